@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import envPaths from 'env-paths';
+
+const folders = envPaths('scar', { suffix: '' });
+const socket = resolve(process.env.SCAR_SOCKET || join(folders.data, 'scar.sock'));
+const settings = resolve(process.env.SCAR_CONFIG || join(folders.config, 'config.json'));
+const units = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
+const root = resolve(fileURLToPath(new URL('../../..', import.meta.url)));
+
+export const LAUNCHD_LABEL = 'scar.sidecar';
+
+/** The daemon's name in `ps`, so that `pkill node` passes it by. */
+export const PROCESS_TITLE = 'scar serve';
+
+/** Every file of scar's own that lies outside a Hermes home. */
+export const locations = {
+  root,
+  program: join(root, 'dist', 'daemon', 'cli', 'main.js'),
+  data: folders.data,
+  socket,
+  token: `${socket}.token`,
+  homes: `${socket}.homes`,
+  settings,
+  lastGoodSettings: `${settings}.last-good`,
+  log: join(folders.log, 'scar.log'),
+  serviceUnit: join(units, 'scar.service'),
+  socketUnit: join(units, 'scar.socket'),
+  launchAgent: join(homedir(), 'Library', 'LaunchAgents', `${LAUNCHD_LABEL}.plist`),
+};
+
+export const VERSION = (JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { version: string }).version;
+
+export function defaultHome(): string {
+  return resolve(process.env.HERMES_HOME || join(homedir(), '.hermes'));
+}
+
+/** Where things lie inside one Hermes home. */
+export function inHome(
+  home: string,
+): Record<'config' | 'shim' | 'data' | 'address' | 'approvals' | 'shield' | 'memories', string> {
+  const data = join(home, 'plugin-data', 'scar');
+  return {
+    config: join(home, 'config.yaml'),
+    shim: join(home, 'plugins', 'scar'),
+    data,
+    address: join(data, 'daemon.json'),
+    approvals: join(home, 'plugin-data', 'approval-ledger'),
+    shield: join(home, 'plugin-data', 'memory-shield'),
+    memories: join(home, 'memories'),
+  };
+}

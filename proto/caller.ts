@@ -1,0 +1,32 @@
+import { z } from 'zod';
+
+export const absolutePath = z
+  .string()
+  .max(4096)
+  .regex(/^\/[^\0]*$/, 'must be an absolute path');
+
+const text = z.string().default('');
+const flag = z.boolean().default(false);
+
+/** Who is asking, and from where. It travels beside a tool's arguments, so the model cannot set it. */
+export const caller = z.object({
+  home: absolutePath.optional().describe('The Hermes home'),
+  user_home: absolutePath.optional(),
+  cwd: absolutePath.optional(),
+  utc_offset: z.number().min(-1440).max(1440).optional().describe('Minutes east of UTC'),
+  surface: text.describe("Hermes's session surface, or `terminal` for the scar program"),
+  platform: text,
+  chat_type: text,
+  chat_id: text,
+  chat_name: text,
+  user_id: text,
+  user_name: text,
+  session_key: text,
+  interactive: flag,
+  cron: flag,
+  single_query: flag,
+  plugin_host: flag,
+  review: flag.describe("Hermes's unattended background review"),
+});
+
+export type Caller = z.infer<typeof caller>;

@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { absolutePath, caller } from './caller.js';
+import { outcome } from './outcome.js';
+import { checkArguments, listArguments, toolArguments } from './tools.js';
+
+/** Raised only by a change that an older shim could misread. Added methods and keys leave it alone. */
+export const PROTOCOL = 1;
+
+const protocol = z.literal(PROTOCOL);
+const home = absolutePath.optional();
+const text = z.string().default('');
+const masked = z.string().optional().describe("The same text after Hermes's redactor, for the preview");
+
+const directive = z.union([
+  z.object({ action: z.literal('block'), message: z.string().min(1) }),
+  z.object({ action: z.literal('approve'), message: z.string(), rule_key: z.string() }),
+]);
+
+const toolCall = z.object({ caller, tool: z.string(), arguments: toolArguments, session_id: text });
+
+const approval = z.object({
+  caller,
+  event_id: z.string().min(1).max(64).describe('The same on every attempt to deliver this answer'),
+  session_id: text,
+  surface: text,
+  pattern_key: text,
+  choice: text,
+  decided_by: text,
+  coalesced: z.boolean().default(false),
+  wait_s: z.number().nullable().default(null),
+  timeout_s: z.number().nullable().default(null).describe('How long Hermes leaves a card open'),
+  interrupted: z.boolean().default(false),
+  age_s: z.number().min(0).default(0).describe('Seconds since the answer'),
+  call: z
+    .object({ command: z.string(), workdir: text, masked, by_id: z.boolean() })
+    .nullable()
+    .default(null)
+    .describe('The terminal call behind the card; without by_id, the text is only what the card showed'),
+});
+
+const health = z.object({ protocol, version: z.string(), pid: z.int() });
+
+const status = health.extend({
+  socket: z.string(),
+  tcp: z.object({ port: z.int().nullable(), problem: z.string().nullable() }),
+  settings: z.object({ file: z.string(), problem: z.string().nullable() }),
+  reach: z.string(),
+  approval_log: z.boolean(),
+  memory_shield: z.boolean(),
+  home: z.string(),
+  ledger: z.object({
+    file: z.string(),
+    state: z.enum(['absent', 'read', 'unreadable']),
+    scars: z.int(),
+    full: z.boolean(),
+    unsaved: z.int().describe('Scars enforced from memory because they could not be written'),
+    problem: z.string().nullable(),
+  }),
+});
+
+export const methods = {
+  ping: { readOnly: true, params: z.object({}), result: health },
+  status: { readOnly: true, params: z.strictObject({ home }), result: status },
+  scar_check: {
+    readOnly: true,
+    params: checkArguments.safeExtend({ home, cwd: absolutePath.optional() }),
+    result: outcome,
+  },
+  scar_list: { readOnly: true, params: listArguments.extend({ home }), result: outcome },
+  pre_tool_call: {
+    readOnly: false,
+    params: toolCall,
+    result: z.object({ protocol, directive: directive.nullable(), memory_shield: z.boolean() }),
+  },
+  post_tool_call: { readOnly: false, params: toolCall, result: z.object({ protocol }) },
+  approval_response: {
+    readOnly: false,
+    params: approval,
+    result: z.object({
+      protocol,
+      settled: z.boolean().describe('False while the deny is not on disk: send it again'),
+      note: z.string().describe('For the denied call’s result'),
+      warning: z.string().describe('For Hermes’s log'),
+    }),
+  },
+  tool: { readOnly: false, params: toolCall.extend({ masked }), result: outcome },
+  command: {
+    readOnly: false,
+    params: z.object({ caller, name: z.enum(['scar', 'approval-log', 'memory-shield']), text, masked }),
+    result: outcome,
+  },
+  import: { readOnly: false, params: z.object({ caller, file: absolutePath.optional() }), result: outcome },
+};
+
+export type Method = keyof typeof methods;
+export type Params<M extends Method> = z.infer<(typeof methods)[M]['params']>;
+export type Request<M extends Method> = z.input<(typeof methods)[M]['params']>;
+export type Result<M extends Method> = z.infer<(typeof methods)[M]['result']>;
+export type Directive = z.infer<typeof directive>;
