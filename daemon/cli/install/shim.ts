@@ -1,0 +1,118 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
+import { defaultHome, inHome, locations } from '../../common/locations.js';
+import { CliError } from '../exit.js';
+import { withScar } from './config-edit.js';
+import { firstLine, save, textOf, type Step } from './steps.js';
+
+const ORIGINAL = 'original-plugin';
+const installedHomes = join(locations.data, 'installed-homes');
+const address = z.looseObject({ socket: z.string().optional(), port: z.number().optional() });
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+const children = (folder: string): string[] =>
+  isFolder(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+const recordedHomes = (): string[] => textOf(installedHomes).split('\n').filter(Boolean);
+
+export const hasShim = (home: string): boolean => existsSync(join(inHome(home).shim, 'transport.py'));
+
+export const manifestField = (plugin: string, field: string): unknown =>
+  parseDocument(textOf(join(plugin, 'plugin.yaml'))).get(field);
+
+/** A mistyped --home would otherwise be set up, and guard nothing. */
+export function chosenHome(option: string | undefined): string {
+  const home = option === undefined ? defaultHome() : resolve(option);
+  if (home.includes('\n')) throw new CliError(`The Hermes home ${JSON.stringify(home)} has a newline in its path.`);
+  if (option === undefined || isFolder(option)) return home;
+  throw new CliError(`The Hermes home ${JSON.stringify(option)} is not a folder.`);
+}
+
+export function addressIn(home: string): z.infer<typeof address> {
+  const file = inHome(home).address;
+  try {
+    return address.parse(JSON.parse(textOf(file).trim() || '{}'));
+  } catch {
+    throw new CliError(`${file} is not a JSON object with a "socket" path or a "port" number. Correct or delete it.`);
+  }
+}
+
+/** Hermes knows a plugin by the name in its manifest, whatever its folder is called. */
+export function originalPlugins(home: string): string[] {
+  const { shim } = inHome(home);
+  return children(dirname(shim)).filter((plugin) =>
+    plugin === shim ? !hasShim(home) : manifestField(plugin, 'name') === 'scar',
+  );
+}
+
+export const originalCopies = (home: string): string[] =>
+  children(inHome(home).data).filter((path) => basename(path).startsWith(ORIGINAL));
+
+/** The other homes with a shim: those that setup has seen, and profiles that got theirs by other means. */
+export function otherHomes(home: string): string[] {
+  const roots = [home, defaultHome(), join(homedir(), '.hermes'), ...recordedHomes()];
+  const homes = roots.flatMap((root) => [root, ...children(join(root, 'profiles'))]).filter(hasShim);
+  const self = existsSync(home) ? realpathSync(home) : home;
+  return [...new Set(homes.map((path) => realpathSync(path)))].filter((path) => path !== self);
+}
+
+function configSteps(home: string, enabled: boolean): Step[] {
+  const { config } = inHome(home);
+  const verb = enabled ? 'enable' : 'disable';
+  try {
+    if (withScar(textOf(config), enabled) === textOf(config)) return [];
+  } catch (error) {
+    throw new CliError(`Cannot ${verb} scar in ${config} (${firstLine(error)}). Edit plugins.enabled there by hand.`);
+  }
+  return [{ says: `${verb} scar in ${config}`, run: () => save(config, withScar(textOf(config), enabled)) }];
+}
+
+/** The copy lies outside plugins/, where Hermes would load it. */
+function keepOriginal(plugin: string, home: string, index: number): Step {
+  let copy = join(inHome(home).data, index ? `${ORIGINAL}-${basename(plugin)}` : ORIGINAL);
+  while (existsSync(copy)) copy += '-newer';
+  return {
+    says: `move the original scar plugin from ${plugin} to ${copy}; its ledger stays in use`,
+    run() {
+      mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
+      if (existsSync(plugin)) cpSync(realpathSync(plugin), copy, { recursive: true, verbatimSymlinks: true });
+      remove(plugin);
+    },
+  };
+}
+
+export function installShim(home: string): Step[] {
+  const paths = inHome(home);
+  const known = addressIn(home);
+  const copyShim: Step = {
+    says: `install the shim in ${paths.shim}`,
+    run() {
+      mkdirSync(home, { recursive: true, mode: 0o700 });
+      remove(paths.shim);
+      const filter = (path: string): boolean => basename(path) !== '__pycache__';
+      cpSync(join(locations.root, 'shim'), paths.shim, { recursive: true, filter });
+      save(installedHomes, [...new Set([...recordedHomes(), home]), ''].join('\n'));
+    },
+  };
+  const tellAddress: Step = {
+    says: `write the socket's path to ${paths.address}`,
+    run: () => save(paths.address, `${JSON.stringify({ ...known, socket: locations.socket })}\n`),
+  };
+  return [
+    ...originalPlugins(home).map((plugin, index) => keepOriginal(plugin, home, index)),
+    copyShim,
+    ...(known.port === undefined ? [tellAddress] : []),
+    ...configSteps(home, true),
+  ];
+}
+
+export function removeShim(home: string): Step[] {
+  if (!hasShim(home)) return [];
+  const paths = inHome(home);
+  const handWritten = textOf(paths.address).includes('"port"');
+  const files = handWritten ? [paths.shim] : [paths.shim, paths.address];
+  return [...configSteps(home, false), ...files.map((path) => ({ says: `remove ${path}`, run: () => remove(path) }))];
+}

@@ -1,0 +1,31 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { CliError } from '../exit.js';
+
+/** One change. A command plans all of its steps first, so bad input is refused before anything has changed. */
+export interface Step {
+  says: string;
+  run(): unknown;
+}
+
+export const firstLine = (error: unknown): string => (error as Error).message.replace(/:?\n.*/s, '');
+
+export const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+
+/** Keeps the mode of a file that exists, and writes through a symbolic link. */
+export function save(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(file, text, existsSync(file) ? {} : { mode: 0o600 });
+}
+
+export async function perform(steps: Step[], dryRun = false): Promise<void> {
+  for (const step of steps) {
+    console.log(`${dryRun ? 'Would' : '-'} ${step.says}`);
+    try {
+      if (!dryRun) await step.run();
+    } catch (error) {
+      throw error instanceof CliError ? error : new CliError(`Cannot ${step.says}: ${firstLine(error)}`);
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+import type { Options } from './install/flows.js';
+
+export function register(program: Command): void {
+  program
+    .command('setup')
+    .description('install or upgrade the service and the Hermes plugin')
+    .option('--home <folder>', 'the Hermes home of another profile')
+    .option('--dry-run', 'print the steps and change nothing')
+    .action(async (options: Options) => (await import('./install/flows.js')).setup(options));
+}
