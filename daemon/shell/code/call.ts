@@ -1,0 +1,98 @@
+import { UNKNOWN } from '../unknown.js';
+import type { Effect, Surroundings } from './effect.js';
+import { is, itemsOf, sizeOf, textOf, type Value } from './value.js';
+
+/** An effect before the evaluator adds how and where it happens. */
+export type Deed =
+  | { script: string; stdin?: string }
+  | { words: string[]; stdin?: string }
+  | { write: string; text: string; append: boolean };
+
+/** What a known call may ask of the evaluator. */
+export interface Machine {
+  readonly surroundings: Surroundings;
+  /** Variables that the program has set itself. */
+  readonly environment: Map<string, string>;
+  /** Where the program has moved to, relative to the starting folder. */
+  folder: string | undefined;
+  changeFolder(folder: string): void;
+  emit(deed: Deed, via: string, folder?: string): Effect;
+  invoke(callee: Value, args: Value[]): Value;
+  readNested(source: string): Value;
+  importAll(module: string): void;
+  library(name: string): Value;
+  member(of: Value, key: Value): Value;
+}
+
+/** What a known call does. Giving nothing back means that its result is unknown. */
+export type Action = (call: Call) => Value | undefined;
+
+/** The keywords that can stand in for the first and the second argument. No known call gives one another meaning. */
+const KEYWORDS = [
+  ['path', 'file', 'files', 'src', 'args', 'cmd', 'command', 'key', 'pathname'],
+  ['dst', 'target', 'mode', 'flags', 'data', 'content', 'default', 'pattern', 'sep'],
+];
+
+/** One call's arguments, sorted so that the same action serves every language. A method's receiver comes first. */
+export class Call {
+  readonly args: Value[] = [];
+  /** Keyword arguments and the fields of option objects. */
+  readonly options = new Map<string, Value>();
+  /** Functions handed to the call. Those that the action leaves here are read afterwards. */
+  readonly callbacks: Value[] = [];
+
+  constructor(
+    readonly name: string,
+    readonly raw: Value[],
+    readonly machine: Machine,
+  ) {
+    for (const value of raw) {
+      if (is(value, 'record')) for (const [key, field] of value.fields) this.options.set(key, field);
+      else (is(value, 'function') ? this.callbacks : this.args).push(value);
+    }
+    this.spend(raw.length + this.options.size);
+  }
+
+  spend(characters: number): void {
+    this.machine.surroundings.spend(characters);
+  }
+
+  option(...names: string[]): Value | undefined {
+    return names.map((name) => this.options.get(name)).find((value) => value !== undefined && value !== null);
+  }
+
+  at(position: number): Value | undefined {
+    return this.args[position] ?? this.option(...(KEYWORDS[position] ?? []));
+  }
+
+  /** Text is charged when it is read, so that many uses of one long string cannot go unnoticed. */
+  charged(value: Value | undefined): string {
+    const text = textOf(value);
+    this.spend(text.length);
+    return text;
+  }
+
+  text(position: number): string {
+    return this.charged(this.at(position));
+  }
+
+  /** The argument as a list, whether it is one value or several. */
+  texts(position: number): string[] {
+    return itemsOf(this.at(position) ?? UNKNOWN).map((item) => this.charged(item));
+  }
+
+  /** Every argument from this position on, with lists opened out. */
+  rest(position: number): string[] {
+    const values = this.args.slice(position);
+    this.spend(sizeOf(values));
+    return values.flatMap(itemsOf).map((item) => this.charged(item));
+  }
+
+  variable(name: string): string {
+    return this.charged(this.machine.environment.get(name) ?? this.machine.surroundings.variable(name));
+  }
+
+  emit(deed: Deed, folder?: string): Value {
+    return { kind: 'handle', effect: this.machine.emit(deed, this.name, folder), written: '' };
+  }
+}

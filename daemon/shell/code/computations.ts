@@ -1,0 +1,151 @@
+// The calls that only work out a value.
+import { posix } from 'node:path';
+import { isKnown, UNKNOWN } from '../unknown.js';
+import type { Action, Call } from './call.js';
+import { concatenatePath, joinPath, parentPath, type Lookup } from './strings.js';
+import { either, is, itemsOf, pathValue, textOf, type Value } from './value.js';
+
+export const same: Action = (call) => call.raw[0];
+export const asText: Action = (call) => call.text(0);
+export const home: Action = (call) => call.variable('HOME');
+export const parent: Action = (call) => parentPath(call.text(0));
+export const baseName: Action = (call) => posix.basename(call.text(0));
+export const join: Action = (call) => joinPath(call.rest(0));
+export const concatenate: Action = (call) => concatenatePath(call.rest(0));
+export const importModule: Action = (call) => call.machine.library(call.text(0));
+
+export function asPath(action: Action): Action {
+  return (call) => {
+    const result = action(call);
+    return Array.isArray(result) ? result.map((item) => pathValue(textOf(item))) : pathValue(textOf(result));
+  };
+}
+
+function absolute(call: Call, parts: string[]): string {
+  // A path that starts with a gap may be absolute already.
+  if (!isKnown(parts[0]?.charAt(0) ?? '')) return joinPath(parts);
+  return joinPath([call.machine.surroundings.cwd, call.machine.folder ?? '', ...parts]);
+}
+
+const withHome = (call: Call, path: string): string => path.replace(/^~(?=\/|$)/, () => call.variable('HOME'));
+
+export const workingFolder: Action = (call) => absolute(call, []);
+export const resolve: Action = (call) => absolute(call, call.rest(0));
+export const expandUser: Action = (call) => withHome(call, call.text(0));
+export const expandPath: Action = (call) =>
+  absolute(
+    call,
+    call
+      .rest(0)
+      .reverse()
+      .map((part) => withHome(call, part)),
+  );
+export const expandVariables: Action = (call) =>
+  call.text(0).replace(/\$(?:\w+|\{\w+\})/g, (reference) => call.variable(reference.replace(/\W/g, '')));
+
+/** A listing is a list of one item, the pattern that stands for all its entries. */
+export function entries(between = '', pattern?: string): Action {
+  return (call) => [concatenatePath([call.text(0), between, pattern ?? call.text(1)])];
+}
+export const glob: Action = (call) => call.texts(0);
+export const perlGlob: Action = (call) => (call.text(0).match(/\S+/g) ?? []).map((word) => withHome(call, word));
+
+export const getVariable: Action = (call) => {
+  const value = isKnown(call.text(0)) ? call.variable(call.text(0)) : UNKNOWN;
+  const fallback = call.at(1);
+  if (fallback === undefined) return value;
+  return value === UNKNOWN ? either([fallback]) : value || fallback;
+};
+
+/** The program's arguments, after the names that the language puts in front of them. */
+export function programArguments(leading: number): Action {
+  return (call) => [...Array<string>(leading).fill(UNKNOWN), ...call.machine.surroundings.args];
+}
+
+export function format(formatter: (template: string, lookup: Lookup) => string): Action {
+  return (call) => {
+    const values = call.rest(1);
+    return formatter(call.text(0), (key) => call.charged(typeof key === 'number' ? values[key] : call.option(key)));
+  };
+}
+
+export function joinTexts(call: Call, texts: string[], separator: string): string {
+  call.spend(texts.length * separator.length);
+  return texts.join(separator);
+}
+
+export const split: Action = (call) => {
+  const separator = call.at(1) === undefined ? ' ' : call.text(1);
+  if (!isKnown(separator) || call.args.length > 2) return undefined;
+  return separator === ' ' ? (call.text(0).match(/\S+/g) ?? []) : call.text(0).split(separator);
+};
+
+export function replace(scope: 'first' | 'all'): Action {
+  return (call) => {
+    const [text, old] = [call.text(0), call.text(1)];
+    if (!isKnown(old) || call.args.length !== 3) return undefined;
+    return scope === 'all' ? joinTexts(call, text.split(old), call.text(2)) : text.replace(old, () => call.text(2));
+  };
+}
+
+export const slice: Action = ({ args: [items, from = 0, to = Infinity] }) => {
+  const sliceable = Array.isArray(items) || (typeof items === 'string' && isKnown(items));
+  return sliceable && typeof from === 'number' && typeof to === 'number' ? items.slice(from, to) : undefined;
+};
+
+export function onList(action: (items: Value[], rest: Value[], call: Call) => Value | undefined): Action {
+  return (call) => {
+    const [items, ...rest] = call.raw;
+    return Array.isArray(items) ? action(items, rest, call) : undefined;
+  };
+}
+
+export function insert(items: Value[], position: number, added: Value[], call: Call): Value {
+  call.spend(added.length + items.length - position);
+  for (const item of [...added, ...items.splice(position)]) items.push(item);
+  return items;
+}
+
+export function onRecord(action: (fields: Map<string, Value>, rest: Value[]) => Value | undefined): Action {
+  return ({ raw: [record, ...rest] }) => (is(record, 'record') ? action(record.fields, rest) : undefined);
+}
+
+function mapOver(call: Call, callee: Value | undefined, items: Value[]): Value {
+  call.callbacks.length = 0;
+  return [...(items.length > 0 ? items : [UNKNOWN])].map((item) => call.machine.invoke(callee ?? UNKNOWN, [item]));
+}
+
+export const mapMethod = onList((items, [callee], call) => mapOver(call, callee, items));
+export const mapFunction: Action = (call) => mapOver(call, call.raw[0], call.raw.slice(1).flatMap(itemsOf));
+
+/** For calls such as `atexit.register(f, x)`, which call their first argument with the rest. */
+export const forward: Action = (call) => {
+  const [callee = UNKNOWN, ...args] = call.raw;
+  if (call.callbacks[0] === callee) call.callbacks.shift();
+  return call.machine.invoke(callee, args);
+};
+
+export const startThread: Action = (call) => {
+  const target = call.option('target') ?? UNKNOWN;
+  call.options.delete('target');
+  return call.machine.invoke(target, itemsOf(call.option('args') ?? []));
+};
+
+export function partial(skipped: number): Action {
+  return ({ raw: [callee, ...args] }) =>
+    is(callee, 'library') ? { ...callee, bound: [...callee.bound, ...args.slice(skipped)] } : undefined;
+}
+
+export const send: Action = (call) =>
+  call.machine.invoke(call.machine.member(call.raw[0] ?? UNKNOWN, call.text(1)), call.raw.slice(2));
+
+export const importAll: Action = ({ raw: [module], machine }) => {
+  if (is(module, 'library')) machine.importAll(module.name);
+  return undefined;
+};
+
+/** Perl builds a hash from a flat list of keys and values. */
+export const pairs: Action = ({ raw }) => {
+  const fields = raw.flatMap((key, at): [string, Value][] => (at % 2 ? [] : [[textOf(key), raw[at + 1] ?? null]]));
+  return { kind: 'record', fields: new Map(fields), named: false };
+};

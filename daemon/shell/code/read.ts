@@ -1,0 +1,35 @@
+import { UNKNOWN } from '../unknown.js';
+import type { Effect, Language, Surroundings } from './effect.js';
+import { Evaluator } from './evaluate.js';
+import { parseJavaScript } from './javascript.js';
+import { LIBRARIES } from './library.js';
+import { parsePython } from './python.js';
+import { unknown, type Node, type Spend } from './tree.js';
+
+const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
+  python: parsePython,
+  javascript: parseJavaScript,
+  perl: () => unknown,
+  ruby: () => unknown,
+};
+
+/**
+ * What a program would do, in order, without running it. Throws only what `surroundings.spend` throws, or a
+ * RangeError when the nesting is too deep for the stack.
+ */
+export function readCode(language: Language, source: string, surroundings: Surroundings): Effect[] {
+  const spend: Spend = (characters) => surroundings.spend(characters);
+  const { cwd, args } = surroundings;
+  const evaluator = new Evaluator((code) => PARSERS[language](code, spend), LIBRARIES[language], {
+    cwd,
+    args: language === 'javascript' && !expectsInlineArguments(source) ? [UNKNOWN, ...args] : args,
+    variable: (name) => surroundings.variable(name),
+    spend,
+  });
+  return evaluator.read(source);
+}
+
+/** Under `node -e` the arguments start at `argv[1]`, and in a script at `argv[2]`. The code shows which it expects. */
+function expectsInlineArguments(source: string): boolean {
+  return /argv(\[1\]|\.slice\(1\))/.test(source) && !source.includes('argv.slice(2)');
+}
