@@ -1,6 +1,6 @@
 // The calls that change something, each said as the shell command with the same effect.
 import { constants } from 'node:os';
-import { isKnown, UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../unknown.js';
 import type { Action, Call } from './call.js';
 import { is, isOn, textOf, type Value } from './value.js';
 
@@ -169,7 +169,4 @@ export const changeFolder: Action = (call) => {
   return undefined;
 };
 
-export const evaluateCode: Action = (call) => {
-  const source = call.text(0);
-  return source.length > 1 || isKnown(source) ? call.machine.readNested(source) : undefined;
-};
+export const evaluateCode: Action = (call) => call.machine.readNested(call.text(0));

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import type { Action, Call } from './call.js';
 import { concatenatePath, joinPath, parentPath, type Lookup } from './strings.js';
-import { either, is, itemsOf, pathValue, textOf, type Value } from './value.js';
+import { either, is, itemsOf, pathValue, sizeOf, textOf, type Value } from './value.js';
 
 export const same: Action = (call) => call.raw[0];
 export const asText: Action = (call) => call.text(0);
@@ -124,6 +124,18 @@ export const forward: Action = (call) => {
   if (call.callbacks[0] === callee) call.callbacks.shift();
   return call.machine.invoke(callee, args);
 };
+
+export function withoutReceiver(action: Action): Action {
+  return (call) => {
+    call.raw.shift();
+    return action(call);
+  };
+}
+
+export const concatenateLists = onList((items, more, call) => {
+  call.spend(sizeOf(more));
+  return [items, ...more].flat();
+});
 
 export const startThread: Action = (call) => {
   const target = call.option('target') ?? UNKNOWN;

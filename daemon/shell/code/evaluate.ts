@@ -1,7 +1,7 @@
 // Walks the tree once, taking every branch, and keeps what the text fixes.
 import { UNKNOWN } from '../unknown.js';
 import type { Effect, Surroundings } from './effect.js';
-import type { Library } from './library.js';
+import type { Library } from './library-common.js';
 import { Runtime } from './runtime.js';
 import { Scope } from './scope.js';
 import type { Node } from './tree.js';
@@ -63,9 +63,11 @@ export class Evaluator extends Runtime {
         return either(node.items.map((item) => this.inBranch(() => this.evaluate(item))));
       case 'spread':
         return this.evaluate(node.of);
-      case 'return':
-        this.returned.push(this.evaluate(node.of));
-        return UNKNOWN;
+      case 'return': {
+        const value = this.evaluate(node.of);
+        this.returned.push(value);
+        return value;
+      }
       case 'record':
         return this.evaluateRecord(node);
       case 'member':
@@ -181,7 +183,7 @@ export class Evaluator extends Runtime {
     const keywords = is(last, 'record') && last.named ? last : undefined;
     this.bindAll(node.parameters, keywords ? args.slice(0, -1) : args, true, keywords);
     this.readBody(node.body);
-    const results = this.returned.filter((value) => value !== UNKNOWN);
+    const results = [...new Set(this.returned)];
     this.running.delete(node);
     ({ scope: this.scope, returned: this.returned } = outer);
     return results.length === 1 ? (results[0] ?? null) : either(results);

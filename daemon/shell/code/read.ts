@@ -3,14 +3,16 @@ import type { Effect, Language, Surroundings } from './effect.js';
 import { Evaluator } from './evaluate.js';
 import { parseJavaScript } from './javascript.js';
 import { LIBRARIES } from './library.js';
+import { parsePerl } from './perl.js';
 import { parsePython } from './python.js';
-import { unknown, type Node, type Spend } from './tree.js';
+import { parseRuby } from './ruby.js';
+import type { Node, Spend } from './tree.js';
 
 const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
   python: parsePython,
   javascript: parseJavaScript,
-  perl: () => unknown,
-  ruby: () => unknown,
+  perl: parsePerl,
+  ruby: parseRuby,
 };
 
 /**

@@ -3,7 +3,7 @@ import { isKnown, UNKNOWN } from '../unknown.js';
 import { feed } from './actions.js';
 import { Call, type Deed, type Machine } from './call.js';
 import type { Effect, Surroundings } from './effect.js';
-import type { Library } from './library.js';
+import type { Library } from './library-common.js';
 import type { Branch } from './scope.js';
 import { joinPath } from './strings.js';
 import { either, is, itemsOf, MAX_OPTIONS, optionsOf, pathValue, textOf, type Value, type ValueOf } from './value.js';
