@@ -8,16 +8,20 @@ import type { Node } from './tree.js';
 import { either, is, itemsOf, optionsOf, textOf, type Value, type ValueOf } from './value.js';
 
 const MAX_EVAL_DEPTH = 8;
-/** A body that has done nothing this many times is left, so that nested loops over harmless data stay cheap. */
-const MAX_IDLE_READS = 100;
+/** Repetition inside repetition multiplies, so there a body is left after this many steps with no new effect. */
+const MAX_IDLE_STEPS = 4000;
+/** However long a body is, it gets four tries. */
+const MAX_STEPS_PER_READ = MAX_IDLE_STEPS / 4;
 const LIST_CHANGERS = new Set<Value>(['append', 'push', 'extend', 'insert', 'unshift', '<<']);
 
 export class Evaluator extends Runtime {
   private scope = new Scope();
   private returned: Value[] = [];
   private evalDepth = 0;
+  private steps = 0;
+  private rereading = false;
   private readonly running = new Set<Node>();
-  private readonly idleReads = new Map<Node, number>();
+  private readonly idleSteps = new Map<Node, number>();
   private readonly notYetRead = new Map<Node, ValueOf<'function'>>();
 
   constructor(
@@ -43,6 +47,7 @@ export class Evaluator extends Runtime {
   }
 
   private evaluate(node: Node): Value {
+    this.steps++;
     this.surroundings.spend(1);
     switch (node.kind) {
       case 'constant':
@@ -89,7 +94,7 @@ export class Evaluator extends Runtime {
         return this.forEachOption([this.evaluate(node.over)], ([over = UNKNOWN]) => this.evaluateLoop(node, over));
       case 'function': {
         const value = { kind: 'function', node, scope: this.scope } as const;
-        if (node.alwaysRead && !this.idleReads.has(node.body)) this.notYetRead.set(node.body, value);
+        if (node.alwaysRead && !this.idleSteps.has(node.body)) this.notYetRead.set(node.body, value);
         return value;
       }
     }
@@ -153,12 +158,14 @@ export class Evaluator extends Runtime {
   }
 
   private readBody(body: Node): Value {
-    const idle = this.idleReads.get(body) ?? 0;
-    if (idle >= MAX_IDLE_READS) return UNKNOWN;
-    const before = this.effects.length;
-    this.idleReads.set(body, idle + 1);
+    const idle = this.idleSteps.get(body);
+    if (this.rereading && (idle ?? 0) >= MAX_IDLE_STEPS) return UNKNOWN;
+    const before = { deeds: this.distinctDeeds.size, steps: this.steps, rereading: this.rereading };
+    this.rereading ||= idle !== undefined;
     const value = this.evaluate(body);
-    if (this.effects.length > before) this.idleReads.set(body, 0);
+    this.rereading = before.rereading;
+    const steps = Math.min(this.steps - before.steps, MAX_STEPS_PER_READ);
+    this.idleSteps.set(body, this.distinctDeeds.size > before.deeds ? 0 : (idle ?? 0) + steps);
     return value;
   }
 

@@ -16,6 +16,7 @@ export abstract class Runtime implements Machine {
   readonly effects: Effect[] = [];
   readonly environment = new Map<string, string>();
   folder: string | undefined;
+  protected readonly distinctDeeds = new Set<string>();
   protected branch: Branch = { ended: false };
   private folderBranch = this.branch;
   private doubtful = false;
@@ -36,6 +37,7 @@ export abstract class Runtime implements Machine {
     if (this.doubtful || this.folderBranch.ended) effect.doubtful = true;
     this.surroundings.spend(cwd?.length ?? 0);
     this.effects.push(effect);
+    this.distinctDeeds.add(JSON.stringify(deed));
     return effect;
   }
 

@@ -18,7 +18,7 @@ const SYNTAX = {
   perl: {
     space: /(?:\s+|#.*)+/y,
     word: /[A-Za-z_\uFFFE\uFFFF][\w\uFFFE\uFFFF]*(?:::\w+)*/y,
-    variable: /(?:\$#?|@)\$*\w+(?:::\w+)*|[$@]\{\w+\}|\$[^\s\w{]/y,
+    variable: /(?:\$#?|@)\$*\w+(?:::\w+)*|[$@]\{\w+\}|\$[^\s\w{);]/y,
     interpolation: /[$@]\{\w+\}|@[A-Za-z_]\w*|\$\$?\w+(?:(?:->)?(?:\[-?\$?\w+\]|\{['$]?\w+'?\}))*|\$\$/y,
     documentation: /(?<=^|\n)=[a-z][^]*?(?:\n=cut.*|$)/y,
   },
@@ -32,8 +32,8 @@ const SYNTAX = {
 };
 const NUMBER = /0[xob][\da-f_]+|\d[\d_]*(?:\.\d+)?/iy;
 const SYMBOL = /<=>|\|\|=|&&=|\/\/=|===?|\.\.\.?|[=!]~|[-+*/.|!<>]=|=>|->|::|&\.|&&|\|\||\/\/|<<|>>|\+\+|--|\*\*|[^]/y;
-const HEREDOC = /<<([~-]?)(?:(["'`])([^\n"'`]*)\2|([A-Za-z_]\w*))/y;
-const PERL_QUOTE = /(?<!->|[{-]\s?(?=\w+\s?\})|sub )(q[qwxr]?|m|s|tr|y)(?!\s*=>|\s+#|::)\s*([^\w\s;)])/y;
+const HEREDOC = /<<([~-]?)(?: ?(["'`])([^\n"'`]*)\2|([A-Za-z_]\w*))/y;
+const PERL_QUOTE = /(?<!->|-(?=s\b)|[{-]\s?(?=\w+\s?\})|sub )(q[qwxr]?|m|s|tr|y)(?!\s*=>|\s+#|::)\s*([^\w\s;)])/y;
 const RUBY_QUOTE = /%([qQwWiIxrs]?)([^\w\s=])/y;
 const STICKY_ESCAPE = new RegExp(ESCAPE, 'y');
 const CLOSERS: Partial<Record<string, string>> = { '(': ')', '[': ']', '{': '}', '<': '>' };
@@ -105,7 +105,7 @@ export class Tokenizer {
     const perl = this.dialect === 'perl';
     const operand = this.expectsOperand(previous, afterSpace);
 
-    const opening = (operand || perl) && this.take(HEREDOC);
+    const opening = (perl || (operand && this.source[this.at + 2] !== ' ')) && this.take(HEREDOC);
     if (opening) {
       const token = make(opening[2] === '`' ? 'command' : 'string', '');
       this.heredocs.push({ token, opening });

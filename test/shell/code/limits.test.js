@@ -43,6 +43,8 @@ t.test('ordinary bulk stays within the budget', async (t) => {
   t.strictSame(read('python', uses), [{ via: 'open', ...write('/m/USER.md') }]);
   const loops = `l = [${'1,'.repeat(200)}]\nfor a in l:\n for b in l:\n  for c in l: print(a)\nos.system("a")`;
   t.equal(read('python', loops).length, 1);
+  const repeats = `def sh(c): os.system(c)\n${'sh("a")\n'.repeat(2000)}sh("b")`;
+  t.equal(read('python', repeats).at(-1).script, 'b');
   t.strictSame(read('python', `s = ""\nl = []\n${'s += "a line of a report"; l.append(s)\n'.repeat(3000)}`), []);
   t.strictSame(read('python', 'a = "exec(a)"\nexec(a)'), []);
 });

@@ -35,6 +35,7 @@ check('perl', 'the same effect', [
 ]);
 
 check('perl', 'values and functions', [
+  ['sub f($;$) { 1 } exit if -s $f; print << "E";\nit\'s\nE\nsystem "a"', script('a')],
   [
     'chdir "d" or die; foreach my $f ("a", $ARGV[1]) { unlink $f . "¿" }',
     words('rm -- a¿', { cwd: 'd' }),
