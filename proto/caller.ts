@@ -14,7 +14,7 @@ export const caller = z.object({
   user_home: absolutePath.optional(),
   cwd: absolutePath.optional(),
   utc_offset: z.number().min(-1440).max(1440).optional().describe('Minutes east of UTC'),
-  surface: text.describe("Hermes's session surface, or `terminal` for the scar program"),
+  surface: text.describe("Hermes's session surface, or `scar-cli` for the scar program"),
   platform: text,
   chat_type: text,
   chat_id: text,

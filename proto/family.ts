@@ -22,8 +22,11 @@ const condition = terms.describe(
   'Alternatives, any of which may hold: -f, --flag, --flag=a|b, an operand or /pattern/',
 );
 
+const valued = terms.optional().describe('The options that take a value');
+
 const rule = z.strictObject({
   command: terms.describe('The program and its first operands, each as a|b or /pattern/'),
+  valued,
   when: z.array(condition).optional().describe('All must hold'),
   unless: condition.optional(),
   sql: z
@@ -38,7 +41,7 @@ const rule = z.strictObject({
 export const family = z.strictObject({
   id: token,
   name: z.string().min(1).max(80).describe('In plain words, for the block message'),
-  valued: terms.optional().describe('The options that take a value'),
+  valued,
   rules: z.array(rule).min(1),
   tokens: z.record(token, condition).optional().describe('Further tokens, each with its condition'),
   examples: z.strictObject({ match: z.array(z.string()), no_match: z.array(z.string()) }).optional(),

@@ -87,7 +87,7 @@ export const methods = {
   command: {
     readOnly: false,
     params: z.object({ caller, name: z.enum(['scar', 'approval-log', 'memory-shield']), text, masked }),
-    result: outcome,
+    result: outcome.and(z.object({ text: z.string().describe('The whole reply, as a person reads it') })),
   },
   import: { readOnly: false, params: z.object({ caller, file: absolutePath.optional() }), result: outcome },
 };

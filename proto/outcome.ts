@@ -43,5 +43,7 @@ export function done(status: string, message: string, details: object = {}): Suc
 }
 
 export function inWords(result: Outcome): string {
-  return result.ok ? result.message : `${result.error} ${result.next_step}`;
+  return result.ok
+    ? result.message
+    : `${result.error}${result.next_step.startsWith('\n') ? '' : ' '}${result.next_step}`;
 }

@@ -1,0 +1,112 @@
+import { chmodSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { z } from 'zod';
+import { cut, oneLine } from './text.js';
+
+export function causeOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The bytes of a regular file, or undefined if nothing is there. Throws on a folder, a pipe or too many bytes. */
+export function readBytes(path: string, maxBytes: number): Buffer | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Error('it is not a regular file');
+  if (stats.size > maxBytes) throw new Error(`it is larger than ${maxBytes.toLocaleString('en')} bytes`);
+  return readFileSync(path);
+}
+
+export function decode(bytes: Buffer): string {
+  return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+}
+
+/** JSON.parse, with an error that says where and never quotes the text, which may hold a secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = /at position (\d+)/.exec(causeOf(error))?.[1];
+    const where = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    // eslint-disable-next-line preserve-caught-error -- the cause quotes the text
+    throw new Error(text.trim() ? `it is not valid JSON${where}` : 'it is blank, which is not valid JSON');
+  }
+}
+
+/** The first fault that zod found, with the key that it is about. */
+export function faultIn({ issues: [issue] }: z.ZodError): { key: string; text: string } {
+  const unknownKey = issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
+  const key = cut(oneLine([...(issue?.path ?? []), ...unknownKey].join('.')), 80);
+  const message = unknownKey.length ? 'unknown key' : (issue?.message ?? 'invalid');
+  return { key, text: key ? `${key}: ${message}` : message };
+}
+
+export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new Error(faultIn(result.error).text);
+  return result.data;
+}
+
+/**
+ * Replaces a file atomically; both the bytes and the new name are on disk when this returns. write-file-atomic is
+ * no use here: it ignores a short write, so on a nearly full disk it would rename a stump into place.
+ */
+export function writeDurably(name: string, data: string | Buffer, mode = 0o600): void {
+  const path = existsSync(name) ? realpathSync(name) : name;
+  const draft = `${path}.tmp`;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(draft, data, { mode, flush: true });
+    chmodSync(draft, mode);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+  const folder = openSync(dirname(path), 'r');
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}
+
+/** Longer than the coarsest file timestamps, within which a second edit can leave the same stamp. */
+const STAMP_SETTLES_MS = 2000;
+
+/** A file that people edit. Each `current()` sees the latest bytes, at the price of one stat while they stay put. */
+export class WatchedFile<T> {
+  private seen?: { stamp: string; settled: boolean; bytes: Buffer | undefined; value: T };
+
+  constructor(
+    readonly path: string,
+    private readonly maxBytes: number,
+    private readonly parse: (bytes: Buffer | undefined) => T,
+    private readonly failed: (cause: string) => T,
+  ) {}
+
+  current(): T {
+    try {
+      const stats = statSync(this.path, { throwIfNoEntry: false });
+      const stamp = stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+      const { seen } = this;
+      if (seen?.settled && seen.stamp === stamp) return seen.value;
+      const settled = !stats || Date.now() - stats.ctimeMs > STAMP_SETTLES_MS;
+      const bytes = readBytes(this.path, this.maxBytes);
+      const same = seen && (bytes && seen.bytes ? bytes.equals(seen.bytes) : bytes === seen.bytes);
+      this.seen = { stamp, settled, bytes, value: same ? seen.value : this.parsed(bytes) };
+      return this.seen.value;
+    } catch (error) {
+      this.seen = undefined;
+      return this.failed(causeOf(error));
+    }
+  }
+
+  private parsed(bytes: Buffer | undefined): T {
+    try {
+      return this.parse(bytes);
+    } catch (error) {
+      return this.failed(causeOf(error));
+    }
+  }
+}

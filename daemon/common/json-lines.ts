@@ -1,0 +1,50 @@
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { z } from 'zod';
+import { readBytes, writeDurably } from './files.js';
+
+const MAX_BYTES = 32_000_000;
+
+/** A log with one JSON object a line. A line that does not parse is skipped, never fatal. */
+export class JsonLines<Row> {
+  constructor(
+    readonly path: string,
+    private readonly row: z.ZodType<Row>,
+  ) {}
+
+  lines(): string[] {
+    return new TextDecoder()
+      .decode(readBytes(this.path, MAX_BYTES))
+      .split(/\r?\n/)
+      .filter((line) => line.trim());
+  }
+
+  rows(): Row[] {
+    return this.lines().flatMap((line) => {
+      try {
+        return [this.row.parse(JSON.parse(line))];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  /** Returns the file's new size. */
+  append(line: string): number {
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    const file = openSync(this.path, 'a+', 0o600);
+    try {
+      // A line torn by a crash or an editor must not swallow the next one.
+      const last = Buffer.from('\n');
+      readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));
+      writeFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${line}\n`);
+      return fstatSync(file).size;
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  replace(lines: string[]): void {
+    writeDurably(this.path, lines.map((line) => `${line}\n`).join(''));
+  }
+}

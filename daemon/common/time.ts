@@ -1,0 +1,23 @@
+import { DateTime, FixedOffsetZone } from 'luxon';
+
+/** The daemon's clock in the person's zone, which is given in minutes east of UTC. */
+export function inZone(offset: number | undefined, millis = Date.now()): DateTime {
+  const zone = offset === undefined ? 'system' : FixedOffsetZone.instance(Math.round(offset));
+  return DateTime.fromMillis(millis, { zone, locale: 'en-US' });
+}
+
+/** Whole seconds and a numeric offset, as the ledger stores time. */
+export function stamp(time: DateTime): string {
+  return time.toFormat("yyyy-MM-dd'T'HH:mm:ssZZ");
+}
+
+export function toMinute(time: DateTime): string {
+  return time.toFormat('yyyy-MM-dd HH:mm');
+}
+
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+
+/** The length of a duration such as `30m` or `7d`. */
+export function secondsIn(duration: string): number {
+  return parseInt(duration, 10) * (SECONDS[duration.slice(-1)] ?? NaN);
+}

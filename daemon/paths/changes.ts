@@ -1,0 +1,78 @@
+import { basename, dirname } from 'node:path/posix';
+import type { Invocation } from '../shell/invocation.js';
+import { isKnown, UNKNOWN } from '../shell/unknown.js';
+import { matchesWildcard } from '../shell/wildcard.js';
+import { child, Disk, isWithin, type Spot } from './disk.js';
+import { touchesOf, type Touch } from './touches.js';
+
+/** A touch with its globs and symlinks resolved. */
+export interface Change extends Spot {
+  kind: Touch['kind'];
+  tree: boolean;
+  /** The folder whose contents are copied in; only names that it holds are overwritten. */
+  source?: string;
+  invocation: Invocation;
+}
+
+/** The places that a call changes. The guard on scar's own files and the memory shield both ask this. */
+export class Changes {
+  readonly disk = new Disk();
+  readonly all: Change[] = [];
+
+  constructor(invocations: Invocation[], spend: (characters: number) => void) {
+    for (const invocation of invocations) {
+      for (const touch of touchesOf(invocation)) {
+        spend(touch.path.length);
+        for (const change of this.resolve(touch)) this.all.push({ ...change, invocation });
+      }
+    }
+  }
+
+  /** The changes that reach a file, or anything in a folder. */
+  reaching(path: string): Change[] {
+    if (!this.all.length) return [];
+    // The name may itself be a symlink, which can be removed or written through.
+    const names = new Set([this.disk.real(path, false), this.disk.real(path), path]);
+    return this.all.filter((change) => [...names].some((name) => this.reaches(change, name)));
+  }
+
+  /** Whether any change is in a folder or above it. */
+  comesNear(folder: string): boolean {
+    const path = this.disk.real(folder);
+    return this.all.some(({ real }) => isWithin(real, path) || isWithin(path, real) || isWithin(folder, real));
+  }
+
+  /** Whether a change lands on a folder itself, or on an unknown name inside it. */
+  isVagueAbout(folder: string): boolean {
+    return this.all.some(
+      ({ real, rest, source }) => !source && real === this.disk.real(folder) && !isKnown(rest.at(-1) ?? UNKNOWN),
+    );
+  }
+
+  private reaches({ real, rest, tree, source }: Change, guarded: string): boolean {
+    if (isWithin(real, guarded)) return true;
+    if (!isWithin(guarded, real)) return false;
+    const below = guarded.slice(real.length).split('/').filter(Boolean);
+    const [first, ...others] = rest.filter(Boolean);
+    if (first === undefined) return tree && (source === undefined || this.disk.exists(`${source}/${below.join('/')}`));
+    const leaf = others.at(-1) ?? '*';
+    if (first !== '**' || !isKnown(leaf)) return false;
+    return (tree ? below : below.slice(-1)).some((name) => matchesWildcard(leaf, name));
+  }
+
+  private resolve({ path, kind, tree = false, from, linksTo }: Touch): Omit<Change, 'invocation'>[] {
+    const spots = this.disk.locate(path, kind === 'write');
+    if (!from) return spots.map((spot) => ({ ...spot, kind, tree }));
+    const sources = this.disk.locate(from.path, false);
+    return spots.flatMap((spot) =>
+      sources.map((source) => {
+        const inside = from.inside && !spot.rest.length && this.disk.isFolder(spot.real);
+        const name = source.rest.at(-1) ?? basename(source.real);
+        const [landing = spot] = inside ? this.disk.locate(child(spot.real, name), !linksTo) : [];
+        if (linksTo && isKnown(linksTo) && dirname(landing.real) !== landing.real)
+          this.disk.addLink(landing.real, linksTo);
+        return { ...landing, kind, tree, source: source.rest.length ? undefined : source.real };
+      }),
+    );
+  }
+}

@@ -1,0 +1,62 @@
+/** How one program came to run another. Classic reach follows only the first four kinds. */
+export type StepKind =
+  | 'wrapper' // nice, sudo, xargs
+  | 'guess' // an unknown leading word, believed for rm alone
+  | 'shell' // sh -c
+  | 'call' // a shell function, find -exec
+  | 'carrier' // docker exec, flock
+  | 'script' // eval, source, text or a file given to a shell
+  | 'substitution'
+  | 'effect'; // inline code, or a program with the effect of another
+
+export interface Step {
+  name: string;
+  kind: StepKind;
+}
+
+/** One program that a call would run. Any string in it may hold UNKNOWN. */
+export interface Invocation {
+  /** The base name in lower case, or WRITE or RUN_DOWNLOAD. */
+  program: string;
+  args: string[];
+  trail: readonly Step[];
+  cwd: string;
+  stdin: string;
+  /** It runs on another machine or in a container, where this machine's paths mean nothing. */
+  remote: boolean;
+  /** Its words or folder are one possibility among several. */
+  doubtful: boolean;
+  /** The source that an interpreter was given. */
+  code?: string;
+  /** For WRITE, whose text is `stdin`: it adds to the file. */
+  appends?: boolean;
+}
+
+/** The program of a redirect or file tool that writes its one argument. */
+export const WRITE = '>';
+
+/** The program of a shell that is handed downloaded text. */
+export const RUN_DOWNLOAD = '(download)';
+
+export interface FileWrite {
+  path: string;
+  text: string;
+  append: boolean;
+}
+
+export interface Reading {
+  invocations: Invocation[];
+  writes: FileWrite[];
+  /** Why part of the call was not read, worded to follow "the call". */
+  limit?: string;
+}
+
+/** A file that the agent wrote. What it would have run `before` the agent touched it does not count. */
+export interface AgentFile {
+  text: string;
+  before: string;
+}
+
+export function programName(word: string): string {
+  return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
+}

@@ -1,0 +1,69 @@
+import bashParser, { type Node } from 'bash-parser';
+import { parse as unbash } from 'unbash';
+import type { AndOr, Assignment, Command, ParsedScript, PipelineNode, Statement, Word } from 'unbash';
+
+// bash-parser misreads richer text without throwing, so a gate decides, and a failed attempt never does. Without
+// quotes, globs or tildes each word is its own value, which keeps the adapter below to a change of node names.
+const PLAIN = /^[A-Za-z0-9 _./,:=@%+|&;-]{1,1024}$/;
+const BASH_ONLY = /\|&|\+=|\b(?:time|coproc|function|select)\b/;
+
+export function isPlain(text: string): boolean {
+  return PLAIN.test(text) && !BASH_ONLY.test(text);
+}
+
+export function parse(text: string): ParsedScript {
+  return (isPlain(text) && parsePlain(text)) || unbash(text);
+}
+
+/** bash-parser's reading as unbash's tree; undefined for bad syntax and compound commands. */
+export function parsePlain(text: string): ParsedScript | undefined {
+  try {
+    return { type: 'Script', ...NOWHERE, shebang: undefined, commands: bashParser(text).commands.map(statement) };
+  } catch {
+    return undefined;
+  }
+}
+
+const NOWHERE = { pos: 0, end: 0 };
+
+function statement(node: Node): Statement {
+  const command = node.type === 'LogicalExpression' ? andOr(node) : pipeline(node);
+  return { type: 'Statement', ...NOWHERE, command, background: node.async };
+}
+
+function andOr(node: Node): AndOr {
+  if (node.type !== 'LogicalExpression') {
+    return { type: 'AndOr', ...NOWHERE, commands: [pipeline(node)], operators: [] };
+  }
+  const { commands, operators } = andOr(node.left);
+  return {
+    type: 'AndOr',
+    ...NOWHERE,
+    commands: [...commands, pipeline(node.right)],
+    operators: [...operators, node.op === 'and' ? '&&' : '||'],
+  };
+}
+
+function pipeline(node: Node): PipelineNode {
+  if (node.type !== 'Pipeline') return command(node);
+  const commands = node.commands.map(command);
+  return { type: 'Pipeline', ...NOWHERE, prefixes: [], commands, operators: commands.slice(1).map(() => '|') };
+}
+
+function command(node: Node): Command {
+  if (node.type !== 'Command') throw new TypeError('a compound command');
+  const prefix = (node.prefix ?? []).map(({ text }) => assignment(text));
+  const args = (node.suffix ?? []).map(({ text }) => word(text));
+  const name = node.name && word(node.name.text);
+  return { type: 'Command', ...NOWHERE, name, prefix, suffix: args, args, redirects: [] };
+}
+
+function assignment(text: string): Assignment {
+  const name = text.slice(0, text.indexOf('='));
+  const value = word(text.slice(name.length + 1));
+  return { type: 'Assignment', ...NOWHERE, text, name, value, append: undefined, index: undefined };
+}
+
+function word(text: string): Word {
+  return { type: 'Word', ...NOWHERE, text, value: text };
+}
