@@ -1,0 +1,49 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Request, Result } from '../../proto/methods.js';
+import type { Outcome } from '../../proto/outcome.js';
+import { defaultHome } from '../common/locations.js';
+import { call } from './client.js';
+import { EXIT } from './exit.js';
+
+export interface Shared {
+  home?: string;
+  json?: boolean;
+}
+
+/** A command that asks the daemon about one Hermes home. */
+export function homeCommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--home <folder>', 'the Hermes home (default: $HERMES_HOME, else ~/.hermes)')
+    .option('--json', 'print the result as JSON');
+}
+
+export function callerFor({ home }: Shared): Request<'command'>['caller'] {
+  return {
+    surface: 'scar-cli',
+    home: home ? resolve(home) : defaultHome(),
+    user_home: homedir(),
+    cwd: process.cwd(),
+    utc_offset: -new Date().getTimezoneOffset(),
+  };
+}
+
+/** Runs what the slash command of that name would. */
+export function ask(name: Request<'command'>['name'], words: string[], options: Shared): Promise<Result<'command'>> {
+  return call('command', { caller: callerFor(options), name, text: words.join(' ') });
+}
+
+/** Prints a result, and sets the exit code by it. */
+export function show(result: Outcome, text: string, { json }: Shared): void {
+  if (json) console.log(JSON.stringify({ ...result, text: undefined }, null, 2));
+  else console[result.ok ? 'log' : 'error'](text);
+  process.exitCode = result.blocked ? EXIT.found : result.ok ? EXIT.ok : EXIT.refused;
+}
+
+export async function askAndShow(name: Request<'command'>['name'], words: string[], options: Shared): Promise<void> {
+  const result = await ask(name, words, options);
+  show(result, result.text, options);
+}

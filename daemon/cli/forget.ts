@@ -1,0 +1,30 @@
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import { ask, askAndShow, homeCommand, show, type Shared } from './ask.js';
+import { CliError } from './exit.js';
+
+export function register(program: Command): void {
+  homeCommand(program, 'forget <id>', 'remove a scar')
+    .option('-y, --yes', 'do not ask')
+    .action(async (id: string, options: Shared & { yes?: boolean }) => {
+      if (options.yes || (await confirmed(id, options))) await askAndShow('scar', ['forget', id], options);
+    });
+}
+
+async function confirmed(id: string, options: Shared): Promise<boolean> {
+  if (!process.stdin.isTTY) throw new CliError('There is no terminal to confirm on. Add --yes.');
+  const listing = await ask('scar', ['list'], options);
+  if (!listing.ok) {
+    show(listing, listing.text, options);
+    return false;
+  }
+  const scars = listing.scars as { id: number; receipt: string; preview: string }[];
+  const scar = scars.find((each) => String(each.id) === id.replace(/^#/, ''));
+  if (!scar) throw new CliError('There is no scar with that id. `scar list` shows them.');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((done) => terminal.once('close', () => done('')));
+  const answer = await Promise.race([terminal.question(`${scar.receipt}: ${scar.preview}\nForget it? [y/N] `), closed]);
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new CliError('The scar stays.');
+  return true;
+}

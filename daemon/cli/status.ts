@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { count } from '../common/text.js';
+import { callerFor, homeCommand, type Shared } from './ask.js';
+import { call } from './client.js';
+import { EXIT } from './exit.js';
+
+export function register(program: Command): void {
+  homeCommand(program, 'status', 'show the daemon, its settings and the ledger (exit 1 on a fault)').action(
+    async (options: Shared) => {
+      const status = await call('status', { home: callerFor(options).home });
+      const { ledger, settings, tcp } = status;
+      const problems = [
+        settings.problem && `${settings.problem}. The last good settings are in force.`,
+        ledger.problem,
+        ledger.unsaved && `${count(ledger.unsaved, 'scar')} enforced from memory only.`,
+        ledger.full && 'The ledger is full, so no further deny is kept.',
+        tcp.problem,
+      ].filter(Boolean);
+      const onOff = (on: boolean): string => (on ? 'on' : 'off');
+      const lines = [
+        `daemon    ${status.version}, pid ${status.pid}, on ${status.socket}${tcp.port ? ` and 127.0.0.1:${tcp.port}` : ''}`,
+        `settings  ${settings.file}`,
+        `guards    ${status.reach} reach, approval log ${onOff(status.approval_log)}, memory shield ${onOff(status.memory_shield)}`,
+        `ledger    ${ledger.file}: ${ledger.state === 'read' ? count(ledger.scars, 'scar') : ledger.state}`,
+        ...problems.map((problem) => `problem   ${problem}`),
+      ];
+      console.log(options.json ? JSON.stringify(status, null, 2) : lines.join('\n'));
+      process.exitCode = problems.length ? EXIT.found : EXIT.ok;
+    },
+  );
+}

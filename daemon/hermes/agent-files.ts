@@ -1,0 +1,71 @@
+import { statSync } from 'node:fs';
+import { readBytes } from '../common/files.js';
+import { Recent } from '../common/recent.js';
+import { Disk } from '../paths/disk.js';
+import type { AgentFile, FileWrite } from '../shell/invocation.js';
+import { isTooLong, MAX_CHARACTERS } from '../shell/limits.js';
+import { isKnown } from '../shell/unknown.js';
+
+const MAX_REMEMBERED = 8_000_000;
+const ENTRY_COST = 500;
+const MAX_WRITES_A_CALL = 200;
+
+/** Stands for any text past the limit, so that running it is refused without keeping it. */
+const OVERSIZE = '#'.repeat(MAX_CHARACTERS + 1);
+
+export function textOnDisk(path: string): string | undefined {
+  try {
+    return readBytes(path, 4 * MAX_CHARACTERS)?.toString();
+  } catch {
+    return undefined;
+  }
+}
+
+/** What the agent has written in each chat. It lives in memory only, because scripts hold secrets. */
+export class AgentFiles {
+  private readonly files = new Recent<string, AgentFile & { at: number }>(
+    MAX_REMEMBERED,
+    ({ text, before }) => ENTRY_COST + (text === OVERSIZE ? 0 : text.length) + before.length,
+  );
+
+  get(chat: string, path: string): AgentFile | undefined {
+    const file = isKnown(path) ? this.files.get(keyOf(chat, path)) : undefined;
+    const changedSince = file && isKnown(file.text) && modifiedAt(path) !== file.at;
+    const now = changedSince ? textOnDisk(path) : undefined;
+    if (!file || now === undefined) return file;
+    if (!file.before) return { text: now, before: '' };
+    // In a project's own file, lines that arrived some other way are not the agent's.
+    const lines = new Set(now.split(/\r?\n/));
+    return {
+      text: file.text
+        .split(/\r?\n/)
+        .filter((line) => lines.has(line))
+        .join('\n'),
+      before: file.before,
+    };
+  }
+
+  /** Call this before the writes happen, while the disk still shows what was there. */
+  remember(chat: string, writes: FileWrite[]): void {
+    for (const { path, text: written, append } of writes.slice(-MAX_WRITES_A_CALL)) {
+      const known = this.get(chat, path);
+      const old = known?.text ?? (append || isKnown(written) ? textOnDisk(path) : undefined) ?? '';
+      const text = append ? old + written : written;
+      // Writing a whole file again, unchanged, makes all of it the agent's.
+      const before = known?.before ?? (old === text || isTooLong(old) ? '' : old);
+      this.files.set(keyOf(chat, path), { text: isTooLong(text) ? OVERSIZE : text, before, at: modifiedAt(path) });
+    }
+  }
+}
+
+function keyOf(chat: string, path: string): string {
+  return `${chat}\0${new Disk().real(path)}`;
+}
+
+function modifiedAt(path: string): number {
+  try {
+    return statSync(path).mtimeMs;
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import type { Scar } from '../../proto/ledger.js';
+import type { Directive } from '../../proto/methods.js';
+import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
+import { tools } from '../../proto/tools.js';
+import { cut } from '../common/text.js';
+import { asStored, identityOf, receipt } from '../scars/match.js';
+import { noteInHistory } from './history.js';
+import { withReceipt } from './learn.js';
+import type { Asking } from './sidecar.js';
+import { requirePerson } from './who.js';
+
+/** Hermes's CLI card at 100 columns by 24 rows. */
+const CARD = { lines: 7, columns: 63 };
+
+export function forget(asking: Asking, scar: Scar): Outcome {
+  asking.home.ledger.replace(scar.id);
+  noteInHistory(asking, 'forgotten', scar.preview, scar);
+  const message = `Forgot ${receipt(scar)}. It no longer stops ${asking.shaper.describe(scar.danger_tokens)}.`;
+  return done('forgotten', message, { forgotten: withReceipt(scar) });
+}
+
+/** The hook's half of scar_forget: puts the question on a card, under a rule key that no "always" can match again. */
+export function askToForget(asking: Asking, args: Record<string, unknown>, sessionId: string): Directive | undefined {
+  const { ledger, questions } = asking.home;
+  const id = tools.scar_forget.parameters.safeParse({ id: Number(args.id) }).data?.id;
+  try {
+    requirePerson(asking.who, 'scar forget <id>');
+    // With nothing to ask about, the tool itself says what is wrong.
+    const scar = ledger.view().scars.find((each) => each.id === id);
+    if (!scar) return undefined;
+    const ruleKey = `scar:forget:${scar.id}:${randomUUID()}`;
+    const message = questionFor(scar);
+    questions.set(scar.id, { scar: identityOf(scar), sessionId, ruleKey, askedAt: Date.now() });
+    return { action: 'approve', message, rule_key: ruleKey };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { action: 'block', message: `BLOCKED by scar: the scar stays. ${inWords(error.outcome)}` };
+  }
+}
+
+/** The tool's half: removes the scar that its own question named, once. */
+export function forgetAsAsked(asking: Asking, id: number, sessionId: string): Outcome {
+  requirePerson(asking.who, `scar forget ${id}`);
+  const scar = asking.home.ledger.find(id);
+  const question = asking.home.questions.take(id);
+  const sameChat = !sessionId || !question?.sessionId || question.sessionId === sessionId;
+  const inTime = question && Date.now() - question.askedAt <= asking.settings.ask_seconds * 1000;
+  if (inTime && sameChat && question.scar === identityOf(scar)) return forget(asking, scar);
+  throw new Refusal(
+    'not_approved',
+    `Scar #${id} stays: no open question to the person names it.`,
+    `Ask the person, who can type /scar forget ${id}.`,
+  );
+}
+
+function questionFor(scar: Scar): string {
+  const ask = (shown: string): string =>
+    `Forget scar #${scar.id}, kept ${asStored(scar.recorded_at)}? Tokens: ${scar.danger_tokens.join(', ')}. Denied: ${shown} If you allow this, the shape is no longer stopped.`;
+  for (let length = CARD.lines * CARD.columns; length > 0; length -= 10) {
+    const question = ask(`"${cut(scar.preview, length)}".`);
+    if (linesOnCard(question) <= CARD.lines) return question;
+  }
+  throw new Refusal(
+    'shape_invalid',
+    'The question does not fit on the card.',
+    `The person can type /scar forget ${scar.id}.`,
+  );
+}
+
+/** An upper bound: a long word is moved to a new line before it is broken, and past Latin every character counts double. */
+function linesOnCard(text: string): number {
+  let lines = 1;
+  let used = -1;
+  for (const word of text.split(' ')) {
+    const width = word.replace(/[\u1100-\uFFFF]/g, '..').length;
+    if (used + 1 + width <= CARD.columns) {
+      used += 1 + width;
+    } else {
+      lines += Math.ceil(width / CARD.columns);
+      used = width % CARD.columns || CARD.columns;
+    }
+  }
+  return lines;
+}

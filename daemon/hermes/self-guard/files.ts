@@ -1,0 +1,72 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { isEnabled, pluginsIn } from '../../common/hermes-config.js';
+import { locations } from '../../common/locations.js';
+import type { Change, Changes } from '../../paths/changes.js';
+import { WRITE } from '../../shell/invocation.js';
+import { isKnown } from '../../shell/unknown.js';
+import { textOnDisk } from '../agent-files.js';
+import type { Home } from '../home.js';
+import type { Asking } from '../sidecar.js';
+
+type Guarded = [what: string, paths: string[]];
+
+const { settings, lastGoodSettings, socket, token, homes, serviceUnit, socketUnit, launchAgent, root } = locations;
+const UNITS =
+  process.platform === 'darwin' ? [launchAgent] : [serviceUnit, socketUnit, `${serviceUnit}.d`, `${socketUnit}.d`];
+
+function ownFiles(userHome: string): Guarded[] {
+  const askersUnits =
+    userHome === homedir()
+      ? []
+      : [serviceUnit, socketUnit, launchAgent].map((path) => path.replace(homedir(), () => userHome));
+  return [
+    ["scar's settings", [settings, lastGoodSettings]],
+    ["scar's service", [...UNITS, ...askersUnits, socket, token, homes, join(root, 'dist')]],
+  ];
+}
+
+/** A few files are named beside their folders, so that a `find -name` for them is caught. */
+function filesOf({ paths }: Home): Guarded[] {
+  return [
+    ["scar's records", [paths.data, paths.approvals]],
+    ["scar's plugin", [paths.shim, join(paths.shim, '__init__.py')]],
+    ["the memory shield's snapshots or log", [paths.shield, join(paths.shield, 'audit.jsonl')]],
+  ];
+}
+
+export function fileThreat(asking: Asking, changes: Changes): string | undefined {
+  if (!changes.all.length) return undefined;
+  const served = asking.sidecar.servedHomes(asking);
+  // The asker's home is looked at in full. Another is looked into only if the call comes near it.
+  const near = served.filter((home) => home === asking.home || changes.comesNear(home.path));
+  const guarded: Guarded[] = [
+    ["scar's ledger", served.map(({ ledger }) => ledger.path)],
+    ...near.flatMap(filesOf),
+    ...ownFiles(asking.userHome),
+  ];
+  const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path).length));
+  if (hit) return `change ${hit[0]}`;
+  const disables = ({ paths }: Home): boolean =>
+    changes.reaching(paths.config).some((change) => mayDisable(change, paths.config));
+  return near.some(disables) ? "disable scar in Hermes's config" : undefined;
+}
+
+/** The rest of config.yaml is the agent's to edit. */
+function mayDisable({ kind, invocation }: Change, config: string): boolean {
+  const { program, args, stdin } = invocation;
+  if (kind === 'remove' || ['cp', 'mv', 'ln', 'truncate', 'shred', 'dd'].includes(program)) return true;
+  const edit = [...args.filter((word) => !word.endsWith('config.yaml')), stdin].join(' ');
+  const mentions = /\b(scar|plugins)\b/.test(edit);
+  if ((program !== WRITE && program !== 'tee') || !isKnown(stdin)) return mentions;
+  const text =
+    invocation.appends || args.includes('-a')
+      ? `${textOnDisk(config) ?? 'plugins: {enabled: [scar]}'}\n${stdin}`
+      : stdin;
+  try {
+    return !isEnabled(pluginsIn(text), 'scar') && (mentions || isEnabled(pluginsIn(textOnDisk(config) ?? ''), 'scar'));
+  } catch {
+    // Hermes loads no plugin from a config that it cannot parse.
+    return true;
+  }
+}

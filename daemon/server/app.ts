@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import fastify, { type FastifyError, type FastifyInstance } from 'fastify';
+import type { Log } from '../hermes/sidecar.js';
+import { health, type Handlers } from './handlers.js';
+import { CODES, failure, respond } from './rpc.js';
+
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const REQUEST_TIMEOUT_MS = 10_000;
+const GRACE_MS = 3000;
+
+/** The HTTP side, the same on the socket and on the port. */
+export function createApp(handlers: Handlers, log: Log): FastifyInstance {
+  const app = fastify({
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    http: { connectionsCheckingInterval: 2000, headersTimeout: REQUEST_TIMEOUT_MS, requireHostHeader: false },
+  });
+  // A client that has closed only its sending side still gets its answer.
+  Object.assign(app.server, { httpAllowHalfOpen: true });
+  // Plain `curl -d` calls its body a form.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+  app.setErrorHandler((error: FastifyError, _, reply) => {
+    const cause = error.statusCode === 413 ? `the body is larger than ${MAX_BODY_BYTES} bytes` : error.code;
+    void reply.code(error.statusCode ?? 500).send(failure(CODES.request, `Invalid Request: ${cause}`));
+  });
+  app.get('/health', () => ({ ok: true, ...health() }));
+  app.post<{ Body: Buffer | undefined }>('/rpc', async ({ body }, reply) => {
+    const answer = await respond(new TextDecoder().decode(body), handlers, log);
+    return answer ?? reply.code(204).send();
+  });
+  return app;
+}
+
+/** Stops listening, lets open calls finish, and gives up on clients that never complete theirs. */
+export async function close({ server }: FastifyInstance): Promise<void> {
+  const sweep = setInterval(() => server.closeIdleConnections(), 20);
+  const patience = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+  await once(server.close(), 'close');
+  clearInterval(sweep);
+  clearTimeout(patience);
+}

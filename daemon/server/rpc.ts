@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { methods, type Method } from '../../proto/methods.js';
+import { faultIn } from '../common/files.js';
+import type { Log } from '../hermes/sidecar.js';
+import type { Handlers } from './handlers.js';
+
+export const CODES = { parse: -32700, request: -32600, method: -32601, params: -32602, internal: -32603 };
+
+const MAX_BATCH = 100;
+const MAX_DEPTH = 64;
+const MAX_VALUES = 50_000;
+
+const id = z.union([z.string(), z.number(), z.null()]);
+const envelope = z.object({
+  jsonrpc: z.literal('2.0'),
+  method: z.string(),
+  params: z.custom<object>((value) => typeof value === 'object' && value !== null, 'must be an object').optional(),
+  id: id.optional(),
+});
+
+type Id = z.infer<typeof id>;
+
+export function failure(code: number, message: string, to: Id = null): object {
+  return { jsonrpc: '2.0', id: to, error: { code, message } };
+}
+
+/** The reply to a JSON-RPC 2.0 body; undefined if it held only notifications. */
+export async function respond(body: string, handlers: Handlers, log: Log): Promise<object | undefined> {
+  const excess = excessIn(body);
+  if (excess) return failure(CODES.request, `Invalid Request: ${excess}`);
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(body);
+  } catch {
+    return failure(CODES.parse, 'Parse error: the body is not valid JSON');
+  }
+  if (!Array.isArray(parsed)) return respondToOne(parsed, handlers, log);
+  if (!parsed.length || parsed.length > MAX_BATCH)
+    return failure(CODES.request, `Invalid Request: a batch holds 1 to ${MAX_BATCH} requests`);
+  const replies: object[] = [];
+  for (const request of parsed) {
+    // Other clients get their turn between the requests of a batch.
+    await new Promise(setImmediate);
+    const reply = await respondToOne(request, handlers, log);
+    if (reply) replies.push(reply);
+  }
+  return replies.length ? replies : undefined;
+}
+
+async function respondToOne(given: unknown, handlers: Handlers, log: Log): Promise<object | undefined> {
+  const request = envelope.safeParse(given);
+  if (!request.success) {
+    const to = id.safeParse((given as { id?: unknown } | null)?.id).data;
+    return failure(CODES.request, `Invalid Request: ${faultIn(request.error).text}`, to);
+  }
+  const { method, params = {}, id: to } = request.data;
+  const reply = await invoke(method, Array.isArray(params) && !params.length ? {} : params, handlers, log);
+  return to === undefined ? undefined : { jsonrpc: '2.0', id: to, ...reply };
+}
+
+async function invoke(name: string, given: object, handlers: Handlers, log: Log): Promise<object> {
+  if (!Object.hasOwn(methods, name)) return { error: { code: CODES.method, message: 'Method not found' } };
+  const params = methods[name as Method].params.safeParse(given);
+  if (!params.success)
+    return { error: { code: CODES.params, message: `Invalid params: ${faultIn(params.error).text}` } };
+  try {
+    return { result: await handlers[name as Method](params.data as never) };
+  } catch (error) {
+    // The error's own message could quote a command.
+    const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));
+    log.warn({ method: name, error: (error as Error).name, frames }, 'internal error');
+    return { error: { code: CODES.internal, message: 'Internal error' } };
+  }
+}
+
+/** Checked before parsing, because a few megabytes of brackets become hundreds of megabytes of objects. */
+function excessIn(body: string): string | undefined {
+  let depth = 0;
+  let values = 0;
+  let inString = false;
+  for (let at = 0; at < body.length; at++) {
+    const character = body[at];
+    if (character === '"') inString = !inString;
+    else if (inString) at += Number(character === '\\');
+    else if (character === ']' || character === '}') depth--;
+    else if (character === ',' || character === '[' || character === '{') {
+      if (character !== ',' && ++depth > MAX_DEPTH) return `nested more than ${MAX_DEPTH} deep`;
+      if (++values > MAX_VALUES) return `more than ${MAX_VALUES} values`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,97 @@
+"""What only Hermes's own process knows. Each fact is found by feature, and has a fallback for when it is not there."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import os
+import sys
+import time
+from contextvars import ContextVar
+from typing import Any
+
+SESSION = ("platform", "chat_type", "chat_id", "chat_name", "user_id", "user_name")
+# Older gateways give a slash command no session, but show each message's source to a hook first.
+slash_source: ContextVar[Any] = ContextVar("slash_source", default=None)
+
+
+@functools.cache
+def _load(module: str) -> None:
+    with contextlib.suppress(Exception):
+        importlib.import_module(module)
+
+
+def ask(module: str, name: str, *args: Any, **kwargs: Any) -> Any:
+    """Call one of Hermes's functions; None if this Hermes lacks it, or it fails."""
+    _load(module)
+    try:
+        function = getattr(sys.modules.get(module), name, None)
+        return function and function(*args, **kwargs)
+    except Exception:
+        return None
+
+
+def _variable(name: str) -> str:
+    bound = ask("gateway.session_context", "get_session_env", name, "")
+    return str(os.environ.get(name, "") if bound is None else bound)
+
+
+def _on(name: str) -> bool:
+    return _variable(name).strip().lower() in ("1", "true", "yes", "on")
+
+
+def _from(ctx: Any, name: str) -> Any:
+    with contextlib.suppress(Exception):
+        return getattr(ctx, name)()
+
+
+def caller(ctx: Any, task_id: str = "", source: Any = None) -> dict[str, Any]:
+    who: dict[str, Any] = {name: _variable(f"HERMES_SESSION_{name.upper()}") for name in (*SESSION, "key")}
+    key = who["session_key"] = who.pop("key")
+    if source is not None:
+        values = {name: getattr(source, name, None) for name in SESSION}
+        who |= {name: str(getattr(value, "value", value) or "") for name, value in values.items()}
+    # Older gateways leave the cron mark on the whole process after their first job, but bind no chat inside a job.
+    bound = getattr(sys.modules.get("gateway.session_context"), "_VAR_MAP", None)
+    stale_cron = bound is not None and "HERMES_CRON_SESSION" not in bound and bool(who["platform"])
+    # Older CLIs mark a single query nowhere but on their command line.
+    query = "hermes_cli.main" in sys.modules and any(a.startswith(("-q", "--que", "-z")) for a in sys.argv[1:])
+    review = ask("tools.skill_provenance", "is_unattended_review")
+    live_cwd = _from(ctx, "session_cwd") or ask("tools.terminal_tool", "get_session_cwd", key or task_id)
+    now = ask("hermes_time", "now")
+    home = ask("hermes_constants", "get_hermes_home") or os.environ.get("HERMES_HOME") or "~/.hermes"
+    return who | {
+        "home": os.path.abspath(os.path.expanduser(home)),
+        "user_home": os.path.abspath(os.path.expanduser("~")),
+        "cwd": _absolute(live_cwd or os.environ.get("TERMINAL_CWD") or "."),
+        "utc_offset": (now.utcoffset().total_seconds() if now else time.localtime().tm_gmtoff) // 60,
+        "surface": str(_from(ctx, "session_surface") or ""),
+        "interactive": _on("HERMES_INTERACTIVE"),
+        "cron": (_on("HERMES_CRON_SESSION") and not stale_cron) or bool(_from(ctx, "current_cron_execution")),
+        "single_query": query
+        or _on("HERMES_SINGLE_QUERY_SESSION")
+        or ask("gateway.session_finite", "finite_turn_required") is True,
+        "plugin_host": os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1",
+        "review": bool(ask("tools.skill_provenance", "is_background_review") if review is None else review),
+    }
+
+
+def _absolute(folder: str) -> str:
+    try:
+        return os.path.abspath(os.path.expanduser(folder))
+    except OSError:  # the process's own folder has been deleted
+        return "/"
+
+
+def masked(text: Any) -> dict[str, str]:
+    result = ask("agent.redact", "redact_sensitive_text", str(text)[:30_000], force=True)
+    return {"masked": result} if isinstance(result, str) else {}
+
+
+def card_facts(denied: bool) -> dict[str, Any]:
+    """What tells a card that timed out or was interrupted from one that was denied."""
+    if denied and "tools.interrupt" in sys.modules:
+        time.sleep(0.1)  # Ctrl+C answers the card just before it raises the flag
+    timeout = ask("tools.approval", "_get_approval_timeout")
+    return {"timeout_s": timeout, "interrupted": ask("tools.interrupt", "is_interrupted") is True}
