@@ -95,6 +95,8 @@ export async function startProcess(): Promise<void> {
   const exited = (): boolean => (daemon.exitCode ?? daemon.signalCode) !== null;
   await waitUntil(async () => exited() || (await answers()), START_MS);
   if (!exited() || (await answers())) return;
-  const said = readFileSync(locations.log).subarray(logBefore).toString().trim();
-  throw new CliError(`The daemon ended at once: ${said || 'it gave no reason.'}`);
+  const logged = readFileSync(locations.log).subarray(logBefore).toString();
+  // What is not a JSON log line came from stderr.
+  const said = logged.replace(/^\{.*\n/gm, '').trim();
+  throw new CliError(`The daemon ended at once: ${said || 'see `scar logs`.'}`);
 }

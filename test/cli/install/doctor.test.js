@@ -1,0 +1,77 @@
+import { chmodSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import t from 'tap';
+import { VERSION } from '../../../dist/daemon/common/locations.js';
+import { machine, read, write } from './machine.js';
+
+/** Asserts the exit code, and exactly which checks are in the given state. */
+function finds(t, m, state, names) {
+  const { status, stdout } = m.scar(['doctor', '--json']);
+  const { ok, checks } = JSON.parse(stdout);
+  const found = checks.filter((check) => check.state === state);
+  t.same(found.map(({ name }) => name).sort(), names.sort(), `${state}: ${names}`);
+  t.ok(found.every(({ fix }) => fix));
+  const failed = state === 'fail' && names.length > 0;
+  t.same([status, ok], [failed ? 1 : 0, !failed]);
+}
+
+t.test('with nothing installed and no daemon', async (t) => {
+  const m = machine(t);
+  finds(t, m, 'fail', ['daemon', 'socket', 'shim', 'enabled']);
+  t.match(m.scar(['doctor']).stdout, /^fail {2}daemon: .*\n +Run `scar start`/);
+});
+
+t.test('each fault of an installation', async (t) => {
+  const m = machine(t);
+  m.scar(['setup']);
+  m.scar(['deny', 'rm -rf foo']);
+  write(m.env.SCAR_CONFIG, '{}');
+  finds(t, m, 'fail', []);
+  const faults = [
+    ['settings', m.env.SCAR_CONFIG, '{"max_scars": "many"}'],
+    ['ledger', m.env.SCAR_CONFIG, '{"max_scars": 1}'],
+    ['ledger', join(m.home, 'plugin-data/scar/ledger.json'), '{'],
+    ['shim', join(m.home, 'plugins/scar/plugin.yaml'), 'name: scar\nversion: 0.0.1\n'],
+    ['enabled', join(m.home, 'config.yaml'), 'plugins: {enabled: [scar], disabled: [scar]}'],
+    ['enabled', join(m.home, 'config.yaml'), 'plugins: ['],
+    ['address', join(m.home, 'plugin-data/scar/daemon.json'), JSON.stringify({ socket: join(m.root, 'old') })],
+    ['address', join(m.home, 'plugin-data/scar/daemon.json'), '[]'],
+  ];
+  for (const [name, file, text] of faults) {
+    const good = read(file);
+    write(file, text);
+    finds(t, m, 'fail', [name]);
+    write(file, good);
+  }
+  for (const [path, bad, good] of [
+    [m.socket, 0o666, 0o600],
+    [dirname(m.socket), 0o777, 0o700],
+  ]) {
+    chmodSync(path, bad);
+    finds(t, m, 'fail', ['socket']);
+    chmodSync(path, good);
+  }
+
+  write(join(m.home, 'config.yaml'), 'plugins: {enabled: [scar, approval-ledger, memory-shield]}');
+  write(join(m.home, 'active_profile'), 'work\n');
+  write(m.env.SCAR_CONFIG, '{"memory_shield": {"enabled": true}}');
+  finds(t, m, 'warn', ['approval log', 'memory shield', 'profile']);
+});
+
+t.test('what only the daemon can report', async (t) => {
+  const m = machine(t);
+  write(join(m.home, 'config.yaml'), 'plugins: {enabled: [scar, approval-ledger, memory-shield]}');
+  await m.impostor({
+    protocol: 1,
+    version: `${VERSION}-old`,
+    tcp: { port: null, problem: 'The port is taken.' },
+    settings: { file: 'settings.json', problem: null },
+    approval_log: true,
+    memory_shield: false,
+    ledger: { file: 'ledger.json', state: 'read', scars: 2, full: false, unsaved: 1, problem: 'The disk is full.' },
+  });
+  finds(t, m, 'fail', ['version', 'tcp', 'ledger', 'shim']);
+  const { stdout } = m.scar(['doctor']);
+  t.match(stdout, /The port is taken.*The disk is full.*warn {2}approval log/s);
+  t.notMatch(stdout, 'memory shield');
+});
