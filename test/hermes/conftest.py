@@ -1,0 +1,104 @@
+import json
+import shutil
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+from model import Model
+from support import HERMES, REPO, SCAR, Chat, Machine
+
+OFFLINE = {
+    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+    "model_catalog": {"enabled": False},
+    "telemetry": {"shared_metrics": {"enabled": False, "send": False, "offer_version": 2}},
+    "auxiliary": {"title_generation": {"enabled": False}},
+    "updates": {"check": False},
+}
+# Nothing but a test's own turns may reach the scripted model.
+SCRIPTED = {
+    "approvals": {"mode": "manual", "timeout": 600},
+    "compression": {"enabled": False},
+    "curator": {"enabled": False},
+    "memory": {"nudge_interval": 0},
+    "skills": {"creation_nudge_interval": 0},
+    "tools": {"tool_search": {"enabled": "off"}},
+}
+
+
+def report_outside_connections(machine):
+    if (log := Path(machine.env["FENCE_LOG"])).exists():
+        warnings.warn(f"Hermes was kept from reaching {sorted(set(log.read_text().split()))}", stacklevel=1)
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """A machine on which the shim was installed as a person would. Tests get copies of the result."""
+    machine = Machine(tmp_path_factory.mktemp("install"))
+    machine.configure(**OFFLINE)
+    defaults = "from hermes_cli.config import DEFAULT_CONFIG as c; print(c['_config_version'])"
+    machine.configure(_config_version=int(machine.run(sys.executable, "-c", defaults)), **SCRIPTED)
+    # An install clones, so uncommitted changes to the shim need a repository of their own.
+    shutil.copytree(REPO / "shim", machine.project / "shim", ignore=shutil.ignore_patterns("__pycache__"))
+    machine.run("git", "init")
+    machine.run("git", "add", "shim")
+    machine.run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "shim")
+    machine.run(HERMES, "plugins", "install", f"file://{machine.project}#shim", "--enable")
+    yield machine
+    report_outside_connections(machine)
+
+
+@pytest.fixture(scope="session")
+def chat_flags(installed):
+    classic = ["--cli"] if "--cli" in installed.run(HERMES, "chat", "--help") else []
+    return [*classic, "-t", "terminal,memory,skills,scar"]
+
+
+@pytest.fixture
+def model():
+    with Model() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def machine(installed, model, tmp_path_factory):
+    machine = Machine(tmp_path_factory.mktemp("m"))
+    shutil.copytree(installed.home / "plugins", machine.home / "plugins")
+    shutil.copy(installed.home / "config.yaml", machine.home)
+    machine.configure(
+        model={"default": "scripted", "provider": "custom", "base_url": model.url, "context_length": 64000}
+    )
+    try:
+        machine.start_daemon()
+        yield machine
+    finally:
+        machine.stop_daemon()
+    report_outside_connections(machine)
+
+
+@pytest.fixture
+def scarred(machine):
+    machine.run(*SCAR, "deny", "rm -rf foo")
+
+
+@pytest.fixture
+def shielded(machine):
+    Path(machine.env["SCAR_CONFIG"]).write_text(json.dumps({"memory_shield": {"enabled": True}}))
+
+
+@pytest.fixture
+def new_chat(machine, model, chat_flags):
+    """Opens a chat, after closing the one before it."""
+    chats = []
+
+    def open_chat(*flags):
+        if chats:
+            chats.pop().close()
+        chats.append(Chat(machine, model, [*chat_flags, *flags]))
+        return chats[0]
+
+    yield open_chat
+    for chat in chats:
+        print(chat.transcript())  # pytest shows it when the test fails
+        chat.close()

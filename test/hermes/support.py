@@ -1,0 +1,176 @@
+"""A scratch machine with a real Hermes and a real daemon, and a terminal in which to chat."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import pexpect
+import pyte
+import yaml
+
+HERE = Path(__file__).resolve().parent
+REPO = HERE.parent.parent
+HERMES = str(Path(sys.executable).with_name("hermes"))
+SCAR = [shutil.which("node"), str(REPO / "dist/daemon/cli/main.js")]
+PATIENCE = 120
+ROWS, COLUMNS = 24, 100
+
+
+class Machine:
+    def __init__(self, root):
+        self.root = root
+        self.home = root / "hermes"
+        self.project = root / "project"
+        self.daemon = None
+        self.env = {
+            "PATH": os.defpath,
+            "HOME": str(root / "user"),
+            "HERMES_HOME": str(self.home),
+            "SCAR_SOCKET": str(root / "run/s.sock"),
+            "SCAR_CONFIG": str(root / "scar.json"),
+            "TMPDIR": str(root / "tmp"),
+            "TZ": "IST-5:30",
+            "TERM": "xterm-256color",
+            "LANG": "C.UTF-8",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONPATH": str(HERE / "fence"),
+            "FENCE_LOG": str(root / "outside.log"),
+        }
+        for folder in ("user", "tmp", "project", "hermes/cache", "hermes/memories"):
+            (root / folder).mkdir(parents=True)
+        # The update check and two model lists have no switch, but a fresh cache stops each of them.
+        caches = {
+            ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": version("hermes-agent")},
+            "models_dev_cache.json": {"none": {"models": {}}},
+            "cache/openrouter_model_metadata.json": {"none": {}},
+        }
+        for name, content in caches.items():
+            (self.home / name).write_text(json.dumps(content))
+
+    def run(self, *command, check=True):
+        options = {"env": self.env, "cwd": self.project, "stdin": subprocess.DEVNULL, "timeout": PATIENCE}
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert not (check and done.returncode), done.stdout + done.stderr
+        return done.stdout
+
+    def configure(self, **sections):
+        path = self.home / "config.yaml"
+        path.write_text(yaml.safe_dump((yaml.safe_load(path.read_text()) if path.exists() else {}) | sections))
+
+    def start_daemon(self):
+        self.daemon = subprocess.Popen([*SCAR, "serve"], env=self.env, cwd=self.project)
+        deadline = time.monotonic() + PATIENCE
+        while not os.path.exists(self.env["SCAR_SOCKET"]):
+            assert self.daemon.poll() is None and time.monotonic() < deadline, "the daemon did not start"
+            time.sleep(0.05)
+
+    def stop_daemon(self):
+        if self.daemon:
+            self.daemon.terminate()
+            self.daemon.wait(PATIENCE)
+
+    def folder(self, name):
+        """Something for an rm to aim at."""
+        (self.project / name).mkdir()
+        return self.project / name
+
+    def ledger(self):
+        path = self.home / "plugin-data/scar/ledger.json"
+        return json.loads(path.read_text()) if path.exists() else {"scars": []}
+
+    def scars(self):
+        return self.ledger()["scars"]
+
+    def decisions(self):
+        return [row["choice"] for row in json.loads(self.run(*SCAR, "approvals", "recent", "--json"))["rows"]]
+
+
+class Chat:
+    """`hermes chat` in a pseudo-terminal, read through a terminal emulator: what a person would see."""
+
+    def __init__(self, machine, model, flags):
+        self.model = model
+        self.screen = pyte.HistoryScreen(COLUMNS, ROWS, history=10_000)
+        self.stream = pyte.Stream(self.screen)
+        self.child = pexpect.spawn(
+            HERMES, ["chat", *flags], env=machine.env, cwd=machine.project, encoding="utf-8", dimensions=(ROWS, COLUMNS)
+        )
+        self.screen.write_process_input = self.child.send
+
+    def visible(self):
+        return "\n".join(line.rstrip() for line in self.screen.display)
+
+    def transcript(self):
+        gone = ("".join(row[x].data for x in range(COLUMNS)).rstrip() for row in self.screen.history.top)
+        return "\n".join([*gone, self.visible()])
+
+    def wait(self, what, condition):
+        deadline, ended = time.monotonic() + PATIENCE, False
+        while not (found := condition()):
+            assert not ended and time.monotonic() < deadline, f"gave up waiting for {what}:\n{self.transcript()}"
+            try:
+                while True:
+                    # pyte drops the rest of a line after an emoji's variation selector.
+                    self.stream.feed(self.child.read_nonblocking(65536, timeout=0.05).replace("\ufe0f", ""))
+            except pexpect.TIMEOUT:
+                pass
+            except pexpect.EOF:
+                ended = True
+        return found
+
+    def wait_for_prompt(self):
+        self.wait("the prompt", lambda: re.search(r"^❯( [^\n]*)?\n─", self.visible(), re.M))
+
+    def type(self, line):
+        self.wait_for_prompt()
+        self.child.send(line)
+        # An Enter that arrives together with the text counts as part of a paste.
+        self.wait("the typed line", lambda: re.search(rf"^❯ {re.escape(line)}$", self.visible(), re.M))
+        self.child.send("\r")
+
+    def slash(self, line, expected):
+        """Types a command, and returns the first line after it that holds the expected words."""
+        self.type(line)
+        pattern = re.compile(rf"{re.escape(line)}\n(?:.*\n)*?(.*{re.escape(expected)}.*)")
+        return self.wait(expected, lambda: pattern.search(self.transcript()))[1]
+
+    def start(self, tool, **arguments):
+        self.call_id = self.model.queue(tool, arguments)
+        self.type("go on")
+
+    def has_card(self):
+        return re.search(r"│.* \d\. Deny .*╰─+╯", self.visible(), re.S)
+
+    def card(self):
+        """The open card's text, in one line."""
+        self.wait("a card", lambda: self.has_card() or self.call_id in self.model.results)
+        assert self.has_card(), f"no card was shown; the result was {self.model.results[self.call_id]}"
+        return " ".join(" ".join(re.findall(r"^│(.*)│$", self.visible(), re.M)).split())
+
+    def press(self, label):
+        self.child.send(re.search(rf"(\d)\. {label}", self.card())[1])
+        self.wait("the card to close", lambda: not self.has_card())
+
+    def result(self):
+        """What the model was told. A card that nobody expected fails the test."""
+        self.wait("the turn to end", lambda: self.has_card() or f"Finished {self.call_id}" in self.transcript())
+        assert not self.has_card(), f"a card was shown:\n{self.visible()}"
+        return self.model.results[self.call_id]
+
+    def call(self, tool, press=None, **arguments):
+        self.start(tool, **arguments)
+        if press:
+            self.press(press)
+        return self.result()
+
+    def close(self):
+        self.child.kill(signal.SIGKILL)
+        self.child.wait()
+        self.child.close()
