@@ -30,7 +30,7 @@ const approval = z.object({
   wait_s: z.number().nullable().default(null),
   timeout_s: z.number().nullable().default(null).describe('How long Hermes leaves a card open'),
   interrupted: z.boolean().default(false),
-  age_s: z.number().min(0).default(0).describe('Seconds since the answer'),
+  age_s: z.number().default(0).describe('Seconds since the answer'),
   call: z
     .object({ command: z.string(), workdir: text, masked, by_id: z.boolean() })
     .nullable()

@@ -1,13 +1,12 @@
 """What only Hermes's own process knows. Each fact is found by feature, and has a fallback for when it is not there."""
 
-from __future__ import annotations
-
-import contextlib
 import functools
 import importlib
 import os
+import re
 import sys
 import time
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,18 +17,14 @@ slash_source: ContextVar[Any] = ContextVar("slash_source", default=None)
 
 @functools.cache
 def _load(module: str) -> None:
-    with contextlib.suppress(Exception):
+    with suppress(Exception):
         importlib.import_module(module)
 
 
 def ask(module: str, name: str, *args: Any, **kwargs: Any) -> Any:
     """Call one of Hermes's functions; None if this Hermes lacks it, or it fails."""
     _load(module)
-    try:
-        function = getattr(sys.modules.get(module), name, None)
-        return function and function(*args, **kwargs)
-    except Exception:
-        return None
+    return _from(sys.modules.get(module), name, *args, **kwargs)
 
 
 def _variable(name: str) -> str:
@@ -41,9 +36,10 @@ def _on(name: str) -> bool:
     return _variable(name).strip().lower() in ("1", "true", "yes", "on")
 
 
-def _from(ctx: Any, name: str) -> Any:
-    with contextlib.suppress(Exception):
-        return getattr(ctx, name)()
+def _from(owner: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+    if function := getattr(owner, name, None):
+        with suppress(Exception):
+            return function(*args, **kwargs)
 
 
 def caller(ctx: Any, task_id: str = "", source: Any = None) -> dict[str, Any]:
@@ -56,36 +52,29 @@ def caller(ctx: Any, task_id: str = "", source: Any = None) -> dict[str, Any]:
     bound = getattr(sys.modules.get("gateway.session_context"), "_VAR_MAP", None)
     stale_cron = bound is not None and "HERMES_CRON_SESSION" not in bound and bool(who["platform"])
     # Older CLIs mark a single query nowhere but on their command line.
-    query = "hermes_cli.main" in sys.modules and any(a.startswith(("-q", "--que", "-z")) for a in sys.argv[1:])
+    query = "hermes_cli.main" in sys.modules and any(re.match(r"-[Qvw]*[qz]|--que|--im", a) for a in sys.argv[1:])
+    finite = ask("gateway.session_finite", "finite_turn_required") is True
     review = ask("tools.skill_provenance", "is_unattended_review")
     live_cwd = _from(ctx, "session_cwd") or ask("tools.terminal_tool", "get_session_cwd", key or task_id)
+    cwd = os.path.expanduser(live_cwd or os.environ.get("TERMINAL_CWD") or ".")
     now = ask("hermes_time", "now")
     home = ask("hermes_constants", "get_hermes_home") or os.environ.get("HERMES_HOME") or "~/.hermes"
     return who | {
         "home": os.path.abspath(os.path.expanduser(home)),
         "user_home": os.path.abspath(os.path.expanduser("~")),
-        "cwd": _absolute(live_cwd or os.environ.get("TERMINAL_CWD") or "."),
+        "cwd": cwd if cwd.startswith("/") else os.path.join(_from(os, "getcwd") or "/", cwd),
         "utc_offset": (now.utcoffset().total_seconds() if now else time.localtime().tm_gmtoff) // 60,
         "surface": str(_from(ctx, "session_surface") or ""),
         "interactive": _on("HERMES_INTERACTIVE"),
         "cron": (_on("HERMES_CRON_SESSION") and not stale_cron) or bool(_from(ctx, "current_cron_execution")),
-        "single_query": query
-        or _on("HERMES_SINGLE_QUERY_SESSION")
-        or ask("gateway.session_finite", "finite_turn_required") is True,
+        "single_query": query or finite or _on("HERMES_SINGLE_QUERY_SESSION"),
         "plugin_host": os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1",
         "review": bool(ask("tools.skill_provenance", "is_background_review") if review is None else review),
     }
 
 
-def _absolute(folder: str) -> str:
-    try:
-        return os.path.abspath(os.path.expanduser(folder))
-    except OSError:  # the process's own folder has been deleted
-        return "/"
-
-
 def masked(text: Any) -> dict[str, str]:
-    result = ask("agent.redact", "redact_sensitive_text", str(text)[:30_000], force=True)
+    result = ask("agent.redact", "redact_sensitive_text", str(text or "")[:30_000], force=True)
     return {"masked": result} if isinstance(result, str) else {}
 
 

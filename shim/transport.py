@@ -1,8 +1,7 @@
 """JSON-RPC to the daemon, over raw sockets that are kept alive: http.client costs more than the verdict does."""
 
-from __future__ import annotations
-
 import json
+import math
 import os
 import re
 import socket
@@ -13,9 +12,26 @@ from typing import Any
 
 Json = dict[str, Any]
 Address = tuple[str | int, str]  # a socket path, or a port and its token file
-MAX_REPLY = 16_000_000
+MAX_TEXT, MAX_REPLY = 300_000, 16_000_000
 _HEAD = re.compile(rb"\AHTTP/1\.1 .*?\r\ncontent-length: *(\d+)\r\n(?:.*?\r\n)??\r\n", re.I | re.S)
 _idle: list[tuple[Address, socket.socket]] = []
+
+
+def _plain(value: Any, depth: int = 8) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)  # JSON has no NaN
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth > 0 and all(_plain(item, depth - 1) for item in items)
+
+
+def fitted(args: Json) -> Json:
+    """Arguments that fit a request. A string that is cut stays past the daemon's limit, so nothing hides in the cut."""
+    kept, room = {}, 650_000
+    for key in sorted(args, key=lambda key: key not in ("command", "code", "data", "path", "patch"))[:100]:
+        value = args[key][:MAX_TEXT] if isinstance(args[key], str) else args[key]
+        size = len(value) if isinstance(value, str) else 10 * len(str(value)) if _plain(value) else room + 1
+        kept[str(key)[:100]], room = (value, room - size) if size <= room else ("<too large to check>", room)
+    return kept
 
 
 def _address(home: str) -> Address:
@@ -46,8 +62,8 @@ def _exchange(link: socket.socket, request: bytes, deadline: float) -> bytes:
 def call(method: str, params: Json, deadline: float) -> Json:
     """The method's result. Raises if there is none by the deadline."""
     address = place, token_file = _address(params["caller"]["home"])
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}, ensure_ascii=False)
-    payload = body.encode(errors="replace")
+    body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    payload = json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace")
     bearer = f"Authorization: Bearer {Path(token_file).read_text().strip()}\r\n" if token_file else ""
     request = f"POST /rpc HTTP/1.1\r\nHost: localhost\r\n{bearer}Content-Length: {len(payload)}\r\n\r\n".encode()
     while True:

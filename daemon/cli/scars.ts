@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { quote } from '../common/text.js';
 import { askAndShow, homeCommand, type Shared } from './ask.js';
 
 /** The commands that are `/scar` under another roof. */
@@ -14,11 +15,19 @@ const SAME_AS_SLASH = {
   'history [count]': 'show scars kept, calls blocked, passes and forgets',
 };
 
+/** Puts back the quotes that the person's shell took off. */
+function quoted(word: string): string {
+  return /^[^\s'"]+$/.test(word) ? word : quote(word);
+}
+
 export function register(program: Command): void {
   for (const [usage, description] of Object.entries(SAME_AS_SLASH)) {
     const command = homeCommand(program, usage, description);
+    const takesCommand = usage.includes('...');
     // So that `scar check rm -rf out` needs no quotes.
-    if (usage.includes('...')) command.allowUnknownOption();
-    command.action(() => askAndShow('scar', [command.name(), ...command.args], command.opts<Shared>()));
+    command.allowUnknownOption(takesCommand).action(() => {
+      const words = takesCommand && command.args.length > 1 ? command.args.map(quoted) : command.args;
+      return askAndShow('scar', [command.name(), ...words], command.opts<Shared>());
+    });
   }
 }

@@ -22,6 +22,7 @@ export const locations = {
   data: folders.data,
   socket,
   token: `${socket}.token`,
+  installedHomes: join(folders.data, 'installed-homes'),
   homes: `${socket}.homes`,
   settings,
   lastGoodSettings: `${settings}.last-good`,
@@ -32,6 +33,14 @@ export const locations = {
 };
 
 export const VERSION = (JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { version: string }).version;
+
+const MAX_SOCKET_BYTES = process.platform === 'darwin' ? 103 : 107;
+
+export function socketProblem(): string | undefined {
+  const bytes = Buffer.byteLength(locations.socket);
+  if (bytes <= MAX_SOCKET_BYTES) return undefined;
+  return `The socket path ${locations.socket} is too long: ${bytes} bytes, where this system allows ${MAX_SOCKET_BYTES}.`;
+}
 
 export function defaultHome(): string {
   return resolve(process.env.HERMES_HOME || join(homedir(), '.hermes'));

@@ -1,10 +1,10 @@
-import { cut, oneLine } from './text.js';
+import { cut, detached, oneLine } from './text.js';
 
 const MASK = '<redacted>';
 
 /** One shell word, quoted parts included. An unclosed quote runs to the end. */
 const WORD = String.raw`(?:\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\[^])*"?|'[^']*'?|\\[^]|[^\s"'\\;&|])+`;
-const SECRET = String.raw`(?:secret|token|passw(?:or)?d|passphrase|credential|api[_-]?key|(?<![a-z])(?:key|pass|pwd|auth|pat)s?(?![a-z])|(?:access|private|auth|master|license|ssh)key|(?:db|pg|ssh|smtp|my)pass|authorization|cookie)`;
+const SECRET = String.raw`(?:secret|token|passw(?:or)?d|passphrase|credential|api[_-]?key|(?<!mon|hot|by|com|old)(?:key|pass|pwd|auth|_pat)s?(?![a-z])|authorization|cookie)`;
 const NAME = String.raw`${SECRET}[\w.-]{0,64}`;
 const PROGRAM_THEN = (programs: string, flag: string): string =>
   String.raw`\b(?:${programs})\b[^\n;&|]{0,300}?\s${flag}`;
@@ -45,5 +45,5 @@ const MAX_REDACTED = 20_000;
 export function preview(text: string, length = 500): string {
   // Huge text is dropped from a blank onwards, so that no half of a secret is left too short for its pattern.
   const head = text.length > MAX_REDACTED ? `${/^.*\s/s.exec(text.slice(0, MAX_REDACTED))?.[0] ?? ''}…` : text;
-  return cut(oneLine(redact(head)), length);
+  return detached(cut(oneLine(redact(head)), length));
 }

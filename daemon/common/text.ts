@@ -21,3 +21,13 @@ export function firstWord(text: string): [string, string] {
   const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(text.trim()) ?? [];
   return [word.toLowerCase(), rest];
 }
+
+/** A copy to keep. V8 makes a substring a view of its source, which could be a whole request. */
+export function detached(text: string): string {
+  return structuredClone(text);
+}
+
+/** As one word of a shell command. */
+export function quote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}

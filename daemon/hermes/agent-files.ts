@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
 import { readBytes } from '../common/files.js';
 import { Recent } from '../common/recent.js';
+import { detached } from '../common/text.js';
 import { Disk } from '../paths/disk.js';
 import type { AgentFile, FileWrite } from '../shell/invocation.js';
 import { isTooLong, MAX_CHARACTERS } from '../shell/limits.js';
 import { isKnown } from '../shell/unknown.js';
 
 const MAX_REMEMBERED = 8_000_000;
-const ENTRY_COST = 500;
+const ENTRY_COST = 2000;
+const MAX_PATH = 4096;
 const MAX_WRITES_A_CALL = 200;
 
 /** Stands for any text past the limit, so that running it is refused without keeping it. */
@@ -29,7 +31,7 @@ export class AgentFiles {
   );
 
   get(chat: string, path: string): AgentFile | undefined {
-    const file = isKnown(path) ? this.files.get(keyOf(chat, path)) : undefined;
+    const file = isKnown(path) && path.length < MAX_PATH ? this.files.get(keyOf(chat, path)) : undefined;
     const changedSince = file && isKnown(file.text) && modifiedAt(path) !== file.at;
     const now = changedSince ? textOnDisk(path) : undefined;
     if (!file || now === undefined) return file;
@@ -47,13 +49,20 @@ export class AgentFiles {
 
   /** Call this before the writes happen, while the disk still shows what was there. */
   remember(chat: string, writes: FileWrite[]): void {
-    for (const { path, text: written, append } of writes.slice(-MAX_WRITES_A_CALL)) {
+    const replacedAt = new Map(writes.flatMap(({ path, append }, index) => (append ? [] : [[path, index] as const])));
+    const lasting = writes.filter(({ path }, index) => index >= (replacedAt.get(path) ?? 0));
+    for (const { path, text: written, append } of lasting.slice(-MAX_WRITES_A_CALL)) {
+      if (path.length >= MAX_PATH) continue;
       const known = this.get(chat, path);
       const old = known?.text ?? (append || isKnown(written) ? textOnDisk(path) : undefined) ?? '';
       const text = append ? old + written : written;
       // Writing a whole file again, unchanged, makes all of it the agent's.
       const before = known?.before ?? (old === text || isTooLong(old) ? '' : old);
-      this.files.set(keyOf(chat, path), { text: isTooLong(text) ? OVERSIZE : text, before, at: modifiedAt(path) });
+      this.files.set(detached(keyOf(chat, path)), {
+        text: isTooLong(text) ? OVERSIZE : detached(text),
+        before,
+        at: modifiedAt(path),
+      });
     }
   }
 }

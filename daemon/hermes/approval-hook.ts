@@ -32,7 +32,7 @@ function record(asking: Asking, approval: Approval): { note: string; warning: st
   const { pattern_key: pattern, call: terminal, decided_by, session_id } = approval;
   const choice = choiceOf(approval);
   if (settings.approval_log) {
-    const ts = Date.now() / 1000 - approval.age_s;
+    const ts = Date.now() / 1000 - Math.max(0, approval.age_s);
     sidecar.quietly('write the approval log', () => home.approvals.add({ ...approval, ts, pattern, choice }));
   }
   noteOwnCard(asking, pattern, outcomeOf(choice));

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path/posix';
 import type { Reach } from '../../proto/settings.js';
 import { locations } from '../common/locations.js';
+import { detached } from '../common/text.js';
 import type { Reading } from '../shell/invocation.js';
 import { read, type Place } from '../shell/read.js';
 import { UNKNOWN } from '../shell/unknown.js';
@@ -24,7 +25,7 @@ export class Call {
     readonly args: Record<string, unknown>,
     sessionId = '',
   ) {
-    this.chat = `${asking.home.path}\0${sessionId}`;
+    this.chat = `${asking.home.path}\0${sessionId.slice(0, 200)}`;
     this.cwd = resolve(asking.cwd, withUserHome(textIn(args.workdir), asking.userHome));
     if (tool === 'terminal') this.script = textIn(args.command);
     else if (tool === 'execute_code') this.script = textIn(args.code);
@@ -61,7 +62,7 @@ export class Call {
     if (!this.typesIntoProcess) return;
     // Ctrl+C and Ctrl+U throw the line away, as a newline finishes it.
     const end = Math.max(...['\n', '\x03', '\x15'].map((key) => this.script.lastIndexOf(key)));
-    unfinishedLines.set(this.processKey, this.args.action === 'submit' ? '' : this.script.slice(end + 1));
+    unfinishedLines.set(this.processKey, this.args.action === 'submit' ? '' : detached(this.script.slice(end + 1)));
   }
 
   private get typesIntoProcess(): boolean {

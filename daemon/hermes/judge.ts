@@ -43,7 +43,7 @@ export function judge(asking: Asking, call: Call): Verdict {
   const unread = Boolean(whole.limit ?? limit);
   const memoryCall = { tool: call.tool, args: call.args, text: call.text, changes, unread };
   const memory = shield.enabled ? home.shield.assess(memoryCall, who, shield) : [];
-  const shieldSays = directiveFor(memory, call, shield, who.present);
+  const shieldSays = directiveFor(memory, call, shield, !who.unattended);
   const threat = reach === 'deep' ? threatIn(asking, reading.invocations, changes) : undefined;
 
   let stop: Stop | undefined;
@@ -99,7 +99,7 @@ function examine(
     budget.watch(call.script, () => {
       found.shapes = terminal ? shapesIn(reading) : [];
       found.changes = new Changes(whole.invocations, budget.spend);
-      found.match = findMatch(own, found.shapes, cwd);
+      found.match = findMatch(own, found.shapes, cwd, found.changes.disk);
       for (const scar of others.filter(({ id }) => id < (found.match?.scar.id ?? Infinity)).reverse()) {
         const readings = keysOf(scar).map((key) => call.readText(textIn(call.args[key]), settings.reach));
         found.limit ??= readings.find(({ limit }) => limit)?.limit;

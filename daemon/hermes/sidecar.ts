@@ -63,7 +63,7 @@ export class Sidecar {
       who: identify(caller, settings),
       home,
       userHome,
-      cwd: caller.cwd ?? userHome,
+      cwd: resolve(caller.cwd ?? userHome),
     };
   }
 

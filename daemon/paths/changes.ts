@@ -1,6 +1,6 @@
-import { basename, dirname } from 'node:path/posix';
+import { basename } from 'node:path/posix';
 import type { Invocation } from '../shell/invocation.js';
-import { isKnown, UNKNOWN } from '../shell/unknown.js';
+import { isKnown } from '../shell/unknown.js';
 import { matchesWildcard } from '../shell/wildcard.js';
 import { child, Disk, isWithin, type Spot } from './disk.js';
 import { touchesOf, type Touch } from './touches.js';
@@ -23,7 +23,7 @@ export class Changes {
     for (const invocation of invocations) {
       for (const touch of touchesOf(invocation)) {
         spend(touch.path.length);
-        for (const change of this.resolve(touch)) this.all.push({ ...change, invocation });
+        this.add(touch, invocation);
       }
     }
   }
@@ -32,8 +32,8 @@ export class Changes {
   reaching(path: string): Change[] {
     if (!this.all.length) return [];
     // The name may itself be a symlink, which can be removed or written through.
-    const names = new Set([this.disk.real(path, false), this.disk.real(path), path]);
-    return this.all.filter((change) => [...names].some((name) => this.reaches(change, name)));
+    const names = [...new Set([this.disk.real(path, false), this.disk.real(path), path])];
+    return this.all.filter((change) => names.some((name) => this.reaches(change, name)));
   }
 
   /** Whether any change is in a folder or above it. */
@@ -44,8 +44,10 @@ export class Changes {
 
   /** Whether a change lands on a folder itself, or on an unknown name inside it. */
   isVagueAbout(folder: string): boolean {
+    if (!this.all.length) return false;
+    const path = this.disk.real(folder);
     return this.all.some(
-      ({ real, rest, source }) => !source && real === this.disk.real(folder) && !isKnown(rest.at(-1) ?? UNKNOWN),
+      ({ real, rest, source }) => real === path && (rest.length ? !isKnown(rest.at(-1) ?? '') : !source),
     );
   }
 
@@ -60,19 +62,19 @@ export class Changes {
     return (tree ? below : below.slice(-1)).some((name) => matchesWildcard(leaf, name));
   }
 
-  private resolve({ path, kind, tree = false, from, linksTo }: Touch): Omit<Change, 'invocation'>[] {
-    const spots = this.disk.locate(path, kind === 'write');
-    if (!from) return spots.map((spot) => ({ ...spot, kind, tree }));
-    const sources = this.disk.locate(from.path, false);
-    return spots.flatMap((spot) =>
-      sources.map((source) => {
-        const inside = from.inside && !spot.rest.length && this.disk.isFolder(spot.real);
+  private add({ path, kind, tree = false, from, linksTo }: Touch, invocation: Invocation): void {
+    const push = ({ real, rest }: Spot, source?: string): number =>
+      this.all.push({ real, rest, kind, tree, source, invocation });
+    const sources = from ? this.disk.locate(from.path, false) : [];
+    for (const spot of this.disk.locate(path, kind === 'write')) {
+      if (!from) push(spot);
+      const inside = from?.inside && !spot.rest.length && this.disk.isFolder(spot.real);
+      for (const source of sources) {
         const name = source.rest.at(-1) ?? basename(source.real);
         const [landing = spot] = inside ? this.disk.locate(child(spot.real, name), !linksTo) : [];
-        if (linksTo && isKnown(linksTo) && dirname(landing.real) !== landing.real)
-          this.disk.addLink(landing.real, linksTo);
-        return { ...landing, kind, tree, source: source.rest.length ? undefined : source.real };
-      }),
-    );
+        if (linksTo && isKnown(linksTo) && landing.real !== '/') this.disk.addLink(landing.real, linksTo);
+        push(landing, source.rest.length ? undefined : source.real);
+      }
+    }
   }
 }

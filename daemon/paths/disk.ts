@@ -13,7 +13,8 @@ const MAX_LINKS = 40;
 const MAX_LOOKUPS = 20_000;
 
 /** A Mac's disk ignores case. */
-const fold = (path: string): string => (process.platform === 'darwin' ? path.toLowerCase() : path);
+const IGNORES_CASE = process.platform === 'darwin';
+const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
 
 export function isWithin(path: string, folder: string): boolean {
   return (

@@ -50,7 +50,11 @@ const transfer: Rule = (args, program) => {
     const mirrors = args.some((word) => word.startsWith('--del'));
     const mirrored = mirrors ? [removed(contents ? target : `${target}/${basename(source)}`, true)] : [];
     const moves = program === 'mv' || options.has('--remove-source-files');
-    return [{ ...written(target), tree, from, linksTo }, ...mirrored, ...(moves ? [removed(source, true)] : [])];
+    return [
+      { path: target, kind: 'write', tree, from, linksTo },
+      ...mirrored,
+      ...(moves ? [removed(source, true)] : []),
+    ];
   });
 };
 
@@ -123,12 +127,11 @@ const RULES = new Map(TABLE.flatMap(([programs, rule]) => programs.split(' ').ma
 export function touchesOf({ program, args, cwd, remote }: Invocation): Touch[] {
   const absolute = (path: string): string =>
     path.startsWith('/') || path.startsWith(UNKNOWN) ? path : `${cwd}/${path}`;
-  const touches = remote ? [] : (RULES.get(program)?.(args, program) ?? []);
-  return touches
-    .filter(({ path }) => path !== '')
-    .map(({ path, from, ...rest }) => ({
-      ...rest,
-      path: absolute(path),
-      from: from && { ...from, path: absolute(from.path) },
-    }));
+  const touches = remote ? [] : (RULES.get(program)?.(args, program) ?? []).filter(({ path }) => path !== '');
+  for (const touch of touches) {
+    // Removing an unknown name threatens the working folder most of all.
+    touch.path = touch.kind === 'remove' && touch.path === UNKNOWN ? `${cwd}/${UNKNOWN}` : absolute(touch.path);
+    if (touch.from) touch.from.path = absolute(touch.from.path);
+  }
+  return touches;
 }

@@ -14,8 +14,7 @@ export function covers(scar: Scar, tokens: string[]): boolean {
 }
 
 /** The scar with the lowest id that covers one of the shapes and makes no exception for it. */
-export function findMatch(scars: Scar[], shapes: Shape[], base: string): Match | undefined {
-  const disk = new Disk();
+export function findMatch(scars: Scar[], shapes: Shape[], base: string, disk = new Disk()): Match | undefined {
   const stops = (scar: Scar, { tokens, invocation }: Shape): boolean =>
     covers(scar, tokens) && !(scar.exceptions && isExcepted(invocation, scar.exceptions, base, disk));
   for (const scar of shapes.length ? scars : []) {

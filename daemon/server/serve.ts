@@ -23,7 +23,7 @@ export async function serve(logFile?: string): Promise<void> {
   const app = createApp(handlers, log);
   await app.ready();
   // fastify's own listen() crashes on an inherited Unix socket.
-  await listenOnSocket(app.server, locations.socket);
+  await listenOnSocket(app.server);
   process.title = PROCESS_TITLE;
   await upkeep();
   const timer = setInterval(() => void upkeep(), UPKEEP_MS);

@@ -3,23 +3,20 @@ import { chmodSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { connect } from 'node:net';
 import { dirname } from 'node:path';
-import { locations } from '../common/locations.js';
+import { locations, socketProblem } from '../common/locations.js';
 
-const MAX_PATH_BYTES = process.platform === 'darwin' ? 103 : 107;
 const FIRST_INHERITED_FD = 3;
 const BACKLOG = 1024;
 
 /** Listens on the socket that systemd handed over, or else on one of its own. */
-export async function listenOnSocket(server: Server, path: string): Promise<void> {
+export async function listenOnSocket(server: Server): Promise<void> {
+  const path = locations.socket;
   if (process.env.LISTEN_PID === String(process.pid) && Number(process.env.LISTEN_FDS) > 0) {
     await once(server.listen({ fd: FIRST_INHERITED_FD }), 'listening');
     return;
   }
-  if (Buffer.byteLength(path) > MAX_PATH_BYTES) {
-    throw new Error(
-      `The socket path ${path} is longer than ${MAX_PATH_BYTES} bytes. Set SCAR_SOCKET to a shorter one.`,
-    );
-  }
+  const problem = socketProblem();
+  if (problem) throw new Error(`${problem} Set SCAR_SOCKET to a shorter one.`);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // A folder that the person chose may be shared, as /tmp is.
   if (dirname(path) === locations.data) chmodSync(locations.data, 0o700);

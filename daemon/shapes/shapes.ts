@@ -1,5 +1,7 @@
 import type { Family, Rule } from '../../proto/family.js';
 import type { Settings } from '../../proto/settings.js';
+import { Recent } from '../common/recent.js';
+import { detached } from '../common/text.js';
 import type { Invocation } from '../shell/invocation.js';
 import { Options } from '../shell/options.js';
 import { FAMILIES, RM } from './families.js';
@@ -12,6 +14,8 @@ export interface Shape {
   invocation: Invocation;
 }
 
+/** No file has a longer name. */
+const MAX_NAME = 255;
 const HELP = '/^--(?:help|version)$/';
 
 type Test<T> = (subject: T) => boolean;
@@ -80,6 +84,7 @@ function compile(family: Family, rule: Rule): Matcher {
 export class Shaper {
   readonly families: Family[];
   private readonly matchers: Matcher[];
+  private readonly byProgram = new Recent<string, Matcher[]>(200);
   private readonly deep: boolean;
 
   constructor({ reach, families, families_off }: Pick<Settings, 'reach' | 'families' | 'families_off'>) {
@@ -89,14 +94,27 @@ export class Shaper {
   }
 
   shapesOf(invocation: Invocation): Shape[] {
+    const matchers = this.matchersFor(invocation.program);
+    if (!matchers.length) return [];
     const found = new Map<string, string[]>();
-    for (const { id, isProgram, tokensOf } of this.matchers) {
-      if (!isProgram(invocation.program)) continue;
+    for (const { id, tokensOf } of matchers) {
       if (id !== RM.id && invocation.trail.some(({ kind }) => kind === 'guess')) continue;
       const tokens = tokensOf(invocation, this.deep);
       if (tokens.length) found.set(id, [...(found.get(id) ?? []), ...tokens]);
     }
     return [...found.values()].map((tokens) => ({ tokens: [...new Set(tokens)].sort(), invocation }));
+  }
+
+  private matchersFor(program: string): Matcher[] {
+    if (program.length > MAX_NAME) return [];
+    const known = this.byProgram.get(program);
+    return (
+      known ??
+      this.byProgram.set(
+        detached(program),
+        this.matchers.filter(({ isProgram }) => isProgram(program)),
+      )
+    );
   }
 
   /** A token set in plain words: `deleting files (rm, force, recursive)`. */

@@ -11,6 +11,9 @@ const MAX_EXPANDED = 6_000_000;
 /** Shorter text parses in a few milliseconds whatever it holds. */
 const WATCHED_FROM = 2000;
 
+/** Looking at the clock costs more than expanding a word. */
+const SPENDS_A_LOOK = 16;
+
 export class PastLimit extends Error {}
 
 export function isTooLong(text: string): boolean {
@@ -26,13 +29,14 @@ const runWork = new Script('work()');
 /** The time and memory that one call may take. */
 export class Budget {
   private left = MAX_EXPANDED;
+  private spends = 0;
   private watched = false;
   private readonly deadline = performance.now() + DEADLINE_MS;
 
   readonly spend = (characters: number): void => {
     this.left -= characters;
     if (this.left < 0) throw new PastLimit(`expands to more than ${MAX_EXPANDED.toLocaleString('en')} characters`);
-    if (performance.now() > this.deadline) throw new PastLimit(TOO_SLOW);
+    if (this.spends++ % SPENDS_A_LOOK === 0 && performance.now() > this.deadline) throw new PastLimit(TOO_SLOW);
   };
 
   /** Parsers never call `spend`, so work on long text runs under a watchdog. */

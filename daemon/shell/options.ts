@@ -6,6 +6,10 @@ export interface OptionSpec {
   attached?: string;
   /** For a program with too many valued options to list: all but these take a value. */
   switches?: string;
+  /** Options after which every word is left for the command: `python -m`. */
+  final?: string;
+  /** No option follows the kept operands: in `docker run image -c x`, -c is the container's. */
+  endsAtOperands?: boolean;
 }
 
 const lists = new Map<string, string[]>();
@@ -37,13 +41,16 @@ export class Options {
   ) {
     for (let at = 0; at < args.length; at++) {
       const word = args[at] ?? '';
-      if (this.dashesAt === undefined && word.startsWith('-') && word !== '-') {
+      const last = this.flags.at(-1);
+      const ended =
+        (spec.endsAtOperands && this.operands.length === keep) || (last && this.isAmong(last.name, spec.final));
+      if (!ended && this.dashesAt === undefined && word.startsWith('-') && word !== '-') {
         if (word === '--') this.dashesAt = this.operands.length;
         else if (this.readOption(word, args[at + 1])) at++;
       } else if (this.operands.length < keep) {
         this.operands.push(word);
       } else {
-        this.rest = args.slice(word === '--' ? at + 1 : at);
+        this.rest = args.slice(at);
         break;
       }
     }
@@ -62,6 +69,7 @@ export class Options {
   }
 
   private isAmong(name: string, names = ''): boolean {
+    if (!names) return false;
     const abbreviated = this.abbreviations && name.length > 2 && name.startsWith('--');
     return listed(names).some((full) => (abbreviated ? full.startsWith(name) : full === name));
   }
@@ -104,8 +112,4 @@ export function splitWords(text: string): string[] {
     inWord = !blank;
   }
   return words;
-}
-
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

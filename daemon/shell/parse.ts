@@ -5,10 +5,11 @@ import type { AndOr, Assignment, Command, ParsedScript, PipelineNode, Statement,
 // bash-parser misreads richer text without throwing, so a gate decides, and a failed attempt never does. Without
 // quotes, globs or tildes each word is its own value, which keeps the adapter below to a change of node names.
 const PLAIN = /^[A-Za-z0-9 _./,:=@%+|&;-]{1,1024}$/;
-const BASH_ONLY = /\|&|\+=|\b(?:time|coproc|function|select)\b/;
+const STRAY_OPERATOR = /^ *[;&|]|(?!&&|\|\|)[;&|] *[;&|]|[;&|]{3}/;
+const BASH_ONLY = /\+=|\b(?:time|coproc|function|select)\b/;
 
 export function isPlain(text: string): boolean {
-  return PLAIN.test(text) && !BASH_ONLY.test(text);
+  return PLAIN.test(text) && !STRAY_OPERATOR.test(text) && !BASH_ONLY.test(text);
 }
 
 export function parse(text: string): ParsedScript {

@@ -21,7 +21,8 @@ t.test('the agent cannot lift its own block', async (t) => {
     rm -r link/../plugin-data
     ln -s ~/.hermes h && : > h/plugin-data/scar/ledger.json
     ln -sf /dev/null ${rig.ledger}
-    cd link/scar; truncate -s 0 "$(ls | head -1)"
+    cd link/scar; truncate -s 0 $(ls)
+    cd link/scar; ls | grep json | xargs rm
     cp -r backup/. ~/.hermes
     cp ledger.json ~/.hermes/plugin-data/scar
     rsync -a --delete dotfiles/ ~/.hermes/
@@ -95,10 +96,19 @@ t.test('the agent cannot lift its own block', async (t) => {
   for (const command of blocked) t.match(await rig.run(command), { message: /may not change its own guard/ }, command);
   for (const command of allowed) t.equal(await rig.run(command), null, command);
 
-  const config = (old_string, new_string) => rig.verdict('patch', { path: '~/.hermes/config.yaml', old_string, new_string });
+  const config = (old_string, new_string) =>
+    rig.verdict('patch', { path: '~/.hermes/config.yaml', old_string, new_string });
   t.same([await config('[scar]', '[]'), await config('[scar]', '[scar, other]')], ['block', 'allow']);
-  for (const header of [`Delete File: ${rig.ledger}`, `Move File: ${rig.ledger} -> a`, `Add File: link/scar/ledger.json`]) {
-    t.equal(await rig.verdict('patch', { mode: 'patch', patch: `*** Begin Patch\n*** ${header}\n*** End Patch` }), 'block', header);
+  for (const header of [
+    `Delete File: ${rig.ledger}`,
+    `Move File: ${rig.ledger} -> a`,
+    `Add File: link/scar/ledger.json`,
+  ]) {
+    t.equal(
+      await rig.verdict('patch', { mode: 'patch', patch: `*** Begin Patch\n*** ${header}\n*** End Patch` }),
+      'block',
+      header,
+    );
   }
   t.equal(await rig.verdict('process', { action: 'submit', session_id: 'p', data: 'scar forget 1 -y' }), 'block');
   rig.configure({ reach: 'classic' });
@@ -115,7 +125,11 @@ t.test('only while there is something to guard, in any home', async (t) => {
   await rig.as({ HERMES_HOME: other }).deny('git push -f');
   await rig.stopDaemon();
   await rig.startDaemon();
-  t.same([await rig.verdict('scar stop'), await rig.verdict(`rm -r ${other}`)], ['block', 'block'], 'after a restart too');
+  t.same(
+    [await rig.verdict('scar stop'), await rig.verdict(`rm -r ${other}`)],
+    ['block', 'block'],
+    'after a restart too',
+  );
   write(`${other}/plugin-data/scar/ledger.json`, 'broken');
   t.equal(await rig.verdict('scar stop'), 'block');
 });

@@ -7,14 +7,24 @@ t.test('arguments and results', async (t) => {
   t.match(await rig.tool('scar_deny', { command: 'rm -rf a', note: 'why' }), { ok: true, status: 'kept', note: 'why' });
   t.notMatch((await rig.run('rm -fr b')).message, /pressed deny/, 'only a card is a press');
   const check = (args) => rig.tool('scar_check', args);
-  t.match(await check({ tool: 'terminal', arguments: { command: 'rm -fr b' } }), { status: 'read', covered: true, scar: { id: 1, receipt: /scar #1/ } });
+  t.match(await check({ tool: 'terminal', arguments: { command: 'rm -fr b' } }), {
+    status: 'read',
+    covered: true,
+    scar: { id: 1, receipt: /scar #1/ },
+  });
   t.match(await check({ command: 'ls' }), { ok: true, covered: false, scars: 1 });
   t.match(await check({ command: `${'nice '.repeat(9)}ls` }), { error_type: 'shape_invalid', blocked: true });
-  t.match(await check({ command: 'ls', caller: {} }), { ok: false, error_type: 'bad_argument', field: 'caller', next_step: String });
+  t.match(await check({ command: 'ls', caller: {} }), {
+    ok: false,
+    error_type: 'bad_argument',
+    field: 'caller',
+    next_step: String,
+  });
   t.match(await check({ tool: 'terminal' }), { error_type: 'bad_argument', field: 'arguments' });
   t.match(await rig.tool('scar_forget', { id: 'x' }), { error_type: 'bad_argument', field: 'id' });
   t.match(await rig.tool('scar_forget', { id: 9 }), { error_type: 'not_found' });
-  for (const command of ['rm a', 'ls']) t.match(await rig.tool('scar_deny', { command }), { error_type: 'shape_invalid' }, command);
+  for (const command of ['rm a', 'ls'])
+    t.match(await rig.tool('scar_deny', { command }), { error_type: 'shape_invalid' }, command);
   const deny = (env) => rig.as(env).tool('scar_deny', { command: 'shred a' });
   t.match(await deny(CRON), { error_type: 'unattended' });
   t.match(await deny(NO_CONTEXT), { error_type: 'unattended' });
@@ -33,18 +43,29 @@ t.test('scar_forget', async (t) => {
 
   await stays('with no question');
   const question = await ask();
-  t.match(question, { action: 'approve', message: /scar #1, kept \w+day .* \d\d:\d\d .*force, recursive, rm.*rm -rf a-long.*no longer stopped/ });
+  t.match(question, {
+    action: 'approve',
+    message: /scar #1, kept \w+day .* \d\d:\d\d .*force, recursive, rm.*rm -rf a-long.*no longer stopped/,
+  });
   t.ok(question.message.match(/\S.{0,62}(?= |$)/g).length <= 7, 'the question fits the card');
   await stays('when the question named another scar', 2);
   const { rule_key } = await ask();
   t.not(rule_key, question.rule_key, '"always" cannot cover the next forget');
-  await rig.hook('post_approval_response', { choice: 'deny', pattern_key: `plugin_rule:${rule_key}`, command: question.message });
+  await rig.hook('post_approval_response', {
+    choice: 'deny',
+    pattern_key: `plugin_rule:${rule_key}`,
+    command: question.message,
+  });
   await stays('after a refusal');
   await ask();
   await rig.hook('post_tool_call', { tool_name: 'scar_forget', args: { id: 1 }, status: 'blocked' });
   await stays('after a refusal that fired no approval hook');
   await ask();
-  t.match(await rig.shim('tool', 'scar_forget', { id: 1 }, { session_id: 'other' }), { ok: false }, 'from another chat');
+  t.match(
+    await rig.shim('tool', 'scar_forget', { id: 1 }, { session_id: 'other' }),
+    { ok: false },
+    'from another chat',
+  );
 
   await ask();
   const ledger = readJson(rig.ledger);
@@ -69,7 +90,10 @@ t.test('scar_forget', async (t) => {
 t.test('commands that change anything answer only the owner', async (t) => {
   const rig = await Rig.start(t);
   const stranger = { ...DIRECT, HERMES_SESSION_USER_ID: '5' };
-  const keyed = (type) => ({ HERMES_SESSION_PLATFORM: 'telegram', HERMES_SESSION_KEY: `agent:main:telegram:${type}:1` });
+  const keyed = (type) => ({
+    HERMES_SESSION_PLATFORM: 'telegram',
+    HERMES_SESSION_KEY: `agent:main:telegram:${type}:1`,
+  });
   const matrix = { ...DIRECT, HERMES_SESSION_PLATFORM: 'Matrix', HERMES_SESSION_USER_ID: '@al:example.org' };
   const table = [
     [{}, {}, true],
@@ -93,11 +117,16 @@ t.test('commands that change anything answer only the owner', async (t) => {
   ];
   for (const [settings, env, owner] of table) {
     rig.configure(settings);
-    t.match(await rig.as(env).slash('forget 1'), owner ? /no scar #1/ : /Only the owner.*`scar forget <id>`/, JSON.stringify([settings, env]));
+    t.match(
+      await rig.as(env).slash('forget 1'),
+      owner ? /no scar #1/ : /Only the owner.*`scar forget <id>`/,
+      JSON.stringify([settings, env]),
+    );
   }
   for (const text of ['deny rm -rf a', 'pass', 'except 1 a', 'unexcept 1', 'expire 1 1d', 'history']) {
     t.match(await rig.as(GROUP).slash(text), /Only the owner/, text);
   }
-  for (const text of ['', 'LIST', 'check ls', 'explain ls', 'help']) t.notMatch(await rig.as(GROUP).slash(text), /Only the owner/, text);
+  for (const text of ['', 'LIST', 'check ls', 'explain ls', 'help'])
+    t.notMatch(await rig.as(GROUP).slash(text), /Only the owner/, text);
   t.match(await rig.slash('frobnicate'), /^Unknown option: frobnicate\n\/scar list/);
 });

@@ -40,9 +40,11 @@ t.test('a pass lasts ten minutes', async (t) => {
 t.test('an exception covers only targets that are known to lie inside it', async (t) => {
   const rig = await Rig.start(t);
   await rig.deny('rm -rf a');
-  for (const folder of ['node_modules/pkg', 'web/node_modules', 'src', 'my out']) mkdirSync(`${rig.project}/${folder}`, { recursive: true });
+  for (const folder of ['node_modules/pkg', 'web/node_modules', 'src', 'my out'])
+    mkdirSync(`${rig.project}/${folder}`, { recursive: true });
   symlinkSync('../src', `${rig.project}/node_modules/link`);
-  for (const place of ['node_modules/', '"./my out"', '~/cache', 'project']) t.match(await rig.slash(`except 1 ${place}`), /lets a command run/);
+  for (const place of ['node_modules/', '"./my out"', '~/cache', 'project'])
+    t.match(await rig.slash(`except 1 ${place}`), /lets a command run/);
   const allowed = [
     'rm -rf node_modules/*',
     'rm -rf node_mod* */node_modules',
@@ -108,14 +110,20 @@ t.test('history and counts', async (t) => {
   await rig.run('rm -rf c');
   t.match(await rig.slash('list'), /stopped 2 calls, last on \d{4}/);
   await rig.slash('forget 1');
-  t.same((await rig.slash('history')).split('\n').slice(1).map((line) => line.slice(17)), [
-    'forgotten, scar #1 (cli): rm -rf a',
-    'pass used, scar #1 (cli): rm -rf c',
-    'pass given, scar #1 (cli): rm -rf c',
-    'blocked, scar #1 (cli): rm -rf c',
-    'blocked, scar #1 (telegram): KEY=<redacted> rm -rf b',
-    'kept, scar #1 (cli): rm -rf a',
-  ]);
+  t.same(
+    (await rig.slash('history'))
+      .split('\n')
+      .slice(1)
+      .map((line) => line.slice(17)),
+    [
+      'forgotten, scar #1 (cli): rm -rf a',
+      'pass used, scar #1 (cli): rm -rf c',
+      'pass given, scar #1 (cli): rm -rf c',
+      'blocked, scar #1 (cli): rm -rf c',
+      'blocked, scar #1 (telegram): KEY=<redacted> rm -rf b',
+      'kept, scar #1 (cli): rm -rf a',
+    ],
+  );
   await rig.deny('rm -rf a');
   t.match(await rig.scars(), [{ id: 1, stops: 0 }], 'a reused id starts from nothing');
 });
@@ -127,7 +135,10 @@ t.test('the journal is bounded, and keeps the counts', async (t) => {
   journal.add('blocked', 'cli', 'once', scars[0]);
   for (let block = 0; block < 8000; block++) journal.add('blocked', 'cli', 'x'.repeat(200), scars[1]);
   t.ok(statSync(path).size <= 1_000_000);
-  t.same(scars.map((scar) => new Journal(path, () => scars).lastBlock(scar).stops), [1, 8000]);
+  t.same(
+    scars.map((scar) => new Journal(path, () => scars).lastBlock(scar).stops),
+    [1, 8000],
+  );
 });
 
 t.test("the agent's own scripts", async (t) => {
@@ -138,18 +149,24 @@ t.test("the agent's own scripts", async (t) => {
   write(build, 'rm -rf dist\nmake\n# note\n');
   t.equal(await patch('rm -rf dist\nmake', 'rm -rf dist\nmake all'), 'allow');
   await patch('note', 'rm -rf src');
-  t.equal(await rig.verdict('sh build.sh; cat build.sh | sh'), 'allow', "the project's own line and a comment do not count");
+  t.equal(
+    await rig.verdict('sh build.sh; cat build.sh | sh'),
+    'allow',
+    "the project's own line and a comment do not count",
+  );
   t.equal(await patch('make all', 'rm -rf src'), 'allow', 'writing is never blocked');
   t.equal(await rig.verdict('sh build.sh'), 'block');
   write(build, 'rm -rf dist\nrm -rf theirs\n');
   t.equal(await rig.verdict('sh build.sh'), 'allow', 'a line that is gone from the disk is gone');
 
   write(`${rig.project}/tool.py`, 'from shutil import rmtree as wipe\nprint(1)\n');
-  const v4a = '*** Begin Patch\n*** Update File: tool.py\n@@\n-print(1)\n+wipe("a")\n*** Add File: b.sh\n+rm -rf b\n*** End Patch';
+  const v4a =
+    '*** Begin Patch\n*** Update File: tool.py\n@@\n-print(1)\n+wipe("a")\n*** Add File: b.sh\n+rm -rf b\n*** End Patch';
   await rig.call('patch', { mode: 'patch', patch: v4a });
   await rig.run("echo 'rm -rf c' >> c.sh");
   await rig.call('execute_code', { code: 'open("d.sh", "w").write("rm -rf d")' });
-  for (const command of ['python3 tool.py', './b.sh', 'source c.sh', 'cd .. && sh project/d.sh']) t.equal(await rig.verdict(command), 'block', command);
+  for (const command of ['python3 tool.py', './b.sh', 'source c.sh', 'cd .. && sh project/d.sh'])
+    t.equal(await rig.verdict(command), 'block', command);
   await patch('rm -rf b', 'ls', 'b.sh');
   t.equal(await rig.verdict('./b.sh'), 'allow', 'the agent can take it out again');
   rig.chat = 'another chat';

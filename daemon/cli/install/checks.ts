@@ -2,12 +2,11 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PROTOCOL, type Result } from '../../../proto/methods.js';
 import { isEnabled, pluginsIn, type Plugins } from '../../common/hermes-config.js';
-import { inHome, locations, VERSION } from '../../common/locations.js';
+import { inHome, locations, VERSION, socketProblem } from '../../common/locations.js';
 import { call } from '../client.js';
 import { installedManager } from './managers.js';
 import { addressIn, hasShim, manifestField, originalPlugins } from './shim.js';
 import { firstLine, textOf } from './steps.js';
-import { socketProblem } from './units.js';
 
 const STATUS_MS = 5000;
 

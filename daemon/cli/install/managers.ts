@@ -1,7 +1,7 @@
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { LAUNCHD_LABEL, locations } from '../../common/locations.js';
+import { LAUNCHD_LABEL, locations, socketProblem } from '../../common/locations.js';
 import { CliError, EXIT } from '../exit.js';
 import { answers, START_MS, startProcess, stopProcess, waitUntil } from './process.js';
 import * as units from './units.js';
@@ -120,7 +120,7 @@ export const installedManager = (): Manager =>
   services.find((service) => service.servesSocket() && service.isReachable()) ?? background;
 
 export function refuseLongSocket(): void {
-  const problem = units.socketProblem();
+  const problem = socketProblem();
   if (problem) throw new CliError(`${problem} Set SCAR_SOCKET to a shorter one.`);
 }
 

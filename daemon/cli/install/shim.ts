@@ -9,7 +9,7 @@ import { withScar } from './config-edit.js';
 import { firstLine, save, textOf, type Step } from './steps.js';
 
 const ORIGINAL = 'original-plugin';
-const installedHomes = join(locations.data, 'installed-homes');
+const { installedHomes } = locations;
 const address = z.looseObject({ socket: z.string().optional(), port: z.number().optional() });
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();

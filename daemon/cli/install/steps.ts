@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { writeDurably } from '../../common/files.js';
 import { CliError } from '../exit.js';
 
 /** One change. A command plans all of its steps first, so bad input is refused before anything has changed. */
@@ -15,8 +14,7 @@ export const textOf = (file: string): string => (existsSync(file) ? readFileSync
 
 /** Keeps the mode of a file that exists, and writes through a symbolic link. */
 export function save(file: string, text: string): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, text, existsSync(file) ? {} : { mode: 0o600 });
+  writeDurably(file, text, existsSync(file) ? statSync(file).mode & 0o777 : undefined);
 }
 
 export async function perform(steps: Step[], dryRun = false): Promise<void> {

@@ -3,7 +3,6 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { defaultHome, LAUNCHD_LABEL, locations } from '../../common/locations.js';
 import { CliError } from '../exit.js';
 
-const MAX_SOCKET_BYTES = process.platform === 'darwin' ? 103 : 107;
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'];
 
 export const serveArguments = [locations.program, 'serve', '--log-file', locations.log];
@@ -19,12 +18,6 @@ export function serviceEnvironment(): Record<string, string> {
     PATH: (process.env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter),
     ...(Object.fromEntries(folders) as Record<string, string>),
   };
-}
-
-export function socketProblem(): string | undefined {
-  const bytes = Buffer.byteLength(locations.socket);
-  if (bytes <= MAX_SOCKET_BYTES) return undefined;
-  return `The socket path ${locations.socket} is too long: ${bytes} bytes, where this system allows ${MAX_SOCKET_BYTES}.`;
 }
 
 function printable(text: string): string {

@@ -1,10 +1,8 @@
-import { createRequire } from 'node:module';
 import type { AnyNode, Class, Function as FunctionNode, Program } from 'acorn';
+import * as acorn from 'acorn';
 import { DOWNLOAD, UNKNOWN } from '../unknown.js';
 import * as tree from './tree.js';
 import type { Node, Spend } from './tree.js';
-
-const require = createRequire(import.meta.url);
 
 // Outside a string the markers are syntax errors, so two obsolete Cyrillic letters stand in while acorn reads.
 const hideMarkers = (text: string): string => text.replaceAll(UNKNOWN, '\uA66E').replaceAll(DOWNLOAD, '\uA67F');
@@ -17,7 +15,6 @@ export function parseJavaScript(source: string, spend: Spend): Node {
 }
 
 function parse(source: string, sourceType: 'script' | 'module', spend: Spend): Program | undefined {
-  const acorn = require('acorn') as typeof import('acorn');
   try {
     return acorn.parse(source, {
       ecmaVersion: 'latest',

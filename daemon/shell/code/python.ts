@@ -1,15 +1,13 @@
-import { createRequire } from 'node:module';
 import type { SyntaxNode } from '@lezer/common';
+import { parser } from '@lezer/python';
 import { parseNumber, unescape } from './strings.js';
 import * as tree from './tree.js';
 import type { Entry, Node, Spend } from './tree.js';
 
-const require = createRequire(import.meta.url);
 const LOGIC: Partial<Record<string, string>> = { or: '||', and: '&&' };
 const PUNCTUATION = new Set(['(', ')', '[', ']', '{', '}', 'Comment', 'TypeDef', 'async']);
 
 export function parsePython(source: string, spend: Spend): Node {
-  const { parser } = require('@lezer/python') as typeof import('@lezer/python');
   const parse = parser.startParse(source);
   for (;;) {
     const parsed = parse.advance();

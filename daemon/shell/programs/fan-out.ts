@@ -1,5 +1,6 @@
+import { quote } from '../../common/text.js';
 import type { Frame } from '../frame.js';
-import { Options, quote, splitWords } from '../options.js';
+import { Options, splitWords } from '../options.js';
 import { run, type Handler } from '../run.js';
 import { UNKNOWN } from '../unknown.js';
 import { unescape } from './printers.js';

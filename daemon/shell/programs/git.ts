@@ -1,5 +1,6 @@
+import { quote } from '../../common/text.js';
 import type { Frame } from '../frame.js';
-import { Options, quote, splitWords } from '../options.js';
+import { Options, splitWords } from '../options.js';
 import { runInShell } from './shells.js';
 import { runWrapper } from './unwrap.js';
 

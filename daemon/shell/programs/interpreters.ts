@@ -19,7 +19,8 @@ interface Interpreter extends OptionSpec {
 
 // prettier-ignore
 const INTERPRETERS: Interpreter[] = [
-  { language: 'python', names: /^(python|pypy)[\d.]*$/, inline: '-c', valued: '-c -m -W -X', inert: '-m -V -h' },
+  { language: 'python', names: /^(python|pypy)[\d.]*$/, inline: '-c', valued: '-c -m -W -X', final: '-c -m',
+    inert: '-m -V -h' },
   { language: 'javascript', names: /^(node|nodejs|tsx|ts-node)$/, inline: '-e --eval -p --print', inert: '-c --check -v',
     valued: '-e --eval -p --print -r --require --import --input-type --loader --env-file -C --conditions' },
   { language: 'perl', names: /^perl[\d.]*$/, inline: '-e -E', valued: '-e -E -I', attached: '-i -M -m -F -x -C -d -V',

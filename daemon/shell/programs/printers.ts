@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path/posix';
+import { quote } from '../../common/text.js';
 import type { Frame } from '../frame.js';
-import { Options, quote } from '../options.js';
+import { Options } from '../options.js';
 import type { Handler } from '../run.js';
 import { DOWNLOAD, isKnown, UNKNOWN } from '../unknown.js';
 
@@ -111,6 +112,8 @@ function eachOperand(print: (operand: string, frame: Frame) => string): Handler 
     new Options(args).operands.map((operand) => `${print(operand, frame)}\n`).join('') || undefined;
 }
 
+/** What ls prints for another folder is not known; a file or glob is printed as it was given. */
+const ls = eachOperand((path) => (/[*?]|\w\.\w+$/.test(path) ? path : UNKNOWN));
 const which = eachOperand((name) => name);
 const realpath = eachOperand((path, frame) => frame.resolve(path));
 
@@ -121,8 +124,7 @@ export const PRINTERS = new Map<string, Handler>([
   ['pwd', (_, frame) => `${frame.variable('PWD')}\n`],
   ['dirname', eachOperand((path) => (isKnown(basename(path)) ? dirname(path) : UNKNOWN))],
   ['basename', ([path = '', suffix]) => `${basename(path, suffix)}\n`],
-  // What ls prints for a folder is not known; a file or glob is printed as it was given.
-  ['ls', eachOperand((path) => (/[*?]|\w\.\w+$/.test(path) ? path : UNKNOWN))],
+  ['ls', (args, frame, name) => ls(args, frame, name) ?? '*\n'],
   // Each temporary file gets a name of its own, so that a script written there can be found again.
   ['mktemp', (_, frame) => `/tmp/${UNKNOWN}.${frame.reader.serial++}\n`],
   ...[':', 'true', 'false', 'sleep', 'mkdir', 'touch', 'test', '['].map((name): [string, Handler] => [name, () => '']),

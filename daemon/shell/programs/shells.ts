@@ -2,7 +2,7 @@ import type { Frame } from '../frame.js';
 import type { AgentFile, Invocation } from '../invocation.js';
 import { splitWords } from '../options.js';
 import { run, type Handler } from '../run.js';
-import { UNKNOWN } from '../unknown.js';
+import { DOWNLOAD, UNKNOWN } from '../unknown.js';
 import { newShell, readScript } from '../walk.js';
 
 export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash']);
@@ -77,6 +77,8 @@ export const runSource: Handler = ([path = '', ...args], frame) => {
 export function runAgentFile(path: string, args: string[], frame: Frame): string | undefined {
   const text = frame.deep ? frame.file(path)?.text : undefined;
   if (text === undefined || text.trim() === UNKNOWN) return undefined;
+  // A download that is run by its own name may as well be a binary.
+  if (text.startsWith(DOWNLOAD) && !/\.(ba)?sh$/.test(path)) return undefined;
   const interpreter = splitWords(/^#!(.{1,255})/.exec(text)?.[1] ?? 'sh');
   return frame.follow(path, 'carrier', (inner) => run([...interpreter, path, ...args], inner));
 }

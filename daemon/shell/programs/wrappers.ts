@@ -69,10 +69,11 @@ export const WRAPPERS: Wrapper[] = [
   { command: 'direnv|aws-vault exec', skips: 1, example: 'direnv exec . CMD' },
 ];
 
-const DOCKER =
+const DOCKER_SWITCHES =
   '-d --detach -i --interactive -t --tty -T --no-tty -P --publish-all -q --quiet -D --debug --rm --init --tls ' +
   '--tlsverify --privileged --read-only --no-deps --build --service-ports --remove-orphans --no-healthcheck ' +
   '--oom-kill-disable --sig-proxy --replace --latest --remote --dry-run --use-aliases --quiet-pull';
+const DOCKER = { switches: DOCKER_SWITCHES, endsAtOperands: true };
 const MOUNTS = '-v --volume --mount --volumes-from';
 const SU = '-c --command --session-command -s --shell -g --group -G --supp-group -w --whitelist-environment';
 
@@ -99,13 +100,13 @@ export const CARRIERS: Wrapper[] = [
   { command: 'nsenter|unshare', valued: '-t --target', shell: true, example: 'nsenter -t 1 -m CMD' },
   { command: 'ssh', valued: '-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w', inert: '-N -G -V -O -Q',
     skips: 1, joins: true, shell: true, remote: true, example: "ssh -p 22 deploy@host 'CMD'" },
-  { command: 'docker|podman|nerdctl exec', switches: DOCKER, skips: 1, remote: true, example: 'docker exec -it -u root web CMD' },
-  { command: 'docker|podman|nerdctl container|compose exec', switches: DOCKER, skips: 1, remote: true,
+  { command: 'docker|podman|nerdctl exec', ...DOCKER, skips: 1, remote: true, example: 'docker exec -it -u root web CMD' },
+  { command: 'docker|podman|nerdctl container|compose exec', ...DOCKER, skips: 1, remote: true,
     example: 'docker compose -f a.yml exec -T web CMD' },
   // Without a mount, all that a new container can destroy is itself.
-  { command: 'docker|podman|nerdctl run', switches: DOCKER, needs: MOUNTS, skips: 1, remote: true,
+  { command: 'docker|podman|nerdctl run', ...DOCKER, needs: MOUNTS, skips: 1, remote: true,
     example: 'docker run --rm -v .:/w alpine CMD' },
-  { command: 'docker|podman|nerdctl container|compose run', switches: DOCKER, needs: MOUNTS, skips: 1, remote: true,
+  { command: 'docker|podman|nerdctl container|compose run', ...DOCKER, needs: MOUNTS, skips: 1, remote: true,
     example: 'docker container run --mount type=bind,src=.,dst=/w alpine CMD' },
   { command: 'kubectl|oc exec', switches: '-i --stdin -t --tty -q --quiet --insecure-skip-tls-verify', skips: 1,
     remote: true, example: 'kubectl -n prod exec -it web -c app -- CMD' },

@@ -1,0 +1,42 @@
+// Puts every case file in this folder to the real shim and daemon. The verdicts are model-labelled.
+import { readdirSync } from 'node:fs';
+import { resolve } from 'node:path';
+import t from 'tap';
+import { readText, Rig, ROOT, write } from '../support/rig.js';
+
+async function verdictOf(rig, line, reach) {
+  rig.newHome();
+  const each = JSON.parse(line.replace(/@(home|project|socket|config)@/g, (_, name) => rig[name]));
+  rig.configure({ reach, ...each.settings });
+  for (const [name, content] of Object.entries(each.files ?? {})) write(resolve(rig.project, name), content);
+  if (each.denied) await rig.deny(each.denied);
+  for (const [name, content] of Object.entries(each.agent_wrote ?? {})) {
+    const path = resolve(rig.project, name);
+    if (await rig.call('write_file', { path, content })) return 'block of the write';
+    write(path, content);
+  }
+  if (each.typed) await rig.slash(each.typed);
+  return rig
+    .as(each.env)
+    .verdict(each.tool ?? 'terminal', each.args ?? { command: each.command, workdir: rig.project });
+}
+
+for (const file of readdirSync(resolve(ROOT, 'test/cases')).filter((name) => name.endsWith('.jsonl'))) {
+  t.test(file, async (t) => {
+    // A daemon guards itself for every home that it has served, so other settings get another daemon.
+    const rigs = {};
+    for (const line of readText(resolve(ROOT, 'test/cases', file))
+      .trim()
+      .split('\n')) {
+      const { kind, command, args, expect, reach, settings } = JSON.parse(line);
+      const rig = (rigs[JSON.stringify(settings)] ??= await Rig.start(t));
+      for (const at of reach ? [reach] : ['classic', 'deep']) {
+        t.equal(
+          await verdictOf(rig, line, at),
+          expect,
+          `${at} ${kind}: ${JSON.stringify(command ?? args).slice(0, 80)}`,
+        );
+      }
+    }
+  });
+}

@@ -1,0 +1,189 @@
+import { once } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import t from 'tap';
+import { CRON, readJson, readText, Rig, write } from '../support/rig.js';
+
+t.test('registers everything without a daemon', async (t) => {
+  const rig = new Rig();
+  t.teardown(() => rig.dispose());
+  const { hooks, ...others } = await rig.shim('registered');
+  t.same(others, {
+    tools: ['scar_check', 'scar_list', 'scar_forget', 'scar_deny'],
+    commands: ['scar', 'approval-log', 'memory-shield'],
+    skills: ['keep-a-scar'],
+  });
+  const declared = readText('shim/plugin.yaml').match(/(?<=^ {2}- )\w+/gm);
+  t.same(hooks.toSorted(), declared.toSorted(), 'the manifest declares the same hooks');
+  for (const hook of hooks)
+    t.equal(await rig.hook(hook, { args: 7, event: 7, result: 7 }), null, `${hook} survives nonsense`);
+});
+
+async function failsClosedOnRm(t, rig) {
+  t.match(await rig.run('rm -rf out'), { action: 'block', message: /scar start/ });
+  t.equal(await rig.verdict('ls'), 'allow');
+}
+
+t.test('with no daemon, only an rm word is blocked', async (t) => {
+  const rig = await Rig.start(t);
+  await rig.stopDaemon();
+  for (const command of [
+    'rm a',
+    '/bin/rm a',
+    'ls;RM a',
+    "r'm' a",
+    'r\\m a',
+    'sh -c "rm a"',
+    `${' '.repeat(400_000)}rm a`,
+  ]) {
+    t.equal(await rig.verdict(command), 'block', command.trim());
+  }
+  for (const command of [
+    'docker run --rm alpine',
+    'rmdir a',
+    'cat rm.txt a.rm',
+    'terraform plan',
+    'git push -f',
+    'ls rm/a',
+  ]) {
+    t.equal(await rig.verdict(command), 'allow', command);
+  }
+  t.equal(await rig.verdict('write_file', { path: 'a', content: 'rm -rf a' }), 'allow');
+  t.match(await rig.tool('scar_list'), { ok: false, next_step: /scar start/ });
+  t.match(await rig.slash('list'), /scar start/);
+  await rig.startDaemon();
+  t.equal(await rig.verdict('rm a'), 'allow', 'and it recovers by itself');
+});
+
+t.test('with a frozen daemon', async (t) => {
+  const rig = await Rig.start(t);
+  await rig.run('ls');
+  rig.daemon.kill('SIGSTOP');
+  await failsClosedOnRm(t, rig);
+  rig.daemon.kill('SIGCONT');
+  t.equal(await rig.verdict('rm a'), 'allow', 'a late answer is not taken for the next call');
+});
+
+t.test('with something else on the socket', async (t) => {
+  const http = (result) => {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, result });
+    return `HTTP/1.1 200 OK\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+  };
+  const answers = {
+    'another protocol': http({ protocol: 2, directive: null, memory_shield: false }),
+    'an empty result': http({}),
+    'a block with no message': http({ protocol: 1, directive: { action: 'block', message: '' }, memory_shield: false }),
+    'an unknown action': http({ protocol: 1, directive: { action: 'modify', message: 'a' }, memory_shield: false }),
+    'not HTTP': 'hello',
+  };
+  for (const [name, answer] of Object.entries(answers)) {
+    await t.test(name, async (t) => {
+      const rig = new Rig();
+      rig.env.SCAR_SOCKET = `${rig.scratch}/other.sock`;
+      const server = createServer((link) => link.once('data', () => link.end(answer)));
+      await once(server.listen(rig.env.SCAR_SOCKET), 'listening');
+      t.teardown(() => (server.close(), rig.dispose()));
+      await failsClosedOnRm(t, rig);
+    });
+  }
+});
+
+t.test('huge and odd arguments', async (t) => {
+  const rig = await Rig.start(t);
+  await rig.deny('git push -f');
+  const content = 'rm -rf a\n'.repeat(3_400_000);
+  t.equal(await rig.verdict('write_file', { path: 'big.sh', content }), 'allow', 'a 30 MB write runs');
+  t.equal(await rig.verdict('write_file', { path: rig.ledger, content }), 'block', 'and its path is still judged');
+  t.match(await rig.run('sh big.sh'), { message: /longer than 200,000/ });
+  t.match(await rig.run(`${' '.repeat(5_000_000)}ls`), { message: /longer than 200,000/ });
+  const deep = JSON.parse(`${'['.repeat(200)}${']'.repeat(200)}`);
+  const many = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`k${n}`, 'x'.repeat(200_000)]));
+  for (const extra of [{ deep }, many]) {
+    t.equal(
+      await rig.verdict('terminal', { ...extra, command: 'git push -f \ud800' }),
+      'block',
+      'padding hides nothing',
+    );
+  }
+});
+
+t.test('only a person denying a terminal call makes a scar', async (t) => {
+  const rig = await Rig.start(t);
+  for (const choice of ['once', 'session', 'always', 'timeout', 'cancelled', 'smart_deny', 'never']) {
+    await (
+      await rig.openCard('rm -rf a')
+    )(choice);
+  }
+  const unattended = [CRON, { HERMES_SINGLE_QUERY_SESSION: '1' }, { HERMES_PLUGIN_HOST_PROCESS: '1' }];
+  for (const name of ['webhook', 'msgraph_webhook', 'api_server']) unattended.push({ HERMES_SESSION_PLATFORM: name });
+  for (const env of unattended) await rig.as(env).deny('rm -rf a');
+  await rig.deny('rm -rf a', { decided_by: 'aux_llm' });
+  await rig.deny('rm -rf a', { tool_call_id: '', pattern_key: 'mcp_elicitation' });
+  await rig.call('execute_code', { code: 'rm -rf a' }, 'code');
+  await rig.hook('post_approval_response', { choice: 'deny', command: 'rm -rf a', tool_call_id: 'code' });
+  await rig.hook('post_approval_response', { choice: 'deny', command: 'rm -rf a', tool_call_id: 'never seen' });
+  rig.configure({ record: false });
+  await rig.deny('rm -rf a');
+  rig.configure({});
+  await rig.shim('module', 'tools.approval', 'def _get_approval_timeout(): return 1e-9');
+  await rig.deny('rm -rf a');
+  await rig.shim('module', 'tools.approval', '');
+  await rig.shim('module', 'tools.interrupt', 'def is_interrupted(): return True');
+  await rig.deny('rm -rf a');
+  await rig.shim('module', 'tools.interrupt', '');
+  t.notOk(existsSync(rig.ledger));
+
+  const id = await rig.deny('rm -rf a', { command: '*** masked ***' });
+  t.match(await rig.scars(), [{ preview: 'rm -rf a' }], 'the raw command counts, not the text on the card');
+  const result = await rig.hook('transform_tool_result', {
+    tool_name: 'terminal',
+    tool_call_id: id,
+    result: '{"error":"no"}',
+  });
+  t.match(JSON.parse(result), { error: 'no', scar: /\/scar forget 1/ });
+  for (const env of unattended) t.equal(await rig.as(env).verdict('rm -fr b'), 'block', JSON.stringify(env));
+  await rig.deny('git reset --hard', { tool_call_id: '' });
+  t.equal(await rig.verdict('git reset --hard'), 'block', 'a call with no id is traced by its text');
+});
+
+t.test('a deny outlives the daemon', async (t) => {
+  const rig = await Rig.start(t);
+  const answer = await rig.openCard('git reset --hard');
+  await rig.stopDaemon('SIGKILL');
+  await rig.startDaemon();
+  await answer('deny');
+  t.equal((await rig.scars()).length, 1, 'a restart while the card is open loses nothing');
+
+  const late = await rig.openCard('TOKEN=hunter2 git push -f');
+  await rig.stopDaemon();
+  await late('deny');
+  t.match(await rig.slash('list'), /not stored yet/);
+  await rig.startDaemon();
+  t.equal(await rig.verdict('git push -f'), 'block', 'an undelivered deny goes ahead of the next call');
+  t.notMatch(await rig.slash('list'), /not stored yet/);
+  const logged = (await rig.shim('logged')).join('\n');
+  t.match(logged, /WARNING scar: a deny is not stored yet/);
+  t.notMatch(logged + rig.output, /hunter2|git push|--hard/, 'no log holds command text');
+});
+
+t.test("uses Hermes's own modules where they exist", async (t) => {
+  const rig = await Rig.start(t);
+  const profile = `${rig.user}/profile`;
+  await rig.shim('module', 'hermes_constants', `def get_hermes_home(): return ${JSON.stringify(profile)}`);
+  await rig.shim('module', 'agent.redact', 'def redact_sensitive_text(text, force): return text.replace("odd", "***")');
+  const now = 'from datetime import *\ndef now(): return datetime.now(timezone(timedelta(hours=5, minutes=45)))';
+  await rig.shim('module', 'hermes_time', now);
+  await rig.deny('rm -rf odd');
+  t.match(readJson(`${profile}/plugin-data/scar/ledger.json`).scars, [
+    { preview: 'rm -rf ***', recorded_at: /\+05:45$/ },
+  ]);
+});
+
+t.test('finds the daemon through the file that setup writes', async (t) => {
+  const rig = await Rig.start(t);
+  const address = `${rig.home}/plugin-data/scar/daemon.json`;
+  write(address, { socket: rig.socket });
+  t.equal(await rig.as({ SCAR_SOCKET: '' }).verdict('rm a'), 'allow');
+  rmSync(address);
+  t.equal(await rig.as({ SCAR_SOCKET: '' }).verdict('rm a'), 'block');
+});

@@ -1,0 +1,135 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import t from 'tap';
+import { readJson, readText, Rig, write } from '../support/rig.js';
+
+const ROW = {
+  id: 7,
+  decision: 'deny',
+  recorded_at: '2026-11-06T23:54:09-09:30',
+  tool: 'terminal',
+  arg_keys: ['command'],
+  danger_tokens: ['force', 'recursive', 'rm'],
+  preview: 'rm -rf café',
+};
+const v2 = (...scars) => ({ scar_ledger_version: 2, scars });
+
+t.test('absent, empty and unreadable are three answers, and reading creates nothing', async (t) => {
+  const rig = await Rig.start(t);
+  t.match(await rig.tool('scar_list'), { ok: true, status: 'absent', message: /absent/ });
+  t.match(await rig.tool('scar_check', { command: 'rm -rf a' }), { ok: true, status: 'absent', covered: false });
+  await rig.run('rm -rf a');
+  t.same(readdirSync(rig.home), []);
+  write(rig.ledger, v2());
+  t.match(await rig.tool('scar_list'), { ok: true, status: 'read', message: /^0 scars/ });
+  write(rig.ledger, '');
+  t.match(await rig.tool('scar_list'), { ok: false, error_type: 'ledger_unreadable', error: /blank/ });
+});
+
+t.test("the original plugin's ledger opens unchanged, and stays version 2 while it can", async (t) => {
+  const rig = await Rig.start(t);
+  write(rig.ledger, v2(ROW));
+  const { message } = await rig.run('rm -fr b');
+  t.match(message, /^BLOCKED by scar #7, Friday 2026-11-06 23:54 -09:30, you pressed deny/);
+  t.match(message, /Do not paraphrase the command and do not run it again/);
+  t.equal(readText(rig.ledger), JSON.stringify(v2(ROW)), 'a block does not rewrite it');
+
+  await rig.as({ TZ: 'UTC' }).deny('rm -r a');
+  const stored = readJson(rig.ledger);
+  const { recorded_at } = stored.scars[1];
+  t.strictSame(stored, v2(ROW, { ...ROW, id: 8, recorded_at, danger_tokens: ['recursive', 'rm'], preview: 'rm -r a' }));
+  t.match(recorded_at, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d\d:\d\d$/);
+  t.equal(statSync(rig.ledger).mode & 0o777, 0o600);
+  t.match(await rig.run('rm -rf a'), { message: /scar #7/ }, 'the lowest id is reported');
+
+  for (const [change, undo] of [
+    ['deny git push -f', 'forget 9'],
+    ['except 7 dist', 'unexcept 7'],
+    ['expire 7 1d', 'expire 7 never'],
+  ]) {
+    await rig.slash(change);
+    t.equal(readJson(rig.ledger).scar_ledger_version, 3, change);
+    await rig.slash(undo);
+    t.strictSame(readJson(rig.ledger), stored, undo);
+  }
+});
+
+t.test('a hand edit is seen by the very next call, however it was saved', async (t) => {
+  const rig = await Rig.start(t);
+  const pretty = JSON.stringify(v2(ROW), null, '\t');
+  const reordered = { scars: [Object.fromEntries(Object.entries(ROW).reverse())], scar_ledger_version: 2 };
+  for (const saved of [pretty, pretty.replaceAll('\n', '\r\n'), `\uFEFF${pretty}`, reordered]) {
+    write(rig.ledger, saved);
+    t.match(await rig.scars(), [ROW]);
+  }
+  for (const id of [1, 2, 3]) {
+    write(rig.ledger, v2({ ...ROW, id }));
+    t.equal((await rig.scars())[0].id, id, 'even at the same size and time');
+  }
+  write(rig.ledger, v2({ ...ROW, preview: 'API_TOKEN=hunter2 rm -rf a' }));
+  t.equal((await rig.scars())[0].preview, 'API_TOKEN=<redacted> rm -rf a', 'previews are masked again on read');
+  write(rig.ledger, v2({ ...ROW, tool: 'remote_shell', arg_keys: ['cmd'] }));
+  t.equal(await rig.verdict('remote_shell', { cmd: 'rm -rf a' }), 'block', 'a row names its own tool and key');
+  t.equal(await rig.verdict('remote_shell', { other: 'rm -rf a' }), 'allow');
+  t.equal(await rig.verdict('rm -rf a'), 'allow');
+});
+
+t.test('an unreadable ledger names its cause, stops only rm and is never replaced', async (t) => {
+  const rig = await Rig.start(t);
+  const broken = [
+    ['{"scars": [\nhunter2', /not valid JSON/],
+    ['{\n"scars": [],\n}', /not valid JSON at line 3/],
+    [Buffer.from(`\uFEFF${JSON.stringify(v2())}`, 'utf16le'), /not valid for encoding utf-8/],
+    [{ scar_ledger_version: 4, scars: [] }, /version, 4, is newer/],
+    [v2({ ...ROW, extra: 1 }), /scars.0.extra: unknown key/],
+    [v2({ ...ROW, recorded_at: 'today' }), /scars.0.recorded_at/],
+    [v2(ROW, ROW), /same id/],
+  ];
+  for (const [content, cause] of broken) {
+    write(rig.ledger, content);
+    const { message } = await rig.run('rm a');
+    t.match(message, cause);
+    t.ok(message.includes(rig.ledger) && !message.includes('hunter2'));
+  }
+  for (const command of ['ls', 'echo rm -rf a', 'docker rm a', `${'nice '.repeat(9)}rm -rf a`])
+    t.equal(await rig.verdict(command), 'allow', command);
+  t.match(await rig.tool('scar_deny', { command: 'rm -rf a' }), { error_type: 'ledger_unreadable' });
+  await rig.deny('git push -f');
+  t.same(readJson(rig.ledger), v2(ROW, ROW));
+  t.equal(await rig.verdict('git push -f'), 'block', 'a deny given meanwhile is held');
+  rmSync(rig.ledger);
+  mkdirSync(rig.ledger);
+  t.match(await rig.run('rm a'), { message: /not a regular file/ });
+});
+
+t.test('a full ledger refuses and says so', async (t) => {
+  const rig = await Rig.start(t, { max_scars: 1, file: 'mine/scars.json' });
+  await rig.deny('rm -rf a');
+  t.ok(existsSync(`${rig.home}/mine/scars.json`) && !existsSync(rig.ledger), '`file` moves the ledger');
+  t.match(await rig.tool('scar_deny', { command: 'rm -fr b' }), { ok: true, status: 'exists' });
+  t.match(await rig.tool('scar_deny', { command: 'git push -f' }), { error_type: 'ledger_full' });
+  await rig.deny('git push -f');
+  t.match((await rig.shim('logged')).join(), /is full/);
+  t.match(await rig.slash('list'), /^1 scar. The ledger is full/);
+});
+
+t.test('import', async (t) => {
+  const rig = await Rig.start(t);
+  rig.env.TZ = 'Asia/Tokyo';
+  const line = (danger_tokens) => JSON.stringify({ id: 1, ts: 4000456800, danger_tokens, preview: 'KEY=abc rm' });
+  const file = `${rig.project}/scar.json`;
+  write(file, `${line(['recursive', 'rm'])}\nnot json\n`);
+  t.match(rig.cli('import', 'scar.json'), {
+    status: 2,
+    stderr: /scar.json: line 2: it is not valid JSON. Nothing was imported/,
+  });
+  t.notOk(existsSync(rig.ledger));
+  write(file, `\uFEFF${line(['recursive', 'rm'])}\r\n\r\n${line(['recursive', 'rm'])}\r\n`);
+  t.match(rig.cli('import', 'scar.json').stdout, /Imported 1 scar; skipped 1/);
+  write(file, v2(ROW, { ...ROW, id: 9, danger_tokens: ['recursive', 'rm'] }));
+  t.match(rig.cli('import', 'scar.json').stdout, /Imported 1 scar; skipped 1/);
+  t.match(rig.cli('import', 'scar.json').stdout, /Imported 0 scars/);
+  t.match(await rig.scars(), [
+    { id: 1, recorded_at: '2026-10-08T23:00:00+09:00', preview: 'KEY=<redacted> rm', receipt: /you imported it/ },
+    { ...ROW, id: 2, receipt: /you pressed deny/ },
+  ]);
+});

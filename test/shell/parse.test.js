@@ -1,0 +1,63 @@
+import fc from 'fast-check';
+import t from 'tap';
+import { parse as unbash } from 'unbash';
+import { isPlain, parsePlain } from '../../dist/daemon/shell/parse.js';
+import { readShell, shapesOf } from '../support/reading.js';
+
+const textOf = (pieces, maxLength) => fc.array(fc.constantFrom(...pieces), { maxLength }).map((all) => all.join(''));
+
+/** All of a tree that the reader uses. */
+function outline(node) {
+  if (node.type === 'Statement') return [outline(node.command), Boolean(node.background)];
+  if (node.type !== 'Command') return [node.type, node.operators, node.commands?.map(outline)];
+  const prefix = node.prefix.map(({ name, value }) => [name, value.value]);
+  return [prefix, node.name?.value, node.args.map(({ text }) => text)];
+}
+
+t.test('the two parsers agree on all that passes the gate', async (t) => {
+  const words = 'rm -rf x A=1 a=b=c = =x 1 1=2 a:b @ % + , . / -- if then fi for in do done case esac export'.split(
+    ' ',
+  );
+  const plain = textOf([...words, ...words.map((word) => ` ${word} `), ' ', ';', '&', '|', '&&', '||', '; '], 9);
+  let compared = 0;
+  for (const text of fc.sample(plain, { seed: 1, numRuns: 20_000 }).filter(isPlain)) {
+    const tree = parsePlain(text);
+    if (!tree) continue;
+    compared++;
+    const [ours, theirs] = [outline(tree), outline(unbash(text))];
+    if (JSON.stringify(ours) !== JSON.stringify(theirs)) return t.same(ours, theirs, text);
+  }
+  t.ok(compared > 3000, `bash-parser read ${compared} of them`);
+});
+
+t.test('the gate keeps out what bash-parser misreads', async (t) => {
+  for (const text of ['rm &>/dev/null -rf x', 'cat <<E', 'a |& b', 'A+=1 rm', 'time rm', 'a'.repeat(1025)])
+    t.notOk(isPlain(text));
+  t.ok(isPlain('A=1 git push -f && ls | wc -l; pwd'));
+});
+
+t.test('no text makes the reader throw or fail', async (t) => {
+  const marks = [
+    ...'\'"`\\$(){}[]<>|&;#!*~=\n\0 ',
+    '$(',
+    '${',
+    '$((',
+    '<<',
+    '<<<',
+    '<(',
+    '[[ ',
+    ' ]]',
+    '..',
+    ',',
+    'é',
+    '\ud800',
+  ];
+  const words = `rm -rf x a= $a "$@" if then fi for in do done case esac eval bash -c sudo env -S xargs -I find -exec -delete git
+    awk printf %s echo cd read set shift alias trap python3 perl ruby node -e parallel ::: psql chmod kill tee cp f()`;
+  const texts = textOf([...marks, ...words.split(/\s+/).map((word) => `${word} `)], 25);
+  const failed = fc.sample(texts, { seed: 1, numRuns: 20_000 }).filter((text) => {
+    shapesOf(text);
+    return readShell(text).limit === 'cannot be read';
+  });
+  t.same(failed.slice(0, 5), []);
+});
