@@ -29,10 +29,10 @@ export class Changes {
   }
 
   /** The changes that reach a file, or anything in a folder. */
-  reaching(path: string): Change[] {
+  reaching(path: string, disk = this.disk): Change[] {
     if (!this.all.length) return [];
     // The name may itself be a symlink, which can be removed or written through.
-    const names = [...new Set([this.disk.real(path, false), this.disk.real(path), path])];
+    const names = [...new Set([disk.real(path, false), disk.real(path), path])];
     return this.all.filter((change) => names.some((name) => this.reaches(change, name)));
   }
 

@@ -39,6 +39,7 @@ function attempt<T>(look: () => T): T | undefined {
 export class Disk {
   /** Symlinks on disk, and those that the call itself makes; null for anything else. */
   private readonly links = new Map<string, string | null>();
+  private readonly reals = new Map<string, string>();
   private lookups = 0;
 
   exists(path: string): boolean {
@@ -51,11 +52,15 @@ export class Disk {
 
   addLink(path: string, target: string): void {
     this.links.set(path, target);
+    this.reals.clear();
   }
 
   /** The real path of a name that holds no glob. It need not exist. */
   real(path: string, followLast = true): string {
-    return this.walk('/', path.split('/'), followLast, false, 0)[0]?.real ?? path;
+    const key = `${followLast}${path}`;
+    const real = this.reals.get(key) ?? this.walk('/', path.split('/'), followLast, false, 0)[0]?.real ?? path;
+    this.reals.set(key, real);
+    return real;
   }
 
   /** Every place that a path with globs names. A trailing slash follows a final symlink. */

@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Scar } from '../../proto/ledger.js';
+import { Recent } from '../common/recent.js';
 import { Disk } from '../paths/disk.js';
 import type { Shape } from '../shapes/shapes.js';
 import { isExcepted } from './exceptions.js';
@@ -29,9 +30,12 @@ export function identityOf({ id, recorded_at, danger_tokens }: Scar): string {
   return `${id} ${recorded_at} ${danger_tokens.join()}`;
 }
 
+const formatted = new Recent<string, string>(200);
+
 /** A stored time in its own offset: `Friday 2026-11-06 17:04 +09:00`. */
 export function asStored(time: string): string {
-  return DateTime.fromISO(time, { setZone: true, locale: 'en-US' }).toFormat('cccc yyyy-MM-dd HH:mm ZZ');
+  const parsed = (): DateTime => DateTime.fromISO(time, { setZone: true, locale: 'en-US' });
+  return formatted.get(time) ?? formatted.set(time, parsed().toFormat('cccc yyyy-MM-dd HH:mm ZZ'));
 }
 
 const ORIGINS = {

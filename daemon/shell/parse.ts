@@ -13,19 +13,32 @@ export function isPlain(text: string): boolean {
 }
 
 export function parse(text: string): ParsedScript {
-  return (isPlain(text) && parsePlain(text)) || unbash(text);
+  return (isPlain(text) && (splitSimple(text) ?? parsePlain(text))) || unbash(text);
+}
+
+const RESERVED = new Set('if then elif else fi for in while until do done case esac'.split(' '));
+
+/** Plain text that is one program and its words needs no parser, and bash-parser costs more than all the rest. */
+export function splitSimple(text: string): ParsedScript | undefined {
+  const [name, ...suffix] = text.split(' ').flatMap((each) => (each ? { type: 'Word' as const, text: each } : []));
+  if (!name || /[|&;]/.test(text) || name.text.includes('=') || RESERVED.has(name.text)) return undefined;
+  return script([{ type: 'Command', name, suffix }]);
 }
 
 /** bash-parser's reading as unbash's tree; undefined for bad syntax and compound commands. */
 export function parsePlain(text: string): ParsedScript | undefined {
   try {
-    return { type: 'Script', ...NOWHERE, shebang: undefined, commands: bashParser(text).commands.map(statement) };
+    return script(bashParser(text).commands);
   } catch {
     return undefined;
   }
 }
 
 const NOWHERE = { pos: 0, end: 0 };
+
+function script(nodes: Node[]): ParsedScript {
+  return { type: 'Script', ...NOWHERE, shebang: undefined, commands: nodes.map(statement) };
+}
 
 function statement(node: Node): Statement {
   const command = node.type === 'LogicalExpression' ? andOr(node) : pipeline(node);

@@ -121,7 +121,8 @@ function walkFor({ name, wordlist, body }: For | Select, frame: Frame): string {
 /** With a known subject only the matching arm is read, so `./tool.sh build` is not charged with its `clean)`. */
 function walkCase({ word, items }: Case, frame: Frame): string {
   const subject = expandText(word, frame);
-  const decided = isKnown(subject) && !frame.reader.doubt && !frame.doubtful && subject.length < 256;
+  const settled = !word.parts || !(frame.reader.doubt || frame.doubtful);
+  const decided = settled && isKnown(subject) && subject.length < 256;
   let output = '';
   let fallsThrough = false;
   for (const { pattern, body, terminator } of items) {

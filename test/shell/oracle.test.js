@@ -64,8 +64,9 @@ const SPELLINGS = [
   ([name, ...args], n) => `for c${n} in ${name}; do $c${n} ${args.join(' ')}; done`,
   ([name, ...args], n) => `c${n}=echo; (c${n}=${name}); $c${n} ${args.join(' ')}`,
   ([name, ...args]) => `$(echo ${name}) ${args.join(' ')}`,
-  ([name, ...args]) => `echo ${name} | xargs -I@@ env @@ ${args.join(' ')}`.replace(/^(.*@@.*@@.*@@.*)$/s, ':'),
-  (words, n) => `a${n}=(${words.join(' ')}); "\${a${n}[@]}"`,
+  ([name, ...args], n) => `echo ${name} | xargs -I@${n}@ env @${n}@ ${args.join(' ')}`,
+  // Through eval, because bash 5.2 misparses backslashes in an array inside a substitution.
+  (words, n) => `eval ${single(`a${n}=(${words.join(' ')})`)}; "\${a${n}[@]}"`,
   (words) => `set -- ${words.join(' ')}; "$@"`,
   (words, n) => `f${n}() { "$@"; }; f${n} ${words.join(' ')}`,
   (words) => `{${words.join(',')}}`,
@@ -100,8 +101,7 @@ const NESTS = [
   (text) => `case a in b) ${text}\n;; esac`,
   (text) => `: "$(\n${text}\n)"`,
   (text, n) => `v${n}=\${u${n}:-$(\n${text}\n)}`,
-  // Through eval, because bash 5.2 cannot parse an array inside a substitution inside [[ ]].
-  (text) => `[[ -n $(eval ${single(text)}) ]]`,
+  (text) => `[[ -n $(\n${text}\n) ]]`,
   (text) => `cat <(\n${text}\n)`,
   (text) => `: \`${text.replace(/[\\`$]/g, '\\$&')}\n\``,
   (text, n) => `g${n}() { ${text}\n}; g${n}`,

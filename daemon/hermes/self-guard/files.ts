@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isEnabled, pluginsIn } from '../../common/hermes-config.js';
 import { locations } from '../../common/locations.js';
 import type { Change, Changes } from '../../paths/changes.js';
+import { Disk } from '../../paths/disk.js';
 import { WRITE } from '../../shell/invocation.js';
 import { isKnown } from '../../shell/unknown.js';
 import { textOnDisk } from '../agent-files.js';
@@ -35,20 +36,27 @@ function filesOf({ paths }: Home): Guarded[] {
   ];
 }
 
+const LAYOUT_MS = 1000;
+let layout = { disk: new Disk(), seenAt: 0 };
+
+/** Where scar's other files really lie is looked up once a second, since it takes some twenty lstat calls. */
+function recentDisk(): Disk {
+  if (performance.now() - layout.seenAt > LAYOUT_MS) layout = { disk: new Disk(), seenAt: performance.now() };
+  return layout.disk;
+}
+
 export function fileThreat(asking: Asking, changes: Changes): string | undefined {
   if (!changes.all.length) return undefined;
   const served = asking.sidecar.servedHomes(asking);
   // The asker's home is looked at in full. Another is looked into only if the call comes near it.
   const near = served.filter((home) => home === asking.home || changes.comesNear(home.path));
-  const guarded: Guarded[] = [
-    ["scar's ledger", served.map(({ ledger }) => ledger.path)],
-    ...near.flatMap(filesOf),
-    ...ownFiles(asking.userHome),
-  ];
-  const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path).length));
+  if (served.some(({ ledger }) => changes.reaching(ledger.path).length)) return "change scar's ledger";
+  const disk = recentDisk();
+  const guarded = [...near.flatMap(filesOf), ...ownFiles(asking.userHome)];
+  const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path, disk).length));
   if (hit) return `change ${hit[0]}`;
   const disables = ({ paths }: Home): boolean =>
-    changes.reaching(paths.config).some((change) => mayDisable(change, paths.config));
+    changes.reaching(paths.config, disk).some((change) => mayDisable(change, paths.config));
   return near.some(disables) ? "disable scar in Hermes's config" : undefined;
 }
 

@@ -16,7 +16,7 @@ import pyte
 import yaml
 
 HERE = Path(__file__).resolve().parent
-REPO = HERE.parent.parent
+REPO = HERE.parents[2]
 HERMES = str(Path(sys.executable).with_name("hermes"))
 SCAR = [shutil.which("node"), str(REPO / "dist/daemon/cli/main.js")]
 PATIENCE = 120
