@@ -81,6 +81,6 @@ def masked(text: Any) -> dict[str, str]:
 def card_facts(denied: bool) -> dict[str, Any]:
     """What tells a card that timed out or was interrupted from one that was denied."""
     if denied and "tools.interrupt" in sys.modules:
-        time.sleep(0.1)  # Ctrl+C answers the card just before it raises the flag
+        time.sleep(0.25)  # Ctrl+C answers the card just before it raises the flag
     timeout = ask("tools.approval", "_get_approval_timeout")
     return {"timeout_s": timeout, "interrupted": ask("tools.interrupt", "is_interrupted") is True}

@@ -13,6 +13,8 @@ import { SettingsFile, type InForce } from './settings.js';
 import { identify, type Who } from './who.js';
 
 const MAX_HOMES = 256;
+/** Fewer, so that looking at all of them never evicts the one that is asking. */
+const MAX_SERVED = 200;
 
 export type Log = Record<'info' | 'warn', (fields: object, message: string) => void>;
 
@@ -35,7 +37,7 @@ export class Sidecar {
   readonly unfinishedLines = new Recent<string, string>(1_000_000, (text) => text.length + 1000);
   private readonly homes = new Recent<string, Home>(MAX_HOMES);
   /** The homes that have had a ledger. The list is stored, so that a restart does not leave an idle one unguarded. */
-  private readonly served = new Recent<string, string>(MAX_HOMES);
+  private readonly served = new Recent<string, string>(MAX_SERVED);
 
   constructor(
     readonly log: Log,
