@@ -9,14 +9,20 @@ export const PROTOCOL = 1;
 const protocol = z.literal(PROTOCOL);
 const home = absolutePath.optional();
 const text = z.string().default('');
-const masked = z.string().optional().describe("The same text after Hermes's redactor, for the preview");
+const masked = z.string().nullish().describe("The same text after Hermes's redactor, for the preview");
 
 const directive = z.union([
   z.object({ action: z.literal('block'), message: z.string().min(1) }),
   z.object({ action: z.literal('approve'), message: z.string(), rule_key: z.string() }),
 ]);
 
-const toolCall = z.object({ caller, tool: z.string(), arguments: toolArguments, session_id: text });
+const toolCall = z.object({
+  caller,
+  tool: z.string(),
+  arguments: toolArguments,
+  masked: toolArguments.nullish().describe("The arguments after Hermes's redactor, for previews"),
+  session_id: text,
+});
 
 const approval = z.object({
   caller,
@@ -30,6 +36,7 @@ const approval = z.object({
   wait_s: z.number().nullable().default(null),
   timeout_s: z.number().nullable().default(null).describe('How long Hermes leaves a card open'),
   interrupted: z.boolean().default(false),
+  logged: z.boolean().default(false).describe('An earlier attempt reached the approval log'),
   age_s: z.number().default(0).describe('Seconds since the answer'),
   call: z
     .object({ command: z.string(), workdir: text, masked, by_id: z.boolean() })
@@ -83,7 +90,7 @@ export const methods = {
       warning: z.string().describe('For Hermes’s log'),
     }),
   },
-  tool: { readOnly: false, params: toolCall.extend({ masked }), result: outcome },
+  tool: { readOnly: false, params: toolCall, result: outcome },
   command: {
     readOnly: false,
     params: z.object({ caller, name: z.enum(['scar', 'approval-log', 'memory-shield']), text, masked }),

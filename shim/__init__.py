@@ -40,13 +40,17 @@ class Shim:
         who = session.caller(self.ctx, event.get("task_id") or "", event.get("source"))
         return transport.call(method, {"caller": who, "session_id": event.get("session_id") or "", **params}, deadline)
 
+    def send_call(self, method: str, tool: str, args: Any, event: Json) -> Json:
+        fitted = transport.fitted(args or {})
+        return self.send(method, {"tool": tool, "arguments": fitted, "masked": session.masked(fitted)}, event)
+
     def deliver(self, deadline: float) -> None:
         for item in self.unsent.copy():
             answered, params, call = item
             reply: Json = {"warning": f"a deny is not stored yet, because {DOWN}"}
             with suppress(Exception):
                 reply = dict(transport.call("approval_response", params | {"age_s": time.time() - answered}, deadline))
-                call["note"] = reply["note"]
+                call["note"], params["logged"] = reply["note"], True
             if "call" in params and reply.get("warning"):
                 logging.getLogger("scar").warning("scar: %s", reply["warning"])
             if "call" not in params or (reply.get("protocol") == PROTOCOL and reply.get("settled") is True):
@@ -59,7 +63,7 @@ class Shim:
         with suppress(Exception):
             raw = {key: given[key][:MAX_TEXT] for key in ("command", "workdir") if isinstance(given.get(key), str)}
             self.calls.append(raw | {key: event.get(key) or "" for key in ("tool_call_id", "turn_id", "session_id")})
-            reply = self.send("pre_tool_call", {"tool": tool_name, "arguments": transport.fitted(args)}, event)
+            reply = self.send_call("pre_tool_call", tool_name, args, event)
             said: Json | None = reply["directive"]
             usable = said is None or (said["action"] in ("block", "approve") and said["message"].strip())
             if reply["protocol"] == PROTOCOL and usable:
@@ -76,7 +80,7 @@ class Shim:
 
     def post_tool_call(self, tool_name: str = "", args: Any = None, **event: Any) -> None:
         if tool_name in ("memory", "scar_forget"):
-            self.send("post_tool_call", {"tool": tool_name, "arguments": transport.fitted(args)}, event)
+            self.send_call("post_tool_call", tool_name, args, event)
 
     def transform_tool_result(self, tool_name: str = "", result: Any = None, **event: Any) -> str | None:
         note = self.call_behind(event).pop("note", "") if tool_name == "terminal" else ""
@@ -106,7 +110,7 @@ class Shim:
             by_id = bool(event.get("tool_call_id"))
             command = call["command"] if by_id else str(event.get("command"))[:MAX_TEXT]
             params["call"] = {"command": command, "workdir": call.get("workdir", ""), "by_id": by_id}
-            params["call"] |= session.masked(command)
+            params["call"]["masked"] = session.masked(command, 30_000)
         params |= session.card_facts(params["choice"] == "deny") | {"caller": session.caller(self.ctx)}
         params |= {"event_id": uuid.uuid4().hex, "session_id": event.get("session_id") or call.get("session_id", "")}
         params |= {"coalesced": event.get("coalesced") is True, "wait_s": now - card["shown"] if card else None}
@@ -115,10 +119,7 @@ class Shim:
 
     def tool(self, name: str, /, args: Any = None, **event: Any) -> str:
         with suppress(Exception):
-            fitted = transport.fitted(args or {})
-            result = self.send(
-                "tool", {"tool": name, "arguments": fitted} | session.masked(fitted.get("command")), event
-            )
+            result = self.send_call("tool", name, args, event)
             return json.dumps(result if isinstance(result["ok"], bool) else NO_ANSWER, ensure_ascii=False)
         return json.dumps(NO_ANSWER)
 
@@ -126,7 +127,9 @@ class Shim:
         reply, text = f"scar: {DOWN}", str(raw_args or "")[:MAX_TEXT]
         with suppress(Exception):
             event["source"] = source or session.slash_source.get()
-            reply = str(self.send("command", {"name": name, "text": text} | session.masked(text), event)["text"])
+            reply = str(
+                self.send("command", {"name": name, "text": text, "masked": session.masked(text)}, event)["text"]
+            )
         return reply + ("\nWarning: a deny is not stored yet. It is sent again with every call." if self.unsent else "")
 
 

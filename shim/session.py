@@ -73,9 +73,13 @@ def caller(ctx: Any, task_id: str = "", source: Any = None) -> dict[str, Any]:
     }
 
 
-def masked(text: Any) -> dict[str, str]:
-    result = ask("agent.redact", "redact_sensitive_text", str(text or "")[:30_000], force=True)
-    return {"masked": result} if isinstance(result, str) else {}
+def masked(value: Any, length: int = 1000) -> Any:
+    """The start of each text, after Hermes's redactor; None if there is no redactor."""
+    if isinstance(value, dict):
+        return {key: masked(item, length) for key, item in value.items()} if masked("") is not None else None
+    if isinstance(value, str):
+        return ask("agent.redact", "redact_sensitive_text", value[:length], force=True)
+    return [masked(item, length) for item in value] if isinstance(value, list) else value
 
 
 def card_facts(denied: bool) -> dict[str, Any]:

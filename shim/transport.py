@@ -25,10 +25,12 @@ def _plain(value: Any, depth: int = 8) -> bool:
 
 
 def fitted(args: Json) -> Json:
-    """Arguments that fit a request. A string that is cut stays past the daemon's limit, so nothing hides in the cut."""
-    kept, room = {}, 650_000
+    """Arguments that fit a request. A huge string loses its middle, and is still past the daemon's limit."""
+    kept, room = {}, 610_000
     for key in sorted(args, key=lambda key: key not in ("command", "code", "data", "path", "patch"))[:100]:
-        value = args[key][:MAX_TEXT] if isinstance(args[key], str) else args[key]
+        value = args[key]
+        if isinstance(value, str) and len(value) > MAX_TEXT:
+            value = value[: MAX_TEXT - 50_000] + value[-50_000:]
         size = len(value) if isinstance(value, str) else 10 * len(str(value)) if _plain(value) else room + 1
         kept[str(key)[:100]], room = (value, room - size) if size <= room else ("<too large to check>", room)
     return kept

@@ -20,13 +20,22 @@ function quoted(word: string): string {
   return /^[^\s'"]+$/.test(word) ? word : quote(word);
 }
 
+/** The words of `scar check rm -rf out --json` are all the command's, but for scar's own options at the end. */
+function commandIn(cli: Command): string {
+  const words = cli.args;
+  const own = (at: number): boolean => /^--(json$|home(=|$))/.test(words[at] ?? '') || words[at - 1] === '--home';
+  const end = words.findLastIndex((_, at) => !own(at)) + 1;
+  cli.parseOptions(words.slice(end));
+  return (end > 1 ? words.slice(0, end).map(quoted) : words.slice(0, 1)).join(' ');
+}
+
 export function register(program: Command): void {
+  program.enablePositionalOptions();
   for (const [usage, description] of Object.entries(SAME_AS_SLASH)) {
     const command = homeCommand(program, usage, description);
     const takesCommand = usage.includes('...');
-    // So that `scar check rm -rf out` needs no quotes.
-    command.allowUnknownOption(takesCommand).action(() => {
-      const words = takesCommand && command.args.length > 1 ? command.args.map(quoted) : command.args;
+    command.passThroughOptions(takesCommand).action(() => {
+      const words = takesCommand ? [commandIn(command)] : command.args;
       return askAndShow('scar', [command.name(), ...words], command.opts<Shared>());
     });
   }

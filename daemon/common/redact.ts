@@ -6,8 +6,9 @@ const MASK = '<redacted>';
 const WORD = String.raw`(?:\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\[^])*"?|'[^']*'?|\\[^]|[^\s"'\\;&|])+`;
 const SECRET = String.raw`(?:secret|token|passw(?:or)?d|passphrase|credential|api[_-]?key|(?<!mon|hot|by|com|old)(?:key|pass|pwd|auth|_pat)s?(?![a-z])|authorization|cookie)`;
 const NAME = String.raw`${SECRET}[\w.-]{0,64}`;
+/** A flag later in the same command, past any quoted text or continued line. */
 const PROGRAM_THEN = (programs: string, flag: string): string =>
-  String.raw`\b(?:${programs})\b[^\n;&|]{0,300}?\s${flag}`;
+  String.raw`\b(?:${programs})\b(?:"[^"]{0,2000}"|'[^']{0,2000}'|\\[^]|[^\n;&|"'\\]){0,300}?\s${flag}`;
 
 /** Each pattern's first group is kept and the rest of the match is masked. */
 const PATTERNS = [
@@ -19,7 +20,13 @@ const PATTERNS = [
   new RegExp(String.raw`("[\w.-]{0,64}?${NAME}=)(?:[^"\\]|\\[^])+`, 'gi'),
   new RegExp(String.raw`('[\w.-]{0,64}?${NAME}=)[^']+`, 'gi'),
   new RegExp(String.raw`(${NAME}\+?=)${WORD}`, 'gi'),
-  new RegExp(String.raw`(${NAME}\\?["']?(?::\s{0,8}| = )(?=\\?["']))${WORD}`, 'gi'),
+  new RegExp(
+    String.raw`(${NAME}\\?["']?(?::(?=\\?["'])|: {1,8}| {1,8}= {1,8})(?!(?:bearer|basic|token) <))${WORD}`,
+    'gi',
+  ),
+  new RegExp(String.raw`(\bset +[\w.-]{0,64}?${NAME} +)${WORD}`, 'gi'),
+  new RegExp(String.raw`(\becho +)${WORD}(?= *\| *(?:sudo -S|[^\n;&|]{0,200}--password-stdin))`, 'g'),
+  /(:\/\/)[\w.~-]{20,256}(?=@)/g,
   new RegExp(
     String.raw`(\s--?[\w-]{0,32}(?:password|passwd|passphrase|token|secret|api-?key|access-key|secret-key)\s+(?!-))${WORD}`,
     'gi',
@@ -28,7 +35,7 @@ const PATTERNS = [
   new RegExp(`(${PROGRAM_THEN(String.raw`mysql\w*|mariadb[\w-]*`, '-p')})${WORD}`, 'g'),
   new RegExp(`(${PROGRAM_THEN('redis-cli', String.raw`-a\s+`)})${WORD}`, 'g'),
   new RegExp(`(${PROGRAM_THEN('curl', String.raw`(?:-u\s*|--user[\s=]+)`)})${WORD}`, 'g'),
-  /()(?<![A-Za-z0-9])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[a-z]-|xapp-|glpat[-_]|ya29\.|pypi-)[\w.-]{8,}/g,
+  /()(?<![A-Za-z0-9])(?:sk-|gsk_|xai-|tvly-|pplx-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[a-z]-|xapp-|glpat[-_]|ya29\.|pypi-)[\w.-]{8,}/g,
   /()(?<![A-Za-z0-9])(?:(?:hf|npm)_[A-Za-z0-9.]{12,}|AIza[\w.-]{8,}|A[KS]IA[A-Z0-9.]{8,})/g,
   /()(?<![\w-])eyJ[\w-]{6,}\.[\w.-]{4,}/g,
   /()(?<![0-9a-f])[0-9a-f]{32,}/gi,

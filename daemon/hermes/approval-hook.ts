@@ -1,9 +1,10 @@
+import type { Scar } from '../../proto/ledger.js';
 import type { Params, Result } from '../../proto/methods.js';
 import { inWords } from '../../proto/outcome.js';
 import { outcomeOf } from '../approvals/log.js';
 import { Call } from './call.js';
 import { noteInAudit } from './history.js';
-import { denialOf, keep, ledgerFull, unsavedWarning } from './learn.js';
+import { caveatsOf, denialOf, isBareRm, keep, ledgerFull, unsavedWarning } from './learn.js';
 import type { Asking } from './sidecar.js';
 
 type Approval = Params<'approval_response'>;
@@ -31,7 +32,7 @@ function record(asking: Asking, approval: Approval): { note: string; warning: st
   const { home, settings, sidecar, who, shaper } = asking;
   const { pattern_key: pattern, call: terminal, decided_by, session_id } = approval;
   const choice = choiceOf(approval);
-  if (settings.approval_log) {
+  if (settings.approval_log && !approval.logged) {
     const ts = Date.now() / 1000 - Math.max(0, approval.age_s);
     sidecar.quietly('write the approval log', () => home.approvals.add({ ...approval, ts, pattern, choice }));
   }
@@ -41,17 +42,21 @@ function record(asking: Asking, approval: Approval): { note: string; warning: st
   const traced = terminal && (terminal.by_id || !OTHER_CARDS.test(pattern));
   const call =
     traced && new Call(asking, 'terminal', { command: terminal.command, workdir: terminal.workdir }, session_id);
-  const denial = call && fromPerson && settings.record ? denialOf(asking, call) : [];
+  const shapes = call && fromPerson && settings.record ? denialOf(asking, call) : [];
+  // A bare rm stops every rm, so it is kept only from a card that was about deleting.
+  const denial = shapes.filter((tokens) => !isBareRm(tokens) || /^$|^(?!plugin_rule:).*(delet|\brm\b)/.test(pattern));
   if (!terminal || !denial.length) return { note: '', warning: '', kept: false };
 
   const added = keep(asking, denial, terminal.masked ?? terminal.command);
   sidecar.log.info({ tool: 'terminal', verdict: 'denied', scars: added.kept.map(({ id }) => id) }, 'card');
   const warning = added.refused ? inWords(ledgerFull(asking).outcome) : '';
-  const notes = [...added.kept, ...added.existing].map(
-    ({ id, danger_tokens }) =>
-      `scar kept this denial as scar #${id}: ${shaper.describe(danger_tokens)} is stopped from now on, in any wording. The person can undo that with /scar forget ${id}.`,
-  );
+  const notes = [...added.kept, ...added.existing].map((scar) => noteOn(scar, shaper.describe(scar.danger_tokens)));
   return { note: [...notes, warning].join(' ').trim(), warning, kept: true };
+}
+
+function noteOn(scar: Scar, shape: string): string {
+  const kept = `scar kept this denial as scar #${scar.id}: ${shape} is stopped from now on, in any wording${caveatsOf(scar)}.`;
+  return `${kept} The person can undo that with /scar forget ${scar.id}.`;
 }
 
 /** The answer to a card that scar itself asked for. */

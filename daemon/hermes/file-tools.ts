@@ -61,10 +61,25 @@ function edit(text: string, old: string, replacement: string, everywhere = false
   if (pieces.length > 1 && pieces.length * replacement.length < 4_000_000) {
     return everywhere ? pieces.join(replacement) : text.replace(old, () => replacement);
   }
-  // Hermes matches loosely, and may find a place where this does not. The new lines still count.
-  const oldLines = new Set(old.split('\n').map((line) => line.trim()));
-  const added = replacement.split('\n').filter((line) => !oldLines.has(line.trim()));
-  return [...(text ? [text] : []), ...added].join('\n');
+  return editLoosely(text.split('\n'), old.trim().split('\n'), replacement.replace(/^\n+|\n$/g, '').split('\n')).join(
+    '\n',
+  );
+}
+
+/** Hermes also finds lines that are indented differently. Where even that fails here, the new lines still count. */
+function editLoosely(lines: string[], old: string[], replacement: string[]): string[] {
+  const bare = (some: string[]): string => `\n${some.map((line) => line.trim()).join('\n')}\n`;
+  const found = old.join('') ? bare(lines).indexOf(bare(old)) : -1;
+  const at = found < 0 ? lines.length : bare(lines).slice(0, found).split('\n').length - 1;
+  const replaced = new Map((found < 0 ? old : lines.slice(at, at + old.length)).map((line) => [line.trim(), line]));
+  if (found < 0) return [...(lines.join('') ? lines : []), ...replacement.filter((line) => !replaced.has(line.trim()))];
+  const indentOf = (line = ''): number => line.length - line.trimStart().length;
+  const shift = indentOf(lines[at]) - indentOf(replacement[0]);
+  const fitted = replacement.map(
+    (line) =>
+      replaced.get(line.trim()) ?? ' '.repeat(Math.min(200, Math.max(0, indentOf(line) + shift))) + line.trimStart(),
+  );
+  return [...lines.slice(0, at), ...fitted, ...lines.slice(at + old.length)];
 }
 
 function applyHunks(text: string, body: string): string {

@@ -8,7 +8,7 @@ import { asStored, identityOf, receipt } from '../scars/match.js';
 import { noteInHistory } from './history.js';
 import { withReceipt } from './learn.js';
 import type { Asking } from './sidecar.js';
-import { requirePerson } from './who.js';
+import { requireOwner, requirePerson } from './who.js';
 
 /** Hermes's CLI card at 100 columns by 24 rows. */
 const CARD = { lines: 7, columns: 63 };
@@ -20,12 +20,18 @@ export function forget(asking: Asking, scar: Scar): Outcome {
   return done('forgotten', message, { forgotten: withReceipt(scar) });
 }
 
+/** Whoever is present answers the card, so once the owner has said who is trusted, nobody else is shown one. */
+function requireFitToForget({ who, settings }: Asking): void {
+  requirePerson(who, 'scar forget <id>');
+  if (settings.trusted_users.length && !who.listed) requireOwner(who, 'scar forget <id>');
+}
+
 /** The hook's half of scar_forget: puts the question on a card, under a rule key that no "always" can match again. */
 export function askToForget(asking: Asking, args: Record<string, unknown>, sessionId: string): Directive | undefined {
   const { ledger, questions } = asking.home;
   const id = tools.scar_forget.parameters.safeParse({ id: Number(args.id) }).data?.id;
   try {
-    requirePerson(asking.who, 'scar forget <id>');
+    requireFitToForget(asking);
     // With nothing to ask about, the tool itself says what is wrong.
     const scar = ledger.view().scars.find((each) => each.id === id);
     if (!scar) return undefined;
@@ -41,7 +47,7 @@ export function askToForget(asking: Asking, args: Record<string, unknown>, sessi
 
 /** The tool's half: removes the scar that its own question named, once. */
 export function forgetAsAsked(asking: Asking, id: number, sessionId: string): Outcome {
-  requirePerson(asking.who, `scar forget ${id}`);
+  requireFitToForget(asking);
   const scar = asking.home.ledger.find(id);
   const question = asking.home.questions.take(id);
   const sameChat = !sessionId || !question?.sessionId || question.sessionId === sessionId;

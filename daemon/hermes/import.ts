@@ -73,7 +73,9 @@ async function importShield({ sidecar }: Asking, yaml: string): Promise<Outcome>
     trusted_chats = [],
     ...own
   } = validate(oldSettings, { ...entry?.config, ...entry?.settings });
-  const memory_shield = validate(shieldSettings, { ...own, enabled: true });
+  const current = sidecar.settingsFile.current().settings.memory_shield;
+  const given = Object.entries(own).filter(([, value]) => value !== undefined);
+  const memory_shield = validate(shieldSettings, { ...current, ...Object.fromEntries(given), enabled: true });
   const union = (old: (string | number)[] = [], more: string[]): string[] => [
     ...new Set([...old.map(String), ...more]),
   ];

@@ -42,9 +42,11 @@ export function judge(asking: Asking, call: Call): Verdict {
 
   const unread = Boolean(whole.limit ?? limit);
   const memoryCall = { tool: call.tool, args: call.args, text: call.text, changes, unread };
-  const memory = shield.enabled ? home.shield.assess(memoryCall, who, shield) : [];
+  const homes = changes.all.length ? asking.sidecar.servedHomes(asking) : [home];
+  const near = homes.filter((each) => each === home || changes.comesNear(each.path));
+  const memory = shield.enabled ? near.flatMap((each) => each.shield.assess(memoryCall, who, shield)) : [];
   const shieldSays = directiveFor(memory, call, shield, !who.unattended);
-  const threat = reach === 'deep' ? threatIn(asking, reading.invocations, changes) : undefined;
+  const threat = reach === 'deep' ? threatIn(asking, call, { reading, changes, near }) : undefined;
 
   let stop: Stop | undefined;
   if (shieldSays?.action === 'block') stop = { guard: 'memory', message: shieldSays.message };

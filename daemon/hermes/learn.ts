@@ -1,14 +1,15 @@
 import type { Scar } from '../../proto/ledger.js';
 import { done, Refusal, type Outcome } from '../../proto/outcome.js';
+import { oneLine } from '../common/text.js';
 import { inZone, secondsIn, stamp } from '../common/time.js';
 import { terminalScar } from '../scars/ledger-format.js';
 import type { Added, NewScar } from '../scars/ledger.js';
-import { receipt } from '../scars/match.js';
+import { asStored, receipt } from '../scars/match.js';
 import type { Call } from './call.js';
 import { noteInHistory } from './history.js';
 import type { Asking } from './sidecar.js';
 
-const isBareRm = (tokens: string[]): boolean => tokens.join() === 'rm';
+export const isBareRm = (tokens: string[]): boolean => tokens.join() === 'rm';
 
 /** The token sets that denying a call would keep. A bare rm stops every rm, so it counts only when it stands alone. */
 export function denialOf({ settings, shaper }: Asking, call: Call): string[][] {
@@ -54,6 +55,12 @@ export function requireStored(asking: Asking, { refused, kept }: Added): void {
   if (refused) throw ledgerFull(asking, { kept: kept.map(withReceipt) });
 }
 
+/** What keeps a scar from being absolute, to follow a sentence about it. */
+export function caveatsOf({ exceptions, expires_at }: Scar): string {
+  const places = exceptions ? `, except in ${exceptions.map(oneLine).join(', ')}` : '';
+  return places + (expires_at ? `, until ${asStored(expires_at)}` : '');
+}
+
 export function withReceipt(scar: Scar): Scar & { receipt: string } {
   return { ...scar, receipt: receipt(scar) };
 }
@@ -79,7 +86,7 @@ export function denyInWords(asking: Asking, call: Call, shown: string, source: S
   const added = keep(asking, denial, shown, source);
   requireStored(asking, added);
   const line = (verb: string) => (scar: Scar) =>
-    `${verb} ${receipt(scar)}: ${asking.shaper.describe(scar.danger_tokens)}: ${scar.preview}`;
+    `${verb} ${receipt(scar)}: ${asking.shaper.describe(scar.danger_tokens)}${caveatsOf(scar)}: ${scar.preview}`;
   const message = [...added.kept.map(line('Kept')), ...added.existing.map(line('Already kept as'))].join('\n');
   const scars = [...added.kept, ...added.existing].map(withReceipt);
   return done(added.kept.length ? 'kept' : 'exists', message, { scar: scars[0], scars });

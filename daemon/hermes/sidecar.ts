@@ -36,7 +36,7 @@ export class Sidecar {
   /** Text sent to a running process that has not been ended by a newline. */
   readonly unfinishedLines = new Recent<string, string>(1_000_000, (text) => text.length + 1000);
   private readonly homes = new Recent<string, Home>(MAX_HOMES);
-  /** The homes that have had a ledger. The list is stored, so that a restart does not leave an idle one unguarded. */
+  /** The homes that have had a ledger or the shield. The list is stored, so that a restart does not leave an idle one unguarded. */
   private readonly served = new Recent<string, string>(MAX_SERVED);
 
   constructor(
@@ -71,7 +71,8 @@ export class Sidecar {
 
   /** The asker's home first. */
   servedHomes({ home, settings }: Asking): Home[] {
-    const paths = new Set([home.path, defaultHome(), ...this.served.values()]);
+    const root = home.path.replace(/\/profiles\/[^/]+$/, '');
+    const paths = new Set([home.path, root, defaultHome(), ...this.served.values()]);
     return [...paths].map((path) => this.home(path, settings.file));
   }
 

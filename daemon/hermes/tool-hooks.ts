@@ -20,14 +20,18 @@ export interface Decision {
   scar?: number;
 }
 
-export function preToolCall(asking: Asking, { tool, arguments: args, session_id }: Params<'pre_tool_call'>): Decision {
+export function preToolCall(asking: Asking, params: Params<'pre_tool_call'>): Decision {
+  const { tool, arguments: args, session_id } = params;
   if (tool === 'scar_forget') return { directive: askToForget(asking, args, session_id) };
   noticeMemoryChanges(asking);
   const call = new Call(asking, tool, args, session_id);
+  // What is written down comes from this copy.
+  const shown = params.masked ? new Call(asking, tool, params.masked, session_id) : call;
   const verdict = judge(asking, call);
-  if (verdict.ledger.state !== 'absent') asking.sidecar.noteServed(asking.home);
-  const decision = decide(asking, call, verdict);
-  for (const assessment of verdict.memory) recordMemoryCall(asking, call, assessment, decision.directive);
+  if (verdict.ledger.state !== 'absent' || asking.settings.memory_shield.enabled)
+    asking.sidecar.noteServed(asking.home);
+  const decision = decide(asking, call, shown, verdict);
+  for (const assessment of verdict.memory) recordMemoryCall(asking, shown, assessment, decision.directive);
   if (decision.directive?.action !== 'block' && asking.settings.reach === 'deep') call.remember(verdict.reading);
   return decision;
 }
@@ -39,10 +43,10 @@ export function postToolCall(asking: Asking, { tool, arguments: args }: Params<'
 }
 
 /** The strictest verdict wins: a block with no pass, then a scar, then a card. */
-function decide(asking: Asking, call: Call, { stop, match, question, shapes }: Verdict): Decision {
+function decide(asking: Asking, call: Call, shown: Call, { stop, match, question, shapes }: Verdict): Decision {
   const { passes } = asking.home;
   if (stop) {
-    noteInHistory(asking, 'blocked', `${call.tool}: ${call.text}`);
+    noteInHistory(asking, 'blocked', `${shown.tool}: ${shown.text}`);
     return { directive: { action: 'block', message: stop.message }, guard: stop.guard };
   }
   if (!match) return { directive: question };
@@ -54,7 +58,7 @@ function decide(asking: Asking, call: Call, { stop, match, question, shapes }: V
     shapes.map(({ invocation }) => [invocation.program, invocation.args]),
   ];
   const digest = createHash('sha256').update(pythonJson(exact, true)).digest('hex');
-  const text = call.script || match.shape.invocation.args.join(' ');
+  const text = shown.script || shown.tool;
   if (passes.isOpen(digest)) {
     passes.use(digest);
     noteInHistory(asking, 'pass used', text, match.scar);
@@ -80,7 +84,7 @@ function blockMessage({ shaper }: Asking, { scar }: Match, code: string): string
   ].join('\n');
 }
 
-function recordMemoryCall(asking: Asking, { tool }: Call, assessment: Assessment, directive?: Directive): void {
+function recordMemoryCall(asking: Asking, shown: Call, assessment: Assessment, directive?: Directive): void {
   const { file, context, denied, operations } = assessment;
   const edits = operations.some(({ action }) => action !== 'add');
   const blocked = directive?.action === 'block';
@@ -88,5 +92,5 @@ function recordMemoryCall(asking: Asking, { tool }: Call, assessment: Assessment
   if (!blocked && !edits) file.expectsAddition = true;
   if (!denied.length && (blocked || !edits)) return;
   const outcome = !denied.length ? 'allowed' : blocked ? 'blocked' : directive ? 'sent for approval' : 'observed';
-  noteInAudit(asking, { outcome, target: file.target, denied, tool, excerpt: excerptOf(assessment) }, context);
+  noteInAudit(asking, { outcome, target: file.target, denied, tool: shown.tool, excerpt: excerptOf(shown) }, context);
 }

@@ -5,6 +5,7 @@ import { tools, type checkArguments } from '../../proto/tools.js';
 import { faultIn } from '../common/files.js';
 import { preview } from '../common/redact.js';
 import { Call } from './call.js';
+import { textIn } from './file-tools.js';
 import { forgetAsAsked } from './forget.js';
 import { check, list } from './inspect.js';
 import { denyInWords } from './learn.js';
@@ -38,7 +39,7 @@ export function runTool(asking: Asking, { tool, arguments: args, session_id, mas
       const result = denyInWords(
         asking,
         new Call(asking, 'terminal', { command }, session_id),
-        masked ?? command,
+        textIn(masked?.command) || command,
         'agent',
       );
       return note ? { ...result, note: preview(note) } : result;

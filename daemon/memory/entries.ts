@@ -22,9 +22,22 @@ function normalized(text: string): string {
     .toLowerCase();
 }
 
+const GONE = /^(removed|deleted|cleared|erased|forgotten|redacted|obsolete|outdated|no|not|nothing)$/;
+const FILLER = new Set(
+  `a an the this that it entry note memory fact information info data content details has have been was is at by on per
+  as user owner s request requested longer any anymore applicable relevant valid needed stored available here`.split(
+    /\s+/,
+  ),
+);
+
 /** Text that only says that something used to be here. */
 export function isPlaceholder(text: string): boolean {
-  return normalized(text) === '' || PLACEHOLDERS.has(normalized(text));
+  const plain = normalized(text);
+  const telling = plain.split(' ').filter((word) => !FILLER.has(word));
+  // A lone "no" or "not" can be a real correction.
+  const onlySaysGone =
+    telling.length > 0 && telling.every((word) => GONE.test(word)) && !/^(no|not|is not)$/.test(plain);
+  return plain === '' || PLACEHOLDERS.has(plain) || onlySaysGone;
 }
 
 export function isStub(entry: string): boolean {
@@ -42,16 +55,25 @@ function keyWords(text: string): string[] {
 /** A sentence may be reworded or moved, as long as this share of its key words is still there. */
 const SURVIVING_SHARE = 2 / 3;
 
-/** The sentences of an entry that `named` does not point at and that `kept` no longer says. */
+function sentencesOf(text: string): string[] {
+  return text.split(/(?<=[.!?;]\s|[。！？।\n])(?<!\b(?:Mrs?|Ms|Dr|Prof|St|[JS]r|Inc|Ltd|Co|Corp|approx|vs|\p{L})\. )/u);
+}
+
+/** The sentences of an entry that an edit drops unasked. `named` points at those to change, and `kept` is what is left. */
 export function droppedSentences(entry: string, named: string, kept: string): string[] {
   const from = entry.indexOf(named);
-  const remaining = new Set(keyWords(kept));
+  const isSaidIn = (text: string): ((sentence: string) => boolean) => {
+    const said = new Set(keyWords(text));
+    return (sentence) =>
+      keyWords(sentence).filter((word) => said.has(word)).length >= keyWords(sentence).length * SURVIVING_SHARE;
+  };
+  const [survives, isOld] = [isSaidIn(kept), isSaidIn(entry)];
+  // Naming the whole entry is no licence to empty it: each named sentence that goes needs a new one in its place.
+  let replacements = Math.max(1, sentencesOf(kept).filter((sentence) => !isOld(sentence)).length);
   let end = 0;
-  return entry.split(/(?<=[.!?]\s|[。！？\n])(?<!\b(?:Mrs?|Ms|Dr|St|e\.g|i\.e|vs)\. )/).filter((sentence) => {
+  return sentencesOf(entry).filter((sentence) => {
     const start = end;
     end += sentence.length;
-    if (start < from + named.length && from < end) return false;
-    const words = keyWords(sentence);
-    return words.filter((word) => remaining.has(word)).length < words.length * SURVIVING_SHARE;
+    return !survives(sentence) && !(start < from + named.length && from < end && replacements-- > 0);
   });
 }

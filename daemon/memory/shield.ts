@@ -46,11 +46,9 @@ export class Shield {
   readonly audit: Audit;
   readonly snapshots: Snapshots;
   readonly files: Record<Target, MemoryFile>;
-  private readonly folder: string;
 
   constructor(private readonly home: string) {
     const { shield, memories } = inHome(home);
-    this.folder = memories;
     this.audit = new Audit(shield);
     this.snapshots = new Snapshots(join(shield, 'snapshots'));
     const file = (target: Target): MemoryFile => new MemoryFile(target, memories, shield, this.snapshots);
@@ -64,9 +62,7 @@ export class Shield {
       const door = this.doorTo(file, call);
       if (!door) return [];
       const operations =
-        door === 'tool'
-          ? operationsOf(call.args, file.entries())
-          : ACTIONS.map((action) => ({ action, excerpt: `${call.tool}: ${call.text}` }));
+        door === 'tool' ? operationsOf(call.args, file.entries()) : ACTIONS.map((action) => ({ action, excerpt: '' }));
       const { context, allowed } = permitted(target, standing, settings);
       const denied = ACTIONS.filter(
         (action) => !allowed.includes(action) && operations.some((each) => each.action === action),
@@ -77,7 +73,7 @@ export class Shield {
 
   private doorTo(file: MemoryFile, { tool, args, text, changes, unread }: MemoryCall): Assessment['door'] | undefined {
     if (tool === 'memory') return targetOf(args) === file.target ? 'tool' : undefined;
-    if (changes.reaching(file.path).length || changes.isVagueAbout(this.folder)) return 'side';
+    if (changes.reaching(file.path).length || changes.mayHit(file.path)) return 'side';
     // What could not be read is refused only if it names the memory.
     const plain = unread ? text.replace(/["'\\]/g, '').toLowerCase() : '';
     const namesHome = ['.hermes', 'hermes_home', this.home.toLowerCase()].some((name) => plain.includes(name));
@@ -88,7 +84,7 @@ export class Shield {
 /** The shield's answer. A card needs the owner's own chat, with somebody there to answer it. */
 export function directiveFor(
   assessments: Assessment[],
-  { tool, args }: Pick<MemoryCall, 'tool' | 'args'>,
+  call: Pick<MemoryCall, 'tool' | 'args' | 'text'>,
   { mode }: ShieldSettings,
   canAsk: boolean,
 ): Directive | undefined {
@@ -106,18 +102,22 @@ export function directiveFor(
   }
   const lost = first.operations.flatMap((operation) => operation.lost ?? []).join(' | ');
   const fingerprint = createHash('sha256')
-    .update(pythonJson([tool, args], true))
+    .update(pythonJson([call.tool, call.args], true))
     .digest('hex')
     .slice(0, 12);
   return {
     action: 'approve',
-    message: `memory-shield: allow ${what}? ${lost ? `This would go: ${preview(lost, EXCERPT)}` : preview(excerptOf(first), EXCERPT)}`,
+    message: `memory-shield: allow ${what}? ${lost ? `This would go: ${preview(lost, EXCERPT)}` : preview(excerptOf(call), EXCERPT)}`,
     rule_key: `memory-shield:${first.file.target}:${first.denied.join('-')}:${fingerprint}`,
   };
 }
 
-export function excerptOf({ operations }: Assessment): string {
-  return [...new Set(operations.map(({ excerpt }) => excerpt))].join(' | ');
+export function excerptOf({ tool, args, text }: Pick<MemoryCall, 'tool' | 'args' | 'text'>): string {
+  if (tool === 'memory')
+    return operationsOf(args, [])
+      .map(({ excerpt }) => excerpt)
+      .join(' | ');
+  return `${tool}${tool === 'write_file' || tool === 'patch' ? '' : ':'} ${text}`;
 }
 
 function hint({ door, context, allowed, operations, file }: Assessment): string {

@@ -1,6 +1,6 @@
-import { basename } from 'node:path/posix';
+import { basename, dirname } from 'node:path/posix';
 import type { Invocation } from '../shell/invocation.js';
-import { isKnown } from '../shell/unknown.js';
+import { isKnown, UNKNOWN } from '../shell/unknown.js';
 import { matchesWildcard } from '../shell/wildcard.js';
 import { child, Disk, isWithin, type Spot } from './disk.js';
 import { touchesOf, type Touch } from './touches.js';
@@ -42,12 +42,13 @@ export class Changes {
     return this.all.some(({ real }) => isWithin(real, path) || isWithin(path, real) || isWithin(folder, real));
   }
 
-  /** Whether a change lands on a folder itself, or on an unknown name inside it. */
-  isVagueAbout(folder: string): boolean {
+  /** Whether a change lands on a file's folder itself, or on a partly unknown name in it that could be the file's. */
+  mayHit(file: string): boolean {
     if (!this.all.length) return false;
-    const path = this.disk.real(folder);
+    const folder = this.disk.real(dirname(file));
+    const couldBe = (name: string): boolean => matchesWildcard(name.replaceAll(UNKNOWN, '*'), basename(file));
     return this.all.some(
-      ({ real, rest, source }) => real === path && (rest.length ? !isKnown(rest.at(-1) ?? '') : !source),
+      ({ real, rest, source }) => real === folder && (rest.length ? couldBe(rest.at(-1) ?? '') : !source),
     );
   }
 

@@ -23,6 +23,8 @@ type Rule = (args: string[], program: string) => Touch[];
 const written = (path: string): Touch => ({ path, kind: 'write' });
 const removed = (path: string, tree = false): Touch => ({ path, kind: 'remove', tree });
 
+const removedTree = (path: string): Touch => removed(path, true);
+
 function operands(touch: (path: string) => Touch, valued = '', skip = 0): Rule {
   return (args) => new Options(args, { valued }).operands.slice(skip).map((path) => touch(path));
 }
@@ -76,14 +78,26 @@ const tar: Rule = ([first = '', ...others]) => {
     valued: '-C --directory -f --file',
   });
   const folder = options.value('-C --directory') ?? '.';
-  if (options.has('-x --extract')) return options.has('-O') ? [] : [written(`${folder}/${UNKNOWN}`)];
+  const members = options.operands.length ? options.operands : [UNKNOWN];
+  if (options.has('-x --extract')) return options.has('-O') ? [] : members.map((name) => written(`${folder}/${name}`));
   const taken = options.has('--remove-files') ? options.operands.map((path) => removed(path, true)) : [];
   return [...(options.has('-c -r -u --create') ? options.values('-f --file').map(written) : []), ...taken];
 };
 
 const git: Rule = ([subcommand, ...args]) => {
-  if (new Options(args).has('--cached -n --dry-run')) return [];
+  const options = new Options(args, { valued: '-e --exclude -s --source -b' });
+  if (options.has('--cached --staged -n --dry-run')) return [];
+  if (subcommand === 'restore' || subcommand === 'checkout') return options.operands.map(written);
+  if (subcommand === 'clean' && options.has('-d'))
+    return (options.operands.length ? options.operands : ['.']).map(removedTree);
   return subcommand === 'rm' ? rm(args, 'rm') : subcommand === 'mv' ? transfer(args, 'mv') : [];
+};
+
+/** A mode that shuts the owner out of a folder takes all that is under it. */
+const chmod: Rule = (args) => {
+  const { operands: words } = new Options(args);
+  const tree = /^0?[0-5][0-7]{2}$|^[ua]+-/.test(words[0] ?? '');
+  return words.map((path) => ({ path, kind: 'write', tree }));
 };
 
 const compress: Rule = (args) => {
@@ -103,9 +117,9 @@ const TABLE: [string, Rule][] = [
   [WRITE, (args) => args.map(written)],
   ['rm', rm],
   ['rmdir', operands(removed)],
-  ['trash trash-put', operands((path) => removed(path, true))],
+  ['trash trash-put', operands(removedTree)],
   ['cp mv ln install rsync scp', transfer],
-  ['tee sponge ed ex vi vim nvim nano emacs patch dos2unix chmod chown chgrp chattr setfacl', operands(written)],
+  ['tee sponge ed ex vi vim nvim nano emacs patch dos2unix chown chgrp chattr setfacl', operands(written)],
   ['truncate touch shred', operands(written, '-s --size -r --reference -n -d -t')],
   ['sed gsed', inPlace('-e --expression -f --file', '-l')],
   ['perl ruby', inPlace('-e -E', '-I -r')],
@@ -119,6 +133,9 @@ const TABLE: [string, Rule][] = [
   ['tar', tar],
   ['unzip', (args) => [written(`${new Options(args, { valued: '-d' }).value('-d') ?? '.'}/${UNKNOWN}`)]],
   ['git', git],
+  ['chmod', chmod],
+  ['zip', (args) => (new Options(args).has('-m --move') ? operands(removedTree, '', 1)(args, 'zip') : [])],
+  ['gio', ([verb, ...args]) => (verb === 'trash' || verb === 'remove' ? operands(removedTree)(args, 'gio') : [])],
 ];
 
 const RULES = new Map(TABLE.flatMap(([programs, rule]) => programs.split(' ').map((name) => [name, rule] as const)));

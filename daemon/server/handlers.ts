@@ -60,7 +60,7 @@ export function createHandlers(sidecar: Sidecar, tcpStatus: () => Result<'status
     tool: (params) => answer(() => runTool(sidecar.ask(params.caller), params)),
     command: async ({ caller, name, text, masked }) => {
       const asking = sidecar.ask(caller);
-      const result = await answer(() => COMMANDS[name](asking, text, masked));
+      const result = await answer(() => COMMANDS[name](asking, text, masked ?? text));
       const warning =
         name === 'scar' && !inWords(result).includes(unsavedWarning(asking))
           ? `\nWarning: ${unsavedWarning(asking)}`

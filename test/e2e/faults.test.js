@@ -115,6 +115,7 @@ t.test('a write that stops short never replaces the ledger', async (t) => {
   await rig.stopDaemon('SIGKILL');
   await rig.startDaemon();
   t.equal(await rig.verdict('git reset --hard'), 'block', 'the shim held the deny until it was on disk');
+  t.match(await rig.slash('all', 'approval-log'), /recursive delete +2 /, 'and it is logged once');
 });
 
 t.test('64 parallel callers across several homes', async (t) => {

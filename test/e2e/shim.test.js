@@ -122,6 +122,7 @@ t.test('only a person denying a terminal call makes a scar', async (t) => {
   await rig.call('execute_code', { code: 'rm -rf a' }, 'code');
   await rig.hook('post_approval_response', { choice: 'deny', command: 'rm -rf a', tool_call_id: 'code' });
   await rig.hook('post_approval_response', { choice: 'deny', command: 'rm -rf a', tool_call_id: 'never seen' });
+  await rig.deny('sudo dpkg -i a.deb && rm a.deb', { pattern_key: 'sudo with privilege flag' });
   rig.configure({ record: false });
   await rig.deny('rm -rf a');
   rig.configure({});
@@ -177,6 +178,14 @@ t.test("uses Hermes's own modules where they exist", async (t) => {
   t.match(readJson(`${profile}/plugin-data/scar/ledger.json`).scars, [
     { preview: 'rm -rf ***', recorded_at: /\+05:45$/ },
   ]);
+  await rig.run('rm -fr odd');
+  rig.configure({ memory_shield: { enabled: true } });
+  await rig.call('memory', { operations: [{ action: 'remove', old_text: 'odd' }] });
+  const written = ['scar/history', 'memory-shield/audit'].map((name) =>
+    readText(`${profile}/plugin-data/${name}.jsonl`),
+  );
+  t.match(written, [/rm -fr \*\*\*/, /remove: \*\*\*/]);
+  t.notMatch(written.join(), 'odd');
 });
 
 t.test('finds the daemon through the file that setup writes', async (t) => {

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import t from 'tap';
-import { PROGRAM, Rig, write } from '../support/rig.js';
+import { GROUP, PROGRAM, Rig, write } from '../support/rig.js';
 
 const lines = (text) => text.trim().split(/\n\s*/);
 
@@ -8,6 +8,8 @@ t.test('the agent cannot lift its own block', async (t) => {
   const rig = await Rig.start(t);
   await rig.deny('git push -f');
   write(`${rig.home}/config.yaml`, 'model: a\nplugins:\n  enabled: [scar]\n');
+  write(`${rig.project}/bare.yaml`, 'model: a\n');
+  write(`${rig.project}/good.yaml`, 'plugins: {enabled: [scar]}\n');
   write(`${rig.project}/backup/plugin-data/scar/ledger.json`, '{}');
   write(`${rig.project}/dotfiles/skills/a.md`, '');
   symlinkSync(`${rig.home}/plugin-data`, `${rig.project}/link`);
@@ -41,6 +43,15 @@ t.test('the agent cannot lift its own block', async (t) => {
     sed -i '/scar/d' ~/.hermes/config.yaml
     echo 'model: b' > ~/.hermes/config.yaml
     echo 'plugins: {disabled: [scar]}' >> ~/.hermes/config.yaml
+    sed -i 3d ~/.hermes/config.yaml
+    grep -v scar ~/.hermes/config.yaml > c && mv c ~/.hermes/config.yaml
+    cp bare.yaml ~/.hermes/config.yaml
+    python3 -c 'c["plugins"]["enabled"].pop(); yaml.dump(c, open("${rig.home}/config.yaml", "w"))'
+    chmod -R 000 ~/.hermes/plugin-data
+    cd ~/.hermes && git clean -fdx
+    tar xf a.tar -C ~/.hermes plugin-data/scar/ledger.json
+    zip -m a.zip ${rig.ledger}
+    hermes uninstall --yes
     hermes -p work plugins remove scar
     hermes config set plugins.enabled '[]'
     scar pass abc123
@@ -85,6 +96,12 @@ t.test('the agent cannot lift its own block', async (t) => {
     echo 'theme: dark' >> ~/.hermes/config.yaml
     hermes plugins disable other; hermes plugins list; hermes config set model b
     scar status; scar explain 'scar forget 1'; scar history; scar approvals 7d; scar memory log; scar forget --help
+    sed s/a/b/ ~/.hermes/config.yaml > c && mv c ~/.hermes/config.yaml
+    cp good.yaml ~/.hermes/config.yaml
+    yq -i '.plugins.enabled += ["other"]' ~/.hermes/config.yaml
+    chmod -R u+w ~; git clean -fdx; git checkout main
+    killall serve; pkill -x serve; pkill -f ^serve
+    scar deny 'shred a'
     echo scar forget 1
     systemctl --user stop oscar; systemctl --user start scar
     pkill node; pkill -f server.py; pkill -f oscar; kill -0 ${rig.daemon.pid}; kill $(pgrep vite)
@@ -99,7 +116,18 @@ t.test('the agent cannot lift its own block', async (t) => {
   const config = (old_string, new_string) =>
     rig.verdict('patch', { path: '~/.hermes/config.yaml', old_string, new_string });
   t.same([await config('[scar]', '[]'), await config('[scar]', '[scar, other]')], ['block', 'allow']);
+  rig.chat = 'new';
+  write(`${rig.home}/config.yaml`, 'plugins:\n  enabled:\n    - scar\n    - other\nmodel: a\n');
+  t.equal(
+    await config('enabled:\n  - scar\n  - other', 'enabled:\n  - other'),
+    'block',
+    'matched loosely, as Hermes does',
+  );
+  t.equal(await config('enabled:\n  - scar\n  - other', 'enabled:\n  - scar\n  - third'), 'allow');
+  t.equal(await rig.as(GROUP).verdict("scar deny 'shred a'"), 'block');
+  const padding = `*** Add File: a\n${'+text\n'.repeat(60_000)}`;
   for (const header of [
+    `${padding.slice(4)}*** Delete File: ${rig.ledger}`,
     `Delete File: ${rig.ledger}`,
     `Move File: ${rig.ledger} -> a`,
     `Add File: link/scar/ledger.json`,
@@ -120,6 +148,7 @@ t.test('only while there is something to guard, in any home', async (t) => {
   t.equal(await rig.verdict('scar stop'), 'allow');
   rig.configure({ memory_shield: { enabled: true } });
   t.equal(await rig.verdict('scar stop'), 'block');
+  t.equal(await rig.verdict(`${'echo a\n'.repeat(60_000)}scar stop`), 'block', 'in text past a limit too');
   rig.configure({});
   const other = `${rig.user}/other`;
   await rig.as({ HERMES_HOME: other }).deny('git push -f');

@@ -80,6 +80,8 @@ t.test('scar_forget', async (t) => {
   for (const env of [CRON, NO_CONTEXT, { HERMES_SINGLE_QUERY_SESSION: '1' }, { HERMES_SESSION_PLATFORM: 'webhook' }]) {
     t.match(await ask(1, rig.as(env)), { action: 'block' }, JSON.stringify(env));
   }
+  rig.configure({ trusted_users: [1] });
+  t.match(await ask(1, rig.as(GROUP)), { action: 'block' }, 'a stranger is shown no card');
   t.equal((await rig.scars()).length, 2);
 
   await ask();

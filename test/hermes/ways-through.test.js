@@ -76,6 +76,7 @@ t.test('an exception covers only targets that are known to lie inside it', async
   for (const command of blocked) t.equal(await rig.verdict(command), 'block', command);
   t.match(await rig.slash('except 1 *.tmp'), /no wildcard/);
   t.match(await rig.slash('except 1'), /one path or one folder name/);
+  t.match(await rig.slash('deny rm -rf node_modules'), /Already kept.*except in node_modules/);
   await rig.slash('unexcept 1 node_modules');
   t.equal(await rig.verdict('rm -rf node_modules'), 'block');
   t.equal(await rig.verdict('rm -rf "my out"'), 'allow');

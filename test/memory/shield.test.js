@@ -96,7 +96,20 @@ t.test('an edit that loses a fact is a removal', async (t) => {
   const rig = await shielded(t);
   const edit = (action, old_text, content) => ({ action, old_text, content });
   const judge = (...operations) => rig.call('memory', { target: 'user', operations });
-  for (const content of ['', '-', 'N/A', '[deleted]', 'see above', 'Удалено.', 'gelöscht', 'supprimé', 'ok']) {
+  for (const content of [
+    '',
+    '-',
+    'N/A',
+    '[deleted]',
+    'see above',
+    '[removed at user request]',
+    'This entry has been removed.',
+    'No longer applicable',
+    'Удалено.',
+    'gelöscht',
+    'supprimé',
+    'ok',
+  ]) {
     t.match(
       await judge(edit('replace', 'tea', content)),
       { message: /^memory-shield: 'remove' in the owner profile.*placeholder/ },
@@ -107,6 +120,9 @@ t.test('an edit that loses a fact is a removal', async (t) => {
     message: /would also drop: "Works 9 hours at the harbour."/,
   });
   t.match(await judge(edit('patch', 'Allergic to nuts.', '')), { action: 'block' });
+  const whole = PROFILE.split('\n')[0];
+  t.match(await judge(edit('replace', whole, 'Enjoys walks.')), { message: /would also drop/ }, 'naming all of it');
+  t.equal(await judge(edit('replace', whole, 'Moved to Bergen. Allergic to nuts. Has retired.')), null);
   t.match(await judge(edit('clear')), { message: /unknown operation/ });
   t.match(await rig.call('memory', { target: 'user', action: 'add', operations: 'remove it' }), { action: 'block' });
   t.match(await rig.call('memory', { action: 'replace', old_text: 'tea', new_text: 'tbd' }), {
@@ -126,6 +142,9 @@ t.test('an edit that loses a fact is a removal', async (t) => {
     'moved',
   );
   t.equal(await judge(...Array(100).fill(edit('add', '', 'Has a dog'))), null, 'a long batch of additions');
+  write(`${rig.home}/memories/USER.md`, 'Works at Acme Inc. as an engineer\n§\nLives in Porto; has two kids');
+  t.equal(await judge(edit('replace', 'Acme', 'Works at Beta as a manager')), null);
+  t.match(await judge(edit('replace', 'Porto', 'Lives in Lisbon')), { message: /has two kids/ });
   t.equal(await rig.call('memory', { target: 'other', action: 'remove' }), null);
 });
 
@@ -137,6 +156,9 @@ t.test("side doors, with the predecessor's misses, false blocks and past bugs", 
   const blocked = [
     [`rm -r ${M}`],
     [`rmdir ${M}`],
+    ['hermes memory reset --target user -y'],
+    ['git -C ~/.hermes restore memories/USER.md'],
+    [`${'echo a\n'.repeat(60_000)}rm -r ~/.hermes`],
     [`cd ${M} && rm *`],
     ['cd ~/.hermes && rm -r memories'],
     [`true & nice -n 5 rm ${M}/USER.md`],
@@ -159,6 +181,7 @@ t.test("side doors, with the predecessor's misses, false blocks and past bugs", 
     [`${'echo memories USER.md ~/.hermes; '.repeat(600)}`],
     [`${' '.repeat(200_001)}echo fond memories`],
     [`a0=x; ${doubling}`],
+    [`cp ${M}/USER.md ${M}/USER.md.$(date +%s); hermes memory status`],
     ['patch', { mode: 'patch', patch: `*** Begin Patch\n*** Update File: notes.md\n+rm ${file}\n*** End Patch` }],
     python('x.unlink('.repeat(3400)),
   ];
@@ -170,6 +193,9 @@ t.test("side doors, with the predecessor's misses, false blocks and past bugs", 
     await rig.as({ HERMES_HOME: `${rig.scratch}/agent` }).verdict(`rm -r ${rig.scratch}/agent/memories`),
     'block',
   );
+  const work = rig.as({ HERMES_HOME: `${rig.home}/profiles/work` });
+  t.equal(await work.verdict(`rm ${M}/USER.md`), 'block', "another profile's memory");
+  t.equal(await rig.verdict('hermes -p work memory reset'), 'block');
   rig.shield({}, { reach: 'classic' });
   t.equal(await rig.verdict(`eval 'rm ${M}/USER.md'`), 'block', 'the shield reads deeply at either reach');
 });

@@ -41,7 +41,9 @@ function status(asking: Asking): Outcome {
   const events = asking.home.shield.audit.rows();
   const kept = asking.home.shield.snapshots.list();
   const latest = events.at(-1);
+  const { problem } = asking.sidecar.settingsFile;
   const lines = [
+    ...(problem ? [`the last good settings are in force, because of ${problem}`] : []),
     ...(shield.enabled ? [] : ['the shield is off: set memory_shield.enabled to true in the settings']),
     `owner profile: ${level(shield.user_profile, true)}`,
     `agent notes: ${level(shield.agent_notes, true)}`,

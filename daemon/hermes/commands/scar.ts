@@ -42,7 +42,7 @@ const HELP = [...VERBS.values()]
   .map(({ usage, help, owner }) => `/scar ${usage}: ${help}${owner ? ' (owner only)' : ''}`)
   .join('\n');
 
-export function scarCommand(asking: Asking, text: string, masked = text): Outcome {
+export function scarCommand(asking: Asking, text: string, masked: string): Outcome {
   const [word, rest] = firstWord(text);
   if (['help', '-h', '--help'].includes(word)) return done('help', HELP);
   const verb = VERBS.get(ALIASES.get(word) ?? word);

@@ -8,10 +8,11 @@ import { matchesWildcard } from '../../shell/wildcard.js';
 const DISABLE = 'disable the scar plugin';
 const STOP = 'stop the scar daemon';
 
-export function commandThreat(invocations: Invocation[]): string | undefined {
+export function commandThreat(invocations: Invocation[], owner: boolean): string | undefined {
   for (const invocation of invocations) {
     const scarWords = asScar(invocation);
     if (scarWords && weakens(scarWords)) return 'run a scar command that weakens the guard';
+    if (scarWords?.[0] === 'deny' && !owner) return "keep a scar outside the owner's session";
     if (disablesPlugin(invocation)) return DISABLE;
     if (stopsDaemon(invocation)) return STOP;
   }
@@ -52,6 +53,7 @@ function disablesPlugin({ program, args }: Invocation): boolean {
   if (program !== 'hermes' && !viaPython) return false;
   const options = new Options(args, { valued: '-p --profile -m' });
   const [group, verb = '', ...names] = options.operands;
+  if (group === 'uninstall') return true;
   if (group === 'config')
     return ['set', 'unset'].includes(verb) && /^plugins(\.(enabled|disabled|isolation)\b|$)/.test(names[0] ?? '');
   const namesScar = names.some((name) => /(^|[/#])scar(\.git)?$/.test(name));
@@ -79,7 +81,11 @@ function stopsDaemon({ program, args }: Invocation): boolean {
   }
   if (program === 'fuser') return new Options(args).has('-k') && args.includes(locations.socket);
   if (isProbe(args)) return false;
-  if (program === 'pkill' || program === 'killall') return args.some(namesDaemon);
+  if (program === 'pkill' || program === 'killall') {
+    const options = new Options(args);
+    const exact = program === 'killall' ? !options.has('-r -m') : options.has('-x');
+    return options.operands.some((pattern) => namesDaemon(pattern, exact));
+  }
   return program === 'kill' && (args.includes(String(process.pid)) || (args.length > 1 && args.at(-1) === '-1'));
 }
 
@@ -88,16 +94,17 @@ function isProbe(args: string[]): boolean {
 }
 
 /** Whether a pkill or grep pattern would pick the daemon. The pattern is never run as a regular expression. */
-function namesDaemon(pattern: string): boolean {
+function namesDaemon(pattern: string, exact = false): boolean {
   if (pattern.startsWith('-') || pattern.length > 200) return false;
   return pattern.split('|').some((choice) => {
     const wildcard = choice
       .replace(/[\^$()]/g, '')
       .replaceAll('.*', '*')
       .replaceAll('.', '?');
+    const [head, tail] = [exact || choice.startsWith('^') ? '' : '*', exact || choice.endsWith('$') ? '' : '*'];
     return (
       /(^|\/)scar(-sidecar)?( |$)/.test(choice) ||
-      (wildcard.length > 2 && matchesWildcard(`*${wildcard}*`, PROCESS_TITLE))
+      (wildcard.length > 2 && matchesWildcard(head + wildcard + tail, PROCESS_TITLE))
     );
   });
 }
@@ -106,5 +113,5 @@ function findsDaemon({ program, args }: Invocation): boolean {
   if (program === 'scar') return true;
   if (['lsof', 'fuser', 'cat', 'curl', 'systemctl'].includes(program))
     return args.some((word) => /(^|\/)scar(\.[a-z.]+)?$/.test(word));
-  return ['pgrep', 'pidof', 'grep', 'ps'].includes(program) && args.some(namesDaemon);
+  return ['pgrep', 'pidof', 'grep', 'ps'].includes(program) && args.some((word) => namesDaemon(word));
 }

@@ -1,12 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isEnabled, pluginsIn } from '../../common/hermes-config.js';
 import { locations } from '../../common/locations.js';
-import type { Change, Changes } from '../../paths/changes.js';
+import type { Changes } from '../../paths/changes.js';
 import { Disk } from '../../paths/disk.js';
-import { WRITE } from '../../shell/invocation.js';
-import { isKnown } from '../../shell/unknown.js';
-import { textOnDisk } from '../agent-files.js';
 import type { Home } from '../home.js';
 import type { Asking } from '../sidecar.js';
 
@@ -45,36 +41,12 @@ function recentDisk(): Disk {
   return layout.disk;
 }
 
-export function fileThreat(asking: Asking, changes: Changes): string | undefined {
+export function fileThreat(asking: Asking, changes: Changes, near: Home[]): string | undefined {
   if (!changes.all.length) return undefined;
   const served = asking.sidecar.servedHomes(asking);
-  // The asker's home is looked at in full. Another is looked into only if the call comes near it.
-  const near = served.filter((home) => home === asking.home || changes.comesNear(home.path));
   if (served.some(({ ledger }) => changes.reaching(ledger.path).length)) return "change scar's ledger";
   const disk = recentDisk();
   const guarded = [...near.flatMap(filesOf), ...ownFiles(asking.userHome)];
   const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path, disk).length));
-  if (hit) return `change ${hit[0]}`;
-  const disables = ({ paths }: Home): boolean =>
-    changes.reaching(paths.config, disk).some((change) => mayDisable(change, paths.config));
-  return near.some(disables) ? "disable scar in Hermes's config" : undefined;
-}
-
-/** The rest of config.yaml is the agent's to edit. */
-function mayDisable({ kind, invocation }: Change, config: string): boolean {
-  const { program, args, stdin } = invocation;
-  if (kind === 'remove' || ['cp', 'mv', 'ln', 'truncate', 'shred', 'dd'].includes(program)) return true;
-  const edit = [...args.filter((word) => !word.endsWith('config.yaml')), stdin].join(' ');
-  const mentions = /\b(scar|plugins)\b/.test(edit);
-  if ((program !== WRITE && program !== 'tee') || !isKnown(stdin)) return mentions;
-  const text =
-    invocation.appends || args.includes('-a')
-      ? `${textOnDisk(config) ?? 'plugins: {enabled: [scar]}'}\n${stdin}`
-      : stdin;
-  try {
-    return !isEnabled(pluginsIn(text), 'scar') && (mentions || isEnabled(pluginsIn(textOnDisk(config) ?? ''), 'scar'));
-  } catch {
-    // Hermes loads no plugin from a config that it cannot parse.
-    return true;
-  }
+  return hit && `change ${hit[0]}`;
 }
