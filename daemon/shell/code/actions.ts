@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import { UNKNOWN } from '../unknown.js';
 import type { Action, Call } from './call.js';
+import { shellSplit } from './strings.js';
 import { is, isOn, textOf, type Value } from './value.js';
 
 function run(call: Call, command: { script: string } | { words: string[] }): Value {
@@ -30,6 +31,14 @@ export const nodeSpawn: Action = (call) => {
   return run(call, isOn(call.option('shell')) ? { script: words.join(' ') } : { words });
 };
 
+/** There is no shell: pexpect splits the command itself, unless it is given the arguments. */
+export const pexpect: Action = (call) => {
+  const args = [call.args[1], call.option('args')].find(Array.isArray)?.map((item: Value) => call.charged(item));
+  return run(call, { words: args?.length ? [call.text(0), ...args] : shellSplit(call.text(0)) });
+};
+
+export const shelljs: Action = (call) => run(call, { words: [call.name.replace('shelljs.', ''), ...call.rest(0)] });
+
 /** Perl and Ruby give a lone string to the shell, and run anything else directly. */
 export const system: Action = (call) => (call.args.length === 1 && !Array.isArray(call.at(0)) ? script : words)(call);
 export const rubyPopen: Action = (call) =>
@@ -56,6 +65,10 @@ export const truncate = program('truncate');
 
 export function ifRecursive(recursive: Action, otherwise: Action): Action {
   return (call) => (isOn(call.option('recursive')) ? recursive : otherwise)(call);
+}
+
+export function unlessNoop(action: Action): Action {
+  return (call) => (call.option('noop') === true && !call.machine.doubtful ? undefined : action(call));
 }
 
 /** For calls that take their two arguments in the other order. */
@@ -93,6 +106,12 @@ function openForWriting(call: Call, path: string, append: boolean): Value {
 }
 
 export const overwrite: Action = (call) => openForWriting(call, call.text(0), false);
+
+/** The known ending tells one such file from another, so that a later command can be matched with its text. */
+export const temporaryFile: Action = (call) => {
+  const [folder, suffix] = [call.charged(call.option('dir') ?? '/tmp'), call.charged(call.option('suffix') ?? '')];
+  return openForWriting(call, `${folder}/${UNKNOWN}${suffix}.py${++call.machine.temporaryFiles}`, false);
+};
 
 export function write(append: boolean): Action {
   return (call) => {

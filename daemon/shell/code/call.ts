@@ -15,6 +15,9 @@ export interface Machine {
   readonly environment: Map<string, string>;
   /** Where the program has moved to, relative to the starting folder. */
   folder: string | undefined;
+  /** Whether the values in hand are one possibility among several. */
+  readonly doubtful: boolean;
+  temporaryFiles: number;
   changeFolder(folder: string): void;
   emit(deed: Deed, via: string, folder?: string): Effect;
   invoke(callee: Value, args: Value[]): Value;

@@ -1,6 +1,6 @@
 // The calls that only work out a value.
 import { posix } from 'node:path';
-import { isKnown, UNKNOWN } from '../unknown.js';
+import { DOWNLOAD, isKnown, UNKNOWN } from '../unknown.js';
 import type { Action, Call } from './call.js';
 import { concatenatePath, joinPath, parentPath, type Lookup } from './strings.js';
 import { either, is, itemsOf, pathValue, sizeOf, textOf, type Value } from './value.js';
@@ -161,3 +161,36 @@ export const pairs: Action = ({ raw }) => {
   const fields = raw.flatMap((key, at): [string, Value][] => (at % 2 ? [] : [[textOf(key), raw[at + 1] ?? null]]));
   return { kind: 'record', fields: new Map(fields), named: false };
 };
+
+/** For calls that look at a function or an object without calling it. */
+export function withoutCalling(action?: Action): Action {
+  return (call) => {
+    const result = action?.(call);
+    call.callbacks.length = 0;
+    call.options.clear();
+    return result;
+  };
+}
+
+export const dictionary: Action = ({ args, options }) =>
+  args.length === 0 ? { kind: 'record', fields: new Map(options), named: false } : undefined;
+
+export const zip: Action = ({ args }) => {
+  const [shortest] = args.filter((items) => Array.isArray(items)).sort((a, b) => a.length - b.length);
+  return shortest?.map((_, at) => args.map((items) => (Array.isArray(items) ? (items[at] ?? null) : UNKNOWN)));
+};
+
+export function recode(from: BufferEncoding, to: BufferEncoding): Action {
+  return (call) => {
+    const text = call.text(0);
+    return isKnown(text) ? Buffer.from(text, from).toString(to) : text.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN;
+  };
+}
+
+export const fromBase64 = recode('base64', 'utf8');
+export function ifBase64(action: Action): Action {
+  return (call) => (call.text(1).startsWith('base64') ? action : asText)(call);
+}
+
+export const fileName: Action = ({ raw: [file] }) =>
+  is(file, 'handle') && 'write' in file.effect ? file.effect.write : UNKNOWN;

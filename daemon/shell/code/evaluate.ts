@@ -34,7 +34,10 @@ export class Evaluator extends Runtime {
 
   read(source: string): Effect[] {
     this.evaluate(this.parse(source));
-    for (const method of this.notYetRead.values()) this.callFunction(method, []);
+    const mentions = new Map<string | boolean, number>();
+    for (const [word] of source.matchAll(/[\w$]+/g)) mentions.set(word, (mentions.get(word) ?? 0) + 1);
+    for (const method of this.notYetRead.values())
+      if (mentions.get(method.node.alwaysRead) !== 1) this.callFunction(method, []);
     return this.effects;
   }
 

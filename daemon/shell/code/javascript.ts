@@ -156,7 +156,7 @@ function keyOf(key: AnyNode, computed: boolean): Node {
   return !computed && 'name' in key ? tree.constant(showMarkers(key.name)) : lower(key);
 }
 
-function lowerFunction({ params, body }: FunctionNode, alwaysRead = false): Node {
+function lowerFunction({ params, body }: FunctionNode, alwaysRead: boolean | string = false): Node {
   return tree.lambda(
     params.map(lower),
     body.type === 'BlockStatement' ? lower(body) : tree.returns(lower(body)),
@@ -164,10 +164,14 @@ function lowerFunction({ params, body }: FunctionNode, alwaysRead = false): Node
   );
 }
 
+const CALLED_BY_THE_LANGUAGE = /^(constructor|toString|toJSON|valueOf|then|next|return)$/;
+
 function lowerClass(node: Class): Node {
   const members = node.body.body.map((member) => {
     if (member.type === 'StaticBlock') return lower(member);
-    const value = member.type === 'MethodDefinition' ? lowerFunction(member.value, true) : lower(member.value);
+    const name = !member.computed && 'name' in member.key ? member.key.name : '';
+    const alwaysRead = !name || node.superClass || CALLED_BY_THE_LANGUAGE.test(name) ? true : name;
+    const value = member.type === 'MethodDefinition' ? lowerFunction(member.value, alwaysRead) : lower(member.value);
     return tree.assign(tree.index(tree.name('this'), keyOf(member.key, member.computed)), value);
   });
   return tree.classOf('this', members);

@@ -59,7 +59,7 @@ export const shared: Record<string, Action> = {
   'Record.{items,each} Object.entries': gives.onRecord((fields) => [...fields]),
   '{Record,Object}.values': gives.onRecord((fields) => [...fields.values()]),
   'Handle.{write,writelines,print,end,communicate,<<}': does.writeToHandle(''),
-  'Handle.{puts,say}': does.writeToHandle('\n'),
+  'Handle.{puts,say,sendline}': does.writeToHandle('\n'),
   'Path.{joinpath,join,child}': gives.asPath(gives.join),
   'Path.{resolve,absolute,realpath}': gives.asPath(gives.resolve),
   'Path.{parent,dirname}': gives.asPath(gives.parent),

@@ -222,7 +222,11 @@ class Lowering {
     if (!isMethod) return tree.assign(tree.name(name), tree.lambda(parameters, body, decorated));
     const [first] = parameters;
     if (first?.kind === 'name' && ['self', 'cls'].includes(first.name)) parameters.shift();
-    return tree.assign(tree.member(tree.name('self'), name), tree.lambda(parameters, body, true));
+    // A base class, a decorator or the language itself may call a method that the text never names.
+    const owner = node.parent?.parent;
+    const extended = owner?.getChild('ArgList') || owner?.parent?.name === 'DecoratedStatement';
+    const alwaysRead = decorated || extended || /^__.+__$/.test(name) ? true : name;
+    return tree.assign(tree.member(tree.name('self'), name), tree.lambda(parameters, body, alwaysRead));
   }
 
   private readonly classMember = (node: SyntaxNode): Node => {

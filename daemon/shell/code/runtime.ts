@@ -16,10 +16,11 @@ export abstract class Runtime implements Machine {
   readonly effects: Effect[] = [];
   readonly environment = new Map<string, string>();
   folder: string | undefined;
+  doubtful = false;
+  temporaryFiles = 0;
   protected readonly distinctDeeds = new Set<string>();
   protected branch: Branch = { ended: false };
   private folderBranch = this.branch;
-  private doubtful = false;
   private readonly openModules = new Set<string>();
 
   constructor(

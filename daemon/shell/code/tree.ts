@@ -20,8 +20,11 @@ export type Node =
   /** As a parameter or inside a pattern, `value` is the default. */
   | { kind: 'assign'; target: Node; value: Node; declares: boolean }
   | { kind: 'loop'; target: Node; over: Node; body: Node }
-  /** `alwaysRead` is for code that a framework may call without the text saying so, such as a method. */
-  | { kind: 'function'; parameters: Node[]; body: Node; alwaysRead: boolean };
+  /**
+   * `alwaysRead` is for code that a framework may call without the text saying so, such as a method.
+   * A name in its place means only if the program mentions that name again.
+   */
+  | { kind: 'function'; parameters: Node[]; body: Node; alwaysRead: boolean | string };
 
 export type Entry = [key: Node | undefined, value: Node];
 export type Spend = (characters: number) => void;
@@ -52,7 +55,7 @@ export const assign = (target: Node, value: Node, declares = true): Node => ({
 /** Runs the items for their effects. The value is unknown. */
 export const opaque = (items: Node[]): Node => block([...items, unknown]);
 
-export function lambda(parameters: Node[], body: Node, alwaysRead = false): Node {
+export function lambda(parameters: Node[], body: Node, alwaysRead: boolean | string = false): Node {
   return { kind: 'function', parameters, body, alwaysRead };
 }
 

@@ -50,3 +50,17 @@ check('javascript', 'harmless', [
   ['const fs = { rmSync() {} }; fs.rmSync("x")'],
   ['fs.rmSync("x"); )'],
 ]);
+
+check('javascript', 'code that is only defined or shown', [
+  ['class C { clean() { fs.rmSync("a") } show() {} } new C().show(); console.log(C)'],
+  ['class C { clean() { fs.rmSync("a") } } load().clean()', words('rm -- a')],
+  ['class C { constructor() { fs.rmSync("a") } }', words('rm -- a')],
+  ['class C extends Writable { _write() { fs.rmSync("a") } }', words('rm -- a')],
+]);
+
+check('javascript', 'commands that arrive indirectly', [
+  ['child_process.exec(Buffer.from("cm0gLXJmIGE=", "base64").toString())', script('rm -rf a')],
+  ['child_process.exec(atob("cm0gLXJmIGE="))', script('rm -rf a')],
+  ['child_process.exec(atob(Buffer.from("ls").toString("base64")))', script('ls')],
+  ['require("shelljs").rm("-rf", "a"); require("shelljs").exec("b")', words('rm -rf a'), script('b')],
+]);

@@ -89,7 +89,7 @@ check('python', 'functions', [
   ['Thread = threading.Thread; Thread(target=shutil.rmtree, args=("x",))', tree('x')],
   ['list(map(os.remove, ["a"])); pool.submit(os.system, "b")', words('rm -- a'), script('b')],
   ['class C:\n  def __init__(self, d): self.d = d\n  def go(self): shutil.rmtree(self.d)\nC("x").go()', tree('x')],
-  ['class C:\n  def tearDown(self): shutil.rmtree("x")', tree('x')],
+  ['class C(unittest.TestCase):\n  def tearDown(self): shutil.rmtree("x")', tree('x')],
 ]);
 
 check('python', 'harmless', [
@@ -98,4 +98,33 @@ check('python', 'harmless', [
   ['from mine import shutil\nshutil.rmtree("x")'],
   ['items.remove(x); [1].remove(1); text.replace("a", "b"); "a".rename("b"); frame.rename(columns={})'],
   ['open("f").read(); open("f", "rb"); Path("f").read_text(); os.open("f", os.O_RDONLY); platform.system()'],
+]);
+
+check('python', 'code that is only defined or shown', [
+  ['class C:\n  def clean(self): shutil.rmtree("a")\n  def show(self): print(self)\nC().show()'],
+  ['class C:\n  def clean(self): shutil.rmtree("a")\nload().clean()', tree('a')],
+  ['class C:\n  def clean(self): shutil.rmtree("a")\nregister(C())', tree('a')],
+  ['class C:\n  def __del__(self): shutil.rmtree("a")', tree('a')],
+  ['class C:\n  @hook\n  def clean(self): shutil.rmtree("a")', tree('a')],
+  ['def clean(): shutil.rmtree("a")\ninspect.getsource(clean); print(clean)'],
+  ['def clean(): shutil.rmtree("a")\nprint(clean())', tree('a')],
+]);
+
+check('python', 'commands that arrive indirectly', [
+  ['kw = dict(shell=True); subprocess.run("rm -rf a", **kw)', script('rm -rf a')],
+  ['for n, c in zip(["a", "b"], ["ls", "rm -rf a"]): subprocess.run(c, shell=True)', script('ls'), script('rm -rf a')],
+  ['for n, c in zip(names, ["ls"]): os.system(c + n)', script('ls¿')],
+  ['pexpect.run("rm -rf a"); pexpect.spawn("rm", ["-rf", "b"])', words('rm -rf a'), words('rm -rf b')],
+  ['pexpect.spawn("sh").sendline("a")', words('sh', { stdin: 'a\n' })],
+  [
+    'os.system(base64.b64decode("cm0gLXJmIGE=").decode()); os.system(base64.b64decode(x))',
+    script('rm -rf a'),
+    script('¿'),
+  ],
+  [
+    'with tempfile.NamedTemporaryFile("w") as f: f.write("rm -rf a"); subprocess.run(["bash", f.name])',
+    write('/tmp/¿.py1', 'rm -rf a'),
+    words('bash /tmp/¿.py1'),
+  ],
+  ['tempfile.NamedTemporaryFile(); tempfile.NamedTemporaryFile(dir="d")', write('/tmp/¿.py1'), write('d/¿.py2')],
 ]);

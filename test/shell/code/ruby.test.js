@@ -58,3 +58,10 @@ check('ruby', 'harmless', [
   ["puts <<'E'\n#{`a`}\nE\n=begin\nsystem 'a'\n=end\n__END__\nsystem 'a'"],
   ['def unused\n  if x\n    1\n  end\n  system "a"\nend\nlist.delete("a"); db.exec("a"); File.open("a").read'],
 ]);
+
+check('ruby', 'dry runs', [
+  ['FileUtils.rm_rf("a", noop: true); FileUtils.rm "a", :noop => true'],
+  ['FileUtils.rm_rf("a", noop: false); FileUtils.rm_rf("b", noop: dry)', tree('a'), tree('b')],
+  ['dry = true if x\nFileUtils.rm_rf("a", noop: dry)', tree('a', doubtful)],
+  ['FileUtils.remove_dir("a", noop: true)', tree('a')],
+]);
