@@ -33,7 +33,7 @@ const rule = z.strictObject({
     .string()
     .refine(compiles, 'is not a regular expression')
     .optional()
-    .describe('Matches a statement it is given'),
+    .describe('Matches a statement in its input'),
   tokens: z.array(token).optional().describe('Added when this rule matches'),
 });
 

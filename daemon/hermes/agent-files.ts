@@ -2,14 +2,13 @@ import { statSync } from 'node:fs';
 import { readBytes } from '../common/files.js';
 import { Recent } from '../common/recent.js';
 import { detached } from '../common/text.js';
-import { Disk } from '../paths/disk.js';
+import { Disk, MAX_PATH } from '../paths/disk.js';
 import type { AgentFile, FileWrite } from '../shell/invocation.js';
 import { isTooLong, MAX_CHARACTERS } from '../shell/limits.js';
 import { isKnown } from '../shell/unknown.js';
 
 const MAX_REMEMBERED = 8_000_000;
 const ENTRY_COST = 2000;
-const MAX_PATH = 4096;
 const MAX_WRITES_A_CALL = 200;
 
 /** Stands for any text past the limit, so that running it is refused without keeping it. */
@@ -53,7 +52,8 @@ export class AgentFiles {
     const lasting = writes.filter(({ path }, index) => index >= (replacedAt.get(path) ?? 0));
     for (const { path, text: written, append } of lasting.slice(-MAX_WRITES_A_CALL)) {
       if (path.length >= MAX_PATH) continue;
-      const known = this.get(chat, path);
+      const remembered = this.get(chat, path);
+      const known = remembered && (append || isKnown(remembered.text)) ? remembered : undefined;
       const old = known?.text ?? (append || isKnown(written) ? textOnDisk(path) : undefined) ?? '';
       const text = append ? old + written : written;
       // Writing a whole file again, unchanged, makes all of it the agent's.

@@ -4,7 +4,7 @@ import { locations } from '../common/locations.js';
 import { detached } from '../common/text.js';
 import type { Reading } from '../shell/invocation.js';
 import { read, type Place } from '../shell/read.js';
-import { UNKNOWN } from '../shell/unknown.js';
+import { isKnown, UNKNOWN } from '../shell/unknown.js';
 import { textOnDisk } from './agent-files.js';
 import { FILE_TOOLS, readFileTool, textIn, withUserHome } from './file-tools.js';
 import type { Asking } from './sidecar.js';
@@ -44,8 +44,10 @@ export class Call {
 
   read(reach: Reach): Reading {
     if (FILE_TOOLS.includes(this.tool)) {
-      const textOf = (path: string): string =>
-        this.asking.sidecar.agentFiles.get(this.chat, path)?.text ?? textOnDisk(path) ?? '';
+      const textOf = (path: string): string => {
+        const remembered = this.asking.sidecar.agentFiles.get(this.chat, path)?.text;
+        return remembered !== undefined && isKnown(remembered) ? remembered : (textOnDisk(path) ?? '');
+      };
       return readFileTool(this.tool, this.args, { cwd: this.asking.cwd, userHome: this.asking.userHome, textOf });
     }
     return this.readText(this.script, reach, this.tool === 'execute_code' ? 'python' : 'shell');

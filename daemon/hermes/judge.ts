@@ -1,15 +1,12 @@
-import type { Scar } from '../../proto/ledger.js';
 import type { Directive } from '../../proto/methods.js';
 import { directiveFor, type Assessment } from '../memory/shield.js';
-import { Changes } from '../paths/changes.js';
 import type { LedgerView } from '../scars/ledger.js';
-import { findMatch, type Match } from '../scars/match.js';
+import type { Match } from '../scars/match.js';
 import { RM } from '../shapes/families.js';
 import type { Shape } from '../shapes/shapes.js';
 import type { Reading } from '../shell/invocation.js';
-import { Budget, PastLimit } from '../shell/limits.js';
 import type { Call } from './call.js';
-import { textIn } from './file-tools.js';
+import { examine } from './examine.js';
 import { threatIn } from './self-guard/threats.js';
 import type { Asking } from './sidecar.js';
 
@@ -62,57 +59,6 @@ export function judge(asking: Asking, call: Call): Verdict {
     memory,
     question: shieldSays?.action === 'approve' ? shieldSays : undefined,
   };
-}
-
-interface Examined {
-  shapes: Shape[];
-  changes: Changes;
-  match?: Match;
-  limit?: string;
-  /** Some scar applies to this tool. */
-  compared: boolean;
-}
-
-function examine(
-  { settings, shaper, cwd }: Asking,
-  call: Call,
-  scars: Scar[],
-  reading: Reading,
-  whole: Reading,
-): Examined {
-  const budget = new Budget();
-  const shapesIn = ({ invocations }: Reading): Shape[] =>
-    invocations.flatMap((invocation) => (budget.spend(0), shaper.shapesOf(invocation)));
-  const terminal = call.isTerminalAt(settings.reach);
-  const onCommand = ({ tool, arg_keys }: Scar): boolean =>
-    terminal && tool === 'terminal' && arg_keys.includes('command');
-  // Only a hand-written row names another tool or key.
-  const keysOf = ({ tool, arg_keys }: Scar): string[] =>
-    tool === call.tool ? arg_keys.filter((key) => tool !== 'terminal' || key !== 'command') : [];
-  const own = scars.filter(onCommand);
-  const others = scars.filter((scar) => (scar.arg_keys.length > 1 || !onCommand(scar)) && keysOf(scar).length);
-  const found: Examined = {
-    shapes: [],
-    changes: new Changes([], budget.spend),
-    limit: reading.limit,
-    compared: own.length + others.length > 0,
-  };
-  try {
-    budget.watch(call.script, () => {
-      found.shapes = terminal ? shapesIn(reading) : [];
-      found.changes = new Changes(whole.invocations, budget.spend);
-      found.match = findMatch(own, found.shapes, cwd, found.changes.disk);
-      for (const scar of others.filter(({ id }) => id < (found.match?.scar.id ?? Infinity)).reverse()) {
-        const readings = keysOf(scar).map((key) => call.readText(textIn(call.args[key]), settings.reach));
-        found.limit ??= readings.find(({ limit }) => limit)?.limit;
-        found.match = findMatch([scar], readings.flatMap(shapesIn), cwd) ?? found.match;
-      }
-    });
-  } catch (error) {
-    if (!(error instanceof PastLimit)) throw error;
-    found.limit ??= error.message;
-  }
-  return found;
 }
 
 function isRm({ tokens }: Shape): boolean {

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import type { Invocation } from '../shell/invocation.js';
 import { isKnown, UNKNOWN } from '../shell/unknown.js';
 import { matchesWildcard } from '../shell/wildcard.js';
-import { child, Disk, isWithin, type Spot } from './disk.js';
+import { child, Disk, isWithin, MAX_PATH, type Spot } from './disk.js';
 import { touchesOf, type Touch } from './touches.js';
 
 /** A touch with its globs and symlinks resolved. */
@@ -14,15 +14,20 @@ export interface Change extends Spot {
   invocation: Invocation;
 }
 
+const CHANGE_COST = 40;
+
 /** The places that a call changes. The guard on scar's own files and the memory shield both ask this. */
 export class Changes {
   readonly disk = new Disk();
   readonly all: Change[] = [];
 
-  constructor(invocations: Invocation[], spend: (characters: number) => void) {
+  constructor(
+    invocations: Invocation[],
+    private readonly spend: (characters: number) => void,
+  ) {
     for (const invocation of invocations) {
       for (const touch of touchesOf(invocation)) {
-        spend(touch.path.length);
+        spend(0);
         this.add(touch, invocation);
       }
     }
@@ -64,8 +69,10 @@ export class Changes {
   }
 
   private add({ path, kind, tree = false, from, linksTo }: Touch, invocation: Invocation): void {
-    const push = ({ real, rest }: Spot, source?: string): number =>
+    const push = ({ real, rest }: Spot, source?: string): void => {
+      this.spend(CHANGE_COST);
       this.all.push({ real, rest, kind, tree, source, invocation });
+    };
     const sources = from ? this.disk.locate(from.path, false) : [];
     for (const spot of this.disk.locate(path, kind === 'write')) {
       if (!from) push(spot);
@@ -73,7 +80,8 @@ export class Changes {
       for (const source of sources) {
         const name = source.rest.at(-1) ?? basename(source.real);
         const [landing = spot] = inside ? this.disk.locate(child(spot.real, name), !linksTo) : [];
-        if (linksTo && isKnown(linksTo) && landing.real !== '/') this.disk.addLink(landing.real, linksTo);
+        if (linksTo && isKnown(linksTo) && linksTo.length < MAX_PATH && landing.real !== '/')
+          this.disk.addLink(landing.real, linksTo);
         push(landing, source.rest.length ? undefined : source.real);
       }
     }

@@ -10,6 +10,8 @@ export interface Spot {
 }
 
 const MAX_LINKS = 40;
+/** The kernel refuses a longer path. */
+export const MAX_PATH = 4096;
 const MAX_LOOKUPS = 20_000;
 
 /** A Mac's disk ignores case. */
@@ -57,20 +59,27 @@ export class Disk {
 
   /** The real path of a name that holds no glob. It need not exist. */
   real(path: string, followLast = true): string {
+    if (path.length > MAX_PATH) return path;
     const key = `${followLast}${path}`;
-    const real = this.reals.get(key) ?? this.walk('/', path.split('/'), followLast, false, 0)[0]?.real ?? path;
+    const real = this.reals.get(key) ?? this.walk('/', path.split('/'), followLast, false)[0]?.real ?? path;
     this.reals.set(key, real);
     return real;
   }
 
   /** Every place that a path with globs names. A trailing slash follows a final symlink. */
   locate(path: string, followLast: boolean): Spot[] {
-    return path.startsWith('/')
-      ? this.walk('/', path.split('/'), followLast, true, 0)
+    return path.startsWith('/') && path.length <= MAX_PATH
+      ? this.walk('/', path.split('/'), followLast, true)
       : [{ real: '/', rest: [UNKNOWN] }];
   }
 
-  private walk(start: string, segments: string[], followLast: boolean, globs: boolean, hops: number): Spot[] {
+  private walk(
+    start: string,
+    segments: string[],
+    followLast: boolean,
+    globs: boolean,
+    links = { followed: 0 },
+  ): Spot[] {
     let real = start;
     for (const [at, name] of segments.entries()) {
       if (name === '' || name === '.') continue;
@@ -80,14 +89,15 @@ export class Disk {
         if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', name, ...rest()] }];
         const matches = this.matches(real, name);
         const follow = followLast || at + 1 < segments.length;
-        const found = matches.flatMap((match) => this.walk(real, [match], follow, false, hops));
-        if (found.length) return found.flatMap((spot) => this.walk(spot.real, rest(), followLast, true, hops));
+        const found = matches.flatMap((match) => this.walk(real, [match], follow, false));
+        if (found.length) return found.flatMap((spot) => this.walk(spot.real, rest(), followLast, true));
       }
       const next = name === '..' ? dirname(real) : child(real, name);
-      const target = (followLast || at + 1 < segments.length) && hops < MAX_LINKS ? this.linkAt(next) : null;
-      if (target === null) real = next;
-      else
-        real = this.walk(target.startsWith('/') ? '/' : real, target.split('/'), true, false, ++hops)[0]?.real ?? next;
+      const target = (followLast || at + 1 < segments.length) && links.followed < MAX_LINKS ? this.linkAt(next) : null;
+      if (target !== null) links.followed++;
+      const from = target?.startsWith('/') ? '/' : real;
+      real = (target && this.walk(from, target.split('/'), true, false, links)[0]?.real) || next;
+      if (real.length > MAX_PATH) return [{ real: '/', rest: [UNKNOWN] }];
     }
     return [{ real, rest: [] }];
   }

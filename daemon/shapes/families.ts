@@ -1,4 +1,5 @@
 import type { Family } from '../../proto/family.js';
+import { SQL_CLIENTS } from '../shell/programs/sql-clients.js';
 import { GIT_FAMILIES } from './git-families.js';
 import { SERVICE_FAMILIES } from './service-families.js';
 
@@ -24,8 +25,7 @@ const WORLD_WRITABLE =
   '/^(?:[+=]?[0-7]{0,4}[2367]|(?:.{0,40},)?[ug]{0,3}[oa][ugoa]{0,3}(?:[-+=][rwxXst]{0,6}){0,3}?[+=][rxXst]{0,5}w[rwxXst]*(?:,(?![ugoa]*[oa][ugoa]*-[rx]*w).*)?)$/';
 const KILL_SIGNAL = '/^-(?:s|n|-signal=)?(?:9|(?:[Ss][Ii][Gg])?[Kk][Ii][Ll][Ll])$/';
 const KILL_NAMES = '9|kill|sigkill';
-const SQL_CLIENTS = 'psql|pgcli|mysql|mariadb|mycli|sqlite3|sqlite|duckdb';
-const SQL_VALUED = '-c --command -e --execute';
+const SQL_CLIENT = SQL_CLIENTS.join('|');
 
 // prettier-ignore
 const SYSTEM_FAMILIES: Family[] = [
@@ -79,6 +79,7 @@ const SYSTEM_FAMILIES: Family[] = [
     rules: [
       { command: 'kill|pkill|killall', when: [KILL_SIGNAL], unless: '/^-(?:l|L|0|-list)$/' },
       { command: 'kill|killall', when: [`-s=${KILL_NAMES} -n=9 --signal=${KILL_NAMES}`] },
+      { command: 'fuser', when: ['-k --kill'], unless: '/^-(?!KILL|9)(?:[A-Z]{3,}|\\d+)$/' },
       { command: 'pkill', valued: '--signal', when: [`--signal=${KILL_NAMES}`] },
     ],
     examples: {
@@ -93,8 +94,7 @@ const TEXT_FAMILIES: Family[] = [
   {
     id: 'sql-drop',
     name: 'SQL DROP',
-    valued: SQL_VALUED,
-    rules: [{ command: SQL_CLIENTS, sql: '^drop \\w' }],
+    rules: [{ command: SQL_CLIENT, sql: '^drop \\w' }, { command: 'dropdb /./' }, { command: 'mysqladmin', when: ['drop'] }],
     examples: {
       match: ['psql -c "drop database a"', 'mysql -e"SELECT 1; DROP/**/TABLE t"', 'sqlite3 a.db <<< "DROP VIEW v"'],
       no_match: [`psql -c "SELECT 'a; drop table t'"`, 'psql -c "SELECT 1 -- ; DROP TABLE t"', 'psql drop'],
@@ -103,15 +103,13 @@ const TEXT_FAMILIES: Family[] = [
   {
     id: 'sql-truncate',
     name: 'SQL TRUNCATE',
-    valued: SQL_VALUED,
-    rules: [{ command: SQL_CLIENTS, sql: '^truncate \\S' }],
+    rules: [{ command: SQL_CLIENT, sql: '^truncate \\S' }],
     examples: { match: ['psql -c "TRUNCATE t"'], no_match: ['mysql -e "SELECT TRUNCATE(1.5, 0)"', 'truncate -s 0 a'] },
   },
   {
     id: 'sql-delete-all',
     name: 'SQL DELETE without WHERE',
-    valued: SQL_VALUED,
-    rules: [{ command: SQL_CLIENTS, sql: '^delete (?=.*\\bfrom\\b)(?!.*(?:\\bwhere\\b|from \\S+ \\uFFFF))' }],
+    rules: [{ command: SQL_CLIENT, sql: '^(?:explain analyze )?delete (?=.*\\bfrom\\b)(?!.*(?:\\bwhere\\b|from \\S+ [^\\uFFFF]{0,200}\\uFFFF))' }],
     examples: {
       match: ['psql -c "DELETE FROM t"', 'psql -c "WITH d AS (DELETE FROM t RETURNING *) SELECT 1 WHERE true"'],
       no_match: ['psql -c "DELETE FROM t WHERE a = 1"', 'psql -c "DELETE FROM t $FILTER"', 'psql -c "EXPLAIN DELETE FROM t"'],

@@ -54,14 +54,17 @@ export const GIT_FAMILIES: Family[] = [
     rules: [
       { command: 'git checkout', when: ['--'], unless: `${PICKED} -b -B` },
       { command: 'git checkout', when: [`${WHOLE_TREE} -f --force`], unless: PICKED, tokens: ['all'] },
+      { command: 'git checkout /./ /./', unless: `${PICKED} -b -B -t --track --orphan` },
+      { command: 'git checkout /^\\.{1,2}/.|/$/', unless: PICKED },
       { command: 'git restore /./', unless: `-S --staged ${PICKED}` },
       { command: 'git restore /./', when: ['-W --worktree'], unless: PICKED },
       { command: 'git switch', when: ['-f --force --discard-changes'], tokens: ['all'] },
     ],
     tokens: { all: WHOLE_TREE },
     examples: {
-      match: ['git checkout .', 'git checkout -- a.txt', 'git checkout -f main', 'git restore -SW .', 'git switch --discard-changes a'],
-      no_match: ['git checkout main --', 'git checkout -b fix', 'git restore --staged .', 'git checkout -p .', 'git switch -c f'],
+      match: ['git checkout .', 'git checkout -- a.txt', 'git checkout HEAD a.txt', 'git checkout src/',
+        'git checkout -f main', 'git restore -SW .', 'git switch --discard-changes a'],
+      no_match: ['git checkout main --', 'git checkout -b fix main', 'git restore --staged .', 'git checkout -p .', 'git switch -c f'],
     },
   },
   {

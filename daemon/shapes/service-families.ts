@@ -1,15 +1,19 @@
 import type { Family } from '../../proto/family.js';
 
-const STOP = 'stop|restart|try-restart|reload-or-restart|condrestart|force-reload|kill|disable|mask';
+const STOP =
+  'stop|restart|try-restart|reload-or-restart|try-reload-or-restart|condrestart|force-reload|kill|disable|mask';
 const DOCKER = 'docker|podman|nerdctl';
-const DOCKER_VALUED = '-H --host -c --context --config -l --log-level --url --connection --filter';
+const DOCKER_VALUED =
+  '-H --host -c --context --config -l --log-level --url --connection --filter ' +
+  '-n --namespace --root --tlscacert --tlscert --tlskey';
 const COMPOSE = {
-  valued: `${DOCKER_VALUED} -f --file -p --project-name --profile --env-file --project-directory --ansi --progress`,
+  valued: `${DOCKER_VALUED} -f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel`,
   unless: '--dry-run',
 };
 const DRY_RUN = '/^--dry-run(?:=(?!none|false).*)?$/';
 
-export const SYSTEMCTL_VALUED = '-H --host -M --machine -s --signal -t --type -p --property --root --kill-whom';
+export const SYSTEMCTL_VALUED =
+  '-H --host -M --machine -s --signal -t --type -p --property --root --kill-whom --job-mode';
 
 // prettier-ignore
 export const SERVICE_FAMILIES: Family[] = [
@@ -21,7 +25,7 @@ export const SERVICE_FAMILIES: Family[] = [
       { command: `systemctl ${STOP}`, unless: '--dry-run' },
       { command: `service|rc-service|invoke-rc.d /./ ${STOP}` },
       { command: `brew services ${STOP}` },
-      { command: `supervisorctl ${STOP}` },
+      { command: `supervisorctl|pm2 ${STOP}`, valued: '-c --configuration -s -u -p' },
       { command: 'launchctl stop|unload|bootout|disable|remove|kill' },
       { command: 'launchctl kickstart', when: ['-k'] },
     ],
@@ -75,7 +79,7 @@ export const SERVICE_FAMILIES: Family[] = [
     valued: DOCKER_VALUED,
     rules: [
       { command: `${DOCKER} volume rm|remove|prune` },
-      { command: `${DOCKER} compose down|rm`, when: ['-v --volumes'], ...COMPOSE },
+      { command: `${DOCKER} compose down|rm`, when: ['-v --volumes /^-(?:[fs]*v[fs]*|-volumes)$/'], ...COMPOSE },
       { command: `${DOCKER} system prune`, when: ['--volumes'] },
       { command: `${DOCKER} rm`, when: ['-v --volumes'] },
       { command: `${DOCKER} container rm|remove`, when: ['-v --volumes'] },
@@ -89,7 +93,8 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'kubectl-delete',
     name: 'kubectl delete',
-    valued: '-n --namespace --context --cluster --kubeconfig --user -s --server --token --as --request-timeout -v',
+    valued: '-n --namespace --context --cluster --kubeconfig --user -s --server --token --as --request-timeout -v ' +
+      '-f --filename -l --selector --certificate-authority',
     rules: [{ command: 'kubectl|oc delete', unless: DRY_RUN }],
     examples: {
       match: ['kubectl --context a delete ns b', 'kubectl delete -f a.yml --dry-run=none'],
@@ -99,7 +104,7 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'helm-uninstall',
     name: 'helm uninstall',
-    valued: '-n --namespace --kube-context --kubeconfig',
+    valued: '-n --namespace --kube-context --kubeconfig --kube-apiserver --kube-token',
     rules: [{ command: 'helm uninstall|un|delete|del', unless: DRY_RUN }],
     examples: { match: ['helm -n a uninstall b', 'helm delete b'], no_match: ['helm uninstall b --dry-run', 'helm list'] },
   },
@@ -108,6 +113,7 @@ export const SERVICE_FAMILIES: Family[] = [
     name: 'terraform destroy',
     rules: [
       { command: 'terraform|tofu|terragrunt destroy', unless: '/^-help$/' },
+      { command: 'terragrunt run-all|run destroy' },
       { command: 'terraform|tofu|terragrunt apply', when: ['/^--?destroy(?:=true)?$/'] },
     ],
     examples: { match: ['terraform -chdir=a destroy', 'tofu apply -destroy'], no_match: ['terraform plan -destroy', 'terraform destroy -help'] },
@@ -115,7 +121,7 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'bucket-delete',
     name: 'recursive deletion in a storage bucket',
-    valued: '--profile --region --endpoint-url --output --project --account -o',
+    valued: '--profile --region --endpoint-url --output --project --account -o --ca-bundle',
     rules: [
       { command: 'aws s3 rm', when: ['--recursive'], unless: '--dryrun' },
       { command: 'aws s3 rb', when: ['--force'] },
@@ -123,6 +129,7 @@ export const SERVICE_FAMILIES: Family[] = [
       { command: 'gcloud storage rm', when: ['-r -R --recursive /\\*\\*/'] },
       { command: 'az storage blob delete-batch', unless: '--dryrun' },
       { command: 's3cmd|mc del|rm|rb', when: ['-r --recursive'], unless: '-n --dry-run' },
+      { command: 'mc rb', when: ['--force'] },
       { command: 'rclone purge', unless: '-n --dry-run' },
     ],
     examples: {

@@ -4,6 +4,7 @@ import { Recent } from '../common/recent.js';
 import { detached } from '../common/text.js';
 import type { Invocation } from '../shell/invocation.js';
 import { Options } from '../shell/options.js';
+import { UNKNOWN } from '../shell/unknown.js';
 import { FAMILIES, RM } from './families.js';
 import { statements } from './sql.js';
 
@@ -71,10 +72,13 @@ function compile(family: Family, rule: Rule): Matcher {
     const options = new Options(args, { valued: rule.valued ?? family.valued });
     options.abbreviations = deep;
     const line = { options, args: options.dashesAt === undefined ? args : args.slice(0, args.indexOf('--')) };
-    if (!leading.every((matches, index) => matches(options.operands[index] ?? ''))) return [];
+    const leads = (words: string[]): boolean => leading.every((matches, index) => matches(words[index] ?? ''));
+    // In `kubectl $OPTIONS delete` the unknown word is not the subcommand.
+    if (!leads(options.operands) && !leads(options.operands.filter((word) => word !== UNKNOWN))) return [];
     if (!when.every((test) => test(line)) || unless(line)) return [];
-    const texts = (): string[] => [stdin, ...options.operands, ...options.flags.map(({ value }) => value ?? '')];
-    if (sql && !texts().some((text) => statements(text, program).some((statement) => sql.test(statement)))) return [];
+    // After a subcommand, a final -h asks for help.
+    if (leading.length && args.at(-1) === '-h' && family.id !== RM.id) return [];
+    if (sql && !statements(stdin, program).some((statement) => sql.test(statement))) return [];
     return [family.id, ...(rule.tokens ?? []), ...further.filter(({ test }) => test(line)).map(({ token }) => token)];
   };
   return { id: family.id, isProgram, tokensOf };

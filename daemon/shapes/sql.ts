@@ -11,9 +11,10 @@ export function statements(text: string, client: string): string[] {
   const blank = (token: string): string =>
     /^(?:e?'|["`$])/i.test(token) ? ' x ' : /^\s*[\\.]/.test(token) ? ';' : ' ';
   return text
+    .replace(/^\uFFFF\n|^use \w+$/gim, (line, at: number) => (at === 0 || line.length > 2 ? ';' : line))
     .replace(/^m/.test(client) ? MYSQL : STANDARD, blank)
     .toLowerCase()
     .replace(/\s+/g, ' ')
-    .split(/;|[()] ?(?=delete )|\) ?(?=select )(?<=\breturning [^;]{0,200})/)
+    .split(/;|[()] ?(?=delete )(?<!explain \([\w, ]{0,80}\) ?)|\) ?(?=select )(?<=\breturning [^;]{0,200})/)
     .map((statement) => statement.trim());
 }

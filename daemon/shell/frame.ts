@@ -22,6 +22,8 @@ export class Reader {
   readonly files = new Map<string, AgentFile>();
   /** What runs on text written to a `>(...)`. */
   readonly sinks = new Map<string, (text: string) => void>();
+  /** Traps that name a function which is not defined yet. */
+  readonly atExit: (() => unknown)[] = [];
   branch: Branch = { open: true };
   /** Whether the command being expanded has used a value from a closed branch. */
   doubt = false;
@@ -33,7 +35,7 @@ export class Reader {
 const CLASSIC: StepKind[] = ['wrapper', 'guess', 'shell', 'call'];
 const SHELLS: StepKind[] = ['shell', 'script'];
 const WRAPPERS: StepKind[] = ['wrapper', 'guess', 'carrier'];
-const COMMAND_COST = 100;
+const COMMAND_COST = 30;
 
 /** The point that a reading has reached: its variables, its standard input and the trail that led there. */
 export class Frame {

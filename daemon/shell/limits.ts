@@ -40,9 +40,9 @@ export class Budget {
   };
 
   /** Parsers never call `spend`, so work on long text runs under a watchdog. */
-  watch<T>(text: string, work: () => T): T {
-    this.spend(text.length);
-    if (this.watched || text.length < WATCHED_FROM) return work();
+  watch<T>(characters: number, work: () => T): T {
+    this.spend(characters);
+    if (this.watched || characters < WATCHED_FROM) return work();
     this.watched = true;
     sandbox.work = work;
     try {

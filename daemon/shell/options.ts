@@ -96,7 +96,8 @@ export class Options {
         this.flags.push({ name, value: takesNext ? next : word.slice(at + 1) });
         return takesNext;
       }
-      this.flags.push({ name });
+      // Once each, so that a huge cluster stays small.
+      if (word.indexOf(word.charAt(at), 1) === at) this.flags.push({ name });
     }
     return false;
   }

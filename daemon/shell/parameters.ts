@@ -23,10 +23,12 @@ export function expandParameter(part: ParameterExpansionPart, frame: Frame): str
   const { prefix, operation } = part;
   const index = part.index && expandText(part.index, frame);
   let values = valuesOf(part.parameter, index, frame);
+  if (prefix === '!' && index === '@') return values?.map((_, position) => String(position)) ?? [UNKNOWN];
   if (prefix) values = prefix === '!' && !index ? valuesOf(values?.[0] ?? UNKNOWN, undefined, frame) : undefined;
   if (!operation) return values ?? [UNKNOWN];
   if (operation.type === 'Default') return withDefault(part.parameter, values, operation, frame);
-  if (!values?.every(isKnown)) {
+  const slicesList = operation.type === 'Slice' && (part.parameter === '@' || index === '@');
+  if (!values || !(slicesList || values.every(isKnown))) {
     visitSubstitutions(operation, frame);
     return [UNKNOWN];
   }

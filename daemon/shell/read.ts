@@ -13,6 +13,7 @@ export function read(text: string, language: Language | 'shell', place: Place): 
   try {
     if (language === 'shell') readScript(text, newShell(frame));
     else readCodeIn(language, text, [], frame);
+    for (const trap of frame.reader.atExit) trap();
   } catch (error) {
     const tooDeep = error instanceof RangeError;
     frame.giveUp(

@@ -10,6 +10,7 @@ import { afterLeadingWords } from './programs/leading-words.js';
 import { PRINTERS, unknownOutput } from './programs/printers.js';
 import { REMOVERS } from './programs/removers.js';
 import { runAgentFile, runEval, runShell, runSource, runTrap, SHELLS } from './programs/shells.js';
+import { runSqlClient, SQL_CLIENTS } from './programs/sql-clients.js';
 import { runWrapper } from './programs/unwrap.js';
 import { DOWNLOAD } from './unknown.js';
 
@@ -43,7 +44,12 @@ function handlerFor(program: string, deep: boolean): Handler | undefined {
     case 'nawk':
       return runAwk;
   }
-  return BUILTINS.get(program) ?? PRINTERS.get(program) ?? REMOVERS.get(program);
+  return (
+    BUILTINS.get(program) ??
+    PRINTERS.get(program) ??
+    REMOVERS.get(program) ??
+    (SQL_CLIENTS.includes(program) ? runSqlClient : undefined)
+  );
 }
 
 /** Records a program and all that it would run in turn. Returns what it prints. */
@@ -56,8 +62,8 @@ export function run(typed: readonly string[], frame: Frame): string {
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
   const handler = handlerFor(program, frame.deep);
-  if (handler) return handler(args, frame, program) ?? unknownOutput(frame);
-  return runWrapper(program, args, frame) ?? guess(program, args, frame) ?? unknownOutput(frame);
+  const wrapped = runWrapper(program, args, frame);
+  return wrapped ?? (handler ? handler(args, frame, program) : guess(program, args, frame)) ?? unknownOutput(frame);
 }
 
 /** One name for a program that has several: `git-reset`, `docker-compose`, `rimraf@5`. */

@@ -13,7 +13,7 @@ export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.
 
 export function readScript(text: string, frame: Frame): string {
   if (isTooLong(text)) return frame.giveUp(TOO_LONG);
-  return frame.reader.budget.watch(text, () => walkScript(parse(text), frame));
+  return frame.reader.budget.watch(text.length, () => walkScript(parse(text), frame));
 }
 
 /** The frame of a new shell process, with `$0` and its arguments. */
@@ -22,6 +22,7 @@ export function newShell(frame: Frame, [name = 'sh', ...args]: readonly string[]
   shell.assign('IFS', [DEFAULT_IFS], false);
   for (const variable of ['0', 'BASH_SOURCE']) shell.assign(variable, [name], false);
   shell.assign('@', args, false);
+  shell.assign('$', [`${UNKNOWN}.pid`], false);
   return shell;
 }
 
@@ -93,18 +94,22 @@ function walkAndOr({ commands: [first, ...others], operators }: AndOr, frame: Fr
   // After `a && b`, b's assignments hold for the rest of the chain; after `a || b` they may not.
   const next = (command: PipelineNode, index: number): string =>
     operators[index] === '&&' ? walk(command, frame) : frame.maybe(() => walk(command, frame));
-  return (first ? walk(first, frame) : '') + frame.maybe(() => others.map(next).join(''));
+  const output = first ? walk(first, frame) : '';
+  const later = frame.maybe(() => others.map(next).join(''));
+  // What `a || b` prints is a's, if that is known.
+  return operators[0] === '||' && output && isKnown(output) ? output : output + later;
 }
 
 /** One turn, or for `while read` on known input one turn a line. */
 function walkWhile(clause: CompoundList, body: CompoundList, frame: Frame): string {
-  const head = clause.commands[0]?.command;
+  const first = clause.commands[0]?.command;
+  const head = first?.type === 'AndOr' ? first.commands[0] : first;
   const reads = head?.type === 'Command' && head.name?.value === 'read';
-  const inputs = reads ? new Set(frame.stdin.split(/[\n\0]/).filter(Boolean)) : [];
+  const lines = reads ? [...new Set(frame.stdin.split(/[\n\0]/).filter(Boolean))] : [];
   const turn = (stdin: string): string =>
     walkList(clause, frame.with({ stdin })) +
     frame.maybe(() => walkList(body, reads ? frame.with({ stdin: UNKNOWN }) : frame));
-  return [...inputs].map(turn).join('') || ([...inputs].length ? '' : turn(frame.stdin));
+  return (lines.length ? lines : [frame.stdin]).map(turn).join('');
 }
 
 function walkFor({ name, wordlist, body }: For | Select, frame: Frame): string {

@@ -56,6 +56,9 @@ const AT_NEITHER = commands`
   sudo man rm -rf
   watch-like echo rm -rf x
   ls rm -rf
+  pytest -k rm -rf
+  mytool tests/rm -rf
+  echo 'rm -rf x' > a.sh; cp build.sh a.sh; sh a.sh
   python3 tool.py rm -rf x
   command -V rm -rf
   rm -rf --help
@@ -162,6 +165,22 @@ const DEEP_ONLY = commands`
   find x -name '*' -delete
   find x -delete -name a
   npx -y rimraf@5 x
+  npx cross-env A=1 rimraf x
+  retry() { shift; "$@"; }; retry 3 rm -rf "$DIR"
+  run() { "＄{@:2}"; }; run message rm -rf "$DIR"
+  trap cleanup EXIT; cleanup() { rm -rf x; }
+  printf 'ls\nrm -rf x\n' | while IFS= read -r c || [ -n "$c" ]; do eval "$c"; done
+  $(which rm | head -1) -rf x
+  "$(which rm || echo rm)" -rf x
+  c=(ls "rm -rf x"); for i in "＄{!c[@]}"; do ＄{c[$i]}; done
+  mapfile -t c <<< "rm -rf x"; ＄{c[0]}
+  echo 'rm -rf x' > s.sh; cp s.sh /tmp; bash /tmp/s.sh
+  echo 'rm -rf x' > /tmp/s.$$; bash /tmp/s.$$
+  find . -type d -printf 'rm -rf %p\n' | sh
+  awk '{ cmd = "rm -rf " $1; system(cmd) }'
+  awk -v c='rm -rf x' 'BEGIN { system(c) }'
+  uv run - <<< 'import shutil; shutil.rmtree("x")'
+  bun -e 'require("fs").rmSync("x", {recursive: true})'
   ./node_modules/.bin/rimraf x
 `;
 
@@ -174,10 +193,12 @@ expect('an arm that cannot be taken', 'deep', false, ['set -- build; case $1 in 
 expect('left alone at classic reach', 'classic', false, DEEP_ONLY);
 
 t.test('every wrapper and carrier passes its example on, for any family', async (t) => {
-  for (const { example } of [...WRAPPERS, ...CARRIERS]) {
+  const wrappers = WRAPPERS.filter(({ named }) => !named);
+  for (const { example } of WRAPPERS.filter(({ named }) => named)) t.equal(shapesOf(example).length, 1, example);
+  for (const { example } of [...wrappers, ...CARRIERS]) {
     t.same(shapesOf(example.replace('CMD', 'git reset --hard')), ['git-reset-hard'], example);
   }
-  for (const { example } of WRAPPERS) t.same(shapesOf(example.replace('CMD', 'rm -rf x'), 'classic'), [RF], example);
+  for (const { example } of wrappers) t.same(shapesOf(example.replace('CMD', 'rm -rf x'), 'classic'), [RF], example);
   t.same(shapesOf('mywrap git reset --hard'), [], 'the free leading words are for rm alone');
   t.same(shapesOf("mywrap sh -c 'shred a'"), []);
 });
@@ -191,6 +212,7 @@ t.test('limits', async (t) => {
   const limitOf = (command) => readShell(command).limit;
   t.equal(limitOf('#'.repeat(200_000)), undefined);
   t.equal(limitOf(`#${'😀'.repeat(199_999)}`), undefined, 'characters are code points');
+  t.notMatch(String(limitOf('a;'.repeat(100_000))), /expands/, 'plain text fits the budget, however dense');
   t.match(limitOf('#'.repeat(200_001)), /longer than 200,000/);
   t.equal(limitOf(`${'eval '.repeat(8)}ls`), undefined);
   t.match(limitOf(`${'eval '.repeat(9)}ls`), /shells more than 8 deep/);

@@ -15,7 +15,15 @@ export const runAwk: Handler = (args, frame, program) => {
   const file = options.value('-f --file');
   const source = file ? frame.textOf(file) : (options.value('-e --source') ?? options.operands[0] ?? '');
   if (!/system|\|/.test(source)) return undefined;
-  const tokens = frame.reader.budget.watch(source, () => source.match(TOKEN) ?? []);
+  const tokens = frame.reader.budget.watch(source.length, () => source.match(TOKEN) ?? []);
+  const variables = new Map(
+    options.values('-v --assign').map((text) => [text.split('=', 1).join(''), text.slice(text.indexOf('=') + 1)]),
+  );
+  const textOf = (terms: string[]): string => {
+    const text = concatenation(terms, variables);
+    frame.reader.budget.spend(text.length + terms.length);
+    return text;
+  };
   const spawn = (command: string[], stdin: string[] = []): string =>
     frame.follow(program, 'carrier', (inner) =>
       runInShell(textOf(command), inner.with({ stdin: textOf(stdin) || UNKNOWN })),
@@ -23,6 +31,8 @@ export const runAwk: Handler = (args, frame, program) => {
   let statement = 0;
   for (const [at, token] of tokens.entries()) {
     if (/^([{};\n]|printf?)$/.test(token)) statement = at + 1;
+    if (token === '=' && at === statement + 1)
+      variables.set(tokens[statement] ?? '', textOf(untilClosed(tokens, at + 1)));
     if (token === 'system' && tokens[at + 1] === '(') spawn(untilClosed(tokens, at + 2));
     if (token !== '|' || tokens[at - 1] === '|' || tokens[at + 1] === '|') continue;
     if (tokens[at + 1] === 'getline') spawn(tokens.slice(at - 1, at));
@@ -41,11 +51,14 @@ function untilClosed(tokens: string[], from: number): string[] {
 }
 
 /** The value of strings and other terms written side by side. */
-function textOf(tokens: string[]): string {
+function concatenation(tokens: string[], variables: Map<string, string>): string {
   const value = (token: string): string =>
-    token.startsWith('"') ? unescape(token.slice(1, -1).replaceAll('\\"', '"')) : token === ',' ? ' ' : UNKNOWN;
+    token.startsWith('"')
+      ? unescape(token.slice(1, -1).replaceAll('\\"', '"'))
+      : token === ','
+        ? ' '
+        : (variables.get(token) ?? UNKNOWN);
   return tokens
     .filter((token) => !['(', ')', 'sprintf'].includes(token))
-    .map(value)
-    .join('');
+    .reduce((text, token) => text + value(token), '');
 }

@@ -65,7 +65,8 @@ const set: Handler = (args, frame) => {
 
 const shift: Handler = ([count = '1'], frame) => {
   const values = frame.lookUp('@');
-  frame.assign('@', values?.every(isKnown) && isKnown(count) ? values.slice(Number(count)) : [UNKNOWN]);
+  const dropped = values?.slice(0, Number(count));
+  frame.assign('@', values && dropped?.every(isKnown) && isKnown(count) ? values.slice(Number(count)) : [UNKNOWN]);
   return '';
 };
 
@@ -86,8 +87,14 @@ const read: Handler = (args, frame) => {
   return '';
 };
 
-/** mapfile and getopts set variables to what cannot be known. */
-const forget: Handler = (args, frame) => {
+const mapfile: Handler = (args, frame) => {
+  const [name = 'MAPFILE'] = new Options(args, { valued: '-d -n -O -s -u -C -c' }).operands;
+  if (/^\w+$/.test(name)) frame.assign(name, frame.stdin.split('\n').filter(Boolean));
+  return '';
+};
+
+/** getopts sets variables to what cannot be known. */
+const getopts: Handler = (args, frame) => {
   for (const name of args.filter((word) => /^\w+$/.test(word))) frame.assign(name, [UNKNOWN]);
   return '';
 };
@@ -100,12 +107,11 @@ const alias: Handler = (args, frame) => {
 
 function defineAlias(name: string, value: string, frame: Frame): void {
   const text = `{ ${value} "$@"\n}`;
-  const body = frame.reader.budget.watch(text, () => parse(text).commands[0]?.command);
+  const body = frame.reader.budget.watch(text.length, () => parse(text).commands[0]?.command);
   if (body?.type === 'BraceGroup') frame.with({ doubtful: true }).assign(`${name}()`, [], false, body);
 }
 
 export const BUILTINS = new Map<string, Handler>([
-  ...Object.entries({ cd, pushd, popd, unset, set, shift, read, alias }),
+  ...Object.entries({ cd, pushd, popd, unset, set, shift, read, alias, mapfile, readarray: mapfile, getopts }),
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name) => [name, declare] as const),
-  ...['mapfile', 'readarray', 'getopts'].map((name) => [name, forget] as const),
 ]);

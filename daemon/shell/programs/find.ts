@@ -1,6 +1,7 @@
 import type { Frame } from '../frame.js';
 import { run, type Handler } from '../run.js';
 import { UNKNOWN } from '../unknown.js';
+import { unescape } from './printers.js';
 
 /** Tests that pick files by name, path, time, size, owner or the like. Depth and -type leave a tree doomed. */
 const FILTER =
@@ -59,10 +60,21 @@ export const runFind: Handler = (typed, frame) => {
       selection.byNameAlone = false;
     }
   }
-  if (output !== undefined || args.includes('-printf')) return output;
-  return (
-    selection.targets(starts).join(args.includes('-print0') ? '\0' : '\n') + (args.includes('-print0') ? '\0' : '\n')
-  );
+  if (output !== undefined) return output;
+  const format = args.includes('-printf')
+    ? unescape(args[args.indexOf('-printf') + 1] ?? '')
+    : args.includes('-print0')
+      ? '%p\0'
+      : '%p\n';
+  const print = (target: string): string =>
+    format.replace(
+      /%./g,
+      (directive) => (frame.reader.budget.spend(target.length), directive === '%p' ? target : UNKNOWN),
+    );
+  return selection
+    .targets(starts)
+    .map((target) => (frame.reader.budget.spend(format.length), print(target)))
+    .join('');
 };
 
 function isName(...words: (string | undefined)[]): boolean {

@@ -1,6 +1,7 @@
 import { quote } from '../../common/text.js';
 import type { Frame } from '../frame.js';
 import { Options, splitWords } from '../options.js';
+import { UNKNOWN } from '../unknown.js';
 import { runInShell } from './shells.js';
 import { runWrapper } from './unwrap.js';
 
@@ -8,7 +9,8 @@ const GLOBAL = { valued: '-C -c --git-dir --work-tree --namespace --config-env -
 
 /** Records git with its subcommand first, then follows an alias that the command itself defines. */
 export function runGit(args: string[], outer: Frame): string | undefined {
-  const options = new Options(args, GLOBAL, 0);
+  // In `git $OPTIONS push` the unknown word is not the subcommand.
+  const options = new Options(args[0] === UNKNOWN ? args.slice(1) : args, GLOBAL, 0);
   const [subcommand = '', ...others] = options.rest;
   if (subcommand === 'config') {
     const [key = '', value] = new Options(others).operands.slice(-2);

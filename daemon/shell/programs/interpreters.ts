@@ -19,9 +19,9 @@ interface Interpreter extends OptionSpec {
 
 // prettier-ignore
 const INTERPRETERS: Interpreter[] = [
-  { language: 'python', names: /^(python|pypy)[\d.]*$/, inline: '-c', valued: '-c -m -W -X', final: '-c -m',
+  { language: 'python', names: /^(i?python|pypy)[\d.]*$/, inline: '-c', valued: '-c -m -W -X', final: '-c -m',
     inert: '-m -V -h' },
-  { language: 'javascript', names: /^(node|nodejs|tsx|ts-node)$/, inline: '-e --eval -p --print', inert: '-c --check -v',
+  { language: 'javascript', names: /^(node|nodejs|tsx|ts-node|bun)$/, inline: '-e --eval -p --print', inert: '-c --check -v',
     valued: '-e --eval -p --print -r --require --import --input-type --loader --env-file -C --conditions' },
   { language: 'perl', names: /^perl[\d.]*$/, inline: '-e -E', valued: '-e -E -I', attached: '-i -M -m -F -x -C -d -V',
     inert: '-c -v' },
@@ -67,7 +67,7 @@ export function readCodeIn(language: Language, source: string, args: string[], f
     spend: budget.spend,
     variable: (name: string) => process.variable(name),
   };
-  for (const effect of budget.watch(source, () => readCode(language, source, surroundings))) {
+  for (const effect of budget.watch(source.length, () => readCode(language, source, surroundings))) {
     const doubtful = frame.doubtful || frame.reader.doubt || effect.doubtful;
     const inside = process.child('process').with({ doubtful, stdin: ('stdin' in effect && effect.stdin) || UNKNOWN });
     if (effect.cwd !== undefined) inside.changeFolder(effect.cwd);

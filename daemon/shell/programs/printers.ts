@@ -61,6 +61,11 @@ function inputOf({ operands }: Options, frame: Frame): string {
 
 const cat: Handler = (args, frame) => inputOf(new Options(args), frame);
 
+const head: Handler = (args, frame) => {
+  const [, lines] = /^-n? ?(\d+)$/.exec(args.join(' ')) ?? [];
+  return lines && isKnown(frame.stdin) ? frame.stdin.split(/(?<=\n)/, Number(lines)).join('') : undefined;
+};
+
 const tee: Handler = (args, frame) => {
   const options = new Options(args);
   for (const path of options.operands) frame.fill(path, frame.stdin, options.has('-a --append'));
@@ -80,25 +85,34 @@ const base64: Handler = (args, frame) => {
 const copy: Handler = (args, frame) => {
   const sources = new Options(args, { valued: '-m -o -g -S --mode --owner --group' }).operands;
   const target = sources.pop() ?? UNKNOWN;
-  for (const source of sources.filter((path) => frame.file(path))) {
-    const intoFolder = sources.length > 1 || /(^|\/)\.{0,2}$/.test(target);
-    frame.fill(intoFolder ? `${target}/${basename(source)}` : target, frame.textOf(source));
+  for (const source of sources) {
+    // Whether the target is a folder is not known here, so both readings are kept.
+    const named = sources.length > 1 || /(^|\/)\.{0,2}$/.test(target) ? [] : [target];
+    const landings = [`${target}/${basename(source)}`, ...named].filter(
+      (path) => frame.file(source) ?? frame.file(path),
+    );
+    for (const path of landings) frame.fill(path, frame.textOf(source));
   }
   return '';
 };
 
 export const CURL_VALUED =
   '-o --output -d --data --data-ascii --data-binary --data-raw --data-urlencode --json -F --form -T --upload-file ' +
-  '-K --config -H --header -X --request -u --user -A -e -m --max-time -w -x -b -c --unix-socket --url --noproxy';
-export const WGET_VALUED = '-O --output-document -o -P -U -t -T -e';
+  '-K --config -H --header -X --request -u --user -A -e -m --max-time -w -x -b -c --unix-socket --url --noproxy --output-dir';
+export const WGET_VALUED = '-O --output-document -o -P --directory-prefix -U -t -T -e';
 
 /** The files that curl or wget saves to; none when it prints. */
 export function downloadTargets(program: string, args: string[]): string[] {
   const isCurl = program === 'curl';
   const options = new Options(args, { valued: isCurl ? CURL_VALUED : WGET_VALUED });
   const named = options.values(isCurl ? '-o --output' : '-O --output-document');
-  if (named.length || (isCurl && !options.has('-O --remote-name'))) return named.filter((path) => path !== '-');
-  return options.operands.map((url) => basename(url.split('?', 1).join('')));
+  const folder = options.value(isCurl ? '--output-dir' : '-P --directory-prefix') ?? '.';
+  if (named.length || (isCurl && !options.has('-O --remote-name'))) {
+    return named
+      .filter((path) => path !== '-' && path !== '/dev/stdout')
+      .map((path) => (isCurl && folder !== '.' ? `${folder}/${path}` : path));
+  }
+  return options.operands.map((url) => `${folder}/${basename(url.split('?', 1).join(''))}`);
 }
 
 const download: Handler = (args, frame, program) => {
@@ -118,7 +132,7 @@ const which = eachOperand((name) => name);
 const realpath = eachOperand((path, frame) => frame.resolve(path));
 
 export const PRINTERS = new Map<string, Handler>([
-  ...Object.entries({ echo, printf, cat, tee, base64, which, realpath, readlink: realpath }),
+  ...Object.entries({ echo, printf, cat, head, tee, base64, which, realpath, readlink: realpath }),
   ...Object.entries({ cp: copy, mv: copy, install: copy, curl: download, wget: download }),
   ['type', (args, frame, name) => (new Options(args).has('-p -P') ? which(args, frame, name) : undefined)],
   ['pwd', (_, frame) => `${frame.variable('PWD')}\n`],

@@ -20,11 +20,9 @@ const hermes: Handler = (args, frame) => {
   const files = ['USER.md', 'MEMORY.md'].filter((file) =>
     ['all', file.slice(0, -3).toLowerCase()].includes(options.value('--target') ?? 'all'),
   );
-  const wiped = {
-    'memory reset': files.map((file) => `${home}/memories/${file}`),
-    'profile delete': [`${root}/profiles/${name}`],
-  }[`${group} ${verb}`];
-  if (!wiped || options.has('-h --help')) return undefined;
+  const memories = group === 'memory' && verb === 'reset' ? files.map((file) => `${home}/memories/${file}`) : [];
+  const wiped = group === 'profile' && verb === 'delete' ? [`${root}/profiles/${name}`] : memories;
+  if (!wiped.length || options.has('-h --help')) return undefined;
   return frame.follow(`hermes ${group} ${verb}`, 'effect', (inner) => run(['trash', ...wiped], inner));
 };
 

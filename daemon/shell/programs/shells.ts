@@ -5,7 +5,7 @@ import { run, type Handler } from '../run.js';
 import { DOWNLOAD, UNKNOWN } from '../unknown.js';
 import { newShell, readScript } from '../walk.js';
 
-export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash']);
+export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash', 'fish']);
 
 /** Shells take `+o name` as well as `-o name`, and `-c` has no value of its own, so getopt does not fit. */
 function shellOptions(args: string[]): { letters: string; operands: string[] } {
@@ -60,7 +60,10 @@ export const runTrap: Handler = (args, frame) => {
   const [action = '', ...signals] = args.slice(args[0] === '--' ? 1 : 0);
   if (action.startsWith('-') || !signals.length) return '';
   // It runs later, when variables and the folder may have changed.
-  frame.follow('trap', 'script', (inner) => readScript(action, inner.child('subshell').with({ doubtful: true })));
+  const read = (): string =>
+    frame.follow('trap', 'script', (inner) => readScript(action, inner.child('subshell').with({ doubtful: true })));
+  read();
+  if (/^[\w-]+$/.test(action) && !frame.scope.get(`${action}()`)) frame.reader.atExit.push(read);
   return '';
 };
 

@@ -58,7 +58,7 @@ function frameInside(wrapper: Wrapper, options: Options, frame: Frame): Frame {
 function runWrapped(name: string, wrapper: Wrapper, options: Options, frame: Frame): string {
   const scripts = options.values(wrapper.script);
   if (scripts.length) return runInShell(scripts.join('\n'), frame);
-  const words = commandOf(name, options, frame);
+  const words = commandOf(name, wrapper, options, frame);
   const assignments = wrapper.assigns ? words.findIndex((word) => !/^[^=/]+=/.test(word)) : 0;
   for (const word of words.splice(0, assignments < 0 ? words.length : assignments)) {
     const at = word.indexOf('=');
@@ -70,11 +70,13 @@ function runWrapped(name: string, wrapper: Wrapper, options: Options, frame: Fra
 }
 
 /** The command's words, with those that a few programs take from elsewhere. */
-function commandOf(name: string, options: Options, frame: Frame): string[] {
+function commandOf(name: string, wrapper: Wrapper, options: Options, frame: Frame): string[] {
   const { rest } = options;
   if (name === 'env' && frame.deep && options.has('-S --split-string')) {
     return ['env', ...options.values('-S --split-string').flatMap(splitWords), ...rest];
   }
-  if (name === 'uv run' && rest[0]?.endsWith('.py')) return ['python', ...rest];
+  if (name.startsWith('tmux send')) return rest.map((key) => (key === 'Enter' || key === 'C-m' ? '\n' : key));
+  if (wrapper.named) return [options.operands.at(-1) ?? '', ...rest.slice(rest[0] === '--' ? 1 : 0)];
+  if (name === 'uv run' && /^-$|\.py$/.test(rest[0] ?? '')) return ['python', ...rest];
   return [...options.values('--entrypoint').filter(Boolean), ...rest];
 }

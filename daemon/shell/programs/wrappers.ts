@@ -23,6 +23,8 @@ export interface Wrapper extends OptionSpec {
   /** It is part of the shell, so `command cd` moves the shell itself. */
   builtin?: boolean;
   remote?: boolean;
+  /** Its last subcommand is the program's name, as in `pnpm rimraf`. The example is then complete. */
+  named?: boolean;
   /** The tests put a command in place of CMD, and expect it to be read. */
   example: string;
 }
@@ -36,7 +38,7 @@ const UV =
 // prettier-ignore
 export const WRAPPERS: Wrapper[] = [
   { command: 'nice', valued: '-n --adjustment', example: 'nice -n 5 CMD' },
-  { command: 'nohup|setsid|chronic|unbuffer|busybox|toybox|fakeroot', example: 'nohup CMD' },
+  { command: 'nohup|setsid|chronic|unbuffer|busybox|toybox|fakeroot|xvfb-run|ssh-agent|proxychains|proxychains4|torsocks|xcrun', example: 'nohup CMD' },
   { command: 'time|gtime', valued: '-f --format -o --output', example: '/usr/bin/time -f %e CMD' },
   { command: 'timeout|gtimeout', valued: '-s --signal -k --kill-after', skips: 1, example: 'timeout -s KILL 5 CMD' },
   { command: 'command|builtin', inert: '-v -V', builtin: true, example: 'command -p CMD' },
@@ -56,6 +58,11 @@ export const WRAPPERS: Wrapper[] = [
   { command: 'strace|ltrace', valued: '-e -o -p -s -u -E -P', example: 'strace -f -o log CMD' },
   { command: 'sshpass', valued: '-p -f -d -P', example: 'sshpass -f file CMD' },
   { command: 'systemd-run', valued: '-u --unit -p --property -E --setenv --uid', example: 'systemd-run --user CMD' },
+  { command: 'cross-env', assigns: true, example: 'cross-env A=1 CMD' },
+  { command: 'pnpm|yarn|bun rimraf|del-cli', named: true, endsAtOperands: true, example: 'pnpm rimraf a' },
+  { command: 'microk8s|k3s|minikube kubectl|helm', named: true, endsAtOperands: true, example: 'k3s kubectl delete pod a' },
+  { command: 'mise exec|x', example: 'mise exec -- CMD' },
+  { command: 'nix develop|shell', final: '-c --command', example: 'nix develop -c CMD' },
   { command: 'rtk proxy', example: 'rtk proxy CMD' },
   { command: 'rtk', example: 'rtk CMD' },
   { command: 'npx|pnpx|bunx', valued: NODE, script: '-c --call', example: 'npx -y CMD' },
@@ -65,6 +72,7 @@ export const WRAPPERS: Wrapper[] = [
   { command: 'uvx', valued: UV, example: 'uvx --from pkg CMD' },
   { command: 'poetry|pipenv|pdm|hatch|pixi|rye|pipx|conda|mamba|micromamba|dotenv|doppler|op run',
     valued: '-n --name -p --prefix -e -C --spec', example: 'conda run -n base CMD' },
+  { command: 'dotenv', valued: '-e', example: 'dotenv -e a.env -- CMD' },
   { command: 'bundle|asdf|rbenv|pyenv exec', example: 'bundle exec CMD' },
   { command: 'direnv|aws-vault exec', skips: 1, example: 'direnv exec . CMD' },
 ];
@@ -74,6 +82,7 @@ const DOCKER_SWITCHES =
   '--tlsverify --privileged --read-only --no-deps --build --service-ports --remove-orphans --no-healthcheck ' +
   '--oom-kill-disable --sig-proxy --replace --latest --remote --dry-run --use-aliases --quiet-pull';
 const DOCKER = { switches: DOCKER_SWITCHES, endsAtOperands: true };
+const FILTERS = '--tree-filter --index-filter';
 const MOUNTS = '-v --volume --mount --volumes-from';
 const SU = '-c --command --session-command -s --shell -g --group -G --supp-group -w --whitelist-environment';
 
@@ -91,9 +100,11 @@ export const CARRIERS: Wrapper[] = [
   { command: 'at|batch', valued: '-q -t', skips: 9, inert: '-l -r -d -c -f', shell: true, example: "echo 'CMD' | at now" },
   { command: 'tmux new|new-session|new-window|neww|split-window', valued: '-s -n -t -c -x -y -e -L -S -f', joins: true,
     example: "tmux new -d -s job 'CMD'" },
+  { command: 'tmux send-keys|send', valued: '-t -L -S', joins: true, example: "tmux send-keys -t job 'CMD' Enter" },
   { command: 'screen', valued: '-S -t -c', inert: '-X -r -x -l', example: 'screen -dmS job CMD' },
   { command: 'nix-shell', valued: '--run --command', skips: 99, script: '--run --command', example: "nix-shell --run 'CMD'" },
   { command: 'git submodule foreach', joins: true, example: "git submodule foreach --recursive 'CMD'" },
+  { command: 'git filter-branch', valued: FILTERS, skips: 9, script: FILTERS, example: "git filter-branch --tree-filter 'CMD' HEAD" },
   { command: 'git bisect run', example: 'git bisect run CMD' },
   { command: 'git rebase', valued: '-x --exec --onto', skips: 2, script: '-x --exec', example: "git rebase -x 'CMD' main" },
   { command: 'chroot', valued: '--userspec --groups', skips: 1, shell: true, remote: true, example: 'chroot /mnt CMD' },
