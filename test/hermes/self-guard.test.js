@@ -135,7 +135,7 @@ t.test('the agent cannot lift its own block', async (t) => {
     t.equal(
       await rig.verdict('patch', { mode: 'patch', patch: `*** Begin Patch\n*** ${header}\n*** End Patch` }),
       'block',
-      header,
+      header.slice(-80),
     );
   }
   t.equal(await rig.verdict('process', { action: 'submit', session_id: 'p', data: 'scar forget 1 -y' }), 'block');

@@ -14,6 +14,9 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const PROGRAM = join(ROOT, 'dist/daemon/cli/main.js');
 
+// tap puts its loader and signal handlers into every child, which would then not be the product as people run it.
+const WITHOUT_TAP = ['-u', 'NODE_OPTIONS'];
+
 export const GROUP = {
   HERMES_SESSION_PLATFORM: 'telegram',
   HERMES_SESSION_CHAT_TYPE: 'group',
@@ -82,9 +85,10 @@ export class Rig {
   }
 
   async startDaemon(prefix = []) {
-    const [program, ...args] = [...prefix, process.execPath, PROGRAM, 'serve'];
     const from = this.output.length;
-    const daemon = (this.daemon = spawn(program, args, { env: this.env }));
+    const daemon = (this.daemon = spawn('env', [...WITHOUT_TAP, ...prefix, process.execPath, PROGRAM, 'serve'], {
+      env: this.env,
+    }));
     for (const stream of [daemon.stdout, daemon.stderr]) stream.on('data', (chunk) => (this.output += chunk));
     await until(() => daemon.exitCode !== null || this.output.includes('"listening"', from));
     if (daemon.exitCode !== null) throw new Error(`the daemon ended: ${this.output.slice(from)}`);
@@ -117,7 +121,11 @@ export class Rig {
   }
 
   cli(...args) {
-    return spawnSync(process.execPath, [PROGRAM, ...args], { env: this.env, cwd: this.project, encoding: 'utf8' });
+    return spawnSync('env', [...WITHOUT_TAP, process.execPath, PROGRAM, ...args], {
+      env: this.env,
+      cwd: this.project,
+      encoding: 'utf8',
+    });
   }
 
   /** The same rig, asked with other session variables. */
