@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .action(async ({ logFile }: { logFile?: string }) => {
       // V8 would trade tens of megabytes for throughput that a daemon of small requests does not need.
       setFlagsFromString('--semi-space-growth-factor=1');
-      setFlagsFromString('--heap-growing-percent=30');
+      setFlagsFromString('--heap-growing-percent=60');
       const { serve } = await import('../server/serve.js');
       await serve(logFile);
     });

@@ -29,8 +29,8 @@ export class AgentFiles {
     ({ text, before }) => ENTRY_COST + (text === OVERSIZE ? 0 : text.length) + before.length,
   );
 
-  get(chat: string, path: string): AgentFile | undefined {
-    const file = isKnown(path) && path.length < MAX_PATH ? this.files.get(keyOf(chat, path)) : undefined;
+  get(chat: string, path: string, disk = new Disk()): AgentFile | undefined {
+    const file = isKnown(path) && path.length < MAX_PATH ? this.files.get(keyOf(chat, path, disk)) : undefined;
     const changedSince = file && isKnown(file.text) && modifiedAt(path) !== file.at;
     const now = changedSince ? textOnDisk(path) : undefined;
     if (!file || now === undefined) return file;
@@ -48,17 +48,18 @@ export class AgentFiles {
 
   /** Call this before the writes happen, while the disk still shows what was there. */
   remember(chat: string, writes: FileWrite[]): void {
+    const disk = new Disk();
     const replacedAt = new Map(writes.flatMap(({ path, append }, index) => (append ? [] : [[path, index] as const])));
     const lasting = writes.filter(({ path }, index) => index >= (replacedAt.get(path) ?? 0));
     for (const { path, text: written, append } of lasting.slice(-MAX_WRITES_A_CALL)) {
       if (path.length >= MAX_PATH) continue;
-      const remembered = this.get(chat, path);
+      const remembered = this.get(chat, path, disk);
       const known = remembered && (append || isKnown(remembered.text)) ? remembered : undefined;
       const old = known?.text ?? (append || isKnown(written) ? textOnDisk(path) : undefined) ?? '';
       const text = append ? old + written : written;
       // Writing a whole file again, unchanged, makes all of it the agent's.
       const before = known?.before ?? (old === text || isTooLong(old) ? '' : old);
-      this.files.set(detached(keyOf(chat, path)), {
+      this.files.set(detached(keyOf(chat, path, disk)), {
         text: isTooLong(text) ? OVERSIZE : detached(text),
         before,
         at: modifiedAt(path),
@@ -67,8 +68,8 @@ export class AgentFiles {
   }
 }
 
-function keyOf(chat: string, path: string): string {
-  return `${chat}\0${new Disk().real(path)}`;
+function keyOf(chat: string, path: string, disk: Disk): string {
+  return `${chat}\0${disk.real(path)}`;
 }
 
 function modifiedAt(path: string): number {

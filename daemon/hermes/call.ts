@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path/posix';
 import type { Reach } from '../../proto/settings.js';
 import { locations } from '../common/locations.js';
 import { detached } from '../common/text.js';
+import { Disk } from '../paths/disk.js';
 import type { Reading } from '../shell/invocation.js';
 import { read, type Place } from '../shell/read.js';
 import { isKnown, UNKNOWN } from '../shell/unknown.js';
@@ -94,6 +95,7 @@ export class Call {
     };
     // A running process may be in any folder by now.
     const cwd = this.typesIntoProcess ? UNKNOWN : this.cwd;
-    return { reach, cwd, variables, agentFile: (path) => sidecar.agentFiles.get(this.chat, path) };
+    const disk = new Disk();
+    return { reach, cwd, variables, agentFile: (path) => sidecar.agentFiles.get(this.chat, path, disk) };
   }
 }
