@@ -2,8 +2,8 @@ import { cut, detached, oneLine } from './text.js';
 
 const MASK = '<redacted>';
 
-/** One shell word, quoted parts included. An unclosed quote runs to the end. */
-const WORD = String.raw`(?:\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\[^])*"?|'[^']*'?|\\[^]|[^\s"'\\;&|])+`;
+/** One shell word, quoted parts included. Only the end of the text closes an open quote, so no quote has two readings. */
+const WORD = String.raw`(?:\\"(?:[^"\\]|\\[^"])*(?:\\"|(?="|\\?$))|"(?:[^"\\]|\\[^])*(?:"|\\?$)|'[^']*(?:'|$)|\\[^]|[^\s"'\\;&|])+`;
 const SECRET = String.raw`(?:secret|token|passw(?:or)?d|passphrase|credential|api[_-]?key|(?<!mon|hot|by|com|old)(?:key|pass|pwd|auth|_pat)s?(?![a-z])|authorization|cookie)`;
 const NAME = String.raw`${SECRET}[\w.-]{0,64}`;
 /** A flag later in the same command, past any quoted text or continued line. */

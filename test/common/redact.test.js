@@ -95,3 +95,8 @@ t.test('ordinary commands stay legible', async (t) => {
   }
   t.equal(preview('TOKEN=abc rm -rf out'), 'TOKEN=<redacted> rm -rf out');
 });
+
+t.test('many quoted lines do not stall the redactor', async (t) => {
+  const steps = Array.from({ length: 200 }, (_, n) => `echo "step ${n}"`).join('\n');
+  t.equal(redact(`${steps}\ngit push -f`), `${steps}\ngit push -f`);
+});
