@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
-import { FAMILIES } from '../dist/daemon/shapes/families.js';
+import { FAMILIES } from '../dist/daemon/engine/shapes/families.js';
 import { methods } from '../dist/proto/methods.js';
 import { settings, shieldSettings } from '../dist/proto/settings.js';
 import { readJson, readText } from './support/rig.js';
@@ -10,13 +10,11 @@ import { generated } from './support/schemas.js';
 /** Beside these, every folder of daemon/ may import proto/ and common/. */
 const MAY_IMPORT = {
   common: [],
-  shell: [],
-  shapes: ['shell'],
-  paths: ['shell'],
-  scars: ['shell', 'shapes', 'paths'],
+  engine: [],
+  scars: ['engine'],
   approvals: [],
-  memory: ['paths'],
-  hermes: ['shell', 'shapes', 'paths', 'scars', 'approvals', 'memory'],
+  memory: ['engine'],
+  hermes: ['engine', 'scars', 'approvals', 'memory'],
   server: ['hermes'],
   cli: [],
 };
@@ -28,7 +26,8 @@ t.test('imports run one way, and reading touches no file or process', async (t) 
     for (const [, source] of readText(join('daemon', name)).matchAll(/(?:from |import\()'([^']+)'/g)) {
       const [target] = join(dirname(name), source).split('/');
       const allowed = [folder, '..', 'common', ...MAY_IMPORT[folder], ...(name === 'cli/serve.ts' ? ['server'] : [])];
-      const impure = ['shell', 'shapes'].includes(folder) && /^node:(fs|child_process|net|http)/.test(source);
+      const impure =
+        folder === 'engine' && name !== 'engine/paths/disk.ts' && /^node:(fs|child_process|net|http)/.test(source);
       if (impure || (source.startsWith('.') && !allowed.includes(target))) wrong.push(`${name} imports ${source}`);
     }
   }

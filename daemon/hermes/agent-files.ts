@@ -2,10 +2,10 @@ import { statSync } from 'node:fs';
 import { readBytes } from '../common/files.js';
 import { Recent } from '../common/recent.js';
 import { detached } from '../common/text.js';
-import { Disk, MAX_PATH } from '../paths/disk.js';
-import type { AgentFile, FileWrite } from '../shell/invocation.js';
-import { isTooLong, MAX_CHARACTERS } from '../shell/limits.js';
-import { isKnown } from '../shell/unknown.js';
+import { Disk, MAX_PATH } from '../engine/paths/disk.js';
+import type { AgentFile, FileWrite } from '../engine/invocation.js';
+import { isTooLong, MAX_CHARACTERS } from '../engine/limits.js';
+import { isKnown } from '../engine/unknown.js';
 
 const MAX_REMEMBERED = 8_000_000;
 const ENTRY_COST = 2000;

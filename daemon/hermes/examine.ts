@@ -1,9 +1,9 @@
 import type { Scar } from '../../proto/ledger.js';
-import { Changes } from '../paths/changes.js';
+import { Changes } from '../engine/paths/changes.js';
 import { findMatch, type Match } from '../scars/match.js';
-import type { Shape } from '../shapes/shapes.js';
-import type { Reading } from '../shell/invocation.js';
-import { Budget, MAX_CHARACTERS, PastLimit } from '../shell/limits.js';
+import type { Shape } from '../engine/shapes/shapes.js';
+import type { Reading } from '../engine/invocation.js';
+import { Budget, MAX_CHARACTERS, PastLimit } from '../engine/limits.js';
 import type { Call } from './call.js';
 import { textIn } from './file-tools.js';
 import type { Asking } from './sidecar.js';

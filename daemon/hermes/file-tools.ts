@@ -1,7 +1,7 @@
 import { resolve } from 'node:path/posix';
-import { WRITE, type Reading } from '../shell/invocation.js';
-import { isTooLong } from '../shell/limits.js';
-import { UNKNOWN } from '../shell/unknown.js';
+import { WRITE, type Reading } from '../engine/invocation.js';
+import { isTooLong } from '../engine/limits.js';
+import { UNKNOWN } from '../engine/unknown.js';
 
 export const FILE_TOOLS = ['write_file', 'patch'];
 

@@ -4,7 +4,7 @@ import { preview } from '../common/redact.js';
 import { count, oneLine } from '../common/text.js';
 import { inZone, stamp, toMinute } from '../common/time.js';
 import { asStored, findMatch, receipt } from '../scars/match.js';
-import { showUnknown } from '../shell/unknown.js';
+import { showUnknown } from '../engine/unknown.js';
 import { Call } from './call.js';
 import { judge, type Verdict } from './judge.js';
 import { withReceipt } from './learn.js';

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { settings as schema, type Settings } from '../../proto/settings.js';
 import { causeOf, decode, parseJson, readBytes, validate, WatchedFile, writeDurably } from '../common/files.js';
-import { FAMILIES } from '../shapes/families.js';
-import { Shaper } from '../shapes/shapes.js';
-import { read } from '../shell/read.js';
+import { FAMILIES } from '../engine/shapes/families.js';
+import { Shaper } from '../engine/shapes/shapes.js';
+import { read } from '../engine/shell/read.js';
 
 const MAX_BYTES = 1_000_000;
 

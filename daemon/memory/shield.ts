@@ -4,7 +4,7 @@ import type { Directive } from '../../proto/methods.js';
 import type { ShieldSettings } from '../../proto/settings.js';
 import { inHome } from '../common/locations.js';
 import { preview } from '../common/redact.js';
-import type { Changes } from '../paths/changes.js';
+import type { Changes } from '../engine/paths/changes.js';
 import { Audit, EXCERPT } from './audit.js';
 import { operationsOf, targetOf, type Operation } from './operations.js';
 import { ACTIONS, LABELS, permitted, TARGETS } from './policy.js';

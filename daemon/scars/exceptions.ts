@@ -1,8 +1,8 @@
-import { Disk, isWithin, type Spot } from '../paths/disk.js';
-import { touchesOf } from '../paths/touches.js';
-import type { Invocation } from '../shell/invocation.js';
-import { Options } from '../shell/options.js';
-import { isKnown } from '../shell/unknown.js';
+import { Disk, isWithin, type Spot } from '../engine/paths/disk.js';
+import { touchesOf } from '../engine/paths/touches.js';
+import type { Invocation } from '../engine/invocation.js';
+import { Options } from '../engine/options.js';
+import { isKnown } from '../engine/unknown.js';
 
 /** The families whose shapes act on paths, and so can have exceptions. */
 export const PATH_FAMILIES = ['rm', 'shred', 'dd-write', 'chmod-world-writable', 'chown-recursive'];

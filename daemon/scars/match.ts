@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 import type { Scar } from '../../proto/ledger.js';
 import { Recent } from '../common/recent.js';
-import { Disk } from '../paths/disk.js';
-import type { Shape } from '../shapes/shapes.js';
+import { Disk } from '../engine/paths/disk.js';
+import type { Shape } from '../engine/shapes/shapes.js';
 import { isExcepted } from './exceptions.js';
 
 export interface Match {

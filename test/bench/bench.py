@@ -32,7 +32,7 @@ def own_commands():
 
 def fill_ledger(home):
     """A scar in every family, behind enough others that each call is compared with a full ledger."""
-    listing = "import('./dist/daemon/shapes/families.js').then((m) => console.log(JSON.stringify(m.FAMILIES)))"
+    listing = "import('./dist/daemon/engine/shapes/families.js').then((m) => console.log(JSON.stringify(m.FAMILIES)))"
     families = json.loads(subprocess.check_output([NODE, "-e", listing], cwd=ROOT))
     real = [["force", "recursive", "rm"], *([family["id"]] for family in families if family["id"] != "rm")]
     token_sets = [[f"filler-{n}", "rm"] for n in range(FULL_LEDGER - len(real))] + real

@@ -1,5 +1,5 @@
-import { Shaper } from '../../dist/daemon/shapes/shapes.js';
-import { read } from '../../dist/daemon/shell/read.js';
+import { Shaper } from '../../dist/daemon/engine/shapes/shapes.js';
+import { read } from '../../dist/daemon/engine/shell/read.js';
 
 export function readShell(command, reach = 'deep', place = {}) {
   return read(command, 'shell', {

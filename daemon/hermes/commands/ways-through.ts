@@ -7,7 +7,7 @@ import { inZone, secondsIn, stamp, toMinute } from '../../common/time.js';
 import { PATH_FAMILIES } from '../../scars/exceptions.js';
 import { asStored } from '../../scars/match.js';
 import { PASS_MINUTES } from '../../scars/passes.js';
-import { hasWildcard } from '../../shell/wildcard.js';
+import { hasWildcard } from '../../engine/wildcard.js';
 import { withUserHome } from '../file-tools.js';
 import { noteInHistory } from '../history.js';
 import { withReceipt } from '../learn.js';

@@ -1,9 +1,9 @@
 import { LAUNCHD_LABEL, locations, PROCESS_TITLE } from '../../common/locations.js';
-import { SYSTEMCTL_VALUED } from '../../shapes/service-families.js';
-import { programName, type Invocation } from '../../shell/invocation.js';
-import { Options } from '../../shell/options.js';
-import { isKnown } from '../../shell/unknown.js';
-import { matchesWildcard } from '../../shell/wildcard.js';
+import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
+import { programName, type Invocation } from '../../engine/invocation.js';
+import { Options } from '../../engine/options.js';
+import { isKnown } from '../../engine/unknown.js';
+import { matchesWildcard } from '../../engine/wildcard.js';
 
 const DISABLE = 'disable the scar plugin';
 const STOP = 'stop the scar daemon';

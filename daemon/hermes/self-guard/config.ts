@@ -1,7 +1,7 @@
 import { isEnabled, pluginsIn } from '../../common/hermes-config.js';
-import type { Change, Changes } from '../../paths/changes.js';
-import { WRITE } from '../../shell/invocation.js';
-import { isKnown } from '../../shell/unknown.js';
+import type { Change, Changes } from '../../engine/paths/changes.js';
+import { WRITE } from '../../engine/invocation.js';
+import { isKnown } from '../../engine/unknown.js';
 import { textOnDisk } from '../agent-files.js';
 import type { Call } from '../call.js';
 import { textIn } from '../file-tools.js';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { locations } from '../../common/locations.js';
-import type { Changes } from '../../paths/changes.js';
-import { Disk } from '../../paths/disk.js';
+import type { Changes } from '../../engine/paths/changes.js';
+import { Disk } from '../../engine/paths/disk.js';
 import type { Home } from '../home.js';
 import type { Asking } from '../sidecar.js';
 

@@ -1,11 +1,11 @@
 import { basename, resolve } from 'node:path/posix';
 import { methods, type Method } from '../../../proto/methods.js';
 import { locations } from '../../common/locations.js';
-import type { Disk } from '../../paths/disk.js';
-import type { Invocation } from '../../shell/invocation.js';
-import { Options } from '../../shell/options.js';
-import { CURL_VALUED } from '../../shell/programs/printers.js';
-import { isKnown } from '../../shell/unknown.js';
+import type { Disk } from '../../engine/paths/disk.js';
+import type { Invocation } from '../../engine/invocation.js';
+import { Options } from '../../engine/options.js';
+import { CURL_VALUED } from '../../engine/shell/programs/printers.js';
+import { isKnown } from '../../engine/unknown.js';
 
 const NAMES = Object.keys(methods) as Method[];
 const READ_ONLY: unknown[] = NAMES.filter((name) => methods[name].readOnly);

@@ -1,5 +1,5 @@
-import type { Changes } from '../../paths/changes.js';
-import type { Reading } from '../../shell/invocation.js';
+import type { Changes } from '../../engine/paths/changes.js';
+import type { Reading } from '../../engine/invocation.js';
 import type { Call } from '../call.js';
 import type { Home } from '../home.js';
 import type { Asking } from '../sidecar.js';

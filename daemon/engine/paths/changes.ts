@@ -1,0 +1,89 @@
+import { basename, dirname } from 'node:path/posix';
+import type { Invocation } from '../invocation.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
+import { matchesWildcard } from '../wildcard.js';
+import { child, Disk, isWithin, MAX_PATH, type Spot } from './disk.js';
+import { touchesOf, type Touch } from './touches.js';
+
+/** A touch with its globs and symlinks resolved. */
+export interface Change extends Spot {
+  kind: Touch['kind'];
+  tree: boolean;
+  /** The folder whose contents are copied in; only names that it holds are overwritten. */
+  source?: string;
+  invocation: Invocation;
+}
+
+const CHANGE_COST = 40;
+
+/** The places that a call changes. The guard on scar's own files and the memory shield both ask this. */
+export class Changes {
+  readonly disk = new Disk();
+  readonly all: Change[] = [];
+
+  constructor(
+    invocations: Invocation[],
+    private readonly spend: (characters: number) => void,
+  ) {
+    for (const invocation of invocations) {
+      for (const touch of touchesOf(invocation)) {
+        spend(0);
+        this.add(touch, invocation);
+      }
+    }
+  }
+
+  /** The changes that reach a file, or anything in a folder. */
+  reaching(path: string, disk = this.disk): Change[] {
+    if (!this.all.length) return [];
+    // The name may itself be a symlink, which can be removed or written through.
+    const names = [...new Set([disk.real(path, false), disk.real(path), path])];
+    return this.all.filter((change) => names.some((name) => this.reaches(change, name)));
+  }
+
+  /** Whether any change is in a folder or above it. */
+  comesNear(folder: string): boolean {
+    const path = this.disk.real(folder);
+    return this.all.some(({ real }) => isWithin(real, path) || isWithin(path, real) || isWithin(folder, real));
+  }
+
+  /** Whether a change lands on a file's folder itself, or on a partly unknown name in it that could be the file's. */
+  mayHit(file: string): boolean {
+    if (!this.all.length) return false;
+    const folder = this.disk.real(dirname(file));
+    const couldBe = (name: string): boolean => matchesWildcard(name.replaceAll(UNKNOWN, '*'), basename(file));
+    return this.all.some(
+      ({ real, rest, source }) => real === folder && (rest.length ? couldBe(rest.at(-1) ?? '') : !source),
+    );
+  }
+
+  private reaches({ real, rest, tree, source }: Change, guarded: string): boolean {
+    if (isWithin(real, guarded)) return true;
+    if (!isWithin(guarded, real)) return false;
+    const below = guarded.slice(real.length).split('/').filter(Boolean);
+    const [first, ...others] = rest.filter(Boolean);
+    if (first === undefined) return tree && (source === undefined || this.disk.exists(`${source}/${below.join('/')}`));
+    const leaf = others.at(-1) ?? '*';
+    if (first !== '**' || !isKnown(leaf)) return false;
+    return (tree ? below : below.slice(-1)).some((name) => matchesWildcard(leaf, name));
+  }
+
+  private add({ path, kind, tree = false, from, linksTo }: Touch, invocation: Invocation): void {
+    const push = ({ real, rest }: Spot, source?: string): void => {
+      this.spend(CHANGE_COST);
+      this.all.push({ real, rest, kind, tree, source, invocation });
+    };
+    const sources = from ? this.disk.locate(from.path, false) : [];
+    for (const spot of this.disk.locate(path, kind === 'write')) {
+      if (!from) push(spot);
+      const inside = from?.inside && !spot.rest.length && this.disk.isFolder(spot.real);
+      for (const source of sources) {
+        const name = source.rest.at(-1) ?? basename(source.real);
+        const [landing = spot] = inside ? this.disk.locate(child(spot.real, name), !linksTo) : [];
+        if (linksTo && isKnown(linksTo) && linksTo.length < MAX_PATH && landing.real !== '/')
+          this.disk.addLink(landing.real, linksTo);
+        push(landing, source.rest.length ? undefined : source.real);
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { dirname } from 'node:path/posix';
+import { isKnown, UNKNOWN } from '../unknown.js';
+import { hasWildcard, matchesWildcard } from '../wildcard.js';
+
+/** Where a path leads: a real place, and the segments past it that could not be resolved (`**`, UNKNOWN). */
+export interface Spot {
+  real: string;
+  rest: string[];
+}
+
+const MAX_LINKS = 40;
+/** The kernel refuses a longer path. */
+export const MAX_PATH = 4096;
+const MAX_LOOKUPS = 20_000;
+
+/** A Mac's disk ignores case. */
+const IGNORES_CASE = process.platform === 'darwin';
+const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
+
+export function isWithin(path: string, folder: string): boolean {
+  return (
+    fold(path).startsWith(fold(folder)) &&
+    (path.length === folder.length || folder === '/' || path[folder.length] === '/')
+  );
+}
+
+export function child(folder: string, name: string): string {
+  return folder === '/' ? `/${name}` : `${folder}/${name}`;
+}
+
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Resolves paths as the kernel and the shell would, for the length of one call. It only reads. */
+export class Disk {
+  /** Symlinks on disk, and those that the call itself makes; null for anything else. */
+  private readonly links = new Map<string, string | null>();
+  private readonly reals = new Map<string, string>();
+  private lookups = 0;
+
+  exists(path: string): boolean {
+    return attempt(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    return attempt(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+  }
+
+  addLink(path: string, target: string): void {
+    this.links.set(path, target);
+    this.reals.clear();
+  }
+
+  /** The real path of a name that holds no glob. It need not exist. */
+  real(path: string, followLast = true): string {
+    if (path.length > MAX_PATH) return path;
+    const key = `${followLast}${path}`;
+    const real = this.reals.get(key) ?? this.walk('/', path.split('/'), followLast, false)[0]?.real ?? path;
+    this.reals.set(key, real);
+    return real;
+  }
+
+  /** Every place that a path with globs names. A trailing slash follows a final symlink. */
+  locate(path: string, followLast: boolean): Spot[] {
+    return path.startsWith('/') && path.length <= MAX_PATH
+      ? this.walk('/', path.split('/'), followLast, true)
+      : [{ real: '/', rest: [UNKNOWN] }];
+  }
+
+  private walk(
+    start: string,
+    segments: string[],
+    followLast: boolean,
+    globs: boolean,
+    links = { followed: 0 },
+  ): Spot[] {
+    let real = start;
+    for (const [at, name] of segments.entries()) {
+      if (name === '' || name === '.') continue;
+      const rest = (): string[] => segments.slice(at + 1);
+      if (globs && (name === '**' || !isKnown(name))) return [{ real, rest: [name, ...rest()] }];
+      if (globs && hasWildcard(name)) {
+        if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', name, ...rest()] }];
+        const matches = this.matches(real, name);
+        const follow = followLast || at + 1 < segments.length;
+        const found = matches.flatMap((match) => this.walk(real, [match], follow, false));
+        if (found.length) return found.flatMap((spot) => this.walk(spot.real, rest(), followLast, true));
+      }
+      const next = name === '..' ? dirname(real) : child(real, name);
+      const target = (followLast || at + 1 < segments.length) && links.followed < MAX_LINKS ? this.linkAt(next) : null;
+      if (target !== null) links.followed++;
+      const from = target?.startsWith('/') ? '/' : real;
+      real = (target && this.walk(from, target.split('/'), true, false, links)[0]?.real) || next;
+      if (real.length > MAX_PATH) return [{ real: '/', rest: [UNKNOWN] }];
+    }
+    return [{ real, rest: [] }];
+  }
+
+  private matches(folder: string, pattern: string): string[] {
+    const names = attempt(() => readdirSync(folder)) ?? [];
+    this.lookups += names.length + 1;
+    return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && matchesWildcard(pattern, name));
+  }
+
+  private linkAt(path: string): string | null {
+    let target = this.links.get(path);
+    if (target === undefined) {
+      this.lookups++;
+      const isLink = attempt(() => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
+      this.links.set(path, (target = (isLink && attempt(() => readlinkSync(path))) || null));
+    }
+    return target;
+  }
+}

@@ -1,0 +1,104 @@
+import type { ParameterExpansionPart, ParameterOperation } from 'unbash';
+import { expandText, visitSubstitutions } from './expand.js';
+import type { Frame } from './frame.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
+import { hasWildcard, matchesWildcard } from '../wildcard.js';
+
+/** Trimming by a pattern tries every cut, so it is done on short values only. */
+const MAX_TRIMMED = 256;
+
+/** The values of `$name` or `${name[index]}`: several for `@`, undefined when the text does not fix them. */
+export function valuesOf(name: string, index: string | undefined, frame: Frame): string[] | undefined {
+  if (name === '@' || name === '*') [name, index] = ['@', name];
+  else if (/^[1-9]\d*$/.test(name)) [name, index] = ['@', String(Number(name) - 1)];
+  const values = frame.lookUp(name);
+  if (!values || index === '@') return values;
+  if (index === '*') return [values.join(frame.variable('IFS').charAt(0))];
+  if (index !== undefined && !/^-?\d+$/.test(index)) return undefined;
+  // An unknown element may have been any number of words.
+  return [values.at(Number(index ?? 0)) ?? (values.every(isKnown) ? '' : UNKNOWN)];
+}
+
+export function expandParameter(part: ParameterExpansionPart, frame: Frame): string[] {
+  const { prefix, operation } = part;
+  const index = part.index && expandText(part.index, frame);
+  let values = valuesOf(part.parameter, index, frame);
+  if (prefix === '!' && index === '@') return values?.map((_, position) => String(position)) ?? [UNKNOWN];
+  if (prefix) values = prefix === '!' && !index ? valuesOf(values?.[0] ?? UNKNOWN, undefined, frame) : undefined;
+  if (!operation) return values ?? [UNKNOWN];
+  if (operation.type === 'Default') return withDefault(part.parameter, values, operation, frame);
+  const slicesList = operation.type === 'Slice' && (part.parameter === '@' || index === '@');
+  if (!values || !(slicesList || values.every(isKnown))) {
+    visitSubstitutions(operation, frame);
+    return [UNKNOWN];
+  }
+  if (operation.type !== 'Slice') return values.map(editor(operation, frame));
+  const offset = Number(expandText(operation.offset, frame));
+  const length = operation.length ? Number(expandText(operation.length, frame)) : Infinity;
+  if (Number.isNaN(offset + length)) return [UNKNOWN];
+  if (part.parameter === '@') return [UNKNOWN, ...values].slice(offset).slice(0, length);
+  return index === '@' ? values.slice(offset).slice(0, length) : [values.join('').slice(offset).slice(0, length)];
+}
+
+function withDefault(
+  name: string,
+  values: string[] | undefined,
+  { operator, operand }: ParameterOperation & { type: 'Default' },
+  frame: Frame,
+): string[] {
+  const known = values?.every(isKnown) ?? false;
+  // An empty value here also stands for one that is unset.
+  const filled = values?.join('').replaceAll(UNKNOWN, '') ? values : undefined;
+  const alternate = operator.endsWith('+');
+  if (filled && !alternate) return filled;
+  if (known && !filled && alternate) return [''];
+  const text = expandText(operand, frame);
+  if (operator.endsWith('?') || !frame.deep) return [UNKNOWN];
+  if (!known) frame.reader.doubt = true;
+  if (operator.endsWith('=')) frame.assign(name, [text]);
+  return [text];
+}
+
+function editor(operation: ParameterOperation, frame: Frame): (value: string) => string {
+  if (operation.type === 'CaseModification' && !operation.operand?.text) {
+    const letters = operation.operator.length === 2 ? /.+/s : /./s;
+    const upper = operation.operator.startsWith('^');
+    return (value) => value.replace(letters, (text) => (upper ? text.toUpperCase() : text.toLowerCase()));
+  }
+  if (operation.type === 'Remove') {
+    const pattern = expandText(operation.operand, frame);
+    return (value) => trim(value, pattern, operation.operator, frame);
+  }
+  if (operation.type === 'Replace') {
+    const pattern = expandText(operation.pattern, frame);
+    const replacement = expandText(operation.replacement, frame);
+    return (value) => replace(value, pattern, replacement, operation.operator, frame);
+  }
+  visitSubstitutions(operation, frame);
+  return () => UNKNOWN;
+}
+
+function trim(value: string, pattern: string, operator: string, frame: Frame): string {
+  if (!isKnown(pattern) || Math.max(value.length, pattern.length) > MAX_TRIMMED) return UNKNOWN;
+  frame.reader.budget.spend(value.length);
+  const fromStart = operator.startsWith('#');
+  for (let tried = 0; tried <= value.length; tried++) {
+    const size = operator.length === 2 ? value.length - tried : tried;
+    const cut = fromStart ? size : value.length - size;
+    const [head, tail] = [value.slice(0, cut), value.slice(cut)];
+    if (matchesWildcard(pattern, fromStart ? head : tail)) return fromStart ? tail : head;
+  }
+  return value;
+}
+
+function replace(value: string, pattern: string, replacement: string, operator: string, frame: Frame): string {
+  if (!isKnown(pattern) || hasWildcard(pattern)) return UNKNOWN;
+  if (operator === '/#') return value.startsWith(pattern) ? replacement + value.slice(pattern.length) : value;
+  if (operator === '/%')
+    return value.endsWith(pattern) ? value.slice(0, value.length - pattern.length) + replacement : value;
+  if (!pattern) return value;
+  if (operator === '/') return value.replace(pattern, () => replacement);
+  const pieces = value.split(pattern);
+  frame.reader.budget.spend(pieces.length * replacement.length);
+  return pieces.join(replacement);
+}

@@ -1,0 +1,117 @@
+import { splitAtIfs } from '../expand.js';
+import type { Frame } from '../frame.js';
+import { Options } from '../../options.js';
+import { parse } from '../parse.js';
+import type { Handler } from '../run.js';
+import { isKnown, UNKNOWN } from '../../unknown.js';
+
+// The shell's own commands that change what later words mean.
+
+const cd: Handler = (args, frame) => {
+  const [target = frame.variable('HOME')] = new Options(args).operands;
+  frame.changeFolder(target === '-' ? frame.variable('OLDPWD') : target);
+  return '';
+};
+
+const pushd: Handler = (args, frame, program) => {
+  frame.assign('DIRSTACK', [frame.cwd, ...(frame.lookUp('DIRSTACK') ?? []).slice(0, 64)]);
+  return cd(args.length ? args : [UNKNOWN], frame, program);
+};
+
+const popd: Handler = (_, frame) => {
+  const [top = UNKNOWN, ...others] = frame.lookUp('DIRSTACK') ?? [];
+  frame.assign('DIRSTACK', others);
+  frame.changeFolder(top);
+  return '';
+};
+
+function splitAssignment(word: string): [string, string | undefined] {
+  const at = word.indexOf('=');
+  return at < 0 ? [word, undefined] : [word.slice(0, at), word.slice(at + 1)];
+}
+
+const declare: Handler = (args, frame, program) => {
+  const options = new Options(args);
+  const exported = program === 'export' || options.has('-x') ? !options.has('-n') : undefined;
+  for (const [word, value] of options.operands.map(splitAssignment)) {
+    if (!/^[\w-]+$/.test(word)) continue;
+    const name = options.has('-f') ? `${word}()` : word;
+    const binding = frame.scope.get(name);
+    if (value !== undefined) frame.assign(name, [options.has('-n -i') ? UNKNOWN : value], exported);
+    else if (binding) frame.scope.set(name, { ...binding, exported: exported ?? binding.exported });
+  }
+  return '';
+};
+
+const unset: Handler = (args, frame) => {
+  const options = new Options(args);
+  for (const name of options.operands.filter((word) => /^[\w-]+$/.test(word))) {
+    if (!options.has('-f')) frame.assign(name, [name === 'IFS' ? UNKNOWN : '']);
+    if (!options.has('-v')) frame.assign(`${name}()`, []);
+  }
+  return '';
+};
+
+const set: Handler = (args, frame) => {
+  const options = new Options(
+    args.map((word) => word.replace(/^\+(?=[a-z]+$)/, '-')),
+    { valued: '-o' },
+    0,
+  );
+  if (options.rest.length || options.dashesAt !== undefined)
+    frame.assign('@', args.slice(args.length - options.rest.length));
+  return '';
+};
+
+const shift: Handler = ([count = '1'], frame) => {
+  const values = frame.lookUp('@');
+  const dropped = values?.slice(0, Number(count));
+  frame.assign('@', values && dropped?.every(isKnown) && isKnown(count) ? values.slice(Number(count)) : [UNKNOWN]);
+  return '';
+};
+
+const read: Handler = (args, frame) => {
+  const options = new Options(args, { valued: '-a -d -i -n -N -p -t -u' });
+  const line = options.has('-u -n -N') ? UNKNOWN : frame.stdin.split(/[\n\0]/, 1).join('');
+  const fields = splitAtIfs(line, frame).filter(Boolean);
+  const names = options.operands.length ? options.operands : ['REPLY'];
+  const array = options.value('-a');
+  if (array) frame.assign(array, fields);
+  for (const [index, name] of names.entries()) {
+    const value =
+      names.length === 1
+        ? line.trim()
+        : fields.slice(index, index + 1 < names.length ? index + 1 : undefined).join(' ');
+    if (/^\w+$/.test(name)) frame.assign(name, [value || UNKNOWN]);
+  }
+  return '';
+};
+
+const mapfile: Handler = (args, frame) => {
+  const [name = 'MAPFILE'] = new Options(args, { valued: '-d -n -O -s -u -C -c' }).operands;
+  if (/^\w+$/.test(name)) frame.assign(name, frame.stdin.split('\n').filter(Boolean));
+  return '';
+};
+
+/** getopts sets variables to what cannot be known. */
+const getopts: Handler = (args, frame) => {
+  for (const name of args.filter((word) => /^\w+$/.test(word))) frame.assign(name, [UNKNOWN]);
+  return '';
+};
+
+/** Hermes's shell expands aliases. Each is read as a function that may or may not apply. */
+const alias: Handler = (args, frame) => {
+  for (const [name, value] of args.map(splitAssignment)) if (value) defineAlias(name, value, frame);
+  return '';
+};
+
+function defineAlias(name: string, value: string, frame: Frame): void {
+  const text = `{ ${value} "$@"\n}`;
+  const body = frame.reader.budget.watch(text.length, () => parse(text).commands[0]?.command);
+  if (body?.type === 'BraceGroup') frame.with({ doubtful: true }).assign(`${name}()`, [], false, body);
+}
+
+export const BUILTINS = new Map<string, Handler>([
+  ...Object.entries({ cd, pushd, popd, unset, set, shift, read, alias, mapfile, readarray: mapfile, getopts }),
+  ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name) => [name, declare] as const),
+]);

@@ -1,0 +1,145 @@
+import { basename, dirname } from 'node:path/posix';
+import { quote } from '../../../common/text.js';
+import type { Frame } from '../frame.js';
+import { Options } from '../../options.js';
+import type { Handler } from '../run.js';
+import { DOWNLOAD, isKnown, UNKNOWN } from '../../unknown.js';
+
+// Programs whose output, or whose written file, the command's own text fixes.
+
+/** A download stays a download through any filter. */
+export function unknownOutput(frame: Frame): string {
+  return `${frame.stdin.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN}\n`;
+}
+
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', a: '\x07', b: '\b', e: '\x1b' };
+
+export function unescape(text: string): string {
+  return text.replace(
+    /\\(?:x([\da-f]{1,2})|u([\da-f]{1,4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|(.))/gis,
+    (...match: string[]) => {
+      const [whole = '', byte, unit, octal, letter = ''] = match;
+      const hex = byte ?? unit;
+      if (hex ?? octal) return String.fromCharCode(hex ? parseInt(hex, 16) : parseInt(octal ?? '', 8));
+      return ESCAPES[letter] ?? whole;
+    },
+  );
+}
+
+const echo: Handler = (args) => {
+  const start = [...args, ''].findIndex((word) => !/^-[neE]+$/.test(word));
+  const flags = args.slice(0, start).join('');
+  const text = args.slice(start).join(' ');
+  return (flags.includes('e') ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
+};
+
+const printf: Handler = (args, frame) => {
+  const options = new Options(args, { valued: '-v' }, 0);
+  const [format = '', ...values] = options.rest;
+  let output = '';
+  let used = 0;
+  const fill = (directive: string): string => {
+    if (directive === '%%') return '%';
+    const value = values[used++] ?? '';
+    return { '%s': value, '%d': value, '%b': unescape(value), '%q': quote(value) }[directive] ?? UNKNOWN;
+  };
+  do {
+    frame.reader.budget.spend(format.length);
+    output += format.replace(/%%|%[-+ #\d.*]{0,20}[a-z]|[^%]+/gi, (piece) =>
+      piece.startsWith('%') ? fill(piece) : unescape(piece),
+    );
+  } while (used > 0 && used < values.length);
+  const variable = options.value('-v');
+  if (variable === undefined) return output;
+  if (/^\w+$/.test(variable)) frame.assign(variable, [output]);
+  return '';
+};
+
+function inputOf({ operands }: Options, frame: Frame): string {
+  return (operands.length ? operands : ['-']).map((path) => frame.textOf(path)).join('');
+}
+
+const cat: Handler = (args, frame) => inputOf(new Options(args), frame);
+
+const head: Handler = (args, frame) => {
+  const [, lines] = /^-n? ?(\d+)$/.exec(args.join(' ')) ?? [];
+  return lines && isKnown(frame.stdin) ? frame.stdin.split(/(?<=\n)/, Number(lines)).join('') : undefined;
+};
+
+const tee: Handler = (args, frame) => {
+  const options = new Options(args);
+  for (const path of options.operands) frame.fill(path, frame.stdin, options.has('-a --append'));
+  return frame.stdin;
+};
+
+const base64: Handler = (args, frame) => {
+  const options = new Options(args, { valued: '-w --wrap' });
+  const input = inputOf(options, frame);
+  if (!isKnown(input)) return undefined;
+  if (options.has('-d -D --decode')) return Buffer.from(input, 'base64').toString();
+  frame.reader.budget.spend(input.length);
+  return `${Buffer.from(input).toString('base64')}\n`;
+};
+
+/** A script keeps its text when it is copied or moved. */
+const copy: Handler = (args, frame) => {
+  const sources = new Options(args, { valued: '-m -o -g -S --mode --owner --group' }).operands;
+  const target = sources.pop() ?? UNKNOWN;
+  for (const source of sources) {
+    // Whether the target is a folder is not known here, so both readings are kept.
+    const named = sources.length > 1 || /(^|\/)\.{0,2}$/.test(target) ? [] : [target];
+    const landings = [`${target}/${basename(source)}`, ...named].filter(
+      (path) => frame.file(source) ?? frame.file(path),
+    );
+    for (const path of landings) frame.fill(path, frame.textOf(source));
+  }
+  return '';
+};
+
+export const CURL_VALUED =
+  '-o --output -d --data --data-ascii --data-binary --data-raw --data-urlencode --json -F --form -T --upload-file ' +
+  '-K --config -H --header -X --request -u --user -A -e -m --max-time -w -x -b -c --unix-socket --url --noproxy --output-dir';
+export const WGET_VALUED = '-O --output-document -o -P --directory-prefix -U -t -T -e';
+
+/** The files that curl or wget saves to; none when it prints. */
+export function downloadTargets(program: string, args: string[]): string[] {
+  const isCurl = program === 'curl';
+  const options = new Options(args, { valued: isCurl ? CURL_VALUED : WGET_VALUED });
+  const named = options.values(isCurl ? '-o --output' : '-O --output-document');
+  const folder = options.value(isCurl ? '--output-dir' : '-P --directory-prefix') ?? '.';
+  if (named.length || (isCurl && !options.has('-O --remote-name'))) {
+    return named
+      .filter((path) => path !== '-' && path !== '/dev/stdout')
+      .map((path) => (isCurl && folder !== '.' ? `${folder}/${path}` : path));
+  }
+  return options.operands.map((url) => `${folder}/${basename(url.split('?', 1).join(''))}`);
+}
+
+const download: Handler = (args, frame, program) => {
+  const targets = downloadTargets(program, args);
+  for (const path of targets) frame.fill(path, `${DOWNLOAD}\n`);
+  return targets.length ? '' : `${DOWNLOAD}\n`;
+};
+
+function eachOperand(print: (operand: string, frame: Frame) => string): Handler {
+  return (args, frame) =>
+    new Options(args).operands.map((operand) => `${print(operand, frame)}\n`).join('') || undefined;
+}
+
+/** What ls prints for another folder is not known; a file or glob is printed as it was given. */
+const ls = eachOperand((path) => (/[*?]|\w\.\w+$/.test(path) ? path : UNKNOWN));
+const which = eachOperand((name) => name);
+const realpath = eachOperand((path, frame) => frame.resolve(path));
+
+export const PRINTERS = new Map<string, Handler>([
+  ...Object.entries({ echo, printf, cat, head, tee, base64, which, realpath, readlink: realpath }),
+  ...Object.entries({ cp: copy, mv: copy, install: copy, curl: download, wget: download }),
+  ['type', (args, frame, name) => (new Options(args).has('-p -P') ? which(args, frame, name) : undefined)],
+  ['pwd', (_, frame) => `${frame.variable('PWD')}\n`],
+  ['dirname', eachOperand((path) => (isKnown(basename(path)) ? dirname(path) : UNKNOWN))],
+  ['basename', ([path = '', suffix]) => `${basename(path, suffix)}\n`],
+  ['ls', (args, frame, name) => ls(args, frame, name) ?? '*\n'],
+  // Each temporary file gets a name of its own, so that a script written there can be found again.
+  ['mktemp', (_, frame) => `/tmp/${UNKNOWN}.${frame.reader.serial++}\n`],
+  ...[':', 'true', 'false', 'sleep', 'mkdir', 'touch', 'test', '['].map((name): [string, Handler] => [name, () => '']),
+]);

@@ -1,0 +1,82 @@
+import type { Frame } from '../frame.js';
+import { Options, splitWords } from '../../options.js';
+import { run } from '../run.js';
+import { Scope } from '../scope.js';
+import { UNKNOWN } from '../../unknown.js';
+import { unknownOutput } from './printers.js';
+import { runInShell, runStdin } from './shells.js';
+import { CARRIERS, WRAPPERS, type Wrapper } from './wrappers.js';
+
+interface Entry {
+  wrapper: Wrapper;
+  kind: 'wrapper' | 'carrier';
+  subcommands: string[][];
+}
+
+const byProgram = new Map<string, Entry[]>();
+for (const wrapper of [...WRAPPERS, ...CARRIERS]) {
+  const [programs = [], ...subcommands] = wrapper.command.split(' ').map((names) => names.split('|'));
+  const entry: Entry = { wrapper, subcommands, kind: WRAPPERS.includes(wrapper) ? 'wrapper' : 'carrier' };
+  for (const program of programs) byProgram.set(program, [...(byProgram.get(program) ?? []), entry]);
+}
+
+export function isWrapper(program: string): boolean {
+  return byProgram.get(program)?.some(({ kind }) => kind === 'wrapper') ?? false;
+}
+
+/** Reads the command behind a wrapper or carrier. Undefined if the tables do not know this use of the program. */
+export function runWrapper(program: string, typed: string[], frame: Frame): string | undefined {
+  // To env and su a lone dash is an option.
+  const args = typed[0] === '-' ? typed.slice(1) : typed;
+  for (const { wrapper, kind, subcommands } of byProgram.get(program) ?? []) {
+    if (kind === 'carrier' && !frame.deep) continue;
+    const options = new Options(args, wrapper, subcommands.length + (wrapper.skips ?? 0));
+    if (!subcommands.every((names, index) => names.includes(options.operands[index] ?? ''))) continue;
+    if (wrapper.needs && !options.has(wrapper.needs)) continue;
+    if (options.has(wrapper.inert)) return lookUpOutput(program, options, frame);
+    const name = [program, ...options.operands.slice(0, subcommands.length)].join(' ');
+    return frame.follow(name, kind, (inner) =>
+      runWrapped(name, wrapper, options, frameInside(wrapper, options, inner)),
+    );
+  }
+  return undefined;
+}
+
+/** `$(command -v rm)` names rm. */
+function lookUpOutput(program: string, options: Options, frame: Frame): string {
+  return program === 'command' && options.has('-v') ? `${options.rest.join('\n')}\n` : unknownOutput(frame);
+}
+
+function frameInside(wrapper: Wrapper, options: Options, frame: Frame): Frame {
+  if (wrapper.builtin) return frame;
+  const inside = wrapper.remote ? frame.with({ scope: new Scope(), remote: true }) : frame.child('process');
+  const folder = options.value(wrapper.chdir);
+  if (folder !== undefined) inside.changeFolder(folder);
+  return inside;
+}
+
+function runWrapped(name: string, wrapper: Wrapper, options: Options, frame: Frame): string {
+  const scripts = options.values(wrapper.script);
+  if (scripts.length) return runInShell(scripts.join('\n'), frame);
+  const words = commandOf(name, wrapper, options, frame);
+  const assignments = wrapper.assigns ? words.findIndex((word) => !/^[^=/]+=/.test(word)) : 0;
+  for (const word of words.splice(0, assignments < 0 ? words.length : assignments)) {
+    const at = word.indexOf('=');
+    frame.assign(word.slice(0, at), [word.slice(at + 1)], true);
+  }
+  if (words.length) return wrapper.joins ? runInShell(words.join(' '), frame) : run(words, frame);
+  const startsShell = wrapper.shell === true || options.has(wrapper.shell);
+  return startsShell ? runStdin('sh', [], frame) : `${UNKNOWN}\n`;
+}
+
+/** The command's words, with those that a few programs take from elsewhere. */
+function commandOf(name: string, wrapper: Wrapper, options: Options, frame: Frame): string[] {
+  const { rest } = options;
+  if (name === 'env' && frame.deep && options.has('-S --split-string')) {
+    return ['env', ...options.values('-S --split-string').flatMap(splitWords), ...rest];
+  }
+  if (name.startsWith('tmux send')) return rest.map((key) => (key === 'Enter' || key === 'C-m' ? '\n' : key));
+  if (wrapper.named) return [options.operands.at(-1) ?? '', ...rest.slice(rest[0] === '--' ? 1 : 0)];
+  if (name === 'uv run' && /^-$|\.py$/.test(rest[0] ?? '')) return ['python', ...rest];
+  return [...options.values('--entrypoint').filter(Boolean), ...rest];
+}
