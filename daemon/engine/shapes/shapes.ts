@@ -6,6 +6,7 @@ import type { Invocation } from '../invocation.js';
 import { Options } from '../options.js';
 import { UNKNOWN } from '../unknown.js';
 import { FAMILIES, RM } from './families.js';
+import { describe, isBareRm, keyOf, type Pattern } from './pattern.js';
 import { statements } from './sql.js';
 
 /** What is dangerous about one invocation, without its paths. */
@@ -13,6 +14,12 @@ export interface Shape {
   /** Sorted, and always including the family's id. */
   tokens: string[];
   invocation: Invocation;
+}
+
+/** A call's invocations, with the shapes found in them. */
+export interface Shaped {
+  invocations: Invocation[];
+  shapes: Shape[];
 }
 
 /** No file has a longer name. */
@@ -97,6 +104,22 @@ export class Shaper {
     this.matchers = this.families.flatMap((family) => family.rules.map((rule) => compile(family, rule)));
   }
 
+  shapesIn(invocations: Invocation[]): Shape[] {
+    return invocations.flatMap((invocation) => this.shapesOf(invocation));
+  }
+
+  /** The shapes of a call that a scar covers. */
+  coveredBy({ danger_tokens }: Pattern, { shapes }: Shaped): Shape[] {
+    return shapes.filter(({ tokens }) => danger_tokens.every((token) => tokens.includes(token)));
+  }
+
+  /** What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone. */
+  lessonsIn({ shapes }: Shaped): Pattern[] {
+    const patterns = shapes.map(({ tokens }) => ({ danger_tokens: tokens }));
+    const distinct = [...new Map(patterns.map((pattern) => [keyOf(pattern), pattern])).values()];
+    return distinct.length > 1 ? distinct.filter((pattern) => !isBareRm(pattern)) : distinct;
+  }
+
   shapesOf(invocation: Invocation): Shape[] {
     const matchers = this.matchersFor(invocation.program);
     if (!matchers.length) return [];
@@ -121,10 +144,7 @@ export class Shaper {
     );
   }
 
-  /** A token set in plain words: `deleting files (rm, force, recursive)`. */
-  describe(tokens: string[]): string {
-    const family = [...FAMILIES, ...this.families].find(({ id }) => tokens.includes(id));
-    const listed = [...tokens].sort((a, b) => Number(b === family?.id) - Number(a === family?.id)).join(', ');
-    return family ? `${family.name} (${listed})` : listed;
+  describe(danger_tokens: string[]): string {
+    return describe({ danger_tokens }, this.families);
   }
 }
