@@ -43,7 +43,8 @@ export function examine(
     compared: own.length + others.length > 0,
   };
   try {
-    budget.watch(Math.min(Math.max(sizeOf(reading), sizeOf(whole)), MAX_CHARACTERS), () => {
+    budget.spend(Math.min(Math.max(sizeOf(reading), sizeOf(whole)), MAX_CHARACTERS));
+    {
       found.shapes = terminal ? shapesIn(reading) : [];
       found.changes = new Changes(whole.invocations, budget.spend);
       found.match = findMatch(own, found.shapes, cwd, found.changes.disk);
@@ -52,7 +53,7 @@ export function examine(
         found.limit ??= readings.find(({ limit }) => limit)?.limit;
         found.match = findMatch([scar], readings.flatMap(shapesIn), cwd) ?? found.match;
       }
-    });
+    }
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
     found.limit ??= error.message;

@@ -13,7 +13,8 @@ export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.
 
 export function readScript(text: string, frame: Frame): string {
   if (isTooLong(text)) return frame.giveUp(TOO_LONG);
-  return frame.reader.budget.watch(text.length, () => walkScript(parse(text), frame));
+  frame.reader.budget.spend(text.length);
+  return walkScript(parse(text), frame);
 }
 
 /** The frame of a new shell process, with `$0` and its arguments. */

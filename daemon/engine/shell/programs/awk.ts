@@ -15,7 +15,8 @@ export const runAwk: Handler = (args, frame, program) => {
   const file = options.value('-f --file');
   const source = file ? frame.textOf(file) : (options.value('-e --source') ?? options.operands[0] ?? '');
   if (!/system|\|/.test(source)) return undefined;
-  const tokens = frame.reader.budget.watch(source.length, () => source.match(TOKEN) ?? []);
+  frame.reader.budget.spend(source.length);
+  const tokens = source.match(TOKEN) ?? [];
   const variables = new Map(
     options.values('-v --assign').map((text) => [text.split('=', 1).join(''), text.slice(text.indexOf('=') + 1)]),
   );

@@ -107,7 +107,8 @@ const alias: Handler = (args, frame) => {
 
 function defineAlias(name: string, value: string, frame: Frame): void {
   const text = `{ ${value} "$@"\n}`;
-  const body = frame.reader.budget.watch(text.length, () => parse(text).commands[0]?.command);
+  frame.reader.budget.spend(text.length);
+  const body = parse(text).commands[0]?.command;
   if (body?.type === 'BraceGroup') frame.with({ doubtful: true }).assign(`${name}()`, [], false, body);
 }
 

@@ -67,7 +67,8 @@ export function readCodeIn(language: Language, source: string, args: string[], f
     spend: budget.spend,
     variable: (name: string) => process.variable(name),
   };
-  for (const effect of budget.watch(source.length, () => readCode(language, source, surroundings))) {
+  budget.spend(source.length);
+  for (const effect of readCode(language, source, surroundings)) {
     const doubtful = frame.doubtful || frame.reader.doubt || effect.doubtful;
     const inside = process.child('process').with({ doubtful, stdin: ('stdin' in effect && effect.stdin) || UNKNOWN });
     if (effect.cwd !== undefined) inside.changeFolder(effect.cwd);
