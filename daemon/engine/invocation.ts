@@ -26,6 +26,16 @@ export interface Invocation {
   remote: boolean;
   /** Its words or folder are one possibility among several. */
   doubtful: boolean;
+  /** Where it is written, from 1: in the call's own text, or in `file`. */
+  line: number;
+  /** The agent's script that holds it. */
+  file?: string;
+  /** The stretches of the call round it that may not run, outermost first. With none, it runs whenever the call does. */
+  branches: readonly number[];
+  /** It may run after the call has ended (`at`, a crontab, `&`), or it runs as its shell exits (`trap`). */
+  when?: 'later' | 'exit';
+  /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
+  makes?: string;
   /** The source that an interpreter was given. */
   code?: string;
   /** For WRITE, whose text is `stdin`: it adds to the file. */
@@ -59,4 +69,9 @@ export interface AgentFile {
 
 export function programName(word: string): string {
   return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
+}
+
+/** Given two invocations in the order of their reading: whether the first has run whenever the second runs. */
+export function surelyRanBefore(earlier: Invocation, later: Invocation): boolean {
+  return earlier.branches.every((branch, depth) => later.branches[depth] === branch);
 }

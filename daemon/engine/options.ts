@@ -4,6 +4,8 @@ export interface OptionSpec {
   valued?: string;
   /** Options whose value, if any, is the rest of the word: `sed -i.bak`. */
   attached?: string;
+  /** Options known to take no value. `readingsOf` reads an option that no list has in both ways. */
+  bare?: string;
   /** For a program with too many valued options to list: all but these take a value. */
   switches?: string;
   /** Options after which every word is left for the command: `python -m`. */
@@ -32,12 +34,16 @@ export class Options {
   readonly rest: string[] = [];
   /** How many operands came before `--`, if it was there. */
   dashesAt?: number;
+  /** Where an option that no list has stands before a word that could be its value. */
+  readonly unsure: number[] = [];
   abbreviations = true;
 
   constructor(
     args: readonly string[],
     private readonly spec: OptionSpec = {},
     keep = Infinity,
+    /** The unsure options to read the other way. */
+    readonly reversed: readonly number[] = [],
   ) {
     for (let at = 0; at < args.length; at++) {
       const word = args[at] ?? '';
@@ -46,7 +52,7 @@ export class Options {
         (spec.endsAtOperands && this.operands.length === keep) || (last && this.isAmong(last.name, spec.final));
       if (!ended && this.dashesAt === undefined && word.startsWith('-') && word !== '-') {
         if (word === '--') this.dashesAt = this.operands.length;
-        else if (this.readOption(word, args[at + 1])) at++;
+        else if (this.readOption(word, at, args[at + 1])) at++;
       } else if (this.operands.length < keep) {
         this.operands.push(word);
       } else {
@@ -75,32 +81,64 @@ export class Options {
   }
 
   private takesValue(name: string): boolean {
-    const { valued, switches } = this.spec;
+    const { valued, switches, bare = '' } = this.spec;
+    // An option's whole name is never short for a longer one.
+    if (listed(bare).includes(name)) return false;
     return switches === undefined ? this.isAmong(name, valued) : !listed(switches).includes(name);
   }
 
+  /** For an option that ends its word. */
+  private takesNext(name: string, position: number, next: string | undefined): boolean {
+    const usually = this.takesValue(name);
+    if (next === undefined || next.startsWith('-')) return usually;
+    const { valued, attached, switches, bare, final } = this.spec;
+    if ([valued, attached, switches, bare, final].some((names) => this.isAmong(name, names))) return usually;
+    this.unsure.push(position);
+    return usually !== this.reversed.includes(position);
+  }
+
   /** Returns whether the next word was used as a value. */
-  private readOption(word: string, next: string | undefined): boolean {
+  private readOption(word: string, position: number, next: string | undefined): boolean {
     if (word.startsWith('--')) {
       const [, typed = '', value] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
       const name = typed.toLowerCase();
-      const takesNext = value === undefined && this.takesValue(name);
+      const takesNext = value === undefined && this.takesNext(name, position, next);
       this.flags.push({ name, value: takesNext ? next : value });
       return takesNext;
     }
     for (let at = 1; at < word.length; at++) {
       const name = `-${word.charAt(at)}`;
-      const valued = this.takesValue(name);
-      if (valued || this.isAmong(name, this.spec.attached)) {
-        const takesNext = valued && at === word.length - 1;
-        this.flags.push({ name, value: takesNext ? next : word.slice(at + 1) });
-        return takesNext;
+      const isLast = at === word.length - 1;
+      if (isLast && this.takesNext(name, position, next)) {
+        this.flags.push({ name, value: next });
+        return true;
+      }
+      if (this.isAmong(name, this.spec.attached) || (!isLast && this.takesValue(name))) {
+        this.flags.push({ name, value: word.slice(at + 1) });
+        return false;
       }
       // Once each, so that a huge cluster stays small.
       if (word.indexOf(word.charAt(at), 1) === at) this.flags.push({ name });
     }
     return false;
   }
+}
+
+const MAX_READINGS = 32;
+
+/**
+ * The ways to read a command line when an option that no list has may or may not take the next word. The usual
+ * reading comes first, then those that differ from it in one option, in two, and so on.
+ */
+export function readingsOf(args: readonly string[], spec: OptionSpec = {}, keep = Infinity): Options[] {
+  const readings = [new Options(args, spec, keep)];
+  for (const { unsure, reversed } of readings) {
+    for (const position of unsure.filter((each) => each > (reversed.at(-1) ?? -1))) {
+      if (readings.length === MAX_READINGS) return readings;
+      readings.push(new Options(args, spec, keep, [...reversed, position]));
+    }
+  }
+  return readings;
 }
 
 /** Splits at blanks, honouring quotes and backslashes but expanding nothing, as xargs and `env -S` do. */

@@ -12,5 +12,24 @@ export function isKnown(text: string): boolean {
 }
 
 export function showUnknown(text: string): string {
-  return text.replaceAll(UNKNOWN, '<unknown>').replaceAll(DOWNLOAD, '<download>');
+  return text.replace(RANDOM_PART, '<random>').replaceAll(UNKNOWN, '<unknown>').replaceAll(DOWNLOAD, '<download>');
+}
+
+const RANDOM_PART = /\uFFFF\uFDD0\d{1,9}\uFDD0/g;
+
+/** The letters that mktemp picks. They are unknown, but numbered, so that each temporary name equals only itself. */
+export function randomPart(serial: number): string {
+  return `${UNKNOWN}\uFDD0${serial}\uFDD0`;
+}
+
+/** Whether text is known but for the random parts of temporary names, which hold no slash, blank or wildcard. */
+export function isFixed(text: string): boolean {
+  return isKnown(text) || isKnown(text.replace(RANDOM_PART, ''));
+}
+
+/** Whether an absolute path is the temporary one that an invocation `makes`, or is surely spelled inside it. */
+export function isInTemporary(path: string, temporary: string): boolean {
+  if (!path.startsWith(temporary)) return false;
+  const [sameName, ...below] = path.slice(temporary.length).split('/');
+  return sameName === '' && below.every((name) => name !== '..' && isFixed(name));
 }

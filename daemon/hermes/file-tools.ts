@@ -31,7 +31,17 @@ export function readFileTool(
   const trail = [{ name: tool, kind: 'effect' as const }];
   const record = (program: string, paths: string[], stdin = UNKNOWN): void => {
     const words = paths.map((path) => withUserHome(path.trim(), userHome));
-    reading.invocations.push({ program, args: words, trail, cwd, stdin, remote: false, doubtful: false });
+    reading.invocations.push({
+      program,
+      args: words,
+      trail,
+      cwd,
+      stdin,
+      remote: false,
+      doubtful: false,
+      line: 1,
+      branches: [],
+    });
   };
   const write = (name: string, change: (old: () => string) => string): void => {
     const path = resolve(cwd, withUserHome(name.trim(), userHome));

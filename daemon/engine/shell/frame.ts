@@ -105,7 +105,7 @@ export class Frame {
     this.reader.budget.spend(COMMAND_COST + args.length);
     const { trail, stdin, remote, cwd } = this;
     const doubtful = this.doubtful || this.scope.get(CWD)?.branch.open === false;
-    const invocation = { program: programName(word), args, trail, cwd, stdin, remote, doubtful };
+    const invocation = { program: programName(word), args, trail, cwd, stdin, remote, doubtful, line: 1, branches: [] };
     this.reader.reading.invocations.push(invocation);
     return invocation;
   }
