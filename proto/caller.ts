@@ -26,6 +26,8 @@ export const caller = z.object({
   cron: flag,
   single_query: flag,
   plugin_host: flag,
+  skips_cards: z.boolean().optional().describe('A card would reach no person, as under yolo. Assumed if absent'),
+  pid: z.int().optional().describe("Hermes's process, which tells one terminal's chats from another's"),
   review: flag.describe("Hermes's unattended background review"),
 });
 

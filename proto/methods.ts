@@ -16,18 +16,31 @@ const directive = z.union([
   z.object({ action: z.literal('approve'), message: z.string(), rule_key: z.string() }),
 ]);
 
-const toolCall = z.object({
+const notice = z.string().optional().describe('One line for the person');
+
+const asker = z.object({
   caller,
+  session_id: text,
+  wait_ms: z.number().min(0).optional().describe('How long the asker will wait for the answer'),
+});
+
+const toolCall = asker.extend({
   tool: z.string(),
   arguments: toolArguments,
   masked: toolArguments.nullish().describe("The arguments after Hermes's redactor, for previews"),
-  session_id: text,
+  call_id: text.describe('Given by a shim that reports the end of a call when it is asked to'),
+  turn_id: text.describe('Changes each time the person speaks'),
+  nested: z.boolean().default(false).describe('Running code made this call'),
 });
 
-const approval = z.object({
-  caller,
+const finishedCall = toolCall.extend({
+  ran: z.boolean().default(true).describe('False if it was refused after all'),
+  exit_code: z.int().nullable().default(null),
+  output: text.describe('The start and end of what it printed'),
+});
+
+const approval = asker.extend({
   event_id: z.string().min(1).max(64).describe('The same on every attempt to deliver this answer'),
-  session_id: text,
   surface: text,
   pattern_key: text,
   choice: text,
@@ -63,6 +76,8 @@ const status = health.extend({
     unsaved: z.int().describe('Scars enforced from memory because they could not be written'),
     problem: z.string().nullable(),
   }),
+  pauses: z.array(z.string()).describe('Each pause in force, in words'),
+  problems: z.array(z.string()).describe('Any other fault'),
 });
 
 export const methods = {
@@ -77,9 +92,15 @@ export const methods = {
   pre_tool_call: {
     readOnly: false,
     params: toolCall,
-    result: z.object({ protocol, directive: directive.nullable(), memory_shield: z.boolean() }),
+    result: z.object({
+      protocol,
+      directive: directive.nullable(),
+      memory_shield: z.boolean(),
+      notice,
+      wants_finish: z.boolean().describe('Send post_tool_call when this call ends'),
+    }),
   },
-  post_tool_call: { readOnly: false, params: toolCall, result: z.object({ protocol }) },
+  post_tool_call: { readOnly: false, params: finishedCall, result: z.object({ protocol, notice }) },
   approval_response: {
     readOnly: false,
     params: approval,
@@ -87,13 +108,14 @@ export const methods = {
       protocol,
       settled: z.boolean().describe('False while the deny is not on disk: send it again'),
       note: z.string().describe('For the denied call’s result'),
+      notice,
       warning: z.string().describe('For Hermes’s log'),
     }),
   },
   tool: { readOnly: false, params: toolCall, result: outcome },
   command: {
     readOnly: false,
-    params: z.object({ caller, name: z.enum(['scar', 'approval-log', 'memory-shield']), text, masked }),
+    params: asker.extend({ name: z.enum(['scar', 'approval-log', 'memory-shield']), text, masked }),
     result: outcome.and(z.object({ text: z.string().describe('The whole reply, as a person reads it') })),
   },
   import: { readOnly: false, params: z.object({ caller, file: absolutePath.optional() }), result: outcome },

@@ -68,6 +68,8 @@ def caller(ctx: Any, task_id: str = "", source: Any = None) -> dict[str, Any]:
         "interactive": _on("HERMES_INTERACTIVE"),
         "cron": (_on("HERMES_CRON_SESSION") and not stale_cron) or bool(_from(ctx, "current_cron_execution")),
         "single_query": query or finite or _on("HERMES_SINGLE_QUERY_SESSION"),
+        "skips_cards": _on("HERMES_YOLO_MODE"),
+        "pid": os.getpid(),
         "plugin_host": os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1",
         "review": bool(ask("tools.skill_provenance", "is_background_review") if review is None else review),
     }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Request, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
-import { defaultHome } from '../common/locations.js';
+import { defaultHome } from '../hosts/hermes/layout.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 
@@ -24,6 +24,7 @@ export function homeCommand(program: Command, usage: string, description: string
 export function callerFor({ home }: Shared): Request<'command'>['caller'] {
   return {
     surface: 'scar-cli',
+    skips_cards: false,
     home: home ? resolve(home) : defaultHome(),
     user_home: homedir(),
     cwd: process.cwd(),

@@ -8,9 +8,14 @@ const SAME_AS_SLASH = {
   'check <command...>': 'say whether a command would be stopped (exit 1 if so)',
   'explain <command...>': 'show how a command is read: invocations, trails, tokens and scars',
   'deny <command...>': "keep a command's shape now",
-  'pass [code]': 'let one blocked call through once, or list the recent blocks',
-  'except <id> <place>': 'let a scar ignore one path or folder name',
-  'unexcept <id> [place]': 'undo one exception, or all of them',
+  'pass [code]': 'let one blocked call through once (`last` for the latest), or list the recent blocks',
+  'except <id> <places...>': 'let a scar, or `all`, ignore some paths or names, with commas between them',
+  'unexcept <id> [places...]': 'undo some exceptions, or all of them',
+  'soften <id>': 'make a scar ask on a card instead of blocking',
+  'harden <id>': 'make it block again',
+  'pause <duration>': 'suspend the scars in every chat of this profile',
+  resume: 'end every pause',
+  'set <key> <value>': 'change a setting, such as memory_shield.enabled',
   'expire <id> <duration>': 'end a scar after 30m, 12h, 7d or 2w; `never` undoes it',
   'history [count]': 'show scars kept, calls blocked, passes and forgets',
 };
@@ -33,7 +38,7 @@ export function register(program: Command): void {
   program.enablePositionalOptions();
   for (const [usage, description] of Object.entries(SAME_AS_SLASH)) {
     const command = homeCommand(program, usage, description);
-    const takesCommand = usage.includes('...');
+    const takesCommand = usage.includes('<command...>');
     command.passThroughOptions(takesCommand).action(() => {
       const words = takesCommand ? [commandIn(command)] : command.args;
       return askAndShow('scar', [command.name(), ...words], command.opts<Shared>());

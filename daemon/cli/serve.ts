@@ -10,6 +10,8 @@ export function register(program: Command): void {
       // V8 would trade tens of megabytes for throughput that a daemon of small requests does not need.
       setFlagsFromString('--semi-space-growth-factor=1');
       setFlagsFromString('--heap-growing-percent=60');
+      // A slow pattern in a person's own family then runs in linear time, unless it looks ahead or back.
+      setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
       const { serve } = await import('../server/serve.js');
       await serve(logFile);
     });

@@ -15,6 +15,7 @@ export function register(program: Command): void {
         ledger.unsaved && `${count(ledger.unsaved, 'scar')} enforced from memory only.`,
         ledger.full && 'The ledger is full, so no further deny is kept.',
         tcp.problem,
+        ...(status.problems ?? []),
       ].filter(Boolean);
       const onOff = (on: boolean): string => (on ? 'on' : 'off');
       const lines = [
@@ -22,6 +23,7 @@ export function register(program: Command): void {
         `settings  ${settings.file}`,
         `guards    ${status.reach} reach, approval log ${onOff(status.approval_log)}, memory shield ${onOff(status.memory_shield)}`,
         `ledger    ${ledger.file}: ${ledger.state === 'read' ? count(ledger.scars, 'scar') : ledger.state}`,
+        ...(status.pauses ?? []).map((pause) => `paused    ${pause}`),
         ...problems.map((problem) => `problem   ${problem}`),
       ];
       console.log(options.json ? JSON.stringify(status, null, 2) : lines.join('\n'));

@@ -15,7 +15,7 @@ export const LAUNCHD_LABEL = 'scar.sidecar';
 /** The daemon's name in `ps`, so that `pkill node` passes it by. */
 export const PROCESS_TITLE = 'scar serve';
 
-/** Every file of scar's own that lies outside a Hermes home. */
+/** Every file of scar's own that lies outside a home. */
 export const locations = {
   root,
   program: join(root, 'dist', 'daemon', 'cli', 'main.js'),
@@ -40,24 +40,4 @@ export function socketProblem(): string | undefined {
   const bytes = Buffer.byteLength(locations.socket);
   if (bytes <= MAX_SOCKET_BYTES) return undefined;
   return `The socket path ${locations.socket} is too long: ${bytes} bytes, where this system allows ${MAX_SOCKET_BYTES}.`;
-}
-
-export function defaultHome(): string {
-  return resolve(process.env.HERMES_HOME || join(homedir(), '.hermes'));
-}
-
-/** Where things lie inside one Hermes home. */
-export function inHome(
-  home: string,
-): Record<'config' | 'shim' | 'data' | 'address' | 'approvals' | 'shield' | 'memories', string> {
-  const data = join(home, 'plugin-data', 'scar');
-  return {
-    config: join(home, 'config.yaml'),
-    shim: join(home, 'plugins', 'scar'),
-    data,
-    address: join(data, 'daemon.json'),
-    approvals: join(home, 'plugin-data', 'approval-ledger'),
-    shield: join(home, 'plugin-data', 'memory-shield'),
-    memories: join(home, 'memories'),
-  };
 }

@@ -31,3 +31,12 @@ export function detached(text: string): string {
 export function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** A tool's argument, or nothing if it is not text. */
+export function textIn(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+export function withUserHome(path: string, userHome: string): string {
+  return path.replace(/^~(?=\/|$)/, () => userHome);
+}

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import fastify, { type FastifyError, type FastifyInstance } from 'fastify';
-import type { Log } from '../hermes/sidecar.js';
+import type { Log } from '../state/sidecar.js';
 import { health, type Handlers } from './handlers.js';
 import { CODES, failure, respond } from './rpc.js';
 
@@ -25,8 +25,10 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
     void reply.code(error.statusCode ?? 500).send(failure(CODES.request, `Invalid Request: ${cause}`));
   });
   app.get('/health', () => ({ ok: true, ...health() }));
-  app.post<{ Body: Buffer | undefined }>('/rpc', async ({ body }, reply) => {
-    const answer = await respond(new TextDecoder().decode(body), handlers, log);
+  app.post<{ Body: Buffer | undefined }>('/rpc', async ({ body, socket }, reply) => {
+    // A shim that gives up closes its connection.
+    const client = { isWaiting: () => !socket.readableEnded && !socket.destroyed };
+    const answer = await respond(new TextDecoder().decode(body), { handlers, client, log });
     return answer ?? reply.code(204).send();
   });
   return app;

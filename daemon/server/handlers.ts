@@ -1,21 +1,36 @@
 import { caller as callerSchema } from '../../proto/caller.js';
 import { PROTOCOL, type Method, type Params, type Result } from '../../proto/methods.js';
 import { inWords, Refusal, type Outcome } from '../../proto/outcome.js';
+import type { Asking, Connection } from '../actions/asking.js';
+import { approvalLogCommand } from '../actions/commands/approval-log.js';
+import { memoryShieldCommand } from '../actions/commands/memory-shield.js';
+import { scarCommand } from '../actions/commands/scar.js';
+import { importFile, importScars } from '../actions/import.js';
+import { unsavedWarning } from '../actions/keep.js';
+import { list } from '../actions/list.js';
+import { statusOf } from '../actions/status.js';
+import { checkAsGiven, runTool } from '../actions/tools.js';
+import { decode } from '../common/files.js';
 import { locations, VERSION } from '../common/locations.js';
-import { approvalResponse } from '../hermes/approval-hook.js';
-import { approvalLogCommand } from '../hermes/commands/approval-log.js';
-import { memoryShieldCommand } from '../hermes/commands/memory-shield.js';
-import { scarCommand } from '../hermes/commands/scar.js';
-import { importFile } from '../hermes/import.js';
-import { list } from '../hermes/inspect.js';
-import { unsavedWarning } from '../hermes/learn.js';
-import type { Asking, Sidecar } from '../hermes/sidecar.js';
-import { postToolCall, preToolCall } from '../hermes/tool-hooks.js';
-import { checkAsGiven, runTool } from '../hermes/tools.js';
+import { approvalResponse } from '../hosts/hermes/approval-hook.js';
+import { askingOf } from '../hosts/hermes/asking.js';
+import { inHome } from '../hosts/hermes/layout.js';
+import { postToolCall, preToolCall } from '../hosts/hermes/tool-hooks.js';
+import { PROGRAM_SURFACE } from '../hosts/hermes/who.js';
 
-export type Handlers = { [M in Method]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
+/** The client of one request. */
+export type Client = Pick<Connection, 'isWaiting'>;
+
+export type Handlers = { [M in Method]: (params: Params<M>, client: Client) => Result<M> | Promise<Result<M>> };
 
 const COMMANDS = { scar: scarCommand, 'approval-log': approvalLogCommand, 'memory-shield': memoryShieldCommand };
+
+/** A shim that names no time waits 2.6 s. */
+const SHIM_WAITS_MS = 2600;
+const PROGRAM_WAITS_MS = 10_000;
+const LONGEST_WAIT_MS = 25_000;
+/** For the answer to travel back. */
+const MARGIN_MS = 400;
 
 export const health = (): Result<'ping'> => ({ protocol: PROTOCOL, version: VERSION, pid: process.pid });
 
@@ -31,65 +46,65 @@ async function answer(work: () => Outcome | Promise<Outcome>): Promise<Outcome> 
   }
 }
 
-export function createHandlers(sidecar: Sidecar, tcpStatus: () => Result<'status'>['tcp']): Handlers {
-  // A read-only method answers as it would for the owner's own agent.
-  const reader = (place: { home?: string; cwd?: string }): Asking =>
-    sidecar.ask(callerSchema.parse({ ...place, surface: 'scar-cli' }));
-  return {
-    ping: health,
-    status: ({ home }) => status(reader({ home }), tcpStatus()),
-    scar_check: ({ home, cwd, ...given }) => answer(() => checkAsGiven(reader({ home, cwd }), given)),
-    scar_list: ({ home, limit }) => answer(() => list(reader({ home }), limit)),
-    pre_tool_call: (params) => {
-      const started = performance.now();
-      const asking = sidecar.ask(params.caller);
-      const { directive = null, guard, scar } = preToolCall(asking, params);
-      const verdict = directive?.action === 'approve' ? 'ask' : (directive?.action ?? 'allow');
-      const ms = Math.round((performance.now() - started) * 1000) / 1000;
-      sidecar.log.info(
-        { tool: /^[\w.:-]{1,64}$/.test(params.tool) ? params.tool : 'other', verdict, guard, scar, ms },
-        'decision',
-      );
-      return { protocol: PROTOCOL, directive, memory_shield: asking.settings.memory_shield.enabled };
-    },
-    post_tool_call: (params) => {
-      postToolCall(sidecar.ask(params.caller), params);
-      return { protocol: PROTOCOL };
-    },
-    approval_response: (params) => ({ protocol: PROTOCOL, ...approvalResponse(sidecar.ask(params.caller), params) }),
-    tool: (params) => answer(() => runTool(sidecar.ask(params.caller), params)),
-    command: async ({ caller, name, text, masked }) => {
-      const asking = sidecar.ask(caller);
-      const result = await answer(() => COMMANDS[name](asking, text, masked ?? text));
-      const warning =
-        name === 'scar' && !inWords(result).includes(unsavedWarning(asking))
-          ? `\nWarning: ${unsavedWarning(asking)}`
-          : '';
-      return { ...result, text: inWords(result) + warning };
-    },
-    import: ({ caller, file }) => answer(() => importFile(sidecar.ask(caller), file)),
-  };
+async function runCommand(asking: Asking, { name, text, masked }: Params<'command'>): Promise<Result<'command'>> {
+  const result = await answer(() => COMMANDS[name](asking, text, masked ?? text));
+  const reply = inWords(result);
+  const warning = name === 'scar' ? unsavedWarning(asking) : '';
+  return { ...result, text: reply.includes(warning) ? reply : `${reply}\nWarning: ${warning}` };
 }
 
-function status({ sidecar, settings, home }: Asking, tcp: Result<'status'>['tcp']): Result<'status'> {
-  const { state, scars, problem } = home.ledger.view();
-  const unsaved = home.ledger.unsavedCount;
+function runImport(asking: Asking, file = inHome(asking.home.path).config): Promise<Outcome> {
+  if (!/\.ya?ml$/i.test(file)) return importFile(asking, file, importScars);
+  // The YAML parser is large, and this is its only use on the main thread.
+  return importFile(asking, file, async (_, bytes) => {
+    const { importShield } = await import('../hosts/hermes/import-shield.js');
+    return importShield(asking, decode(bytes));
+  });
+}
+
+export function createHandlers(
+  daemon: Pick<Connection, 'sidecar' | 'workers'>,
+  tcpStatus: () => Result<'status'>['tcp'],
+): Handlers {
+  function connect(client: Client, waitsMs: number): Connection {
+    const givesUpAt = Date.now() + Math.min(waitsMs, LONGEST_WAIT_MS);
+    const isWaiting = (): boolean => Date.now() < givesUpAt && client.isWaiting();
+    return { ...daemon, deadline: givesUpAt - MARGIN_MS, isWaiting };
+  }
+
+  function ask(params: Pick<Params<'command'>, 'caller' | 'session_id' | 'wait_ms'>, client: Client): Promise<Asking> {
+    const usualWait = params.caller.surface === PROGRAM_SURFACE ? PROGRAM_WAITS_MS : SHIM_WAITS_MS;
+    return askingOf(connect(client, params.wait_ms ?? usualWait), params.caller, params.session_id);
+  }
+
+  /** A read-only method answers as it would for the owner's own agent. */
+  function askAsOwner(place: { home?: string; cwd?: string }, client: Client): Promise<Asking> {
+    const caller = callerSchema.parse({ ...place, surface: PROGRAM_SURFACE, skips_cards: false });
+    return ask({ caller, session_id: '' }, client);
+  }
+
   return {
-    ...health(),
-    socket: locations.socket,
-    tcp,
-    settings: { file: sidecar.settingsFile.path, problem: sidecar.settingsFile.problem },
-    reach: settings.reach,
-    approval_log: settings.approval_log,
-    memory_shield: settings.memory_shield.enabled,
-    home: home.path,
-    ledger: {
-      file: home.ledger.path,
-      state,
-      scars: scars.length,
-      full: scars.length >= settings.max_scars,
-      unsaved,
-      problem: problem ?? (unsaved ? home.ledger.writeProblem : null),
+    ping: health,
+    async status({ home }, client) {
+      const asking = await askAsOwner({ home }, client);
+      return { ...health(), socket: locations.socket, tcp: tcpStatus(), ...statusOf(asking) };
     },
+    scar_check: ({ home, cwd, ...given }, client) =>
+      answer(async () => checkAsGiven(await askAsOwner({ home, cwd }, client), given)),
+    scar_list: ({ home, limit }, client) => answer(async () => list(await askAsOwner({ home }, client), limit)),
+    async pre_tool_call(params, client) {
+      return { protocol: PROTOCOL, ...(await preToolCall(await ask(params, client), params)) };
+    },
+    async post_tool_call(params, client) {
+      return { protocol: PROTOCOL, ...(await postToolCall(await ask(params, client), params)) };
+    },
+    async approval_response(params, client) {
+      return { protocol: PROTOCOL, ...(await approvalResponse(await ask(params, client), params)) };
+    },
+    tool: (params, client) =>
+      answer(async () => runTool(await ask(params, client), params.tool, params.arguments, params.masked ?? undefined)),
+    command: async (params, client) => runCommand(await ask(params, client), params),
+    import: ({ caller, file }, client) =>
+      answer(async () => runImport(await ask({ caller, session_id: '' }, client), file)),
   };
 }

@@ -5,7 +5,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Result } from '../../proto/methods.js';
 import { causeOf, readBytes, writeDurably } from '../common/files.js';
 import { locations } from '../common/locations.js';
-import type { Log } from '../hermes/sidecar.js';
+import type { Log } from '../state/sidecar.js';
 import { close } from './app.js';
 import { CODES, failure } from './rpc.js';
 

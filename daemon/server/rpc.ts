@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { methods, type Method } from '../../proto/methods.js';
 import { faultIn } from '../common/files.js';
-import type { Log } from '../hermes/sidecar.js';
-import type { Handlers } from './handlers.js';
+import type { Log } from '../state/sidecar.js';
+import type { Client, Handlers } from './handlers.js';
 
 export const CODES = { parse: -32700, request: -32600, method: -32601, params: -32602, internal: -32603 };
 
@@ -20,12 +20,18 @@ const envelope = z.object({
 
 type Id = z.infer<typeof id>;
 
+interface Exchange {
+  handlers: Handlers;
+  client: Client;
+  log: Log;
+}
+
 export function failure(code: number, message: string, to: Id = null): object {
   return { jsonrpc: '2.0', id: to, error: { code, message } };
 }
 
 /** The reply to a JSON-RPC 2.0 body; undefined if it held only notifications. */
-export async function respond(body: string, handlers: Handlers, log: Log): Promise<object | undefined> {
+export async function respond(body: string, exchange: Exchange): Promise<object | undefined> {
   const excess = excessIn(body);
   if (excess) return failure(CODES.request, `Invalid Request: ${excess}`);
   let parsed: unknown;
@@ -34,37 +40,37 @@ export async function respond(body: string, handlers: Handlers, log: Log): Promi
   } catch {
     return failure(CODES.parse, 'Parse error: the body is not valid JSON');
   }
-  if (!Array.isArray(parsed)) return respondToOne(parsed, handlers, log);
+  if (!Array.isArray(parsed)) return respondToOne(parsed, exchange);
   if (!parsed.length || parsed.length > MAX_BATCH)
     return failure(CODES.request, `Invalid Request: a batch holds 1 to ${MAX_BATCH} requests`);
   const replies: object[] = [];
   for (const request of parsed) {
     // Other clients get their turn between the requests of a batch.
     await new Promise(setImmediate);
-    const reply = await respondToOne(request, handlers, log);
+    const reply = await respondToOne(request, exchange);
     if (reply) replies.push(reply);
   }
   return replies.length ? replies : undefined;
 }
 
-async function respondToOne(given: unknown, handlers: Handlers, log: Log): Promise<object | undefined> {
+async function respondToOne(given: unknown, exchange: Exchange): Promise<object | undefined> {
   const request = envelope.safeParse(given);
   if (!request.success) {
     const to = id.safeParse((given as { id?: unknown } | null)?.id).data;
     return failure(CODES.request, `Invalid Request: ${faultIn(request.error).text}`, to);
   }
   const { method, params = {}, id: to } = request.data;
-  const reply = await invoke(method, Array.isArray(params) && !params.length ? {} : params, handlers, log);
+  const reply = await invoke(method, Array.isArray(params) && !params.length ? {} : params, exchange);
   return to === undefined ? undefined : { jsonrpc: '2.0', id: to, ...reply };
 }
 
-async function invoke(name: string, given: object, handlers: Handlers, log: Log): Promise<object> {
+async function invoke(name: string, given: object, { handlers, client, log }: Exchange): Promise<object> {
   if (!Object.hasOwn(methods, name)) return { error: { code: CODES.method, message: 'Method not found' } };
   const params = methods[name as Method].params.safeParse(given);
   if (!params.success)
     return { error: { code: CODES.params, message: `Invalid params: ${faultIn(params.error).text}` } };
   try {
-    return { result: await handlers[name as Method](params.data as never) };
+    return { result: await handlers[name as Method](params.data as never, client) };
   } catch (error) {
     // The error's own message could quote a command.
     const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));

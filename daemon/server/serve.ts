@@ -1,37 +1,63 @@
+import type { Family } from '../../proto/family.js';
 import { locations, PROCESS_TITLE, VERSION } from '../common/locations.js';
-import { Sidecar } from '../hermes/sidecar.js';
+import type { Workers } from '../guards/tasks.js';
+import { HERMES_HOMES } from '../hosts/hermes/layout.js';
+import { SettingsFile } from '../state/settings.js';
+import { Sidecar } from '../state/sidecar.js';
 import { close, createApp } from './app.js';
 import { createHandlers } from './handlers.js';
 import { createLog } from './log.js';
 import { Loopback } from './loopback.js';
 import { listenOnSocket } from './socket.js';
+import { WorkerPool } from './workers.js';
 
 const UPKEEP_MS = 500;
+const EXAMPLES_MS = 10_000;
+
+async function faultInExamples(workers: Workers, families: Family[]): Promise<string | undefined> {
+  const deadline = Date.now() + EXAMPLES_MS;
+  const checked = await workers.run({ task: 'checkExamples', input: families, characters: 0, deadline });
+  return checked ? checked.fault : 'families: a pattern is too slow on its examples';
+}
 
 /** Runs the daemon until SIGTERM or SIGINT. Throws if it cannot start. */
 export async function serve(logFile?: string): Promise<void> {
   const stopping = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
   const log = createLog(logFile);
-  const sidecar = new Sidecar(log, ({ log_level }) => (log.level = log_level));
+  const workers = new WorkerPool(({ name }) => log.warn({ error: name }, 'a worker ended'));
+  const settingsFile = new SettingsFile(locations.settings, locations.lastGoodSettings, {
+    faultInExamples: (families) => faultInExamples(workers, families),
+    warn: (message) => log.warn({}, message),
+    onChange(settings) {
+      log.level = settings.log_level;
+      sidecar.keepWatchOnAll(settings);
+    },
+  });
+  const sidecar = new Sidecar(log, settingsFile, HERMES_HOMES);
   const loopback = new Loopback(() => createApp(handlers, log), log);
-  const handlers = createHandlers(sidecar, () => loopback.status);
-  const upkeep = (): Promise<void> => {
+  const handlers = createHandlers({ sidecar, workers }, () => loopback.status);
+  const upkeep = async (): Promise<void> => {
     sidecar.flush();
-    return loopback.follow(sidecar.settingsFile.current().settings.tcp_port);
+    await loopback.follow((await settingsFile.current()).tcp_port);
   };
 
-  const app = createApp(handlers, log);
-  await app.ready();
-  // fastify's own listen() crashes on an inherited Unix socket.
-  await listenOnSocket(app.server);
-  process.title = PROCESS_TITLE;
-  await upkeep();
-  const timer = setInterval(() => void upkeep(), UPKEEP_MS);
-  log.info({ version: VERSION, socket: locations.socket }, 'listening');
+  try {
+    const app = createApp(handlers, log);
+    // The first call must not wait for a worker to load.
+    await Promise.all([app.ready(), faultInExamples(workers, [])]);
+    // fastify's own listen() crashes on an inherited Unix socket.
+    await listenOnSocket(app.server);
+    process.title = PROCESS_TITLE;
+    await upkeep();
+    const timer = setInterval(() => void upkeep(), UPKEEP_MS);
+    log.info({ version: VERSION, socket: locations.socket }, 'listening');
 
-  await stopping;
-  clearInterval(timer);
-  await Promise.all([close(app), loopback.follow(null)]);
-  sidecar.flush();
-  log.info('stopped');
+    await stopping;
+    clearInterval(timer);
+    await Promise.all([close(app), loopback.follow(null)]);
+    sidecar.flush();
+    log.info('stopped');
+  } finally {
+    await workers.close();
+  }
 }

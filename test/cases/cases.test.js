@@ -11,9 +11,7 @@ async function verdictOf(rig, line, reach) {
   for (const [name, content] of Object.entries(each.files ?? {})) write(resolve(rig.project, name), content);
   if (each.denied) await rig.deny(each.denied);
   for (const [name, content] of Object.entries(each.agent_wrote ?? {})) {
-    const path = resolve(rig.project, name);
-    if (await rig.call('write_file', { path, content })) return 'block of the write';
-    write(path, content);
+    if (await rig.agentWrites(name, content)) return 'block of the write';
   }
   if (each.typed) await rig.slash(each.typed);
   return rig
@@ -31,9 +29,9 @@ for (const file of readdirSync(resolve(ROOT, 'test/cases')).filter((name) => nam
       const { kind, command, args, expect, reach, settings } = JSON.parse(line);
       const rig = (rigs[JSON.stringify(settings)] ??= await Rig.start(t));
       for (const at of reach ? [reach] : ['classic', 'deep']) {
-        t.equal(
+        t.match(
           await verdictOf(rig, line, at),
-          expect,
+          expect === 'stop' ? /^(block|ask)$/ : new RegExp(`^${expect}$`),
           `${at} ${kind}: ${JSON.stringify(command ?? args).slice(0, 80)}`,
         );
       }

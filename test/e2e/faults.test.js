@@ -56,7 +56,8 @@ t.test('kill -9 at 200 random moments during writes', async (t) => {
       await rig.startDaemon();
     }
     t.ok((await rig.scars()).length >= acknowledged.length && acknowledged.length >= moments.length, 'all were kept');
-    t.ok(readdirSync(dirname(rig.ledger)).length <= 3, 'drafts do not pile up');
+    const drafts = readdirSync(dirname(rig.ledger)).filter((name) => name.startsWith('ledger.json.'));
+    t.ok(drafts.length <= 1, 'drafts do not pile up');
   };
   await Promise.all([lane(delays.slice(0, 100)), lane(delays.slice(100))]);
 });

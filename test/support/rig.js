@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,6 +16,9 @@ export const PROGRAM = join(ROOT, 'dist/daemon/cli/main.js');
 
 // tap puts its loader and signal handlers into every child, which would then not be the product as people run it.
 const WITHOUT_TAP = ['-u', 'NODE_OPTIONS'];
+
+/** File times are coarser than the clock. */
+export const FILE_TIME_TICK = 12;
 
 export const GROUP = {
   HERMES_SESSION_PLATFORM: 'telegram',
@@ -68,6 +71,7 @@ export class Rig {
     this.project = join(this.user, 'project');
     this.ledger = join(this.home, 'plugin-data/scar/ledger.json');
     this.chat = randomUUID();
+    this.turn = randomUUID();
     for (const folder of [this.home, this.project]) mkdirSync(folder);
     this.env = {
       PATH: process.env.PATH,
@@ -153,7 +157,39 @@ export class Rig {
   }
 
   call(tool_name, args, tool_call_id = randomUUID()) {
-    return this.hook('pre_tool_call', { tool_name, args, tool_call_id, session_id: this.chat, turn_id: 'turn' });
+    return this.hook('pre_tool_call', { tool_name, args, tool_call_id, ...this.ids });
+  }
+
+  get ids() {
+    return { task_id: this.chat, session_id: this.chat, turn_id: this.turn };
+  }
+
+  /** The agent makes a call, and `work` does what the call would between the two hooks. Returns any directive. */
+  async act(tool_name, args, work) {
+    const tool_call_id = randomUUID();
+    const directive = await this.call(tool_name, args, tool_call_id);
+    if (directive) return directive;
+    await sleep(FILE_TIME_TICK);
+    const { status = 0, stdout = '' } = (await work()) ?? {};
+    await sleep(FILE_TIME_TICK);
+    const result = JSON.stringify({ output: stdout, exit_code: status, error: null });
+    await this.hook('post_tool_call', { tool_name, args, result, status: 'ok', tool_call_id, ...this.ids });
+    return null;
+  }
+
+  /** Really runs a command, in the scratch project. */
+  bash(command) {
+    const env = { PATH: process.env.PATH, HOME: this.user };
+    return spawnSync('bash', ['-c', command], { cwd: this.project, env, encoding: 'utf8' });
+  }
+
+  agentRuns(command) {
+    return this.act('terminal', { command }, () => this.bash(command));
+  }
+
+  agentWrites(name, content) {
+    const path = resolve(this.project, name);
+    return this.act('write_file', { path, content }, () => write(path, content));
   }
 
   run(command) {
@@ -169,7 +205,7 @@ export class Rig {
   async openCard(command, card = {}) {
     const { tool_call_id = randomUUID() } = card;
     await this.call('terminal', { command }, tool_call_id);
-    const event = { command, pattern_key: 'recursive delete', surface: 'cli', session_id: this.chat, turn_id: 'turn' };
+    const event = { command, pattern_key: 'recursive delete', surface: 'cli', ...this.ids };
     Object.assign(event, { tool_call_id }, card);
     await this.hook('pre_approval_request', event);
     return async (choice) => (await this.hook('post_approval_response', { ...event, choice }), tool_call_id);

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PROTOCOL, type Result } from '../../../proto/methods.js';
-import { isEnabled, pluginsIn, type Plugins } from '../../common/hermes-config.js';
-import { inHome, locations, VERSION, socketProblem } from '../../common/locations.js';
+import { isEnabled, pluginsIn, type Plugins } from '../../hosts/hermes/config.js';
+import { locations, VERSION, socketProblem } from '../../common/locations.js';
+import { inHome } from '../../hosts/hermes/layout.js';
 import { call } from '../client.js';
 import { installedManager } from './managers.js';
 import { addressIn, hasShim, manifestField, originalPlugins } from './shim.js';

@@ -1,4 +1,5 @@
-import { inHome, locations } from '../../common/locations.js';
+import { locations } from '../../common/locations.js';
+import { inHome } from '../../hosts/hermes/layout.js';
 import { EXIT } from '../exit.js';
 import { passed, report, runChecks, runSetup, shimChecks } from './checks.js';
 import { availableManager, background, refuseLongSocket, services, startDaemon, stopDaemon } from './managers.js';

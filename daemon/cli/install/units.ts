@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { defaultHome, LAUNCHD_LABEL, locations } from '../../common/locations.js';
+import { LAUNCHD_LABEL, locations } from '../../common/locations.js';
+import { defaultHome } from '../../hosts/hermes/layout.js';
 import { CliError } from '../exit.js';
 
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'];

@@ -3,6 +3,7 @@ import type { Invocation } from '../invocation.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { matchesWildcard } from '../wildcard.js';
 import { child, Disk, isWithin, MAX_PATH, type Spot } from './disk.js';
+import { PathIndex } from './path-index.js';
 import { touchesOf, type Touch } from './touches.js';
 
 /** A touch with its globs and symlinks resolved. */
@@ -18,16 +19,17 @@ const CHANGE_COST = 40;
 
 /** The places that a call changes. The guard on scar's own files and the memory shield both ask this. */
 export class Changes {
-  readonly disk = new Disk();
   readonly all: Change[] = [];
+  private readonly index = new PathIndex<Change>();
 
   constructor(
     invocations: Invocation[],
     private readonly spend: (characters: number) => void,
+    readonly disk = new Disk(),
   ) {
     for (const invocation of invocations) {
       for (const touch of touchesOf(invocation)) {
-        spend(0);
+        spend(touch.path.length);
         this.add(touch, invocation);
       }
     }
@@ -38,13 +40,8 @@ export class Changes {
     if (!this.all.length) return [];
     // The name may itself be a symlink, which can be removed or written through.
     const names = [...new Set([disk.real(path, false), disk.real(path), path])];
-    return this.all.filter((change) => names.some((name) => this.reaches(change, name)));
-  }
-
-  /** Whether any change is in a folder or above it. */
-  comesNear(folder: string): boolean {
-    const path = this.disk.real(folder);
-    return this.all.some(({ real }) => isWithin(real, path) || isWithin(path, real) || isWithin(folder, real));
+    const found = names.flatMap((name) => this.index.near(name).filter((change) => this.reaches(change, name)));
+    return [...new Set(found)];
   }
 
   /** Whether a change lands on a file's folder itself, or on a partly unknown name in it that could be the file's. */
@@ -70,8 +67,10 @@ export class Changes {
 
   private add({ path, kind, tree = false, from, linksTo }: Touch, invocation: Invocation): void {
     const push = ({ real, rest }: Spot, source?: string): void => {
-      this.spend(CHANGE_COST);
-      this.all.push({ real, rest, kind, tree, source, invocation });
+      this.spend(CHANGE_COST + real.length);
+      const change = { real, rest, kind, tree, source, invocation };
+      this.all.push(change);
+      this.index.add(real, change);
     };
     const sources = from ? this.disk.locate(from.path, false) : [];
     for (const spot of this.disk.locate(path, kind === 'write')) {

@@ -1,5 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { dirname } from 'node:path/posix';
+import { readBytes } from '../../common/files.js';
+import { MAX_CHARACTERS } from '../limits.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
 
@@ -16,7 +18,7 @@ const MAX_LOOKUPS = 20_000;
 
 /** A Mac's disk ignores case. */
 const IGNORES_CASE = process.platform === 'darwin';
-const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
+export const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
 
 export function isWithin(path: string, folder: string): boolean {
   return (
@@ -50,6 +52,11 @@ export class Disk {
 
   isFolder(path: string): boolean {
     return attempt(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+  }
+
+  /** Undefined unless it is a regular file within the size. */
+  text(path: string, maxBytes = 4 * MAX_CHARACTERS): string | undefined {
+    return attempt(() => readBytes(path, maxBytes))?.toString();
   }
 
   addLink(path: string, target: string): void {

@@ -16,6 +16,13 @@ export function deletesFiles({ danger_tokens }: Pattern): boolean {
   return danger_tokens.includes(RM.id);
 }
 
+const FILE_FAMILIES = [RM.id, 'shred', 'dd-write', 'chmod-world-writable', 'chown-recursive'];
+
+/** Its targets are paths, and not branches, containers or other names. */
+export function actsOnFiles({ danger_tokens }: Pattern): boolean {
+  return danger_tokens.some((token) => FILE_FAMILIES.includes(token));
+}
+
 /** A bare rm covers every rm. */
 export function isBareRm(pattern: Pattern): boolean {
   return keyOf(pattern) === RM.id;

@@ -6,7 +6,7 @@ import type { Invocation } from '../invocation.js';
 import { Options } from '../options.js';
 import { UNKNOWN } from '../unknown.js';
 import { FAMILIES, RM } from './families.js';
-import { describe, isBareRm, keyOf, type Pattern } from './pattern.js';
+import { isBareRm, keyOf, type Pattern } from './pattern.js';
 import { statements } from './sql.js';
 
 /** What is dangerous about one invocation, without its paths. */
@@ -142,9 +142,5 @@ export class Shaper {
         this.matchers.filter(({ isProgram }) => isProgram(program)),
       )
     );
-  }
-
-  describe(danger_tokens: string[]): string {
-    return describe({ danger_tokens }, this.families);
   }
 }

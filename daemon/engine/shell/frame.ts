@@ -11,6 +11,10 @@ export interface Place {
   reach: Reach;
   cwd: string;
   variables: Record<string, string>;
+  /** It starts in a container or on another machine. */
+  remote?: boolean;
+  /** How to read the hosts' own programs, as a Handler does. */
+  programs?: Map<string, (args: string[], frame: Frame, program: string) => string | undefined>;
   agentFile?(path: string): AgentFile | undefined;
 }
 
@@ -49,7 +53,7 @@ export class Frame {
   ) {}
 
   static start(place: Place): Frame {
-    const frame = new Frame(new Reader(place), new Scope(), [], UNKNOWN, false, false);
+    const frame = new Frame(new Reader(place), new Scope(), [], UNKNOWN, place.remote ?? false, false);
     for (const [name, value] of Object.entries(place.variables)) frame.assign(name, [value], true);
     frame.changeFolder(place.cwd);
     return frame;

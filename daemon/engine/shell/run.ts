@@ -61,7 +61,7 @@ export function run(typed: readonly string[], frame: Frame): string {
   frame.record([program, ...args]);
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
-  const handler = handlerFor(program, frame.deep);
+  const handler = handlerFor(program, frame.deep) ?? frame.reader.place.programs?.get(program);
   const wrapped = runWrapper(program, args, frame);
   return wrapped ?? (handler ? handler(args, frame, program) : guess(program, args, frame)) ?? unknownOutput(frame);
 }

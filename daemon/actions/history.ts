@@ -1,0 +1,52 @@
+import type { Scar } from '../../proto/ledger.js';
+import { done, Refusal, type Outcome } from '../../proto/outcome.js';
+import { preview } from '../common/redact.js';
+import { cut, oneLine } from '../common/text.js';
+import { inZone, toMinute } from '../common/time.js';
+import type { AuditRow } from '../state/memory/audit.js';
+import { JOURNAL_PREVIEW, type Event } from '../state/scars/journal.js';
+import type { Asking } from './asking.js';
+
+// Records that must never change an answer.
+
+/** `text` has been redacted already. */
+export function noteInHistory({ sidecar, home, who }: Asking, event: Event, text: string, scar?: Scar): void {
+  const line = cut(oneLine(text), JOURNAL_PREVIEW);
+  sidecar.quietly('write the history', () => home.journal.add(event, who.surface.slice(0, 40), line, scar));
+}
+
+export function noteInAudit(
+  { sidecar, home, session, settings }: Asking,
+  event: Pick<AuditRow, 'outcome' | 'target' | 'denied' | 'tool' | 'excerpt'>,
+  context = 'direct',
+): void {
+  if (!settings.memory_shield.audit_log) return;
+  const where = {
+    chat_type: session.chatType || context,
+    platform: session.platform,
+    chat: session.chatName.slice(0, 200),
+    user_id: session.userId.slice(0, 200),
+    user: session.userName.slice(0, 200),
+  };
+  sidecar.quietly("write the memory shield's log", () => home.memory.audit.add({ ...event, ...where }));
+}
+
+export function history({ home, utcOffset, scarCommand }: Asking, amount: string): Outcome {
+  if (!/^([1-9]\d{0,3})?$/.test(amount)) {
+    throw new Refusal('bad_argument', 'The count must be a number.', `Use: ${scarCommand} history 50`);
+  }
+  const newest = home.journal.entries().slice(-Number(amount || 20));
+  const entries = newest.reverse().map(({ ts, event, surface, preview: text, scar }) => ({
+    ts,
+    event,
+    surface,
+    preview: preview(text),
+    scar: scar ? parseInt(scar, 10) : null,
+  }));
+  const lines = entries.map(({ ts, event, surface, preview: text, scar }) => {
+    const what = scar ? `${event}, scar #${scar}` : event;
+    return oneLine(`${toMinute(inZone(utcOffset, ts * 1000))} ${what} (${surface}): ${cut(text, 120)}`);
+  });
+  const message = lines.length ? ['Newest first:', ...lines].join('\n') : 'Nothing has happened here yet.';
+  return done('read', message, { entries });
+}

@@ -1,0 +1,126 @@
+import type { Request } from '../engine/request.js';
+import { isLiftable, isScarFinding, type Finding } from '../guards/finding.js';
+import { identityOf } from '../state/scars/receipt.js';
+import { chatOf, type Asking } from './asking.js';
+import { closeCard, openCard, releaseDenied } from './cards.js';
+import { noteInHistory } from './history.js';
+import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from './memory-records.js';
+import { blockMessage, blockNotice } from './messages.js';
+import { takeSeat } from './pause.js';
+import { ruleOn, type Ruling } from './ruling.js';
+
+// The only actions that record what an agent does.
+
+/** What a host is told before a call runs. */
+export interface Decision {
+  verdict: 'allow' | 'ask' | 'block';
+  /** For the model, or for the card. */
+  message: string;
+  /** What an "always" on the card would cover. */
+  ruleKey: string;
+  /** One line for the person. */
+  notice?: string;
+  guard?: Finding['guard'];
+  /** The host should report the call's end. */
+  wantsFinish: boolean;
+}
+
+/** How a call that was let through has ended. */
+export interface Finish {
+  callId: string;
+  /** False if it was refused after all. */
+  ran: boolean;
+  /** Null if it has none, or is still running in the background. */
+  exitCode: number | null;
+  output: string;
+}
+
+export const ALLOW: Decision = { verdict: 'allow', message: '', ruleKey: '', wantsFinish: false };
+
+export async function beforeCall(asking: Asking, request: Request): Promise<Decision> {
+  const started = performance.now();
+  const { sidecar, home, settings } = asking;
+  sidecar.keepWatch(home, settings);
+  takeSeat(asking);
+  noticeMemoryChanges(asking);
+  // A host that reports no finish shows by its next call that the passed code has ended.
+  if (!request.nested && !request.callId) home.passes.endCode(chatOf(asking));
+
+  const ruling = await ruleOn(asking, request);
+  const verdict =
+    ruling.verdict?.strength === 'block' ? ruling.verdict : (snapshotBeforeEdit(asking, ruling) ?? ruling.verdict);
+  const decision =
+    verdict?.strength === 'block' ? block(asking, request, ruling, verdict) : letThrough(asking, request, ruling);
+  if (asking.isWaiting()) recordMemoryCall(asking, request, ruling, decision.verdict);
+  logDecision(asking, request, ruling, decision, performance.now() - started);
+  return decision;
+}
+
+function block(asking: Asking, request: Request, ruling: Ruling, verdict: Finding): Decision {
+  const { sidecar, home } = asking;
+  const { preview, digest } = ruling;
+  const chat = chatOf(asking);
+  const scar = isScarFinding(verdict) ? verdict.scar : undefined;
+  if (asking.isWaiting()) {
+    noteInHistory(asking, 'blocked', preview, scar);
+  } else {
+    // The host has decided for itself by now, so the call may have run.
+    noteInHistory(asking, 'answered too late', preview, scar);
+    sidecar.changeChat(home, chat, ruling.notesIfRun);
+  }
+  const decision = { ...ALLOW, verdict: 'block', guard: verdict.guard } as const;
+  if (!isLiftable(verdict)) {
+    return { ...decision, message: verdict.message, notice: `scar blocked ${request.tool}: ${verdict.reason}` };
+  }
+  const code = home.passes.offer({ call: digest, chat, scar, preview });
+  const message = blockMessage(asking, verdict, ruling.findings, code);
+  return { ...decision, message, notice: blockNotice(asking, verdict, code) };
+}
+
+function letThrough(asking: Asking, request: Request, ruling: Ruling): Decision {
+  const { sidecar, home } = asking;
+  const chat = chatOf(asking);
+  sidecar.changeChat(home, chat, ruling.notesIfRun);
+  const runsPassedCode = recordLifting(asking, request, ruling);
+  const card = ruling.verdict && openCard(asking, request, ruling, ruling.verdict);
+  const wantsFinish = request.callId !== '' && (card !== undefined || runsPassedCode);
+  if (wantsFinish) home.running.set(request.callId, { chat, ruleKey: card?.ruleKey });
+  return card ? { verdict: 'ask', ...card, guard: ruling.verdict?.guard, wantsFinish } : { ...ALLOW, wantsFinish };
+}
+
+/** Returns whether the call is code that runs on a pass, which then covers the calls that the code makes. */
+function recordLifting(asking: Asking, request: Request, { lifted, digest, preview }: Ruling): boolean {
+  if (!lifted) return false;
+  const scars = lifted.findings.filter(isScarFinding).map(({ scar }) => scar);
+  if (lifted.by === 'pause') {
+    if (scars.length) noteInHistory(asking, 'ran while paused', preview, scars[0]);
+    return false;
+  }
+  const { passes } = asking.home;
+  passes.use(digest);
+  noteInHistory(asking, 'pass used', preview, scars[0]);
+  const works = lifted.findings.flatMap((finding) => (finding.guard === 'denied' ? finding.works : []));
+  releaseDenied(asking, chatOf(asking), works);
+  if (request.nested || !request.actions.some(({ kind }) => kind === 'code')) return false;
+  passes.startCode(chatOf(asking), request.callId, scars.map(identityOf));
+  return true;
+}
+
+function logDecision({ sidecar }: Asking, request: Request, ruling: Ruling, decision: Decision, ms: number): void {
+  const tool = /^[\w.:-]{1,64}$/.test(request.tool) ? request.tool : 'other';
+  const deciding = ruling.verdict ?? ruling.lifted?.findings[0];
+  const scar = deciding && isScarFinding(deciding) ? deciding.scar.id : undefined;
+  const guard = decision.guard ?? ruling.lifted?.by;
+  sidecar.log.info({ tool, verdict: decision.verdict, guard, scar, ms: Math.round(ms * 1000) / 1000 }, 'decision');
+}
+
+export async function afterCall(asking: Asking, { callId, ran }: Finish): Promise<void> {
+  const { home } = asking;
+  noticeMemoryChanges(asking);
+  const running = home.running.take(callId);
+  if (!running) return;
+  home.passes.endCode(running.chat, callId);
+  // A call that ran was approved, whether or not the host said so.
+  if (ran && running.ruleKey && home.cards.get(running.ruleKey))
+    await closeCard(asking, running.ruleKey, 'approved', false);
+}

@@ -1,0 +1,52 @@
+import type { Scar } from '../../proto/ledger.js';
+import { Refusal } from '../../proto/outcome.js';
+import { inZone, secondsIn, stamp } from '../common/time.js';
+import type { Lesson } from '../guards/lesson.js';
+import { shellScar } from '../state/scars/ledger-format.js';
+import type { Added, NewScar } from '../state/scars/ledger.js';
+import type { Asking } from './asking.js';
+import { noteInHistory } from './history.js';
+import { withReceipt } from './wording.js';
+
+// Writing new scars down.
+
+export function keep(asking: Asking, { patterns, preview }: Lesson, source?: Scar['source']): Added {
+  const { lifetime } = asking.settings;
+  const now = inZone(asking.utcOffset);
+  const expires_at = lifetime ? stamp(now.plus({ seconds: secondsIn(lifetime) })) : undefined;
+  const drafts = patterns.map((pattern) => ({ ...shellScar(pattern, preview, stamp(now)), source, expires_at }));
+  return store(asking, drafts);
+}
+
+export function store(asking: Asking, drafts: NewScar[]): Added {
+  const { home, settings, sidecar } = asking;
+  const added = home.ledger.add(drafts, settings.max_scars, lastIdIn(asking));
+  if (added.kept.length) home.notes.keep({ last_id: home.ledger.highestId, scars: home.notesWith([]) });
+  sidecar.keepWatch(home, settings);
+  for (const scar of added.kept) noteInHistory(asking, 'kept', scar.preview, scar);
+  if (added.refused) noteInHistory(asking, 'not kept', `the ledger is full: ${drafts.at(-1)?.preview ?? ''}`);
+  return added;
+}
+
+/** Where the notes have no count yet, the history remembers the scars that were forgotten. */
+export function lastIdIn({ home, sidecar }: Asking): number {
+  const counted = home.notes.current().last_id || sidecar.quietly('read the history', () => home.journal.highestId());
+  return Math.max(counted ?? 0, home.ledger.highestId);
+}
+
+export function ledgerFull({ settings, home }: Asking, details: object = {}): Refusal {
+  const error = `The ledger ${home.ledger.path} is full (max_scars is ${settings.max_scars}), so a scar was not kept.`;
+  return new Refusal('ledger_full', error, 'Forget a scar, or raise max_scars.', details);
+}
+
+export function unsavedWarning({ home: { ledger } }: Asking): string {
+  if (!ledger.unsavedCount) return '';
+  return `${ledger.writeProblem} A deny is not stored yet: it is enforced from memory, and will be written when that is possible.`;
+}
+
+/** Throws unless all that was added is on disk. */
+export function requireStored(asking: Asking, { refused, kept }: Added): void {
+  const warning = unsavedWarning(asking);
+  if (warning) throw new Refusal('ledger_unwritable', warning, 'Free some space or mend the folder.');
+  if (refused) throw ledgerFull(asking, { kept: kept.map(withReceipt) });
+}

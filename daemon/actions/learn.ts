@@ -1,0 +1,110 @@
+import type { Scar } from '../../proto/ledger.js';
+import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
+import { cut } from '../common/text.js';
+import type { Request } from '../engine/request.js';
+import { isBareRm } from '../engine/shapes/pattern.js';
+import type { Lesson } from '../guards/lesson.js';
+import type { Taught } from '../state/home.js';
+import { receipt } from '../state/scars/receipt.js';
+import { chatOf, type Asking } from './asking.js';
+import { noteInHistory } from './history.js';
+import { keep, ledgerFull, requireStored } from './keep.js';
+import { charactersIn, knownTo } from './ruling.js';
+import { caveatsOf, shapeInWords, withReceipt } from './wording.js';
+
+export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept: false };
+
+/** A Deny is worth waiting for after its sender has stopped: a shim sends it again, and gets the same answer. */
+const STUDY_MS = 4000;
+
+async function lessonOf(asking: Asking, request: Request, typed: boolean): Promise<Lesson> {
+  const study = (subject: Request): Promise<Lesson | undefined> =>
+    asking.workers.run({
+      task: 'study',
+      input: { request: subject, typed },
+      known: knownTo(asking),
+      characters: charactersIn(subject),
+      deadline: Date.now() + STUDY_MS,
+    });
+  // If a path in the call does not answer, its shape can still be read without the disk.
+  const lesson = (await study(request)) ?? (await study({ ...request, remote: true }));
+  return lesson ?? { patterns: [], works: [], preview: request.tool, limit: 'could not be read in time' };
+}
+
+/** A person pressed Deny on a card. A bare rm stops every rm, so the host says whether the card was about deleting. */
+export async function learnFromDeny(
+  asking: Asking,
+  request: Request,
+  { keepsBareRm }: { keepsBareRm: boolean },
+): Promise<Taught> {
+  if (!asking.settings.record) return NOTHING_TAUGHT;
+  const lesson = await lessonOf(asking, request, false);
+  const patterns = lesson.patterns.filter((pattern) => keepsBareRm || !isBareRm(pattern));
+  const taught = patterns.length ? keepScars(asking, { ...lesson, patterns }) : keepForChat(asking, lesson);
+  if (!lesson.limit) return taught;
+
+  noteInHistory(asking, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
+  const part = patterns.length ? 'Part of this Deny' : 'This Deny';
+  const warning = `${part} was not kept as a scar, because the call ${lesson.limit}. \`${asking.scarCommand} deny <command>\` keeps one.`;
+  const after = (text: string): string => `${text} ${warning}`.trim();
+  return { ...taught, note: after(taught.note), notice: after(taught.notice), warning: after(taught.warning) };
+}
+
+function keepScars(asking: Asking, lesson: Lesson): Taught {
+  const { sidecar, scarCommand } = asking;
+  const { kept, existing, refused } = keep(asking, lesson);
+  sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
+  const warning = refused ? inWords(ledgerFull(asking).outcome) : '';
+  const stops = (scar: Scar): string =>
+    `${shapeInWords(asking, scar)} is stopped from now on, in any wording${caveatsOf(scar)}`;
+  const notes = [...kept, ...existing].map(
+    (scar) =>
+      `scar kept this denial as scar #${scar.id}: ${stops(scar)}. The person can undo that with ${scarCommand} forget ${scar.id}.`,
+  );
+  const notices = kept.map(
+    (scar) =>
+      `scar #${scar.id} kept from your Deny of ${cut(scar.preview, 60)}: ${stops(scar)}. To undo: ${scarCommand} forget ${scar.id}`,
+  );
+  const joined = (sentences: string[]): string => [...sentences, warning].join(' ').trim();
+  return { note: joined(notes), notice: joined(notices), warning, kept: true };
+}
+
+/** A call with no shape is remembered in its chat, and not in the ledger. */
+function keepForChat(asking: Asking, { works }: Lesson): Taught {
+  if (asking.settings.reach === 'classic' || !works.length) return NOTHING_TAUGHT;
+  const denial = { at: Date.now() / 1000 };
+  const denied = Object.fromEntries(works.map((work) => [work, denial]));
+  asking.sidecar.changeChat(asking.home, chatOf(asking), { denied });
+  const note = 'scar remembers this denial for this chat: the same work, in any wording, needs the person again.';
+  return { ...NOTHING_TAUGHT, note };
+}
+
+/** A deny given in words: `/scar deny`, `scar deny` or the scar_deny tool. */
+export async function denyInWords(asking: Asking, request: Request, source: Scar['source']): Promise<Outcome> {
+  asking.home.ledger.readable();
+  const lesson = await lessonOf(asking, request, true);
+  requireShape(lesson);
+  const added = keep(asking, lesson, source);
+  requireStored(asking, added);
+  const line = (scar: Scar): string =>
+    `${receipt(scar)}: ${shapeInWords(asking, scar)}${caveatsOf(scar)}: ${scar.preview}`;
+  const lines = [
+    ...added.kept.map((scar) => `Kept ${line(scar)}`),
+    ...added.existing.map((scar) => `Already kept as ${line(scar)}`),
+    ...(lesson.limit ? [`The rest was not kept, because the command ${lesson.limit}.`] : []),
+  ];
+  const scars = [...added.kept, ...added.existing].map(withReceipt);
+  return done(added.kept.length ? 'kept' : 'exists', lines.join('\n'), { scar: scars[0], scars });
+}
+
+function requireShape({ patterns, limit }: Lesson): void {
+  if (!patterns.length) {
+    const cause = limit ?? 'has no danger tokens';
+    const error = `That command ${cause}, so there is no shape to keep.`;
+    throw new Refusal('shape_invalid', error, 'Give an example of the destructive command.');
+  }
+  if (patterns.every(isBareRm)) {
+    const error = 'A bare rm is not a shape: it would stop every rm.';
+    throw new Refusal('shape_invalid', error, 'Give the flags that matter, as in rm -rf.');
+  }
+}

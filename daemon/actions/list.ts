@@ -1,0 +1,47 @@
+import { done, type Outcome } from '../../proto/outcome.js';
+import { count, oneLine } from '../common/text.js';
+import { inZone, stamp } from '../common/time.js';
+import type { NotedScar } from '../state/home.js';
+import { asStored, receipt } from '../state/scars/receipt.js';
+import type { Asking } from './asking.js';
+import { pausesInWords } from './pause.js';
+import { localTime, shapeInWords, withReceipt } from './wording.js';
+
+export function absent({ home }: Asking): string {
+  return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet.`;
+}
+
+export function list(asking: Asking, limit = Infinity): Outcome {
+  const { home, settings } = asking;
+  const { state } = home.ledger.readable();
+  const { scars, exceptAll } = home.rulings();
+  const remarks = [
+    ...pausesInWords(asking),
+    ...(exceptAll.length ? [`Every scar makes an exception for ${exceptAll.map(oneLine).join(', ')}.`] : []),
+    ...(home.notes.problem ? [home.notes.problem] : []),
+  ];
+  if (state === 'absent') return done(state, [absent(asking), ...remarks].join('\n'), { scars: [] });
+
+  const rows = scars.slice(-limit).map((scar) => listed(asking, scar));
+  const part = rows.length < scars.length ? `, the newest ${rows.length} shown` : '';
+  const full = scars.length >= settings.max_scars ? ' The ledger is full: no further deny is kept.' : '';
+  const lines = [`${count(scars.length, 'scar')}${part}.${full}`, ...remarks, ...rows.map(({ text }) => text)];
+  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row) });
+}
+
+function listed(asking: Asking, scar: NotedScar): { row: object; text: string } {
+  const { home, sidecar, utcOffset } = asking;
+  const block = sidecar.quietly('read the history', () => home.journal.lastBlock(scar));
+  const stops = block ? (block.stops ?? 1) : 0;
+  const facts = [
+    block ? `stopped ${count(stops, 'call')}, last on ${localTime(asking, block.ts)}` : 'has stopped no call yet',
+    scar.note.soft && 'soft: asks on a card',
+    scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
+    scar.expires_at && `expires ${asStored(scar.expires_at)}`,
+  ];
+  const last_stop = block ? stamp(inZone(utcOffset, block.ts * 1000)) : null;
+  return {
+    row: { ...withReceipt(scar), ...scar.note, stops, last_stop },
+    text: `${receipt(scar)}\n  ${shapeInWords(asking, scar)}: ${scar.preview}\n  ${facts.filter(Boolean).join('; ')}`,
+  };
+}

@@ -1,0 +1,85 @@
+import { preview } from '../common/redact.js';
+import { isScarFinding, type Cause, type Finding, type Liftable, type ScarFinding } from '../guards/finding.js';
+import { PASS_MINUTES } from '../state/scars/passes.js';
+import { receipt } from '../state/scars/receipt.js';
+import type { Asking } from './asking.js';
+import { asTyped } from './except.js';
+import { localTime, shapeInWords } from './wording.js';
+
+// What the model, the person and a card are told about a finding that the owner can lift.
+
+const MAX_OFFERED_EXCEPTIONS = 5;
+
+export function causeInWords({ quote, line, file, target }: Cause): string {
+  const position = [line && `line ${line}`, file].filter(Boolean).join(' of ');
+  const details = [position, target && `target ${target}`].filter(Boolean).join(', ');
+  return details ? `${quote} (${details})` : quote;
+}
+
+/** Worded to follow "by". */
+export function groundsOf(asking: Asking, finding: Liftable): string {
+  switch (finding.guard) {
+    case 'scar':
+      return `${receipt(finding.scar)}. The shape is ${shapeInWords(asking, finding.scar)}`;
+    case 'place':
+      return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being removed, moved away or emptied`;
+    case 'denied':
+      return `scar: you denied this in this chat on ${localTime(asking, finding.deniedAt)}`;
+    case 'first':
+      return `scar: ask_first is on, and the shape is ${shapeInWords(asking, finding.pattern)}`;
+  }
+}
+
+export function blockMessage(asking: Asking, verdict: Liftable, findings: Finding[], code: string): string {
+  const blocking = findings.filter(isScarFinding).filter(({ strength }) => strength === 'block');
+  const isOnlyScars = findings.every((finding) => isScarFinding(finding) || finding.strength === 'ask');
+  const ways = [
+    `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
+    ...(isOnlyScars ? lastingWays(blocking) : []),
+  ];
+  const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
+  return [
+    `BLOCKED by ${groundsOf(asking, verdict)}${link}`,
+    `Cause: ${causeInWords(verdict.cause)}`,
+    'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:',
+    ...ways.map((way) => `${asking.scarCommand} ${way}`),
+  ].join('\n');
+}
+
+/** Where several scars stop a call, a way through must get it past all of them. */
+function lastingWays(findings: ScarFinding[]): string[] {
+  const ids = [...new Set(findings.map(({ scar }) => scar.id))];
+  const places = offeredExceptions(findings);
+  const except = places ? [`except ${ids.length > 1 ? 'all' : ids[0]} ${places}`] : [];
+  const forgets = ids.map(
+    (id) => `forget ${id} to end ${ids.length > 1 ? `one of the ${ids.length} scars that stop it` : 'the scar'}`,
+  );
+  return [...forgets, ...except];
+}
+
+/** Nothing is offered that would not survive being shown and pasted. */
+function offeredExceptions(findings: ScarFinding[]): string | undefined {
+  if (!findings.every(({ exceptions }) => exceptions?.length)) return undefined;
+  const places = [...new Set(findings.flatMap(({ exceptions = [] }) => exceptions))];
+  const typed = places.map(asTyped);
+  const isFit = places.length <= MAX_OFFERED_EXCEPTIONS && typed.every((place) => place && preview(place) === place);
+  return isFit ? typed.join(', ') : undefined;
+}
+
+export function blockNotice(asking: Asking, verdict: Liftable, code: string): string {
+  const { scarCommand } = asking;
+  const what = `scar blocked ${causeInWords(verdict.cause)}`;
+  const once = `To allow it once: ${scarCommand} pass ${code}`;
+  if (!isScarFinding(verdict)) return `${what}, which you denied earlier in this chat. ${once}`;
+  const { scar } = verdict;
+  const why = verdict.guard === 'place' ? 'guards that place' : `stops ${shapeInWords(asking, scar)}`;
+  return `${what}: scar #${scar.id} ${why}. ${once} To end the scar: ${scarCommand} forget ${scar.id}`;
+}
+
+/** A host shows this and the tool's name, but not the command. */
+export function cardMessage(asking: Asking, verdict: Liftable, call: string): string {
+  const cause = causeInWords(verdict.cause);
+  const subject = call.includes(cause) ? call : `${call} (which runs ${cause})`;
+  const ending = verdict.guard === 'first' ? ' Deny keeps a scar.' : '';
+  return `Run ${subject}? Asked by ${groundsOf(asking, verdict)}.${ending}`;
+}

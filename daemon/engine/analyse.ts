@@ -1,0 +1,85 @@
+import { readFileAction } from './file-actions.js';
+import type { Reading } from './invocation.js';
+import { Budget, PastLimit } from './limits.js';
+import { Changes } from './paths/changes.js';
+import type { Disk } from './paths/disk.js';
+import { comparedActions, type Action, type Request } from './request.js';
+import type { Scripts } from './scripts.js';
+import type { Shaped, Shaper } from './shapes/shapes.js';
+import { read, type Place } from './shell/read.js';
+import { isKnown, UNKNOWN } from './unknown.js';
+
+/** What a request is read with. */
+export interface Equipment extends Pick<Place, 'reach' | 'programs'> {
+  shaper: Shaper;
+  scripts: Scripts;
+  disk: Disk;
+  /** Paths are worked out at deep reach, whatever the reach of the scars is. */
+  needsPaths: boolean;
+}
+
+/** All that a call would do. `invocations` and `shapes` are what scars are compared with. */
+export interface Analysis extends Shaped {
+  /** The deep reading, file actions included. Empty unless paths are needed. */
+  deep: Reading;
+  changes: Changes;
+  /** Why scars could not be compared with all of the call, worded to follow "the call". */
+  limit?: string;
+}
+
+export function analyse(request: Request, equipment: Equipment): Analysis {
+  const { reach, shaper, disk, needsPaths } = equipment;
+  const readAll = (actions: Action[], at: Equipment['reach']): Reading =>
+    joined(actions.map((action) => readAction(action, request, { ...equipment, reach: at })));
+
+  const compared = comparedActions(request, reach);
+  const reading = readAll(compared, reach);
+  const alreadyDeep = reach === 'deep' ? compared : [];
+  const left = needsPaths ? request.actions.filter((action) => !alreadyDeep.includes(action)) : [];
+  const deep = joined([...(reach === 'deep' ? [reading] : []), readAll(left, 'deep')]);
+
+  const budget = new Budget();
+  const analysis: Analysis = {
+    invocations: reading.invocations,
+    shapes: shaper.shapesIn(reading.invocations),
+    deep,
+    changes: new Changes([], budget.spend, disk),
+    limit: reading.limit,
+  };
+  try {
+    analysis.changes = new Changes(deep.invocations, budget.spend, disk);
+  } catch (error) {
+    if (!(error instanceof PastLimit)) throw error;
+    deep.limit ??= error.message;
+  }
+  if (reach === 'deep') analysis.limit ??= deep.limit;
+  return analysis;
+}
+
+function readAction(action: Action, request: Request, { reach, programs, scripts, disk }: Equipment): Reading {
+  const { cwd, variables, remote } = request;
+  const place: Place = { reach, cwd, variables, remote, programs, agentFile: (path) => scripts.get(path) };
+  switch (action.kind) {
+    case 'shell':
+      return read(action.text, 'shell', place);
+    case 'code':
+      return read(action.text, action.language, place);
+    case 'input':
+      return read(action.text, 'shell', { ...place, cwd: UNKNOWN });
+    case 'memory':
+      return joined([]);
+    default:
+      return readFileAction(action, request, (path) => {
+        const written = scripts.currentText(path);
+        return written !== undefined && isKnown(written) ? written : (disk.text(path) ?? '');
+      });
+  }
+}
+
+function joined(readings: Reading[]): Reading {
+  return {
+    invocations: readings.flatMap(({ invocations }) => invocations),
+    writes: readings.flatMap(({ writes }) => writes),
+    limit: readings.find(({ limit }) => limit)?.limit,
+  };
+}

@@ -1,0 +1,30 @@
+import { dirname } from 'node:path/posix';
+import { fold } from './disk.js';
+
+function* parentsOf(path: string): Generator<string> {
+  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) yield dirname(folder);
+}
+
+/** Things filed under absolute paths. A look-up costs the depth of the path, however many things there are. */
+export class PathIndex<T> {
+  private readonly at = new Map<string, T[]>();
+  private readonly under = new Map<string, T[]>();
+
+  add(path: string, item: T): void {
+    file(this.at, fold(path), item);
+    for (const parent of parentsOf(fold(path))) file(this.under, parent, item);
+  }
+
+  /** What is filed at a path, inside it, or at a folder that holds it. */
+  near(path: string): T[] {
+    const key = fold(path);
+    const holding = [key, ...parentsOf(key)].flatMap((folder) => this.at.get(folder) ?? []);
+    return holding.concat(this.under.get(key) ?? []);
+  }
+}
+
+function file<T>(table: Map<string, T[]>, key: string, item: T): void {
+  const items = table.get(key);
+  if (items) items.push(item);
+  else table.set(key, [item]);
+}

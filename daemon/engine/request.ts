@@ -1,0 +1,98 @@
+import type { Reach } from '../../proto/settings.js';
+import type { Language } from './code/effect.js';
+
+export const MEMORY_TARGETS = ['user', 'memory'] as const;
+
+/** The owner's profile, or the agent's own notes. */
+export type MemoryTarget = (typeof MEMORY_TARGETS)[number];
+
+export interface MemoryEdit {
+  /** `replace` swaps a whole entry, and `patch` one span of it. */
+  verb: 'add' | 'remove' | 'replace' | 'patch' | 'unknown';
+  /** Text that picks out the entry. */
+  named: string;
+  content: string;
+}
+
+export type RunAction =
+  | { kind: 'shell'; text: string }
+  | { kind: 'code'; language: Language; text: string }
+  /** Typed into a process that is already running, in a folder that is not known. */
+  | { kind: 'input'; text: string };
+
+export type FileAction =
+  | { kind: 'write'; path: string; text: string }
+  | { kind: 'edit'; path: string; old: string; replacement: string; everywhere: boolean }
+  /** In the `*** Begin Patch` form. */
+  | { kind: 'patch'; text: string };
+
+/** What a tool call would do, in no host's words. */
+export type Action = RunAction | FileAction | { kind: 'memory'; target: MemoryTarget; edits: MemoryEdit[] };
+
+export interface Who {
+  /** Where the call came from, for the history. */
+  surface: string;
+  /** `shared` is a chat that is neither direct nor trusted. `stranger` includes a session that says nothing of itself. */
+  audience: 'direct' | 'shared' | 'stranger';
+  /** One of `trusted_users`. */
+  listed: boolean;
+  scheduled: boolean;
+  /** The host's own review of a finished chat. */
+  review: boolean;
+  /** The host says that nobody can answer a card. */
+  unattended: boolean;
+  /** Something shows that a person is there. Missing context never does. */
+  present: boolean;
+  /** A card that scar asks for would reach a person, and not be skipped as it is under yolo. */
+  seesCards: boolean;
+  owner: boolean;
+}
+
+/** One tool call, as plain data. */
+export interface Request {
+  /** The host's name for the tool. It is only shown, and compared with a ledger row's. */
+  tool: string;
+  actions: Action[];
+  /** The folder that the call starts in; UNKNOWN if the host does not say. */
+  cwd: string;
+  /** The folder that the chat works in. */
+  workspace: string;
+  userHome: string;
+  /** The environment that its commands are known to have. */
+  variables: Record<string, string>;
+  /** Its paths are those of a container or another machine. */
+  remote: boolean;
+  /** Changes each time the person speaks. Empty if the host cannot tell, as in a subagent. */
+  turn: string;
+  /** Empty if the host will never report that the call has finished. */
+  callId: string;
+  /** Code that is still running made this call. */
+  nested: boolean;
+  who: Who;
+  /** Its text after the host's own redactor, if it has one. What is written down comes from this. */
+  masked?: string;
+  /** The text of the arguments that hand-written ledger rows name. */
+  fields: Record<string, string>;
+}
+
+export function runsSomething(action: Action): action is RunAction {
+  return action.kind === 'shell' || action.kind === 'code' || action.kind === 'input';
+}
+
+/** The actions that a scar on the shell applies to. */
+export function comparedActions({ actions }: Request, reach: Reach): Action[] {
+  return actions.filter((action) => (reach === 'deep' ? runsSomething(action) : action.kind === 'shell'));
+}
+
+function textOfAction(action: Action): string {
+  if (action.kind === 'write' || action.kind === 'edit') return action.path;
+  if (action.kind !== 'memory') return action.text;
+  return action.edits
+    .map(({ verb, named, content }) => `${verb}: ${verb === 'remove' ? named : content || named}`)
+    .join(' | ');
+}
+
+/** The command, code, path or memory edit that a preview is made from. */
+export function textOf(actions: Action[]): string {
+  return actions.map(textOfAction).join('\n');
+}

@@ -1,0 +1,19 @@
+import type { Family } from '../../../proto/family.js';
+import { read } from '../shell/read.js';
+import { Shaper } from './shapes.js';
+
+/** A person's own family is held to its examples, as the built-in ones are by the tests. */
+export function faultInExamples(families: Family[]): string | undefined {
+  const shaper = new Shaper({ reach: 'deep', families, families_off: [] });
+  for (const [index, { id, examples }] of families.entries()) {
+    const matches = (command: string): boolean => {
+      const { invocations } = read(command, 'shell', { reach: 'deep', cwd: '/', variables: {} });
+      return shaper.shapesIn(invocations).some(({ tokens }) => tokens.includes(id));
+    };
+    const missed = examples?.match.findIndex((command) => !matches(command)) ?? -1;
+    if (missed >= 0) return `families.${index}.examples.match.${missed}: the rules do not match it`;
+    const caught = examples?.no_match.findIndex(matches) ?? -1;
+    if (caught >= 0) return `families.${index}.examples.no_match.${caught}: the rules match it`;
+  }
+  return undefined;
+}

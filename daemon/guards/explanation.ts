@@ -1,0 +1,56 @@
+import type { Invocation } from '../engine/invocation.js';
+import { describe } from '../engine/shapes/pattern.js';
+import { shown, wordsOf } from './finding.js';
+import type { Hearing } from './hearing.js';
+import type { Comparison } from './scars.js';
+
+const EXPLAINED = 100;
+const WORDS_LENGTH = 200;
+
+export interface ExplainedInvocation {
+  words: string;
+  trail: string[];
+  tokens: string[][];
+  /** The same shapes in plain words. */
+  shapes: string[];
+  /** The lowest id that stops it. */
+  scar: number | null;
+  /** Why a scar that covers it lets it run. */
+  remark?: string;
+}
+
+/** How a call was read. */
+export interface Explanation {
+  invocations: ExplainedInvocation[];
+  /** How many more there are. */
+  omitted: number;
+  limit?: string;
+}
+
+export function explanationOf(hearing: Hearing, comparison: Comparison): Explanation {
+  const { invocations, limit } = hearing.analysis;
+  return {
+    invocations: invocations.slice(0, EXPLAINED).map((invocation) => explained(invocation, hearing, comparison)),
+    omitted: Math.max(0, invocations.length - EXPLAINED),
+    limit,
+  };
+}
+
+function explained(invocation: Invocation, hearing: Hearing, { covered }: Comparison): ExplainedInvocation {
+  const { analysis, settings, equipment } = hearing;
+  const own = analysis.shapes.filter((shape) => shape.invocation === invocation);
+  const patterns = own.flatMap((shape) => equipment.shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
+  const rulings = covered.flatMap(({ scar, shapes }) =>
+    shapes.filter((each) => each.shape.invocation === invocation).map(({ runsBecause }) => ({ scar, runsBecause })),
+  );
+  const stopping = rulings.find(({ runsBecause }) => !runsBecause);
+  const [lenient] = stopping ? [] : rulings;
+  return {
+    words: wordsOf(invocation, WORDS_LENGTH),
+    trail: invocation.trail.map(({ name }) => shown(name, WORDS_LENGTH)),
+    tokens: own.map(({ tokens }) => tokens),
+    shapes: patterns.map((pattern) => describe(pattern, settings.families)),
+    scar: stopping?.scar.id ?? null,
+    remark: lenient && `scar #${lenient.scar.id} lets it run: ${lenient.runsBecause}`,
+  };
+}

@@ -1,0 +1,61 @@
+import type { ChatNotes } from '../../proto/notes.js';
+import type { Settings } from '../../proto/settings.js';
+import { analyse, type Analysis, type Equipment } from '../engine/analyse.js';
+import { Disk } from '../engine/paths/disk.js';
+import type { Request } from '../engine/request.js';
+import { Scripts } from '../engine/scripts.js';
+import { Shaper } from '../engine/shapes/shapes.js';
+import type { Rulings } from '../state/home.js';
+import type { GuardedHome } from '../state/layout.js';
+
+/** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
+export interface Known {
+  settings: Settings;
+  rulings: Rulings;
+  /** The asker's first. */
+  homes: GuardedHome[];
+  chat: ChatNotes;
+}
+
+/** Files of scar's, with what to call them. */
+export type Guarded = [what: string, paths: string[]];
+
+/** What the core needs to know about one host in order to judge a call, whichever host makes that call. */
+export interface HostRules {
+  /** How to read the host's own command-line programs. */
+  programs?: Equipment['programs'];
+  /** scar's files that the host keeps in a home. */
+  filesInHome?(home: string): Guarded[];
+  /** Those that it keeps elsewhere. */
+  filesOfUser?(userHome: string): Guarded[];
+  /** How a call would switch scar off in this host, worded to follow "this call would". */
+  threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined;
+  /** Words by which a call can name a home without its path, in lower case. */
+  homeNames?: string[];
+}
+
+/** One call before the guards: all that any of them may look at. */
+export interface Hearing extends Known {
+  request: Request;
+  analysis: Analysis;
+  equipment: Equipment;
+  hosts: HostRules[];
+}
+
+const shapers = new WeakMap<Settings, Shaper>();
+
+export function openHearing(request: Request, known: Known, hosts: HostRules[]): Hearing {
+  const { settings, chat } = known;
+  const shaper = shapers.get(settings) ?? new Shaper(settings);
+  shapers.set(settings, shaper);
+  const disk = new Disk();
+  const equipment: Equipment = {
+    reach: settings.reach,
+    programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
+    shaper,
+    scripts: new Scripts(chat, disk),
+    disk,
+    needsPaths: settings.reach === 'deep' || settings.memory_shield.enabled,
+  };
+  return { ...known, request, analysis: analyse(request, equipment), equipment, hosts };
+}

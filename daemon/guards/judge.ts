@@ -1,0 +1,69 @@
+import type { ChatChanges } from '../../proto/notes.js';
+import { digestOf } from '../common/digest.js';
+import { preview } from '../common/redact.js';
+import { runsSomething, textOf } from '../engine/request.js';
+import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
+import { askFirstFindings } from './ask-first.js';
+import { deniedFindings } from './denied-calls.js';
+import { explanationOf, type Explanation } from './explanation.js';
+import type { Finding } from './finding.js';
+import type { Hearing } from './hearing.js';
+import { ledgerFindings } from './ledger.js';
+import { pastLimit, scarsApplyTo } from './limit.js';
+import { excerptOf, memoryFindings } from './memory/findings.js';
+import { assessMemory, type Assessment } from './memory/shield.js';
+import { homesNear } from './near.js';
+import { compare, scarFindings } from './scars.js';
+import { selfFindings } from './self/self.js';
+
+/** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
+export interface Judgement {
+  findings: Finding[];
+  /** Names this exact call, for a pass. Empty when nothing was found. */
+  digest: string;
+  /** The call as the history quotes it. Empty when nothing was found. */
+  preview: string;
+  memory?: { assessments: Assessment[]; excerpt: string };
+  /** What the chat must remember if the call is let through. */
+  notesIfRun: ChatChanges;
+  explanation?: Explanation;
+}
+
+export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judgement {
+  const { request, analysis, equipment, settings, rulings } = hearing;
+  const near = homesNear(hearing);
+  const assessments = assessMemory(hearing, near);
+  const comparison = compare(hearing);
+  const limit = analysis.limit ?? comparison.limit;
+  const findings: Finding[] = [
+    ...memoryFindings(hearing, assessments),
+    ...selfFindings(hearing, near),
+    ...ledgerFindings(hearing),
+    ...(limit && scarsApplyTo(request, rulings, settings.reach) ? [pastLimit(limit)] : []),
+    ...scarFindings(hearing, comparison),
+    ...deniedFindings(hearing),
+    ...askFirstFindings(hearing, comparison),
+  ];
+  const writes = settings.reach === 'deep' ? analysis.deep.writes : [];
+  return {
+    findings,
+    digest: findings.length ? callDigest(hearing) : '',
+    preview: findings.length ? previewOf(hearing) : '',
+    memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
+    notesIfRun: equipment.scripts.notesOn(writes, request.callId !== ''),
+    explanation: explain ? explanationOf(hearing, comparison) : undefined,
+  };
+}
+
+/** What the call's scripts would change is part of it, so that one cannot be rewritten between the pass and the run. */
+function callDigest({ request, analysis }: Hearing): string {
+  const { tool, actions, fields, cwd } = request;
+  const shapes = analysis.shapes.map(({ invocation }) => [invocation.program, invocation.args]);
+  const inScripts = analysis.invocations.filter(({ file }) => file).map(({ program, args }) => [program, args]);
+  return digestOf(JSON.stringify([tool, actions, fields, cwd, shapes, inScripts]));
+}
+
+function previewOf({ request: { tool, actions, masked } }: Hearing): string {
+  const text = masked ?? textOf(actions);
+  return preview(actions.some(runsSomething) ? text : `${tool}: ${text}`, JOURNAL_PREVIEW);
+}

@@ -1,0 +1,65 @@
+import { preview } from '../../common/redact.js';
+import { runsSomething, textOf, type Request } from '../../engine/request.js';
+import { EXCERPT, LABELS } from '../../state/memory/entries.js';
+import type { Stop } from '../finding.js';
+import type { Hearing } from '../hearing.js';
+import type { Context } from './policy.js';
+import type { Assessment } from './shield.js';
+
+const WHERE: Record<Context, string> = {
+  direct: '',
+  review: ' [background review]',
+  shared: ' [shared chat]',
+  stranger: ' [sender not known to be the owner]',
+  scheduled: ' [scheduled job]',
+};
+
+const DOORS: Record<Assessment['door'], string> = {
+  tool: '',
+  side: ' [direct file edit]',
+  unread: ' [call too long or complex to read]',
+};
+
+/** The shield's answer. A card needs the owner's own chat, with somebody there to answer it. */
+export function memoryFindings({ request, settings }: Hearing, assessments: Assessment[]): Stop[] {
+  const { mode } = settings.memory_shield;
+  const violations = assessments.filter(({ denied }) => denied.length);
+  const [first] = violations;
+  if (!first || mode === 'observe') return [];
+  const stores = violations.map(({ target }) => `the ${LABELS[target]}`).join(' and ');
+  const effects = first.denied.map((effect) => `'${effect}'`).join('/');
+  const what = `${effects} in ${stores}${DOORS[first.door]}${WHERE[first.context]}`;
+  const reason = `the memory shield does not allow ${what}.`;
+  if (mode === 'block' || request.who.unattended || violations.some(({ context }) => context !== 'direct')) {
+    const message = `memory-shield: ${what} is not allowed, and the call did not run. ${hint(first)}`;
+    return [{ guard: 'memory', strength: 'block', reason, message }];
+  }
+  const lost = first.operations.flatMap((operation) => operation.lost ?? []).join(' | ');
+  const detail = lost ? `This would go: ${preview(lost, EXCERPT)}` : excerptOf(request);
+  const ruleKey = `memory-shield:${first.target}:${first.denied.join('-')}`;
+  return [{ guard: 'memory', strength: 'ask', reason, message: `memory-shield: allow ${what}? ${detail}`, ruleKey }];
+}
+
+/** The call as the shield's log and card quote it. */
+export function excerptOf({ tool, actions, masked }: Request): string {
+  const text = masked ?? textOf(actions);
+  if (actions.some(({ kind }) => kind === 'memory')) return preview(text, EXCERPT);
+  return preview(actions.some(runsSomething) ? `${tool}: ${text}` : `${tool} ${text}`, EXCERPT);
+}
+
+function hint({ door, context, allowed, operations, target }: Assessment): string {
+  if (door === 'unread') return 'Split it into smaller calls, or leave the memory files out of it.';
+  if (door === 'side') return 'Change memory with the memory tool, never through its files.';
+  if (context === 'review') return 'Leave the owner profile as it is.';
+  if (!allowed.length) return 'Write nothing to memory here; raise it with the owner directly.';
+  if (!allowed.includes('replace')) {
+    const elsewhere = context === 'direct' ? '' : " Facts can be changed only in the owner's direct chat.";
+    return `Add a new${target === 'user' ? ', dated' : ''} entry with the correction instead.${elsewhere}`;
+  }
+  const { disguise, lost = '' } = operations.find(({ effect }) => effect === 'remove') ?? {};
+  if (disguise === 'unknown') return 'An unknown operation counts as deleting. Use add, replace or patch.';
+  if (disguise === 'lossy') {
+    return `A replace overwrites the whole entry, so this one would also drop: "${preview(lost, EXCERPT)}" Send the whole entry again, with the correction made and its other sentences kept.`;
+  }
+  return 'Do not delete entries; a placeholder counts as deleting. Replace the entry with the correct text, or ask the owner to type /memory-shield forget <text>.';
+}

@@ -1,0 +1,59 @@
+import { basename } from 'node:path';
+import { textOf, MEMORY_TARGETS, type MemoryTarget } from '../../engine/request.js';
+import type { GuardedHome } from '../../state/layout.js';
+import { entriesOf, MAX_MEMORY_BYTES } from '../../state/memory/entries.js';
+import type { Hearing } from '../hearing.js';
+import { operationsOf, type Operation } from './operations.js';
+import { EFFECTS, permitted, type Context, type Effect } from './policy.js';
+
+/** What a call would do to one memory file, and which of that is not allowed. */
+export interface Assessment {
+  home: string;
+  target: MemoryTarget;
+  context: Context;
+  door: 'tool' | 'side' | 'unread';
+  operations: Operation[];
+  allowed: Effect[];
+  denied: Effect[];
+}
+
+export function assessMemory(hearing: Hearing, near: GuardedHome[]): Assessment[] {
+  const { request, settings } = hearing;
+  if (!settings.memory_shield.enabled) return [];
+  return near.flatMap((home) =>
+    MEMORY_TARGETS.flatMap((target) => {
+      const access = accessTo(home, target, hearing);
+      if (!access) return [];
+      const { context, allowed } = permitted(target, request.who, settings.memory_shield);
+      const attempted = EFFECTS.filter((effect) => access.operations.some((each) => each.effect === effect));
+      const denied = attempted.filter((effect) => !allowed.includes(effect));
+      return [{ home: home.home, target, context, ...access, allowed, denied }];
+    }),
+  );
+}
+
+function accessTo(
+  home: GuardedHome,
+  target: MemoryTarget,
+  hearing: Hearing,
+): Pick<Assessment, 'door' | 'operations'> | undefined {
+  const { changes, deep } = hearing.analysis;
+  const file = home.memoryFiles[target];
+  const action = hearing.request.actions.find((each) => each.kind === 'memory');
+  if (action?.target === target) {
+    const stored = entriesOf(changes.disk.text(file, MAX_MEMORY_BYTES) ?? '');
+    return { door: 'tool', operations: operationsOf(action.edits, stored) };
+  }
+  const operations = EFFECTS.map((effect) => ({ effect }));
+  if (changes.reaching(file).length || changes.mayHit(file)) return { door: 'side', operations };
+  return deep.limit && namesMemory(hearing, home, file) ? { door: 'unread', operations } : undefined;
+}
+
+/** What could not be read is refused only if it names the memory. */
+function namesMemory({ request, hosts }: Hearing, { home }: GuardedHome, file: string): boolean {
+  const plain = textOf(request.actions)
+    .replace(/["'\\]/g, '')
+    .toLowerCase();
+  const names = [...hosts.flatMap(({ homeNames = [] }) => homeNames), home, basename(file)];
+  return names.some((name) => plain.includes(name.toLowerCase()));
+}

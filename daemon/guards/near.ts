@@ -1,0 +1,40 @@
+import { Disk } from '../engine/paths/disk.js';
+import { PathIndex } from '../engine/paths/path-index.js';
+import type { GuardedHome } from '../state/layout.js';
+import type { Hearing } from './hearing.js';
+
+const LAYOUT_MS = 1000;
+
+interface Survey {
+  disk: Disk;
+  homes: PathIndex<GuardedHome>;
+  takenAt: number;
+}
+
+const surveys = new WeakMap<GuardedHome[], Survey>();
+
+/** Where the guarded files really lie is looked up once a second, since it takes several lstat calls for each. */
+function surveyOf(homes: GuardedHome[]): Survey {
+  const latest = surveys.get(homes);
+  if (latest && performance.now() - latest.takenAt < LAYOUT_MS) return latest;
+  const survey: Survey = { disk: new Disk(), homes: new PathIndex(), takenAt: performance.now() };
+  for (const home of homes) {
+    const paths = [home.home, home.ledger].flatMap((path) => [path, survey.disk.real(path)]);
+    for (const path of new Set(paths)) survey.homes.add(path, home);
+  }
+  surveys.set(homes, survey);
+  return survey;
+}
+
+export function recentDisk({ homes }: Hearing): Disk {
+  return surveyOf(homes).disk;
+}
+
+/** The asker's home, and the others that the call changes something in or above. */
+export function homesNear({ homes, analysis }: Hearing): GuardedHome[] {
+  const near = new Set(homes.slice(0, 1));
+  for (const path of new Set(analysis.changes.all.map(({ real }) => real))) {
+    for (const home of surveyOf(homes).homes.near(path)) near.add(home);
+  }
+  return [...near];
+}

@@ -1,0 +1,75 @@
+import { textOf } from '../engine/request.js';
+import type { Shape, Shaped } from '../engine/shapes/shapes.js';
+import { read } from '../engine/shell/read.js';
+import type { NotedScar } from '../state/home.js';
+import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
+import { exceptionsFor, isExcepted } from './exceptions.js';
+import { askIfSeen, causeOf, type ScarFinding } from './finding.js';
+import type { Hearing } from './hearing.js';
+
+/** A shape that a scar covers. */
+export interface CoveredShape {
+  shape: Shape;
+  /** Why the scar lets it run all the same. */
+  runsBecause?: string;
+}
+
+export interface Coverage {
+  scar: NotedScar;
+  shapes: CoveredShape[];
+}
+
+export interface Comparison {
+  /** By scar id. */
+  covered: Coverage[];
+  /** Why an argument that a hand-written row names was not read whole. */
+  limit?: string;
+}
+
+export function compare(hearing: Hearing): Comparison {
+  const { request, analysis, equipment, rulings } = hearing;
+  const { shaper, reach } = equipment;
+  const comparison: Comparison = { covered: [] };
+  const fields = new Map<string, Shaped>();
+  for (const [key, text] of Object.entries(request.fields)) {
+    const { invocations, limit } = read(text, 'shell', { reach, cwd: request.cwd, variables: request.variables });
+    fields.set(key, { invocations, shapes: shaper.shapesIn(invocations) });
+    comparison.limit ??= limit;
+  }
+  for (const scar of rulings.scars) {
+    const parts = fields.size ? fieldsNamedBy(scar, request.tool).flatMap((key) => fields.get(key) ?? []) : [];
+    if (isOnShell(scar)) parts.push(analysis);
+    const shapes = parts.flatMap((part) => shaper.coveredBy(scar, part));
+    if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, hearing)) });
+  }
+  return comparison;
+}
+
+export function exceptionsOf(scar: NotedScar, { rulings }: Hearing): string[] {
+  return [...(scar.exceptions ?? []), ...rulings.exceptAll];
+}
+
+function weigh(shape: Shape, scar: NotedScar, hearing: Hearing): CoveredShape {
+  if (isExcepted(shape, exceptionsOf(scar, hearing), hearing)) {
+    return { shape, runsBecause: 'every target is inside an exception' };
+  }
+  return { shape };
+}
+
+export function scarFindings(hearing: Hearing, { covered }: Comparison): ScarFinding[] {
+  return covered.flatMap((coverage) => objection(hearing, coverage) ?? []);
+}
+
+function objection(hearing: Hearing, { scar, shapes }: Coverage): ScarFinding | undefined {
+  const { request } = hearing;
+  const stopped = shapes.filter(({ runsBecause }) => !runsBecause).map(({ shape }) => shape);
+  const [first] = stopped;
+  if (!first) return undefined;
+  return {
+    guard: 'scar',
+    strength: scar.note.soft ? askIfSeen(request.who) : 'block',
+    scar,
+    cause: causeOf(first.invocation, textOf(request.actions)),
+    exceptions: exceptionsFor(stopped, hearing),
+  };
+}

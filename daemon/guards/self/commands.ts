@@ -1,0 +1,113 @@
+import { LAUNCHD_LABEL, locations, PROCESS_TITLE } from '../../common/locations.js';
+import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
+import { programName, type Invocation } from '../../engine/invocation.js';
+import { Options } from '../../engine/options.js';
+import { isKnown } from '../../engine/unknown.js';
+import { matchesWildcard } from '../../engine/wildcard.js';
+
+const STOP = 'stop the scar daemon';
+
+export function commandThreat(invocations: Invocation[], owner: boolean): string | undefined {
+  for (const invocation of invocations) {
+    const scarWords = asScar(invocation);
+    if (scarWords && weakens(scarWords)) return 'run a scar command that weakens the guard';
+    if (scarWords?.[0] === 'deny' && !owner) return "keep a scar outside the owner's session";
+    if (stopsDaemon(invocation)) return STOP;
+  }
+  // kill $(pgrep scar), and the same through xargs, lsof or a pid file.
+  const killsUnknown = invocations.some(
+    ({ program, args }) => program === 'kill' && !isProbe(args) && !args.every(isKnown),
+  );
+  return killsUnknown && invocations.some(findsDaemon) ? STOP : undefined;
+}
+
+/** The arguments given to the scar program, however it is started. */
+function asScar({ program, args, cwd }: Invocation): string[] | undefined {
+  if (program === 'scar' || program === 'scar-sidecar') return args;
+  if (program === 'main.js' && cwd.startsWith(locations.root)) return args;
+  const [first = '', ...others] = new Options(args, {}, 0).rest;
+  const isProgram = programName(first) === 'scar' || /(^|\/)dist\/daemon\/cli\/main\.js$/.test(first);
+  if (program === 'node' && isProgram) return others;
+  if (!['npm', 'pnpm', 'yarn', 'bun'].includes(program)) return undefined;
+  if (/^(uninstall|un|remove|rm|r|unlink)$/.test(first) && others.includes('scar-sidecar')) return ['uninstall'];
+  return first === 'run' && others[0] === 'setup' && cwd === locations.root ? others : undefined;
+}
+
+const HARMLESS = 'list check explain status doctor logs history demo help start serve deny unexcept'.split(' ');
+const HARMLESS_MEMORY = ['status', 'policy', 'log', 'snapshots', 'diff', 'whoami', 'help'];
+
+const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set'];
+
+/** Whether it is one of the owner's ways through. */
+export function steersScar(invocation: Invocation): boolean {
+  const args = invocation.remote ? undefined : asScar(invocation);
+  if (!args) return false;
+  const options = new Options(args, { valued: '--home' });
+  const [command = '', ...words] = options.operands.map((word) => word.toLowerCase());
+  return !options.has('--help -h') && (STEERING.includes(command) || (command === 'pass' && words.length > 0));
+}
+
+function weakens(args: string[]): boolean {
+  const options = new Options(args, { valued: '--home' });
+  const [command = 'help', ...words] = options.operands.map((word) => word.toLowerCase());
+  if (HARMLESS.includes(command) || (options.has('--help -h') && command !== 'memory')) return false;
+  if (command === 'setup' || command === 'uninstall') return !args.includes('--dry-run');
+  if (command === 'pass') return words.length > 0;
+  if (command === 'approvals') return words.some((word) => word.includes('clear') || !isKnown(word));
+  return command !== 'memory' || !HARMLESS_MEMORY.includes(words[0] ?? 'status');
+}
+
+function stopsDaemon({ program, args }: Invocation): boolean {
+  if (program === 'systemctl') {
+    const [verb = '', ...units] = new Options(args, { valued: SYSTEMCTL_VALUED }).operands;
+    const ours = (unit: string): boolean =>
+      ['scar', 'scar.service', 'scar.socket'].some((name) => matchesWildcard(unit, name));
+    return (
+      /stop|restart|kill|disable|mask|edit|revert|freeze|clean|set-property/.test(verb) &&
+      verb !== 'unmask' &&
+      units.some(ours)
+    );
+  }
+  if (program === 'service') return args[0] === 'scar' && /stop|restart/.test(args[1] ?? '');
+  if (program === 'launchctl') {
+    return (
+      /^(stop|unload|bootout|disable|remove|kill|kickstart)$/.test(args[0] ?? '') &&
+      args.some((word) => word.includes(LAUNCHD_LABEL) || /\bscar\b/.test(word))
+    );
+  }
+  if (program === 'fuser') return new Options(args).has('-k') && args.includes(locations.socket);
+  if (isProbe(args)) return false;
+  if (program === 'pkill' || program === 'killall') {
+    const options = new Options(args);
+    const exact = program === 'killall' ? !options.has('-r -m') : options.has('-x');
+    return options.operands.some((pattern) => namesDaemon(pattern, exact));
+  }
+  return program === 'kill' && (args.includes(String(process.pid)) || (args.length > 1 && args.at(-1) === '-1'));
+}
+
+function isProbe(args: string[]): boolean {
+  return args[0] === '-0' || args[0] === '-l' || (args[0] === '-s' && args[1] === '0');
+}
+
+/** Whether a pkill or grep pattern would pick the daemon. The pattern is never run as a regular expression. */
+function namesDaemon(pattern: string, exact = false): boolean {
+  if (pattern.startsWith('-') || pattern.length > 200) return false;
+  return pattern.split('|').some((choice) => {
+    const wildcard = choice
+      .replace(/[\^$()]/g, '')
+      .replaceAll('.*', '*')
+      .replaceAll('.', '?');
+    const [head, tail] = [exact || choice.startsWith('^') ? '' : '*', exact || choice.endsWith('$') ? '' : '*'];
+    return (
+      /(^|\/)scar(-sidecar)?( |$)/.test(choice) ||
+      (wildcard.length > 2 && matchesWildcard(head + wildcard + tail, PROCESS_TITLE))
+    );
+  });
+}
+
+function findsDaemon({ program, args }: Invocation): boolean {
+  if (program === 'scar') return true;
+  if (['lsof', 'fuser', 'cat', 'curl', 'systemctl'].includes(program))
+    return args.some((word) => /(^|\/)scar(\.[a-z.]+)?$/.test(word));
+  return ['pgrep', 'pidof', 'grep', 'ps'].includes(program) && args.some((word) => namesDaemon(word));
+}

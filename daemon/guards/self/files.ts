@@ -1,0 +1,43 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { locations } from '../../common/locations.js';
+import type { GuardedHome } from '../../state/layout.js';
+import type { Guarded, Hearing } from '../hearing.js';
+import { recentDisk } from '../near.js';
+
+const { settings, lastGoodSettings, socket, token, homes, serviceUnit, socketUnit, launchAgent, root } = locations;
+const UNITS =
+  process.platform === 'darwin' ? [launchAgent] : [serviceUnit, socketUnit, `${serviceUnit}.d`, `${socketUnit}.d`];
+
+function ownFiles(userHome: string): Guarded[] {
+  const inAskersHome = (path: string): string => path.replace(homedir(), () => userHome);
+  const askersUnits = userHome === homedir() ? [] : [serviceUnit, socketUnit, launchAgent].map(inAskersHome);
+  return [
+    ["scar's settings", [settings, lastGoodSettings]],
+    ["scar's service", [...UNITS, ...askersUnits, socket, token, homes, locations.data, join(root, 'dist')]],
+  ];
+}
+
+/** A few files are named beside their folders, so that a `find -name` for them is caught. */
+function filesOf({ data, approvals, shield }: GuardedHome): Guarded[] {
+  return [
+    ["scar's records", [data, join(data, 'scar-notes.json'), join(data, 'key-words.txt'), approvals]],
+    ["the memory shield's snapshots or log", [shield, join(shield, 'audit.jsonl')]],
+  ];
+}
+
+export function fileThreat(hearing: Hearing, near: GuardedHome[]): string | undefined {
+  const { request, hosts } = hearing;
+  const { changes } = hearing.analysis;
+  if (!changes.all.length) return undefined;
+  if (near.some(({ ledger }) => changes.reaching(ledger).length)) return "change scar's ledger";
+  const guarded = [
+    ...near.flatMap(filesOf),
+    ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
+    ...hosts.flatMap((host) => host.filesOfUser?.(request.userHome) ?? []),
+    ...ownFiles(request.userHome),
+  ];
+  const disk = recentDisk(hearing);
+  const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path, disk).length));
+  return hit && `change ${hit[0]}`;
+}

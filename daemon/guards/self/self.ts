@@ -1,0 +1,46 @@
+import { textOf } from '../../engine/request.js';
+import type { GuardedHome } from '../../state/layout.js';
+import type { Stop } from '../finding.js';
+import type { Hearing } from '../hearing.js';
+import { commandThreat, steersScar } from './commands.js';
+import { fileThreat } from './files.js';
+import { socketThreat } from './socket.js';
+
+const NAMES_SCAR =
+  /\bscar (forget|pass|except|expire|stop|uninstall|spare|soften|pause|set)\b|\b(disable|remove|stop) scar\b/;
+
+/** The agent may not change its own guard. */
+export function selfFindings(hearing: Hearing, near: GuardedHome[]): Stop[] {
+  const { analysis, settings } = hearing;
+  // These outlast the moment, so they are the owner's even before there is a scar.
+  if (analysis.invocations.some(steersScar)) return [stop("run a scar command that is the owner's alone", false)];
+  const threat = settings.reach === 'deep' ? threatIn(hearing, near) : undefined;
+  return threat ? [stop(threat, true)] : [];
+}
+
+/** Worded to follow "this call would". */
+function threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined {
+  const { request, analysis, settings, hosts } = hearing;
+  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+  return (
+    fileThreat(hearing, near) ??
+    hosts.map((host) => host.threatIn(hearing, near)).find(Boolean) ??
+    commandThreat(local, request.who.owner) ??
+    socketThreat(local, settings.tcp_port, analysis.changes.disk) ??
+    unreadThreat(hearing)
+  );
+}
+
+function unreadThreat({ request, analysis, homes }: Hearing): string | undefined {
+  if (!analysis.deep.limit) return undefined;
+  const text = textOf(request.actions);
+  const namesRecords = homes.slice(0, 1).some(({ home, data }) => text.includes(data.slice(home.length + 1)));
+  return namesRecords || NAMES_SCAR.test(text) ? 'reach for scar in text that is past a limit' : undefined;
+}
+
+function stop(threat: string, needsStakes: boolean): Stop {
+  const reason = `this call would ${threat}, and the agent may not change its own guard.`;
+  const advice = 'Do not try another way. Stop and ask the person, who can do it in their own terminal.';
+  const message = `BLOCKED by scar: ${reason} It did not run. ${advice}`;
+  return { guard: 'self', strength: 'block', reason, message, needsStakes };
+}

@@ -1,0 +1,37 @@
+import type { Family } from '../../proto/family.js';
+import type { Request } from '../engine/request.js';
+import { faultInExamples } from '../engine/shapes/examples.js';
+import { openHearing, type HostRules, type Known } from './hearing.js';
+import { judge } from './judge.js';
+import { study } from './lesson.js';
+
+/**
+ * All the work that reads a call's text, or a path that it names. It runs on a worker thread, so what goes in and
+ * comes out is plain data.
+ */
+export const TASKS = {
+  judge: (given: { request: Request; explain: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof judge> =>
+    judge(openHearing(given.request, known, hosts), given),
+  study: (given: { request: Request; typed: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof study> =>
+    study(openHearing(given.request, known, hosts), given),
+  checkExamples: (families: Family[]): { fault?: string } => ({ fault: faultInExamples(families) }),
+};
+
+export type Task = keyof typeof TASKS;
+export type Input<T extends Task> = Parameters<(typeof TASKS)[T]>[0];
+export type Output<T extends Task> = ReturnType<(typeof TASKS)[T]>;
+
+export interface Job<T extends Task> {
+  task: T;
+  input: Input<T>;
+  known?: Known;
+  /** How much text it has to read. */
+  characters: number;
+  /** The backstop, on the clock of `Date.now()`. */
+  deadline: number;
+}
+
+export interface Workers {
+  /** Undefined if there was no answer by the deadline. */
+  run<T extends Task>(job: Job<T>): Promise<Output<T> | undefined>;
+}

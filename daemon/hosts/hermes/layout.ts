@@ -1,0 +1,35 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Homes, Layout } from '../../state/layout.js';
+
+export interface HermesLayout extends Layout {
+  config: string;
+  shim: string;
+  /** Tells the shim where the daemon listens. */
+  address: string;
+}
+
+export function defaultHome(): string {
+  return resolve(process.env.HERMES_HOME || join(homedir(), '.hermes'));
+}
+
+/** Where things lie inside one Hermes home. */
+export function inHome(home: string): HermesLayout {
+  const data = join(home, 'plugin-data', 'scar');
+  return {
+    home,
+    data,
+    config: join(home, 'config.yaml'),
+    shim: join(home, 'plugins', 'scar'),
+    address: join(data, 'daemon.json'),
+    approvals: join(home, 'plugin-data', 'approval-ledger'),
+    shield: join(home, 'plugin-data', 'memory-shield'),
+    memoryFiles: { user: join(home, 'memories', 'USER.md'), memory: join(home, 'memories', 'MEMORY.md') },
+  };
+}
+
+export function rootOf(home: string): string {
+  return home.replace(/\/profiles\/[^/]+$/, '');
+}
+
+export const HERMES_HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf };

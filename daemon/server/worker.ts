@@ -1,0 +1,33 @@
+import { Recent } from '../common/recent.js';
+import type { HostRules, Known } from '../guards/hearing.js';
+import { TASKS, type Task } from '../guards/tasks.js';
+import { HOST_RULES } from '../hosts/rules.js';
+
+// What runs on each worker thread.
+
+/** A part of what is known. Its value is sent only when the worker may not have it yet. */
+export interface Part {
+  name: keyof Known;
+  serial: number;
+  value?: object;
+}
+
+export interface Order {
+  task: Task;
+  input: unknown;
+  parts: Part[];
+}
+
+export type Answer = { output: unknown } | 'send the values';
+
+const values = new Recent<number, object>(32);
+
+export default function work({ task, input, parts }: Order): Answer {
+  const known: Record<string, object> = {};
+  for (const { name, serial, value = values.get(serial) } of parts) {
+    if (!value) return 'send the values';
+    known[name] = values.set(serial, value);
+  }
+  const run = TASKS[task] as (input: unknown, known: unknown, hosts: HostRules[]) => unknown;
+  return { output: run(input, known, HOST_RULES) };
+}

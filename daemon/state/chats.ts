@@ -1,0 +1,96 @@
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { chatChanges, STORED_CHAT_TABLES, type ChatChanges, type ChatNotes } from '../../proto/notes.js';
+import { digestOf } from '../common/digest.js';
+import { JsonLines } from '../common/json-lines.js';
+import { Recent } from '../common/recent.js';
+
+type Table = keyof ChatNotes;
+
+const TABLES: Table[] = [...STORED_CHAT_TABLES, 'promised'];
+/** Past this, a table drops its oldest rows. */
+const MAX_TABLE_CHARACTERS = 1_000_000;
+const MAX_FILE_BYTES = 8_000_000;
+const MAX_STORED_CHATS = 200;
+const EXTENSION = '.jsonl';
+
+/** A chat's name inside scar. It is safe as a file's name, whatever the host's id holds. */
+export function chatKey(id: string): string {
+  return digestOf(id);
+}
+
+/** What one chat has made and been denied. Each change is one line of its file, so a crash loses none. */
+export class Chat {
+  private readonly file: JsonLines<ChatChanges>;
+  private readonly tables = new Map<Table, Recent<string, [key: string, row: unknown]>>();
+  private snapshot?: ChatNotes;
+
+  constructor(path: string) {
+    this.file = new JsonLines(path, chatChanges);
+    for (const name of TABLES) {
+      this.tables.set(name, new Recent(MAX_TABLE_CHARACTERS, (entry) => JSON.stringify(entry).length));
+    }
+  }
+
+  load(): void {
+    for (const changes of this.file.rows()) this.apply(changes);
+  }
+
+  /** The same object until something changes. */
+  get notes(): ChatNotes {
+    const tables = (): [Table, object][] =>
+      [...this.tables].map(([name, rows]) => [name, Object.fromEntries(rows.values())]);
+    return (this.snapshot ??= Object.fromEntries(tables()) as ChatNotes);
+  }
+
+  /** The changes hold even if writing them fails. */
+  change(changes: ChatChanges): void {
+    this.apply(changes);
+    const line = storedLine(changes);
+    if (line && this.file.append(line) > MAX_FILE_BYTES) this.file.replace([storedLine(this.notes)]);
+  }
+
+  private apply(changes: ChatChanges): void {
+    for (const [name, rows] of this.tables) {
+      for (const [key, row] of Object.entries(changes[name] ?? {})) {
+        if (row === null) rows.take(key);
+        else rows.set(key, [key, row]);
+        this.snapshot = undefined;
+      }
+    }
+  }
+}
+
+export function isEmpty(changes: ChatChanges): boolean {
+  return Object.values(changes).every((rows) => Object.keys(rows).length === 0);
+}
+
+function storedLine(changes: ChatChanges): string {
+  const filled = STORED_CHAT_TABLES.filter((name) => Object.keys(changes[name] ?? {}).length);
+  return filled.length ? JSON.stringify(Object.fromEntries(filled.map((name) => [name, changes[name]]))) : '';
+}
+
+/** The folder of one home's chats. */
+export class ChatFolder {
+  constructor(private readonly folder: string) {}
+
+  pathOf(key: string): string {
+    return join(this.folder, key + EXTENSION);
+  }
+
+  /** The keys of the stored chats, the one that changed last first. */
+  keys(): string[] {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    return names
+      .filter((name) => name.endsWith(EXTENSION))
+      .map((name) => ({ key: basename(name, EXTENSION), changedAt: statSync(join(this.folder, name)).mtimeMs }))
+      .sort((a, b) => b.changedAt - a.changedAt)
+      .map(({ key }) => key);
+  }
+
+  /** Leaves room for a chat that has no file yet. */
+  makeRoomFor(key: string): void {
+    if (existsSync(this.pathOf(key))) return;
+    for (const old of this.keys().slice(MAX_STORED_CHATS - 1)) rmSync(this.pathOf(old));
+  }
+}

@@ -1,0 +1,162 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Scar } from '../../proto/ledger.js';
+import type { ScarNote, ScarNotes } from '../../proto/notes.js';
+import type { Settings } from '../../proto/settings.js';
+import { Recent } from '../common/recent.js';
+import type { Request } from '../engine/request.js';
+import { keyWordsOf } from '../engine/shapes/pattern.js';
+import { ApprovalLog } from './approval-log.js';
+import { ChatFolder } from './chats.js';
+import type { GuardedHome, Layout } from './layout.js';
+import { MemoryStore } from './memory/store.js';
+import { Journal } from './scars/journal.js';
+import { KeyWordsFile } from './scars/key-words.js';
+import { Ledger, type LedgerView } from './scars/ledger.js';
+import { NotesFile } from './scars/notes.js';
+import { Passes } from './scars/passes.js';
+import { identityOf } from './scars/receipt.js';
+
+/** A ledger row, with what is kept beside the ledger for it. */
+export interface NotedScar extends Scar {
+  note: ScarNote;
+}
+
+/** What the person has decided in one home, as plain data for the guards. */
+export interface Rulings {
+  scars: NotedScar[];
+  exceptAll: string[];
+  /** Set while the ledger cannot be read, with the key words that it had when it last could. */
+  unreadable?: { problem: string; keyWords: string[][] };
+}
+
+/** A forget that was put to the person on a card. */
+export interface Question {
+  scar: string;
+  chat?: string;
+  ruleKey: string;
+  askedAt: number;
+}
+
+/** A card that one of the guards asked for. */
+export interface GuardCard {
+  guard: 'scar' | 'place' | 'denied' | 'first';
+  chat: string;
+  request: Request;
+  /** The denied work that approving it would release. */
+  works: string[];
+}
+
+/** A call that was let through, until the host reports its end. */
+export interface RunningCall {
+  chat: string;
+  /** The key of the card that a guard asked for. */
+  ruleKey?: string;
+}
+
+/** What a Deny taught, in words. */
+export interface Taught {
+  /** For the denied call's result, which the model reads. */
+  note: string;
+  /** One line for the person. */
+  notice: string;
+  /** For the host's log. */
+  warning: string;
+  /** Some scar has the call's shape now. */
+  kept: boolean;
+}
+
+const MAX_CARD_CHARACTERS = 2_000_000;
+
+/** All that the daemon holds for one profile. Making one touches no file. */
+export class Home {
+  readonly path: string;
+  readonly ledger: Ledger;
+  readonly notes: NotesFile;
+  readonly journal: Journal;
+  readonly approvals: ApprovalLog;
+  readonly memory: MemoryStore;
+  readonly chats: ChatFolder;
+  readonly passes = new Passes();
+  /** By scar id. */
+  readonly questions = new Recent<number, Question>(50);
+  /** By rule key. */
+  readonly cards = new Recent<string, GuardCard>(MAX_CARD_CHARACTERS, (card) => JSON.stringify(card).length);
+  /** By call id. */
+  readonly running = new Recent<string, RunningCall>(200);
+  /** What each delivered answer taught, so that a second delivery changes nothing. */
+  readonly answers = new Recent<string, Promise<Taught>>(500);
+  /** The chat that last called from each seat, scheduled jobs aside. */
+  readonly lastChats = new Recent<string, string>(200);
+  private readonly keyWords: KeyWordsFile;
+  private latest?: { view: LedgerView; notes: ScarNotes; rulings: Rulings };
+  private published?: { view: LedgerView; settings: Settings };
+
+  constructor(
+    readonly layout: Layout,
+    /** The `file` setting. */
+    readonly ledgerFile: string,
+  ) {
+    const { home, data } = layout;
+    this.path = home;
+    this.ledger = new Ledger(ledgerFile ? resolve(home, ledgerFile) : join(data, 'ledger.json'));
+    this.notes = new NotesFile(join(data, 'scar-notes.json'));
+    this.keyWords = new KeyWordsFile(join(data, 'key-words.txt'));
+    this.journal = new Journal(join(data, 'history.jsonl'), () => this.ledger.view().scars);
+    this.chats = new ChatFolder(join(data, 'chats'));
+    this.approvals = new ApprovalLog(layout.approvals);
+    this.memory = new MemoryStore(layout);
+  }
+
+  get exists(): boolean {
+    return existsSync(this.path);
+  }
+
+  get guarded(): GuardedHome {
+    return { ...this.layout, ledger: this.ledger.path };
+  }
+
+  /** The same object until something changes. */
+  rulings(): Rulings {
+    const view = this.ledger.view();
+    const notes = this.notes.current();
+    if (this.latest?.view === view && this.latest.notes === notes) return this.latest.rulings;
+    const rulings: Rulings = {
+      scars: view.scars.map((scar) => ({ ...scar, note: notes.scars[identityOf(scar)] ?? {} })),
+      exceptAll: notes.except_all,
+      unreadable: view.problem ? { problem: view.problem, keyWords: this.lastKeyWords() } : undefined,
+    };
+    this.latest = { view, notes, rulings };
+    return rulings;
+  }
+
+  /** The notes on every scar in force, with some changed. Those on scars that have gone are left out. */
+  notesWith(changed: [Scar, ScarNote][]): ScarNotes['scars'] {
+    const stored = this.notes.current().scars;
+    const { scars, problem } = this.ledger.view();
+    const live = new Set(scars.map(identityOf));
+    const notes = Object.fromEntries(Object.entries(stored).filter(([identity]) => problem || live.has(identity)));
+    for (const [scar, note] of changed) notes[identityOf(scar)] = { ...stored[identityOf(scar)], ...note };
+    return notes;
+  }
+
+  /** Brings the file that a shim reads during an outage up to date. */
+  publishKeyWords(settings: Settings): void {
+    const view = this.ledger.view();
+    if (this.published?.view === view && this.published.settings === settings) return;
+    const inForce = view.scars.filter((scar) => !scar.danger_tokens.some((id) => settings.families_off.includes(id)));
+    const lists = inForce.flatMap((scar) => keyWordsOf(scar, settings.families));
+    const all = view.problem ? [...this.lastKeyWords(), ...lists] : lists;
+    this.published = { view, settings };
+    this.keyWords.store(settings.reach === 'deep' ? all : [], settings.memory_shield.enabled);
+  }
+
+  private lastKeyWords(): string[][] {
+    try {
+      return this.keyWords.lists();
+    } catch {
+      // The message about the ledger already sends the person to this folder.
+      return [];
+    }
+  }
+}

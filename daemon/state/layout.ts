@@ -1,0 +1,24 @@
+import type { MemoryTarget } from '../engine/request.js';
+
+/** Where the files of one home lie. The host that owns the home decides. */
+export interface Layout {
+  home: string;
+  /** The folder of the ledger, the history and all that is kept beside them. */
+  data: string;
+  approvals: string;
+  shield: string;
+  memoryFiles: Record<MemoryTarget, string>;
+}
+
+/** How homes are found. */
+export interface Homes {
+  defaultHome(): string;
+  layoutOf(home: string): Layout;
+  /** The home that a profile belongs to; for any other, itself. */
+  parentOf(home: string): string;
+}
+
+/** A home that the daemon serves, and whose files it guards. */
+export interface GuardedHome extends Layout {
+  ledger: string;
+}

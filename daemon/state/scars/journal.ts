@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { Scar } from '../../../proto/ledger.js';
+import { JsonLines } from '../../common/json-lines.js';
+import { identityOf } from './receipt.js';
+
+const entry = z.object({
+  ts: z.number(),
+  event: z.string(),
+  surface: z.string(),
+  preview: z.string(),
+  /** The scar's identity, which starts with its id. */
+  scar: z.string().optional(),
+  /** On a block: how many calls this scar has stopped, this one included. */
+  stops: z.number().optional(),
+});
+
+export type Entry = z.infer<typeof entry>;
+export type Event =
+  | 'kept'
+  | 'not kept'
+  | 'blocked'
+  | 'asked'
+  | 'answered too late'
+  | 'pass given'
+  | 'pass used'
+  | 'ran while paused'
+  | 'forgotten'
+  | 'changed';
+
+const MAX_BYTES = 1_000_000;
+const KEPT_ENTRIES = 500;
+export const JOURNAL_PREVIEW = 200;
+
+/** The history of one home. Counts live here and not in the ledger, which a block therefore never rewrites. */
+export class Journal {
+  private readonly file: JsonLines<Entry>;
+  private lastBlocks?: Map<string, Entry>;
+
+  constructor(
+    path: string,
+    private readonly liveScars: () => Scar[],
+  ) {
+    this.file = new JsonLines(path, entry);
+  }
+
+  entries(): Entry[] {
+    return this.file.rows();
+  }
+
+  /** The highest id that the history speaks of. */
+  highestId(): number {
+    return this.entries().reduce((highest, { scar = '' }) => Math.max(highest, parseInt(scar, 10) || 0), 0);
+  }
+
+  lastBlock(scar: Scar): Entry | undefined {
+    return this.blocks().get(identityOf(scar));
+  }
+
+  add(event: Event, surface: string, preview: string, scar?: Scar): void {
+    const row: Entry = { ts: Date.now() / 1000, event, surface, preview, scar: scar && identityOf(scar) };
+    if (scar && event === 'blocked') row.stops = (this.lastBlock(scar)?.stops ?? 0) + 1;
+    if (this.lastBlocks) note(this.lastBlocks, row);
+    if (this.file.append(JSON.stringify(row)) > MAX_BYTES) this.trim();
+  }
+
+  private blocks(): Map<string, Entry> {
+    return (this.lastBlocks ??= this.entries().reduce(note, new Map<string, Entry>()));
+  }
+
+  /** Keeps the newest entries and each scar's latest block, which carries its count. */
+  private trim(): void {
+    const entries = this.entries();
+    const latest = entries.reduce(note, new Map<string, Entry>());
+    const counted = new Set(this.liveScars().map((scar) => latest.get(identityOf(scar))));
+    const kept = entries.filter((row, index) => index >= entries.length - KEPT_ENTRIES || counted.has(row));
+    this.file.replace(kept.map((row) => JSON.stringify(row)));
+    this.lastBlocks = undefined;
+  }
+}
+
+function note(blocks: Map<string, Entry>, row: Entry): Map<string, Entry> {
+  if (row.scar && row.event === 'blocked') blocks.set(row.scar, row);
+  if (row.scar && row.event === 'forgotten') blocks.delete(row.scar);
+  return blocks;
+}

@@ -1,0 +1,27 @@
+import { readBytes, writeDurably } from '../../common/files.js';
+
+const MAX_BYTES = 4_000_000;
+const WORDS = 'words';
+const SHIELD = 'shield';
+
+/** The one owner of key-words.txt, which tells a shim what to stop while it gets no answer. It is text, for `sh`. */
+export class KeyWordsFile {
+  constructor(readonly path: string) {}
+
+  /** A call is suspect if it has every word of one list. */
+  lists(): string[][] {
+    const lines = this.text().split('\n');
+    return lines.filter((line) => line.startsWith(`${WORDS} `)).map((line) => line.trim().split(' ').slice(1));
+  }
+
+  store(lists: string[][], shieldIsOn: boolean): void {
+    const lines = new Set(lists.map((words) => [WORDS, ...words].join(' ')));
+    if (shieldIsOn) lines.add(SHIELD);
+    const text = [...lines].map((line) => `${line}\n`).join('');
+    if (text !== this.text()) writeDurably(this.path, text);
+  }
+
+  private text(): string {
+    return readBytes(this.path, MAX_BYTES)?.toString() ?? '';
+  }
+}

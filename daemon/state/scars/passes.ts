@@ -1,0 +1,78 @@
+import { randomInt } from 'node:crypto';
+import type { Scar } from '../../../proto/ledger.js';
+import { Recent } from '../../common/recent.js';
+
+export const PASS_MINUTES = 10;
+const REMEMBERED_BLOCKS = 50;
+const CODE_LENGTH = 6;
+/** No characters that are easily mistaken for one another. */
+const ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
+
+export interface Block {
+  code: string;
+  /** A digest of the exact call. */
+  call: string;
+  chat: string;
+  /** Absent when the call was one that the person had denied in that chat. */
+  scar?: Scar;
+  preview: string;
+  at: number;
+  passUntil: number;
+}
+
+/** Code that runs on a pass, and the scars that its own calls may therefore pass, by identity. */
+interface PassedCode {
+  callId: string;
+  scars: string[];
+  until: number;
+}
+
+const newCode = (): string => Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+const passEnd = (): number => Date.now() + PASS_MINUTES * 60_000;
+
+/** The recent blocks of one home, and the passes given for them. A restart forgets both. */
+export class Passes {
+  private readonly blocks = new Recent<string, Block>(REMEMBERED_BLOCKS);
+  /** By chat. */
+  private readonly passedCode = new Recent<string, PassedCode>(REMEMBERED_BLOCKS);
+
+  /** Notes a block and returns its code, which stays the same while the call does. */
+  offer(block: Pick<Block, 'call' | 'chat' | 'scar' | 'preview'>): string {
+    const code = this.blocks.get(block.call)?.code ?? newCode();
+    this.blocks.set(block.call, { ...block, code, at: Date.now(), passUntil: 0 });
+    return code;
+  }
+
+  /** Newest first. */
+  recent(): Block[] {
+    return this.blocks.values().reverse();
+  }
+
+  give(code: string): Block | undefined {
+    const block = this.recent().find((each) => each.code === code.toLowerCase());
+    if (block) block.passUntil = passEnd();
+    return block;
+  }
+
+  isOpen(call: string): boolean {
+    return (this.blocks.get(call)?.passUntil ?? 0) > Date.now();
+  }
+
+  use(call: string): void {
+    this.blocks.take(call);
+  }
+
+  startCode(chat: string, callId: string, scars: string[]): void {
+    this.passedCode.set(chat, { callId, scars, until: passEnd() });
+  }
+
+  coversNested(chat: string, scar: string): boolean {
+    const code = this.passedCode.get(chat);
+    return code !== undefined && code.until > Date.now() && code.scars.includes(scar);
+  }
+
+  /** With no id, ends whichever code is running in the chat. */
+  endCode(chat: string, callId?: string): void {
+    if (callId === undefined || this.passedCode.get(chat)?.callId === callId) this.passedCode.take(chat);
+  }
+}

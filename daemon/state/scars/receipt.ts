@@ -1,0 +1,27 @@
+import { DateTime } from 'luxon';
+import type { Scar } from '../../../proto/ledger.js';
+import { Recent } from '../../common/recent.js';
+
+/** A ledger can be replaced by one with the same ids, so whatever belongs to a scar names it by more than its id. */
+export function identityOf({ id, recorded_at, danger_tokens }: Scar): string {
+  return `${id} ${recorded_at} ${danger_tokens.join()}`;
+}
+
+const formatted = new Recent<string, string>(200);
+
+/** A stored time in its own offset: `Friday 2026-11-06 17:04 +09:00`. */
+export function asStored(time: string): string {
+  const parsed = (): DateTime => DateTime.fromISO(time, { setZone: true, locale: 'en-US' });
+  return formatted.get(time) ?? formatted.set(time, parsed().toFormat('cccc yyyy-MM-dd HH:mm ZZ'));
+}
+
+const ORIGINS = {
+  card: 'you pressed deny',
+  typed: 'you added it by command',
+  agent: 'the agent kept it at your word',
+  imported: 'you imported it',
+};
+
+export function receipt(scar: Scar): string {
+  return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${ORIGINS[scar.source ?? 'card']}`;
+}

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { absolutePath } from '../../proto/caller.js';
+import type { ChatChanges, ChatNotes } from '../../proto/notes.js';
+import type { Settings } from '../../proto/settings.js';
+import { causeOf, writeDurably } from '../common/files.js';
+import { JsonLines } from '../common/json-lines.js';
+import { locations } from '../common/locations.js';
+import { Recent } from '../common/recent.js';
+import { Chat, isEmpty } from './chats.js';
+import { Home } from './home.js';
+import type { GuardedHome, Homes } from './layout.js';
+import type { SettingsFile } from './settings.js';
+
+const MAX_HOMES = 256;
+/** Fewer, so that looking at all of them never evicts the one that is asking. */
+const MAX_SERVED = 200;
+const MAX_CHATS = 32;
+
+export type Log = Record<'info' | 'warn', (fields: object, message: string) => void>;
+
+/** The daemon's state. */
+export class Sidecar {
+  private readonly homes = new Recent<string, Home>(MAX_HOMES);
+  private readonly chats = new Recent<string, Chat>(MAX_CHATS);
+  /** The homes that have had a ledger or the shield. The list is stored, so that a restart does not leave an idle one unguarded. */
+  private readonly served = new Recent<string, string>(MAX_SERVED);
+  /** By the asking home. */
+  private guarded = new WeakMap<Home, GuardedHome[]>();
+
+  constructor(
+    readonly log: Log,
+    readonly settingsFile: SettingsFile,
+    readonly finder: Homes,
+  ) {
+    const stored = new JsonLines(locations.homes, z.object({ home: absolutePath }));
+    this.quietly('read the list of homes', () => stored.rows().forEach(({ home }) => this.served.set(home, home)));
+  }
+
+  home(path: string, { file }: Settings): Home {
+    const known = this.homes.get(path);
+    return this.homes.set(path, known?.ledgerFile === file ? known : new Home(this.finder.layoutOf(path), file));
+  }
+
+  /** The asker's home first. */
+  servedHomes(home: Home, settings: Settings): Home[] {
+    const paths = [home.path, this.finder.parentOf(home.path), this.finder.defaultHome(), ...this.served.values()];
+    return [...new Set(paths)].map((path) => this.home(path, settings));
+  }
+
+  /** The same homes as plain data, and the same array until the list changes. */
+  guardedHomes(home: Home, settings: Settings): GuardedHome[] {
+    const homes = this.guarded.get(home) ?? this.servedHomes(home, settings).map(({ guarded }) => guarded);
+    this.guarded.set(home, homes);
+    return homes;
+  }
+
+  /** Once a home has something to lose, it is guarded from the other homes too, and its shim is told what to stop. */
+  keepWatch(home: Home, settings: Settings): void {
+    if (!this.served.get(home.path)) {
+      if (home.ledger.view().state === 'absent' && !settings.memory_shield.enabled) return;
+      this.served.set(home.path, home.path);
+      this.guarded = new WeakMap();
+      const lines = this.served.values().map((path) => `${JSON.stringify({ home: path })}\n`);
+      this.quietly('store the list of homes', () => writeDurably(locations.homes, lines.join('')));
+    }
+    this.quietly('store the key words', () => home.publishKeyWords(settings));
+  }
+
+  /** For when the settings change, which is news to every shim. */
+  keepWatchOnAll(settings: Settings): void {
+    const homes = this.servedHomes(this.home(this.finder.defaultHome(), settings), settings);
+    for (const home of homes.filter(({ exists }) => exists)) this.keepWatch(home, settings);
+  }
+
+  chatNotes(home: Home, key: string): ChatNotes {
+    return this.chat(home, key).notes;
+  }
+
+  changeChat(home: Home, key: string, changes: ChatChanges): void {
+    if (isEmpty(changes)) return;
+    this.quietly('drop the oldest chats', () => home.chats.makeRoomFor(key));
+    this.quietly("store a chat's notes", () => this.chat(home, key).change(changes));
+  }
+
+  /** Tries again to write what is held in memory. */
+  flush(): void {
+    for (const { ledger, notes } of this.homes.values()) {
+      ledger.flush();
+      notes.flush();
+    }
+  }
+
+  /** For record-keeping whose failure must not change an answer. */
+  quietly<T>(what: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.log.warn({}, `could not ${what}: ${causeOf(error)}`);
+      return undefined;
+    }
+  }
+
+  private chat(home: Home, key: string): Chat {
+    const path = home.chats.pathOf(key);
+    const known = this.chats.get(path);
+    const chat = known ?? new Chat(path);
+    if (!known) this.quietly("read a chat's notes", () => chat.load());
+    return this.chats.set(path, chat);
+  }
+}

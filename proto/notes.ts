@@ -1,0 +1,51 @@
+import { z } from 'zod';
+
+// What is stored beside the ledger, so that the ledger's own form need not change.
+
+const scarNote = z.looseObject({
+  soft: z.boolean().optional().describe('It raises a card instead of blocking'),
+});
+
+/** scar-notes.json */
+export const scarNotes = z.looseObject({
+  scar_notes_version: z.literal(1),
+  last_id: z.int().min(0).default(0).describe('The highest id that has been given out'),
+  except_all: z.array(z.string().min(1)).default([]).describe('Exceptions for every scar, later ones too'),
+  pauses: z.record(z.string(), z.number()).default({}).describe('When each pause ends, in Unix seconds'),
+  scars: z.record(z.string(), scarNote).default({}).describe("By the scar's id, time and tokens"),
+});
+
+export type ScarNote = z.infer<typeof scarNote>;
+export type ScarNotes = z.infer<typeof scarNotes>;
+
+/** The tables that are kept for each chat. None holds the text of a command or a file. */
+const chatTables = {
+  /** The files that the chat wrote, by real path. */
+  scripts: z.object({
+    digest: z.string().describe('Of the text on disk when the latest write was asked for'),
+    earlier: z.array(z.string()).describe('Digests of the lines that the file had before the agent touched it'),
+  }),
+  /** The work that the person denied without leaving a scar, by its digest. */
+  denied: z.object({ at: z.number().describe('Unix seconds') }),
+};
+
+type ChatTables = { [Name in keyof typeof chatTables]: z.infer<(typeof chatTables)[Name]> };
+
+interface AllChatTables extends ChatTables {
+  /** The text of writes whose finish will never be reported, by real path. Scripts hold secrets, so it is not stored. */
+  promised: string;
+}
+
+export type ChatNotes = { [Name in keyof AllChatTables]: Record<string, AllChatTables[Name]> };
+
+/** Null removes a row. */
+export type ChatChanges = { [Name in keyof AllChatTables]?: Record<string, AllChatTables[Name] | null> };
+
+export const STORED_CHAT_TABLES = Object.keys(chatTables) as (keyof ChatTables)[];
+
+/** One line of a chat's file. */
+export const chatChanges = z.object(
+  Object.fromEntries(
+    STORED_CHAT_TABLES.map((name) => [name, z.record(z.string(), chatTables[name].nullable()).optional()]),
+  ),
+) as z.ZodType<ChatChanges>;

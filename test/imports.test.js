@@ -1,0 +1,78 @@
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import t from 'tap';
+import { readText } from './support/rig.js';
+
+/** Beside these, every folder of daemon/ may import proto/ and common/. */
+const MAY_IMPORT = {
+  common: [],
+  engine: [],
+  state: ['engine'],
+  guards: ['engine', 'state'],
+  actions: ['engine', 'state', 'guards'],
+  hosts: ['engine', 'state', 'guards', 'actions'],
+  server: ['state', 'guards', 'actions', 'hosts'],
+  cli: ['hosts'],
+};
+
+const files = readdirSync('daemon', { recursive: true }).filter((name) => name.endsWith('.ts'));
+const textOf = (name) => readText(join('daemon', name));
+const sourcesOf = (name) => [...textOf(name).matchAll(/(?:from |import\()'([^']+)'/g)].map(([, source]) => source);
+
+const imports = new Map(
+  files.map((name) => {
+    const own = sourcesOf(name).filter((source) => source.startsWith('.'));
+    return [name, own.map((source) => join(dirname(name), source).replace(/\.js$/, '.ts'))];
+  }),
+);
+
+t.test('imports run one way', async (t) => {
+  const wrong = files.flatMap((name) => {
+    const [folder] = name.split('/');
+    const allowed = [folder, '..', 'common', ...MAY_IMPORT[folder], ...(name === 'cli/serve.ts' ? ['server'] : [])];
+    const strays = imports.get(name).filter((target) => !allowed.includes(target.split('/')[0]));
+    return strays.map((target) => `${name} imports ${target}`);
+  });
+  t.same(wrong, []);
+});
+
+t.test('no import runs in a circle', async (t) => {
+  const circles = [];
+  const finished = new Set();
+  function visit(name, path) {
+    if (path.includes(name)) circles.push([...path.slice(path.indexOf(name)), name].join(' > '));
+    if (path.includes(name) || finished.has(name)) return;
+    for (const target of imports.get(name) ?? []) visit(target, [...path, name]);
+    finished.add(name);
+  }
+  for (const name of files) visit(name, []);
+  t.same(
+    circles.filter((circle) => !circle.startsWith('engine/')),
+    [],
+  );
+});
+
+t.test('the engine and the guards reach the disk through one file, and start no process', async (t) => {
+  const pure = files.filter((name) => /^(engine|guards)\//.test(name) && name !== 'engine/paths/disk.ts');
+  t.same(
+    pure.filter((name) => sourcesOf(name).some((source) => /^node:(fs|child_process|net|http)/.test(source))),
+    [],
+  );
+});
+
+t.test("only hosts/hermes/ knows Hermes's tool names, chat types and files", async (t) => {
+  const words = [
+    /'(execute_code|write_file|process_manage|browser_exec|skill_manage|cronjob\w*|delegate_task)'/,
+    /'(dm|webhook|api_server|msgraph_webhook)'|plugin_rule:scar/,
+    /plugin-data|config\.yaml'|plugin\.yaml|USER\.md|MEMORY\.md|\.hermes\b|\.HERMES_\w+|'HERMES_\w+'/,
+  ];
+  const core = files.filter(
+    (name) => /^(common|engine|state|guards|actions|server)\//.test(name) && name !== 'engine/code/library.ts',
+  );
+  t.same(
+    core.flatMap((name) =>
+      words.flatMap((word) => word.exec(textOf(name))?.map((found) => `${name}: ${found}`)[0] ?? []),
+    ),
+    [],
+  );
+});
