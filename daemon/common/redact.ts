@@ -1,56 +1,56 @@
+import { secretsInPipeline } from './secrets/arguments.js';
+import { namedValues } from './secrets/named-values.js';
+import { selfEvident } from './secrets/self-evident.js';
+import { merged, type Span } from './secrets/span.js';
+import { inSource, type Word } from './secrets/word.js';
+import { wordsIn } from './secrets/words.js';
 import { cut, detached, oneLine } from './text.js';
 
 const MASK = '<redacted>';
-
-/** One shell word, quoted parts included. Only the end of the text closes an open quote, so no quote has two readings. */
-const WORD = String.raw`(?:\\"(?:[^"\\]|\\[^"])*(?:\\"|(?="|\\?$))|"(?:[^"\\]|\\[^])*(?:"|\\?$)|'[^']*(?:'|$)|\\[^]|[^\s"'\\;&|])+`;
-const SECRET = String.raw`(?:secret|token|passw(?:or)?d|passphrase|credential|api[_-]?key|(?<!mon|hot|by|com|old)(?:key|pass|pwd|auth|_pat)s?(?![a-z])|authorization|cookie)`;
-const NAME = String.raw`${SECRET}[\w.-]{0,64}`;
-/** A flag later in the same command, past any quoted text or continued line. */
-const PROGRAM_THEN = (programs: string, flag: string): string =>
-  String.raw`\b(?:${programs})\b(?:"[^"]{0,2000}"|'[^']{0,2000}'|\\[^]|[^\n;&|"'\\]){0,300}?\s${flag}`;
-
-/** Each pattern's first group is kept and the rest of the match is masked. */
-const PATTERNS = [
-  /()-----BEGIN [A-Z ]{0,40}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,60}-----|$)/g,
-  /(:\/\/[^\s:/]{0,256}:)[^\s/]{1,1024}(?=@)/g,
-  /(:\/\/[^\s:/@]{1,256}:)(?!\d+\/)[^\s@]{1,256}(?=@)/g,
-  /(\b(?:authorization|cookie|x-[\w-]{0,40}(?:key|token|secret)|api-?key|private-token)\\?["']?:\s*\\?["']?(?:(?:bearer|basic|token) +)?)[^"'\n]+/gi,
-  /(\bbearer +)[\w.~+/=-]{8,}/gi,
-  new RegExp(String.raw`("[\w.-]{0,64}?${NAME}=)(?:[^"\\]|\\[^])+`, 'gi'),
-  new RegExp(String.raw`('[\w.-]{0,64}?${NAME}=)[^']+`, 'gi'),
-  new RegExp(String.raw`(${NAME}\+?=)${WORD}`, 'gi'),
-  new RegExp(
-    String.raw`(${NAME}\\?["']?(?::(?=\\?["'])|: {1,8}| {1,8}= {1,8})(?!(?:bearer|basic|token) <))${WORD}`,
-    'gi',
-  ),
-  new RegExp(String.raw`(\bset +[\w.-]{0,64}?${NAME} +)${WORD}`, 'gi'),
-  new RegExp(String.raw`(\becho +)${WORD}(?= *\| *(?:sudo -S|[^\n;&|]{0,200}--password-stdin))`, 'g'),
-  /(:\/\/)[\w.~-]{20,256}(?=@)/g,
-  new RegExp(
-    String.raw`(\s--?[\w-]{0,32}(?:password|passwd|passphrase|token|secret|api-?key|access-key|secret-key)\s+(?!-))${WORD}`,
-    'gi',
-  ),
-  new RegExp(`(${PROGRAM_THEN('sshpass|login', String.raw`-p\s*`)})${WORD}`, 'g'),
-  new RegExp(`(${PROGRAM_THEN(String.raw`mysql\w*|mariadb[\w-]*`, '-p')})${WORD}`, 'g'),
-  new RegExp(`(${PROGRAM_THEN('redis-cli', String.raw`-a\s+`)})${WORD}`, 'g'),
-  new RegExp(`(${PROGRAM_THEN('curl', String.raw`(?:-u\s*|--user[\s=]+)`)})${WORD}`, 'g'),
-  /()(?<![A-Za-z0-9])(?:sk-|gsk_|xai-|tvly-|pplx-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[a-z]-|xapp-|glpat[-_]|ya29\.|pypi-)[\w.-]{8,}/g,
-  /()(?<![A-Za-z0-9])(?:(?:hf|npm)_[A-Za-z0-9.]{12,}|AIza[\w.-]{8,}|A[KS]IA[A-Z0-9.]{8,})/g,
-  /()(?<![\w-])eyJ[\w-]{6,}\.[\w.-]{4,}/g,
-  /()(?<![0-9a-f])[0-9a-f]{32,}/gi,
-];
+/** As long as the mask, and one plain word to every reader. The mask itself would read as two redirections. */
+const MASK_AS_WORD = '\uE000'.repeat(MASK.length);
+/** Quotes within quotes are opened this many times, so the work is a fixed multiple of the text's length. */
+const MAX_DEPTH = 5;
+const MAX_REDACTED = 20_000;
+const MAX_PASSES = 4;
 
 /** Masks secret-shaped text and leaves the rest legible. */
 export function redact(text: string): string {
-  return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+  // A continued line is a blank, also where a stored preview has already put it on one line.
+  const plain = text.replaceAll(MASK, MASK_AS_WORD).replace(/(?<=\s)\\\s/g, '  ');
+  let masked = '';
+  let from = 0;
+  for (const { start, end } of merged(secretsIn(plain, 0))) {
+    masked += text.slice(from, start) + MASK;
+    from = end;
+  }
+  return masked + text.slice(from);
 }
 
-const MAX_REDACTED = 20_000;
+function secretsIn(text: string, depth: number): Span[] {
+  const inText = [...selfEvident(text), ...namedValues(text)];
+  if (depth === MAX_DEPTH) return inText;
+  const { pipelines, inner } = wordsIn(text);
+  const within = (word: Word): Span[] =>
+    merged(secretsIn(word.value, depth + 1)).flatMap((span) => inSource(word, span));
+  return [...inText, ...pipelines.flatMap(secretsInPipeline), ...inner.flatMap(within)];
+}
 
 /** A command as it may be stored or shown: masked first, then one line, then cut. */
 export function preview(text: string, length = 500): string {
-  // Huge text is dropped from a blank onwards, so that no half of a secret is left too short for its pattern.
-  const head = text.length > MAX_REDACTED ? `${/^.*\s/s.exec(text.slice(0, MAX_REDACTED))?.[0] ?? ''}…` : text;
-  return detached(cut(oneLine(redact(head)), length));
+  let shown = headOf(text);
+  // Joining lines and cutting can change how the words read, and a stored preview is masked again on every load.
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const next = cut(oneLine(redact(shown)), length);
+    if (next === shown) break;
+    shown = next;
+  }
+  return detached(shown);
+}
+
+/** Huge text is dropped from a blank onwards, so that no half of a secret is left too short to be known. */
+function headOf(text: string): string {
+  if (text.length <= MAX_REDACTED) return text;
+  const blanks = [' ', '\t', '\n'].map((blank) => text.lastIndexOf(blank, MAX_REDACTED));
+  return `${text.slice(0, Math.max(...blanks) + 1)}…`;
 }

@@ -1,9 +1,19 @@
-/** One line with no control or direction characters, safe to show in a terminal or a chat. */
+/** What a terminal, an editor or a chat app would act on: controls, direction marks and line separators. */
+const ACTIVE = /(?![\n\t])[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
+
+/** Lines with no control or direction characters, safe to show in a terminal. */
+export function printable(text: string): string {
+  return text.replace(ACTIVE, '\uFFFD');
+}
+
+/** The same, on one line. */
 export function oneLine(text: string): string {
-  return text
-    .replace(/\s+/g, ' ')
-    .replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu, '\uFFFD')
-    .trim();
+  return printable(text.replace(/\s+/g, ' ')).trim();
+}
+
+/** The same JSON value, with escapes for the active characters that JSON.stringify leaves raw. */
+export function printableJson(json: string): string {
+  return json.replace(ACTIVE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** At most `length` code points, the last of them `ending` if any were cut. */
@@ -18,8 +28,9 @@ export function count(amount: number, noun: string): string {
 
 /** The first word in lower case, and all that follows it. */
 export function firstWord(text: string): [string, string] {
-  const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(text.trim()) ?? [];
-  return [word.toLowerCase(), rest];
+  const trimmed = text.trim();
+  const [word = ''] = trimmed.split(/\s/, 1);
+  return [word.toLowerCase(), trimmed.slice(word.length).trimStart()];
 }
 
 /** A copy to keep. V8 makes a substring a view of its source, which could be a whole request. */

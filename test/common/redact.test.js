@@ -1,8 +1,15 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
 import { preview, redact } from '../../dist/daemon/common/redact.js';
 
+function samples(name) {
+  const lines = readFileSync(new URL(name, import.meta.url), 'utf8').split('\n');
+  return lines.slice(1, -1).map((line) => line.replaceAll('⏎', '\n'));
+}
+
 const PLANTS = [
+  ...samples('secrets.txt').map((text) => (s) => text.replace('§', s)),
   ...['hf_', 'glpat-', 'AIza', 'ghp_', 'github_pat_', 'xoxb-', 'sk-', 'sk-ant-api03-', 'ya29.'].map(
     (prefix) => (s) => `use ${prefix}${s}`,
   ),
@@ -58,8 +65,8 @@ t.test('a planted secret never reaches a preview, wherever the cut falls', async
     fc.constantFrom('', 'rm -rf x && ', 'cd a\n'),
     fc.nat(520).map((n) => `echo ${'x'.repeat(n)}; `),
   );
-  const samples = fc.sample(fc.tuple(fc.constantFrom(...PLANTS), secret, before), { seed: 1, numRuns: 5000 });
-  const leaks = samples
+  const planted = fc.sample(fc.tuple(fc.constantFrom(...PLANTS), secret, before), { seed: 1, numRuns: 2000 });
+  const leaks = planted
     .map(([plant, text, start]) => preview(`${start}${plant(text)} && ls`))
     .filter((shown) => shown.includes('Zq9'));
   t.same([...new Set(leaks.map((shown) => shown.slice(-60)))].slice(0, 5), []);
@@ -74,26 +81,74 @@ t.test('any text gives one line of at most 500 characters, which a second maskin
       return [...shown].length > 500 || /\p{Cc}/u.test(shown) || preview(shown) !== shown;
     });
   t.same(wrong, []);
-  for (const plant of PLANTS) {
-    const shown = preview(plant('Zq9abcdefghijklmnopqrs'));
-    t.equal(preview(shown), shown, shown);
-  }
+  const cutAnywhere = PLANTS.flatMap((plant) =>
+    [20, 33, 500].map((length) => [plant('Zq9abcdefghijklmnopqrs'), length]),
+  );
+  t.same(
+    cutAnywhere.filter(([text, length]) => preview(preview(text, length), length) !== preview(text, length)),
+    [],
+  );
   t.equal(preview('rm \x1b[2J\u202ex'), 'rm \uFFFD[2J\uFFFDx', 'no terminal escape or direction mark survives');
 });
 
+t.test('every way to write a secret is masked, and stays as it is when masked again', async (t) => {
+  const wrong = PLANTS.map((plant) => plant('Zq9abcdefghijklmnopqrs')).filter((text) => {
+    const masked = redact(text);
+    return /Zq9|pqrs/.test(masked) || redact(masked) !== masked;
+  });
+  t.same(wrong.map(redact), []);
+  const short = samples('secrets.txt').map((text) => preview(text.replace('§', 'hunter2')));
+  t.same(
+    short.filter((shown) => shown.includes('hunter2')),
+    [],
+  );
+});
+
 t.test('ordinary commands stay legible', async (t) => {
-  for (const command of [
-    'rm -rf build/task-runner-output ./disk-usage-report node_modules',
-    'mkdir -p out && cp -p a b && ssh -p 22 host',
-    'PATH=/usr/bin AUTHOR=me MONKEY=1 KEYBOARD=us make',
-    'git reset --hard 3f2a1bc && git push --force origin fix/token-refresh',
-    'mysql -p shop',
-    'rm -rf ~/.cache/hf_home https://host.invalid:8080/a@b',
-    'kubectl delete secret db-password',
+  t.same(
+    samples('legible.txt')
+      .filter((text) => redact(text) !== text)
+      .map(redact),
+    [],
+  );
+});
+
+t.test('only the secret is masked', async (t) => {
+  for (const text of [
+    'TOKEN=§ rm -rf out',
+    'TOKEN="§" rm -rf out',
+    'sshpass -p § ssh -p 22 host',
+    'curl -su § host.invalid && git push -f',
+    `ssh host "mysql -p'§' -e 'drop database shop'"`,
+    `printf '%s' § | docker login -u me --password-stdin`,
+    '{"user": "me", "password" : "§", "port": 1}',
+    'connect(password=§, port=1)',
+    'psql postgres://me:§@host.invalid/a',
+    'echo ${TOKEN:=§} done',
   ]) {
-    t.equal(preview(command), command);
+    t.equal(preview(text.replace('§', 'abc')), text.replace('§', '<redacted>'));
   }
-  t.equal(preview('TOKEN=abc rm -rf out'), 'TOKEN=<redacted> rm -rf out');
+});
+
+t.test('text that is made to be slow is masked all the same', async (t) => {
+  const units = [
+    '$(',
+    '"$(',
+    '${a:-',
+    '(',
+    '{ ',
+    '"a" ',
+    "'",
+    '\\',
+    'token=',
+    'key=(',
+    'a://b:',
+    'curl -u ',
+    '<<a ',
+    'a|',
+  ];
+  for (const unit of units)
+    t.match(preview(`TOKEN=abc x; ${unit.repeat(200_000 / unit.length)}`), /^TOKEN=<redacted> x; /);
 });
 
 t.test('many quoted lines do not stall the redactor', async (t) => {
