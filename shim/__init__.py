@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from . import session, transport
+from .outcome import outcome_of
 from .transport import MAX_TEXT, Json
 
 PROTOCOL = 1
@@ -28,6 +29,7 @@ class Shim:
     def __init__(self, ctx: Any) -> None:
         self.ctx, self.shield_on = ctx, False
         self.calls: deque[Json] = deque(maxlen=256)  # with raw commands, since a card's text may be masked
+        self.running: dict[str, str] = {}
         self.cards: deque[Json] = deque(maxlen=256)
         self.unsent: deque[tuple[float, Json, Json]] = deque(maxlen=256)  # answers that are not stored yet
 
@@ -38,11 +40,12 @@ class Shim:
     def send(self, method: str, params: Json, event: Json) -> Json:
         self.deliver(deadline := time.monotonic() + WAIT_SECONDS)
         who = session.caller(self.ctx, event.get("task_id") or "", event.get("source"))
-        return transport.call(method, {"caller": who, "session_id": event.get("session_id") or "", **params}, deadline)
+        chat = event.get("session_id") or event.get("task_id") or ""
+        return transport.call(method, {"caller": who, "session_id": chat, **params}, deadline)
 
-    def send_call(self, method: str, tool: str, args: Any, event: Json) -> Json:
+    def send_call(self, method: str, tool: str, args: Any, event: Json, **facts: Any) -> Json:
         fitted = transport.fitted(args or {})
-        return self.send(method, {"tool": tool, "arguments": fitted, "masked": session.masked(fitted)}, event)
+        return self.send(method, {"tool": tool, "arguments": fitted, "masked": session.masked(fitted), **facts}, event)
 
     def deliver(self, deadline: float) -> None:
         for item in self.unsent.copy():
@@ -63,7 +66,12 @@ class Shim:
         with suppress(Exception):
             raw = {key: given[key][:MAX_TEXT] for key in ("command", "workdir") if isinstance(given.get(key), str)}
             self.calls.append(raw | {key: event.get(key) or "" for key in ("tool_call_id", "turn_id", "session_id")})
-            reply = self.send_call("pre_tool_call", tool_name, args, event)
+            call_id = event.get("tool_call_id") or uuid.uuid4().hex
+            nested = bool(event.get("task_id")) and not (event.get("session_id") or event.get("tool_call_id"))
+            facts = {"call_id": call_id, "turn_id": event.get("turn_id") or "", "nested": nested}
+            reply = self.send_call("pre_tool_call", tool_name, args, event, **facts)
+            if reply.get("wants_finish"):
+                self.running[event.get("tool_call_id") or repr((tool_name, args))] = call_id
             said: Json | None = reply["directive"]
             usable = said is None or (said["action"] in ("block", "approve") and said["message"].strip())
             if reply["protocol"] == PROTOCOL and usable:
@@ -79,8 +87,10 @@ class Shim:
         return None
 
     def post_tool_call(self, tool_name: str = "", args: Any = None, **event: Any) -> None:
-        if tool_name in ("memory", "scar_forget"):
-            self.send_call("post_tool_call", tool_name, args, event)
+        call_id = self.running.pop(event.get("tool_call_id") or repr((tool_name, args)), "")
+        if call_id or tool_name in ("memory", "scar_forget"):
+            ending = outcome_of(event.get("result"), event.get("status"))
+            self.send_call("post_tool_call", tool_name, args, event, call_id=call_id, **ending)
 
     def transform_tool_result(self, tool_name: str = "", result: Any = None, **event: Any) -> str | None:
         note = self.call_behind(event).pop("note", "") if tool_name == "terminal" else ""
