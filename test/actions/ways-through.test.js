@@ -2,7 +2,7 @@ import { mkdirSync, statSync, symlinkSync } from 'node:fs';
 import t from 'tap';
 import { Journal } from '../../dist/daemon/state/scars/journal.js';
 import { Passes } from '../../dist/daemon/state/scars/passes.js';
-import { DIRECT, readJson, Rig, until, write } from '../support/rig.js';
+import { DIRECT, readJson, readText, Rig, until, write } from '../support/rig.js';
 
 const codeIn = ({ message }) => /\/scar pass ([a-z0-9]+)/.exec(message)?.[1];
 
@@ -20,9 +20,9 @@ t.test('a pass lets that exact call through once', async (t) => {
   t.equal(await rig.verdict('KEY=abc rm -rf b'), 'block');
   t.match(await rig.slash(`pass ${code}`), /No recent block/, 'a used code is gone');
 
-  await rig.call('write_file', { path: 'a.sh', content: 'rm -rf b' });
+  await rig.agentWrites('a.sh', 'rm -rf b');
   await rig.slash(`pass ${codeIn(await rig.run('sh a.sh'))}`);
-  await rig.call('write_file', { path: 'a.sh', content: 'rm -rf everything' });
+  await rig.agentWrites('a.sh', 'rm -rf everything');
   t.equal(await rig.verdict('sh a.sh'), 'block', 'a script changed after the pass is another call');
   t.equal(codeIn(await rig.run('rm -rf ~/.hermes')), undefined, "scar's own files have no pass");
 });
@@ -144,7 +144,11 @@ t.test("the agent's own scripts", async (t) => {
   const rig = await Rig.start(t);
   await rig.deny('rm -rf a');
   const build = `${rig.project}/build.sh`;
-  const patch = (old_string, new_string, path = 'build.sh') => rig.verdict('patch', { path, old_string, new_string });
+  const put = (name, text) => write(`${rig.project}/${name}`, text);
+  const patch = async (old_string, new_string, path = 'build.sh') => {
+    const edit = () => put(path, readText(`${rig.project}/${path}`).replace(old_string, new_string));
+    return (await rig.act('patch', { path, old_string, new_string }, edit))?.action ?? 'allow';
+  };
   write(build, 'rm -rf dist\nmake\n# note\n');
   t.equal(await patch('rm -rf dist\nmake', 'rm -rf dist\nmake all'), 'allow');
   await patch('note', 'rm -rf src');
@@ -161,9 +165,12 @@ t.test("the agent's own scripts", async (t) => {
   write(`${rig.project}/tool.py`, 'from shutil import rmtree as wipe\nprint(1)\n');
   const v4a =
     '*** Begin Patch\n*** Update File: tool.py\n@@\n-print(1)\n+wipe("a")\n*** Add File: b.sh\n+rm -rf b\n*** End Patch';
-  await rig.call('patch', { mode: 'patch', patch: v4a });
-  await rig.run("echo 'rm -rf c' >> c.sh");
-  await rig.call('execute_code', { code: 'open("d.sh", "w").write("rm -rf d")' });
+  await rig.act('patch', { mode: 'patch', patch: v4a }, () => {
+    put('tool.py', 'from shutil import rmtree as wipe\nwipe("a")\n');
+    put('b.sh', 'rm -rf b\n');
+  });
+  await rig.agentRuns("echo 'rm -rf c' >> c.sh");
+  await rig.act('execute_code', { code: 'open("d.sh", "w").write("rm -rf d")' }, () => put('d.sh', 'rm -rf d'));
   for (const command of ['python3 tool.py', './b.sh', 'source c.sh', 'cd .. && sh project/d.sh'])
     t.equal(await rig.verdict(command), 'block', command);
   await patch('rm -rf b', 'ls', 'b.sh');
