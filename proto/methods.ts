@@ -41,6 +41,7 @@ const finishedCall = toolCall.extend({
 
 const approval = asker.extend({
   event_id: z.string().min(1).max(64).describe('The same on every attempt to deliver this answer'),
+  call_id: text.describe('The tool call behind the card'),
   surface: text,
   pattern_key: text,
   choice: text,

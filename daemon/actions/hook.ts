@@ -1,5 +1,6 @@
 import type { Request } from '../engine/request.js';
 import { isLiftable, isScarFinding, type Finding } from '../guards/finding.js';
+import type { Ending } from '../guards/finish.js';
 import { identityOf } from '../state/scars/receipt.js';
 import { chatOf, type Asking } from './asking.js';
 import { closeCard, openCard, releaseDenied } from './cards.js';
@@ -7,7 +8,7 @@ import { noteInHistory } from './history.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from './memory-records.js';
 import { blockMessage, blockNotice } from './messages.js';
 import { takeSeat } from './pause.js';
-import { ruleOn, type Ruling } from './ruling.js';
+import { knownTo, ruleOn, type Ruling } from './ruling.js';
 
 // The only actions that record what an agent does.
 
@@ -25,14 +26,9 @@ export interface Decision {
   wantsFinish: boolean;
 }
 
-/** How a call that was let through has ended. */
-export interface Finish {
+/** What a host says when a call ends. */
+export interface Finish extends Pick<Ending, 'ran' | 'exitCode' | 'output'> {
   callId: string;
-  /** False if it was refused after all. */
-  ran: boolean;
-  /** Null if it has none, or is still running in the background. */
-  exitCode: number | null;
-  output: string;
 }
 
 export const ALLOW: Decision = { verdict: 'allow', message: '', ruleKey: '', wantsFinish: false };
@@ -83,8 +79,10 @@ function letThrough(asking: Asking, request: Request, ruling: Ruling): Decision 
   sidecar.changeChat(home, chat, ruling.notesIfRun);
   const runsPassedCode = recordLifting(asking, request, ruling);
   const card = ruling.verdict && openCard(asking, request, ruling, ruling.verdict);
-  const wantsFinish = request.callId !== '' && (card !== undefined || runsPassedCode);
-  if (wantsFinish) home.running.set(request.callId, { chat, ruleKey: card?.ruleKey });
+  const { underway } = ruling;
+  const wantsFinish = request.callId !== '' && (card !== undefined || runsPassedCode || underway !== undefined);
+  const startedAt = card ? undefined : Date.now();
+  if (wantsFinish) home.running.set(request.callId, { chat, ruleKey: card?.ruleKey, startedAt, underway });
   return card ? { verdict: 'ask', ...card, guard: ruling.verdict?.guard, wantsFinish } : { ...ALLOW, wantsFinish };
 }
 
@@ -114,13 +112,33 @@ function logDecision({ sidecar }: Asking, request: Request, ruling: Ruling, deci
   sidecar.log.info({ tool, verdict: decision.verdict, guard, scar, ms: Math.round(ms * 1000) / 1000 }, 'decision');
 }
 
-export async function afterCall(asking: Asking, { callId, ran }: Finish): Promise<void> {
-  const { home } = asking;
+/**
+ * A card has been answered, so the call behind it starts only now. Without its id, that may be any call of the chat.
+ * A host that has cards of its own must report them, or what the person does meanwhile looks like the call's work.
+ */
+export function cardClosed(asking: Asking, callId: string): void {
+  const { running } = asking.home;
+  const named = running.get(callId);
+  const calls = named
+    ? [named]
+    : running.values().filter(({ chat, startedAt }) => chat === chatOf(asking) && startedAt);
+  for (const call of calls) call.startedAt = Date.now();
+}
+
+export async function afterCall(asking: Asking, { callId, ...result }: Finish): Promise<void> {
+  const endedAt = Date.now();
+  const { home, sidecar, workers, deadline } = asking;
   noticeMemoryChanges(asking);
   const running = home.running.take(callId);
   if (!running) return;
-  home.passes.endCode(running.chat, callId);
+  const { chat, ruleKey, startedAt, underway } = running;
+  home.passes.endCode(chat, callId);
   // A call that ran was approved, whether or not the host said so.
-  if (ran && running.ruleKey && home.cards.get(running.ruleKey))
-    await closeCard(asking, running.ruleKey, 'approved', false);
+  if (result.ran && ruleKey && home.cards.get(ruleKey)) await closeCard(asking, ruleKey, 'approved', false);
+  if (!underway) return;
+
+  const input = { underway, ending: { ...result, startedAt, endedAt } };
+  const known = knownTo({ ...asking, chat });
+  const changes = await workers.run({ task: 'finish', input, known, characters: 0, deadline });
+  if (changes) sidecar.changeChat(home, chat, changes);
 }

@@ -7,6 +7,7 @@ import { askFirstFindings } from './ask-first.js';
 import { deniedFindings } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
 import type { Finding } from './finding.js';
+import { underwayIn, type Underway } from './finish.js';
 import type { Hearing } from './hearing.js';
 import { ledgerFindings } from './ledger.js';
 import { pastLimit, scarsApplyTo } from './limit.js';
@@ -26,6 +27,8 @@ export interface Judgement {
   memory?: { assessments: Assessment[]; excerpt: string };
   /** What the chat must remember if the call is let through. */
   notesIfRun: ChatChanges;
+  /** What has to be known when it ends. */
+  underway?: Underway;
   explanation?: Explanation;
 }
 
@@ -51,6 +54,7 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     preview: findings.length ? previewOf(hearing) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
     notesIfRun: equipment.scripts.notesOn(writes, request.callId !== ''),
+    underway: underwayIn(hearing),
     explanation: explain ? explanationOf(hearing, comparison) : undefined,
   };
 }

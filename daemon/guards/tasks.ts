@@ -1,6 +1,7 @@
 import type { Family } from '../../proto/family.js';
 import type { Request } from '../engine/request.js';
 import { faultInExamples } from '../engine/shapes/examples.js';
+import { finish } from './finish.js';
 import { openHearing, type HostRules, type Known } from './hearing.js';
 import { judge } from './judge.js';
 import { study } from './lesson.js';
@@ -12,6 +13,7 @@ import { study } from './lesson.js';
 export const TASKS = {
   judge: (given: { request: Request; explain: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof judge> =>
     judge(openHearing(given.request, known, hosts), given),
+  finish,
   study: (given: { request: Request; typed: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof study> =>
     study(openHearing(given.request, known, hosts), given),
   checkExamples: (families: Family[]): { fault?: string } => ({ fault: faultInExamples(families) }),

@@ -52,6 +52,10 @@ export interface RunningCall {
   chat: string;
   /** The key of the card that a guard asked for. */
   ruleKey?: string;
+  /** In Unix milliseconds. Absent while it waits on that card. */
+  startedAt?: number;
+  /** What the guards want back when it ends. */
+  underway?: object;
 }
 
 /** What a Deny taught, in words. */

@@ -1,6 +1,7 @@
 import type { Params, Result } from '../../../proto/methods.js';
 import { requestFor, type Asking } from '../../actions/asking.js';
 import { closeCard } from '../../actions/cards.js';
+import { cardClosed } from '../../actions/hook.js';
 import { unsavedWarning } from '../../actions/keep.js';
 import { learnFromDeny, NOTHING_TAUGHT } from '../../actions/learn.js';
 import { outcomeOf } from '../../state/approval-log.js';
@@ -26,6 +27,7 @@ export async function approvalResponse(
 }
 
 async function record(asking: Asking, approval: Approval): Promise<Taught> {
+  cardClosed(asking, approval.call_id);
   const choice = choiceOf(approval);
   logAnswer(asking, approval, choice);
   const deniedByPerson = choice === 'deny' && isPersonsAnswer(asking, approval);
