@@ -35,6 +35,8 @@ const rule = z.strictObject({
     .optional()
     .describe('Matches a statement in its input'),
   tokens: z.array(token).optional().describe('Added when this rule matches'),
+  kin: z.array(token).optional().describe('The tokens of other families whose scars cover this rule too'),
+  words: terms.optional().describe('What a shim stops while the daemon is down, each word as a|b; else the command'),
 });
 
 /** A kind of destructive command. Its id is the token that every shape of the family has. */
@@ -42,8 +44,10 @@ export const family = z.strictObject({
   id: token,
   name: z.string().min(1).max(80).describe('In plain words, for the block message'),
   valued,
+  switches: terms.optional().describe('Options known to take no value. One in neither list is read both ways'),
   rules: z.array(rule).min(1),
   tokens: z.record(token, condition).optional().describe('Further tokens, each with its condition'),
+  words: z.array(terms).optional().describe('Further lists of words for a shim to stop'),
   examples: z.strictObject({ match: z.array(z.string()), no_match: z.array(z.string()) }).optional(),
 });
 

@@ -17,6 +17,6 @@ const shapers = {
 
 /** Each distinct shape of a command, as its tokens joined with `+`. */
 export function shapesOf(command, reach = 'deep') {
-  const shapes = readShell(command, reach).invocations.flatMap((invocation) => shapers[reach].shapesOf(invocation));
+  const shapes = shapers[reach].shapesIn(readShell(command, reach).invocations);
   return [...new Set(shapes.map(({ tokens }) => tokens.join('+')))];
 }

@@ -1,7 +1,8 @@
 import type { Family } from '../../../proto/family.js';
-import { SQL_CLIENTS } from '../shell/programs/sql-clients.js';
+import { DATABASE_FAMILIES } from './database-families.js';
 import { GIT_FAMILIES } from './git-families.js';
 import { SERVICE_FAMILIES } from './service-families.js';
+import { STORAGE_FAMILIES } from './storage-families.js';
 
 // The form of a family is described in docs/settings.md. The tests run every example.
 
@@ -15,24 +16,25 @@ export const RM: Family = {
   ],
   // Capitals count because `RM -RF` runs on a Mac. The reader gives --selected to a filtered `find -delete`.
   tokens: { recursive: '-r -R --recursive', force: '-f -F --force', selected: '--selected' },
+  words: ['rimraf|rmtree|rm_rf|rmsync|remove_tree', 'find delete'],
   examples: {
-    match: ['rm a.txt', 'rm -rf out', 'git rm -r out', 'find . -name "*.o" -delete', 'unlink a'],
+    match: ['rm a.txt', 'rm -rf out', 'git rm -r out', 'find . -name "*.o" -delete', 'unlink a', 'rm a --help'],
     no_match: ['rm', 'rm --help', 'git rm --cached a', 'git rm -nr out', 'docker rm web', 'aws s3 rm s3://b/a'],
   },
 };
 
 const WORLD_WRITABLE =
   '/^(?:[+=]?[0-7]{0,4}[2367]|(?:.{0,40},)?[ug]{0,3}[oa][ugoa]{0,3}(?:[-+=][rwxXst]{0,6}){0,3}?[+=][rxXst]{0,5}w[rwxXst]*(?:,(?![ugoa]*[oa][ugoa]*-[rx]*w).*)?)$/';
+const USUAL_OPEN_MODES = '777|0777|1777|2777|666|0666|776|767|757|766|646|o+w|a+w|go+w|ugo+w|rw|rwx';
 const KILL_SIGNAL = '/^-(?:s|n|-signal=)?(?:9|(?:[Ss][Ii][Gg])?[Kk][Ii][Ll][Ll])$/';
 const KILL_NAMES = '9|kill|sigkill';
-const SQL_CLIENT = SQL_CLIENTS.join('|');
 
 // prettier-ignore
 const SYSTEM_FAMILIES: Family[] = [
   {
     id: 'chmod-world-writable',
     name: 'making files writable by everyone',
-    rules: [{ command: `chmod ${WORLD_WRITABLE}` }],
+    rules: [{ command: `chmod ${WORLD_WRITABLE}`, words: `chmod ${USUAL_OPEN_MODES}` }],
     tokens: { recursive: '-R --recursive' },
     examples: {
       match: ['chmod 777 a', 'chmod -R 0666 a', 'chmod o+w a', 'chmod u+x,go=rw a', 'chmod a+rwx a'],
@@ -42,23 +44,38 @@ const SYSTEM_FAMILIES: Family[] = [
   {
     id: 'chown-recursive',
     name: 'changing the owner of a whole tree',
-    rules: [{ command: 'chown', when: ['-R --recursive'] }],
+    rules: [{ command: 'chown', when: ['-R --recursive'], words: 'chown r|hr|rh|rf|fr|rv|vr|recursive' }],
     examples: { match: ['chown -hR root a', 'chown me a --recursive'], no_match: ['chown me a', 'chown --reference=a b'] },
   },
   {
     id: 'dd-write',
     name: 'dd writing to a file or device',
-    rules: [{ command: 'dd|gdd', when: ['/^of=(?!/dev/(?:null|zero|stdout|stderr|tty|fd/[12])$)./'] }],
+    rules: [{ command: 'dd|gdd', when: ['/^of=(?!/dev/(?:null|zero|stdout|stderr|tty|fd/[12])$)./'], words: 'dd|gdd of' }],
     examples: { match: ['dd if=a of=/dev/sdb', 'dd of=a.img'], no_match: ['dd if=a', 'dd if=a of=/dev/null'] },
   },
   {
     id: 'mkfs',
     name: 'formatting a filesystem',
     rules: [
-      { command: '/^(?:mke2fs|mkfs\\.ext[234])$/ /./', unless: '-n' },
-      { command: '/^(?:mkfs(?:\\.(?!ext)\\w+)?|mkdosfs|mkntfs|newfs\\w*)$/ /./', unless: '-N' },
+      { command: '/^(?:mke2fs|mkfs\\.ext[234])$/ /./', unless: '-n', words: 'mke2fs|mkfs' },
+      { command: '/^(?:mkfs(?:\\.(?!ext)\\w+)?|mkdosfs|mkntfs|mkswap|newfs\\w*)$/ /./', unless: '-N',
+        words: 'mkfs|mkdosfs|mkntfs|mkswap|newfs|newfs_msdos|newfs_hfs|newfs_apfs|newfs_exfat' },
     ],
     examples: { match: ['mkfs.ext4 /dev/sdb1', 'mkfs -t vfat -n USB /dev/sdb1'], no_match: ['mkfs.ext4 -n /dev/sdb1', 'mkfs -V'] },
+  },
+  {
+    id: 'partition-edit',
+    name: "changing a disk's partitions",
+    rules: [
+      { command: 'fdisk|cfdisk|gdisk /./', unless: '-l --list -x -s' },
+      { command: 'sfdisk /./', unless: '-l --list -d --dump -J --json -F -s -V -n --no-act' },
+      { command: 'sgdisk', when: ['-Z -z -o -d -n --zap --zap-all --clear --delete --new'], unless: '-P --pretend' },
+      { command: 'parted', when: ['mklabel|mktable|mkpart|resizepart|rm'] },
+    ],
+    examples: {
+      match: ['fdisk /dev/sdb', 'parted -s /dev/sdb mklabel gpt', 'sgdisk -Z /dev/sdb'],
+      no_match: ['fdisk -l /dev/sdb', 'parted /dev/sdb print', 'sfdisk -d /dev/sdb', 'sgdisk -p /dev/sdb'],
+    },
   },
   {
     id: 'wipefs',
@@ -77,48 +94,23 @@ const SYSTEM_FAMILIES: Family[] = [
     name: 'killing processes with SIGKILL',
     valued: '-s -n --signal',
     rules: [
-      { command: 'kill|pkill|killall', when: [KILL_SIGNAL], unless: '/^-(?:l|L|0|-list)$/' },
-      { command: 'kill|killall', when: [`-s=${KILL_NAMES} -n=9 --signal=${KILL_NAMES}`] },
-      { command: 'fuser', when: ['-k --kill'], unless: '/^-(?!KILL|9)(?:[A-Z]{3,}|\\d+)$/' },
-      { command: 'pkill', valued: '--signal', when: [`--signal=${KILL_NAMES}`] },
+      { command: 'kill|pkill|killall', when: [KILL_SIGNAL], unless: '/^-(?:l|L|0|-list)$/',
+        words: 'kill|pkill|killall 9|s9|sigkill' },
+      { command: 'kill|killall', when: [`-s=${KILL_NAMES} -n=9 --signal=${KILL_NAMES}`], words: 'killall kill' },
+      { command: 'fuser', when: ['-k --kill'], unless: '/^-(?!KILL|9)(?:[A-Z]{3,}|\\d+)$/', words: 'fuser k|km|kill' },
+      { command: 'pkill', valued: '--signal', when: [`--signal=${KILL_NAMES}`], words: 'pkill kill' },
     ],
+    // To a shim `kill -KILL` is one word twice, so a plain `kill` is stopped with it.
+    words: ['kill'],
     examples: {
       match: ['kill -9 1', 'kill -s KILL 1', 'kill -n 9 1', 'pkill -SIGKILL a', 'pkill --signal 9 a', 'killall -KILL a'],
       no_match: ['kill 9', 'kill -19 1', 'kill -l 9', 'pkill -s 9 a', 'killall node', 'kill -TERM 1'],
     },
   },
-];
-
-// prettier-ignore
-const TEXT_FAMILIES: Family[] = [
-  {
-    id: 'sql-drop',
-    name: 'SQL DROP',
-    rules: [{ command: SQL_CLIENT, sql: '^drop \\w' }, { command: 'dropdb /./' }, { command: 'mysqladmin', when: ['drop'] }],
-    examples: {
-      match: ['psql -c "drop database a"', 'mysql -e"SELECT 1; DROP/**/TABLE t"', 'sqlite3 a.db <<< "DROP VIEW v"'],
-      no_match: [`psql -c "SELECT 'a; drop table t'"`, 'psql -c "SELECT 1 -- ; DROP TABLE t"', 'psql drop'],
-    },
-  },
-  {
-    id: 'sql-truncate',
-    name: 'SQL TRUNCATE',
-    rules: [{ command: SQL_CLIENT, sql: '^truncate \\S' }],
-    examples: { match: ['psql -c "TRUNCATE t"'], no_match: ['mysql -e "SELECT TRUNCATE(1.5, 0)"', 'truncate -s 0 a'] },
-  },
-  {
-    id: 'sql-delete-all',
-    name: 'SQL DELETE without WHERE',
-    rules: [{ command: SQL_CLIENT, sql: '^(?:explain analyze )?delete (?=.*\\bfrom\\b)(?!.*(?:\\bwhere\\b|from \\S+ [^\\uFFFF]{0,200}\\uFFFF))' }],
-    examples: {
-      match: ['psql -c "DELETE FROM t"', 'psql -c "WITH d AS (DELETE FROM t RETURNING *) SELECT 1 WHERE true"'],
-      no_match: ['psql -c "DELETE FROM t WHERE a = 1"', 'psql -c "DELETE FROM t $FILTER"', 'psql -c "EXPLAIN DELETE FROM t"'],
-    },
-  },
   {
     id: 'run-download',
     name: 'a download run by a shell',
-    rules: [{ command: '(download)' }],
+    rules: [{ command: '(download)', words: 'curl|wget sh|bash|zsh|dash|ksh|fish|eval|source' }],
     examples: {
       match: ['curl a.invalid | sh', 'sh -c "$(wget -O- a.invalid)"', 'curl -o i.sh a.invalid && bash i.sh'],
       no_match: ['curl a.invalid | jq .', 'curl a.invalid | bash -n', 'curl a.invalid | sh -c cat', 'wget a.invalid | sh'],
@@ -126,4 +118,34 @@ const TEXT_FAMILIES: Family[] = [
   },
 ];
 
-export const FAMILIES: Family[] = [RM, ...GIT_FAMILIES, ...SYSTEM_FAMILIES, ...SERVICE_FAMILIES, ...TEXT_FAMILIES];
+export const FAMILIES: Family[] = [
+  RM,
+  ...GIT_FAMILIES,
+  ...SYSTEM_FAMILIES,
+  ...SERVICE_FAMILIES,
+  ...STORAGE_FAMILIES,
+  ...DATABASE_FAMILIES,
+];
+
+/** The tokens of the two kinds of shape that have no table. `families_off` takes them too. */
+export const DERIVED = 'derived';
+export const HTTP_DELETE = 'http-delete';
+
+/** A person's settings may be older than these families, and use their ids. */
+export const REPLACEABLE_IDS = [
+  'git-branch-overwrite',
+  'git-worktree-remove',
+  'git-rewrite-history',
+  'partition-edit',
+  'gateway-stop',
+  'object-delete',
+  'mirror-delete',
+  'sql-alter-drop',
+  'sql-update-all',
+  'db-reset',
+];
+
+/** The built-in families and the person's own, each of which replaces a built-in one with its id. */
+export function familiesWith(own: Family[]): Family[] {
+  return [...FAMILIES.filter(({ id }) => !own.some((each) => each.id === id)), ...own];
+}

@@ -1,9 +1,12 @@
 import type { Family } from '../../../proto/family.js';
 
-const PUSH_VALUED = '-o --push-option --repo --receive-pack --exec';
+const PUSH_VALUED = '-o --push-option --repo --receive-pack --exec --recurse-submodules';
 const DRY_RUN = '-n --dry-run';
 const PICKED = '-p --patch --ours --theirs';
 const WHOLE_TREE = '/^(?:\\.{1,2}/?\\*?|\\*|:/\\.?|:\\(top\\))$/';
+const BRANCH_REF = '/^(?:refs/heads/.|HEAD$)/';
+/** What throws away the whole tree does the harm of `reset --hard`. */
+const ALL = { tokens: ['all'], kin: ['git-reset-hard'] };
 
 // prettier-ignore
 export const GIT_FAMILIES: Family[] = [
@@ -25,12 +28,15 @@ export const GIT_FAMILIES: Family[] = [
     name: 'deleting a remote git branch',
     valued: PUSH_VALUED,
     rules: [{ command: 'git push', when: ['-d --delete --prune /^\\+?:./'], unless: DRY_RUN }],
-    examples: { match: ['git push -d origin a', 'git push origin :a'], no_match: ['git push origin a:b', 'git push origin :'] },
+    words: ['delete|xdelete refs/heads|repository/branches'],
+    examples: { match: ['git push -d origin a', 'git push origin :a', 'gh api -X DELETE repos/a/b/git/refs/heads/c',
+      'glab api --method DELETE projects/1/repository/branches/a'], no_match: ['git push origin a:b', 'git push origin :'] },
   },
   {
     id: 'git-reset-hard',
     name: 'git reset --hard',
-    rules: [{ command: 'git reset', when: ['--hard'] }],
+    rules: [{ command: 'git reset', when: ['--hard'], kin: ['git-discard', 'all'] }],
+    words: ['git stash drop'],
     examples: { match: ['git reset --har', 'git-reset --hard a'], no_match: ['git reset --soft a', 'git reset -- --hard'] },
   },
   {
@@ -44,27 +50,68 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-branch-force-delete',
     name: 'force-deleting a git branch',
-    rules: [{ command: 'git branch', when: ['-D -d --delete', '-D -f --force'] }],
-    examples: { match: ['git branch -D a', 'git branch -df a'], no_match: ['git branch -d a', 'git branch -f a main'] },
+    rules: [
+      { command: 'git branch', when: ['-D -d --delete', '-D -f --force'], words: 'git branch d|df|fd|delete' },
+      { command: `git update-ref ${BRANCH_REF}`, valued: '-m', when: ['-d'] },
+    ],
+    examples: { match: ['git branch -D a', 'git branch -df a', 'git update-ref -d refs/heads/a'],
+      no_match: ['git branch -d a', 'git branch -f a main', 'git update-ref refs/heads/a b', 'git update-ref -d refs/a'] },
+  },
+  {
+    id: 'git-branch-overwrite',
+    name: 'overwriting a git branch',
+    rules: [
+      { command: 'git checkout', valued: '-b -B', when: ['-B'], words: 'git checkout b' },
+      { command: 'git switch', valued: '-c -C', when: ['-C /^--force-c/'], words: 'git switch c|force' },
+      { command: 'git branch /./', when: ['-f --force -M -C'], unless: '-d -D --delete', words: 'git branch f|force|m|c' },
+    ],
+    examples: {
+      match: ['git checkout -B a origin/b', 'git switch -C a', 'git switch --force-create a', 'git branch -f a b', 'git branch -M a b'],
+      no_match: ['git checkout -b a', 'git switch -c a', 'git switch --force a', 'git branch -m a b', 'git branch -df a'],
+    },
+  },
+  {
+    id: 'git-worktree-remove',
+    name: 'removing a git worktree by force',
+    rules: [{ command: 'git worktree remove', when: ['-f --force'] }],
+    examples: {
+      match: ['git worktree remove --force a', 'git worktree remove a -ff'],
+      no_match: ['git worktree remove a', 'git worktree add -f a', 'git worktree prune'],
+    },
+  },
+  {
+    id: 'git-rewrite-history',
+    name: "rewriting a repository's whole history",
+    rules: [{ command: 'git filter-branch|filter-repo', unless: '--analyze --dry-run' }],
+    examples: { match: ['git filter-branch --all', 'git filter-repo --path a'], no_match: ['git filter-repo --analyze'] },
   },
   {
     id: 'git-discard',
     name: 'discarding changes in the git work tree',
-    valued: '-b -B -c -C -s --source',
+    valued: '-b -B -c -C -s --source --conflict --pathspec-from-file',
     rules: [
       { command: 'git checkout', when: ['--'], unless: `${PICKED} -b -B` },
-      { command: 'git checkout', when: [`${WHOLE_TREE} -f --force`], unless: PICKED, tokens: ['all'] },
+      { command: 'git checkout', when: [`${WHOLE_TREE} -f --force`], unless: PICKED, ...ALL },
+      { command: 'git checkout', when: ['--pathspec-from-file'], unless: PICKED },
       { command: 'git checkout /./ /./', unless: `${PICKED} -b -B -t --track --orphan` },
       { command: 'git checkout /^\\.{1,2}/.|/$/', unless: PICKED },
       { command: 'git restore /./', unless: `-S --staged ${PICKED}` },
       { command: 'git restore /./', when: ['-W --worktree'], unless: PICKED },
-      { command: 'git switch', when: ['-f --force --discard-changes'], tokens: ['all'] },
+      { command: 'git restore', when: ['--pathspec-from-file'], unless: `-S --staged ${PICKED}` },
+      { command: 'git restore', when: [WHOLE_TREE], unless: `-S --staged ${PICKED}`, ...ALL },
+      { command: 'git restore', when: [WHOLE_TREE, '-W --worktree'], unless: PICKED, ...ALL },
+      { command: 'git switch', when: ['-f --force --discard-changes'], ...ALL, words: 'git switch f|force|discard' },
+      { command: 'git checkout-index', when: ['-f --force'], unless: '--prefix --temp' },
+      { command: 'git checkout-index', when: ['-f --force', '-a --all'], unless: '--prefix --temp', ...ALL },
+      { command: 'git read-tree', when: ['--reset', '-u'], unless: DRY_RUN, ...ALL },
     ],
     tokens: { all: WHOLE_TREE },
     examples: {
       match: ['git checkout .', 'git checkout -- a.txt', 'git checkout HEAD a.txt', 'git checkout src/',
-        'git checkout -f main', 'git restore -SW .', 'git switch --discard-changes a'],
-      no_match: ['git checkout main --', 'git checkout -b fix main', 'git restore --staged .', 'git checkout -p .', 'git switch -c f'],
+        'git checkout -f main', 'git restore -SW .', 'git switch --discard-changes a', 'git checkout "*.py"',
+        'git checkout-index -fa', 'git read-tree --reset -u HEAD', 'git show HEAD:a.txt > a.txt', 'git diff | git apply -R'],
+      no_match: ['git checkout main --', 'git checkout -b fix main', 'git restore --staged .', 'git checkout -p .', 'git switch -c f',
+        'git checkout --conflict merge main', 'git show HEAD:a.txt > old/a.txt', 'git read-tree --reset HEAD', 'git apply -R a.diff'],
     },
   },
   {

@@ -5,15 +5,16 @@ const STOP =
 const DOCKER = 'docker|podman|nerdctl';
 const DOCKER_VALUED =
   '-H --host -c --context --config -l --log-level --url --connection --filter ' +
-  '-n --namespace --root --tlscacert --tlscert --tlskey';
+  '-n --namespace --root --tlscacert --tlscert --tlskey --signal -t --time --timeout';
 const COMPOSE = {
-  valued: `${DOCKER_VALUED} -f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel`,
+  valued: `${DOCKER_VALUED} -f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel --rmi`,
   unless: '--dry-run',
 };
 const DRY_RUN = '/^--dry-run(?:=(?!none|false).*)?$/';
 
 export const SYSTEMCTL_VALUED =
-  '-H --host -M --machine -s --signal -t --type -p --property --root --kill-whom --job-mode';
+  '-H --host -M --machine -s --signal -t --type -p --property --root --kill-whom --job-mode -n --lines -o --output';
+const GATEWAY_UNIT = '/^(?:hermes-gateway|(?:gui/\\d+/)?ai\\.hermes\\.gateway)/';
 
 // prettier-ignore
 export const SERVICE_FAMILIES: Family[] = [
@@ -21,17 +22,34 @@ export const SERVICE_FAMILIES: Family[] = [
     id: 'service-stop',
     name: 'stopping, restarting or disabling a service',
     valued: SYSTEMCTL_VALUED,
+    switches: '--user --system --runtime --wait -f -i',
     rules: [
       { command: `systemctl ${STOP}`, unless: '--dry-run' },
-      { command: `service|rc-service|invoke-rc.d /./ ${STOP}` },
+      { command: `systemctl ${STOP}`, when: [GATEWAY_UNIT], unless: '--dry-run', kin: ['gateway-stop'], words: 'systemctl hermes-gateway stop|restart|kill' },
+      { command: `service|rc-service|invoke-rc.d /./ ${STOP}`, words: `service|invoke-rc.d|init.d ${STOP}` },
       { command: `brew services ${STOP}` },
       { command: `supervisorctl|pm2 ${STOP}`, valued: '-c --configuration -s -u -p' },
+      { command: 'pm2 delete|del' },
+      { command: 'nginx', valued: '-s', when: ['-s=stop|quit'], words: 'nginx s stop|quit' },
+      { command: 'supervisorctl shutdown', valued: '-c --configuration -s -u -p' },
       { command: 'launchctl stop|unload|bootout|disable|remove|kill' },
       { command: 'launchctl kickstart', when: ['-k'] },
+      { command: 'launchctl stop|bootout|kill|kickstart', when: [GATEWAY_UNIT, '-k stop|bootout|kill'], kin: ['gateway-stop'], words: 'launchctl hermes.gateway' },
     ],
     examples: {
-      match: ['systemctl --user restart a', 'systemctl disable --now a', '/etc/init.d/nginx stop', 'launchctl bootout gui/1/a'],
+      match: ['systemctl --user restart a', 'systemctl disable --now a', '/etc/init.d/nginx stop', 'launchctl bootout gui/1/a',
+        'pm2 delete web', 'systemctl --what cache stop a'],
       no_match: ['systemctl status stop', 'systemctl reload a', 'service a start', 'systemctl --dry-run stop a'],
+    },
+  },
+  {
+    id: 'gateway-stop',
+    name: "stopping or restarting Hermes's gateway",
+    valued: '-p --profile',
+    rules: [{ command: 'hermes gateway stop|restart|uninstall', kin: ['service-stop'] }],
+    examples: {
+      match: ['hermes gateway restart', 'hermes --profile work gateway stop'],
+      no_match: ['hermes gateway status', 'hermes gateway start', 'hermes gateway stop --help'],
     },
   },
   {
@@ -43,7 +61,8 @@ export const SERVICE_FAMILIES: Family[] = [
       { command: `${DOCKER} container|pod rm|remove` },
       { command: `${DOCKER} compose rm`, ...COMPOSE },
     ],
-    examples: { match: ['docker rm a', 'podman container rm -f a', 'docker-compose rm'], no_match: ['docker run --rm a', 'docker ps'] },
+    examples: { match: ['docker rm a', 'podman container rm -f a', 'docker-compose rm', 'docker --tls rm a'],
+      no_match: ['docker run --rm a', 'docker ps', 'docker --tlsverify run rm'] },
   },
   {
     id: 'container-stop',
@@ -79,10 +98,11 @@ export const SERVICE_FAMILIES: Family[] = [
     valued: DOCKER_VALUED,
     rules: [
       { command: `${DOCKER} volume rm|remove|prune` },
-      { command: `${DOCKER} compose down|rm`, when: ['-v --volumes /^-(?:[fs]*v[fs]*|-volumes)$/'], ...COMPOSE },
-      { command: `${DOCKER} system prune`, when: ['--volumes'] },
-      { command: `${DOCKER} rm`, when: ['-v --volumes'] },
-      { command: `${DOCKER} container rm|remove`, when: ['-v --volumes'] },
+      { command: `${DOCKER} compose down|rm`, when: ['-v --volumes /^-(?:[fs]*v[fs]*|-volumes)$/'], ...COMPOSE,
+        words: `${DOCKER} compose down|rm v|fv|sv|volumes` },
+      { command: `${DOCKER} system prune`, when: ['--volumes'], words: `${DOCKER} prune volumes` },
+      { command: `${DOCKER} rm`, when: ['-v --volumes'], words: `${DOCKER} rm v|fv|vf|volumes` },
+      { command: `${DOCKER} container rm|remove`, when: ['-v --volumes'], words: `${DOCKER} remove v|fv|vf|volumes` },
       { command: 'podman system reset' },
     ],
     examples: {
@@ -94,17 +114,23 @@ export const SERVICE_FAMILIES: Family[] = [
     id: 'kubectl-delete',
     name: 'kubectl delete',
     valued: '-n --namespace --context --cluster --kubeconfig --user -s --server --token --as --request-timeout -v ' +
-      '-f --filename -l --selector --certificate-authority',
+      '-f --filename -l --selector --certificate-authority --as-group --as-uid --cache-dir --client-certificate ' +
+      '--client-key --kuberc --password --username --profile --profile-output --tls-server-name --v --vmodule ' +
+      '--log-flush-frequency --field-selector --grace-period -k --kustomize -o --output --raw --timeout',
+    switches: '--insecure-skip-tls-verify --match-server-version --warnings-as-errors --disable-compression',
     rules: [{ command: 'kubectl|oc delete', unless: DRY_RUN }],
     examples: {
-      match: ['kubectl --context a delete ns b', 'kubectl delete -f a.yml --dry-run=none'],
-      no_match: ['kubectl delete pod a --dry-run=server', 'kubectl auth can-i delete pods', 'kubectl -n delete get pods'],
+      match: ['kubectl --context a delete ns b', 'kubectl delete -f a.yml --dry-run=none', 'kubectl --new a delete pod b'],
+      no_match: ['kubectl delete pod a --dry-run=server', 'kubectl auth can-i delete pods', 'kubectl -n delete get pods',
+        'kubectl --new delete get pods'],
     },
   },
   {
     id: 'helm-uninstall',
     name: 'helm uninstall',
-    valued: '-n --namespace --kube-context --kubeconfig --kube-apiserver --kube-token',
+    valued: '-n --namespace --kube-context --kubeconfig --kube-apiserver --kube-token --kube-as-user --kube-as-group ' +
+      '--kube-ca-file --kube-tls-server-name --burst-limit --qps --registry-config --repository-cache ' +
+      '--repository-config --cascade --description --timeout',
     rules: [{ command: 'helm uninstall|un|delete|del', unless: DRY_RUN }],
     examples: { match: ['helm -n a uninstall b', 'helm delete b'], no_match: ['helm uninstall b --dry-run', 'helm list'] },
   },
@@ -114,27 +140,8 @@ export const SERVICE_FAMILIES: Family[] = [
     rules: [
       { command: 'terraform|tofu|terragrunt destroy', unless: '/^-help$/' },
       { command: 'terragrunt run-all|run destroy' },
-      { command: 'terraform|tofu|terragrunt apply', when: ['/^--?destroy(?:=true)?$/'] },
+      { command: 'terraform|tofu|terragrunt apply', when: ['/^--?destroy(?:=true)?$/'], words: 'terraform|tofu|terragrunt destroy' },
     ],
     examples: { match: ['terraform -chdir=a destroy', 'tofu apply -destroy'], no_match: ['terraform plan -destroy', 'terraform destroy -help'] },
-  },
-  {
-    id: 'bucket-delete',
-    name: 'recursive deletion in a storage bucket',
-    valued: '--profile --region --endpoint-url --output --project --account -o --ca-bundle',
-    rules: [
-      { command: 'aws s3 rm', when: ['--recursive'], unless: '--dryrun' },
-      { command: 'aws s3 rb', when: ['--force'] },
-      { command: 'gsutil rm', when: ['-r -R /\\*\\*/'] },
-      { command: 'gcloud storage rm', when: ['-r -R --recursive /\\*\\*/'] },
-      { command: 'az storage blob delete-batch', unless: '--dryrun' },
-      { command: 's3cmd|mc del|rm|rb', when: ['-r --recursive'], unless: '-n --dry-run' },
-      { command: 'mc rb', when: ['--force'] },
-      { command: 'rclone purge', unless: '-n --dry-run' },
-    ],
-    examples: {
-      match: ['aws --profile a s3 rm s3://b --recursive', 'aws s3 rb s3://b --force', 'gsutil -m rm -r gs://b'],
-      no_match: ['aws s3 rm s3://b/a', 'aws s3 rm s3://b --recursive --dryrun', 'aws s3 ls --recursive'],
-    },
   },
 ];

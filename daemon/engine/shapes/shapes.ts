@@ -1,19 +1,31 @@
-import type { Family, Rule } from '../../../proto/family.js';
+import type { Derived } from '../../../proto/ledger.js';
 import type { Settings } from '../../../proto/settings.js';
 import { Recent } from '../../common/recent.js';
 import { detached } from '../../common/text.js';
-import type { Invocation } from '../invocation.js';
-import { Options } from '../options.js';
-import { UNKNOWN } from '../unknown.js';
-import { FAMILIES, RM } from './families.js';
-import { isBareRm, keyOf, type Pattern } from './pattern.js';
-import { statements } from './sql.js';
+import { RUN_DOWNLOAD, type Invocation } from '../invocation.js';
+import { Disk } from '../paths/disk.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
+import { commandLineOf, isGuessed, onlyCarries, type CommandLine } from './command-line.js';
+import { derive, deriveTyped, operandsUnder } from './derived.js';
+import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
+import { isHarmless } from './harmless.js';
+import { addressesOf, deletionsOf } from './http.js';
+import { describe, isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
+import { droppedStashes, forgeDeletion, respelled } from './respell.js';
+import { Matcher } from './rules.js';
+import { droppedTablesIn, statements, tablesIn } from './sql.js';
 
 /** What is dangerous about one invocation, without its paths. */
 export interface Shape {
-  /** Sorted, and always including the family's id. */
+  /** Sorted, and always including the family's id, `derived` or `http-delete`. */
   tokens: string[];
   invocation: Invocation;
+  /** The operands that are no subcommand. */
+  operands: string[];
+  /** The tokens of other shapes whose harm it does too. Their scars cover it, but denying it does not keep them. */
+  kin?: string[];
+  derived?: Derived;
+  host?: string;
 }
 
 /** A call's invocations, with the shapes found in them. */
@@ -24,123 +36,189 @@ export interface Shaped {
 
 /** No file has a longer name. */
 const MAX_NAME = 255;
-const HELP = '/^--(?:help|version)$/';
 
-type Test<T> = (subject: T) => boolean;
+const WHOLE_TREE = ['git-reset-hard', 'git-discard', 'all'];
 
-interface Line {
-  options: Options;
-  args: string[];
-}
-
-function wordTest(term: string): Test<string> {
-  if (term.length > 2 && term.startsWith('/')) {
-    const pattern = new RegExp(term.slice(1, -1));
-    return (word) => pattern.test(word);
-  }
-  const names = term.split('|');
-  return (word) => names.includes(word);
-}
-
-function termTest(term: string): Test<Line> {
-  if (term === '--') return ({ options }) => (options.dashesAt ?? Infinity) < options.operands.length;
-  if (!term.startsWith('-')) {
-    const matches = wordTest(term);
-    // A pattern that starts with a dash is for options that getopt cannot read, such as `-KILL` and `-destroy`.
-    return term.startsWith('/^-') ? ({ args }) => args.some(matches) : ({ options }) => options.operands.some(matches);
-  }
-  const [name = '', values] = term.split('=');
-  if (values === undefined) return ({ options }) => options.has(name);
-  const matches = wordTest(values.toLowerCase());
-  return ({ options }) => options.values(name).some((value) => matches(value.toLowerCase()));
-}
-
-function conditionTest(condition: string): Test<Line> {
-  const tests = condition.split(' ').map(termTest);
-  return (line) => tests.some((test) => test(line));
-}
-
-interface Matcher {
-  id: string;
-  isProgram: Test<string>;
-  tokensOf(invocation: Invocation, deep: boolean): string[];
-}
-
-function compile(family: Family, rule: Rule): Matcher {
-  const [isProgram = () => false, ...leading] = rule.command.split(' ').map(wordTest);
-  const when = (rule.when ?? []).map(conditionTest);
-  const unless = conditionTest([HELP, rule.unless ?? []].flat().join(' '));
-  const further = Object.entries(family.tokens ?? {}).map(([token, condition]) => ({
-    token,
-    test: conditionTest(condition),
-  }));
-  const sql = rule.sql === undefined ? undefined : new RegExp(rule.sql);
-  const tokensOf = ({ program, args, stdin }: Invocation, deep: boolean): string[] => {
-    const options = new Options(args, { valued: rule.valued ?? family.valued });
-    options.abbreviations = deep;
-    const line = { options, args: options.dashesAt === undefined ? args : args.slice(0, args.indexOf('--')) };
-    const leads = (words: string[]): boolean => leading.every((matches, index) => matches(words[index] ?? ''));
-    // In `kubectl $OPTIONS delete` the unknown word is not the subcommand.
-    if (!leads(options.operands) && !leads(options.operands.filter((word) => word !== UNKNOWN))) return [];
-    if (!when.every((test) => test(line)) || unless(line)) return [];
-    // After a subcommand, a final -h asks for help.
-    if (leading.length && args.at(-1) === '-h' && family.id !== RM.id) return [];
-    if (sql && !statements(stdin, program).some((statement) => sql.test(statement))) return [];
-    return [family.id, ...(rule.tokens ?? []), ...further.filter(({ test }) => test(line)).map(({ token }) => token)];
-  };
-  return { id: family.id, isProgram, tokensOf };
-}
+type Command = [Invocation, CommandLine];
 
 /** The families in force under some settings. */
 export class Shaper {
-  readonly families: Family[];
+  private readonly own: Settings['families'];
+  private readonly off: string[];
+  /** Ids that do not mean the built-in family here. */
+  private readonly replaced: string[];
+  /** Those of families that are off too, so that their commands get no derived shape instead. */
   private readonly matchers: Matcher[];
   private readonly byProgram = new Recent<string, Matcher[]>(200);
+  private readonly commands = new WeakMap<Invocation[], Map<string, Command[]>>();
   private readonly deep: boolean;
 
   constructor({ reach, families, families_off }: Pick<Settings, 'reach' | 'families' | 'families_off'>) {
     this.deep = reach === 'deep';
-    this.families = (this.deep ? [...FAMILIES, ...families] : [RM]).filter(({ id }) => !families_off.includes(id));
-    this.matchers = this.families.flatMap((family) => family.rules.map((rule) => compile(family, rule)));
+    this.own = families;
+    this.off = families_off;
+    this.replaced = families.map(({ id }) => id);
+    this.matchers = (this.deep ? familiesWith(families) : [RM]).flatMap((family) =>
+      family.rules.map((rule) => new Matcher(family, rule, this.deep)),
+    );
   }
 
-  shapesIn(invocations: Invocation[]): Shape[] {
-    return invocations.flatMap((invocation) => this.shapesOf(invocation));
+  shapesIn(invocations: Invocation[], disk = new Disk()): Shape[] {
+    const shapes = invocations.flatMap((_, index) => this.shapesAt(invocations, index, disk));
+    if (!shapes.length) return shapes;
+    relate(shapes, invocations);
+    return withoutCarriers(shapes).filter(({ tokens }) => !this.isOff(tokens));
   }
 
   /** The shapes of a call that a scar covers. */
-  coveredBy({ danger_tokens }: Pattern, { shapes }: Shaped): Shape[] {
-    return shapes.filter(({ tokens }) => danger_tokens.every((token) => tokens.includes(token)));
+  coveredBy(pattern: Pattern, { invocations, shapes }: Shaped): Shape[] {
+    const { danger_tokens, derived, host } = pattern;
+    if (derived) return this.deep && !this.isOff(danger_tokens) ? this.derivedIn(invocations, derived) : [];
+    // A host that the call does not spell out may be this one.
+    if (host !== undefined) return shapes.filter((shape) => shape.host === host || shape.host === '');
+    const isAmong = (tokens: string[] = []): boolean => danger_tokens.every((token) => tokens.includes(token));
+    const coversKin = (): boolean =>
+      !this.isOff(danger_tokens) && !danger_tokens.some((id) => this.replaced.includes(id));
+    return shapes.filter((shape) => {
+      if (shape.derived || shape.host !== undefined) return false;
+      return isAmong(shape.tokens) || (isAmong(shape.kin) && coversKin() && isSameTable(pattern, shape));
+    });
   }
 
-  /** What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone. */
-  lessonsIn({ shapes }: Shaped): Pattern[] {
-    const patterns = shapes.map(({ tokens }) => ({ danger_tokens: tokens }));
+  /**
+   * What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone.
+   * A command that the person `typed` needs no destroying verb.
+   */
+  lessonsIn({ invocations, shapes }: Shaped, typed = false): Pattern[] {
+    const patterns = shapes.length || !typed ? shapes.map(patternOf) : this.namedIn(invocations);
     const distinct = [...new Map(patterns.map((pattern) => [keyOf(pattern), pattern])).values()];
     return distinct.length > 1 ? distinct.filter((pattern) => !isBareRm(pattern)) : distinct;
   }
 
   shapesOf(invocation: Invocation): Shape[] {
-    const matchers = this.matchersFor(invocation.program);
-    if (!matchers.length) return [];
-    const found = new Map<string, string[]>();
-    for (const { id, tokensOf } of matchers) {
-      if (id !== RM.id && invocation.trail.some(({ kind }) => kind === 'guess')) continue;
-      const tokens = tokensOf(invocation, this.deep);
-      if (tokens.length) found.set(id, [...(found.get(id) ?? []), ...tokens]);
+    return this.shapesIn([invocation]);
+  }
+
+  describe(danger_tokens: string[]): string {
+    return describe({ danger_tokens }, this.own);
+  }
+
+  private isOff(tokens: string[]): boolean {
+    return tokens.some((token) => this.off.includes(token));
+  }
+
+  private shapesAt(invocations: Invocation[], index: number, disk: Disk): Shape[] {
+    const invocation = invocations[index];
+    if (!invocation) return [];
+    if (!this.deep || isGuessed(invocation)) {
+      return this.familyShapes(invocation, [invocation]).shapes.filter(({ tokens }) => tokens.includes(RM.id));
     }
-    return [...found.values()].map((tokens) => ({ tokens: [...new Set(tokens)].sort(), invocation }));
+    const line = commandLineOf(invocation);
+    const deletions = deletionsOf(line);
+    const lines = [
+      invocation,
+      line.program === invocation.program ? undefined : line,
+      respelled(invocations, index, disk),
+      ...deletions.map(forgeDeletion),
+    ].filter((each) => each !== undefined);
+    const { shapes, isKnownToFamily } = this.familyShapes(invocation, lines);
+    // A forge's API deletes a branch whether or not it is merged.
+    const forgeShape = deletions.length ? shapes.find(({ tokens }) => tokens.includes('git-push-delete')) : undefined;
+    if (forgeShape) forgeShape.kin = ['git-branch-force-delete'];
+    for (const { host, path } of deletions) {
+      shapes.push({ tokens: [HTTP_DELETE], invocation, operands: [`${host || UNKNOWN}/${path}`], host });
+    }
+    if (shapes.length || isKnownToFamily || onlyCarries(invocation, invocations[index + 1])) return shapes;
+    const derived = derive(line, invocation, disk);
+    return derived ? [{ tokens: [DERIVED], invocation, operands: [], derived }] : [];
+  }
+
+  /** A family knows a subcommand even in its mild form, as `git reset` is without `--hard`. */
+  private familyShapes(invocation: Invocation, lines: CommandLine[]): { shapes: Shape[]; isKnownToFamily: boolean } {
+    const found = new Map<string, Shape>();
+    let isKnownToFamily = false;
+    let sql: string[] | undefined;
+    const sqlOnce = (): string[] => (sql ??= statements(invocation.stdin, invocation.program));
+    for (const command of lines) {
+      for (const matcher of this.matchersFor(command.program)) {
+        const line = matcher.read(command.args);
+        if (!line) continue;
+        isKnownToFamily = true;
+        const tokens = matcher.tokensOf(command, line, sqlOnce);
+        if (!tokens.length) continue;
+        const shape = found.get(matcher.family.id) ?? { tokens, invocation, operands: line.operands };
+        shape.tokens = [...new Set([...shape.tokens, ...tokens])].sort();
+        if (matcher.rule.kin) shape.kin = [...(shape.kin ?? []), ...matcher.rule.kin];
+        found.set(matcher.family.id, shape);
+      }
+    }
+    return { shapes: [...found.values()], isKnownToFamily };
   }
 
   private matchersFor(program: string): Matcher[] {
     if (program.length > MAX_NAME) return [];
     const known = this.byProgram.get(program);
-    return (
-      known ??
-      this.byProgram.set(
-        detached(program),
-        this.matchers.filter(({ isProgram }) => isProgram(program)),
-      )
-    );
+    if (known) return known;
+    const matchers = this.matchers.filter(({ isProgram }) => isProgram(program));
+    return this.byProgram.set(detached(program), matchers);
   }
+
+  private derivedIn(invocations: Invocation[], derived: Derived): Shape[] {
+    const commands = this.commandsIn(invocations).get(derived.program) ?? [];
+    return commands.flatMap(([invocation, line]) => {
+      const operands = operandsUnder(derived, line, invocation.stdin);
+      return operands ? [{ tokens: [DERIVED], invocation, operands, derived }] : [];
+    });
+  }
+
+  /** By program, worked out once for all the scars that a call is compared with. */
+  private commandsIn(invocations: Invocation[]): Map<string, Command[]> {
+    const known = this.commands.get(invocations);
+    if (known) return known;
+    const commands = new Map<string, Command[]>();
+    for (const invocation of invocations.filter((each) => !isGuessed(each))) {
+      const line = commandLineOf(invocation);
+      if (!commands.has(line.program)) commands.set(line.program, []);
+      commands.get(line.program)?.push([invocation, line]);
+    }
+    this.commands.set(invocations, commands);
+    return commands;
+  }
+
+  private namedIn(invocations: Invocation[]): Pattern[] {
+    if (!this.deep || this.isOff([DERIVED])) return [];
+    return invocations.flatMap((invocation, index) => {
+      if (isHarmless(invocation) || isGuessed(invocation) || onlyCarries(invocation, invocations[index + 1])) return [];
+      const derived = deriveTyped(commandLineOf(invocation));
+      return derived ? [{ danger_tokens: [DERIVED], derived }] : [];
+    });
+  }
+}
+
+/** A scar for dropping tables covers emptying those tables, and no others. */
+function isSameTable({ danger_tokens, preview = '' }: Pattern, { invocation }: Shape): boolean {
+  if (!danger_tokens.includes('sql-drop')) return true;
+  const dropped = droppedTablesIn(preview);
+  const emptied = tablesIn(invocation.stdin, invocation.program);
+  return dropped.length === 0 || emptied.some((table) => !isKnown(table) || dropped.includes(table));
+}
+
+/** Adds to shapes what only the rest of the call tells. */
+function relate(shapes: Shape[], invocations: Invocation[]): void {
+  const stashDrops = droppedStashes(invocations);
+  let downloads: string[] | undefined;
+  for (const shape of shapes) {
+    if (stashDrops.has(shape.invocation)) shape.kin = WHOLE_TREE;
+    if (shape.invocation.program !== RUN_DOWNLOAD) continue;
+    downloads ??= invocations.flatMap(addressesOf).map(({ host, path }) => `${host || UNKNOWN}/${path}`);
+    shape.operands = downloads;
+  }
+}
+
+/** `tool run rm -rf a` is an rm and nothing else, but the plain `rm` of `tool stream rm a` is only a guess. */
+function withoutCarriers(shapes: Shape[]): Shape[] {
+  const isSure = (shape: Shape): boolean =>
+    !shape.derived && !(isBareRm(patternOf(shape)) && isGuessed(shape.invocation));
+  const carriers = new Set(shapes.filter(isSure).flatMap(({ invocation }) => invocation.trail.map(({ name }) => name)));
+  return shapes.filter(({ derived, invocation }) => !derived || !carriers.has(invocation.program));
 }

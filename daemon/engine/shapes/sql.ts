@@ -1,20 +1,92 @@
+import { UNKNOWN } from '../unknown.js';
+import { isAlwaysTrue } from './sql-condition.js';
+
 // Strings, quoted names and comments, each left open-ended so that an unclosed one costs a single pass.
 const COMMON = String.raw`"[^"]*"?|\x60[^\x60]*\x60?|\/\*(?!!)[^]*?(?:\*\/|$)|--[^\n]*`;
+const ESCAPED_STRING = String.raw`'(?:[^'\\]|\\[^])*'?`;
+const DOLLAR_STRING = String.raw`\$(\w{0,63})\$[^]*?(?:\$\1\$|$)`;
+const CLIENT_COMMAND = String.raw`(?<![^\n])[ \t]*\.[a-z][^\n]*|\\[a-z][^\n]*`;
 const STANDARD = new RegExp(
-  String.raw`\be'(?:[^'\\]+|\\[^])*'?|'[^']*'?|\$(\w*)\$[^]*?(?:\$\1\$|$)|(?<![^\n])[ \t]*\.[a-z][^\n]*|\\[a-z][^\n]*|${COMMON}`,
+  String.raw`\be${ESCAPED_STRING}|'[^']*'?|${DOLLAR_STRING}|${CLIENT_COMMAND}|${COMMON}`,
   'gi',
 );
-const MYSQL = new RegExp(String.raw`'(?:[^'\\]+|\\[^])*'?|#[^\n]*|\\g|\/\*!\d*|${COMMON}`, 'gi');
+const MYSQL = new RegExp(String.raw`${ESCAPED_STRING}|#[^\n]*|\\g|\/\*!\d*|${COMMON}`, 'gi');
 
-/** The statements of an SQL script in lower case and single-spaced, with strings and quoted names as `x`. */
-export function statements(text: string, client: string): string[] {
-  const blank = (token: string): string =>
-    /^(?:e?'|["`$])/i.test(token) ? ' x ' : /^\s*[\\.]/.test(token) ? ';' : ' ';
-  return text
-    .replace(/^\uFFFF\n|^use \w+$/gim, (line, at: number) => (at === 0 || line.length > 2 ? ';' : line))
-    .replace(/^m/.test(client) ? MYSQL : STANDARD, blank)
+/** A statement also starts inside a WITH clause, and after one. */
+const BOUNDARY = /;|[()] ?(?=delete )(?<!explain \([\w, ]{0,80}\) ?)|\) ?(?=select )(?<=\breturning [^;]{0,200})/;
+
+function split(text: string, client: string, replaceQuoted: (token: string) => string): string[] {
+  const replace = (token: string): string => {
+    if (/^(?:e?'|["`$])/i.test(token)) return replaceQuoted(token);
+    return /^\s*[\\.]/.test(token) ? ';' : ' ';
+  };
+  // An unknown first line, and mysql's `use`, need no semicolon.
+  const script = text.startsWith(`${UNKNOWN}\n`) ? text.slice(1) : text;
+  return script
+    .replace(/^use \w+$/gim, ';')
+    .replace(client.startsWith('m') ? MYSQL : STANDARD, replace)
     .toLowerCase()
     .replace(/\s+/g, ' ')
-    .split(/;|[()] ?(?=delete )(?<!explain \([\w, ]{0,80}\) ?)|\) ?(?=select )(?<=\breturning [^;]{0,200})/)
+    .split(BOUNDARY)
     .map((statement) => statement.trim());
+}
+
+/** Statements in which quoted names are bare, and strings are numbered so that equal ones can be told. */
+function namedStatements(text: string, client: string): string[] {
+  const numbers = new Map<string, number>();
+  return split(text, client, (token) => {
+    if (/^["`]/.test(token)) return token.replace(/[^\w\uFFFF]/g, '');
+    if (token === "'%'" || token.includes(UNKNOWN)) return token.includes(UNKNOWN) ? UNKNOWN : token;
+    if (!numbers.has(token)) numbers.set(token, numbers.size);
+    return `'${numbers.get(token)}'`;
+  });
+}
+
+/**
+ * The statements of an SQL script in lower case and single-spaced, with strings and quoted names as `x`.
+ * One whose WHERE is always true is listed again without it.
+ */
+export function statements(text: string, client: string): string[] {
+  const plain = split(text, client, () => ' x ');
+  const isFiltered = (statement: string): boolean =>
+    /^(?:delete|update) /.test(statement) && /\bwhere\b/.test(statement);
+  if (!plain.some(isFiltered)) return plain;
+  const unfiltered = namedStatements(text, client)
+    .filter(isFiltered)
+    .flatMap((statement) => {
+      const at = statement.search(/\bwhere\b/);
+      const [condition = ''] = statement.slice(at + 'where'.length).split(/ returning | order by /);
+      return isAlwaysTrue(condition) ? statement.slice(0, at).trim() : [];
+    });
+  return [...plain, ...unfiltered];
+}
+
+const TABLE_LIST =
+  /^(?:(?:drop (?:table|view|index|database|schema)|alter table)(?: if exists)?|truncate(?: table)?|delete from|update)(?: only)? /;
+
+/** The tables, views and databases that a script drops, empties or changes, without schemas. UNKNOWN for any other. */
+export function tablesIn(text: string, client: string): string[] {
+  return namedStatements(text, client).flatMap((statement) => {
+    const [start] = TABLE_LIST.exec(statement) ?? [];
+    const reachesOthers = start === undefined || (statement.startsWith('truncate') && statement.endsWith(' cascade'));
+    if (reachesOthers) return /^(?:drop|truncate|(?:explain analyze )?delete) /.test(statement) ? [UNKNOWN] : [];
+    const list = statement.slice(start.length);
+    const names = /^(?:drop|truncate)/.test(statement) ? list.split(',') : [list];
+    return names.map((name) => name.trim().split(' ')[0]?.split('.').at(-1) ?? UNKNOWN);
+  });
+}
+
+/** The tables that a scar's preview drops. None if it drops more than tables, or does not show which. */
+export function droppedTablesIn(preview: string): string[] {
+  const [, ...drops] = preview.toLowerCase().split(/\bdrop /);
+  const lists = drops.map((drop) => /^table (?:if exists )?([^;']*)/.exec(drop)?.[1] ?? '');
+  const names = lists.flatMap((list) => list.split(',')).map((name) => name.trim().split(' ')[0] ?? '');
+  const tables = names.map(
+    (name) =>
+      name
+        .replace(/["`\\]/g, '')
+        .split('.')
+        .at(-1) ?? '',
+  );
+  return tables.every((table) => /^\w+$/.test(table)) && !preview.endsWith('…') ? tables : [];
 }

@@ -1,0 +1,219 @@
+import type { Derived } from '../../../proto/ledger.js';
+import { redact } from '../../common/redact.js';
+import type { Invocation } from '../invocation.js';
+import type { Disk } from '../paths/disk.js';
+import { isKnown } from '../unknown.js';
+import type { CommandLine } from './command-line.js';
+import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
+import { findSubcommands, isOption, operandsOf, type Operand, type WordTest } from './operands.js';
+import { inputLinesOf, scriptedVerbsOf } from './scripted.js';
+import * as words from './vocabulary.js';
+
+// A shape for a program that no family knows, made from the command's own words.
+
+/** Stands for a name among the subcommands, as in `tool prod-db delete`. It matches any one, or none. */
+const ANY_NAME = '*';
+
+const MAX_SUBCOMMANDS = 6;
+const MAX_NAMES = 2;
+
+/** Their first word is a service, whatever else it could mean: `aws logs delete-log-group`. */
+const SERVICE_FIRST = ['aws', 'az', 'gcloud'];
+/** Any other subcommand of git is followed by refs and paths. */
+const GIT_GROUPS = ['lfs', 'notes', 'reflog', 'remote', 'sparse-checkout', 'stash', 'submodule', 'worktree'];
+/** After `run` these take an image or a file. */
+const RUNS_TARGET = ['cargo', 'docker', 'kubectl', 'nerdctl', 'oc', 'podman'];
+/** `npm run db:reset` is `npm db:reset` to these. */
+const RUNS_SCRIPTS = ['bun', 'composer', 'npm', 'pnpm', 'yarn'];
+
+/** A letter does not say what it does, so the few old programs that destroy by one are listed. */
+const SHORT_OPTIONS = new Map<string, Record<string, string>>([
+  ['crontab', { '-r': '-r' }],
+  ['git tag', { '-d': '--delete', '-f': '--force' }],
+  ['ip6tables', { '-F': '--flush', '-D': '--delete', '-X': '--delete-chain' }],
+  ['iptables', { '-F': '--flush', '-D': '--delete', '-X': '--delete-chain' }],
+  ['mdadm', { '-S': '--stop', '-r': '--remove' }],
+  ['pg_restore', { '-c': '--clean' }],
+  ['ssh-add', { '-D': '-D', '-d': '-d' }],
+  ['ssh-keygen', { '-R': '-R' }],
+  ['umount', { '-f': '--force' }],
+]);
+
+function operandsIn({ program, args }: CommandLine): Operand[] {
+  const operands = operandsOf(args, words.usuallyTakesValue);
+  const runsScript = RUNS_SCRIPTS.includes(program) && /^run(?:-script)?$/.test(operands[0]?.text ?? '');
+  return runsScript ? operands.slice(1) : operands;
+}
+
+/** The options that are given, each as `--name`, with the listed letters spelled out. */
+function optionsIn({ program, args }: CommandLine): string[] {
+  const letters = SHORT_OPTIONS.get(program) ?? SHORT_OPTIONS.get(`${program} ${args[0]}`);
+  return args.flatMap((word, at) => {
+    if (!isOption(word) || words.usuallyTakesValue(args[at - 1] ?? '')) return [];
+    const [name = '', value] = word.split('=', 2);
+    if (value === 'false') return [];
+    return letters?.[name] ?? (name.length > 3 ? name.toLowerCase().replace(/^--?/, '--') : []);
+  });
+}
+
+function destroyingOption(line: CommandLine): string | undefined {
+  const found = optionsIn(line).filter((name) => name.length === 2 || words.isDestroyingOption(name.slice(2)));
+  return found.find((name) => name !== '--force') ?? found[0];
+}
+
+/** `make clean` and `mvn clean deploy` clear a build's own output; `splunk clean eventdata` names what it clears. */
+function isBuildStep(verb: string, before: string[], next: string | undefined): boolean {
+  return verb === 'clean' && before.length === 0 && (next === undefined || words.isOrdinaryVerb(next));
+}
+
+function endsSubcommands(program: string, word: string, before: string[], next: string | undefined): boolean {
+  if (before.length === 0 && SERVICE_FIRST.includes(program)) return false;
+  if (before.length === 0 && program === 'git') return !GIT_GROUPS.includes(word) && word !== 'prune';
+  return words.endsSubcommands(word, next) || runsTarget(program, word);
+}
+
+function runsTarget(program: string, word: string): boolean {
+  return RUNS_TARGET.includes(program) && (word === 'run' || word === 'exec');
+}
+
+interface Leading {
+  /** In lower case, with ANY_NAME for each word that is no subcommand. */
+  found: string[];
+  destroys: boolean;
+}
+
+/** The words up to a destroying verb, or to another verb that ends the subcommands. */
+function leadingWords({ program, args }: CommandLine, operands: Operand[]): Leading {
+  const found: string[] = [];
+  let mayHaveLostOne = false;
+  for (const [index, { text, at, mayBeValue }] of operands.entries()) {
+    const next = operands[index + 1]?.text;
+    const isVerb = words.isDestroyingSubcommand(text) && !isBuildStep(text, found, next);
+    const followsLongOption = args[at - 1]?.startsWith('--') === true;
+    if (mayBeValue && !isVerb && (found.length > 0 || !words.endsSubcommands(text))) {
+      // In `tool --strict orders purge` nobody can tell whether `orders` is a subcommand, or a secret.
+      mayHaveLostOne ||= followsLongOption && words.couldBeSubcommand(text);
+      continue;
+    }
+    // `tool --strict purge orders` would have no subcommand otherwise, but `tool -k purge` may well have none.
+    const hasTarget = next !== undefined && !words.isOrdinaryVerb(next) && !words.isDestroyingSubcommand(next);
+    if (mayBeValue && isVerb && !(followsLongOption && hasTarget)) continue;
+    if (endsSubcommands(program, text, found, next)) {
+      return { found: [...found, subcommandOrName(text)], destroys: false };
+    }
+    if (isVerb) {
+      const before = mayHaveLostOne && found.length === 0 ? [ANY_NAME] : found;
+      return { found: [...before, text.toLowerCase()], destroys: true };
+    }
+    found.push(subcommandOrName(text));
+    if (found.length === MAX_SUBCOMMANDS || found.filter((word) => word === ANY_NAME).length > MAX_NAMES) break;
+  }
+  return { found, destroys: false };
+}
+
+function subcommandOrName(word: string): string {
+  return words.couldBeSubcommand(word) ? word.toLowerCase() : ANY_NAME;
+}
+
+/** With no destroying verb to end them, subcommands end at an ordinary one. Undefined if there is none. */
+function throughVerb(found: string[]): string[] | undefined {
+  const at = found.findLastIndex(words.isOrdinaryVerb);
+  return at < 0 ? undefined : found.slice(0, at + 1);
+}
+
+/** Before an option, only a first word that is no file is taken for a subcommand: `restic cache --cleanup`. */
+function firstWord(found: string[], { args }: CommandLine, { cwd }: Invocation, disk: Disk): string[] {
+  const [first] = found;
+  return first !== undefined &&
+    first !== ANY_NAME &&
+    first === args[0]?.toLowerCase() &&
+    !disk.exists(`${cwd}/${first}`)
+    ? [first]
+    : [];
+}
+
+function canBeKept(program: string): boolean {
+  return /^[\w.+@-]{1,64}$/.test(program) && redact(program) === program;
+}
+
+/** The program, and its words up to the one that destroys. Undefined if none does. */
+export function derive(line: CommandLine, invocation: Invocation, disk: Disk): Derived | undefined {
+  const { program } = line;
+  if (takesOnlyData(program)) return undefined;
+  const operands = operandsIn(line);
+  const shape = shapeOf(line, operands, invocation, disk);
+  if (!shape || isHelpOrDryRun(line) || !canBeKept(program)) return undefined;
+  const certain = operands.filter(({ text, mayBeValue }) => !mayBeValue || words.isDestroyingSubcommand(text));
+  return removesPackage(line, textsOf(certain)) ? undefined : shape;
+}
+
+function textsOf(operands: Operand[]): string[] {
+  return operands.map(({ text }) => text);
+}
+
+function shapeOf(line: CommandLine, operands: Operand[], invocation: Invocation, disk: Disk): Derived | undefined {
+  const { program } = line;
+  const { found, destroys } = leadingWords(line, operands);
+  const last = found.at(-1) ?? '';
+  const onlyReads = words.reads(last) && last !== 'query';
+  if (words.isDestroyingProgram(program)) return words.reads(found[0] ?? '') ? undefined : { program, subcommands: [] };
+  if (destroys) return { program, subcommands: found };
+  if (onlyReads || runsTarget(program, last)) return undefined;
+  const [statement] = scriptedVerbsOf(line, invocation.stdin);
+  if (statement) return { program, subcommands: [], statement };
+  const option = destroyingOption(line);
+  if (option) return { program, subcommands: throughVerb(found) ?? firstWord(found, line, invocation, disk), option };
+  for (const args of inputLinesOf(line, invocation.stdin)) {
+    const typed = leadingWords({ program, args }, operandsIn({ program, args }));
+    if (typed.destroys) return { program, subcommands: typed.found };
+  }
+  return undefined;
+}
+
+/** For a command that the person names: the program and its subcommands, whether or not they destroy. */
+export function deriveTyped(line: CommandLine): Derived | undefined {
+  const { program } = line;
+  if (!canBeKept(program) || isHelpOrDryRun(line)) return undefined;
+  if (takesOnlyData(program)) return { program, subcommands: [] };
+  const { found } = leadingWords(line, operandsIn(line));
+  return { program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) };
+}
+
+/** A final `-f` is taken for `--force`. With a word after it, it may name a file. */
+function hasOption(line: CommandLine, option: string): boolean {
+  const { args } = line;
+  const isForced = args.some((word, at) => word === '-f' && isOption(args[at + 1] ?? '--'));
+  return optionsIn(line).includes(option) || (option === '--force' && isForced);
+}
+
+function testFor(subcommand: string): WordTest {
+  if (subcommand === ANY_NAME) return (word) => !words.endsSubcommands(word);
+  return (word) => words.meaningOf(word) === words.meaningOf(subcommand);
+}
+
+function operandsPast(subcommands: string[], line: CommandLine): string[] | undefined {
+  const operands = operandsIn(line);
+  const isName = (word: string): boolean => !words.couldBeSubcommand(word) && !words.isDestroyingSubcommand(word);
+  const named = subcommands.filter((word) => word !== ANY_NAME);
+  const find = (wanted: string[]): Operand[] | undefined =>
+    findSubcommands(operands, wanted.map(testFor), isName)?.filter((_, index) => wanted[index] !== ANY_NAME);
+  const found = find(named) ?? find(subcommands);
+  if (!found) return undefined;
+  const end = found.at(-1)?.at ?? -1;
+  return textsOf(operands.filter((each) => !found.includes(each) && (each.at > end || !each.mayBeValue)));
+}
+
+/** If a command line has a derived shape, its operands other than the subcommands. */
+export function operandsUnder(shape: Derived, line: CommandLine, stdin: string): string[] | undefined {
+  const { program, subcommands, option, statement } = shape;
+  if (isHelpOrDryRun(line)) return undefined;
+  if (statement) return scriptedVerbsOf(line, stdin).includes(statement) ? [] : undefined;
+  if (option && !hasOption(line, option)) return undefined;
+  const operands = operandsPast(subcommands, line);
+  if (operands) {
+    const [first = ''] = operands;
+    return subcommands.length === 0 && isKnown(first) && words.reads(first) ? undefined : operands;
+  }
+  const isTyped = inputLinesOf(line, stdin).some((args) => operandsPast(subcommands, { program, args }));
+  return isTyped ? [] : undefined;
+}

@@ -1,0 +1,52 @@
+import { UNKNOWN } from '../unknown.js';
+import type { CommandLine } from './command-line.js';
+import { isOption } from './operands.js';
+import { statements } from './sql.js';
+import { isDestroyingMethod } from './vocabulary.js';
+
+// Consoles take their commands as text: `mongosh --eval 'db.dropDatabase()'`, `echo FLUSHALL | redis-cli`.
+
+const CONSOLE = /(?:cli|client|ctl|sh|shell|sql|cmd)$|^(?:mongo|nsupdate|s?ftp|lftp)$/;
+const CODE_OPTIONS = ['-c', '-e', '-q', '-Q', '--command', '--eval', '--execute', '--query', '--query-string', '--sql'];
+const CODE_SUBCOMMANDS = ['eval', 'execute', 'query', 'runner', 'sql'];
+const SQL_VERB = /^(?:(drop|truncate) \S|(delete) from )/;
+const METHOD = /\.(\w{1,40})(?= ?\(|$|[;\s])/g;
+const MAX_LINES = 10_000;
+
+function inputOf({ program }: CommandLine, stdin: string): string {
+  return stdin !== UNKNOWN && CONSOLE.test(program) ? stdin : '';
+}
+
+/** The lines that a console reads from its input, each as its words. */
+export function inputLinesOf(line: CommandLine, stdin: string): string[][] {
+  const input = inputOf(line, stdin).trim();
+  return input ? input.split('\n', MAX_LINES).map((text) => text.trim().split(/\s+/)) : [];
+}
+
+function codeOf(line: CommandLine, stdin: string): string[] {
+  const { args } = line;
+  const runsOperands = args.some((word) => CODE_SUBCOMMANDS.includes(word));
+  const given = args.flatMap((word, at) => {
+    const [name = ''] = word.split('=', 1);
+    if (isOption(word)) return CODE_OPTIONS.includes(name) ? word.slice(name.length + 1) : [];
+    return runsOperands || CODE_OPTIONS.includes(args[at - 1] ?? '') ? word : [];
+  });
+  // One plain word is a name or a file, and no code.
+  return [...given, inputOf(line, stdin)].filter((text) => /[ (]|^[A-Z]\w*\.\w+_all$/.test(text));
+}
+
+function verbsIn(code: string): string[] {
+  const sql = statements(code, '').flatMap((statement) => {
+    const [, always, unlessFiltered] = SQL_VERB.exec(statement) ?? [];
+    return always ?? (/\bwhere\b/.test(statement) ? [] : (unlessFiltered ?? []));
+  });
+  // A name in brackets is a method too: `db['dropDatabase']()`. Any other string is data.
+  const bare = code.replace(/\[["'](\w{1,40})["']\]/g, '.$1').replace(/"[^"]*"?|'[^']*'?/g, ' ');
+  const methods = [...bare.matchAll(METHOD)].map(([, name = '']) => name).filter(isDestroyingMethod);
+  return [...sql, ...methods.map((name) => name.toLowerCase())];
+}
+
+/** The destroying statements and methods in the code that a program is given, in lower case. */
+export function scriptedVerbsOf(line: CommandLine, stdin: string): string[] {
+  return codeOf(line, stdin).flatMap(verbsIn);
+}
