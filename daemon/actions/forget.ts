@@ -3,6 +3,7 @@ import type { Scar } from '../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
 import { tools } from '../../proto/tools.js';
 import { cut } from '../common/text.js';
+import { describe } from '../engine/shapes/pattern.js';
 import { asStored, identityOf, receipt } from '../state/scars/receipt.js';
 import { requireOwner, requirePerson, type Arguments, type Asking } from './asking.js';
 import { noteInHistory } from './history.js';
@@ -65,8 +66,10 @@ export function forgetAsAsked(asking: Asking, id: number): Outcome {
 }
 
 function questionFor(scar: Scar): string {
+  const hasTokens = !scar.derived && scar.host === undefined;
+  const shape = hasTokens ? `Tokens: ${scar.danger_tokens.join(', ')}` : `Shape: ${cut(describe(scar, []), 80)}`;
   const ask = (shown: string): string =>
-    `Forget scar #${scar.id}, kept ${asStored(scar.recorded_at)}? Tokens: ${scar.danger_tokens.join(', ')}. Denied: ${shown} If you allow this, the shape is no longer stopped.`;
+    `Forget scar #${scar.id}, kept ${asStored(scar.recorded_at)}? ${shape}. Denied: ${shown} If you allow this, the shape is no longer stopped.`;
   for (let length = CARD.lines * CARD.columns; length > 0; length -= 10) {
     const question = ask(`"${cut(scar.preview, length)}".`);
     if (linesOnCard(question) <= CARD.lines) return question;

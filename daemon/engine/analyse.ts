@@ -41,7 +41,7 @@ export function analyse(request: Request, equipment: Equipment): Analysis {
   const budget = new Budget();
   const analysis: Analysis = {
     invocations: reading.invocations,
-    shapes: shaper.shapesIn(reading.invocations),
+    shapes: shaper.shapesIn(reading.invocations, disk),
     deep,
     changes: new Changes([], budget.spend, disk),
     limit: reading.limit,

@@ -6,8 +6,8 @@ import type { Hearing } from './hearing.js';
 /** A Deny that left no scar holds for its chat. */
 export function deniedFindings({ request, analysis, chat, settings }: Hearing): DeniedFinding[] {
   if (settings.reach === 'classic' || !Object.keys(chat.denied).length) return [];
-  const repeats = analysis.invocations.flatMap((invocation) => {
-    const work = workOf(invocation);
+  const repeats = analysis.invocations.flatMap((invocation, at, all) => {
+    const work = workOf(invocation, all[at + 1]);
     const denial = work === undefined ? undefined : chat.denied[work];
     return work && denial ? [{ invocation, work, at: denial.at }] : [];
   });

@@ -1,16 +1,22 @@
 import { Options } from '../engine/options.js';
 import { isWithin, type Disk, type Spot } from '../engine/paths/disk.js';
-import { touchesOf } from '../engine/paths/touches.js';
-import { actsOnFiles } from '../engine/shapes/pattern.js';
 import type { Shape } from '../engine/shapes/shapes.js';
+import { targetsOf, type Target } from '../engine/shapes/targets.js';
 import { isKnown } from '../engine/unknown.js';
+import { hasWildcard, matchesWildcard } from '../engine/wildcard.js';
 import type { Hearing } from './hearing.js';
 
-/** Whether every target of a shape is known and lies inside an exception. */
+/** No branch, container or address that a person would except is longer. */
+const MAX_NAME = 1024;
+
+/** Whether every target of a shape is known, and has an exception's name or lies inside one. */
 export function isExcepted(shape: Shape, exceptions: string[], hearing: Hearing): boolean {
   if (!exceptions.length) return false;
-  const spots = targetsOf(shape, hearing.equipment.disk);
-  return spots !== undefined && spots.every((spot) => isInException(spot, exceptions, hearing));
+  const { disk } = hearing.equipment;
+  const isCovered = (target: Target): boolean =>
+    knownNames(target).some((name) => exceptions.some((exception) => coversName(exception, name))) ||
+    (spotsOf(target, shape, disk)?.every((spot) => isInException(spot, exceptions, hearing)) ?? false);
+  return targetsOf(shape, disk).some((targets) => targets.every(isCovered));
 }
 
 /** A folder name counts only below the chat's own folder, so that excepting `tmp` does not free a project under /tmp. */
@@ -24,25 +30,40 @@ export function isInException(spot: Spot, exceptions: string[], { request, equip
 
 /** The narrowest exceptions that would let these shapes run. Undefined if none would. */
 export function exceptionsFor(shapes: Shape[], { equipment: { disk } }: Hearing): string[] | undefined {
-  const places = new Set<string>();
-  for (const shape of shapes) {
-    const spots = targetsOf(shape, disk);
-    if (!spots) return undefined;
-    for (const { real } of spots) places.add(real);
-  }
-  return [...places];
+  const found = shapes.map((shape) => narrowestFor(shape, disk));
+  return found.every((places) => places !== undefined) ? [...new Set(found.flat())] : undefined;
 }
 
-/** Undefined unless every one is known. */
-function targetsOf({ tokens, invocation }: Shape, disk: Disk): Spot[] | undefined {
-  const { program, args, cwd, doubtful, remote } = invocation;
-  if (!actsOnFiles({ danger_tokens: tokens }) || doubtful || remote || !args.every(isKnown)) return undefined;
+function narrowestFor(shape: Shape, disk: Disk): string[] | undefined {
+  const placesFor = (target: Target): string[] | undefined => {
+    // A name that looks like a path would be stored as one.
+    const name = knownNames(target).find((each) => !hasWildcard(each) && !/^[./~]/.test(each));
+    return name === undefined ? spotsOf(target, shape, disk)?.map(({ real }) => real) : [name];
+  };
+  for (const targets of targetsOf(shape, disk)) {
+    const places = targets.map(placesFor);
+    if (places.every((each) => each !== undefined)) return places.flat();
+  }
+  return undefined;
+}
+
+function knownNames({ names = [] }: Target): string[] {
+  return names.filter((name) => name !== '' && name.length <= MAX_NAME && isKnown(name));
+}
+
+/** A name that is itself a glob is covered only if all that it could match is. */
+function coversName(exception: string, name: string): boolean {
+  if (!hasWildcard(name)) return exception === name || matchesWildcard(exception, name);
+  return exception.endsWith('*') && matchesWildcard(exception, name.slice(0, name.search(/[*?[]/)));
+}
+
+/** Undefined unless every place that its path leads to is known. */
+function spotsOf({ path, isLink }: Target, { invocation }: Shape, disk: Disk): Spot[] | undefined {
+  if (path === undefined) return undefined;
   // If a `cd` failed, relative targets would land somewhere else.
-  const isAnchored = disk.isFolder(cwd) || new Options(args).operands.every((path) => path.startsWith('/'));
-  if (!isAnchored) return undefined;
-  const modeWords = program === 'chmod' || program === 'chown' ? 1 : 0;
-  const touches = touchesOf(invocation).slice(modeWords);
-  const spots = touches.flatMap(({ path, kind }) => disk.locate(path, kind === 'write'));
+  const isAbsolute = (): boolean => new Options(invocation.args).operands.every((word) => word.startsWith('/'));
+  if (!disk.isFolder(invocation.cwd) && !isAbsolute()) return undefined;
+  const spots = disk.locate(path, !isLink);
   const isSettled = ({ rest }: Spot): boolean => rest.every((name) => isKnown(name) && name !== '..');
   return spots.length > 0 && spots.every(isSettled) ? spots : undefined;
 }

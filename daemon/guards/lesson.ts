@@ -19,9 +19,9 @@ export interface Lesson {
 
 /** `typed` is true when the person names a command in words, and false for a Deny on a card. */
 export function study({ request, analysis, equipment }: Hearing, { typed }: { typed: boolean }): Lesson {
-  const works = new Set(analysis.invocations.flatMap((invocation) => workOf(invocation) ?? []));
+  const works = new Set(analysis.invocations.flatMap((invocation, at, all) => workOf(invocation, all[at + 1]) ?? []));
   return {
-    patterns: equipment.shaper.lessonsIn(analysis),
+    patterns: equipment.shaper.lessonsIn(analysis, typed),
     works: typed ? [] : [...works].slice(0, MAX_WORKS),
     preview: preview(request.masked ?? textOf(request.actions)),
     limit: analysis.limit,

@@ -33,7 +33,7 @@ export function compare(hearing: Hearing): Comparison {
   const fields = new Map<string, Shaped>();
   for (const [key, text] of Object.entries(request.fields)) {
     const { invocations, limit } = read(text, 'shell', { reach, cwd: request.cwd, variables: request.variables });
-    fields.set(key, { invocations, shapes: shaper.shapesIn(invocations) });
+    fields.set(key, { invocations, shapes: shaper.shapesIn(invocations, equipment.disk) });
     comparison.limit ??= limit;
   }
   for (const scar of rulings.scars) {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Family } from '../../proto/family.js';
 import { settings as schema, type Settings } from '../../proto/settings.js';
 import { causeOf, decode, parseJson, readBytes, validate, WatchedFile, writeDurably } from '../common/files.js';
-import { FAMILIES } from '../engine/shapes/families.js';
+import { DERIVED, FAMILIES, HTTP_DELETE, REPLACEABLE_IDS } from '../engine/shapes/families.js';
 
 const MAX_BYTES = 1_000_000;
 /** How long calls wait for the examples of an edited file to be checked, before they go on with the last good settings. */
@@ -25,10 +25,11 @@ interface Helpers {
 
 function parseSettings(document: unknown): Settings {
   const settings = validate(schema, document);
-  const ids = [...FAMILIES, ...settings.families].map(({ id }) => id);
+  const fixed = FAMILIES.filter(({ id }) => !REPLACEABLE_IDS.includes(id));
+  const ids = [...fixed, ...settings.families].map(({ id }) => id);
   const repeated = ids.find((id, index) => ids.indexOf(id) !== index);
   if (repeated) throw new Error(`families: the id ${repeated} is taken`);
-  const unknown = settings.families_off.find((id) => !ids.includes(id));
+  const unknown = settings.families_off.find((id) => ![...ids, ...REPLACEABLE_IDS, DERIVED, HTTP_DELETE].includes(id));
   if (unknown) throw new Error(`families_off: there is no family ${unknown}`);
   return settings;
 }

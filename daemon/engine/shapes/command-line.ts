@@ -54,8 +54,7 @@ export function commandLineOf(invocation: Invocation): CommandLine {
 /** Whether the next invocation is the command that this one was given to run, as with `sudo` and `sh -c`. */
 export function onlyCarries({ program, trail }: Invocation, next: Invocation | undefined): boolean {
   const step = next?.trail[trail.length];
-  if (step?.name.split(' ')[0] !== program) return false;
-  return step.kind === 'wrapper' || step.kind === 'carrier' || step.kind === 'shell' || step.kind === 'call';
+  return step?.name.split(' ')[0] === program && step.kind !== 'guess' && step.kind !== 'effect';
 }
 
 /** Only rm is believed behind a word that may or may not be a wrapper. */

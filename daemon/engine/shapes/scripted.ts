@@ -13,7 +13,8 @@ const SQL_VERB = /^(?:(drop|truncate) \S|(delete) from )/;
 const METHOD = /\.(\w{1,40})(?= ?\(|$|[;\s])/g;
 const MAX_LINES = 10_000;
 
-function inputOf({ program }: CommandLine, stdin: string): string {
+/** What a console is told to do by its input. Any other program's input is data. */
+export function inputOf({ program }: CommandLine, stdin: string): string {
   return stdin !== UNKNOWN && CONSOLE.test(program) ? stdin : '';
 }
 

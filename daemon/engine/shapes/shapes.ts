@@ -10,7 +10,7 @@ import { derive, deriveTyped, operandsUnder } from './derived.js';
 import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
 import { isHarmless } from './harmless.js';
 import { addressesOf, deletionsOf } from './http.js';
-import { describe, isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
+import { isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
 import { droppedStashes, forgeDeletion, respelled } from './respell.js';
 import { Matcher } from './rules.js';
 import { droppedTablesIn, statements, tablesIn } from './sql.js';
@@ -43,7 +43,6 @@ type Command = [Invocation, CommandLine];
 
 /** The families in force under some settings. */
 export class Shaper {
-  private readonly own: Settings['families'];
   private readonly off: string[];
   /** Ids that do not mean the built-in family here. */
   private readonly replaced: string[];
@@ -55,7 +54,6 @@ export class Shaper {
 
   constructor({ reach, families, families_off }: Pick<Settings, 'reach' | 'families' | 'families_off'>) {
     this.deep = reach === 'deep';
-    this.own = families;
     this.off = families_off;
     this.replaced = families.map(({ id }) => id);
     this.matchers = (this.deep ? familiesWith(families) : [RM]).flatMap((family) =>
@@ -93,14 +91,6 @@ export class Shaper {
     const patterns = shapes.length || !typed ? shapes.map(patternOf) : this.namedIn(invocations);
     const distinct = [...new Map(patterns.map((pattern) => [keyOf(pattern), pattern])).values()];
     return distinct.length > 1 ? distinct.filter((pattern) => !isBareRm(pattern)) : distinct;
-  }
-
-  shapesOf(invocation: Invocation): Shape[] {
-    return this.shapesIn([invocation]);
-  }
-
-  describe(danger_tokens: string[]): string {
-    return describe({ danger_tokens }, this.own);
   }
 
   private isOff(tokens: string[]): boolean {

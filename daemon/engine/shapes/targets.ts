@@ -18,7 +18,7 @@ export interface Target {
   isLink?: boolean;
 }
 
-/** Lists that each name all that a shape acts on: a push acts on its repository, and on its branches. */
+/** Lists that each name all that a shape acts on, narrowest first: a push's branches, then its repository. */
 type Finder = (shape: Shape, disk: Disk) => Target[][];
 
 const SELECTS = /^(?:-a|-A|-l|--all(?:-[a-z-]+)?|--(?:field-)?selector|--filter|--label|--prefix|--pattern|--regexp?)$/;
@@ -40,7 +40,7 @@ function address(text: string): Target {
   const segments = rest.split('/');
   if (segments.includes('..') || segments.length > 100) return {};
   const prefixes = segments.map((_, index) => segments.slice(0, index + 1).join('/')).filter(Boolean);
-  return { names: prefixes.flatMap((prefix) => [prefix, `${scheme}${prefix}`]) };
+  return { names: prefixes.reverse().flatMap((prefix) => [`${scheme}${prefix}`, prefix]) };
 }
 
 function files(skipped: number): Finder {
@@ -67,7 +67,7 @@ function repository({ invocation }: Shape, disk: Disk): Target[] {
 }
 
 function inRepository(find: (shape: Shape) => Target[]): Finder {
-  return (shape, disk) => [repository(shape, disk), find(shape)];
+  return (shape, disk) => [find(shape), repository(shape, disk)];
 }
 
 function branch(ref: string): Target {

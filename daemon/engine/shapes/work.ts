@@ -1,16 +1,39 @@
+import { normalize } from 'node:path/posix';
 import { digestOf } from '../../common/digest.js';
 import type { Invocation } from '../invocation.js';
-import { SHELLS } from '../shell/programs/shells.js';
-import { isWrapper } from '../shell/programs/unwrap.js';
+import { SQL_CLIENTS } from '../shell/programs/sql-clients.js';
+import { commandLineOf, isGuessed, onlyCarries, type CommandLine } from './command-line.js';
+import { isHarmless, isHelpOrDryRun } from './harmless.js';
+import { isOption } from './operands.js';
+import { inputOf } from './scripted.js';
 
-const HARMLESS = new Set(
-  ': [ cat cd date echo false find grep head ls popd printf pushd pwd rg set sleep tail test true wc which'.split(' '),
-);
+/** For these the order says which is the source. Elsewhere an operand may be an option's value, and move with it. */
+const KEEPS_ORDER = ['cp', 'ln', 'mv', 'rsync', 'scp'];
 
-/** A digest of what an invocation does, under any wrapper, quoting or order of options. Undefined if it is harmless. */
-export function workOf({ program, args }: Invocation): string | undefined {
-  const onlyCarries = isWrapper(program) || (SHELLS.has(program) && args.some((word) => /^-[a-bd-z]*c/.test(word)));
-  if (HARMLESS.has(program) || onlyCarries) return undefined;
-  const operands = args.filter((word) => !word.startsWith('-'));
-  return digestOf(JSON.stringify([program, operands.sort()]));
+/** With the values of `--name=value`, and with `./a/` as `a`. */
+function operandsIn({ program, args }: CommandLine): string[] {
+  const words = args.flatMap((word) => {
+    if (!isOption(word)) return word;
+    return word.includes('=') ? word.slice(word.indexOf('=') + 1) : [];
+  });
+  const operands = words.map((word) => (word.includes('/') ? normalize(`${word}/.`) : word));
+  return KEEPS_ORDER.includes(program) ? operands : operands.sort();
+}
+
+/** Input counts where it says what to do. An answer piped to a prompt does not. */
+function instructionsOf(line: CommandLine, { code, stdin }: Invocation): string {
+  if (SQL_CLIENTS.includes(line.program)) return stdin;
+  const isInline = line.args.every((word) => isOption(word) || word === '-');
+  return (isInline ? code : undefined) ?? inputOf(line, stdin).trim();
+}
+
+/**
+ * A digest of what an invocation does, under any wrapper, quoting or order of options. Undefined if it is harmless,
+ * or only runs the `next` one.
+ */
+export function workOf(invocation: Invocation, next: Invocation | undefined): string | undefined {
+  if (isHarmless(invocation) || isGuessed(invocation) || onlyCarries(invocation, next)) return undefined;
+  const line = commandLineOf(invocation);
+  const work = [line.program, operandsIn(line), instructionsOf(line, invocation), isHelpOrDryRun(line)];
+  return digestOf(JSON.stringify(work));
 }

@@ -1,10 +1,11 @@
 import { DateTime } from 'luxon';
 import type { Scar } from '../../../proto/ledger.js';
 import { Recent } from '../../common/recent.js';
+import { keyOf } from '../../engine/shapes/pattern.js';
 
 /** A ledger can be replaced by one with the same ids, so whatever belongs to a scar names it by more than its id. */
-export function identityOf({ id, recorded_at, danger_tokens }: Scar): string {
-  return `${id} ${recorded_at} ${danger_tokens.join()}`;
+export function identityOf(scar: Scar): string {
+  return `${scar.id} ${scar.recorded_at} ${keyOf(scar)}`;
 }
 
 const formatted = new Recent<string, string>(200);
