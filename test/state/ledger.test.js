@@ -53,6 +53,34 @@ t.test("the original plugin's ledger opens unchanged, and stays version 2 while 
   }
 });
 
+t.test('version 4 is written only while a row needs it', async (t) => {
+  const rig = await Rig.start(t);
+  const v3 = { scar_ledger_version: 3, scars: [{ ...ROW, danger_tokens: ['git-reset-hard'], exceptions: ['play'] }] };
+  const derived = { program: 'fly', subcommands: ['apps', 'destroy'] };
+  for (const [older, stopped] of [
+    [v2(ROW), 'rm -rf a'],
+    [v3, 'git reset --hard'],
+  ]) {
+    rig.newHome();
+    write(rig.ledger, older);
+    t.equal(await rig.verdict(stopped), 'block');
+    t.equal(readText(rig.ledger), JSON.stringify(older), 'opening it changes nothing');
+    await rig.deny('fly apps destroy shop && curl -X DELETE https://api.invalid/a');
+    t.match(readJson(rig.ledger), {
+      scar_ledger_version: 4,
+      scars: [
+        older.scars[0],
+        { id: 8, danger_tokens: ['derived'], derived },
+        { id: 9, danger_tokens: ['http-delete'], host: 'api.invalid' },
+      ],
+    });
+    t.match(await rig.slash('list'), /fly apps destroy: .*an HTTP DELETE to api\.invalid: /s);
+    await rig.slash('forget 8');
+    await rig.slash('forget 9');
+    t.strictSame(readJson(rig.ledger), older);
+  }
+});
+
 t.test('a hand edit is seen by the very next call, however it was saved', async (t) => {
   const rig = await Rig.start(t);
   const pretty = JSON.stringify(v2(ROW), null, '\t');
@@ -79,7 +107,7 @@ t.test('an unreadable ledger names its cause, stops only rm and is never replace
     ['{"scars": [\nhunter2', /not valid JSON/],
     ['{\n"scars": [],\n}', /not valid JSON at line 3/],
     [Buffer.from(`\uFEFF${JSON.stringify(v2())}`, 'utf16le'), /not valid for encoding utf-8/],
-    [{ scar_ledger_version: 4, scars: [] }, /version, 4, is newer/],
+    [{ scar_ledger_version: 5, scars: [] }, /version, 5, is newer/],
     [v2({ ...ROW, extra: 1 }), /scars.0.extra: unknown key/],
     [v2({ ...ROW, recorded_at: 'today' }), /scars.0.recorded_at/],
     [v2(ROW, ROW), /same id/],

@@ -29,7 +29,24 @@ export function deletesFiles({ danger_tokens }: Pattern): boolean {
   return danger_tokens.includes(RM.id);
 }
 
-const FILE_FAMILIES = [RM.id, 'shred', 'dd-write', 'chmod-world-writable', 'chown-recursive', 'mkfs', 'wipefs', 'partition-edit', 'git-reset-hard', 'git-clean', 'git-discard', 'git-stash-drop', 'git-worktree-remove', 'git-rewrite-history', 'terraform-destroy', 'db-reset'];
+const FILE_FAMILIES = [
+  RM.id,
+  'shred',
+  'dd-write',
+  'chmod-world-writable',
+  'chown-recursive',
+  'mkfs',
+  'wipefs',
+  'partition-edit',
+  'git-reset-hard',
+  'git-clean',
+  'git-discard',
+  'git-stash-drop',
+  'git-worktree-remove',
+  'git-rewrite-history',
+  'terraform-destroy',
+  'db-reset',
+];
 
 /** Its targets are paths, and not branches, containers or other names. */
 export function actsOnFiles({ danger_tokens }: Pattern): boolean {
