@@ -125,7 +125,7 @@ function afterPhrases(text: string): Span[] {
 }
 
 /** A quote that is followed by a blank or a closing mark ends the string that the name is in: `input("Password: ")`. */
-const OPENING = /(?:[bfruE$]|\[ ?)?(?:"""|'''|\\?["'](?![\s),;]|$)|(?<= )`)/y;
+const OPENING = /(?:[bfruE$]|\[ ?)?(?:"""|'''|\\?["'](?![\s),;]|$)|(?<=[=:] )`)/y;
 
 /** The inside of the string that opens here. One that never closes runs to the end of the text. */
 function quotedAt(text: string, at: number): Span | undefined {
