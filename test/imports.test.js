@@ -46,10 +46,7 @@ t.test('no import runs in a circle', async (t) => {
     finished.add(name);
   }
   for (const name of files) visit(name, []);
-  t.same(
-    circles.filter((circle) => !circle.startsWith('engine/')),
-    [],
-  );
+  t.same(circles, []);
 });
 
 t.test('the engine and the guards reach the disk through one file, and start no process', async (t) => {

@@ -48,12 +48,12 @@ export class Options {
     for (let at = 0; at < args.length; at++) {
       const word = args[at] ?? '';
       const last = this.flags.at(-1);
-      const ended =
-        (spec.endsAtOperands && this.operands.length === keep) || (last && this.isAmong(last.name, spec.final));
+      const isPastFinal = last !== undefined && this.isAmong(last.name, spec.final);
+      const ended = isPastFinal || (spec.endsAtOperands && this.operands.length === keep);
       if (!ended && this.dashesAt === undefined && word.startsWith('-') && word !== '-') {
         if (word === '--') this.dashesAt = this.operands.length;
         else if (this.readOption(word, at, args[at + 1])) at++;
-      } else if (this.operands.length < keep) {
+      } else if (this.operands.length < keep && !isPastFinal) {
         this.operands.push(word);
       } else {
         this.rest = args.slice(at);

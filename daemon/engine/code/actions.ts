@@ -9,7 +9,14 @@ function run(call: Call, command: { script: string } | { words: string[] }): Val
   const folder = call.option('cwd', 'chdir', 'workdir');
   const input = call.option('input', 'stdin_data');
   const deed = input === undefined ? command : { ...command, stdin: call.charged(input) };
-  return call.emit(deed, folder === undefined ? undefined : call.charged(folder));
+  const handle = call.emit(deed, folder === undefined ? undefined : call.charged(folder));
+  const variables = call.option('env');
+  if (is(handle, 'handle') && is(variables, 'record')) {
+    call.spend(variables.fields.size);
+    const given = [...variables.fields].map(([name, value]): [string, string] => [name, textOf(value)]);
+    handle.effect.environment = [...(handle.effect.environment ?? []), ...given];
+  }
+  return handle;
 }
 
 export const script: Action = (call) => run(call, { script: call.text(0) });
@@ -62,6 +69,14 @@ export const copyTree = program('cp -rT', 'two');
 export const symlink = program('ln -s', 'two');
 export const link = program('ln', 'two');
 export const truncate = program('truncate');
+export const makeFolder = program('mkdir');
+export const makeFolders = program('mkdir -p');
+
+/** Path.mkdir takes a folder that exists, or makes its parents, only when told to. */
+export const makePath: Action = (call) =>
+  (isOn(call.option('parents')) || isOn(call.option('exist_ok')) || call.args.length > 2 ? makeFolders : makeFolder)(
+    call,
+  );
 
 export function ifRecursive(recursive: Action, otherwise: Action): Action {
   return (call) => (isOn(call.option('recursive')) ? recursive : otherwise)(call);
@@ -106,12 +121,6 @@ function openForWriting(call: Call, path: string, append: boolean): Value {
 }
 
 export const overwrite: Action = (call) => openForWriting(call, call.text(0), false);
-
-/** The known ending tells one such file from another, so that a later command can be matched with its text. */
-export const temporaryFile: Action = (call) => {
-  const [folder, suffix] = [call.charged(call.option('dir') ?? '/tmp'), call.charged(call.option('suffix') ?? '')];
-  return openForWriting(call, `${folder}/${UNKNOWN}${suffix}.py${++call.machine.temporaryFiles}`, false);
-};
 
 export function write(append: boolean): Action {
   return (call) => {
@@ -160,12 +169,19 @@ export function feed(handle: Value | undefined, text: string): void {
   if (!is(handle, 'handle')) return;
   handle.written += text;
   if ('write' in handle.effect) handle.effect.text = handle.written;
-  else handle.effect.stdin = handle.written;
+  else if (!('temporary' in handle.effect)) handle.effect.stdin = handle.written;
+}
+
+/** All that may be written to a handle is added to its text, so that text is then only a possibility. */
+function doubtIfUnsure({ machine }: Call, handle: Value | undefined): void {
+  if (!is(handle, 'handle')) return;
+  if (machine.doubtful || machine.branches !== handle.effect.branches) handle.effect.textIsDoubtful = true;
 }
 
 export function writeToHandle(ending: string): Action {
   return (call) => {
     const input = call.option('input');
+    doubtIfUnsure(call, call.at(0));
     for (const text of input === undefined ? call.rest(1) : [call.charged(input)]) feed(call.at(0), text + ending);
     return call.at(0);
   };
@@ -173,6 +189,7 @@ export function writeToHandle(ending: string): Action {
 
 export const pythonPrint: Action = (call) => {
   const file = call.option('file');
+  doubtIfUnsure(call, file);
   if (is(file, 'handle')) feed(file, call.rest(0).join(' ') + call.charged(call.option('end') ?? '\n'));
   return null;
 };

@@ -1,12 +1,6 @@
 import { UNKNOWN } from '../unknown.js';
-import type { Effect, Surroundings } from './effect.js';
+import type { Deed, Effect, Surroundings } from './effect.js';
 import { is, itemsOf, sizeOf, textOf, type Value } from './value.js';
-
-/** An effect before the evaluator adds how and where it happens. */
-export type Deed =
-  | { script: string; stdin?: string }
-  | { words: string[]; stdin?: string }
-  | { write: string; text: string; append: boolean };
 
 /** What a known call may ask of the evaluator. */
 export interface Machine {
@@ -17,10 +11,12 @@ export interface Machine {
   folder: string | undefined;
   /** Whether the values in hand are one possibility among several. */
   readonly doubtful: boolean;
-  temporaryFiles: number;
+  /** The stretches of code round this point that may not run. */
+  readonly branches: readonly number[];
   changeFolder(folder: string): void;
   emit(deed: Deed, via: string, folder?: string): Effect;
   invoke(callee: Value, args: Value[]): Value;
+  withItem(item: Value, read: () => Value): Value;
   readNested(source: string): Value;
   importAll(module: string): void;
   library(name: string): Value;

@@ -47,6 +47,22 @@ export const expandVariables: Action = (call) =>
 export function entries(between = '', pattern?: string): Action {
   return (call) => [concatenatePath([call.text(0), between, pattern ?? call.text(1)])];
 }
+/** `os.walk` gives a folder with the names of its folders and of its files. */
+export function walk(asValue: (path: string) => Value): Action {
+  return (call) => [[asValue(concatenatePath([call.charged(call.option('top') ?? call.at(0)), '**'])), ['*'], ['*']]];
+}
+
+export const scanFolder: Action = (call) => [
+  pathValue(concatenatePath([call.at(0) === undefined ? '.' : call.text(0), '*'])),
+];
+
+/** With a callback, Node hands over the whole list after the error. */
+export const readFolder: Action = (call) => {
+  const names = [call.option('recursive') ? '**/*' : '*'];
+  for (const callback of call.callbacks.splice(0)) call.machine.invoke(callback, [null, names]);
+  return names;
+};
+
 export const glob: Action = (call) => call.texts(0);
 export const perlGlob: Action = (call) => (call.text(0).match(/\S+/g) ?? []).map((word) => withHome(call, word));
 
@@ -112,7 +128,9 @@ export function onRecord(action: (fields: Map<string, Value>, rest: Value[]) => 
 
 function mapOver(call: Call, callee: Value | undefined, items: Value[]): Value {
   call.callbacks.length = 0;
-  return [...(items.length > 0 ? items : [UNKNOWN])].map((item) => call.machine.invoke(callee ?? UNKNOWN, [item]));
+  const { machine } = call;
+  const apply = (item: Value): Value => machine.withItem(item, () => machine.invoke(callee ?? UNKNOWN, [item]));
+  return [...(items.length > 0 ? items : [UNKNOWN])].map(apply);
 }
 
 export const mapMethod = onList((items, [callee], call) => mapOver(call, callee, items));
@@ -183,7 +201,8 @@ export const zip: Action = ({ args }) => {
 export function recode(from: BufferEncoding, to: BufferEncoding): Action {
   return (call) => {
     const text = call.text(0);
-    return isKnown(text) ? Buffer.from(text, from).toString(to) : text.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN;
+    if (isKnown(text)) return Buffer.from(text, from).toString(to);
+    return text.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN;
   };
 }
 
@@ -193,4 +212,4 @@ export function ifBase64(action: Action): Action {
 }
 
 export const fileName: Action = ({ raw: [file] }) =>
-  is(file, 'handle') && 'write' in file.effect ? file.effect.write : UNKNOWN;
+  is(file, 'handle') && 'write' in file.effect ? file.effect.write : textOf(file);

@@ -2,7 +2,7 @@
 import { UNKNOWN } from '../unknown.js';
 import type { Effect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
-import { Runtime } from './runtime.js';
+import { Runtime, standsForMany } from './runtime.js';
 import { Scope } from './scope.js';
 import type { Node } from './tree.js';
 import { either, is, itemsOf, optionsOf, textOf, type Value, type ValueOf } from './value.js';
@@ -12,13 +12,22 @@ const MAX_EVAL_DEPTH = 8;
 const MAX_IDLE_STEPS = 4000;
 /** However long a body is, it gets four tries. */
 const MAX_STEPS_PER_READ = MAX_IDLE_STEPS / 4;
+/** Each way out puts the rest of its function in a branch. So many are enough to say that it may not run. */
+const MAX_WAYS_OUT = 32;
 const LIST_CHANGERS = new Set<Value>(['append', 'push', 'extend', 'insert', 'unshift', '<<']);
 
 export class Evaluator extends Runtime {
-  private scope = new Scope();
+  private scope = new Scope(either);
   private returned: Value[] = [];
   private evalDepth = 0;
   private steps = 0;
+  private lastBranch = 0;
+  /** How often a `return`, `continue` or `break` has been met, after which the rest may not run. */
+  private waysOut = 0;
+  /** The step at which the oldest value was bound that the present loop turn has replaced. */
+  private oldestReplaced = Infinity;
+  /** What the innermost `try` has replaced. */
+  private undoable?: { scope: Scope<Value>; name: string; old: Value }[];
   private rereading = false;
   private readonly running = new Set<Node>();
   private readonly idleSteps = new Map<Node, number>();
@@ -74,8 +83,16 @@ export class Evaluator extends Runtime {
       case 'return': {
         const value = this.evaluate(node.of);
         this.returned.push(value);
+        this.waysOut++;
         return value;
       }
+      case 'skip':
+        this.waysOut++;
+        return UNKNOWN;
+      case 'repeat':
+        return this.repeat(() => this.inBranch(() => this.readBody(node.body)));
+      case 'attempt':
+        return this.attempt(node.body);
       case 'record':
         return this.evaluateRecord(node);
       case 'member':
@@ -83,7 +100,7 @@ export class Evaluator extends Runtime {
       case 'call': {
         this.copyListBeforeChange(node.callee);
         const callee = this.evaluate(node.callee);
-        return this.withItems(node.args, (args) => this.invoke(callee, args));
+        return this.withItems(node.args, (args) => this.invokeAt(node.position, callee, args));
       }
       case 'operator':
         if (node.operator === '||') return this.evaluateOr(node.left, node.right);
@@ -101,6 +118,15 @@ export class Evaluator extends Runtime {
         return value;
       }
     }
+  }
+
+  private invokeAt(position: number | undefined, callee: Value, args: Value[]): Value {
+    const outer = this.position;
+    // The positions in text that is handed to `eval` are not the source's.
+    if (this.evalDepth === 0) this.position = position ?? outer;
+    const value = this.invoke(callee, args);
+    this.position = outer;
+    return value;
   }
 
   private evaluateAll(nodes: Node[]): Value[] {
@@ -143,20 +169,58 @@ export class Evaluator extends Runtime {
 
   private evaluateLoop({ target, body }: Extract<Node, { kind: 'loop' }>, over: Value): Value {
     const readWith = (item: Value): Value => {
+      const { oldestReplaced } = this;
       this.bind(target, item, true);
+      // The loop's own variable is new in every turn.
+      this.oldestReplaced = oldestReplaced;
       return this.readBody(body);
+    };
+    const turnOn = (item: Value): Value => {
+      const turn = (): Value => this.withItem(item, () => readWith(item));
+      return standsForMany(item) ? this.repeat(turn) : turn();
     };
     const items = Array.isArray(over) || is(over, 'record') ? [...itemsOf(over)] : [];
     this.surroundings.spend(items.length);
-    return items.length > 0 ? items.map(readWith) : [this.inBranch(() => readWith(UNKNOWN))];
+    return items.length > 0 ? items.map(turnOn) : [this.repeat(() => this.inBranch(() => readWith(UNKNOWN)))];
+  }
+
+  /** One turn stands for all. If it replaces a value from before the loop, the next turn may act on the new one. */
+  private repeat(turn: () => Value): Value {
+    const { oldestReplaced, branches, steps } = this;
+    const first = this.effects.length;
+    this.oldestReplaced = Infinity;
+    const value = turn();
+    if (this.oldestReplaced < steps) {
+      this.surroundings.spend(this.effects.length - first);
+      for (const effect of this.effects.slice(first)) effect.doubtful = true;
+    }
+    this.oldestReplaced = Math.min(this.oldestReplaced, oldestReplaced);
+    this.branches = branches;
+    return value;
+  }
+
+  /** An error may leave a `try` before an assignment, so afterwards the old value is possible too. */
+  private attempt(body: Node): Value {
+    const outer = this.undoable;
+    const replaced: typeof outer = (this.undoable = []);
+    const value = this.evaluate(body);
+    this.undoable = outer;
+    for (const { scope, name, old } of replaced) {
+      scope.set(name, either([scope.get(name) ?? null, old]), this.branch, this.steps);
+    }
+    return value;
   }
 
   private inBranch(read: () => Value): Value {
-    const outer = this.branch;
+    const { branch, branches, waysOut } = this;
+    this.surroundings.spend(branches.length);
     this.branch = { ended: false };
+    this.branches = [...branches, ++this.lastBranch];
     const value = read();
     this.branch.ended = true;
-    this.branch = outer;
+    this.branch = branch;
+    const mayHaveLeft = this.waysOut > waysOut && branches.length < MAX_WAYS_OUT;
+    this.branches = mayHaveLeft ? [...branches, ++this.lastBranch] : branches;
     return value;
   }
 
@@ -184,10 +248,10 @@ export class Evaluator extends Runtime {
 
   protected callFunction({ node, scope }: ValueOf<'function'>, args: Value[]): Value {
     if (this.running.has(node)) return UNKNOWN;
-    const outer = { scope: this.scope, returned: this.returned };
+    const outer = { scope: this.scope, returned: this.returned, branches: this.branches, waysOut: this.waysOut };
     this.running.add(node);
     this.notYetRead.delete(node.body);
-    this.scope = new Scope(scope);
+    this.scope = scope.inner();
     this.returned = [];
     const last = args.at(-1);
     const keywords = is(last, 'record') && last.named ? last : undefined;
@@ -195,7 +259,7 @@ export class Evaluator extends Runtime {
     this.readBody(node.body);
     const results = [...new Set(this.returned)];
     this.running.delete(node);
-    ({ scope: this.scope, returned: this.returned } = outer);
+    ({ scope: this.scope, returned: this.returned, branches: this.branches, waysOut: this.waysOut } = outer);
     return results.length === 1 ? (results[0] ?? null) : either(results);
   }
 
@@ -215,14 +279,9 @@ export class Evaluator extends Runtime {
     this.surroundings.spend(1);
     const value = given === undefined ? UNKNOWN : given;
     if (target.kind === 'name') {
-      (declares ? this.scope : this.scope.owner(target.name)).set(target.name, value, this.branch);
+      this.bindName(declares ? this.scope : this.scope.owner(target.name), target.name, value);
     } else if (target.kind === 'assign') {
-      const fallback = (): Value => this.evaluate(target.value);
-      this.bind(
-        target.target,
-        given === undefined ? fallback() : given === UNKNOWN ? either([fallback()]) : given,
-        declares,
-      );
+      this.bind(target.target, this.withDefault(given, target.value), declares);
     } else if (target.kind === 'list') {
       const items = Array.isArray(value) ? value : target.items.map((_, position) => this.member(value, position));
       this.bindAll(target.items, items, declares);
@@ -234,9 +293,37 @@ export class Evaluator extends Runtime {
     }
   }
 
-  private store(owner: Value, key: Value, value: Value): void {
-    if (is(owner, 'record')) owner.fields.set(textOf(key), value);
-    else if (is(owner, 'library') && owner.name === 'ENV') this.environment.set(textOf(key), textOf(value));
-    else if (Array.isArray(owner) && typeof key === 'number' && key in owner) owner[key] = value;
+  private withDefault(given: Value | undefined, fallback: Node): Value {
+    if (given === undefined) return this.evaluate(fallback);
+    return given === UNKNOWN ? either([this.evaluate(fallback)]) : given;
   }
+
+  private bindName(scope: Scope<Value>, name: string, value: Value): void {
+    const old = scope.own(name);
+    const replaces = old !== undefined && old !== value && couldBePath(old);
+    if (replaces) this.oldestReplaced = Math.min(this.oldestReplaced, scope.stepOf(name));
+    if (replaces) this.undoable?.push({ scope, name, old });
+    scope.set(name, value, this.branch, this.steps);
+  }
+
+  private store(owner: Value, key: Value, value: Value): void {
+    const name = textOf(key);
+    // Objects are shared between branches, so a value that may not be stored leaves the old one possible.
+    const mayNotRun = this.branches.length > 0 || this.doubtful;
+    const merged = (old: Value | undefined): Value => {
+      if (old === undefined || !couldBePath(old) || old === value) return value;
+      this.oldestReplaced = 0;
+      return mayNotRun ? either([value, old]) : value;
+    };
+    if (is(owner, 'record')) owner.fields.set(name, merged(owner.fields.get(name)));
+    else if (is(owner, 'library') && owner.name === 'ENV') this.environment.set(name, textOf(value));
+    else if (Array.isArray(owner) && typeof key === 'number' && key in owner) owner[key] = merged(owner[key]);
+  }
+}
+
+/** A counter, a flag or `None` that is replaced changes no target. */
+function couldBePath(value: Value): boolean {
+  return is(value, 'either')
+    ? value.options.some(couldBePath)
+    : typeof value !== 'number' && !['', UNKNOWN].includes(textOf(value));
 }

@@ -70,7 +70,7 @@ function lower(node: AnyNode | null | undefined): Node {
       return tree.index(lower(node.object), keyOf(node.property, node.computed));
     case 'CallExpression':
     case 'NewExpression':
-      return tree.call(lower(node.callee), node.arguments.map(lower));
+      return tree.call(lower(node.callee), node.arguments.map(lower), node.start);
     case 'ImportExpression':
       return tree.call(tree.library('require'), [lower(node.source)]);
     case 'ImportDeclaration':
@@ -119,8 +119,15 @@ function lower(node: AnyNode | null | undefined): Node {
     }
     case 'ForStatement':
       // The update goes first so that the counter is unknown in the body, and `list[i]` is any item.
-      return tree.opaque([lower(node.init), tree.branch([tree.block([node.update, node.test, node.body].map(lower))])]);
+      return tree.opaque([lower(node.init), tree.repeat(tree.block([node.update, node.test, node.body].map(lower)))]);
     case 'WhileStatement':
+    case 'DoWhileStatement':
+      return tree.repeat(tree.opaque([lower(node.test), lower(node.body)]));
+    case 'TryStatement':
+      return tree.opaque([tree.attempt(lower(node.block)), lower(node.handler), lower(node.finalizer)]);
+    case 'ContinueStatement':
+    case 'BreakStatement':
+      return tree.skip;
     case 'SwitchCase':
     case 'CatchClause':
       return tree.branch([tree.opaque(childrenOf(node).map(lower))]);

@@ -68,6 +68,7 @@ export const shared: Record<string, Action> = {
   'Path.{iterdir,children,each_child}': gives.asPath(gives.entries('', '*')),
   'Path.{rmtree,remove_tree}': does.removeTree,
   'Path.{unlink,delete,remove}': does.remove,
+  'Path.mkdir': does.makePath,
   'Path.rmdir': does.removeFolder,
   'Path.{rename,replace,move}': does.move,
   'Path.{write_text,write_bytes,write,spew,spew_utf8}': does.write(false),

@@ -1,10 +1,13 @@
 // The calls that the evaluator knows in each language.
+import { UNKNOWN } from '../unknown.js';
 import * as does from './actions.js';
 import * as gives from './computations.js';
 import type { Language } from './effect.js';
+import * as http from './http.js';
 import { shared, table, type Library } from './library-common.js';
 import { braceFormat, percentFormat, shellQuote, shellSplit } from './strings.js';
-import { itemsOf, textOf } from './value.js';
+import * as temporary from './temporary.js';
+import { itemsOf, pathValue, textOf } from './value.js';
 
 const python: Library = {
   spellings: [
@@ -20,6 +23,7 @@ const python: Library = {
     'os.sep os.path.sep': () => '/',
     'Path.parent': gives.asPath(gives.parent),
     'Path.name': gives.baseName,
+    'Path.path': gives.asText,
     'Handle.stdin': gives.same,
     'Handle.name': gives.fileName,
     'stat.S_IRWXU': () => 0o700,
@@ -48,7 +52,22 @@ const python: Library = {
     'os.{kill,killpg}': does.kill('process first'),
     'open {io,os,codecs,gzip,aiofiles}.open': does.open,
     'os.write': does.writeToHandle(''),
-    'tempfile.NamedTemporaryFile': does.temporaryFile,
+    'os.mkdir': does.makeFolder,
+    'os.makedirs': does.makeFolders,
+    'tempfile.NamedTemporaryFile': temporary.namedFile,
+    'tempfile.TemporaryDirectory': temporary.namedFolder,
+    'tempfile.mkdtemp': temporary.mkdtemp,
+    'tempfile.mkstemp': temporary.mkstemp,
+    'tempfile.mktemp': temporary.nameOnly,
+    'tempfile.gettempdir': temporary.folder,
+    '{requests,httpx,Client}.delete': http.remove,
+    '{requests,httpx}.{request,Request} {aiohttp,urllib3}.request httpx.stream urllib.request.Request': http.request,
+    'Client.{request,putrequest,stream,build_request,urlopen}': http.request,
+    'Any.delete': http.ifGivenUrl(http.remove),
+    'Any.request': http.ifGivenUrl(http.request),
+    'requests.{Session,session} httpx.{,Async}Client aiohttp.ClientSession urllib3.PoolManager': http.client,
+    'http.client.HTTP{,S}Connection urllib3.HTTP{,S}ConnectionPool': http.connection,
+    'urllib.parse.urljoin': http.joinUrl,
     print: gives.withoutCalling(does.pythonPrint),
     'inspect.{getsource,getsourcelines,getdoc,signature} repr help': gives.withoutCalling(),
     'hermes_tools.write_file': does.write(false),
@@ -92,6 +111,9 @@ const python: Library = {
     'os.getenv': gives.getVariable,
     'os.getcwd': gives.workingFolder,
     'os.listdir': () => ['*'],
+    'os.scandir': gives.scanFolder,
+    'os.walk': gives.walk((path) => path),
+    'Path.walk': gives.walk(pathValue),
     'glob.{glob,iglob}': gives.glob,
   }),
 };
@@ -107,6 +129,9 @@ const javascript: Library = {
     'process.argv': gives.programArguments(1),
     'process.execPath': () => 'node',
     'path.sep': () => '/',
+    // An entry of a listing has its name.
+    'String.name': (call) => (call.text(0) === '*' ? '*' : UNKNOWN),
+    'String.href': gives.asText,
     'Handle.stdin': gives.same,
   }),
   calls: table(shared, {
@@ -153,7 +178,16 @@ const javascript: Library = {
     'path.basename': gives.baseName,
     'os.homedir': gives.home,
     'process.cwd': gives.workingFolder,
-    'fs.readdir{,Sync}': () => ['*'],
+    'fs.readdir{,Sync}': gives.readFolder,
+    'fs.mkdir{,Sync}': does.ifRecursive(does.makeFolders, does.makeFolder),
+    'fs.{ensureDir,mkdirp,mkdirs}{,Sync}': does.makeFolders,
+    'fs.mkdtemp{,Sync}': temporary.withPrefix,
+    'os.tmpdir': temporary.folder,
+    '{axios,got,ky,superagent,needle,Client}.{delete,del}': http.remove,
+    'fetch node-fetch cross-fetch Request axios got ky needle superagent undici.fetch': http.request,
+    '{axios,undici,http,https,Client}.request Client.open': http.request,
+    '{axios,ky}.create {got,ky}.extend XMLHttpRequest': http.client,
+    'URL url.URL': (call) => (call.args.length > 1 ? does.swapped(http.joinUrl) : gives.asText)(call),
     '{fs,glob}.globSync glob.sync': gives.glob,
   }),
 };

@@ -79,7 +79,7 @@ class Lowering {
       case 'MemberExpression':
         return this.member(this.lower(first), last);
       case 'CallExpression':
-        return tree.call(this.lower(first), this.arguments(childrenOf(second)));
+        return tree.call(this.lower(first), this.arguments(childrenOf(second)), node.from);
       case 'BinaryExpression':
         return tree.operate(LOGIC[this.textOf(second)] ?? this.textOf(second), this.lower(first), this.lower(last));
       case 'UnaryExpression':
@@ -129,15 +129,15 @@ class Lowering {
         ]);
       }
       case 'IfStatement':
-      case 'WhileStatement':
       case 'MatchClause':
+        return tree.opaque(children.map(this.clause));
+      case 'WhileStatement':
+        return tree.repeat(tree.opaque(children.map(this.lower)));
       case 'TryStatement':
-        return tree.opaque(
-          children.map((child, position) => {
-            const optional = child.name === 'Body' && !['try', 'finally'].includes(children[position - 1]?.name ?? '');
-            return optional ? tree.branch([this.lower(child)]) : this.lower(child);
-          }),
-        );
+        return this.try(children);
+      case 'ContinueStatement':
+      case 'BreakStatement':
+        return tree.skip;
       case 'Script':
       case 'ExpressionStatement':
       case 'ParenthesizedExpression':
@@ -147,6 +147,14 @@ class Lowering {
         return first ? tree.opaque(children.map(this.lower)) : tree.unknown;
     }
   };
+
+  private readonly clause = (node: SyntaxNode): Node =>
+    node.name === 'Body' ? tree.branch([this.lower(node)]) : this.lower(node);
+
+  private try([, body, ...handlers]: SyntaxNode[]): Node {
+    const lowered = handlers.map((node, at) => (handlers[at - 1]?.name === 'finally' ? this.lower : this.clause)(node));
+    return tree.opaque([tree.attempt(this.lower(body)), ...lowered]);
+  }
 
   private assign(target: Node, value: Node): Node {
     return tree.assign(target, value, target.kind !== 'name' || !this.globals.has(target.name));

@@ -26,6 +26,7 @@ export function readCode(language: Language, source: string, surroundings: Surro
     cwd,
     args: language === 'javascript' && !expectsInlineArguments(source) ? [UNKNOWN, ...args] : args,
     variable: (name) => surroundings.variable(name),
+    randomPart: () => surroundings.randomPart(),
     spend,
   });
   return evaluator.read(source);

@@ -1,8 +1,8 @@
 // What values do when they are called, indexed or combined, and the effects that this leaves.
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { feed } from './actions.js';
-import { Call, type Deed, type Machine } from './call.js';
-import type { Effect, Surroundings } from './effect.js';
+import { Call, type Machine } from './call.js';
+import type { Deed, Effect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
 import type { Branch } from './scope.js';
 import { joinPath } from './strings.js';
@@ -10,14 +10,23 @@ import { either, is, itemsOf, MAX_OPTIONS, optionsOf, pathValue, textOf, type Va
 
 /** Longer than any name in the tables, so that a chain of members stops growing. */
 const MAX_NAME = 80;
-const RECEIVERS: Partial<Record<string, string>> = { record: 'Record', path: 'Path', handle: 'Handle' };
+const RECEIVERS: Partial<Record<string, string>> = {
+  record: 'Record',
+  path: 'Path',
+  handle: 'Handle',
+  client: 'Client',
+};
 
 export abstract class Runtime implements Machine {
   readonly effects: Effect[] = [];
   readonly environment = new Map<string, string>();
   folder: string | undefined;
   doubtful = false;
-  temporaryFiles = 0;
+  branches: readonly number[] = [];
+  /** Where the call being read stands in the source. */
+  protected position = 0;
+  /** How many branches were round the outermost loop over a listing. A further one filters its entries. */
+  private listingDepth = Infinity;
   protected readonly distinctDeeds = new Set<string>();
   protected branch: Branch = { ended: false };
   private folderBranch = this.branch;
@@ -32,14 +41,26 @@ export abstract class Runtime implements Machine {
   protected abstract callFunction(callee: ValueOf<'function'>, args: Value[]): Value;
 
   emit(deed: Deed, via: string, folder?: string): Effect {
-    const effect: Effect = { via, ...deed };
+    const effect: Effect = { via, position: this.position, branches: this.branches, ...deed };
     const cwd = folder === undefined ? this.folder : this.inFolder(folder);
     if (cwd !== undefined) effect.cwd = cwd;
-    if (this.doubtful || this.folderBranch.ended) effect.doubtful = true;
-    this.surroundings.spend(cwd?.length ?? 0);
+    const filtered = this.branches.length > this.listingDepth;
+    if (this.doubtful || this.folderBranch.ended || filtered) effect.doubtful = true;
+    if (this.environment.size && !('write' in deed)) effect.environment = [...this.environment];
+    this.surroundings.spend((cwd?.length ?? 0) + this.environment.size + this.branches.length);
     this.effects.push(effect);
     this.distinctDeeds.add(JSON.stringify(deed));
     return effect;
+  }
+
+  /** Reads one turn of a loop, or one call of a callback, for an item that may be a listing's pattern. */
+  withItem(item: Value, read: () => Value): Value {
+    const { listingDepth, branches } = this;
+    if (standsForMany(item)) this.listingDepth = Math.min(listingDepth, branches.length);
+    const value = read();
+    this.listingDepth = listingDepth;
+    this.branches = branches;
+    return value;
   }
 
   changeFolder(folder: string): void {
@@ -60,7 +81,8 @@ export abstract class Runtime implements Machine {
   protected unbound(name: string): Value {
     const module = [...this.openModules].findLast((module) => this.known.calls.has(`${module}.${name}`));
     const fromOs = this.openModules.has('os') && (name === 'path' || name === 'environ');
-    return this.library(module ? `${module}.${name}` : fromOs ? `os.${name}` : name);
+    if (module) return this.library(`${module}.${name}`);
+    return this.library(fromOs ? `os.${name}` : name);
   }
 
   library(spelling: string, bound: Value[] = []): Value {
@@ -100,7 +122,7 @@ export abstract class Runtime implements Machine {
       if (Array.isArray(of) && typeof key === 'number') return of.at(key) ?? UNKNOWN;
       if (is(of, 'record') && of.fields.has(name)) return of.fields.get(name) ?? null;
       if (!isKnown(name)) {
-        const candidates = is(of, 'record') ? [...of.fields.values()] : Array.isArray(of) ? of : [];
+        const candidates = valuesIn(of);
         this.surroundings.spend(candidates.length);
         return either(candidates);
       }
@@ -123,6 +145,8 @@ export abstract class Runtime implements Machine {
         this.invoke(callee.fields.get('__init__') ?? callee.fields.get('constructor') ?? null, args);
         return callee;
       }
+      // An axios instance is called like axios itself.
+      if (is(callee, 'client')) return this.invoke(this.member(callee, 'request'), args);
       const name = is(callee, 'library') ? callee.name : '';
       const action = this.known.calls.get(name);
       if (!action || !is(callee, 'library')) return this.callUnknown(args);
@@ -134,7 +158,9 @@ export abstract class Runtime implements Machine {
         // Adding to a list gives that list back, and was charged for what it added.
         if (Array.isArray(result) && result !== values[0]) this.surroundings.spend(result.length);
         // A block gets what the call made: the open file, or each entry of a listing.
-        for (const callback of call.callbacks) for (const item of [...itemsOf(result)]) this.invoke(callback, [item]);
+        for (const callback of call.callbacks) {
+          for (const item of [...itemsOf(result)]) this.withItem(item, () => this.invoke(callback, [item]));
+        }
         this.readCallbacks([...call.options.values()]);
         return result;
       });
@@ -144,7 +170,7 @@ export abstract class Runtime implements Machine {
   /** Turns a list or record that holds possibilities into possibilities of plain ones, as known calls expect. */
   private liftOptions(given: Value): Value {
     return this.forEachOption([given], ([value = null]) => {
-      const inner = is(value, 'record') ? [...value.fields.values()] : Array.isArray(value) ? value : [];
+      const inner = valuesIn(value);
       this.surroundings.spend(inner.length);
       if (!inner.some((item) => is(item, 'either'))) return value;
       return this.forEachOption(inner, (items) => {
@@ -204,6 +230,16 @@ export abstract class Runtime implements Machine {
       return joined === UNKNOWN && text === UNKNOWN ? joined : joined + text;
     }, textOf(first));
   }
+}
+
+function valuesIn(value: Value): Value[] {
+  if (is(value, 'record')) return [...value.fields.values()];
+  return Array.isArray(value) ? value : [];
+}
+
+/** A listing has one item, a pattern such as `src/*`. In a walk that is the first of three. */
+export function standsForMany(item: Value): boolean {
+  return textOf(Array.isArray(item) ? item[0] : item).includes('*');
 }
 
 function receiverName(value: Value): string {

@@ -1,6 +1,6 @@
 // What the languages do to text, on strings that may hold UNKNOWN.
 import { posix } from 'node:path';
-import { isKnown, UNKNOWN } from '../unknown.js';
+import { isFixed, UNKNOWN } from '../unknown.js';
 
 export const ESCAPE = /\\(?:[xu]\{[\da-fA-F]{1,6}\}|x[\da-fA-F]{1,2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[0-7]{1,3}|[^])/g;
 const CONTROLS: Partial<Record<string, string>> = { n: '\n', t: '\t', r: '\r', f: '\f', v: '\v', a: '\x07', b: '\b' };
@@ -43,7 +43,8 @@ export function percentFormat(template: string, lookup: Lookup): string {
   return template.replace(/%(?:\((\w+)\))?([-+#\d.]{0,9}[a-zA-Z%])/g, (_, key: string | undefined, style: string) => {
     if (style === '%') return '%';
     const value = lookup(key ?? position++);
-    return style === 'r' ? `'${value}'` : /^[sdi]$/.test(style) ? value : UNKNOWN;
+    if (style === 'r') return `'${value}'`;
+    return /^[sdi]$/.test(style) ? value : UNKNOWN;
   });
 }
 
@@ -52,8 +53,10 @@ export function braceFormat(template: string, lookup: Lookup): string {
   return template.replace(/\{\{|\}\}|\{([^{}]*)\}/g, (whole, field: string | undefined) => {
     if (field === undefined) return whole.charAt(0);
     const [, key = '', style] = /^(\w*)([^]*)$/.exec(field) ?? [];
-    const value = lookup(key === '' ? position++ : /^\d+$/.test(key) ? Number(key) : key);
-    return style === '!r' ? `'${value}'` : style ? UNKNOWN : value;
+    const given = /^\d+$/.test(key) ? Number(key) : key;
+    const value = lookup(key === '' ? position++ : given);
+    if (style === '!r') return `'${value}'`;
+    return style ? UNKNOWN : value;
   });
 }
 
@@ -69,5 +72,5 @@ export function concatenatePath(parts: string[]): string {
 }
 
 export function parentPath(path: string): string {
-  return isKnown(posix.basename(path)) ? posix.dirname(path) : UNKNOWN;
+  return isFixed(posix.basename(path)) ? posix.dirname(path) : UNKNOWN;
 }

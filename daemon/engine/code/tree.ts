@@ -15,7 +15,13 @@ export type Node =
   /** `named` marks keyword arguments. An entry with no key is merged in. */
   | { kind: 'record'; entries: Entry[]; named: boolean }
   | { kind: 'member'; of: Node; key: Node }
-  | { kind: 'call'; callee: Node; args: Node[] }
+  | { kind: 'call'; callee: Node; args: Node[]; position?: number }
+  /** `continue` or `break`. */
+  | { kind: 'skip' }
+  /** A loop with no items, whose body may run any number of times. */
+  | { kind: 'repeat'; body: Node }
+  /** A `try` body, which may be left at any point. */
+  | { kind: 'attempt'; body: Node }
   | { kind: 'operator'; operator: string; left: Node; right: Node }
   /** As a parameter or inside a pattern, `value` is the default. */
   | { kind: 'assign'; target: Node; value: Node; declares: boolean }
@@ -42,7 +48,10 @@ export const returns = (of: Node): Node => ({ kind: 'return', of });
 export const record = (entries: Entry[], named = false): Node => ({ kind: 'record', entries, named });
 export const index = (of: Node, key: Node): Node => ({ kind: 'member', of, key });
 export const member = (of: Node, key: string): Node => index(of, constant(key));
-export const call = (callee: Node, args: Node[]): Node => ({ kind: 'call', callee, args });
+export const call = (callee: Node, args: Node[], position?: number): Node => ({ kind: 'call', callee, args, position });
+export const skip: Node = { kind: 'skip' };
+export const repeat = (body: Node): Node => ({ kind: 'repeat', body });
+export const attempt = (body: Node): Node => ({ kind: 'attempt', body });
 export const method = (of: Node, key: string, args: Node[]): Node => call(member(of, key), args);
 export const loop = (target: Node, over: Node, body: Node): Node => ({ kind: 'loop', target, over, body });
 export const assign = (target: Node, value: Node, declares = true): Node => ({

@@ -11,7 +11,9 @@ export type Value =
   | { kind: 'path'; text: string }
   /** Something that the program did not define, by its dotted name. A method carries its receiver. */
   | { kind: 'library'; name: string; bound: Value[] }
-  | { kind: 'function'; node: Extract<Node, { kind: 'function' }>; scope: Scope }
+  | { kind: 'function'; node: Extract<Node, { kind: 'function' }>; scope: Scope<Value> }
+  /** An HTTP session or connection. */
+  | { kind: 'client'; base: string }
   /** An open file or a child's input. What is written to it goes into the effect that opened it. */
   | { kind: 'handle'; effect: Effect; written: string }
   /** One of these, or something unknown. Whatever is done with it is doubtful. */
@@ -38,6 +40,7 @@ export function either(values: Value[]): Value {
 export function textOf(value: Value | undefined): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'number') return String(value);
+  if (is(value, 'handle') && 'temporary' in value.effect) return value.effect.temporary;
   return is(value, 'path') ? value.text : UNKNOWN;
 }
 

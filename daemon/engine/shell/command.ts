@@ -1,26 +1,32 @@
 import type { Assignment, Command, CommandArgument, Redirection } from 'unbash';
-import { expandHereDoc, expandText, expandWord } from './expand.js';
-import type { Frame } from './frame.js';
-import { run } from './run.js';
 import { UNKNOWN } from '../unknown.js';
-import { walk } from './walk.js';
+import { expandHereDoc, expandText, expandWord } from './expand.js';
+import { openPipe, textOf, write } from './files.js';
+import type { Frame, Input } from './frame.js';
+import { CWD } from './scope.js';
 
 /** A simple command: expands its words, then applies its assignments and redirects. */
-export function runCommand({ name, args, prefix, redirects }: Command, outer: Frame): string {
-  const words = (name ? [name, ...args] : []).flatMap((argument) => expandArgument(argument, outer));
-  const frame = outer.reader.doubt ? outer.with({ doubtful: true }) : outer;
+export function runCommand({ name, args, prefix, redirects }: Command, frame: Frame): string {
   const assignments = prefix.filter((item) => item.type === 'Assignment');
+  // A redirect does not share the doubt of the command's words.
+  const start = frame.settled();
+  const words = (name ? [name, ...args] : []).flatMap((argument) => expandArgument(argument, frame));
+  const command = frame.settled();
   if (!words.length) {
-    for (const assignment of assignments) assign(assignment, frame);
+    for (const assignment of assignments) assign(assignment, command.begin());
     // `$(<file)` prints the file.
-    return withRedirects(redirects, frame, (inner) => (inner.stdin === frame.stdin ? '' : inner.stdin));
+    return withRedirects(redirects, start, (inner) => (inner.input === frame.input ? '' : inner.stdin));
   }
   const shadowed = assignments.map(({ name }) => ({ name, binding: frame.scope.get(name) }));
-  for (const assignment of assignments) assign(assignment, frame, true);
-  const output = withRedirects(redirects, frame, (inner) => callFunction(words, inner) ?? run(words, inner));
-  for (const { name, binding } of shadowed) {
-    frame.scope.set(name, binding ?? { values: [UNKNOWN], branch: frame.reader.branch });
-  }
+  for (const assignment of assignments) assign(assignment, command.begin(), true);
+  const output = withRedirects(redirects, start, ({ input }) => {
+    // What a doubtful command prints is doubtful too.
+    if (command.doubtful) command.doubt();
+    const inner = input === command.input ? command : command.with({ input });
+    return callFunction(words, inner) ?? inner.run(words);
+  });
+  for (const { name, binding } of shadowed)
+    frame.scope.set(name, binding ?? { values: [UNKNOWN], branch: frame.branch });
   return output;
 }
 
@@ -45,7 +51,7 @@ function assign({ name, value, append, index }: Assignment, frame: Frame, export
   const values = [...(old ?? [])];
   const text = (append ? (values[at] ?? '') : '') + expandText(value, frame);
   // Appending to a variable that the text never set, such as PATH, gives only a possibility.
-  if (!old) frame.reader.doubt = true;
+  if (!old) frame.doubt();
   if (Number.isInteger(at) && at >= 0 && at <= values.length) values[at] = text;
   else values.fill(UNKNOWN);
   frame.assign(name, values.length ? values : [UNKNOWN], exported);
@@ -54,47 +60,67 @@ function assign({ name, value, append, index }: Assignment, frame: Frame, export
 /** A function's body is read where it is called. Undefined if a program of that name may run instead. */
 function callFunction([name = '', ...args]: string[], frame: Frame): string | undefined {
   const step = `${name}()`;
-  const { body, branch } = frame.scope.get(step) ?? {};
-  if (!body) return undefined;
+  const binding = frame.scope.get(step);
+  if (!binding?.definition) return undefined;
+  const { body, source } = binding.definition;
   const calls = frame.trail.filter((each) => each.name === step).length;
   if (calls > 1) return UNKNOWN;
+  const sure = frame.isSure(binding);
+  if (!sure) frame.doubt();
   const outerArguments = frame.scope.get('@');
   // As a branch, since its `local` variables are not told from the caller's.
-  const output = frame.maybe(() => {
-    frame.assign('@', args);
-    return frame.follow(step, 'call', (inner) => walk(body, inner));
-  });
+  const inside = frame.branched().with({ source, inDoubt: frame.doubtful || !sure });
+  inside.assign('@', args);
+  const output = inside.follow(step, 'call', (inner) => inner.walk(body));
   if (outerArguments) frame.scope.set('@', outerArguments);
-  return branch?.open ? output : undefined;
+  return sure ? output : undefined;
 }
 
-export function withRedirects(redirects: readonly Redirection[], frame: Frame, work: (frame: Frame) => string): string {
-  if (!redirects.length) return work(frame);
-  let stdin = frame.stdin;
-  const outputs: { path: string; append: boolean; stdout: boolean }[] = [];
+interface Output {
+  path: string;
+  append: boolean;
+  stdout: boolean;
+  /** As it stood when the file was opened, before the command could change the folder. */
+  frame: Frame;
+}
+
+export function withRedirects(redirects: readonly Redirection[], outer: Frame, work: (frame: Frame) => string): string {
+  const start = outer.settled();
+  if (!redirects.length) return work(start);
+  let input = start.input;
+  const outputs: Output[] = [];
   let diverted = false;
   for (const redirect of redirects) {
     const { operator, descriptor } = redirect;
     const number = descriptor?.type === 'FileDescriptor' ? descriptor.value : undefined;
+    const frame = start.begin();
     const target = targetOf(redirect, frame);
     if (operator.includes('>')) {
       const stdout = operator !== '<>' && (number ?? 1) === 1;
       diverted ||= stdout && !['1', '/dev/stdout'].includes(target);
       const duplicates = operator === '>&' && /^(\d+-?|-)$/.test(target);
-      if (!duplicates) outputs.push({ path: target, append: operator.endsWith('>>'), stdout });
+      if (!duplicates) outputs.push({ path: target, append: operator.endsWith('>>'), stdout, frame: pinned(frame) });
       continue;
     }
     const path = operator === '<&' ? `/dev/fd/${target}` : target;
-    const text = redirect.type === 'Redirect' ? frame.textOf(path) : target;
-    if (number) frame.reader.files.set(`/dev/fd/${number}`, { text, before: '' });
-    else stdin = text;
+    const text = redirect.type === 'Redirect' ? textOf(path, frame) : target;
+    if (number) openPipe(`/dev/fd/${number}`, { text, doubtful: frame.doubtful }, frame);
+    else input = { text, doubtful: frame.doubtful };
   }
-  // The files are opened before the command can change the folder.
-  const writer = frame.child('subshell');
-  if (outputs.length) writer.changeFolder(frame.cwd);
-  const output = work(frame.with({ stdin }));
-  for (const { path, append, stdout } of outputs) writer.write(path, stdout ? output : UNKNOWN, append);
-  return diverted ? '' : output;
+  const { doubts } = start.reader;
+  const text = work(start.with({ input }));
+  const printed: Input = { text, doubtful: start.reader.doubts > doubts };
+  for (const { path, append, stdout, frame } of outputs)
+    write(path, stdout ? printed : { text: UNKNOWN }, append, frame);
+  return diverted ? '' : text;
+}
+
+/** A frame that stays in the present folder. */
+function pinned(frame: Frame): Frame {
+  const still = frame.settled().child('subshell');
+  const folder = frame.scope.get(CWD);
+  if (folder) still.scope.set(CWD, folder);
+  return still;
 }
 
 /** The file of a redirect, or the text of a heredoc or here-string. */

@@ -1,13 +1,14 @@
 import { basename } from 'node:path/posix';
 import { forEachChild } from 'unbash';
-import type { HereDoc, LiteralPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
-import { expandBraces } from './braces.js';
-import type { Frame } from './frame.js';
-import { expandParameter, valuesOf } from './parameters.js';
+import type { CommandExpansionPart, HereDoc, LiteralPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { isKnown, UNKNOWN } from '../unknown.js';
-import { walkScript } from './walk.js';
+import { expandBraces } from './braces.js';
+import { openPipe } from './files.js';
+import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
+import { expandParameter, valuesOf } from './parameters.js';
+import { DEFAULT_IFS, inSubshell } from './script.js';
+import { Source } from './source.js';
 
-export const DEFAULT_IFS = ' \t\n';
 const WORD_COST = 16;
 const SPLIT_AFTER = ['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion'];
 
@@ -15,21 +16,33 @@ const SPLIT_AFTER = ['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion'
 export function expandWord(word: Word, frame: Frame): string[] {
   if (!word.parts) return [expandText(word, frame)];
   const words = frame.deep ? expandBraces(word.parts, frame.reader.budget) : [word.parts];
-  return words.flatMap((parts) => splitFields(parts, frame));
+  const fields = words.flatMap((parts) => splitFields(parts, frame));
+  if (fields.length === 1) noteLines(fields[0] ?? '', word, frame);
+  return fields;
 }
 
 /** The value of a word where the shell does not split it, as in an assignment. */
 export function expandText(word: Word, frame: Frame): string {
   frame.reader.budget.spend(WORD_COST + (word.parts ? 0 : word.value.length));
   if (!word.parts) return withTilde(word, frame);
-  return word.parts.map((part, index) => expandPart(part, frame, index === 0).join(' ')).join('');
+  const text = word.parts.map((part, index) => expandPart(part, frame, index === 0).join(' ')).join('');
+  noteLines(text, word, frame);
+  return text;
+}
+
+/** Text of several lines may be run later, and each of its commands then has a line of its own. */
+function noteLines(text: string, typed: { text: string; pos: number }, frame: Frame): void {
+  if (typed.text.includes('\n')) frame.noteOrigin(text, frame.source.originAt(typed.pos), typed.text);
 }
 
 export function expandHereDoc({ body, delimiter, operator }: HereDoc, frame: Frame): string {
   const unescaped = (): string => body.text.replace(/\\(?:([$`\\])|\n)/g, '$1');
   const expanded = (): string | undefined => body.parts?.map((part) => expandPart(part, frame).join(' ')).join('');
-  const text = delimiter?.quoted ? body.text : (expanded() ?? unescaped());
-  return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
+  const indented = delimiter?.quoted ? body.text : (expanded() ?? unescaped());
+  const text = operator === '<<-' ? indented.replace(/^\t+/gm, '') : indented;
+  frame.reader.budget.spend(text.length);
+  noteLines(text, body, frame);
+  return text;
 }
 
 /** Reads the commands inside something whose value does not matter, such as `[[ ]]` or arithmetic. */
@@ -84,9 +97,9 @@ function valuesOfPart(part: WordPart, frame: Frame, first: boolean): string[] {
     case 'SimpleExpansion':
       return valuesOf(part.text.slice(1), undefined, frame) ?? [UNKNOWN];
     case 'ParameterExpansion':
-      return expandParameter(part, frame);
+      return expandParameter(part, frame, { expandText, visitSubstitutions });
     case 'CommandExpansion':
-      return [withoutFinalNewlines(substitute('$()', part.script, frame))];
+      return [withoutFinalNewlines(substitute('$()', part.script, frameOf(part, frame)))];
     case 'ProcessSubstitution':
       return [pipeTo(part.operator, part.script, frame)];
     default:
@@ -109,30 +122,39 @@ function withoutFinalNewlines(text: string): string {
   return text.slice(0, end);
 }
 
+const TILDE_VARIABLES = new Map([
+  ['+', 'PWD'],
+  ['-', 'OLDPWD'],
+]);
+
 function withTilde({ text, value }: Word | LiteralPart, frame: Frame): string {
-  const [whole, name = '', user] = (text.includes('~') && /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(text)) || [];
+  const [whole, name = '', user = ''] = (text.includes('~') && /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(text)) || [];
   if (whole === undefined) return value;
-  const home = frame.variable(user === '+' ? 'PWD' : user === '-' ? 'OLDPWD' : 'HOME');
-  return name + (['', '+', '-', basename(home)].includes(user ?? '') ? home : UNKNOWN) + value.slice(whole.length);
+  const home = frame.variable(TILDE_VARIABLES.get(user) ?? 'HOME');
+  return name + (['', '+', '-', basename(home)].includes(user) ? home : UNKNOWN) + value.slice(whole.length);
+}
+
+/** Backticks with escapes in them are parsed from a copy, whose positions say nothing about the script's lines. */
+function frameOf({ text, pos }: CommandExpansionPart, frame: Frame): Frame {
+  const copied = text.startsWith('`') && text.includes('\\');
+  return copied ? frame.with({ source: new Source('', frame.source.originAt(pos)) }) : frame;
 }
 
 function substitute(name: string, script: ParsedScript | undefined, frame: Frame): string {
-  const { reader } = frame;
-  const doubt = reader.doubt;
-  const first = reader.reading.invocations.length;
-  const output = frame.follow(name, 'substitution', (inner) =>
-    script ? walkScript(script, inner.child('subshell')) : inner.giveUp('is nested too deeply to read'),
-  );
-  reader.doubt = doubt || reader.reading.invocations.slice(first).some((invocation) => invocation.doubtful);
-  return output;
+  if (!script) return frame.deep ? frame.giveUp('is nested too deeply to read') : UNKNOWN;
+  // The doubt of the words before it is not its own.
+  const apart = frame.with({ doubtsAtStart: Infinity });
+  return apart.follow(name, 'substitution', (inner) => inSubshell(inner, (subshell) => subshell.walk(script)));
 }
 
 /** A process substitution, as the name of a file that stands for its pipe. */
 function pipeTo(operator: '<' | '>', script: ParsedScript | undefined, frame: Frame): string {
-  const path = `/dev/fd/${100 + frame.reader.serial++}`;
-  const run = (stdin: string): string => substitute(`${operator}()`, script, frame.with({ stdin }));
-  const text = run(operator === '<' ? frame.stdin : UNKNOWN);
-  if (operator === '<') frame.reader.files.set(path, { text, before: '' });
-  else frame.reader.sinks.set(path, run);
+  const { reader } = frame;
+  const path = `/dev/fd/${100 + ++reader.serial}`;
+  const run = (input: Input): string => substitute(`${operator}()`, script, frame.with({ input }));
+  const { doubts } = reader;
+  const text = run(operator === '<' ? frame.input : UNKNOWN_INPUT);
+  if (operator === '<') openPipe(path, { text, doubtful: reader.doubts > doubts }, frame);
+  else reader.sinks.set(path, run);
   return path;
 }

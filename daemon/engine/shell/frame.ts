@@ -1,10 +1,12 @@
 import { resolve } from 'node:path/posix';
+import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
-import { programName, WRITE } from '../invocation.js';
+import { programName } from '../invocation.js';
 import type { AgentFile, Invocation, Reading, Step, StepKind } from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
-import { CWD, Scope, type Binding, type Branch } from './scope.js';
-import { isKnown, UNKNOWN } from '../unknown.js';
+import { isFixed, UNKNOWN } from '../unknown.js';
+import { CWD, IN_DOUBT, Scope, TRUNK, type Binding } from './scope.js';
+import { newlinesIn, Source, type Origin } from './source.js';
 
 /** What a call starts from. The reader touches nothing else. */
 export interface Place {
@@ -13,27 +15,78 @@ export interface Place {
   variables: Record<string, string>;
   /** It starts in a container or on another machine. */
   remote?: boolean;
-  /** How to read the hosts' own programs, as a Handler does. */
-  programs?: Map<string, (args: string[], frame: Frame, program: string) => string | undefined>;
+  /** How to read the hosts' own programs. */
+  programs?: Map<string, Handler>;
   agentFile?(path: string): AgentFile | undefined;
+}
+
+/** Reads what a program does with its arguments. Returns what it prints, or undefined if that is unknown. */
+export type Handler = (args: string[], frame: Frame, program: string) => string | undefined;
+
+/**
+ * Shell text nests: a word can hold a script, and a program can run another. These are the two ways back to the
+ * top, which read.ts hands in so that imports only ever point down. Each returns what would be printed.
+ */
+export interface Entries {
+  walk(node: ParsedScript | FunctionNode['body'], frame: Frame): string;
+  run(words: readonly string[], frame: Frame): string;
+}
+
+/** The text on a command's standard input. */
+export interface Input {
+  text: string;
+  doubtful?: boolean;
+}
+
+export const UNKNOWN_INPUT: Input = { text: UNKNOWN };
+
+/** One write by the call being read. */
+export interface Written {
+  /** What the file may hold after it. */
+  versions: AgentFile[];
+  branch: number;
+  doubtful: boolean;
+  /** How many invocations had been read by then. */
+  after: number;
+  previous?: Written;
 }
 
 /** What all frames of one reading share. */
 export class Reader {
   readonly reading: Reading = { invocations: [], writes: [] };
   readonly budget = new Budget();
-  /** Files written by this call, and the pipes of its process substitutions. */
-  readonly files = new Map<string, AgentFile>();
+  /** The last write to each file, and the pipes of process substitutions. */
+  readonly files = new Map<string, Written>();
   /** What runs on text written to a `>(...)`. */
-  readonly sinks = new Map<string, (text: string) => void>();
-  /** Traps that name a function which is not defined yet. */
-  readonly atExit: (() => unknown)[] = [];
-  branch: Branch = { open: true };
-  /** Whether the command being expanded has used a value from a closed branch. */
-  doubt = false;
+  readonly sinks = new Map<string, (input: Input) => void>();
+  /** Where each heredoc, quoted text of several lines or file was written, in case it is run. */
+  readonly origins = new Map<string, Origin>();
+  /** How often a doubtful value has been used. Whatever is worked out while this grows is doubtful too. */
+  doubts = 0;
+  /** How many loop turns have begun. */
+  turns = 0;
+  /** The last number given to a branch, a pipe or a temporary name. */
   serial = 0;
 
-  constructor(readonly place: Place) {}
+  constructor(
+    readonly place: Place,
+    readonly entries: Entries,
+  ) {}
+}
+
+interface State {
+  scope: Scope;
+  trail: readonly Step[];
+  branches: readonly number[];
+  input: Input;
+  remote: boolean;
+  when: Invocation['when'];
+  /** All that is read here is doubtful. */
+  inDoubt: boolean;
+  /** The reader's count of doubts when this command began; Infinity between commands. */
+  doubtsAtStart: number;
+  source: Source;
+  position: number;
 }
 
 const CLASSIC: StepKind[] = ['wrapper', 'guess', 'shell', 'call'];
@@ -41,21 +94,32 @@ const SHELLS: StepKind[] = ['shell', 'script'];
 const WRAPPERS: StepKind[] = ['wrapper', 'guess', 'carrier'];
 const COMMAND_COST = 30;
 
+/** Given absolute paths alone, these do the same in any folder. */
+const FILE_PROGRAMS = new Set(['rm', 'rmdir', 'mkdir', 'touch', 'cp', 'mv', '>']);
+
 /** The point that a reading has reached: its variables, its standard input and the trail that led there. */
 export class Frame {
   private constructor(
     readonly reader: Reader,
-    readonly scope: Scope,
-    readonly trail: readonly Step[],
-    readonly stdin: string,
-    readonly remote: boolean,
-    readonly doubtful: boolean,
+    private readonly state: State,
   ) {}
 
-  static start(place: Place): Frame {
-    const frame = new Frame(new Reader(place), new Scope(), [], UNKNOWN, place.remote ?? false, false);
+  static start(place: Place, entries: Entries, text: string): Frame {
+    const frame = new Frame(new Reader(place, entries), {
+      scope: new Scope(),
+      trail: [],
+      branches: [],
+      input: UNKNOWN_INPUT,
+      remote: place.remote ?? false,
+      when: undefined,
+      inDoubt: false,
+      doubtsAtStart: Infinity,
+      source: new Source('', { line: 1 }),
+      position: 0,
+    });
     for (const [name, value] of Object.entries(place.variables)) frame.assign(name, [value], true);
     frame.changeFolder(place.cwd);
+    frame.noteOrigin(text, { line: 1 });
     return frame;
   }
 
@@ -63,18 +127,97 @@ export class Frame {
     return this.reader.place.reach === 'deep';
   }
 
+  get scope(): Scope {
+    return this.state.scope;
+  }
+
+  get trail(): readonly Step[] {
+    return this.state.trail;
+  }
+
+  get remote(): boolean {
+    return this.state.remote;
+  }
+
+  get source(): Source {
+    return this.state.source;
+  }
+
+  get origin(): Origin {
+    return this.source.originAt(this.state.position);
+  }
+
+  get input(): Input {
+    return this.state.input;
+  }
+
+  /** Using it takes on its doubt. */
+  get stdin(): string {
+    if (this.input.doubtful) this.doubt();
+    return this.input.text;
+  }
+
   get cwd(): string {
     return this.scope.get(CWD)?.values[0] ?? UNKNOWN;
   }
 
-  with(changes: Partial<Pick<Frame, 'scope' | 'trail' | 'stdin' | 'remote' | 'doubtful'>>): Frame {
-    const { scope = this.scope, trail = this.trail, stdin = this.stdin } = changes;
-    const { remote = this.remote, doubtful = this.doubtful } = changes;
-    return new Frame(this.reader, scope, trail, stdin, remote, doubtful);
+  /** The innermost branch. */
+  get branch(): number {
+    return this.state.branches.at(-1) ?? TRUNK;
+  }
+
+  get doubtful(): boolean {
+    return this.state.inDoubt || this.reader.doubts > this.state.doubtsAtStart;
+  }
+
+  /** Notes that the value being worked out is one possibility among several. */
+  doubt(): void {
+    this.reader.doubts++;
+  }
+
+  with(changes: Partial<State>): Frame {
+    return new Frame(this.reader, { ...this.state, ...changes });
+  }
+
+  /** The frame of a command that begins here. It is doubtful once it has used a doubtful value. */
+  begin(position = this.state.position): Frame {
+    return this.with({ inDoubt: this.doubtful, doubtsAtStart: this.reader.doubts, position });
+  }
+
+  /** The frame for several commands: they share the doubt so far, but not each other's. */
+  settled(): Frame {
+    return this.with({ inDoubt: this.doubtful, doubtsAtStart: Infinity });
   }
 
   child(kind: 'subshell' | 'process'): Frame {
     return this.with({ scope: new Scope(this.scope, kind) });
+  }
+
+  /** The frame of a stretch that may not run. */
+  branched(): Frame {
+    this.reader.budget.spend(this.state.branches.length);
+    return this.with({ branches: [...this.state.branches, ++this.reader.serial] });
+  }
+
+  /** Reads something that may not run, and so may not print. */
+  maybe(work: (frame: Frame) => string): string {
+    const output = work(this.branched());
+    if (output) this.doubt();
+    return output;
+  }
+
+  /** Whether a branch has surely been taken, given that this point is reached. */
+  isIn(branch: number): boolean {
+    return branch === TRUNK || this.state.branches.includes(branch);
+  }
+
+  /** The frame of something that may still run after the call has ended. */
+  later(): Frame {
+    return this.branched().with({ when: 'later' });
+  }
+
+  atExit(): Frame {
+    return this.with({ when: this.state.when ?? 'exit' });
   }
 
   /** Takes one more step, if the reach and the limits allow it, and returns what `work` prints. */
@@ -89,34 +232,66 @@ export class Frame {
     return work(this.with({ trail }));
   }
 
+  /** Records a program and all that it would run in turn. */
+  run(words: readonly string[]): string {
+    return this.reader.entries.run(words, this.begin());
+  }
+
+  walk(node: ParsedScript | FunctionNode['body']): string {
+    return this.reader.entries.walk(node, this.settled());
+  }
+
   /** Notes that a part is past a limit. The rest of the call is still read. */
   giveUp(reason: string): string {
     this.reader.reading.limit ??= reason;
     return UNKNOWN;
   }
 
-  /** Reads something that may not run. */
-  maybe(work: () => string): string {
-    const outer = this.reader.branch;
-    const branch: Branch = (this.reader.branch = { open: true });
-    const output = work();
-    branch.open = false;
-    this.reader.branch = outer;
-    return output;
+  /** `typed` is how the text was spelled there, if expansion has changed it. */
+  noteOrigin(text: string, origin: Origin, typed = text): void {
+    const sameLines = typed === text || newlinesIn(typed).length === newlinesIn(text).length;
+    if (sameLines) this.reader.origins.set(text.trimEnd(), origin);
+  }
+
+  /** The frame for reading a script or program. */
+  entering(text: string): Frame {
+    const origin = this.reader.origins.get(text.trimEnd());
+    return this.with({ source: origin ? new Source(text, origin) : new Source('', this.origin), position: 0 });
   }
 
   record([word = '', ...args]: readonly string[]): Invocation {
     this.reader.budget.spend(COMMAND_COST + args.length);
-    const { trail, stdin, remote, cwd } = this;
-    const doubtful = this.doubtful || this.scope.get(CWD)?.branch.open === false;
-    const invocation = { program: programName(word), args, trail, cwd, stdin, remote, doubtful, line: 1, branches: [] };
+    const { trail, input, remote, branches, when } = this.state;
+    const program = programName(word);
+    const anywhere = FILE_PROGRAMS.has(program) && args.every((arg) => /^(\/|-[\w-]*$)/.test(arg));
+    const doubtful = this.doubtful || (!anywhere && !this.isSure(this.scope.get(CWD)));
+    const { cwd, origin } = this;
+    const invocation: Invocation = {
+      program,
+      args,
+      trail,
+      cwd,
+      stdin: input.text,
+      remote,
+      doubtful,
+      branches,
+      ...origin,
+    };
+    if (when) invocation.when = when;
     this.reader.reading.invocations.push(invocation);
     return invocation;
   }
 
+  /** Notes the use of a name, and says whether its value is certain. */
+  isSure(binding: Binding | undefined): boolean {
+    if (!binding) return true;
+    binding.usedInTurn = this.reader.turns;
+    return this.isIn(binding.branch);
+  }
+
   lookUp(name: string): string[] | undefined {
     const binding = this.deep ? this.scope.get(name) : undefined;
-    if (binding && !binding.branch.open) this.reader.doubt = true;
+    if (!this.isSure(binding)) this.doubt();
     return binding?.values;
   }
 
@@ -124,58 +299,30 @@ export class Frame {
     return this.lookUp(name)?.[0] ?? UNKNOWN;
   }
 
-  assign(name: string, values: string[], exported = this.scope.get(name)?.exported, body?: Binding['body']): void {
-    const branch = this.doubtful || this.reader.doubt ? { open: false } : this.reader.branch;
-    this.scope.set(name, { values, exported, branch, body });
+  assign(name: string, values: string[], exported = this.scope.get(name)?.exported): void {
+    this.scope.set(name, { values, exported, branch: this.doubtful ? IN_DOUBT : this.branch });
+  }
+
+  define(name: string, body: FunctionNode['body']): void {
+    const definition = { body, source: this.source };
+    const exported = this.scope.get(`${name}()`)?.exported;
+    this.scope.set(`${name}()`, { values: [], exported, branch: this.doubtful ? IN_DOUBT : this.branch, definition });
   }
 
   changeFolder(path: string): void {
-    const from = this.lookUp(CWD) ?? [UNKNOWN];
-    const to = this.resolve(path);
-    // A move that does not start from the old folder takes none of its doubt along.
-    if (path.startsWith('/') && !this.doubtful) this.reader.doubt = false;
-    this.assign('OLDPWD', from, true);
-    for (const name of [CWD, 'PWD']) this.assign(name, [to], true);
+    const moving = this.begin();
+    const to = moving.resolve(path);
+    const from = this.scope.get(CWD);
+    if (from) this.scope.set('OLDPWD', { ...from, branch: this.isIn(from.branch) ? this.branch : IN_DOUBT });
+    for (const name of [CWD, 'PWD']) moving.assign(name, [to], true);
   }
 
+  /** A relative path takes on the working folder's doubt. */
   resolve(path: string): string {
-    const whole = path.startsWith('/') || path.startsWith(UNKNOWN) ? path : `${this.cwd}/${path}`;
+    const relative = !path.startsWith('/') && !path.startsWith(UNKNOWN);
+    if (relative && !this.isSure(this.scope.get(CWD))) this.doubt();
+    const whole = relative ? `${this.cwd}/${path}` : path;
     this.reader.budget.spend(whole.length);
-    return isKnown(whole) ? resolve(whole) : whole.replaceAll('/./', '/');
-  }
-
-  /** The file, if this call or the agent's earlier calls fixed its text. */
-  file(path: string): AgentFile | undefined {
-    if (['-', '/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'].includes(path)) return { text: this.stdin, before: '' };
-    const key = this.resolve(path);
-    return this.reader.files.get(key) ?? (this.remote ? undefined : this.reader.place.agentFile?.(key));
-  }
-
-  /** The text of a file, less the lines that it had before the agent touched it. */
-  textOf(path: string): string {
-    const { text, before } = this.file(path) ?? { text: `${UNKNOWN}\n`, before: '' };
-    this.reader.budget.spend(text.length);
-    if (!before) return text;
-    const old = new Set(before.split('\n'));
-    return text.replace(/^.+$/gm, (line) => (old.has(line) ? '' : line));
-  }
-
-  /** Notes what a file now holds. */
-  fill(path: string, text: string, append = false): void {
-    const key = this.resolve(path);
-    this.reader.sinks.get(key)?.(text);
-    // Two unknown names need not be the same file.
-    if (key.startsWith('/dev/') || key.endsWith(UNKNOWN)) return;
-    this.reader.budget.spend(text.length);
-    const old = append ? this.file(path) : undefined;
-    this.reader.files.set(key, { text: (old?.text ?? '') + text, before: old?.before ?? '' });
-    if (!this.remote && isKnown(key)) this.reader.reading.writes.push({ path: key, text, append });
-  }
-
-  /** A write that no program's own words show: a redirect, inline code or a file tool. */
-  write(path: string, text: string, append: boolean): void {
-    if (path === '/dev/null') return;
-    this.with({ stdin: text }).record([WRITE, path]).appends = append;
-    this.fill(path, text, append);
+    return whole.startsWith('/') && isFixed(whole) ? resolve(whole) : whole.replaceAll('/./', '/');
   }
 }

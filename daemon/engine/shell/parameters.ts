@@ -1,8 +1,13 @@
-import type { ParameterExpansionPart, ParameterOperation } from 'unbash';
-import { expandText, visitSubstitutions } from './expand.js';
-import type { Frame } from './frame.js';
+import type { ParameterExpansionPart, ParameterOperation, SyntaxNode, Word } from 'unbash';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
+import type { Frame } from './frame.js';
+
+/** `${a:-word}` holds words of its own, which expand.ts expands. */
+interface Words {
+  expandText(word: Word, frame: Frame): string;
+  visitSubstitutions(node: SyntaxNode, frame: Frame): void;
+}
 
 /** Trimming by a pattern tries every cut, so it is done on short values only. */
 const MAX_TRIMMED = 256;
@@ -19,22 +24,22 @@ export function valuesOf(name: string, index: string | undefined, frame: Frame):
   return [values.at(Number(index ?? 0)) ?? (values.every(isKnown) ? '' : UNKNOWN)];
 }
 
-export function expandParameter(part: ParameterExpansionPart, frame: Frame): string[] {
+export function expandParameter(part: ParameterExpansionPart, frame: Frame, words: Words): string[] {
   const { prefix, operation } = part;
-  const index = part.index && expandText(part.index, frame);
+  const index = part.index && words.expandText(part.index, frame);
   let values = valuesOf(part.parameter, index, frame);
   if (prefix === '!' && index === '@') return values?.map((_, position) => String(position)) ?? [UNKNOWN];
   if (prefix) values = prefix === '!' && !index ? valuesOf(values?.[0] ?? UNKNOWN, undefined, frame) : undefined;
   if (!operation) return values ?? [UNKNOWN];
-  if (operation.type === 'Default') return withDefault(part.parameter, values, operation, frame);
+  if (operation.type === 'Default') return withDefault(part.parameter, values, operation, frame, words);
   const slicesList = operation.type === 'Slice' && (part.parameter === '@' || index === '@');
   if (!values || !(slicesList || values.every(isKnown))) {
-    visitSubstitutions(operation, frame);
+    words.visitSubstitutions(operation, frame);
     return [UNKNOWN];
   }
-  if (operation.type !== 'Slice') return values.map(editor(operation, frame));
-  const offset = Number(expandText(operation.offset, frame));
-  const length = operation.length ? Number(expandText(operation.length, frame)) : Infinity;
+  if (operation.type !== 'Slice') return values.map(editor(operation, frame, words));
+  const offset = Number(words.expandText(operation.offset, frame));
+  const length = operation.length ? Number(words.expandText(operation.length, frame)) : Infinity;
   if (Number.isNaN(offset + length)) return [UNKNOWN];
   if (part.parameter === '@') return [UNKNOWN, ...values].slice(offset).slice(0, length);
   return index === '@' ? values.slice(offset).slice(0, length) : [values.join('').slice(offset).slice(0, length)];
@@ -45,6 +50,7 @@ function withDefault(
   values: string[] | undefined,
   { operator, operand }: ParameterOperation & { type: 'Default' },
   frame: Frame,
+  words: Words,
 ): string[] {
   const known = values?.every(isKnown) ?? false;
   // An empty value here also stands for one that is unset.
@@ -52,35 +58,36 @@ function withDefault(
   const alternate = operator.endsWith('+');
   if (filled && !alternate) return filled;
   if (known && !filled && alternate) return [''];
-  const text = expandText(operand, frame);
+  const text = words.expandText(operand, frame);
   if (operator.endsWith('?') || !frame.deep) return [UNKNOWN];
-  if (!known) frame.reader.doubt = true;
+  // Wherever TMPDIR points, it is the temporary folder.
+  if (!known && name !== 'TMPDIR') frame.doubt();
   if (operator.endsWith('=')) frame.assign(name, [text]);
   return [text];
 }
 
-function editor(operation: ParameterOperation, frame: Frame): (value: string) => string {
+function editor(operation: ParameterOperation, frame: Frame, words: Words): (value: string) => string {
   if (operation.type === 'CaseModification' && !operation.operand?.text) {
     const letters = operation.operator.length === 2 ? /.+/s : /./s;
     const upper = operation.operator.startsWith('^');
     return (value) => value.replace(letters, (text) => (upper ? text.toUpperCase() : text.toLowerCase()));
   }
   if (operation.type === 'Remove') {
-    const pattern = expandText(operation.operand, frame);
+    const pattern = words.expandText(operation.operand, frame);
     return (value) => trim(value, pattern, operation.operator, frame);
   }
   if (operation.type === 'Replace') {
-    const pattern = expandText(operation.pattern, frame);
-    const replacement = expandText(operation.replacement, frame);
+    const pattern = words.expandText(operation.pattern, frame);
+    const replacement = words.expandText(operation.replacement, frame);
     return (value) => replace(value, pattern, replacement, operation.operator, frame);
   }
-  visitSubstitutions(operation, frame);
+  words.visitSubstitutions(operation, frame);
   return () => UNKNOWN;
 }
 
 function trim(value: string, pattern: string, operator: string, frame: Frame): string {
   if (!isKnown(pattern) || Math.max(value.length, pattern.length) > MAX_TRIMMED) return UNKNOWN;
-  frame.reader.budget.spend(value.length);
+  frame.reader.budget.spend(value.length * (1 + ((value.length * pattern.length) >> 6)));
   const fromStart = operator.startsWith('#');
   for (let tried = 0; tried <= value.length; tried++) {
     const size = operator.length === 2 ? value.length - tried : tried;

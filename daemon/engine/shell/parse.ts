@@ -13,16 +13,7 @@ export function isPlain(text: string): boolean {
 }
 
 export function parse(text: string): ParsedScript {
-  return (isPlain(text) && (splitSimple(text) ?? parsePlain(text))) || unbash(text);
-}
-
-const RESERVED = new Set('if then elif else fi for in while until do done case esac'.split(' '));
-
-/** Plain text that is one program and its words needs no parser, and bash-parser costs more than all the rest. */
-export function splitSimple(text: string): ParsedScript | undefined {
-  const [name, ...suffix] = text.split(' ').flatMap((each) => (each ? { type: 'Word' as const, text: each } : []));
-  if (!name || /[|&;]/.test(text) || name.text.includes('=') || RESERVED.has(name.text)) return undefined;
-  return script([{ type: 'Command', name, suffix }]);
+  return (isPlain(text) && parsePlain(text)) || unbash(text);
 }
 
 /** bash-parser's reading as unbash's tree; undefined for bad syntax and compound commands. */

@@ -1,24 +1,27 @@
 import type { Language } from '../code/effect.js';
-import { Frame, type Place } from './frame.js';
 import type { Reading } from '../invocation.js';
 import { PastLimit } from '../limits.js';
-import { readCodeIn } from './programs/interpreters.js';
-import { newShell, readScript } from './walk.js';
+import { Frame, type Place } from './frame.js';
+import { readCodeIn } from './programs/inline-code.js';
+import { run } from './run.js';
+import { readInNewShell } from './script.js';
+import { walk } from './walk.js';
 
 export type { Place };
 
 /** Reads text into the invocations that it would run. It runs nothing and never throws. */
 export function read(text: string, language: Language | 'shell', place: Place): Reading {
-  const frame = Frame.start(place);
+  const frame = Frame.start(place, { walk, run }, text);
   try {
-    if (language === 'shell') readScript(text, newShell(frame));
+    if (language === 'shell') readInNewShell(text, frame);
     else readCodeIn(language, text, [], frame);
-    for (const trap of frame.reader.atExit) trap();
   } catch (error) {
-    const tooDeep = error instanceof RangeError;
-    frame.giveUp(
-      error instanceof PastLimit ? error.message : tooDeep ? 'is nested too deeply to read' : 'cannot be read',
-    );
+    frame.giveUp(causeOf(error));
   }
   return frame.reader.reading;
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof PastLimit) return error.message;
+  return error instanceof RangeError ? 'is nested too deeply to read' : 'cannot be read';
 }

@@ -1,55 +1,45 @@
-import type { Frame } from './frame.js';
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
+import { DOWNLOAD } from '../unknown.js';
+import type { Frame, Handler } from './frame.js';
 import { runAwk } from './programs/awk.js';
 import { BUILTINS } from './programs/builtins.js';
+import { runCrontab } from './programs/crontab.js';
 import { runParallel, runXargs } from './programs/fan-out.js';
 import { runFind } from './programs/find.js';
 import { runGit } from './programs/git.js';
 import { interpreterFor, runInterpreter } from './programs/interpreters.js';
 import { afterLeadingWords } from './programs/leading-words.js';
+import { runMktemp } from './programs/mktemp.js';
 import { PRINTERS, unknownOutput } from './programs/printers.js';
 import { REMOVERS } from './programs/removers.js';
-import { runAgentFile, runEval, runShell, runSource, runTrap, SHELLS } from './programs/shells.js';
+import { runAgentFile, runEval, runShell, runSource, SHELLS } from './programs/shells.js';
 import { runSqlClient, SQL_CLIENTS } from './programs/sql-clients.js';
+import { runTrap } from './programs/trap.js';
 import { runWrapper } from './programs/unwrap.js';
-import { DOWNLOAD } from '../unknown.js';
 
-/** Reads what a program does with its arguments. Returns what it prints, or undefined if that is unknown. */
-export type Handler = (args: string[], frame: Frame, program: string) => string | undefined;
+function each(programs: Iterable<string>, handler: Handler): [string, Handler][] {
+  return [...programs].map((program) => [program, handler]);
+}
 
-function handlerFor(program: string, deep: boolean): Handler | undefined {
-  if (SHELLS.has(program)) return runShell;
-  if (interpreterFor(program)) return runInterpreter;
-  switch (program) {
-    case 'find':
-    case 'gfind':
-      return runFind;
-    case 'xargs':
-      return runXargs;
-  }
-  if (!deep) return undefined;
-  switch (program) {
-    case 'eval':
-      return runEval;
-    case 'trap':
-      return runTrap;
-    case 'source':
-    case '.':
-      return runSource;
-    case 'parallel':
-      return runParallel;
-    case 'awk':
-    case 'gawk':
-    case 'mawk':
-    case 'nawk':
-      return runAwk;
-  }
-  return (
-    BUILTINS.get(program) ??
-    PRINTERS.get(program) ??
-    REMOVERS.get(program) ??
-    (SQL_CLIENTS.includes(program) ? runSqlClient : undefined)
-  );
+const AT_EVERY_REACH = new Map([...each(SHELLS, runShell), ['find', runFind], ['xargs', runXargs]]);
+
+const AT_DEEP_REACH = new Map([
+  ...BUILTINS,
+  ...PRINTERS,
+  ...REMOVERS,
+  ...each(['source', '.'], runSource),
+  ...each(['awk', 'gawk', 'mawk', 'nawk'], runAwk),
+  ...each(SQL_CLIENTS, runSqlClient),
+  ['eval', runEval],
+  ['trap', runTrap],
+  ['parallel', runParallel],
+  ['mktemp', runMktemp],
+  ['crontab', runCrontab],
+]);
+
+function handlerFor(program: string, frame: Frame): Handler | undefined {
+  const handler = AT_EVERY_REACH.get(program) ?? (frame.deep ? AT_DEEP_REACH.get(program) : undefined);
+  return handler ?? (interpreterFor(program) && runInterpreter);
 }
 
 /** Records a program and all that it would run in turn. Returns what it prints. */
@@ -61,16 +51,20 @@ export function run(typed: readonly string[], frame: Frame): string {
   frame.record([program, ...args]);
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
-  const handler = handlerFor(program, frame.deep) ?? frame.reader.place.programs?.get(program);
-  const wrapped = runWrapper(program, args, frame);
-  return wrapped ?? (handler ? handler(args, frame, program) : guess(program, args, frame)) ?? unknownOutput(frame);
+  const handler = handlerFor(program, frame) ?? frame.reader.place.programs?.get(program) ?? guess;
+  return runWrapper(program, args, frame) ?? handler(args, frame, program) ?? unknownOutput(frame);
 }
 
-/** One name for a program that has several: `git-reset`, `docker-compose`, `rimraf@5`. */
+/** Homebrew, MacPorts and the BSDs install GNU's programs with a g in front. */
+const GNU_NAME =
+  /^g(rm|rmdir|unlink|mv|cp|ln|mkdir|mktemp|touch|truncate|shred|dd|chmod|chown|chgrp|install|kill|sed|tar|make|find|xargs|env|nice|nohup|stdbuf|chroot|tee|cat|echo|printf|head|base64|realpath|readlink|dirname|basename|ls)$/;
+
+/** One name for a program that has several: `git-reset`, `docker-compose`, `grm`, `rimraf@5`. */
 function canonical(words: readonly string[]): readonly string[] {
   const [word = '', ...args] = words;
   const [, program, subcommand] = /^(git|docker|podman)-([a-z-]+)$/.exec(programName(word)) ?? [];
   if (program && subcommand) return [program, subcommand, ...args];
+  if (GNU_NAME.test(programName(word)) && !word.startsWith('.')) return [programName(word).slice(1), ...args];
   if (word.startsWith('/etc/init.d/')) return ['service', programName(word), ...args];
   return /^[\w-]+@[\w.^~-]+$/.test(word) ? [word.slice(0, word.indexOf('@')), ...args] : words;
 }
@@ -80,7 +74,7 @@ function recordDownload(frame: Frame): string {
   return unknownOutput(frame);
 }
 
-function guess(program: string, args: string[], frame: Frame): string | undefined {
+function guess(args: string[], frame: Frame, program: string): string | undefined {
   const words = afterLeadingWords(program, args, frame.trail);
-  return words && frame.follow(program, 'guess', (inner) => run(words, inner));
+  return words && frame.follow(program, 'guess', (inner) => inner.run(words));
 }

@@ -1,39 +1,57 @@
 import type { Function as FunctionNode } from 'unbash';
+import type { Source } from './source.js';
 
-/** A stretch of script that may not run. What it assigned is only a possibility once it has closed. */
-export interface Branch {
-  open: boolean;
-}
+/** The branch of whatever always runs. */
+export const TRUNK = 0;
+/** The branch of a value that is in doubt wherever it is used. */
+export const IN_DOUBT = -1;
 
 export interface Binding {
   /** One value for a plain variable, any number for an array or `$@`. */
   values: string[];
-  branch: Branch;
+  /** The stretch of script that assigned it. Outside that stretch the value is only a possibility. */
+  branch: number;
   exported?: boolean;
   /** Set for a function, which is bound as `name()`. */
-  body?: FunctionNode['body'];
+  definition?: { body: FunctionNode['body']; source: Source };
+  /** How many loop turns had begun when it was last used. */
+  usedInTurn?: number;
+}
+
+export type Bindings = ReadonlyMap<string, Binding>;
+
+export interface Trap {
+  /** The variables at the first point where the shell could have left. */
+  earliest?: Bindings;
+  read(earliest: Bindings): string;
 }
 
 /** The name under which the working folder is bound; unlike PWD, a script cannot assign to it. */
 export const CWD = '.';
 
+/** The state of one shell or subshell. */
 export class Scope {
-  private readonly bindings = new Map<string, Binding>();
+  readonly own = new Map<string, Binding>();
+  readonly traps: Trap[] = [];
+  /** How often it has met `exit`, `return`, `set -e` or the like, after which the rest may not run. */
+  waysOut = 0;
 
   /** A subshell sees all of its parent's names; a process sees the exported ones. */
   constructor(
-    private readonly parent?: Scope,
-    private readonly kind: 'subshell' | 'process' = 'subshell',
+    readonly parent?: Scope,
+    readonly kind: 'subshell' | 'process' = 'subshell',
   ) {}
 
   get(name: string): Binding | undefined {
-    const own = this.bindings.get(name);
-    if (own) return own;
-    const inherited = this.parent?.get(name);
-    return this.kind === 'subshell' || inherited?.exported ? inherited : undefined;
+    return this.own.get(name) ?? this.inherited(name);
+  }
+
+  inherited(name: string): Binding | undefined {
+    const binding = this.parent?.get(name);
+    return this.kind === 'subshell' || binding?.exported ? binding : undefined;
   }
 
   set(name: string, binding: Binding): void {
-    this.bindings.set(name, binding);
+    this.own.set(name, binding);
   }
 }

@@ -1,50 +1,23 @@
-import type { AndOr, Case, CompoundList, For, ParsedScript, Pipeline, PipelineNode, Select } from 'unbash';
-import { runCommand, withRedirects } from './command.js';
-import { DEFAULT_IFS, expandText, expandWord, visitSubstitutions } from './expand.js';
-import type { Frame } from './frame.js';
-import { isTooLong, MAX_CHARACTERS } from '../limits.js';
-import { parse } from './parse.js';
-import { isKnown, UNKNOWN } from '../unknown.js';
-import { matchesWildcard } from '../wildcard.js';
-
-export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.toLocaleString('en')} characters`;
-
 // Each function here records the invocations under a node, and returns what the node would print.
+import type { AndOr, Case, CompoundList, For, If, ParsedScript, Pipeline, PipelineNode, Select, While } from 'unbash';
+import { hasWildcard, matchesWildcard } from '../wildcard.js';
+import { isFixed, isKnown, UNKNOWN } from '../unknown.js';
+import { runCommand, withRedirects } from './command.js';
+import { expandText, expandWord, visitSubstitutions } from './expand.js';
+import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
+import { armTraps, inSubshell } from './script.js';
 
-export function readScript(text: string, frame: Frame): string {
-  if (isTooLong(text)) return frame.giveUp(TOO_LONG);
-  frame.reader.budget.spend(text.length);
-  return walkScript(parse(text), frame);
-}
+type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
 
-/** The frame of a new shell process, with `$0` and its arguments. */
-export function newShell(frame: Frame, [name = 'sh', ...args]: readonly string[] = []): Frame {
-  const shell = frame.child('process');
-  shell.assign('IFS', [DEFAULT_IFS], false);
-  for (const variable of ['0', 'BASH_SOURCE']) shell.assign(variable, [name], false);
-  shell.assign('@', args, false);
-  shell.assign('$', [`${UNKNOWN}.pid`], false);
-  return shell;
-}
-
-/** Bad syntax is no reason to stop: the shell runs what comes before it, and the parser's tree keeps that. */
-export function walkScript(script: ParsedScript, frame: Frame): string {
-  if (script.errors?.some(({ message }) => message.includes('nesting'))) frame.giveUp('is nested too deeply to read');
-  return walkList(script, frame);
-}
-
-function walkList({ commands }: ParsedScript | CompoundList, frame: Frame): string {
-  return commands
-    .map(({ command, background }) => walk(command, background ? frame.child('subshell') : frame))
-    .join('');
-}
-
-export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): string {
-  const maybe = (list: CompoundList | undefined): string => (list ? frame.maybe(() => walkList(list, frame)) : '');
-  frame.reader.doubt = false;
+export function walk(node: Node, frame: Frame): string {
+  if (mayEndShell(node)) armTraps(frame);
   switch (node.type) {
+    case 'Script':
+      // Bad syntax is no reason to stop: the shell runs what comes before it, and the parser's tree keeps that.
+      if (node.errors?.some(({ message }) => message.includes('nesting'))) frame.giveUp('is nested too deeply to read');
+      return walkList(node, frame);
     case 'Command':
-      return runCommand(node, frame);
+      return runCommand(node, frame.begin(node.pos));
     case 'Pipeline':
       return walkPipeline(node, frame);
     case 'AndOr':
@@ -54,27 +27,26 @@ export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): s
     case 'BraceGroup':
       return walkList(node.body, frame);
     case 'Subshell':
+      return inSubshell(frame, (subshell) => walk(node.body, subshell));
     case 'Coproc':
-      return walk(node.body, frame.child('subshell'));
+      return inSubshell(frame.later(), (subshell) => walk(node.body, subshell));
     case 'Redirected':
-      return withRedirects(node.redirects, frame, (inner) => walk(node.command, inner));
-    case 'If': {
-      const branches = [node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else];
-      return walkList(node.clause, frame) + branches.map(maybe).join('');
-    }
+      return withRedirects(node.redirects, frame.begin(node.pos), (inner) => inner.walk(node.command));
+    case 'If':
+      return walkIf(node, frame);
     case 'While':
-      return walkWhile(node.clause, node.body, frame);
+      return walkWhile(node, frame);
     case 'For':
     case 'Select':
       return walkFor(node, frame);
     case 'Case':
       return walkCase(node, frame);
     case 'Function':
-      frame.assign(`${node.name.value}()`, [], undefined, node.body);
+      frame.define(node.name.value, node.body);
       return '';
     case 'ArithmeticFor':
       for (const part of [node.initialize, node.test, node.update]) if (part) visitSubstitutions(part, frame);
-      return maybe(node.body);
+      return repeat(frame, (turn) => turn.maybe((inner) => walkList(node.body, inner)));
     case 'TestCommand':
     case 'ArithmeticCommand':
       visitSubstitutions(node, frame);
@@ -82,60 +54,132 @@ export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): s
   }
 }
 
+function mayEndShell(node: Node): boolean {
+  return node.type === 'Command' ? node.name !== undefined : node.type !== 'Function' && node.type !== 'AndOr';
+}
+
+function walkList({ commands }: ParsedScript | CompoundList, start: Frame): string {
+  const { waysOut } = start.scope;
+  let frame = start;
+  let output = '';
+  for (const { command, background } of commands) {
+    const printed = background ? inSubshell(frame.later(), (job) => walk(command, job)) : walk(command, frame);
+    if (printed && frame !== start) frame.doubt();
+    output += printed;
+    if (frame === start && frame.scope.waysOut > waysOut) frame = start.branched();
+  }
+  return output;
+}
+
 function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
-  const run = (start: Frame): string =>
-    commands.reduce(
-      (stdin, command) => walk(command, commands.length > 1 ? start.child('subshell').with({ stdin }) : start),
-      start.stdin,
-    );
+  const run = (start: Frame): string => {
+    if (commands.length === 1 && commands[0]) return walk(commands[0], start);
+    let input = start.input;
+    for (const command of commands) {
+      const { doubts } = start.reader;
+      const text = inSubshell(start.with({ input }), (subshell) => walk(command, subshell));
+      input = { text, doubtful: start.reader.doubts > doubts };
+    }
+    return commands.length ? input.text : '';
+  };
   return prefixes.some(({ type }) => type === 'Time') ? frame.follow('time', 'wrapper', run) : run(frame);
 }
 
-function walkAndOr({ commands: [first, ...others], operators }: AndOr, frame: Frame): string {
-  // After `a && b`, b's assignments hold for the rest of the chain; after `a || b` they may not.
-  const next = (command: PipelineNode, index: number): string =>
-    operators[index] === '&&' ? walk(command, frame) : frame.maybe(() => walk(command, frame));
-  const output = first ? walk(first, frame) : '';
-  const later = frame.maybe(() => others.map(next).join(''));
-  // What `a || b` prints is a's, if that is known.
-  return operators[0] === '||' && output && isKnown(output) ? output : output + later;
+function isCall(node: Node | undefined, ...names: string[]): boolean {
+  return node?.type === 'Command' && names.includes(node.name?.value ?? '');
 }
 
-/** One turn, or for `while read` on known input one turn a line. */
-function walkWhile(clause: CompoundList, body: CompoundList, frame: Frame): string {
+/** In `a && b && c`, b has run whenever c runs. What follows `||` can count on nothing but the first command. */
+function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
+  const [first, ...others] = commands;
+  let output = first ? walk(first, frame) : '';
+  // The script goes on past `a && b || exit` only if b has run.
+  const guarded = operators.indexOf('||') === others.length - 1 && isCall(others.at(-1), 'exit');
+  let chain = guarded ? frame : undefined;
+  for (const [index, command] of others.entries()) {
+    if (operators[index] === '&&') {
+      const printed = walk(command, (chain ??= frame.branched()));
+      if (printed && !isCall(commands[index], 'cd')) frame.doubt();
+      output += printed;
+      continue;
+    }
+    chain = undefined;
+    const fallback = walk(command, frame.branched());
+    if (fallback && !isCall(first, 'mktemp')) frame.doubt();
+    // What `a || b` prints is a's, if that is known.
+    if (!output || !isFixed(output)) output += fallback;
+  }
+  return output;
+}
+
+function walkIf(node: If, frame: Frame): string {
+  const branches = [node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else];
+  const maybe = (list: CompoundList | undefined): string => (list ? frame.maybe((inner) => walkList(list, inner)) : '');
+  return walkList(node.clause, frame) + branches.map(maybe).join('');
+}
+
+/** Reads one turn of a loop that may have many, and a second if the first changed a value that it had used. */
+function repeat(frame: Frame, turn: (frame: Frame) => string): string {
+  const { scope, reader } = frame;
+  reader.budget.spend(scope.own.size);
+  const before = new Map(scope.own);
+  const number = ++reader.turns;
+  const output = turn(frame);
+  reader.budget.spend(scope.own.size);
+  const carriesOver = [...scope.own].some(([name, { values }]) => {
+    const old = before.get(name) ?? scope.inherited(name);
+    if (!old || old.values === values || (old.usedInTurn ?? 0) < number) return false;
+    return old.values.length !== values.length || old.values.some((value, index) => value !== values[index]);
+  });
+  return carriesOver ? output + turn(frame) : output;
+}
+
+/** For `while read` on known input, one turn a line. */
+function walkWhile({ clause, body }: While, frame: Frame): string {
   const first = clause.commands[0]?.command;
-  const head = first?.type === 'AndOr' ? first.commands[0] : first;
-  const reads = head?.type === 'Command' && head.name?.value === 'read';
-  const lines = reads ? [...new Set(frame.stdin.split(/[\n\0]/).filter(Boolean))] : [];
-  const turn = (stdin: string): string =>
-    walkList(clause, frame.with({ stdin })) +
-    frame.maybe(() => walkList(body, reads ? frame.with({ stdin: UNKNOWN }) : frame));
-  return (lines.length ? lines : [frame.stdin]).map(turn).join('');
+  const reads = isCall(first?.type === 'AndOr' ? first.commands[0] : first, 'read');
+  const lines = reads ? [...new Set(frame.input.text.split(/[\n\0]/).filter(Boolean))] : [];
+  const turnOn = (input: Input): string =>
+    repeat(frame, (turn) => {
+      const output = walkList(clause, turn.with({ input }));
+      if (reads) return output + walkList(body, turn.branched().with({ input: UNKNOWN_INPUT }));
+      return output + turn.maybe((inner) => walkList(body, inner));
+    });
+  const inputs = lines.length ? lines.map((text) => ({ ...frame.input, text })) : [frame.input];
+  return inputs.map(turnOn).join('');
 }
 
-function walkFor({ name, wordlist, body }: For | Select, frame: Frame): string {
-  const items = wordlist ? wordlist.flatMap((word) => expandWord(word, frame)) : (frame.lookUp('@') ?? [UNKNOWN]);
-  const inner = frame.with({ doubtful: frame.doubtful || frame.reader.doubt });
-  const turn = (item: string): string => {
-    frame.reader.doubt = false;
-    inner.assign(name.value, [item]);
-    return walkList(body, inner);
+function walkFor({ name, wordlist, body, pos }: For | Select, outer: Frame): string {
+  const head = outer.begin(pos);
+  const items = wordlist ? wordlist.flatMap((word) => expandWord(word, head)) : (head.lookUp('@') ?? [UNKNOWN]);
+  const frame = head.settled();
+  const turnOn = (item: string): string => {
+    const turn = (start: Frame): string => {
+      const inner = start.branched();
+      inner.assign(name.value, [item]);
+      return walkList(body, inner);
+    };
+    const isSingle = distinct.size === items.length && isFixed(item) && !hasWildcard(item);
+    return isSingle ? turn(frame) : repeat(frame, turn);
   };
-  return frame.maybe(() => [...new Set(frame.deep ? items : [UNKNOWN])].map(turn).join(''));
+  const distinct = new Set(frame.deep ? items : [UNKNOWN]);
+  return [...distinct].map(turnOn).join('');
 }
 
 /** With a known subject only the matching arm is read, so `./tool.sh build` is not charged with its `clean)`. */
-function walkCase({ word, items }: Case, frame: Frame): string {
-  const subject = expandText(word, frame);
-  const settled = !word.parts || !(frame.reader.doubt || frame.doubtful);
-  const decided = settled && isKnown(subject) && subject.length < 256;
+function walkCase({ word, items, pos }: Case, frame: Frame): string {
+  const head = frame.begin(pos);
+  const subject = expandText(word, head);
+  const decided = (!word.parts || !head.doubtful) && isKnown(subject) && subject.length < 256;
   let output = '';
   let fallsThrough = false;
   for (const { pattern, body, terminator } of items) {
-    const patterns = pattern.map((each) => expandText(each, frame));
-    const simple = decided && patterns.every((text) => isKnown(text) && !/\(|\[:/.test(text));
+    const arm = frame.with({ inDoubt: false }).begin();
+    const patterns = pattern.map((each) => expandText(each, arm));
+    const simple = decided && !arm.doubtful && patterns.every((text) => isKnown(text) && !/\(|\[:/.test(text));
+    frame.reader.budget.spend(simple ? patterns.length * subject.length : 0);
     if (simple && !fallsThrough && !patterns.some((text) => matchesWildcard(text, subject))) continue;
-    output += frame.maybe(() => walkList(body, frame));
+    output += frame.maybe((inner) => walkList(body, inner));
     fallsThrough = terminator === ';&';
     // Expansion drops the quotes that would make a wildcard literal, so only a bare or exact pattern ends the search.
     const matched = pattern.some(({ text, value }) => value === subject || text === '*');

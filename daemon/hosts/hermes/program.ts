@@ -1,6 +1,6 @@
 import { Options } from '../../engine/options.js';
 import { MEMORY_TARGETS } from '../../engine/request.js';
-import { run, type Handler } from '../../engine/shell/run.js';
+import type { Handler } from '../../engine/shell/frame.js';
 import { inHome, rootOf } from './layout.js';
 
 function homeOfProfile(current: string, profile: string | undefined): string {
@@ -23,5 +23,5 @@ export const runHermes: Handler = (args, frame) => {
   const wiped = pathsWipedBy(options, frame.variable('HERMES_HOME'));
   if (!wiped.length || options.has('-h --help')) return undefined;
   const step = ['hermes', ...options.operands.slice(0, 2)].join(' ');
-  return frame.follow(step, 'effect', (inner) => run(['trash', ...wiped], inner));
+  return frame.follow(step, 'effect', (inner) => inner.run(['trash', ...wiped]));
 };

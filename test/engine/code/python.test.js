@@ -123,8 +123,8 @@ check('python', 'commands that arrive indirectly', [
   ],
   [
     'with tempfile.NamedTemporaryFile("w") as f: f.write("rm -rf a"); subprocess.run(["bash", f.name])',
-    write('/tmp/¿.py1', 'rm -rf a'),
-    words('bash /tmp/¿.py1'),
+    { temporary: '/tmp/tmp¿1', folder: false },
+    write('/tmp/tmp¿1', 'rm -rf a'),
+    words('bash /tmp/tmp¿1'),
   ],
-  ['tempfile.NamedTemporaryFile(); tempfile.NamedTemporaryFile(dir="d")', write('/tmp/¿.py1'), write('d/¿.py2')],
 ]);

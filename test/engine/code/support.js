@@ -4,18 +4,23 @@ import { UNKNOWN } from '../../../dist/daemon/engine/unknown.js';
 
 export class OverBudget extends Error {}
 
+/** Lines and branches are tested through the whole reader. */
+const withoutPlaces = (key, value) => (['position', 'branches'].includes(key) ? undefined : value);
+
 /** In sources and expectations, `¿` stands for UNKNOWN. */
 export function read(language, source) {
   let left = 6_000_000;
+  let temporaries = 0;
   const effects = readCode(language, source.replaceAll('¿', UNKNOWN), {
     cwd: '/project',
     args: ['first', 'second'],
     variable: (name) => ({ HOME: '/home/me' })[name] ?? UNKNOWN,
+    randomPart: () => `¿${++temporaries}`,
     spend(characters) {
       if ((left -= characters) < 0) throw new OverBudget('over budget');
     },
   });
-  return JSON.parse(JSON.stringify(effects).replaceAll(UNKNOWN, '¿'));
+  return JSON.parse(JSON.stringify(effects, withoutPlaces).replaceAll(UNKNOWN, '¿'));
 }
 
 export const script = (script, more) => ({ script, ...more });

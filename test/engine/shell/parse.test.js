@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import t from 'tap';
 import { parse as unbash } from 'unbash';
-import { isPlain, parsePlain, splitSimple } from '../../../dist/daemon/engine/shell/parse.js';
+import { isPlain, parsePlain } from '../../../dist/daemon/engine/shell/parse.js';
 import { readShell, shapesOf } from '../../support/reading.js';
 
 const textOf = (pieces, maxLength) => fc.array(fc.constantFrom(...pieces), { maxLength }).map((all) => all.join(''));
@@ -14,25 +14,17 @@ function outline(node) {
   return [prefix, node.name?.value, node.args.map(({ text }) => text)];
 }
 
-t.test('the two parsers, and the shortcut past them, agree on all that passes the gate', async (t) => {
+t.test('the two parsers agree on all that passes the gate', async (t) => {
   const words = 'rm -rf x A=1 a=b=c = =x 1 1=2 a:b @ % + , . / -- if then fi for in do done case esac export'.split(
     ' ',
   );
   const plain = textOf([...words, ...words.map((word) => ` ${word} `), ' ', ';', '&', '|', '&&', '||', '; '], 9);
   const texts = fc.sample(plain, { seed: 1, numRuns: 20_000 }).filter(isPlain);
-  for (const parse of [parsePlain, splitSimple]) {
-    const read = texts.map((text) => ({ text, tree: parse(text) })).filter(({ tree }) => tree);
-    const differs = ({ text, tree }) => JSON.stringify(outline(tree)) !== JSON.stringify(outline(unbash(text)));
-    t.same(
-      read
-        .filter(differs)
-        .slice(0, 5)
-        .map(({ text }) => text),
-      [],
-      parse.name,
-    );
-    t.ok(read.length > 3000, `${parse.name} read ${read.length} of them`);
-  }
+  const read = texts.map((text) => ({ text, tree: parsePlain(text) })).filter(({ tree }) => tree);
+  const differs = ({ text, tree }) => JSON.stringify(outline(tree)) !== JSON.stringify(outline(unbash(text)));
+  const disagreements = read.filter(differs).map(({ text }) => text);
+  t.same(disagreements.slice(0, 5), []);
+  t.ok(read.length > 3000, `bash-parser read ${read.length} of them`);
 });
 
 t.test('the gate keeps out what bash-parser misreads', async (t) => {

@@ -1,15 +1,9 @@
 import t from 'tap';
 import { CARRIERS, WRAPPERS } from '../../../dist/daemon/engine/shell/programs/wrappers.js';
 import { readShell, shapesOf } from '../../support/reading.js';
+import { commands } from './support.js';
 
 const RF = 'force+recursive+rm';
-
-/** One command a line; `⏎` is a newline inside a command. */
-const commands = (strings) =>
-  strings.raw[0]
-    .trim()
-    .split(/\n\s*/)
-    .map((line) => line.replaceAll('⏎', '\n').replaceAll('´', '`').replaceAll('＄', '$'));
 
 function expect(name, reach, wanted, list) {
   t.test(name, async (t) => {
@@ -44,6 +38,14 @@ const AT_BOTH = commands`
   rm -\⏎rf x
   false && rm() { :; }; rm -rf x
   rm() { :; }; command rm -rf x
+  grm -rf x
+  /opt/homebrew/bin/grm -rf x
+  mise exec node@22 python@3 -- rm -rf x
+  timeout --unheard-of 3 5 rm -rf x
+  sudo --unheard-of cat rm -rf x
+  env -Z echo rm -rf x
+  git --unheard-of log rm -rf x
+  ls | xargs --unheard-of echo rm -rf
   rm() { :; }; bash -c 'rm -rf x'
 `;
 const AT_NEITHER = commands`
@@ -54,6 +56,11 @@ const AT_NEITHER = commands`
   git stash rm -rf
   sudo git rm -rf --cached x
   sudo man rm -rf
+  sudo -E echo rm -rf x
+  env -i echo rm -rf x
+  ls | xargs -r echo rm -rf
+  git --no-pager log rm -rf
+  mise exec node@22 -- echo rm -rf x
   watch-like echo rm -rf x
   ls rm -rf
   pytest -k rm -rf
@@ -182,6 +189,17 @@ const DEEP_ONLY = commands`
   uv run - <<< 'import shutil; shutil.rmtree("x")'
   bun -e 'require("fs").rmSync("x", {recursive: true})'
   ./node_modules/.bin/rimraf x
+  docker exec --unheard-of web sh -c 'rm -rf x'
+  (crontab -l; echo '0 3 * * * rm -rf x') | crontab -
+  echo 'rm -rf x' > job; at -f job noon
+  echo 'rm -rf x' > a.sh; [ -f a.sh ] || echo hi > a.sh; sh a.sh
+  echo 'rm -rf x' > a.sh; (test -f b || exit; echo hi > a.sh); sh a.sh
+  echo 'rm -rf x' > a.sh; sh -c 'set -e; false; echo hi > a.sh'; sh a.sh
+  echo 'rm -rf x' > a.sh; python3 -c 'check(); open("a.sh", "w").write("hi")'; sh a.sh
+  echo 'rm -rf x' > a.sh; sleep 9 && echo hi > a.sh & sh a.sh
+  c=ls; while true; do $c -rf x; c=rm; done
+  c=ls; trap '$c -rf x' EXIT; make; c=rm
+  c=rm; trap '$c -rf x' EXIT; make; c=ls
 `;
 
 for (const reach of ['classic', 'deep']) {

@@ -1,8 +1,9 @@
 import { Options } from '../../options.js';
-import type { Handler } from '../run.js';
 import { UNKNOWN } from '../../unknown.js';
+import { textOf as textOfFile } from '../files.js';
+import type { Handler } from '../frame.js';
+import { runInShell } from '../script.js';
 import { unescape } from './printers.js';
-import { runInShell } from './shells.js';
 
 export const AWK = { valued: '-F -v -f -e -i --field-separator --assign --file --source --include' };
 
@@ -13,7 +14,7 @@ const TOKEN = /"(?:[^"\\\n]|\\.)*"|#.*|(?<=(?:^|[(,~!&|{};\n])[ \t]{0,9})\/(?:[^
 export const runAwk: Handler = (args, frame, program) => {
   const options = new Options(args, AWK);
   const file = options.value('-f --file');
-  const source = file ? frame.textOf(file) : (options.value('-e --source') ?? options.operands[0] ?? '');
+  const source = file ? textOfFile(file, frame) : (options.value('-e --source') ?? options.operands[0] ?? '');
   if (!/system|\|/.test(source)) return undefined;
   frame.reader.budget.spend(source.length);
   const tokens = source.match(TOKEN) ?? [];
@@ -25,9 +26,10 @@ export const runAwk: Handler = (args, frame, program) => {
     frame.reader.budget.spend(text.length + terms.length);
     return text;
   };
+  // awk's own branches and loops are not followed, so what it runs is only a possibility.
   const spawn = (command: string[], stdin: string[] = []): string =>
     frame.follow(program, 'carrier', (inner) =>
-      runInShell(textOf(command), inner.with({ stdin: textOf(stdin) || UNKNOWN })),
+      runInShell(textOf(command), inner.branched().with({ input: { text: textOf(stdin) || UNKNOWN }, inDoubt: true })),
     );
   let statement = 0;
   for (const [at, token] of tokens.entries()) {
@@ -53,12 +55,10 @@ function untilClosed(tokens: string[], from: number): string[] {
 
 /** The value of strings and other terms written side by side. */
 function concatenation(tokens: string[], variables: Map<string, string>): string {
-  const value = (token: string): string =>
-    token.startsWith('"')
-      ? unescape(token.slice(1, -1).replaceAll('\\"', '"'))
-      : token === ','
-        ? ' '
-        : (variables.get(token) ?? UNKNOWN);
+  const value = (token: string): string => {
+    if (token.startsWith('"')) return unescape(token.slice(1, -1).replaceAll('\\"', '"'));
+    return token === ',' ? ' ' : (variables.get(token) ?? UNKNOWN);
+  };
   return tokens
     .filter((token) => !['(', ')', 'sprintf'].includes(token))
     .reduce((text, token) => text + value(token), '');

@@ -1,9 +1,9 @@
-import { splitAtIfs } from '../expand.js';
-import type { Frame } from '../frame.js';
 import { Options } from '../../options.js';
-import { parse } from '../parse.js';
-import type { Handler } from '../run.js';
 import { isKnown, UNKNOWN } from '../../unknown.js';
+import { splitAtIfs } from '../expand.js';
+import type { Frame, Handler } from '../frame.js';
+import { parse } from '../parse.js';
+import { Source } from '../source.js';
 
 // The shell's own commands that change what later words mean.
 
@@ -14,7 +14,7 @@ const cd: Handler = (args, frame) => {
 };
 
 const pushd: Handler = (args, frame, program) => {
-  frame.assign('DIRSTACK', [frame.cwd, ...(frame.lookUp('DIRSTACK') ?? []).slice(0, 64)]);
+  frame.assign('DIRSTACK', [frame.variable('PWD'), ...(frame.lookUp('DIRSTACK') ?? []).slice(0, 64)]);
   return cd(args.length ? args : [UNKNOWN], frame, program);
 };
 
@@ -58,8 +58,14 @@ const set: Handler = (args, frame) => {
     { valued: '-o' },
     0,
   );
+  if (options.has('-e -u') || options.values('-o').includes('errexit')) frame.scope.waysOut++;
   if (options.rest.length || options.dashesAt !== undefined)
     frame.assign('@', args.slice(args.length - options.rest.length));
+  return '';
+};
+
+const leave: Handler = (_, frame) => {
+  frame.scope.waysOut++;
   return '';
 };
 
@@ -73,15 +79,16 @@ const shift: Handler = ([count = '1'], frame) => {
 const read: Handler = (args, frame) => {
   const options = new Options(args, { valued: '-a -d -i -n -N -p -t -u' });
   const line = options.has('-u -n -N') ? UNKNOWN : frame.stdin.split(/[\n\0]/, 1).join('');
+  // The next reader gets what is left, and not this line.
+  if (frame.input.text.length > line.length + 1) frame.input.doubtful = true;
   const fields = splitAtIfs(line, frame).filter(Boolean);
   const names = options.operands.length ? options.operands : ['REPLY'];
   const array = options.value('-a');
   if (array) frame.assign(array, fields);
+  frame.reader.budget.spend(frame.input.text.length);
   for (const [index, name] of names.entries()) {
-    const value =
-      names.length === 1
-        ? line.trim()
-        : fields.slice(index, index + 1 < names.length ? index + 1 : undefined).join(' ');
+    const isLast = index === names.length - 1;
+    const value = names.length === 1 ? line.trim() : fields.slice(index, isLast ? undefined : index + 1).join(' ');
     if (/^\w+$/.test(name)) frame.assign(name, [value || UNKNOWN]);
   }
   return '';
@@ -109,10 +116,12 @@ function defineAlias(name: string, value: string, frame: Frame): void {
   const text = `{ ${value} "$@"\n}`;
   frame.reader.budget.spend(text.length);
   const body = parse(text).commands[0]?.command;
-  if (body?.type === 'BraceGroup') frame.with({ doubtful: true }).assign(`${name}()`, [], false, body);
+  if (body?.type === 'BraceGroup')
+    frame.with({ inDoubt: true, source: new Source('', frame.origin) }).define(name, body);
 }
 
 export const BUILTINS = new Map<string, Handler>([
   ...Object.entries({ cd, pushd, popd, unset, set, shift, read, alias, mapfile, readarray: mapfile, getopts }),
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name) => [name, declare] as const),
+  ...['exit', 'return', 'break', 'continue'].map((name) => [name, leave] as const),
 ]);

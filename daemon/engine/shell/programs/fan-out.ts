@@ -1,16 +1,19 @@
 import { quote } from '../../../common/text.js';
-import type { Frame } from '../frame.js';
 import { Options, splitWords } from '../../options.js';
-import { run, type Handler } from '../run.js';
 import { UNKNOWN } from '../../unknown.js';
+import { textOf } from '../files.js';
+import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
+import { runInShell } from '../script.js';
+import { eachReading } from './readings.js';
 import { unescape } from './printers.js';
-import { runInShell } from './shells.js';
 
 // Programs that run a command on each item of their input.
 
 const XARGS = {
-  valued: '-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars -R -S',
+  valued:
+    '-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars -R -S --process-slot-var',
   attached: '-i -e -l',
+  bare: '-0 --null -o --open-tty -p --interactive -r --no-run-if-empty -t --verbose -x --exit --replace --eof --max-lines --show-limits',
 };
 
 function fillIn(template: string, marker: string, item: string, frame: Frame): string {
@@ -19,51 +22,64 @@ function fillIn(template: string, marker: string, item: string, frame: Frame): s
   return pieces.join(item);
 }
 
-export const runXargs: Handler = (args, frame) => {
-  const options = new Options(args, XARGS, 0);
+export const runXargs: Handler = (args, frame) => eachReading(args, XARGS, 0, frame, readXargs);
+
+function readXargs(options: Options, frame: Frame): string {
   const command = options.rest.length ? options.rest : ['echo'];
   const marker = options.has('-I -J -i --replace') ? options.value('-I -J -i --replace') || '{}' : undefined;
   const items = xargsItems(options, marker !== undefined, frame);
+  const job = frame.settled().branched().with({ input: UNKNOWN_INPUT });
   const runOnce = (words: string[]): string =>
-    frame.follow('xargs', 'wrapper', (inner) => run(words, inner.child('process').with({ stdin: UNKNOWN })));
+    job.follow('xargs', 'wrapper', (inner) => inner.child('process').run(words));
   if (marker) return items.map((item) => runOnce(command.map((word) => fillIn(word, marker, item, frame)))).join('');
-  if (options.value('-n --max-args') === '1') return items.map((item) => runOnce([...command, item])).join('');
-  return runOnce([...command, ...items]);
-};
+  const size = Math.max(parseInt(options.value('-n --max-args') ?? ''), 0) || items.length;
+  const batches = Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
+  return batches.map((batch) => runOnce([...command, ...batch])).join('');
+}
 
 function xargsItems(options: Options, byLine: boolean, frame: Frame): string[] {
   if (!frame.deep) return [UNKNOWN];
-  const input = frame.textOf(options.value('-a --arg-file') ?? '-');
+  const input = textOf(options.value('-a --arg-file') ?? '-', frame);
+  frame.reader.budget.spend(input.length);
   const delimiter = options.has('-0 --null') ? '\0' : unescape(options.value('-d --delimiter') ?? '');
-  const lines = (): string[] => input.split('\n').map((line) => splitWords(line).join(' '));
-  const items = (delimiter ? input.split(delimiter) : byLine ? lines() : splitWords(input)).filter(Boolean);
+  const items = splitItems(input, delimiter, byLine).filter(Boolean);
   return items.length ? items : [UNKNOWN];
+}
+
+function splitItems(input: string, delimiter: string, byLine: boolean): string[] {
+  if (delimiter) return input.split(delimiter);
+  return byLine ? input.split('\n').map((line) => splitWords(line).join(' ')) : splitWords(input);
 }
 
 const PARALLEL = {
   valued:
     '-j --jobs -P -n -N -L -S --sshlogin -a --arg-file -I -d --colsep --delay --timeout --retries --joblog --halt',
+  bare: '-0 --null -k --keep-order -q --quote -X -m -u --ungroup -v -t --bar --eta --progress --tag --will-cite --lb --line-buffer',
 };
 
-export const runParallel: Handler = (args, frame) => {
-  const options = new Options(args, PARALLEL, 0);
+export const runParallel: Handler = (args, frame) => eachReading(args, PARALLEL, 0, frame, readParallel);
+
+function readParallel(options: Options, frame: Frame): string | undefined {
   if (options.has('--dry-run --dryrun')) return undefined;
   const end = [...options.rest, ':::'].findIndex((word) => word.startsWith(':::'));
   const words = options.rest.slice(0, end);
   const template = (options.has('-q --quote') ? words.map(quote) : words).join(' ');
-  const given = options.rest.slice(end + 1).filter((word) => !word.startsWith(':::'));
-  const fromStdin = end === options.rest.length && !options.has('-a --arg-file');
-  const items = fromStdin
-    ? frame.stdin.split(/[\n\0]/).filter(Boolean)
-    : options.rest[end] === ':::'
-      ? given
-      : [UNKNOWN];
+  const items = parallelItems(options, end, frame);
   const marker = options.value('-I') || '{}';
   const job = (item: string): string => {
     if (!template) return item;
     return fillIn(template.includes(marker) ? template : `${template} ${marker}`, marker, quote(item), frame);
   };
-  const read = (inner: Frame): string =>
-    items.map((item) => runInShell(job(item), inner.with({ stdin: UNKNOWN }))).join('');
-  return frame.follow('parallel', 'carrier', read);
-};
+  // `{.}` and its kin, or several sources, make other words of the items.
+  if (/\{[\d./#%=]/.test(template) || options.rest.slice(end + 1).includes(':::')) frame.doubt();
+  const jobs = frame.settled().branched().with({ input: UNKNOWN_INPUT });
+  return jobs.follow('parallel', 'carrier', (inner) => items.map((item) => runInShell(job(item), inner)).join(''));
+}
+
+function parallelItems(options: Options, end: number, frame: Frame): string[] {
+  const [separator, ...given] = options.rest.slice(end);
+  if (separator === ':::') return given.filter((word) => !word.startsWith(':::'));
+  return separator || options.has('-a --arg-file') ? [UNKNOWN] : frame.stdin.split(/[\n\0]/).filter(Boolean);
+}

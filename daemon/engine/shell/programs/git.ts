@@ -1,16 +1,26 @@
 import { quote } from '../../../common/text.js';
-import type { Frame } from '../frame.js';
 import { Options, splitWords } from '../../options.js';
 import { UNKNOWN } from '../../unknown.js';
-import { runInShell } from './shells.js';
+import type { Frame } from '../frame.js';
+import { runInShell } from '../script.js';
+import { eachReading } from './readings.js';
 import { runWrapper } from './unwrap.js';
 
-const GLOBAL = { valued: '-C -c --git-dir --work-tree --namespace --config-env --attr-source' };
+const GLOBAL = {
+  valued: '-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix --shallow-file',
+  bare:
+    '-p --paginate -P --no-pager --bare --exec-path --no-replace-objects --no-lazy-fetch --no-optional-locks ' +
+    '--no-advice --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs -v --version -h --help',
+};
 
 /** Records git with its subcommand first, then follows an alias that the command itself defines. */
-export function runGit(args: string[], outer: Frame): string | undefined {
-  // In `git $OPTIONS push` the unknown word is not the subcommand.
-  const options = new Options(args[0] === UNKNOWN ? args.slice(1) : args, GLOBAL, 0);
+export function runGit(args: string[], frame: Frame): string | undefined {
+  // In `git $OPTIONS push` the unknown word is not the subcommand, but it may name another repository.
+  if (args[0] === UNKNOWN) frame.doubt();
+  return eachReading(args[0] === UNKNOWN ? args.slice(1) : args, GLOBAL, 0, frame, readGit);
+}
+
+function readGit(options: Options, outer: Frame): string | undefined {
   const [subcommand = '', ...others] = options.rest;
   if (subcommand === 'config') {
     const [key = '', value] = new Options(others).operands.slice(-2);
@@ -21,11 +31,14 @@ export function runGit(args: string[], outer: Frame): string | undefined {
   for (const [, key = '', value = ''] of options.values('-c').map((text) => /^([^=]*)=(.*)$/s.exec(text) ?? [])) {
     frame.assign(`git ${key.toLowerCase()}`, [value], true);
   }
+  // The repository is then not the working folder's.
+  if (options.has('--git-dir --work-tree') || frame.lookUp('GIT_DIR') || frame.lookUp('GIT_WORK_TREE')) frame.doubt();
   frame.record(['git', ...options.rest]);
   const [alias] = frame.lookUp(`git alias.${subcommand.toLowerCase()}`) ?? [];
   const step = `git ${subcommand}`;
-  if (alias === undefined || frame.trail.some(({ name }) => name === step))
+  if (alias === undefined || frame.trail.some(({ name }) => name === step)) {
     return runWrapper('git', options.rest, frame);
+  }
   return frame.follow(step, 'effect', (inner) =>
     alias.startsWith('!')
       ? runInShell([alias.slice(1), ...others.map(quote)].join(' '), inner)

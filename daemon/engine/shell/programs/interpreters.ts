@@ -1,12 +1,10 @@
-import type { Effect, Language } from '../../code/effect.js';
-import { readCode } from '../../code/read.js';
-import type { Frame } from '../frame.js';
-import { isTooLong } from '../../limits.js';
+import type { Language } from '../../code/effect.js';
 import { Options, type OptionSpec } from '../../options.js';
-import { run, type Handler } from '../run.js';
 import { UNKNOWN } from '../../unknown.js';
-import { TOO_LONG } from '../walk.js';
-import { readAdded, runInShell } from './shells.js';
+import { versionsOf } from '../files.js';
+import type { Handler } from '../frame.js';
+import { readCodeIn } from './inline-code.js';
+import { readAdded } from './shells.js';
 
 interface Interpreter extends OptionSpec {
   language: Language;
@@ -20,7 +18,7 @@ interface Interpreter extends OptionSpec {
 // prettier-ignore
 const INTERPRETERS: Interpreter[] = [
   { language: 'python', names: /^(i?python|pypy)[\d.]*$/, inline: '-c', valued: '-c -m -W -X', final: '-c -m',
-    inert: '-m -V -h' },
+    inert: '-V -h' },
   { language: 'javascript', names: /^(node|nodejs|tsx|ts-node|bun)$/, inline: '-e --eval -p --print', inert: '-c --check -v',
     valued: '-e --eval -p --print -r --require --import --input-type --loader --env-file -C --conditions' },
   { language: 'perl', names: /^perl[\d.]*$/, inline: '-e -E', valued: '-e -E -I', attached: '-i -M -m -F -x -C -d -V',
@@ -39,13 +37,18 @@ export const runInterpreter: Handler = (typed, frame, program) => {
   const { language, inline, inert } = interpreter;
   const options = new Options(language === 'javascript' ? withoutBarePrint(typed) : typed, interpreter, 0);
   const snippets = options.values(inline);
+  const module = language === 'python' ? options.value('-m') : undefined;
+  if (module)
+    return frame.follow(`${program} -m`, 'carrier', (inner) => inner.child('process').run([module, ...options.rest]));
   if (options.has(inert) && !snippets.length) return undefined;
   const [path = '-', ...scriptArgs] = options.rest;
-  const file = snippets.length ? { text: snippets.join('\n'), before: '' } : frame.file(path);
-  if (!file || file.text === UNKNOWN) return undefined;
-  invocation.code = file.text;
+  const args = snippets.length ? options.rest : scriptArgs;
+  const versions = snippets.length ? [{ text: snippets.join('\n'), before: '' }] : versionsOf(path, frame);
+  const known = versions.filter(({ text }) => text !== UNKNOWN);
+  if (!known.length) return undefined;
+  invocation.code = known.map(({ text }) => text).join('\n');
   frame.follow(program, 'effect', (inner) =>
-    readAdded(file, inner, (text) => readCodeIn(language, text, snippets.length ? options.rest : scriptArgs, inner)),
+    readAdded(known, inner, (text, at) => readCodeIn(language, text, args, at)),
   );
   return undefined;
 };
@@ -55,31 +58,4 @@ function withoutBarePrint(args: string[]): string[] {
   return args
     .filter((word, at) => word !== '-p' || args[at + 1] !== '-e')
     .map((word) => (word === '-pe' ? '-e' : word));
-}
-
-export function readCodeIn(language: Language, source: string, args: string[], frame: Frame): string {
-  if (isTooLong(source)) return frame.giveUp(TOO_LONG);
-  const { budget } = frame.reader;
-  const process = frame.child('process');
-  const surroundings = {
-    cwd: frame.cwd,
-    args,
-    spend: budget.spend,
-    variable: (name: string) => process.variable(name),
-  };
-  budget.spend(source.length);
-  for (const effect of readCode(language, source, surroundings)) {
-    const doubtful = frame.doubtful || frame.reader.doubt || effect.doubtful;
-    const inside = process.child('process').with({ doubtful, stdin: ('stdin' in effect && effect.stdin) || UNKNOWN });
-    if (effect.cwd !== undefined) inside.changeFolder(effect.cwd);
-    inside.follow(effect.via, 'effect', (inner) => apply(effect, inner));
-  }
-  return UNKNOWN;
-}
-
-function apply(effect: Effect, frame: Frame): string {
-  if ('script' in effect) return runInShell(effect.script, frame);
-  if ('words' in effect) return run(effect.words, frame);
-  frame.write(effect.write, effect.text, effect.append);
-  return '';
 }

@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path/posix';
 import { quote } from '../../../common/text.js';
-import type { Frame } from '../frame.js';
 import { Options } from '../../options.js';
-import type { Handler } from '../run.js';
-import { DOWNLOAD, isKnown, UNKNOWN } from '../../unknown.js';
+import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../unknown.js';
+import { fill, textOf, versionsOf } from '../files.js';
+import type { Frame, Handler } from '../frame.js';
 
 // Programs whose output, or whose written file, the command's own text fixes.
 
@@ -38,7 +38,7 @@ const printf: Handler = (args, frame) => {
   const [format = '', ...values] = options.rest;
   let output = '';
   let used = 0;
-  const fill = (directive: string): string => {
+  const valueFor = (directive: string): string => {
     if (directive === '%%') return '%';
     const value = values[used++] ?? '';
     return { '%s': value, '%d': value, '%b': unescape(value), '%q': quote(value) }[directive] ?? UNKNOWN;
@@ -46,7 +46,7 @@ const printf: Handler = (args, frame) => {
   do {
     frame.reader.budget.spend(format.length);
     output += format.replace(/%%|%[-+ #\d.*]{0,20}[a-z]|[^%]+/gi, (piece) =>
-      piece.startsWith('%') ? fill(piece) : unescape(piece),
+      piece.startsWith('%') ? valueFor(piece) : unescape(piece),
     );
   } while (used > 0 && used < values.length);
   const variable = options.value('-v');
@@ -56,7 +56,7 @@ const printf: Handler = (args, frame) => {
 };
 
 function inputOf({ operands }: Options, frame: Frame): string {
-  return (operands.length ? operands : ['-']).map((path) => frame.textOf(path)).join('');
+  return (operands.length ? operands : ['-']).map((path) => textOf(path, frame)).join('');
 }
 
 const cat: Handler = (args, frame) => inputOf(new Options(args), frame);
@@ -68,7 +68,7 @@ const head: Handler = (args, frame) => {
 
 const tee: Handler = (args, frame) => {
   const options = new Options(args);
-  for (const path of options.operands) frame.fill(path, frame.stdin, options.has('-a --append'));
+  for (const path of options.operands) fill(path, frame.input, options.has('-a --append'), frame);
   return frame.stdin;
 };
 
@@ -88,10 +88,9 @@ const copy: Handler = (args, frame) => {
   for (const source of sources) {
     // Whether the target is a folder is not known here, so both readings are kept.
     const named = sources.length > 1 || /(^|\/)\.{0,2}$/.test(target) ? [] : [target];
-    const landings = [`${target}/${basename(source)}`, ...named].filter(
-      (path) => frame.file(source) ?? frame.file(path),
-    );
-    for (const path of landings) frame.fill(path, frame.textOf(source));
+    const isAgents = (path: string): boolean => versionsOf(path, frame).length > 0;
+    const landings = [`${target}/${basename(source)}`, ...named].filter((path) => isAgents(source) || isAgents(path));
+    for (const path of landings) fill(path, { text: textOf(source, frame) }, false, frame);
   }
   return '';
 };
@@ -117,7 +116,7 @@ export function downloadTargets(program: string, args: string[]): string[] {
 
 const download: Handler = (args, frame, program) => {
   const targets = downloadTargets(program, args);
-  for (const path of targets) frame.fill(path, `${DOWNLOAD}\n`);
+  for (const path of targets) fill(path, { text: `${DOWNLOAD}\n` }, false, frame);
   return targets.length ? '' : `${DOWNLOAD}\n`;
 };
 
@@ -127,7 +126,16 @@ function eachOperand(print: (operand: string, frame: Frame) => string): Handler 
 }
 
 /** What ls prints for another folder is not known; a file or glob is printed as it was given. */
-const ls = eachOperand((path) => (/[*?]|\w\.\w+$/.test(path) ? path : UNKNOWN));
+const listed = eachOperand((path) => (/[*?]|\w\.\w+$/.test(path) ? path : UNKNOWN));
+
+const ls: Handler = (args, frame, program) => {
+  const options = new Options(args);
+  // A name that may be a folder's gives its entries, and most options change what is printed.
+  const mayBeFolder = !options.has('-d') && options.operands.some((path) => !/\.\w+$/.test(path));
+  if (mayBeFolder || options.flags.some(({ name }) => !/^-[1dtrS]$/.test(name))) frame.doubt();
+  return listed(args, frame, program) ?? '*\n';
+};
+
 const which = eachOperand((name) => name);
 const realpath = eachOperand((path, frame) => frame.resolve(path));
 
@@ -136,10 +144,8 @@ export const PRINTERS = new Map<string, Handler>([
   ...Object.entries({ cp: copy, mv: copy, install: copy, curl: download, wget: download }),
   ['type', (args, frame, name) => (new Options(args).has('-p -P') ? which(args, frame, name) : undefined)],
   ['pwd', (_, frame) => `${frame.variable('PWD')}\n`],
-  ['dirname', eachOperand((path) => (isKnown(basename(path)) ? dirname(path) : UNKNOWN))],
+  ['dirname', eachOperand((path) => (isFixed(basename(path)) ? dirname(path) : UNKNOWN))],
   ['basename', ([path = '', suffix]) => `${basename(path, suffix)}\n`],
-  ['ls', (args, frame, name) => ls(args, frame, name) ?? '*\n'],
-  // Each temporary file gets a name of its own, so that a script written there can be found again.
-  ['mktemp', (_, frame) => `/tmp/${UNKNOWN}.${frame.reader.serial++}\n`],
+  ['ls', ls],
   ...[':', 'true', 'false', 'sleep', 'mkdir', 'touch', 'test', '['].map((name): [string, Handler] => [name, () => '']),
 ]);

@@ -1,12 +1,12 @@
 import { Options } from '../../options.js';
-import { run, type Handler } from '../run.js';
+import type { Handler } from '../frame.js';
 
 /** A program with the effect of rm has the shape of rm. */
 function like(...flags: string[]): Handler {
   return (args, frame, program) => {
     const options = new Options(args, { valued: '--impl --tmp --max-retries' });
     if (!options.operands.length || options.has('-h --help --version --dry-run')) return undefined;
-    return frame.follow(program, 'effect', (inner) => run(['rm', ...flags, '--', ...options.operands], inner));
+    return frame.follow(program, 'effect', (inner) => inner.run(['rm', ...flags, '--', ...options.operands]));
   };
 }
 

@@ -1,9 +1,9 @@
-import type { Frame } from '../frame.js';
 import type { AgentFile, Invocation } from '../../invocation.js';
 import { splitWords } from '../../options.js';
-import { run, type Handler } from '../run.js';
 import { DOWNLOAD, UNKNOWN } from '../../unknown.js';
-import { newShell, readScript } from '../walk.js';
+import { versionsOf } from '../files.js';
+import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
+import { readInNewShell, readScript } from '../script.js';
 
 export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash', 'fish']);
 
@@ -29,73 +29,67 @@ export const runShell: Handler = (args, frame, shell) => {
   const [first, ...others] = operands;
   if (letters.includes('n')) return '';
   if (letters.includes('c')) {
-    return frame.follow(`${shell} -c`, 'shell', (inner) => readScript(first ?? '', newShell(inner, others)));
+    return frame.follow(`${shell} -c`, 'shell', (inner) => readInNewShell(first ?? '', inner, others));
   }
   if (first === undefined || letters.includes('s')) return runStdin(shell, operands, frame);
-  const file = frame.file(first);
-  const stdin = file?.text === frame.stdin ? UNKNOWN : frame.stdin;
-  return (
-    file &&
-    frame.follow(`${shell} ${first}`, 'script', (inner) =>
-      readAdded(file, inner, (text) => readScript(text, newShell(inner.with({ stdin }), operands))),
-    )
+  const versions = versionsOf(first, frame);
+  if (!versions.length) return undefined;
+  const input = versions[0]?.text === frame.input.text ? UNKNOWN_INPUT : frame.input;
+  return frame.follow(`${shell} ${first}`, 'script', (inner) =>
+    readAdded(versions, inner.with({ input }), (text, at) => readInNewShell(text, at, operands)),
   );
 };
 
 export function runStdin(shell: string, args: string[], frame: Frame): string {
-  const read = (inner: Frame): string =>
-    readScript(frame.stdin, newShell(inner.with({ stdin: UNKNOWN }), [shell, ...args]));
-  return frame.stdin === UNKNOWN ? `${UNKNOWN}\n` : frame.follow(shell, 'script', read);
-}
-
-/** Text that some program hands to `sh -c`. */
-export function runInShell(text: string, frame: Frame): string {
-  return frame.follow('sh -c', 'script', (inner) => readScript(text, newShell(inner)));
+  const text = frame.stdin;
+  const read = (inner: Frame): string => readInNewShell(text, inner.with({ input: UNKNOWN_INPUT }), [shell, ...args]);
+  return text === UNKNOWN ? `${UNKNOWN}\n` : frame.follow(shell, 'script', read);
 }
 
 export const runEval: Handler = (args, frame) =>
   frame.follow('eval', 'script', (inner) => readScript(args.slice(args[0] === '--' ? 1 : 0).join(' '), inner));
 
-export const runTrap: Handler = (args, frame) => {
-  const [action = '', ...signals] = args.slice(args[0] === '--' ? 1 : 0);
-  if (action.startsWith('-') || !signals.length) return '';
-  // It runs later, when variables and the folder may have changed.
-  const read = (): string =>
-    frame.follow('trap', 'script', (inner) => readScript(action, inner.child('subshell').with({ doubtful: true })));
-  read();
-  if (/^[\w-]+$/.test(action) && !frame.scope.get(`${action}()`)) frame.reader.atExit.push(read);
-  return '';
-};
-
 export const runSource: Handler = ([path = '', ...args], frame) => {
-  const file = frame.file(path);
-  if (file && args.length) frame.assign('@', args);
-  const read = (inner: Frame, text: string): string => readScript(text, inner.with({ stdin: UNKNOWN }));
-  return (
-    file && frame.follow(`source ${path}`, 'script', (inner) => readAdded(file, inner, (text) => read(inner, text)))
+  const versions = versionsOf(path, frame);
+  if (!versions.length) return undefined;
+  if (args.length) frame.assign('@', args);
+  return frame.follow(`source ${path}`, 'script', (inner) =>
+    readAdded(versions, inner.with({ input: UNKNOWN_INPUT }), readScript),
   );
 };
 
 /** `./tidy.sh`, by its `#!` line. Undefined if the agent did not write the file. */
 export function runAgentFile(path: string, args: string[], frame: Frame): string | undefined {
-  const text = frame.deep ? frame.file(path)?.text : undefined;
-  if (text === undefined || text.trim() === UNKNOWN) return undefined;
+  const texts = frame.deep ? versionsOf(path, frame).map(({ text }) => text) : [];
   // A download that is run by its own name may as well be a binary.
-  if (text.startsWith(DOWNLOAD) && !/\.(ba)?sh$/.test(path)) return undefined;
-  const interpreter = splitWords(/^#!(.{1,255})/.exec(text)?.[1] ?? 'sh');
-  return frame.follow(path, 'carrier', (inner) => run([...interpreter, path, ...args], inner));
+  const isScript = (text: string): boolean =>
+    text.trim() !== UNKNOWN && (!text.startsWith(DOWNLOAD) || /\.(ba)?sh$/.test(path));
+  const interpreters = new Set(texts.filter(isScript).map((text) => /^#!(.{1,255})/.exec(text)?.[1] ?? 'sh'));
+  const runBy = (line: string): string =>
+    frame.follow(path, 'carrier', (inner) => inner.run([...splitWords(line), path, ...args]));
+  return interpreters.size ? [...interpreters].map(runBy).join('') : undefined;
 }
 
-/** Reads a file and leaves out whatever it would have run before the agent changed it. */
-export function readAdded({ text, before }: AgentFile, frame: Frame, read: (text: string) => string): string {
-  if (!before) return read(text);
+type Read = (text: string, frame: Frame) => string;
+
+/** Reads each text that a file may hold. */
+export function readAdded(versions: AgentFile[], outer: Frame, read: Read): string {
+  const frame = outer.settled();
+  const [only] = versions;
+  if (only && versions.length === 1) return readVersion(only, frame, read);
+  return versions.map((version) => frame.maybe((inner) => readVersion(version, inner, read))).join('');
+}
+
+/** Leaves out whatever the file would have run before the agent changed it. */
+function readVersion({ text, before }: AgentFile, frame: Frame, read: Read): string {
+  if (!before) return read(text, frame);
   const { invocations } = frame.reader.reading;
   const start = invocations.length;
   const identity = ({ program, args }: Invocation): string => JSON.stringify([program, args]);
-  read(before);
+  read(before, frame);
   const old = new Map<string, number>();
   for (const key of invocations.splice(start).map(identity)) old.set(key, (old.get(key) ?? 0) + 1);
-  const output = read(text);
+  const output = read(text, frame);
   for (const invocation of invocations.splice(start)) {
     const left = old.get(identity(invocation)) ?? 0;
     if (left > 0) old.set(identity(invocation), left - 1);

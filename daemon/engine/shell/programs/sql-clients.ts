@@ -1,5 +1,6 @@
 import { Options } from '../../options.js';
-import type { Handler } from '../run.js';
+import { textOf } from '../files.js';
+import type { Handler } from '../frame.js';
 
 export const SQL_CLIENTS = ['psql', 'pgcli', 'mysql', 'mariadb', 'mycli', 'sqlite3', 'sqlite', 'duckdb'];
 
@@ -11,11 +12,13 @@ export const runSqlClient: Handler = (args, frame, program) => {
   const isLite = /^(sqlite|duck)/.test(program);
   const given = isLite ? args.filter((word) => !word.startsWith('-')) : options.values(inline);
   const included = given.flatMap((text) => /^(?:\.read|source|\\i) +(\S+?);?$/.exec(text)?.[1] ?? []);
-  const files = [...(isLite ? [] : options.values(file)), ...included].map((path) => frame.textOf(path));
+  const files = [...(isLite ? [] : options.values(file)), ...included].map((path) => textOf(path, frame));
   // With SQL among its arguments, the input of psql and mysql is data.
   const input = isLite || given.length + files.length === 0 ? [frame.stdin] : [];
   const sql = [...input, ...given, ...files].join('\n;\n');
   frame.reader.budget.spend(sql.length);
-  if (invocation) invocation.stdin = sql;
+  if (!invocation) return undefined;
+  invocation.stdin = sql;
+  invocation.doubtful ||= frame.doubtful;
   return undefined;
 };

@@ -1,10 +1,12 @@
-import type { Frame } from '../frame.js';
-import { Options, splitWords } from '../../options.js';
-import { run } from '../run.js';
-import { Scope } from '../scope.js';
+import { splitWords, type Options } from '../../options.js';
 import { UNKNOWN } from '../../unknown.js';
+import { textOf } from '../files.js';
+import type { Frame } from '../frame.js';
+import { Scope } from '../scope.js';
+import { runInShell } from '../script.js';
 import { unknownOutput } from './printers.js';
-import { runInShell, runStdin } from './shells.js';
+import { eachReading } from './readings.js';
+import { runStdin } from './shells.js';
 import { CARRIERS, WRAPPERS, type Wrapper } from './wrappers.js';
 
 interface Entry {
@@ -28,18 +30,28 @@ export function isWrapper(program: string): boolean {
 export function runWrapper(program: string, typed: string[], frame: Frame): string | undefined {
   // To env and su a lone dash is an option.
   const args = typed[0] === '-' ? typed.slice(1) : typed;
-  for (const { wrapper, kind, subcommands } of byProgram.get(program) ?? []) {
+  for (const entry of byProgram.get(program) ?? []) {
+    const { wrapper, kind, subcommands } = entry;
     if (kind === 'carrier' && !frame.deep) continue;
-    const options = new Options(args, wrapper, subcommands.length + (wrapper.skips ?? 0));
-    if (!subcommands.every((names, index) => names.includes(options.operands[index] ?? ''))) continue;
-    if (wrapper.needs && !options.has(wrapper.needs)) continue;
-    if (options.has(wrapper.inert)) return lookUpOutput(program, options, frame);
-    const name = [program, ...options.operands.slice(0, subcommands.length)].join(' ');
-    return frame.follow(name, kind, (inner) =>
-      runWrapped(name, wrapper, options, frameInside(wrapper, options, inner)),
-    );
+    if (!subcommands.every((names) => args.some((word) => names.includes(word)))) continue;
+    const keep = subcommands.length + (wrapper.skips ?? 0);
+    const output = eachReading(args, wrapper, keep, frame, (options, inner) => unwrap(program, entry, options, inner));
+    if (output !== undefined) return output;
   }
   return undefined;
+}
+
+function unwrap(
+  program: string,
+  { wrapper, kind, subcommands }: Entry,
+  options: Options,
+  frame: Frame,
+): string | undefined {
+  if (!subcommands.every((names, index) => names.includes(options.operands[index] ?? ''))) return undefined;
+  if (wrapper.needs && !options.has(wrapper.needs)) return undefined;
+  if (options.has(wrapper.inert)) return lookUpOutput(program, options, frame);
+  const name = [program, ...options.operands.slice(0, subcommands.length)].join(' ');
+  return frame.follow(name, kind, (inner) => runWrapped(name, wrapper, options, frameInside(wrapper, options, inner)));
 }
 
 /** `$(command -v rm)` names rm. */
@@ -47,12 +59,18 @@ function lookUpOutput(program: string, options: Options, frame: Frame): string {
   return program === 'command' && options.has('-v') ? `${options.rest.join('\n')}\n` : unknownOutput(frame);
 }
 
-function frameInside(wrapper: Wrapper, options: Options, frame: Frame): Frame {
-  if (wrapper.builtin) return frame;
+function frameInside(wrapper: Wrapper, options: Options, outer: Frame): Frame {
+  if (wrapper.builtin) return outer;
+  const frame = isSet(wrapper.later, options) ? outer.later() : outer;
   const inside = wrapper.remote ? frame.with({ scope: new Scope(), remote: true }) : frame.child('process');
+  if (isSet(wrapper.elsewhere, options)) inside.with({ inDoubt: true }).changeFolder('.');
   const folder = options.value(wrapper.chdir);
   if (folder !== undefined) inside.changeFolder(folder);
   return inside;
+}
+
+function isSet(trait: true | string | undefined, options: Options): boolean {
+  return trait === true || options.has(trait);
 }
 
 function runWrapped(name: string, wrapper: Wrapper, options: Options, frame: Frame): string {
@@ -64,9 +82,10 @@ function runWrapped(name: string, wrapper: Wrapper, options: Options, frame: Fra
     const at = word.indexOf('=');
     frame.assign(word.slice(0, at), [word.slice(at + 1)], true);
   }
-  if (words.length) return wrapper.joins ? runInShell(words.join(' '), frame) : run(words, frame);
-  const startsShell = wrapper.shell === true || options.has(wrapper.shell);
-  return startsShell ? runStdin('sh', [], frame) : `${UNKNOWN}\n`;
+  if (words.length) return wrapper.joins ? runInShell(words.join(' '), frame) : frame.run(words);
+  if (!isSet(wrapper.shell, options)) return `${UNKNOWN}\n`;
+  const file = options.value(wrapper.input);
+  return runStdin('sh', [], file ? frame.with({ input: { text: textOf(file, frame) } }) : frame);
 }
 
 /** The command's words, with those that a few programs take from elsewhere. */
@@ -76,6 +95,7 @@ function commandOf(name: string, wrapper: Wrapper, options: Options, frame: Fram
     return ['env', ...options.values('-S --split-string').flatMap(splitWords), ...rest];
   }
   if (name.startsWith('tmux send')) return rest.map((key) => (key === 'Enter' || key === 'C-m' ? '\n' : key));
+  if (wrapper.afterDashes && options.dashesAt === undefined) return rest.slice(rest.indexOf('--') + 1);
   if (wrapper.named) return [options.operands.at(-1) ?? '', ...rest.slice(rest[0] === '--' ? 1 : 0)];
   if (name === 'uv run' && /^-$|\.py$/.test(rest[0] ?? '')) return ['python', ...rest];
   return [...options.values('--entrypoint').filter(Boolean), ...rest];

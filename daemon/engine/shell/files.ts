@@ -1,0 +1,116 @@
+// What files hold, as far as this call or the agent's earlier calls fixed their text.
+import { basename } from 'node:path/posix';
+import { WRITE, type AgentFile } from '../invocation.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
+import { hasWildcard } from '../wildcard.js';
+import type { Frame, Input, Written } from './frame.js';
+import { IN_DOUBT } from './scope.js';
+
+const STDIN = ['-', '/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
+
+/** Programs that can change a file's text in a way that is not followed here. */
+const EDITORS = new Set(
+  'sed gsed perl ruby awk gawk ed ex vi vim patch sponge sort yq dd truncate ln rsync git'.split(' '),
+);
+
+interface Contents {
+  versions: AgentFile[];
+  /** It holds one of them, and nothing else is possible. */
+  complete: boolean;
+  doubtful: boolean;
+}
+
+/** A write that may not have run hides nothing: the texts from before it are still possible. */
+function contentsOf(key: string, frame: Frame): Contents {
+  const contents: Contents = { versions: [], complete: true, doubtful: false };
+  const last = frame.reader.files.get(key);
+  for (let written: Written | undefined = last; written; written = written.previous) {
+    frame.reader.budget.spend(written.versions.length);
+    contents.versions.push(...written.versions);
+    contents.doubtful ||= written.doubtful;
+    if (frame.isIn(written.branch)) return contents;
+  }
+  const onDisk = frame.remote ? undefined : frame.reader.place.agentFile?.(key);
+  if (onDisk) contents.versions.push(onDisk);
+  contents.complete = onDisk !== undefined;
+  return contents;
+}
+
+function mayBeEdited(key: string, frame: Frame): boolean {
+  const since = frame.reader.reading.invocations.slice(frame.reader.files.get(key)?.after ?? 0);
+  const name = basename(key);
+  const couldName = (word: string): boolean => word.endsWith(name) || hasWildcard(word) || !isKnown(word);
+  frame.reader.budget.spend(since.length);
+  return since.some(({ program, args }) => {
+    if (!EDITORS.has(program)) return false;
+    frame.reader.budget.spend(args.reduce((size, word) => size + word.length, 0));
+    return args.slice(1).some(couldName);
+  });
+}
+
+function lookUp(path: string, frame: Frame): Contents {
+  if (STDIN.includes(path)) return { versions: [{ text: frame.stdin, before: '' }], complete: true, doubtful: false };
+  const key = frame.resolve(path);
+  const contents = contentsOf(key, frame);
+  if (!contents.versions.length) return contents;
+  const isPipe = key.startsWith('/dev/');
+  if (contents.doubtful || (!isPipe && mayBeEdited(key, frame))) frame.doubt();
+  for (const { text } of contents.versions) {
+    frame.reader.budget.spend(text.length);
+    if (!isPipe) frame.noteOrigin(text, { line: 1, file: key });
+  }
+  return contents;
+}
+
+/** Every text that a file may hold, for reading each as a script. None if it is not the agent's. */
+export function versionsOf(path: string, frame: Frame): AgentFile[] {
+  return lookUp(path, frame).versions;
+}
+
+/** A file's text as data, less the lines that it had before the agent touched it. */
+export function textOf(path: string, frame: Frame): string {
+  const { versions, complete } = lookUp(path, frame);
+  if (!versions.length) return `${UNKNOWN}\n`;
+  if (!complete || versions.length > 1 || versions.some(({ before }) => before)) frame.doubt();
+  return versions.map(addedLines).join('\n');
+}
+
+function addedLines({ text, before }: AgentFile): string {
+  if (!before) return text;
+  const old = new Set(before.split('\n'));
+  return text.replace(/^.+$/gm, (line) => (old.has(line) ? '' : line));
+}
+
+/** Makes text readable under a name such as `/dev/fd/3`. */
+export function openPipe(path: string, { text, doubtful = false }: Input, frame: Frame): void {
+  frame.reader.files.set(path, { versions: [{ text, before: '' }], branch: frame.branch, doubtful, after: 0 });
+}
+
+/** Notes what a file now holds. */
+export function fill(path: string, input: Input, append: boolean, outer: Frame): void {
+  const frame = outer.begin();
+  const { files, sinks, budget, reading } = frame.reader;
+  const key = frame.resolve(path);
+  sinks.get(key)?.(input);
+  // Two unknown names need not be the same file.
+  if (key.startsWith('/dev/') || key.endsWith(UNKNOWN)) return;
+  const { text } = input;
+  const old = append ? contentsOf(key, frame) : undefined;
+  const starts = old?.versions.length ? old.versions : [{ text: '', before: '' }];
+  budget.spend(starts.length * (text.length + 1));
+  files.set(key, {
+    versions: starts.map((version) => ({ ...version, text: version.text + text })),
+    branch: frame.doubtful ? IN_DOUBT : frame.branch,
+    doubtful: frame.doubtful || Boolean(input.doubtful) || Boolean(old && (old.doubtful || !old.complete)),
+    after: reading.invocations.length,
+    previous: files.get(key),
+  });
+  if (!frame.remote && isKnown(key)) reading.writes.push({ path: key, text, append });
+}
+
+/** A write that no program's own words show: a redirect or inline code. */
+export function write(path: string, input: Input, append: boolean, frame: Frame): void {
+  if (path === '/dev/null') return;
+  frame.with({ input }).record([WRITE, path]).appends = append;
+  fill(path, input, append, frame);
+}

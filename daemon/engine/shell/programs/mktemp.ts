@@ -1,0 +1,33 @@
+import { Options } from '../../options.js';
+import { randomPart } from '../../unknown.js';
+import type { Frame, Handler } from '../frame.js';
+
+/** Each temporary name is one of its own, so that what is done to it can be followed. */
+export const runMktemp: Handler = (args, frame) => {
+  const invocation = frame.reader.reading.invocations.at(-1);
+  const options = new Options(args, { valued: '-p --suffix' });
+  if (options.has('-h --help -V --version')) return undefined;
+  const [template = 'tmp.XXXXXXXXXX'] = options.operands;
+  const name = withRandomPart(template, frame) + (options.value('--suffix') ?? '');
+  const inFolder = !options.operands.length || options.has('-p --tmpdir -t');
+  const path = inFolder && !name.startsWith('/') ? `${folderFor(options, frame)}/${name}` : name;
+  if (invocation && !options.has('-u --dry-run')) {
+    invocation.makes = frame.resolve(path);
+    invocation.doubtful ||= frame.doubtful;
+  }
+  return `${path}\n`;
+};
+
+function folderFor(options: Options, frame: Frame): string {
+  return options.value('-p --tmpdir') || frame.lookUp('TMPDIR')?.[0] || '/tmp';
+}
+
+/** The last run of X's is replaced. A Mac's `mktemp -t name` needs none, and adds its letters at the end. */
+function withRandomPart(template: string, frame: Frame): string {
+  const random = randomPart(++frame.reader.serial);
+  const last = template.lastIndexOf('XXX');
+  if (last < 0) return `${template}.${random}`;
+  let first = last;
+  while (template[first - 1] === 'X') first--;
+  return template.slice(0, first) + random + template.slice(last + 3);
+}

@@ -1,0 +1,47 @@
+// Reading a text as a script, and the life of the shell that runs it.
+import { isTooLong, MAX_CHARACTERS } from '../limits.js';
+import { UNKNOWN } from '../unknown.js';
+import type { Frame } from './frame.js';
+import { parse } from './parse.js';
+
+export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.toLocaleString('en')} characters`;
+export const DEFAULT_IFS = ' \t\n';
+
+/** Reads a script in the frame's own shell, and returns what it would print. */
+export function readScript(text: string, frame: Frame): string {
+  if (isTooLong(text)) return frame.giveUp(TOO_LONG);
+  frame.reader.budget.spend(text.length);
+  return frame.entering(text).walk(parse(text));
+}
+
+/** Reads a script in a new shell process, with `$0` and its arguments. */
+export function readInNewShell(text: string, frame: Frame, [name = 'sh', ...args]: readonly string[] = []): string {
+  const shell = frame.child('process');
+  shell.assign('IFS', [DEFAULT_IFS], false);
+  for (const variable of ['0', 'BASH_SOURCE']) shell.assign(variable, [name], false);
+  shell.assign('@', args, false);
+  shell.assign('$', [`${UNKNOWN}.pid`], false);
+  return readScript(text, shell) + readTraps(shell);
+}
+
+/** Text that some program hands to `sh -c`. */
+export function runInShell(text: string, frame: Frame): string {
+  return frame.follow('sh -c', 'script', (inner) => readInNewShell(text, inner));
+}
+
+export function inSubshell(frame: Frame, work: (frame: Frame) => string): string {
+  const subshell = frame.child('subshell');
+  return work(subshell) + readTraps(subshell);
+}
+
+/** Call this before anything that could end the shell. From then on, its traps may run at any point. */
+export function armTraps({ scope, reader }: Frame): void {
+  if (!scope.traps.length || scope.traps.at(-1)?.earliest) return;
+  reader.budget.spend(scope.own.size + scope.traps.length);
+  const earliest = new Map(scope.own);
+  for (const trap of scope.traps) trap.earliest ??= earliest;
+}
+
+function readTraps({ scope }: Frame): string {
+  return scope.traps.map((trap) => trap.read(trap.earliest ?? scope.own)).join('');
+}
