@@ -22,6 +22,7 @@ export const locations = {
   data: folders.data,
   socket,
   token: `${socket}.token`,
+  launcher: join(folders.data, 'launch.sh'),
   installedHomes: join(folders.data, 'installed-homes'),
   homes: `${socket}.homes`,
   settings,

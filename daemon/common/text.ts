@@ -51,3 +51,8 @@ export function textIn(value: unknown): string {
 export function withUserHome(path: string, userHome: string): string {
   return path.replace(/^~(?=\/|$)/, () => userHome);
 }
+
+/** For a command that the person is to paste. */
+export function quoteIfNeeded(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : quote(word);
+}

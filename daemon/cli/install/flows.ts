@@ -1,10 +1,13 @@
 import { locations } from '../../common/locations.js';
 import { inHome } from '../../hosts/hermes/layout.js';
 import { EXIT } from '../exit.js';
-import { passed, report, runChecks, runSetup, shimChecks } from './checks.js';
+import { passed } from '../../hosts/checks.js';
+import { profileChecks, runSetup, shimChecks } from '../../hosts/hermes/install/checks.js';
+import { report, serviceChecks, statusAsker } from './checks.js';
+import { perform } from './perform.js';
 import { availableManager, background, refuseLongSocket, services, startDaemon, stopDaemon } from './managers.js';
-import { chosenHome, installShim, originalCopies, otherHomes, removeShim } from './shim.js';
-import { perform, save, type Step } from './steps.js';
+import { chosenHome, installShim, originalCopies, otherHomes, removeShim } from '../../hosts/hermes/install/shim.js';
+import { save, type Step } from '../../hosts/steps.js';
 
 export interface Options {
   home?: string;
@@ -43,13 +46,14 @@ export async function setup({ home: option, dryRun }: Options): Promise<void> {
   // The daemon comes first: a shim without one blocks every rm.
   await perform([...installService(), ...installShim(home)], dryRun);
   if (dryRun) return;
-  const checks = await runChecks(home);
+  const service = await serviceChecks(home);
+  const checks = [...service, ...(await profileChecks(home, statusAsker(service)))];
   const outdated = otherHomes(home).filter((other) => !passed(shimChecks(other)));
   const notes = [
     RESTART,
     availableManager().caveat(),
     ...outdated.map((other) => `The shim in another profile needs attention. ${runSetup(other)}`),
-    `The memory shield is off by default. To turn it on, set memory_shield.enabled in ${locations.settings}; ` +
+    'The memory shield is off by default. `scar set memory_shield.enabled true` turns it on, and ' +
       '`scar import` brings over an old memory-shield configuration.',
   ];
   console.log(`\n${report(checks)}\n\n${notes.filter(Boolean).join('\n')}`);

@@ -2,6 +2,7 @@ import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { LAUNCHD_LABEL, locations, socketProblem } from '../../common/locations.js';
+import { quote } from '../../common/text.js';
 import { CliError, EXIT } from '../exit.js';
 import { answers, START_MS, startProcess, stopProcess, waitUntil } from './process.js';
 import * as units from './units.js';
@@ -17,7 +18,7 @@ export interface Manager {
   isInstalled(): boolean;
   /** Whether the installed service is the one for this shell's socket. */
   servesSocket(): boolean;
-  /** Whether the installed service runs this copy of scar, with this Node. */
+  /** Whether the installed service runs this copy of scar. */
   runsThisProgram(): boolean;
   files(): Record<string, string>;
   enable(): void;
@@ -41,7 +42,7 @@ const holds = (file: string, ...texts: string[]): boolean =>
   existsSync(file) && texts.every((text) => readFileSync(file, 'utf8').includes(text));
 
 const uid = String(process.getuid?.());
-const program = [process.execPath, locations.program];
+const launchesThisProgram = (): boolean => holds(locations.launcher, quote(locations.program));
 const UNITS = ['scar.socket', 'scar.service'];
 
 /** A setup that failed can leave units which the manager never found, and these verbs fail on those. */
@@ -55,7 +56,7 @@ const systemd: Manager = {
   isReachable: () => attempt('systemctl', '--user', 'show-environment').status === 0,
   isInstalled: () => existsSync(locations.serviceUnit),
   servesSocket: () => holds(locations.serviceUnit, units.unitVariable('SCAR_SOCKET', locations.socket)),
-  runsThisProgram: () => holds(locations.serviceUnit, ...program.map(units.unitArgument)),
+  runsThisProgram: () => holds(locations.serviceUnit, units.unitArgument(locations.launcher)) && launchesThisProgram(),
   files: units.systemdFiles,
   enable() {
     run('systemctl', '--user', 'daemon-reload');
@@ -65,7 +66,7 @@ const systemd: Manager = {
   stop: () => onKnownUnits('stop'),
   remove() {
     onKnownUnits('disable');
-    for (const file of [locations.serviceUnit, locations.socketUnit]) rmSync(file, { force: true });
+    for (const file of [locations.serviceUnit, locations.socketUnit, locations.launcher]) rmSync(file, { force: true });
     run('systemctl', '--user', 'daemon-reload');
   },
   caveat: () =>
@@ -84,7 +85,7 @@ const launchd: Manager = {
   isReachable: () => attempt('launchctl', 'print', domain).status === 0,
   isInstalled: () => existsSync(locations.launchAgent),
   servesSocket: () => holds(locations.launchAgent, units.plistVariable('SCAR_SOCKET', locations.socket)),
-  runsThisProgram: () => holds(locations.launchAgent, ...program.map(units.plistString)),
+  runsThisProgram: () => holds(locations.launchAgent, units.plistString(locations.launcher)) && launchesThisProgram(),
   files: units.launchdFiles,
   enable: () => run('launchctl', 'enable', job),
   start: () => run('launchctl', 'bootstrap', domain, locations.launchAgent),
@@ -93,7 +94,9 @@ const launchd: Manager = {
     attempt('launchctl', 'bootout', job);
     if (!(await waitUntil(() => !jobIsLoaded(), COMMAND_MS))) throw new CliError(`launchd did not unload ${job}.`);
   },
-  remove: () => rmSync(locations.launchAgent),
+  remove() {
+    for (const file of [locations.launchAgent, locations.launcher]) rmSync(file, { force: true });
+  },
   caveat: () => 'A LaunchAgent runs only while you are logged in. For a headless gateway, turn on automatic login.',
 };
 

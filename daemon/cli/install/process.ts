@@ -85,7 +85,7 @@ export async function stopProcess(): Promise<boolean> {
 
 export async function startProcess(): Promise<void> {
   const logBefore = unlessGone(() => readFileSync(locations.log).length) ?? 0;
-  const daemon = spawn(process.execPath, serveArguments, {
+  const daemon = spawn(process.execPath, [locations.program, ...serveArguments], {
     cwd: '/',
     env: { ...process.env, ...serviceEnvironment() },
     detached: true,

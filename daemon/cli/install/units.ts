@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { LAUNCHD_LABEL, locations } from '../../common/locations.js';
 import { defaultHome } from '../../hosts/hermes/layout.js';
+import { quote } from '../../common/text.js';
 import { CliError } from '../exit.js';
 
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'];
 
-export const serveArguments = [locations.program, 'serve', '--log-file', locations.log];
-const command = [process.execPath, ...serveArguments];
+export const serveArguments = ['serve', '--log-file', locations.log];
+const command = ['/bin/sh', locations.launcher, ...serveArguments];
 
 /** A service inherits nothing from this shell, yet has to find the same files, and python3. */
 export function serviceEnvironment(): Record<string, string> {
@@ -43,6 +44,21 @@ function fill(template: string, values: Record<string, string>): string {
   return text.replace(/@([A-Z]+)@/g, (placeholder, name: string) => values[name] ?? placeholder);
 }
 
+/** A path, and then a glob for the same path under any other version: `.nvm/versions/node/v20.1.0/bin/node`. */
+function withOtherVersions(path: string): string {
+  const names = path.split('/');
+  const at = names.findLastIndex((name) => /^v?\d+\.\d+\.\d/.test(name));
+  if (at < 0) return quote(path);
+  return `${quote(path)} ${quote(names.slice(0, at).join('/'))}/*/${quote(names.slice(at + 1).join('/'))}`;
+}
+
+function launcher(): string {
+  return fill('daemon/cli/install/launch.sh', {
+    NODES: withOtherVersions(process.execPath),
+    PROGRAMS: withOtherVersions(locations.program),
+  });
+}
+
 /** The text of each unit, by the path where it belongs. */
 export function systemdFiles(): Record<string, string> {
   // ListenStream= has no quoting: systemd would trim the space, or join the next line on.
@@ -51,6 +67,7 @@ export function systemdFiles(): Record<string, string> {
   }
   const variables = Object.entries(serviceEnvironment()).map((entry) => unitVariable(...entry));
   return {
+    [locations.launcher]: launcher(),
     [locations.socketUnit]: fill('systemd/scar.socket', { SOCKET: unitText(locations.socket) }),
     [locations.serviceUnit]: fill('systemd/scar.service', {
       COMMAND: command.map(unitArgument).join(' '),
@@ -62,6 +79,7 @@ export function systemdFiles(): Record<string, string> {
 export function launchdFiles(): Record<string, string> {
   const variables = Object.entries(serviceEnvironment()).map((entry) => plistVariable(...entry));
   return {
+    [locations.launcher]: launcher(),
     [locations.launchAgent]: fill(`launchd/${LAUNCHD_LABEL}.plist`, {
       COMMAND: command.map(plistString).join('\n    '),
       ENVIRONMENT: variables.join('\n    '),

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
 import { VERSION } from '../../../dist/daemon/common/locations.js';
@@ -53,7 +53,7 @@ t.test('each fault of an installation', async (t) => {
   }
 
   write(join(m.home, 'config.yaml'), 'plugins: {enabled: [scar, approval-ledger, memory-shield]}');
-  write(join(m.home, 'active_profile'), 'work\n');
+  write(join(m.home, 'profiles/work/config.yaml'), '');
   write(m.env.SCAR_CONFIG, '{"memory_shield": {"enabled": true}}');
   finds(t, m, 'warn', ['approval log', 'memory shield', 'profile']);
 });
@@ -74,4 +74,37 @@ t.test('what only the daemon can report', async (t) => {
   const { stdout } = m.scar(['doctor']);
   t.match(stdout, /The port is taken.*The disk is full.*warn {2}approval log/s);
   t.notMatch(stdout, 'memory shield');
+});
+
+t.test('every profile is looked at', async (t) => {
+  const m = machine(t);
+  m.scar(['setup']);
+  m.scar(['deny', 'rm -rf foo']);
+  const profile = (name, file) => join(m.home, 'profiles', name, file);
+  const clone = (name, parts) => {
+    for (const part of parts) cpSync(join(m.home, part), profile(name, part), { recursive: true });
+  };
+  const whole = ['config.yaml', 'plugins', 'plugin-data'];
+  clone('bare', ['config.yaml']);
+  clone('empty', ['config.yaml', 'plugins', 'plugin-data/scar/daemon.json']);
+  for (const name of ['fine', 'safe', 'codex', 'old', 'apart']) clone(name, whole);
+  write(profile('safe', '.env'), 'A=1\r\nexport HERMES_SAFE_MODE="true"\r\n');
+  write(profile('codex', 'config.yaml'), 'plugins: {enabled: [scar]}\nmodel: {openai_runtime: codex_app_server}');
+  write(profile('apart', 'config.yaml'), 'plugins: {enabled: [scar], isolation: host}');
+  write(profile('old', 'plugins/scar/plugin.yaml'), 'name: scar\nversion: 0.1.0\n');
+
+  const { status, stdout } = m.scar(['doctor'], { HERMES_SAFE_MODE: '1' });
+  t.equal(status, 1);
+  t.match(stdout, /fail {2}safe mode: This shell.*\n.*unset HERMES_SAFE_MODE/);
+  t.match(stdout, /fail {2}profile: bare: The shim is not installed.*\n.*scar setup --home \S+bare/);
+  t.match(stdout, /warn {2}profile: empty: This profile has no scars.*\n.*scar import --home \S+empty/);
+  t.match(stdout, /fail {2}profile: safe: .* safe mode.*\n.*HERMES_SAFE_MODE/);
+  t.match(stdout, /fail {2}profile: codex: .*Codex runtime.*\n.*model.openai_runtime/);
+  t.match(stdout, /fail {2}profile: old: The shim is version 0.1.0, and the daemon is/);
+  t.match(stdout, /warn {2}profile: apart: Plugins run in a separate host/);
+  t.notMatch(stdout, 'profile: fine');
+
+  const [, fix] = /`scar (import --home \S+empty \S+)`/.exec(stdout);
+  t.match(m.scar(fix.split(' ')).stdout, /Imported 1 scar/);
+  t.notMatch(m.scar(['doctor']).stdout, 'profile: empty', 'the fix cures it');
 });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, copyFileSync, cpSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, copyFileSync, cpSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import t from 'tap';
@@ -8,14 +8,22 @@ import { AWKWARD, eventually, machine, parsePlist, ROOT, skipWithout, write } fr
 function render(m, kind, { node = process.execPath, root = ROOT } = {}) {
   const units = pathToFileURL(join(root, 'dist/daemon/cli/install/units.js'));
   const script = `const units = await import(process.argv[1]);
-    console.log(JSON.stringify([units.${kind}Files(), [process.execPath, ...units.serveArguments]]))`;
-  const [files, command] = JSON.parse(m.run(node, ['--input-type=module', '-e', script, units.href]).stdout);
+    console.log(JSON.stringify([units.${kind}Files(), units.serveArguments]))`;
+  const [files, words] = JSON.parse(m.run(node, ['--input-type=module', '-e', script, units.href]).stdout);
   for (const [file, text] of Object.entries(files)) write(file, text);
-  return { files, command };
+  const [launcher] = Object.keys(files);
+  return { files, command: ['/bin/sh', launcher, ...words] };
+}
+
+function installIn(root) {
+  for (const part of ['dist', 'systemd', 'launchd', 'package.json', 'daemon/cli/install/launch.sh']) {
+    cpSync(join(ROOT, part), join(root, part), { recursive: true });
+  }
+  symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
 }
 
 const verify = (m, files, extra) =>
-  m.run('systemd-analyze', ['--user', 'verify', ...Object.keys(files)], { XDG_RUNTIME_DIR: m.root, ...extra });
+  m.run('systemd-analyze', ['--user', 'verify', ...Object.keys(files).slice(1)], { XDG_RUNTIME_DIR: m.root, ...extra });
 
 /** The service's command and variables, as systemd itself read them. */
 function asSystemdReads(m, files) {
@@ -32,21 +40,19 @@ t.test('systemd accepts the units, and reads awkward paths as they are', skipWit
   const m = machine(t, { folder: AWKWARD });
   // Node cannot load modules from a path with a backslash.
   const root = join(m.root, AWKWARD.replace('\\', ''), 'scar');
-  for (const part of ['dist', 'systemd', 'package.json'])
-    cpSync(join(ROOT, part), join(root, part), { recursive: true });
-  symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
+  installIn(root);
   const node = join(m.user, 'node');
   copyFileSync(process.execPath, node);
   const { files, command } = render(m, 'systemd', { node, root });
   const verified = verify(m, files);
   t.same([verified.status, verified.stderr], [0, '']);
   const unit = asSystemdReads(m, files);
-  t.same(unit.command, ['/bin/sh', '-c', 'exec "$@"', 'scar', ...command]);
-  t.same(command.slice(0, 2), [node, join(root, 'dist/daemon/cli/main.js')]);
+  t.same(unit.command, command);
+  t.match(m.run('/bin/sh', [command[1], '--version']), { status: 0, stdout: /^\d+\.\d+/ }, 'the launcher runs scar');
   for (const name of ['SCAR_SOCKET', 'SCAR_CONFIG', 'HERMES_HOME']) {
     t.ok(unit.variables.includes(`${name}=${m.env[name]}`), name);
   }
-  t.ok(Object.values(files)[0].includes(`\nListenStream=${m.socket.replace('%', '%%')}\n`));
+  t.ok(Object.values(files)[1].includes(`\nListenStream=${m.socket.replace('%', '%%')}\n`));
 });
 
 t.test('the first call starts the command of the service unit', skipWithout('systemd-socket-activate'), async (t) => {
@@ -69,4 +75,26 @@ t.test('the plist parses, and holds awkward paths as they are', async (t) => {
   t.same(job.ProgramArguments, command);
   t.hasStrict(job, { Label: 'scar.sidecar', KeepAlive: true, RunAtLoad: true, StandardErrorPath: m.log });
   t.hasStrict(job.EnvironmentVariables, { SCAR_SOCKET: m.socket, HERMES_HOME: m.home });
+});
+
+t.test('the service outlives the Node that installed it', async (t) => {
+  const m = machine(t);
+  const version = (name) => join(m.user, '.nvm/versions/node', name);
+  const root = join(version('v20.17.0'), 'lib/node_modules/scar-sidecar');
+  const node = join(version('v20.17.0'), 'bin/node');
+  installIn(root);
+  mkdirSync(dirname(node));
+  copyFileSync(process.execPath, node);
+  const { files, command } = render(m, 'launchd', { node, root });
+  t.notMatch(Object.values(files)[1], 'v20.17.0', 'the job names no version');
+  const launch = (PATH) => m.run('/bin/sh', [command[1], '--version'], { PATH });
+
+  renameSync(version('v20.17.0'), version('v22.1.0'));
+  mkdirSync(join(version('v18.0.0'), 'bin'), { recursive: true });
+  symlinkSync('/bin/false', join(version('v18.0.0'), 'bin/node'));
+  t.equal(launch('/nowhere').status, 0, 'another version beside it is found, and one that is unfit is passed over');
+  rmSync(join(version('v22.1.0'), 'bin'), { recursive: true });
+  t.equal(launch(dirname(process.execPath)).status, 0, 'so is one on PATH');
+  rmSync(version('v22.1.0'), { recursive: true });
+  t.match(launch(dirname(process.execPath)), { status: 1, stderr: /package has been removed/ });
 });

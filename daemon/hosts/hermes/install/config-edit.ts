@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isScalar, isSeq, parse, parseDocument, type Document } from 'yaml';
-import { isEnabled, pluginsIn } from '../../hosts/hermes/config.js';
+import { isEnabled, pluginsIn } from '../config.js';
 
 const AS_HERMES_READS = { version: '1.1', uniqueKeys: false, intAsBigInt: true, logLevel: 'error' } as const;
 

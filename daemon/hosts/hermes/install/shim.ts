@@ -3,11 +3,10 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { locations } from '../../common/locations.js';
-import { defaultHome, inHome } from '../../hosts/hermes/layout.js';
-import { CliError } from '../exit.js';
+import { locations } from '../../../common/locations.js';
+import { defaultHome, inHome, rootOf } from '../layout.js';
 import { withScar } from './config-edit.js';
-import { firstLine, save, textOf, type Step } from './steps.js';
+import { firstLine, save, textOf, type Step } from '../../steps.js';
 
 const ORIGINAL = 'original-plugin';
 const { installedHomes } = locations;
@@ -27,9 +26,9 @@ export const manifestField = (plugin: string, field: string): unknown =>
 /** A mistyped --home would otherwise be set up, and guard nothing. */
 export function chosenHome(option: string | undefined): string {
   const home = option === undefined ? defaultHome() : resolve(option);
-  if (home.includes('\n')) throw new CliError(`The Hermes home ${JSON.stringify(home)} has a newline in its path.`);
+  if (home.includes('\n')) throw new Error(`The Hermes home ${JSON.stringify(home)} has a newline in its path.`);
   if (option === undefined || isFolder(option)) return home;
-  throw new CliError(`The Hermes home ${JSON.stringify(option)} is not a folder.`);
+  throw new Error(`The Hermes home ${JSON.stringify(option)} is not a folder.`);
 }
 
 export function addressIn(home: string): z.infer<typeof address> {
@@ -37,7 +36,7 @@ export function addressIn(home: string): z.infer<typeof address> {
   try {
     return address.parse(JSON.parse(textOf(file).trim() || '{}'));
   } catch {
-    throw new CliError(`${file} is not a JSON object with a "socket" path or a "port" number. Correct or delete it.`);
+    throw new Error(`${file} is not a JSON object with a "socket" path or a "port" number. Correct or delete it.`);
   }
 }
 
@@ -52,13 +51,15 @@ export function originalPlugins(home: string): string[] {
 export const originalCopies = (home: string): string[] =>
   children(inHome(home).data).filter((path) => basename(path).startsWith(ORIGINAL));
 
-/** The other homes with a shim: those that setup has seen, and profiles that got theirs by other means. */
-export function otherHomes(home: string): string[] {
-  const roots = [home, defaultHome(), join(homedir(), '.hermes'), ...recordedHomes()];
-  const homes = roots.flatMap((root) => [root, ...children(join(root, 'profiles'))]).filter(hasShim);
+/** Every home but this one: those that setup has seen, the usual ones, and the profiles of each. */
+export function allHomes(home: string): string[] {
+  const roots = [home, rootOf(home), defaultHome(), join(homedir(), '.hermes'), ...recordedHomes()];
+  const homes = roots.flatMap((root) => [root, ...children(join(root, 'profiles'))]).filter(isFolder);
   const self = existsSync(home) ? realpathSync(home) : home;
   return [...new Set(homes.map((path) => realpathSync(path)))].filter((path) => path !== self);
 }
+
+export const otherHomes = (home: string): string[] => allHomes(home).filter(hasShim);
 
 function configSteps(home: string, enabled: boolean): Step[] {
   const { config } = inHome(home);
@@ -66,7 +67,9 @@ function configSteps(home: string, enabled: boolean): Step[] {
   try {
     if (withScar(textOf(config), enabled) === textOf(config)) return [];
   } catch (error) {
-    throw new CliError(`Cannot ${verb} scar in ${config} (${firstLine(error)}). Edit plugins.enabled there by hand.`);
+    throw new Error(`Cannot ${verb} scar in ${config} (${firstLine(error)}). Edit plugins.enabled there by hand.`, {
+      cause: error,
+    });
   }
   return [{ says: `${verb} scar in ${config}`, run: () => save(config, withScar(textOf(config), enabled)) }];
 }

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { withScar } from '../../../dist/daemon/cli/install/config-edit.js';
+import { withScar } from '../../../dist/daemon/hosts/hermes/install/config-edit.js';
 
 const HEAD = '# mine\nmodel:   {default: "foo"}   # inline\nmode: off\nchat: 123456789012345678901\nmask: 0755\n\n';
 const TAIL = `\n# about tools\ntools:\n- a\nnote: ${'word '.repeat(40)}end\nmode: off\n`;

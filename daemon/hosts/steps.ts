@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { writeDurably } from '../../common/files.js';
-import { CliError } from '../exit.js';
+import { writeDurably } from '../common/files.js';
 
 /** One change. A command plans all of its steps first, so bad input is refused before anything has changed. */
 export interface Step {
@@ -15,15 +14,4 @@ export const textOf = (file: string): string => (existsSync(file) ? readFileSync
 /** Keeps the mode of a file that exists, and writes through a symbolic link. */
 export function save(file: string, text: string): void {
   writeDurably(file, text, existsSync(file) ? statSync(file).mode & 0o777 : undefined);
-}
-
-export async function perform(steps: Step[], dryRun = false): Promise<void> {
-  for (const step of steps) {
-    console.log(`${dryRun ? 'Would' : '-'} ${step.says}`);
-    try {
-      if (!dryRun) await step.run();
-    } catch (error) {
-      throw error instanceof CliError ? error : new CliError(`Cannot ${step.says}: ${firstLine(error)}`);
-    }
-  }
 }
