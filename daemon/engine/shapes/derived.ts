@@ -6,13 +6,11 @@ import { isKnown } from '../unknown.js';
 import type { CommandLine } from './command-line.js';
 import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
 import { findSubcommands, isOption, operandsOf, type Operand, type WordTest } from './operands.js';
+import { ANY_NAME } from './pattern.js';
 import { inputLinesOf, scriptedVerbsOf } from './scripted.js';
 import * as words from './vocabulary.js';
 
 // A shape for a program that no family knows, made from the command's own words.
-
-/** Stands for a name among the subcommands, as in `tool prod-db delete`. It matches any one, or none. */
-const ANY_NAME = '*';
 
 const MAX_SUBCOMMANDS = 6;
 const MAX_NAMES = 2;
@@ -21,8 +19,9 @@ const MAX_NAMES = 2;
 const SERVICE_FIRST = ['aws', 'az', 'gcloud'];
 /** Any other subcommand of git is followed by refs and paths. */
 const GIT_GROUPS = ['lfs', 'notes', 'reflog', 'remote', 'sparse-checkout', 'stash', 'submodule', 'worktree'];
-/** After `run` these take an image or a file. */
-const RUNS_TARGET = ['cargo', 'docker', 'kubectl', 'nerdctl', 'oc', 'podman'];
+/** After `run` and `exec` these take an image or a container, and then its own command. */
+const RUNS_TARGET = ['docker', 'kubectl', 'nerdctl', 'oc', 'podman'];
+const NAMES_SECRET = ['pass', 'passphrase', 'passwd', 'password', 'secret', 'token'];
 /** `npm run db:reset` is `npm db:reset` to these. */
 const RUNS_SCRIPTS = ['bun', 'composer', 'npm', 'pnpm', 'yarn'];
 
@@ -85,27 +84,24 @@ interface Leading {
 /** The words up to a destroying verb, or to another verb that ends the subcommands. */
 function leadingWords({ program, args }: CommandLine, operands: Operand[]): Leading {
   const found: string[] = [];
-  let mayHaveLostOne = false;
   for (const [index, { text, at, mayBeValue }] of operands.entries()) {
     const next = operands[index + 1]?.text;
     const isVerb = words.isDestroyingSubcommand(text) && !isBuildStep(text, found, next);
     const followsLongOption = args[at - 1]?.startsWith('--') === true;
-    if (mayBeValue && !isVerb && (found.length > 0 || !words.endsSubcommands(text))) {
+    const before = found.filter((word) => word !== ANY_NAME);
+    if (mayBeValue && !isVerb && (before.length > 0 || !words.endsSubcommands(text))) {
       // In `tool --strict orders purge` nobody can tell whether `orders` is a subcommand, or a secret.
-      mayHaveLostOne ||= followsLongOption && words.couldBeSubcommand(text);
+      if (followsLongOption && words.couldBeSubcommand(text) && !found.includes(ANY_NAME)) found.push(ANY_NAME);
       continue;
     }
     // `tool --strict purge orders` would have no subcommand otherwise, but `tool -k purge` may well have none.
     const hasTarget = next !== undefined && !words.isOrdinaryVerb(next) && !words.isDestroyingSubcommand(next);
     if (mayBeValue && isVerb && !(followsLongOption && hasTarget)) continue;
-    if (endsSubcommands(program, text, found, next)) {
+    if (endsSubcommands(program, text, before, next)) {
       return { found: [...found, subcommandOrName(text)], destroys: false };
     }
-    if (isVerb) {
-      const before = mayHaveLostOne && found.length === 0 ? [ANY_NAME] : found;
-      return { found: [...before, text.toLowerCase()], destroys: true };
-    }
-    found.push(subcommandOrName(text));
+    if (isVerb) return { found: [...found, text.toLowerCase()], destroys: true };
+    found.push(NAMES_SECRET.includes(found.at(-1) ?? '') ? ANY_NAME : subcommandOrName(text));
     if (found.length === MAX_SUBCOMMANDS || found.filter((word) => word === ANY_NAME).length > MAX_NAMES) break;
   }
   return { found, destroys: false };
@@ -132,8 +128,13 @@ function firstWord(found: string[], { args }: CommandLine, { cwd }: Invocation, 
     : [];
 }
 
-function canBeKept(program: string): boolean {
-  return /^[\w.+@-]{1,64}$/.test(program) && redact(program) === program;
+/** Undefined if the shape cannot do without a word that is unknown, or looks like a secret. */
+function asKept(shape: Derived): Derived | undefined {
+  const { program, subcommands, option = '' } = shape;
+  const isSecret = (word: string): boolean => redact(word) !== word;
+  const needed = [program, option, subcommands.at(-1) ?? ''];
+  if (!/^[\w.+@-]{1,64}$/.test(program) || needed.some(isSecret)) return undefined;
+  return { ...shape, subcommands: subcommands.map((word) => (isSecret(word) ? ANY_NAME : word)) };
 }
 
 /** The program, and its words up to the one that destroys. Undefined if none does. */
@@ -142,9 +143,9 @@ export function derive(line: CommandLine, invocation: Invocation, disk: Disk): D
   if (takesOnlyData(program)) return undefined;
   const operands = operandsIn(line);
   const shape = shapeOf(line, operands, invocation, disk);
-  if (!shape || isHelpOrDryRun(line) || !canBeKept(program)) return undefined;
+  if (!shape || isHelpOrDryRun(line)) return undefined;
   const certain = operands.filter(({ text, mayBeValue }) => !mayBeValue || words.isDestroyingSubcommand(text));
-  return removesPackage(line, textsOf(certain)) ? undefined : shape;
+  return removesPackage(line, textsOf(certain)) ? undefined : asKept(shape);
 }
 
 function textsOf(operands: Operand[]): string[] {
@@ -173,10 +174,9 @@ function shapeOf(line: CommandLine, operands: Operand[], invocation: Invocation,
 /** For a command that the person names: the program and its subcommands, whether or not they destroy. */
 export function deriveTyped(line: CommandLine): Derived | undefined {
   const { program } = line;
-  if (!canBeKept(program) || isHelpOrDryRun(line)) return undefined;
-  if (takesOnlyData(program)) return { program, subcommands: [] };
-  const { found } = leadingWords(line, operandsIn(line));
-  return { program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) };
+  if (isHelpOrDryRun(line)) return undefined;
+  const found = takesOnlyData(program) ? [] : leadingWords(line, operandsIn(line)).found;
+  return asKept({ program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) });
 }
 
 /** A final `-f` is taken for `--force`. With a word after it, it may name a file. */

@@ -97,7 +97,7 @@ export function addressesOf({ program, args }: CommandLine): Address[] {
   const urls = CLIENTS.get(program)?.(args).urls ?? [];
   // The value of an option that the tables lack is no address.
   const whole = urls.filter((url) => url.includes('://') || !isKnown(url));
-  return (whole.length ? whole : urls).map(addressOf);
+  return (whole.length ? whole : urls.filter((url) => !/^\d+$/.test(url))).map(addressOf);
 }
 
 export function deletionsOf(line: CommandLine): Address[] {

@@ -9,6 +9,9 @@ import { spellingsOf } from './vocabulary.js';
 /** The part of a scar that says which commands it covers. Of the preview, only the tables of an SQL DROP count. */
 export type Pattern = Pick<Scar, 'danger_tokens' | 'derived' | 'host'> & Partial<Pick<Scar, 'preview'>>;
 
+/** Stands for a name among the subcommands, as in `tool prod-db delete`. It matches any one, or none. */
+export const ANY_NAME = '*';
+
 /** What a scar keeps of a shape. */
 export function patternOf({ tokens, derived, host }: Pick<Shape, 'tokens' | 'derived' | 'host'>): Pattern {
   if (derived) return { danger_tokens: tokens, derived };
@@ -63,7 +66,7 @@ function familyOf({ danger_tokens }: Pattern, ownFamilies: Family[]): Family | u
 }
 
 function describeDerived({ program, subcommands, option, statement }: Derived): string {
-  const command = [program, ...subcommands].join(' ');
+  const command = [program, ...subcommands.filter((word) => word !== ANY_NAME)].join(' ');
   if (statement) return `${statement} in code given to ${command}`;
   if (option) return `${command} with ${option}`;
   return subcommands.length ? command : `running ${program}`;

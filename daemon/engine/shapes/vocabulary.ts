@@ -29,7 +29,7 @@ const ACTS = setOf(`
   sync test upgrade upload write`);
 
 /** These act too, unless a subcommand follows: `npm run deploy`, `velero restore delete`. */
-const MAY_ACT = setOf('backup deploy migrate package release restart restore run up update');
+const MAY_ACT = setOf('backup close deploy migrate package release restart restore run up update');
 
 /** These name a thing too, as in `logs purge` and `appservice plan delete`. */
 const ALSO_NOUNS = setOf('build history import log logs plan query upload version');
