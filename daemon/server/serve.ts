@@ -24,7 +24,7 @@ async function faultInExamples(workers: Workers, families: Family[]): Promise<st
 export async function serve(logFile?: string): Promise<void> {
   const stopping = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
   const log = createLog(logFile);
-  const workers = new WorkerPool(({ name }) => log.warn({ error: name }, 'a worker ended'));
+  const workers = new WorkerPool(log);
   const settingsFile = new SettingsFile(locations.settings, locations.lastGoodSettings, {
     faultInExamples: (families) => faultInExamples(workers, families),
     warn: (message) => log.warn({}, message),
@@ -58,6 +58,7 @@ export async function serve(logFile?: string): Promise<void> {
     sidecar.flush();
     log.info('stopped');
   } finally {
-    await workers.close();
+    // Node would wait for ever for a thread that is stuck in a system call.
+    if (!(await workers.close())) process.kill(process.pid, 'SIGKILL');
   }
 }

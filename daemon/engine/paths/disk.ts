@@ -31,11 +31,27 @@ export function child(folder: string, name: string): string {
   return folder === '/' ? `/${name}` : `${folder}/${name}`;
 }
 
-function attempt<T>(look: () => T): T | undefined {
+/** Told of every look at the disk. It can refuse one by throwing. */
+interface Watcher {
+  before(path: string): void;
+  after(): void;
+}
+
+let watcher: Watcher | undefined;
+
+export function watchLooks(by: Watcher): void {
+  watcher = by;
+}
+
+/** Every look at the disk goes through here. */
+function attempt<T>(path: string, look: () => T): T | undefined {
   try {
+    watcher?.before(path);
     return look();
   } catch {
     return undefined;
+  } finally {
+    watcher?.after();
   }
 }
 
@@ -47,16 +63,16 @@ export class Disk {
   private lookups = 0;
 
   exists(path: string): boolean {
-    return attempt(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+    return attempt(path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
   }
 
   isFolder(path: string): boolean {
-    return attempt(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+    return attempt(path, () => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
   }
 
   /** Undefined unless it is a regular file within the size. */
   text(path: string, maxBytes = 4 * MAX_CHARACTERS): string | undefined {
-    return attempt(() => readBytes(path, maxBytes))?.toString();
+    return attempt(path, () => readBytes(path, maxBytes))?.toString();
   }
 
   addLink(path: string, target: string): void {
@@ -110,7 +126,7 @@ export class Disk {
   }
 
   private matches(folder: string, pattern: string): string[] {
-    const names = attempt(() => readdirSync(folder)) ?? [];
+    const names = attempt(folder, () => readdirSync(folder)) ?? [];
     this.lookups += names.length + 1;
     return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && matchesWildcard(pattern, name));
   }
@@ -119,8 +135,8 @@ export class Disk {
     let target = this.links.get(path);
     if (target === undefined) {
       this.lookups++;
-      const isLink = attempt(() => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
-      this.links.set(path, (target = (isLink && attempt(() => readlinkSync(path))) || null));
+      const isLink = attempt(path, () => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
+      this.links.set(path, (target = (isLink && attempt(path, () => readlinkSync(path))) || null));
     }
     return target;
   }
