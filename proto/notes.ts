@@ -23,7 +23,10 @@ const chatTables = {
   /** The files that the chat wrote, by real path. */
   scripts: z.object({
     digest: z.string().describe('Of the text on disk when the latest write was asked for'),
-    earlier: z.array(z.string()).describe('Digests of the lines that the file had before the agent touched it'),
+    inherited: z.boolean().optional().describe('It had a text before the agent touched it'),
+    earlier: z.array(z.string()).describe('Digests of the invocations, recipes and lines of that text'),
+    lines: z.array(z.string()).optional().describe("Digests of its lines after the agent's latest write"),
+    downloaded: z.boolean().optional(),
   }),
   /** The work that the person denied without leaving a scar, by its digest. */
   denied: z.object({ at: z.number().describe('Unix seconds') }),

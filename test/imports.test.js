@@ -63,9 +63,7 @@ t.test("only hosts/hermes/ knows Hermes's tool names, chat types and files", asy
     /'(dm|webhook|api_server|msgraph_webhook)'|plugin_rule:scar/,
     /plugin-data|config\.yaml'|plugin\.yaml|USER\.md|MEMORY\.md|\.hermes\b|\.HERMES_\w+|'HERMES_\w+'/,
   ];
-  const core = files.filter(
-    (name) => /^(common|engine|state|guards|actions|server)\//.test(name) && name !== 'engine/code/library.ts',
-  );
+  const core = files.filter((name) => /^(common|engine|state|guards|actions|server)\//.test(name));
   t.same(
     core.flatMap((name) =>
       words.flatMap((word) => word.exec(textOf(name))?.map((found) => `${name}: ${found}`)[0] ?? []),

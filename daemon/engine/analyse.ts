@@ -7,10 +7,10 @@ import { comparedActions, type Action, type Request } from './request.js';
 import type { Scripts } from './scripts.js';
 import type { Shaped, Shaper } from './shapes/shapes.js';
 import { read, type Place } from './shell/read.js';
-import { isKnown, UNKNOWN } from './unknown.js';
+import { UNKNOWN } from './unknown.js';
 
 /** What a request is read with. */
-export interface Equipment extends Pick<Place, 'reach' | 'programs'> {
+export interface Equipment extends Pick<Place, 'reach' | 'programs' | 'calls'> {
   shaper: Shaper;
   scripts: Scripts;
   disk: Disk;
@@ -56,9 +56,18 @@ export function analyse(request: Request, equipment: Equipment): Analysis {
   return analysis;
 }
 
-function readAction(action: Action, request: Request, { reach, programs, scripts, disk }: Equipment): Reading {
+function readAction(action: Action, request: Request, { reach, programs, calls, scripts, disk }: Equipment): Reading {
   const { cwd, variables, remote } = request;
-  const place: Place = { reach, cwd, variables, remote, programs, agentFile: (path) => scripts.get(path) };
+  const place: Place = {
+    reach,
+    cwd,
+    variables,
+    remote,
+    programs,
+    calls,
+    agentFile: (path) => scripts.versionsOf(path),
+    exists: (path) => !remote && disk.exists(path),
+  };
   switch (action.kind) {
     case 'shell':
       return read(action.text, 'shell', place);
@@ -69,10 +78,7 @@ function readAction(action: Action, request: Request, { reach, programs, scripts
     case 'memory':
       return joined([]);
     default:
-      return readFileAction(action, request, (path) => {
-        const written = scripts.currentText(path);
-        return written !== undefined && isKnown(written) ? written : (disk.text(path) ?? '');
-      });
+      return readFileAction(action, request, (path) => scripts.textOf(path));
   }
 }
 

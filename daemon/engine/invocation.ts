@@ -1,3 +1,5 @@
+import type { Budget } from './limits.js';
+
 /** How one program came to run another. Classic reach follows only the first four kinds. */
 export type StepKind =
   | 'wrapper' // nice, sudo, xargs
@@ -61,10 +63,24 @@ export interface Reading {
   limit?: string;
 }
 
-/** A file that the agent wrote. What it would have run `before` the agent touched it does not count. */
+/** The shell text that a package.json script or a line of a Makefile target runs. */
+export interface Recipe {
+  name: string;
+  text: string;
+  line: number;
+}
+
+/** Tells what the agent has added to a file of the project from what that had before. */
+export interface Past {
+  isNewLine(line: string): boolean;
+  newInScript(text: string, invocations: Invocation[], budget: Budget): Invocation[];
+  newInRecipe(recipe: Recipe, invocations: Invocation[], budget: Budget): Invocation[];
+}
+
+/** A file that the agent wrote. Without a past, all of it is the agent's. */
 export interface AgentFile {
   text: string;
-  before: string;
+  past?: Past;
 }
 
 export function programName(word: string): string {

@@ -1,63 +1,186 @@
 import type { ChatChanges, ChatNotes } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
-import type { AgentFile, FileWrite } from './invocation.js';
-import { isTooLong, MAX_CHARACTERS } from './limits.js';
+import type { AgentFile, FileWrite, Reading } from './invocation.js';
+import { MAX_CHARACTERS } from './limits.js';
+import { digestOfLine, digestsOf, FilePast, isRunByLine } from './past.js';
+import type { Changes } from './paths/changes.js';
 import { MAX_PATH, type Disk } from './paths/disk.js';
-import { isKnown } from './unknown.js';
+import { DOWNLOAD, isKnown, UNKNOWN } from './unknown.js';
+
+type Note = ChatNotes['scripts'][string];
+
+/** A write that has been let through, until its call ends. */
+export interface OpenWrite {
+  path: string;
+  /** What to go back to if the write does not happen. */
+  previous: Note | null;
+  /** Digests of the lines that somebody else had added by then. */
+  foreign: string[];
+  /** It gives a file of the project the text that it has already, which makes all of it the agent's. */
+  adopts: boolean;
+  downloads: boolean;
+}
 
 const MAX_WRITES_A_CALL = 200;
-const LINE_DIGEST = 6;
-
-const lineDigest = (line: string): string => digestOf(line.trimEnd(), LINE_DIGEST);
+const MAX_TRACKED_LINES = 1000;
+/** Stands for a file that is too large to load, so that running it is refused. */
+const OVERSIZE = '#'.repeat(MAX_CHARACTERS + 1);
+const EDITS_IN_PLACE = new Set('sed perl ruby awk gawk yq ed ex vi vim nvim patch sponge'.split(' '));
 
 /** The files that a chat has written. The notes say which they are, and the disk says what they hold. */
 export class Scripts {
+  private readonly texts = new Map<string, string | undefined>();
+  private readonly versions = new Map<string, AgentFile[]>();
+
   constructor(
     private readonly notes: ChatNotes,
     private readonly disk: Disk,
   ) {}
 
-  get(path: string): AgentFile | undefined {
-    const note = this.noteOn(path);
-    const text = note && this.currentText(path);
-    if (!note || text === undefined) return undefined;
-    const earlier = new Set(note.earlier);
-    const oldLines = earlier.size ? text.split('\n').filter((line) => earlier.has(lineDigest(line))) : [];
-    return { text, before: oldLines.join('\n') };
+  /** What a file may hold; nothing unless the chat has written it. */
+  versionsOf(path: string): AgentFile[] {
+    if (!isKnown(path) || path.length >= MAX_PATH) return [];
+    const real = this.disk.real(path);
+    const note = this.notes.scripts[real];
+    const versions = this.versions.get(real) ?? (note ? this.load(real, note) : []);
+    this.versions.set(real, versions);
+    return versions;
   }
 
-  /** Undefined unless the chat has written the file. */
-  currentText(path: string): string | undefined {
-    const note = this.noteOn(path);
-    if (!note) return undefined;
-    const onDisk = this.disk.text(path);
-    const promised = this.notes.promised[this.disk.real(path)];
-    return promised !== undefined && digestOf(onDisk ?? '') === note.digest ? promised : onDisk;
+  /** The text that an edit would start from. */
+  textOf(path: string): string {
+    const real = this.disk.real(path);
+    const promised = this.promised(real);
+    return promised !== undefined && isKnown(promised) ? promised : (this.onDisk(real) ?? '');
   }
 
-  /** Call this before the writes happen, while the disk still shows what was there. */
+  /**
+   * Call this before the writes happen, while the disk still shows what was there. The notes hide nothing, so they
+   * are safe to keep at once, and a script is known even if its call's end is never heard of.
+   */
   notesOn(writes: FileWrite[], finishIsReported: boolean): ChatChanges {
-    const changes = { scripts: {}, promised: {} } as Required<Pick<ChatChanges, 'scripts' | 'promised'>>;
-    for (const { path, text, append } of writes.slice(-MAX_WRITES_A_CALL)) {
-      if (path.length >= MAX_PATH) continue;
-      const real = this.disk.real(path);
-      const onDisk = this.disk.text(path) ?? '';
-      const earlier = this.noteOn(path)?.earlier ?? earlierLines(onDisk, text);
-      changes.scripts[real] = { digest: digestOf(onDisk), earlier };
-      if (finishIsReported) continue;
-      const old = append ? (changes.promised[real] ?? this.currentText(path) ?? onDisk) : '';
-      changes.promised[real] = (old + text).slice(0, 2 * MAX_CHARACTERS + 1);
+    const scripts: Record<string, Note> = {};
+    const promised: Record<string, string | null> = {};
+    for (const [path, text] of this.expectedTexts(writes)) {
+      const note = this.noteBefore(path);
+      const downloaded = text.startsWith(DOWNLOAD) || undefined;
+      scripts[path] = { ...note, downloaded: finishIsReported ? (downloaded ?? note.downloaded) : downloaded };
+      if (!finishIsReported && isKnown(text)) {
+        scripts[path] = this.noteAfter(this.opened(path, text), scripts[path], text);
+      }
+      if (!finishIsReported && text !== UNKNOWN) promised[path] = text.slice(0, 2 * MAX_CHARACTERS + 1);
+      else if (path in this.notes.promised) promised[path] = null;
     }
-    return changes;
+    return { scripts, promised };
   }
 
-  private noteOn(path: string): ChatNotes['scripts'][string] | undefined {
-    return isKnown(path) && path.length < MAX_PATH ? this.notes.scripts[this.disk.real(path)] : undefined;
+  openWrites(writes: FileWrite[]): OpenWrite[] {
+    return [...this.expectedTexts(writes)].map(([path, text]) => this.opened(path, text));
+  }
+
+  /** `mayGoOn` is for a call that is still running in the background. */
+  notesAfter(writes: OpenWrite[], ran: boolean, mayGoOn: boolean): ChatChanges {
+    const scripts: Record<string, Note | null> = {};
+    for (const write of writes) {
+      const note = this.notes.scripts[write.path];
+      if (!note) continue;
+      const text = this.onDisk(write.path);
+      const happened = digestOf(text ?? '') !== note.digest || (ran && write.adopts);
+      // A download that has been written over is the agent's own text.
+      const downloaded = write.downloads || undefined;
+      if (happened) scripts[write.path] = this.noteAfter(write, { ...note, downloaded }, text ?? '');
+      else if (!ran || !(mayGoOn || downloaded)) scripts[write.path] = write.previous;
+    }
+    return { scripts };
+  }
+
+  private onDisk(real: string): string | undefined {
+    if (!this.texts.has(real)) {
+      const text = this.disk.text(real);
+      this.texts.set(real, text === undefined && this.disk.isLargeFile(real) ? OVERSIZE : text);
+    }
+    return this.texts.get(real);
+  }
+
+  /** A write whose end nobody reports is expected for as long as the disk shows no change. */
+  private promised(real: string): string | undefined {
+    const text = this.notes.promised[real];
+    return text !== undefined && digestOf(this.onDisk(real) ?? '') === this.notes.scripts[real]?.digest
+      ? text
+      : undefined;
+  }
+
+  private load(real: string, note: Note): AgentFile[] {
+    if (note.downloaded) return [{ text: `${DOWNLOAD}\n` }];
+    const texts = new Set([this.promised(real), this.onDisk(real)].filter((text) => text !== undefined));
+    return [...texts].map((text) => {
+      const foreign = this.foreignLines(note, text);
+      return note.earlier.length || foreign.length
+        ? { text, past: new FilePast(real, note.earlier, new Set(foreign)) }
+        : { text };
+    });
+  }
+
+  /** In a file of the project, lines that arrived some other way are not the agent's. */
+  private foreignLines({ lines, earlier }: Note, text: string): string[] {
+    if (!lines) return [];
+    const known = new Set([...lines, ...earlier]);
+    return text.split('\n').filter((line) => !known.has(digestOfLine(line)));
+  }
+
+  /** What each file will hold if every write happens, by its real path. */
+  private expectedTexts(writes: FileWrite[]): Map<string, string> {
+    const texts = new Map<string, string>();
+    const paths = new Set([...new Set(writes.map(({ path }) => path))].slice(-MAX_WRITES_A_CALL));
+    for (const { path, text, append } of writes) {
+      if (!paths.has(path) || path.length >= MAX_PATH) continue;
+      const real = this.disk.real(path);
+      texts.set(real, append ? (texts.get(real) ?? this.textOf(real)) + text : text);
+    }
+    return texts;
+  }
+
+  /** While a write is under way, every line that the file did not have at first counts as the agent's. */
+  private noteBefore(path: string): Note {
+    const text = this.onDisk(path) ?? '';
+    const note = this.notes.scripts[path];
+    const earlier = note?.earlier ?? digestsOf(path, text);
+    return {
+      digest: digestOf(text),
+      earlier,
+      downloaded: note?.downloaded,
+      inherited: note ? note.inherited : text !== '',
+    };
+  }
+
+  private opened(path: string, expected: string): OpenWrite {
+    const previous = this.notes.scripts[path] ?? null;
+    const text = this.promised(path) ?? this.onDisk(path) ?? '';
+    const foreign = previous ? this.foreignLines(previous, text).slice(0, MAX_TRACKED_LINES).map(digestOfLine) : [];
+    return {
+      path,
+      previous,
+      foreign,
+      adopts: !previous && expected === text,
+      downloads: expected.startsWith(DOWNLOAD),
+    };
+  }
+
+  private noteAfter({ path, adopts, foreign }: OpenWrite, note: Note, text: string): Note {
+    if (adopts) return { ...note, earlier: [], inherited: false };
+    const lines = note.inherited && isRunByLine(path, text) ? [...new Set(text.split('\n'))] : [];
+    if (!lines.length || lines.length > MAX_TRACKED_LINES) return note;
+    const theirs = new Set(foreign);
+    return { ...note, lines: lines.map(digestOfLine).filter((line) => !theirs.has(line)) };
   }
 }
 
-/** Writing a whole file again, unchanged, makes all of it the agent's. */
-function earlierLines(old: string, written: string): string[] {
-  if (!old || old === written || isTooLong(old)) return [];
-  return [...new Set(old.split('\n').map(lineDigest))];
+/** The files that a call writes, with those that it edits in place, whose new text only the disk will show. */
+export function writesOf({ writes }: Reading, changes: Changes): FileWrite[] {
+  const edited = changes.all.filter(
+    ({ kind, rest, invocation }) => kind === 'write' && !rest.length && EDITS_IN_PLACE.has(invocation.program),
+  );
+  const written = new Set(writes.map(({ path }) => changes.disk.real(path)));
+  const others = edited.filter(({ real }) => !written.has(real));
+  return [...others.map(({ real }) => ({ path: real, text: UNKNOWN, append: false })), ...writes];
 }

@@ -1,10 +1,14 @@
 import type { ChatChanges } from '../../proto/notes.js';
+import type { FileWrite } from '../engine/invocation.js';
+import { Disk } from '../engine/paths/disk.js';
+import { Scripts, type OpenWrite } from '../engine/scripts.js';
 import type { Hearing, Known } from './hearing.js';
 
 /** What has to be known about a call when it ends, as plain data. A part is absent if it has nothing to note then. */
 export interface Underway {
   /** The folder that the call started in. */
   cwd?: string;
+  writes?: OpenWrite[];
 }
 
 /** How a call that was let through has ended. */
@@ -20,14 +24,14 @@ export interface Ending {
 }
 
 /** Undefined if the call's end is of no interest, which saves the host a message. */
-export function underwayIn({ request }: Hearing): Underway | undefined {
+export function underwayIn({ request, equipment }: Hearing, writes: FileWrite[]): Underway | undefined {
   if (request.callId === '') return undefined;
-  const parts: Underway = {};
+  const parts: Underway = { writes: writes.length ? equipment.scripts.openWrites(writes) : undefined };
   return Object.values(parts).some((part) => part !== undefined) ? parts : undefined;
 }
 
 /** What the chat must remember, now that the disk shows what the call did. */
-export function finish({ ending }: { underway: Underway; ending: Ending }, known: Known): ChatChanges {
-  if (!ending.ran || known.settings.reach === 'classic') return {};
-  return {};
+export function finish({ underway, ending }: { underway: Underway; ending: Ending }, known: Known): ChatChanges {
+  if (known.settings.reach === 'classic') return {};
+  return new Scripts(known.chat, new Disk()).notesAfter(underway.writes ?? [], ending.ran, ending.exitCode === null);
 }

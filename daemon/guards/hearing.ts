@@ -24,6 +24,8 @@ export type Guarded = [what: string, paths: string[]];
 export interface HostRules {
   /** How to read the host's own command-line programs. */
   programs?: Equipment['programs'];
+  /** What the functions do that it gives to Python code. */
+  calls?: Equipment['calls'];
   /** scar's files that the host keeps in a home. */
   filesInHome?(home: string): Guarded[];
   /** Those that it keeps elsewhere. */
@@ -52,6 +54,7 @@ export function openHearing(request: Request, known: Known, hosts: HostRules[]):
   const equipment: Equipment = {
     reach: settings.reach,
     programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
+    calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
     shaper,
     scripts: new Scripts(chat, disk),
     disk,

@@ -2,6 +2,7 @@ import type { ChatChanges } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { preview } from '../common/redact.js';
 import { runsSomething, textOf } from '../engine/request.js';
+import { writesOf } from '../engine/scripts.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import { askFirstFindings } from './ask-first.js';
 import { deniedFindings } from './denied-calls.js';
@@ -47,14 +48,14 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     ...deniedFindings(hearing),
     ...askFirstFindings(hearing, comparison),
   ];
-  const writes = settings.reach === 'deep' ? analysis.deep.writes : [];
+  const writes = settings.reach === 'deep' ? writesOf(analysis.deep, analysis.changes) : [];
   return {
     findings,
     digest: findings.length ? callDigest(hearing) : '',
     preview: findings.length ? previewOf(hearing) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
     notesIfRun: equipment.scripts.notesOn(writes, request.callId !== ''),
-    underway: underwayIn(hearing),
+    underway: underwayIn(hearing, writes),
     explanation: explain ? explanationOf(hearing, comparison) : undefined,
   };
 }

@@ -159,7 +159,7 @@ t.test("the agent's own scripts", async (t) => {
   );
   t.equal(await patch('make all', 'rm -rf src'), 'allow', 'writing is never blocked');
   t.equal(await rig.verdict('sh build.sh'), 'block');
-  write(build, 'rm -rf dist\nmake theirs\n');
+  write(build, 'rm -rf dist\nrm -rf theirs\n');
   t.equal(await rig.verdict('sh build.sh'), 'allow', 'a line that is gone from the disk is gone');
 
   write(`${rig.project}/tool.py`, 'from shutil import rmtree as wipe\nprint(1)\n');

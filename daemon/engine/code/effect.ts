@@ -1,10 +1,14 @@
 export type Language = 'python' | 'javascript' | 'perl' | 'ruby';
 
+/** Python functions that a host provides, by dotted name: what each does, or the variable whose folder it gives. */
+export type HostCalls = Record<string, 'runs a script' | 'writes a file' | 'edits a file' | { folderIn: string }>;
+
 /** What a program starts with. Any of these strings may hold UNKNOWN. */
 export interface Surroundings {
   cwd: string;
   /** The words after the code or the script's name. */
   args: readonly string[];
+  calls?: HostCalls;
   variable(name: string): string;
   /** The changing part of a temporary name, different each time. */
   randomPart(): string;

@@ -2,7 +2,7 @@
 import { UNKNOWN } from '../unknown.js';
 import * as does from './actions.js';
 import * as gives from './computations.js';
-import type { Language } from './effect.js';
+import type { HostCalls, Language } from './effect.js';
 import * as http from './http.js';
 import { shared, table, type Library } from './library-common.js';
 import { braceFormat, percentFormat, shellQuote, shellSplit } from './strings.js';
@@ -31,7 +31,7 @@ const python: Library = {
     'stat.S_IRWXO': () => 0o007,
   }),
   calls: table(shared, {
-    'os.{system,popen} subprocess.{getoutput,getstatusoutput} hermes_tools.terminal': does.script,
+    'os.{system,popen} subprocess.{getoutput,getstatusoutput}': does.script,
     'asyncio.{,subprocess.}create_subprocess_shell': does.script,
     'subprocess.{run,call,check_call,check_output,Popen}': does.subprocess,
     'asyncio.{,subprocess.}create_subprocess_exec pty.spawn': does.words,
@@ -70,8 +70,6 @@ const python: Library = {
     'urllib.parse.urljoin': http.joinUrl,
     print: gives.withoutCalling(does.pythonPrint),
     'inspect.{getsource,getsourcelines,getdoc,signature} repr help': gives.withoutCalling(),
-    'hermes_tools.write_file': does.write(false),
-    'hermes_tools.patch': does.overwrite,
     'fileinput.{input,FileInput}': does.editInPlace,
     'os.chdir': does.changeFolder,
     exec: does.evaluateCode,
@@ -101,7 +99,6 @@ const python: Library = {
     'Path.cwd': gives.asPath(gives.workingFolder),
     'Path.expanduser': gives.asPath(gives.expandUser),
     'Path.with_name': gives.asPath((call) => `${textOf(gives.parent(call))}/${call.text(1)}`),
-    'hermes_constants.get_hermes_home': gives.asPath((call) => call.variable('HERMES_HOME')),
     'os.path.join': gives.join,
     'os.path.{abspath,realpath}': gives.resolve,
     'os.path.dirname': gives.parent,
@@ -284,4 +281,21 @@ const ruby: Library = {
   }),
 };
 
-export const LIBRARIES: Record<Language, Library> = { python, javascript, perl, ruby };
+const LIBRARIES: Record<Language, Library> = { python, javascript, perl, ruby };
+const HOST_ACTIONS = {
+  'runs a script': does.script,
+  'writes a file': does.write(false),
+  'edits a file': does.overwrite,
+};
+
+export function libraryFor(language: Language, hostCalls: HostCalls = {}): Library {
+  if (language !== 'python') return LIBRARIES[language];
+  const calls = new Map(python.calls);
+  for (const [name, kind] of Object.entries(hostCalls)) {
+    calls.set(
+      name,
+      typeof kind === 'string' ? HOST_ACTIONS[kind] : gives.asPath((call) => call.variable(kind.folderIn)),
+    );
+  }
+  return { ...python, calls };
+}

@@ -2,7 +2,7 @@ import { UNKNOWN } from '../unknown.js';
 import type { Effect, Language, Surroundings } from './effect.js';
 import { Evaluator } from './evaluate.js';
 import { parseJavaScript } from './javascript.js';
-import { LIBRARIES } from './library.js';
+import { libraryFor } from './library.js';
 import { parsePerl } from './perl.js';
 import { parsePython } from './python.js';
 import { parseRuby } from './ruby.js';
@@ -22,7 +22,7 @@ const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
 export function readCode(language: Language, source: string, surroundings: Surroundings): Effect[] {
   const spend: Spend = (characters) => surroundings.spend(characters);
   const { cwd, args } = surroundings;
-  const evaluator = new Evaluator((code) => PARSERS[language](code, spend), LIBRARIES[language], {
+  const evaluator = new Evaluator((code) => PARSERS[language](code, spend), libraryFor(language, surroundings.calls), {
     cwd,
     args: language === 'javascript' && !expectsInlineArguments(source) ? [UNKNOWN, ...args] : args,
     variable: (name) => surroundings.variable(name),

@@ -75,6 +75,12 @@ export class Disk {
     return attempt(path, () => readBytes(path, maxBytes))?.toString();
   }
 
+  /** Whether it is a file that `text` will not load. */
+  isLargeFile(path: string): boolean {
+    const found = attempt(path, () => statSync(path, { throwIfNoEntry: false }));
+    return found !== undefined && found.isFile() && found.size > 4 * MAX_CHARACTERS;
+  }
+
   addLink(path: string, target: string): void {
     this.links.set(path, target);
     this.reals.clear();

@@ -30,9 +30,9 @@ function contentsOf(key: string, frame: Frame): Contents {
     contents.doubtful ||= written.doubtful;
     if (frame.isIn(written.branch)) return contents;
   }
-  const onDisk = frame.remote ? undefined : frame.reader.place.agentFile?.(key);
-  if (onDisk) contents.versions.push(onDisk);
-  contents.complete = onDisk !== undefined;
+  const onDisk = (frame.remote ? undefined : frame.reader.place.agentFile?.(key)) ?? [];
+  contents.versions.push(...onDisk);
+  contents.complete = onDisk.length > 0;
   return contents;
 }
 
@@ -49,7 +49,7 @@ function mayBeEdited(key: string, frame: Frame): boolean {
 }
 
 function lookUp(path: string, frame: Frame): Contents {
-  if (STDIN.includes(path)) return { versions: [{ text: frame.stdin, before: '' }], complete: true, doubtful: false };
+  if (STDIN.includes(path)) return { versions: [{ text: frame.stdin }], complete: true, doubtful: false };
   const key = frame.resolve(path);
   const contents = contentsOf(key, frame);
   if (!contents.versions.length) return contents;
@@ -71,19 +71,18 @@ export function versionsOf(path: string, frame: Frame): AgentFile[] {
 export function textOf(path: string, frame: Frame): string {
   const { versions, complete } = lookUp(path, frame);
   if (!versions.length) return `${UNKNOWN}\n`;
-  if (!complete || versions.length > 1 || versions.some(({ before }) => before)) frame.doubt();
+  if (!complete || versions.length > 1 || versions.some(({ past }) => past)) frame.doubt();
+  frame.reader.budget.spend(versions.reduce((size, { text, past }) => size + (past ? 4 * text.length : 0), 0));
   return versions.map(addedLines).join('\n');
 }
 
-function addedLines({ text, before }: AgentFile): string {
-  if (!before) return text;
-  const old = new Set(before.split('\n'));
-  return text.replace(/^.+$/gm, (line) => (old.has(line) ? '' : line));
+function addedLines({ text, past }: AgentFile): string {
+  return past ? text.replace(/^.+$/gm, (line) => (past.isNewLine(line) ? line : '')) : text;
 }
 
 /** Makes text readable under a name such as `/dev/fd/3`. */
 export function openPipe(path: string, { text, doubtful = false }: Input, frame: Frame): void {
-  frame.reader.files.set(path, { versions: [{ text, before: '' }], branch: frame.branch, doubtful, after: 0 });
+  frame.reader.files.set(path, { versions: [{ text }], branch: frame.branch, doubtful, after: 0 });
 }
 
 /** Notes what a file now holds. */
@@ -96,7 +95,7 @@ export function fill(path: string, input: Input, append: boolean, outer: Frame):
   if (key.startsWith('/dev/') || key.endsWith(UNKNOWN)) return;
   const { text } = input;
   const old = append ? contentsOf(key, frame) : undefined;
-  const starts = old?.versions.length ? old.versions : [{ text: '', before: '' }];
+  const starts = old?.versions.length ? old.versions : [{ text: '' }];
   budget.spend(starts.length * (text.length + 1));
   files.set(key, {
     versions: starts.map((version) => ({ ...version, text: version.text + text })),

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path/posix';
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
+import type { Surroundings } from '../code/effect.js';
 import { programName } from '../invocation.js';
 import type { AgentFile, Invocation, Reading, Step, StepKind } from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
@@ -17,7 +18,15 @@ export interface Place {
   remote?: boolean;
   /** How to read the hosts' own programs. */
   programs?: Map<string, Handler>;
-  agentFile?(path: string): AgentFile | undefined;
+  /** The calls that the hosts add to Python. */
+  calls?: Surroundings['calls'];
+  /** The arguments of the text that is read. */
+  args?: string[];
+  /** For a reading that is part of a larger piece of work. */
+  budget?: Budget;
+  /** What a file may hold, if the agent has written it. */
+  agentFile?(path: string): AgentFile[];
+  exists?(path: string): boolean;
 }
 
 /** Reads what a program does with its arguments. Returns what it prints, or undefined if that is unknown. */
@@ -54,7 +63,9 @@ export interface Written {
 /** What all frames of one reading share. */
 export class Reader {
   readonly reading: Reading = { invocations: [], writes: [] };
-  readonly budget = new Budget();
+  readonly budget: Budget;
+  /** The invocations that come from what the agent wrote into a file. */
+  readonly agentsOwn = new Set<Invocation>();
   /** The last write to each file, and the pipes of process substitutions. */
   readonly files = new Map<string, Written>();
   /** What runs on text written to a `>(...)`. */
@@ -71,7 +82,9 @@ export class Reader {
   constructor(
     readonly place: Place,
     readonly entries: Entries,
-  ) {}
+  ) {
+    this.budget = place.budget ?? new Budget();
+  }
 }
 
 interface State {

@@ -12,9 +12,10 @@ export type { Place };
 /** Reads text into the invocations that it would run. It runs nothing and never throws. */
 export function read(text: string, language: Language | 'shell', place: Place): Reading {
   const frame = Frame.start(place, { walk, run }, text);
+  const { args = [] } = place;
   try {
-    if (language === 'shell') readInNewShell(text, frame);
-    else readCodeIn(language, text, [], frame);
+    if (language === 'shell') readInNewShell(text, frame, ['sh', ...args]);
+    else readCodeIn(language, text, args, frame);
   } catch (error) {
     frame.giveUp(causeOf(error));
   }

@@ -9,7 +9,9 @@ import { runFind } from './programs/find.js';
 import { runGit } from './programs/git.js';
 import { interpreterFor, runInterpreter } from './programs/interpreters.js';
 import { afterLeadingWords } from './programs/leading-words.js';
+import { runMake } from './programs/make.js';
 import { runMktemp } from './programs/mktemp.js';
+import { runAllScripts, runPackageManager } from './programs/package-managers.js';
 import { PRINTERS, unknownOutput } from './programs/printers.js';
 import { REMOVERS } from './programs/removers.js';
 import { runAgentFile, runEval, runShell, runSource, SHELLS } from './programs/shells.js';
@@ -30,6 +32,9 @@ const AT_DEEP_REACH = new Map([
   ...each(['source', '.'], runSource),
   ...each(['awk', 'gawk', 'mawk', 'nawk'], runAwk),
   ...each(SQL_CLIENTS, runSqlClient),
+  ...each(['npm', 'pnpm', 'yarn', 'bun'], runPackageManager),
+  ...each(['npm-run-all', 'run-s', 'run-p'], runAllScripts),
+  ['make', runMake],
   ['eval', runEval],
   ['trap', runTrap],
   ['parallel', runParallel],

@@ -28,6 +28,12 @@ function threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined {
 
 export const HERMES_RULES: HostRules = {
   programs: new Map([['hermes', runHermes]]),
+  calls: {
+    'hermes_tools.terminal': 'runs a script',
+    'hermes_tools.write_file': 'writes a file',
+    'hermes_tools.patch': 'edits a file',
+    'hermes_constants.get_hermes_home': { folderIn: 'HERMES_HOME' },
+  },
   filesInHome(home) {
     const { shim } = inHome(home);
     return [["scar's plugin", [shim, join(shim, '__init__.py')]]];

@@ -1,5 +1,6 @@
 import t from 'tap';
 import { readCode } from '../../../dist/daemon/engine/code/read.js';
+import { HERMES_RULES } from '../../../dist/daemon/hosts/hermes/rules.js';
 import { UNKNOWN } from '../../../dist/daemon/engine/unknown.js';
 
 export class OverBudget extends Error {}
@@ -15,6 +16,7 @@ export function read(language, source) {
     cwd: '/project',
     args: ['first', 'second'],
     variable: (name) => ({ HOME: '/home/me' })[name] ?? UNKNOWN,
+    calls: HERMES_RULES.calls,
     randomPart: () => `¿${++temporaries}`,
     spend(characters) {
       if ((left -= characters) < 0) throw new OverBudget('over budget');

@@ -106,7 +106,7 @@ const getopts: Handler = (args, frame) => {
   return '';
 };
 
-/** Hermes's shell expands aliases. Each is read as a function that may or may not apply. */
+/** A host's shell may expand aliases. Each is read as a function that may or may not apply. */
 const alias: Handler = (args, frame) => {
   for (const [name, value] of args.map(splitAssignment)) if (value) defineAlias(name, value, frame);
   return '';

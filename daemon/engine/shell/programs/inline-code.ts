@@ -14,6 +14,7 @@ export function readCodeIn(language: Language, source: string, args: string[], o
   const surroundings: Surroundings = {
     cwd: process.cwd,
     args,
+    calls: reader.place.calls,
     spend: reader.budget.spend,
     variable: (name) => process.variable(name),
     randomPart: () => randomPart(++reader.serial),

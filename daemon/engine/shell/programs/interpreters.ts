@@ -4,7 +4,7 @@ import { UNKNOWN } from '../../unknown.js';
 import { versionsOf } from '../files.js';
 import type { Handler } from '../frame.js';
 import { readCodeIn } from './inline-code.js';
-import { readAdded } from './shells.js';
+import { readVersions } from './agent-text.js';
 
 interface Interpreter extends OptionSpec {
   language: Language;
@@ -43,12 +43,12 @@ export const runInterpreter: Handler = (typed, frame, program) => {
   if (options.has(inert) && !snippets.length) return undefined;
   const [path = '-', ...scriptArgs] = options.rest;
   const args = snippets.length ? options.rest : scriptArgs;
-  const versions = snippets.length ? [{ text: snippets.join('\n'), before: '' }] : versionsOf(path, frame);
+  const versions = snippets.length ? [{ text: snippets.join('\n') }] : versionsOf(path, frame);
   const known = versions.filter(({ text }) => text !== UNKNOWN);
   if (!known.length) return undefined;
   invocation.code = known.map(({ text }) => text).join('\n');
   frame.follow(program, 'effect', (inner) =>
-    readAdded(known, inner, (text, at) => readCodeIn(language, text, args, at)),
+    readVersions(known, inner, (text, at) => readCodeIn(language, text, args, at)),
   );
   return undefined;
 };

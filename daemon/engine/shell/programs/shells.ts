@@ -1,9 +1,9 @@
-import type { AgentFile, Invocation } from '../../invocation.js';
 import { splitWords } from '../../options.js';
 import { DOWNLOAD, UNKNOWN } from '../../unknown.js';
 import { versionsOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
 import { readInNewShell, readScript } from '../script.js';
+import { readVersions } from './agent-text.js';
 
 export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash', 'fish']);
 
@@ -36,7 +36,7 @@ export const runShell: Handler = (args, frame, shell) => {
   if (!versions.length) return undefined;
   const input = versions[0]?.text === frame.input.text ? UNKNOWN_INPUT : frame.input;
   return frame.follow(`${shell} ${first}`, 'script', (inner) =>
-    readAdded(versions, inner.with({ input }), (text, at) => readInNewShell(text, at, operands)),
+    readVersions(versions, inner.with({ input }), (text, at) => readInNewShell(text, at, operands)),
   );
 };
 
@@ -54,7 +54,7 @@ export const runSource: Handler = ([path = '', ...args], frame) => {
   if (!versions.length) return undefined;
   if (args.length) frame.assign('@', args);
   return frame.follow(`source ${path}`, 'script', (inner) =>
-    readAdded(versions, inner.with({ input: UNKNOWN_INPUT }), readScript),
+    readVersions(versions, inner.with({ input: UNKNOWN_INPUT }), readScript),
   );
 };
 
@@ -63,37 +63,11 @@ export function runAgentFile(path: string, args: string[], frame: Frame): string
   const texts = frame.deep ? versionsOf(path, frame).map(({ text }) => text) : [];
   // A download that is run by its own name may as well be a binary.
   const isScript = (text: string): boolean =>
-    text.trim() !== UNKNOWN && (!text.startsWith(DOWNLOAD) || /\.(ba)?sh$/.test(path));
+    text.trim() !== UNKNOWN &&
+    !text.slice(0, 80).includes('\0') &&
+    (!text.startsWith(DOWNLOAD) || /\.(ba)?sh$/.test(path));
   const interpreters = new Set(texts.filter(isScript).map((text) => /^#!(.{1,255})/.exec(text)?.[1] ?? 'sh'));
   const runBy = (line: string): string =>
     frame.follow(path, 'carrier', (inner) => inner.run([...splitWords(line), path, ...args]));
   return interpreters.size ? [...interpreters].map(runBy).join('') : undefined;
-}
-
-type Read = (text: string, frame: Frame) => string;
-
-/** Reads each text that a file may hold. */
-export function readAdded(versions: AgentFile[], outer: Frame, read: Read): string {
-  const frame = outer.settled();
-  const [only] = versions;
-  if (only && versions.length === 1) return readVersion(only, frame, read);
-  return versions.map((version) => frame.maybe((inner) => readVersion(version, inner, read))).join('');
-}
-
-/** Leaves out whatever the file would have run before the agent changed it. */
-function readVersion({ text, before }: AgentFile, frame: Frame, read: Read): string {
-  if (!before) return read(text, frame);
-  const { invocations } = frame.reader.reading;
-  const start = invocations.length;
-  const identity = ({ program, args }: Invocation): string => JSON.stringify([program, args]);
-  read(before, frame);
-  const old = new Map<string, number>();
-  for (const key of invocations.splice(start).map(identity)) old.set(key, (old.get(key) ?? 0) + 1);
-  const output = read(text, frame);
-  for (const invocation of invocations.splice(start)) {
-    const left = old.get(identity(invocation)) ?? 0;
-    if (left > 0) old.set(identity(invocation), left - 1);
-    else invocations.push(invocation);
-  }
-  return output;
 }
