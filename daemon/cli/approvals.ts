@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { printable } from '../common/text.js';
 import { ask, homeCommand, show, type Shared } from './ask.js';
 
 type Cells = Record<string, unknown>;
@@ -46,7 +47,7 @@ function csv(rows: Cells[], view: string): string {
 
 function cell(value: unknown): string {
   if (typeof value !== 'string') return String(value ?? '');
-  const plain = value.replace(/\p{Cc}/gu, ' ');
+  const plain = printable(value.replace(/[\p{Cc}\u2028\u2029]/gu, ' '));
   // A spreadsheet would run text that starts like a formula.
   const text = /^\s*[=+@-]/.test(plain) ? `'${plain}` : plain;
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;

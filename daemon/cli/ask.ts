@@ -4,8 +4,10 @@ import type { Command } from 'commander';
 import type { Request, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
 import { defaultHome } from '../hosts/hermes/layout.js';
+import { printable } from '../common/text.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
+import { printJson } from './print.js';
 
 export interface Shared {
   home?: string;
@@ -39,9 +41,15 @@ export function ask(name: Request<'command'>['name'], words: string[], options: 
 
 /** Prints a result, and sets the exit code by it. */
 export function show(result: Outcome, text: string, { json }: Shared): void {
-  if (json) console.log(JSON.stringify({ ...result, text: undefined }, null, 2));
-  else console[result.ok ? 'log' : 'error'](text);
-  process.exitCode = result.blocked ? EXIT.found : result.ok ? EXIT.ok : EXIT.refused;
+  if (json) printJson({ ...result, text: undefined });
+  else if (result.ok) console.log(printable(text));
+  else console.error(printable(text));
+  process.exitCode = exitCodeOf(result);
+}
+
+function exitCodeOf({ blocked, ok }: Outcome): number {
+  if (blocked) return EXIT.found;
+  return ok ? EXIT.ok : EXIT.refused;
 }
 
 export async function askAndShow(name: Request<'command'>['name'], words: string[], options: Shared): Promise<void> {

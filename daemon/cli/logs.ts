@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { locations } from '../common/locations.js';
+import { printable } from '../common/text.js';
 import { CliError, EXIT } from './exit.js';
 
 export function register(program: Command): void {
@@ -22,8 +23,19 @@ export function register(program: Command): void {
       const tail = spawn('tail', words, { stdio: ['ignore', 'pipe', 'inherit'] });
       const end = (): boolean => tail.kill();
       process.on('SIGINT', end).on('SIGTERM', end).stdout.on('error', end);
-      createInterface(tail.stdout).on('line', (line) => process.stdout.write(pretty(line)));
+      createInterface(tail.stdout).on('line', (line) => process.stdout.write(pretty(printableLine(line))));
       await once(tail, 'close');
       if (tail.exitCode) process.exitCode = EXIT.refused;
     });
+}
+
+/** Pretty printing turns the escapes in a line of JSON back into the characters. */
+function printableLine(line: string): string {
+  try {
+    return JSON.stringify(JSON.parse(line), (_, value: unknown) =>
+      typeof value === 'string' ? printable(value) : value,
+    );
+  } catch {
+    return printable(line);
+  }
 }

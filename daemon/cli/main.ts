@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../common/locations.js';
+import { printable } from '../common/text.js';
 import { CliError, EXIT } from './exit.js';
 
 const COMMANDS = ['scars', 'forget', 'approvals', 'memory', 'import', 'status', 'demo', 'serve'];
@@ -15,10 +16,21 @@ const program = new Command('scar')
   )
   .exitOverride();
 
-// The daemon lives for months, so it leaves the other commands and their libraries unloaded.
-for (const name of process.argv[2] === 'serve' ? ['serve'] : [...COMMANDS, ...SERVICE_COMMANDS]) {
-  const { register } = (await import(`./${name}.js`)) as { register(program: Command): void };
-  register(program);
+async function load(names: string[]): Promise<void> {
+  for (const name of names) {
+    const { register } = (await import(`./${name}.js`)) as { register(program: Command): void };
+    register(program);
+  }
+}
+
+// Loading is most of a command's time, so only help and a mistyped command load them all.
+const wanted = process.argv[2] ?? '';
+const modules = [...COMMANDS, ...SERVICE_COMMANDS];
+const likeliest = modules.includes(wanted) ? wanted : 'scars';
+program.enablePositionalOptions();
+await load([likeliest]);
+if (!program.commands.some((command) => command.name() === wanted)) {
+  await load(modules.filter((name) => name !== likeliest));
 }
 
 // `scar list | head` closes the pipe early.
@@ -30,7 +42,7 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.refused;
   } else {
-    console.error(`scar: ${(error as Error).message}`);
+    console.error(printable(`scar: ${(error as Error).message}`));
     process.exitCode = error instanceof CliError ? error.exitCode : EXIT.refused;
   }
 }

@@ -35,7 +35,6 @@ function commandIn(cli: Command): string {
 }
 
 export function register(program: Command): void {
-  program.enablePositionalOptions();
   for (const [usage, description] of Object.entries(SAME_AS_SLASH)) {
     const command = homeCommand(program, usage, description);
     const takesCommand = usage.includes('<command...>');

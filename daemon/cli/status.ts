@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { count } from '../common/text.js';
+import { count, printable } from '../common/text.js';
 import { callerFor, homeCommand, type Shared } from './ask.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
+import { printJson } from './print.js';
 
 export function register(program: Command): void {
   homeCommand(program, 'status', 'show the daemon, its settings and the ledger (exit 1 on a fault)').action(
@@ -26,7 +27,8 @@ export function register(program: Command): void {
         ...(status.pauses ?? []).map((pause) => `paused    ${pause}`),
         ...problems.map((problem) => `problem   ${problem}`),
       ];
-      console.log(options.json ? JSON.stringify(status, null, 2) : lines.join('\n'));
+      if (options.json) printJson(status);
+      else console.log(printable(lines.join('\n')));
       process.exitCode = problems.length ? EXIT.found : EXIT.ok;
     },
   );

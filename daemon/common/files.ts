@@ -1,18 +1,35 @@
-import { chmodSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync, readFileSync } from 'node:fs';
-import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, constants, fsyncSync, lstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { realpathSync, renameSync, rmSync, statSync, writeFileSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
+import { syntaxFaultIn } from './json-places.js';
 import { cut, oneLine } from './text.js';
 
 export function causeOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Undefined if nothing is there. A link that leads nowhere, at the path or above it, is a fault: its disk may be away. */
+function statOf(path: string): Stats | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats) return stats;
+  let nearest = path;
+  while (!lstatSync(nearest, { throwIfNoEntry: false })) nearest = dirname(nearest);
+  if (statSync(nearest, { throwIfNoEntry: false })) return undefined;
+  throw new Error(`${nearest === path ? 'it' : `its folder ${nearest}`} is a symbolic link that leads nowhere`);
+}
+
+export function requireRegularFile(stats: Stats): void {
+  if (stats.isDirectory()) throw new Error('it is a folder, not a regular file');
+  if (stats.isFIFO()) throw new Error('it is a pipe, not a regular file');
+  if (!stats.isFile()) throw new Error('it is not a regular file');
+}
+
 /** The bytes of a regular file, or undefined if nothing is there. Throws on a folder, a pipe or too many bytes. */
 export function readBytes(path: string, maxBytes: number): Buffer | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statOf(path);
   if (!stats) return undefined;
-  if (!stats.isFile()) throw new Error('it is not a regular file');
+  requireRegularFile(stats);
   if (stats.size > maxBytes) throw new Error(`it is larger than ${maxBytes.toLocaleString('en')} bytes`);
   return readFileSync(path);
 }
@@ -25,11 +42,10 @@ export function decode(bytes: Buffer): string {
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
-  } catch (error) {
-    const position = /at position (\d+)/.exec(causeOf(error))?.[1];
-    const where = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    // eslint-disable-next-line preserve-caught-error -- the cause quotes the text
-    throw new Error(text.trim() ? `it is not valid JSON${where}` : 'it is blank, which is not valid JSON');
+  } catch {
+    throw new Error(
+      text.trim() ? `it is not valid JSON${syntaxFaultIn(text)}` : 'it is blank, which is not valid JSON',
+    );
   }
 }
 
@@ -47,16 +63,25 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   return result.data;
 }
 
+/** Without O_NONBLOCK, opening a pipe waits for its reader. */
+const REPLACE = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NONBLOCK;
+
 /**
  * Replaces a file atomically; both the bytes and the new name are on disk when this returns. write-file-atomic is
  * no use here: it ignores a short write, so on a nearly full disk it would rename a stump into place.
  */
 export function writeDurably(name: string, data: string | Buffer, mode = 0o600): void {
-  const path = existsSync(name) ? realpathSync(name) : name;
+  const path = statOf(name) ? realpathSync(name) : name;
   const draft = `${path}.tmp`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(draft, data, { mode, flush: true });
+    const file = openSync(draft, REPLACE, mode);
+    try {
+      writeFileSync(file, data);
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
     chmodSync(draft, mode);
     renameSync(draft, path);
   } catch (error) {
@@ -87,7 +112,7 @@ export class WatchedFile<T> {
 
   current(): T {
     try {
-      const stats = statSync(this.path, { throwIfNoEntry: false });
+      const stats = statOf(this.path);
       const stamp = stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
       const { seen } = this;
       if (seen?.settled && seen.stamp === stamp) return seen.value;

@@ -1,9 +1,14 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { readBytes, writeDurably } from './files.js';
+import { causeOf, readBytes, requireRegularFile, writeDurably } from './files.js';
 
 const MAX_BYTES = 32_000_000;
+/** Without O_NONBLOCK, opening a pipe or a device may wait for ever. */
+const APPEND = constants.O_RDWR | constants.O_CREAT | constants.O_APPEND | constants.O_NONBLOCK;
+
+/** Its message names the file and the cause, and holds nothing that is in the file. */
+export class UnusableFile extends Error {}
 
 /** A log with one JSON object a line. A line that does not parse is skipped, never fatal. */
 export class JsonLines<Row> {
@@ -14,7 +19,7 @@ export class JsonLines<Row> {
 
   lines(): string[] {
     return new TextDecoder()
-      .decode(readBytes(this.path, MAX_BYTES))
+      .decode(this.naming('read', () => readBytes(this.path, MAX_BYTES)))
       .split(/\r?\n/)
       .filter((line) => line.trim());
   }
@@ -31,9 +36,22 @@ export class JsonLines<Row> {
 
   /** Returns the file's new size. */
   append(line: string): number {
-    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    const file = openSync(this.path, 'a+', 0o600);
+    return this.naming('written', () => this.appendLine(line));
+  }
+
+  private naming<T>(verb: string, work: () => T): T {
     try {
+      return work();
+    } catch (error) {
+      throw new UnusableFile(`${this.path} cannot be ${verb}: ${causeOf(error)}`, { cause: error });
+    }
+  }
+
+  private appendLine(line: string): number {
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    const file = openSync(this.path, APPEND, 0o600);
+    try {
+      requireRegularFile(fstatSync(file));
       // A line torn by a crash or an editor must not swallow the next one.
       const last = Buffer.from('\n');
       readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));

@@ -11,10 +11,12 @@ import { list } from '../actions/list.js';
 import { statusOf } from '../actions/status.js';
 import { checkAsGiven, runTool } from '../actions/tools.js';
 import { decode } from '../common/files.js';
+import { UnusableFile } from '../common/json-lines.js';
 import { locations, VERSION } from '../common/locations.js';
 import { approvalResponse } from '../hosts/hermes/approval-hook.js';
 import { askingOf } from '../hosts/hermes/asking.js';
 import { inHome } from '../hosts/hermes/layout.js';
+import { shownToPerson } from '../hosts/hermes/shown.js';
 import { postToolCall, preToolCall } from '../hosts/hermes/tool-hooks.js';
 import { PROGRAM_SURFACE } from '../hosts/hermes/who.js';
 
@@ -39,6 +41,8 @@ async function answer(work: () => Outcome | Promise<Outcome>): Promise<Outcome> 
     return await work();
   } catch (error) {
     if (error instanceof Refusal) return error.outcome;
+    if (error instanceof UnusableFile)
+      return new Refusal('internal', `${error.message}.`, 'Mend the file, or move it aside.').outcome;
     const { syscall, message } = error as NodeJS.ErrnoException;
     // A system error names a file and a cause. Any other could hold a command.
     if (syscall) return new Refusal('internal', `${message}.`, 'Run `scar doctor`.').outcome;
@@ -50,7 +54,8 @@ async function runCommand(asking: Asking, { name, text, masked }: Params<'comman
   const result = await answer(() => COMMANDS[name](asking, text, masked ?? text));
   const reply = inWords(result);
   const warning = name === 'scar' ? unsavedWarning(asking) : '';
-  return { ...result, text: reply.includes(warning) ? reply : `${reply}\nWarning: ${warning}` };
+  const whole = reply.includes(warning) ? reply : `${reply}\nWarning: ${warning}`;
+  return { ...result, text: shownToPerson(asking, whole) };
 }
 
 function runImport(asking: Asking, file = inHome(asking.home.path).config): Promise<Outcome> {

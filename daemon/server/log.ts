@@ -1,38 +1,58 @@
-import { copyFileSync, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { closeSync, constants, copyFileSync, existsSync, fstatSync, ftruncateSync, mkdirSync } from 'node:fs';
+import { openSync, statSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { destination, pino, type DestinationStream, type Logger } from 'pino';
+import { printableJson } from '../common/text.js';
 
 const MAX_BYTES = 5_000_000;
+const LOOK_MS = 500;
+const APPEND = constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND | constants.O_NONBLOCK;
 
 /** JSON lines, to stdout or to a file of bounded size. A log that cannot be written never stops the guard. */
 export function createLog(file?: string): Logger {
   return pino(
-    { base: { pid: process.pid } },
-    file ? boundedFile(file) : destination({ sync: true }).on('error', () => undefined),
+    { base: { pid: process.pid }, hooks: { streamWrite: printableJson } },
+    file ? new LogFile(file) : destination({ sync: true }).on('error', () => undefined),
   );
 }
 
-function boundedFile(path: string): DestinationStream {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const file = openSync(path, 'a', 0o600);
-  let size = fstatSync(file).size;
-  // Emptied in place and not renamed, so that `tail -f` carries on.
-  const rotate = (): void => {
+class LogFile implements DestinationStream {
+  private file: number;
+
+  constructor(private readonly path: string) {
+    this.file = this.open();
+    // An idle daemon's log comes back too.
+    setInterval(() => existsSync(path) || this.write(''), LOOK_MS).unref();
+  }
+
+  write(line: string): void {
     try {
-      copyFileSync(path, `${path}.1`);
-    } finally {
-      ftruncateSync(file);
-      size = 0;
+      this.reopenIfGone();
+      if (fstatSync(this.file).size + Buffer.byteLength(line) > MAX_BYTES) this.rotate();
+      writeSync(this.file, line);
+    } catch {
+      // A full disk costs the line.
     }
-  };
-  return {
-    write(line) {
-      try {
-        if (size + line.length > MAX_BYTES) rotate();
-        size += writeSync(file, line);
-      } catch {
-        // A full disk costs the line.
-      }
-    },
-  };
+  }
+
+  private open(): number {
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    return openSync(this.path, APPEND, 0o600);
+  }
+
+  private reopenIfGone(): void {
+    if (statSync(this.path, { throwIfNoEntry: false })?.ino === fstatSync(this.file).ino) return;
+    const old = this.file;
+    this.file = this.open();
+    closeSync(old);
+  }
+
+  /** Emptied in place and not renamed, so that `tail -f` carries on. */
+  private rotate(): void {
+    try {
+      copyFileSync(this.path, `${this.path}.1`);
+    } finally {
+      ftruncateSync(this.file);
+    }
+  }
 }

@@ -9,6 +9,7 @@ import { createHandlers } from './handlers.js';
 import { createLog } from './log.js';
 import { Loopback } from './loopback.js';
 import { listenOnSocket } from './socket.js';
+import { SpareSocket } from './spare-socket.js';
 import { WorkerPool } from './workers.js';
 
 const UPKEEP_MS = 500;
@@ -35,9 +36,11 @@ export async function serve(logFile?: string): Promise<void> {
   });
   const sidecar = new Sidecar(log, settingsFile, HERMES_HOMES);
   const loopback = new Loopback(() => createApp(handlers, log), log);
+  const spare = new SpareSocket(() => createApp(handlers, log), log);
   const handlers = createHandlers({ sidecar, workers }, () => loopback.status);
   const upkeep = async (): Promise<void> => {
     sidecar.flush();
+    await spare.keep();
     await loopback.follow((await settingsFile.current()).tcp_port);
   };
 
@@ -54,7 +57,7 @@ export async function serve(logFile?: string): Promise<void> {
 
     await stopping;
     clearInterval(timer);
-    await Promise.all([close(app), loopback.follow(null)]);
+    await Promise.all([close(app), spare.close(), loopback.follow(null)]);
     sidecar.flush();
     log.info('stopped');
   } finally {

@@ -10,11 +10,17 @@ const BACKLOG = 1024;
 
 /** Listens on the socket that systemd handed over, or else on one of its own. */
 export async function listenOnSocket(server: Server): Promise<void> {
-  const path = locations.socket;
   if (process.env.LISTEN_PID === String(process.pid) && Number(process.env.LISTEN_FDS) > 0) {
     await once(server.listen({ fd: FIRST_INHERITED_FD }), 'listening');
+    // If that socket's file was deleted, the one that a killed daemon made instead may lie in its place.
+    await removeIfStale(locations.socket).catch(() => undefined);
     return;
   }
+  await listenOnPath(server);
+}
+
+export async function listenOnPath(server: Server): Promise<void> {
+  const path = locations.socket;
   const problem = socketProblem();
   if (problem) throw new Error(`${problem} Set SCAR_SOCKET to a shorter one.`);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

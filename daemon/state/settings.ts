@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Family } from '../../proto/family.js';
 import { settings as schema, type Settings } from '../../proto/settings.js';
 import { causeOf, decode, parseJson, readBytes, validate, WatchedFile, writeDurably } from '../common/files.js';
+import { lineOf } from '../common/json-places.js';
 import { DERIVED, FAMILIES, HTTP_DELETE, REPLACEABLE_IDS } from '../engine/shapes/families.js';
 
 const MAX_BYTES = 1_000_000;
@@ -23,15 +24,43 @@ interface Helpers {
   onChange(settings: Settings): void;
 }
 
+/** A fault in one item of a list. */
+class BadItem extends Error {
+  constructor(
+    message: string,
+    readonly key: string,
+  ) {
+    super(message);
+  }
+}
+
 function parseSettings(document: unknown): Settings {
   const settings = validate(schema, document);
   const fixed = FAMILIES.filter(({ id }) => !REPLACEABLE_IDS.includes(id));
   const ids = [...fixed, ...settings.families].map(({ id }) => id);
-  const repeated = ids.find((id, index) => ids.indexOf(id) !== index);
-  if (repeated) throw new Error(`families: the id ${repeated} is taken`);
-  const unknown = settings.families_off.find((id) => ![...ids, ...REPLACEABLE_IDS, DERIVED, HTTP_DELETE].includes(id));
-  if (unknown) throw new Error(`families_off: there is no family ${unknown}`);
+  const repeated = ids.findIndex((id, index) => ids.indexOf(id) !== index);
+  const own = repeated - (ids.length - settings.families.length);
+  if (repeated >= 0) throw new BadItem(`families: the id ${ids[repeated]} is taken`, `families.${own}.id`);
+  const unknown = settings.families_off.findIndex((id) => !ids.includes(id));
+  if (unknown >= 0) {
+    throw new BadItem(`families_off: there is no family ${settings.families_off[unknown]}`, `families_off.${unknown}`);
+  }
   return settings;
+}
+
+/** Adds the line to a fault that begins with its key, as in `families.0.id: ...`. */
+function withLine(fault: string, bytes: Buffer | undefined, key = fault.split(': ', 1).join()): string {
+  return bytes ? `${fault} (line ${lineOf(decode(bytes), key.split('.'))})` : fault;
+}
+
+function settingsIn(bytes: Buffer | undefined): Settings {
+  const document = documentIn(bytes);
+  try {
+    return parseSettings(document);
+  } catch (error) {
+    const key = error instanceof BadItem ? error.key : undefined;
+    throw new Error(withLine(causeOf(error), bytes, key), { cause: error });
+  }
 }
 
 const documentIn = (bytes: Buffer | undefined): unknown => (bytes ? parseJson(decode(bytes)) : {});
@@ -81,10 +110,10 @@ export class SettingsFile {
   }
 
   private versionOf(bytes: Buffer | undefined): Version {
-    const settings = parseSettings(documentIn(bytes));
+    const settings = settingsIn(bytes);
     const version: Version = {};
     const settle = (fault?: string): void => {
-      if (fault) version.problem = `${this.path}: ${fault}`;
+      if (fault) version.problem = `${this.path}: ${withLine(fault, bytes)}`;
       else version.settings = this.accept(settings, bytes);
     };
     if (hasExamples(settings)) {

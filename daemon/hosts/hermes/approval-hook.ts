@@ -7,6 +7,7 @@ import { learnFromDeny, NOTHING_TAUGHT } from '../../actions/learn.js';
 import { outcomeOf } from '../../state/approval-log.js';
 import type { Taught } from '../../state/home.js';
 import { SHELL_TOOL } from './decode.js';
+import { shownToAgent, shownToPerson } from './shown.js';
 
 type Approval = Params<'approval_response'>;
 
@@ -23,7 +24,12 @@ export async function approvalResponse(
   const { note, notice, warning, kept } = await answer;
   ledger.flush();
   const unsaved = kept ? unsavedWarning(asking) : '';
-  return { settled: !unsaved, note, notice, warning: unsaved || warning };
+  return {
+    settled: !unsaved,
+    note: note && shownToAgent(asking, note),
+    notice: notice && shownToPerson(asking, notice),
+    warning: unsaved || warning,
+  };
 }
 
 async function record(asking: Asking, approval: Approval): Promise<Taught> {

@@ -6,6 +6,7 @@ import { afterCall, beforeCall, type Decision } from '../../actions/hook.js';
 import { pythonJson } from '../../common/python-json.js';
 import { textOf } from '../../engine/request.js';
 import { decode, noteTyped } from './decode.js';
+import { shownToAgent, shownToPerson } from './shown.js';
 
 type ToolCall = Params<'pre_tool_call'>;
 
@@ -13,9 +14,9 @@ export async function preToolCall(asking: Asking, call: ToolCall): Promise<Omit<
   const decision = await decide(asking, call);
   if (decision.verdict !== 'block') noteTyped(asking, call.tool, call.arguments);
   return {
-    directive: directiveFor(decision, call),
+    directive: directiveFor(asking, decision, call),
     memory_shield: asking.settings.memory_shield.enabled,
-    notice: decision.notice,
+    notice: decision.notice && shownToPerson(asking, decision.notice),
     wants_finish: decision.wantsFinish,
   };
 }
@@ -34,10 +35,18 @@ function decide(asking: Asking, call: ToolCall): Decision | Promise<Decision> {
   );
 }
 
-function directiveFor({ verdict, message, ruleKey, guard }: Decision, call: ToolCall): Directive | null {
+function directiveFor(
+  asking: Asking,
+  { verdict, message, ruleKey, guard }: Decision,
+  call: ToolCall,
+): Directive | null {
   if (verdict === 'allow') return null;
-  if (verdict === 'block') return { action: 'block', message };
-  return { action: 'approve', message, rule_key: guard === 'memory' ? `${ruleKey}:${fingerprintOf(call)}` : ruleKey };
+  if (verdict === 'block') return { action: 'block', message: shownToAgent(asking, message) };
+  return {
+    action: 'approve',
+    message: shownToPerson(asking, message),
+    rule_key: guard === 'memory' ? `${ruleKey}:${fingerprintOf(call)}` : ruleKey,
+  };
 }
 
 /** The "always" answers that people have stored with the memory shield depend on this exact form. */

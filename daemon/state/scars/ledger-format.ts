@@ -67,7 +67,7 @@ export function parseForeign(bytes: Buffer, utcOffset: number | undefined): Omit
         { ...shellScar({ danger_tokens: sortedSet(row.danger_tokens) }, row.preview, recorded_at), source: 'imported' },
       ];
     } catch (error) {
-      throw new Error(`line ${index + 1}: ${(error as Error).message.replace(' at line 1', '')}`, { cause: error });
+      throw new Error(`line ${index + 1}: ${(error as Error).message.replace(/ at line 1\b/, '')}`, { cause: error });
     }
   });
 }
