@@ -42,7 +42,7 @@ export function ask(name: Request<'command'>['name'], words: string[], options: 
 /** Prints a result, and sets the exit code by it. */
 export function show(result: Outcome, text: string, { json }: Shared): void {
   if (json) printJson({ ...result, text: undefined });
-  else if (result.ok) console.log(printable(text));
+  else if (result.ok) process.stdout.write(`${printable(text)}\n`);
   else console.error(printable(text));
   process.exitCode = exitCodeOf(result);
 }

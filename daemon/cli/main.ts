@@ -1,48 +1,17 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { VERSION } from '../common/locations.js';
 import { printable } from '../common/text.js';
+import { askAndShow } from './ask.js';
 import { CliError, EXIT } from './exit.js';
-
-const COMMANDS = ['scars', 'forget', 'approvals', 'memory', 'import', 'status', 'demo', 'serve'];
-const SERVICE_COMMANDS = ['setup', 'uninstall', 'start', 'stop', 'doctor', 'logs'];
-
-const program = new Command('scar')
-  .description('Remembers the command you denied in Hermes Agent, and stops that shape before it runs again.')
-  .version(VERSION)
-  .addHelpText(
-    'after',
-    '\nExit codes: 0 done, 1 would be blocked or a fault was found, 2 refused or bad usage, 3 no daemon.',
-  )
-  .exitOverride();
-
-async function load(names: string[]): Promise<void> {
-  for (const name of names) {
-    const { register } = (await import(`./${name}.js`)) as { register(program: Command): void };
-    register(program);
-  }
-}
-
-// Loading is most of a command's time, so only help and a mistyped command load them all.
-const wanted = process.argv[2] ?? '';
-const modules = [...COMMANDS, ...SERVICE_COMMANDS];
-const likeliest = modules.includes(wanted) ? wanted : 'scars';
-program.enablePositionalOptions();
-await load([likeliest]);
-if (!program.commands.some((command) => command.name() === wanted)) {
-  await load(modules.filter((name) => name !== likeliest));
-}
 
 // `scar list | head` closes the pipe early.
 process.stdout.on('error', () => undefined);
 
+const words = process.argv.slice(2).join(' ');
 try {
-  await program.parseAsync();
+  // The commonest command has nothing to parse, and loading the parser would be a third of its time.
+  if (words === 'list' || words === 'list --json') await askAndShow('scar', ['list'], { json: words !== 'list' });
+  else await import('./program.js');
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.refused;
-  } else {
-    console.error(printable(`scar: ${(error as Error).message}`));
-    process.exitCode = error instanceof CliError ? error.exitCode : EXIT.refused;
-  }
+  console.error(printable(`scar: ${(error as Error).message}`));
+  process.exitCode = error instanceof CliError ? error.exitCode : EXIT.refused;
 }

@@ -1,5 +1,6 @@
 /** What a terminal, an editor or a chat app would act on: controls, direction marks and line separators. */
-const ACTIVE = /(?![\n\t])[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
+// eslint-disable-next-line no-control-regex -- \p{Cc} and its kin would load Unicode tables on every command's start
+const ACTIVE = /[\0-\x08\x0B-\x1F\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069\uD800-\uDFFF]/gu;
 
 /** Lines with no control or direction characters, safe to show in a terminal. */
 export function printable(text: string): string {

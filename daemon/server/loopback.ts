@@ -26,7 +26,7 @@ function refusalOf(
 ): [number, string] | undefined {
   if (origin !== undefined) return [403, 'requests with an Origin are refused'];
   if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host)) return [403, 'the Host must be 127.0.0.1 or localhost'];
-  const given = /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
+  const given = /^bearer +(\S*)$/i.exec(authorization)?.[1] ?? '';
   return timingSafeEqual(digest(given), digest(token)) ? undefined : [401, 'a valid bearer token is needed'];
 }
 

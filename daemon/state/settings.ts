@@ -41,7 +41,8 @@ function parseSettings(document: unknown): Settings {
   const repeated = ids.findIndex((id, index) => ids.indexOf(id) !== index);
   const own = repeated - (ids.length - settings.families.length);
   if (repeated >= 0) throw new BadItem(`families: the id ${ids[repeated]} is taken`, `families.${own}.id`);
-  const unknown = settings.families_off.findIndex((id) => !ids.includes(id));
+  const known = [...ids, ...REPLACEABLE_IDS, DERIVED, HTTP_DELETE];
+  const unknown = settings.families_off.findIndex((id) => !known.includes(id));
   if (unknown >= 0) {
     throw new BadItem(`families_off: there is no family ${settings.families_off[unknown]}`, `families_off.${unknown}`);
   }

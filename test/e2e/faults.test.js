@@ -1,13 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import fs, { closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { connect } from 'node:net';
 import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import t from 'tap';
+import { writeDurably } from '../../dist/daemon/common/files.js';
 import { readJson, readText, Rig, until, write } from '../support/rig.js';
 
 t.setTimeout(900_000);
@@ -31,35 +33,56 @@ function denial(home, command) {
   };
 }
 
-t.test('kill -9 at 200 random moments during writes', async (t) => {
-  t.setTimeout(900_000);
-  const delays = fc.sample(fc.noBias(fc.nat(40)), { seed: 1, numRuns: 200 });
-  const lane = async (moments) => {
-    const rig = await Rig.start(t, { families: [counter], max_scars: 2000, approval_log: false });
-    const acknowledged = [];
-    let next = 1;
-    for (const delay of moments) {
-      const write = async () => {
-        const command = ['count', ...wordsFor(next++)].join(' ');
-        if ((await rig.rpc('approval_response', denial(rig.home, command))).settled) acknowledged.push(command);
-      };
-      await write();
-      const writers = Array.from({ length: 3 }, async () => {
-        for (;;) await write();
-      }).map((writer) => writer.catch(() => {}));
-      await sleep(delay);
-      await rig.stopDaemon('SIGKILL');
-      await Promise.all(writers);
-      const stored = new Set(readJson(rig.ledger).scars.map(({ preview }) => preview));
-      const lost = acknowledged.filter((command) => !stored.has(command));
-      if (lost.length) return t.same(lost, [], 'an acknowledged deny was lost');
-      await rig.startDaemon();
-    }
-    t.ok((await rig.scars()).length >= acknowledged.length && acknowledged.length >= moments.length, 'all were kept');
-    const drafts = readdirSync(dirname(rig.ledger)).filter((name) => name.startsWith('ledger.json.'));
-    t.ok(drafts.length <= 1, 'drafts do not pile up');
+// A stopped process leaves on disk just what a killed one would, and needs no restart. Every 25th is really killed.
+t.test('a stop or a kill -9 at 200 random moments during writes', async (t) => {
+  const rig = await Rig.start(t, { families: [counter], max_scars: 2000, approval_log: false });
+  const delays = fc.sample(fc.noBias(fc.nat(20)), { seed: 1, numRuns: 200 });
+  const acknowledged = [];
+  let next = 1;
+  const deny = async () => {
+    const command = ['count', ...wordsFor(next++)].join(' ');
+    if ((await rig.rpc('approval_response', denial(rig.home, command))).settled) acknowledged.push(command);
   };
-  await Promise.all([lane(delays.slice(0, 100)), lane(delays.slice(100))]);
+  const lost = () => {
+    const stored = new Set(readJson(rig.ledger).scars.map(({ preview }) => preview));
+    return acknowledged.filter((command) => !stored.has(command));
+  };
+
+  await deny();
+  const first = { text: readText(rig.ledger), file: openSync(rig.ledger) };
+  for (const [moment, delay] of delays.entries()) {
+    const writes = Promise.allSettled([deny(), deny()]);
+    await sleep(delay);
+    const kills = moment % 25 === 24;
+    if (kills) await rig.stopDaemon('SIGKILL');
+    else rig.daemon.kill('SIGSTOP');
+    if (lost().length) return t.same(lost(), [], 'an acknowledged deny was lost');
+    if (!kills) rig.daemon.kill('SIGCONT');
+    await writes;
+    if (kills) await rig.startDaemon();
+  }
+  t.same(lost(), []);
+  t.ok((await rig.scars()).length >= acknowledged.length && acknowledged.length >= delays.length, 'all were kept');
+  t.ok(readText(first.file) === first.text, 'no ledger is changed in place, however briefly');
+  closeSync(first.file);
+  const drafts = readdirSync(dirname(rig.ledger)).filter((name) => name.startsWith('ledger.json.'));
+  t.ok(drafts.length <= 1, 'drafts do not pile up');
+});
+
+t.test('the bytes are on disk before the new name, and the name before the answer', async (t) => {
+  const path = `${t.testdir()}/ledger.json`;
+  const steps = [];
+  const { fsyncSync, renameSync } = fs;
+  fs.fsyncSync = (file) => steps.push(fs.fstatSync(file).isDirectory() ? 'sync the folder' : 'sync the file');
+  fs.renameSync = () => steps.push('rename');
+  syncBuiltinESMExports();
+  try {
+    writeDurably(path, 'a');
+  } finally {
+    Object.assign(fs, { fsyncSync, renameSync });
+    syncBuiltinESMExports();
+  }
+  t.same(steps, ['sync the file', 'rename', 'sync the folder']);
 });
 
 async function survivesUnwritable(t, rig, cause, mend) {

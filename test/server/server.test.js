@@ -39,6 +39,13 @@ t.test('JSON-RPC 2.0', async (t) => {
       JSON.stringify(body).slice(0, 60),
     );
   }
+  for (const [params, limit] of [
+    [`{"a":${'['.repeat(100)}${']'.repeat(100)}}`, /nested more than 64 deep/],
+    [`{"a":[${'1,'.repeat(60_000)}1]}`, /more than 50000 values/],
+  ]) {
+    const { body } = await rig.http(`{"jsonrpc":"2.0","id":1,"method":"ping","params":${params}}`);
+    t.match(body, { error: { code: -32600, message: limit } });
+  }
   const oversized = await rig.http(undefined, { headers: { 'content-length': 5_000_000 } });
   t.match(oversized, { status: 413, body: { error: { message: /larger than 4194304 bytes/ } } });
 

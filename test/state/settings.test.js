@@ -26,7 +26,10 @@ t.test('an edit takes effect at once; a bad one keeps the last good settings, ac
     [{ families_off: ['gti'] }, 'families_off: there is no family gti'],
     [{ families: [{ ...DROP_QUEUE, id: 'rm' }] }, 'families: the id rm is taken'],
     [{ families: [{ ...DROP_QUEUE, rules: [{ command: '/(/' }] }] }, 'families.0.rules.0.command: holds a /pattern/'],
-    [{ families: [{ ...DROP_QUEUE, valued: '-x' }] }, 'families.0.examples.match.0: the rules do not match it'],
+    [
+      { families: [{ ...DROP_QUEUE, rules: [{ command: 'mq drain' }] }] },
+      'families.0.examples.match.0: the rules do not match it',
+    ],
     ['{"reach": }', 'it is not valid JSON'],
   ];
   for (const [content, cause] of bad) {

@@ -6,7 +6,7 @@ import { check } from 'recheck';
 import ts from 'typescript';
 
 /** Modules that run when they are imported. */
-const PROGRAMS = /\/(?:main|worker)\.ts$/;
+const PROGRAMS = /(?:cli\/(?:main|program)|server\/worker)\.ts$/;
 
 /** A sample of what is built anew for each call, by the expression that builds it. */
 const BUILT_PER_CALL = {
@@ -97,6 +97,15 @@ function addOfShim() {
   }
 }
 
+/** recheck proves what it can with an automaton, and searches for a slow input where that is too large or cannot apply. */
+async function judge(source, flags) {
+  const settings = { randomSeed: 1, maxIteration: 3, maxGenerationSize: 30, maxInitialGenerationSize: 100 };
+  const result = await check(source, flags, { ...settings, timeout: 5000 });
+  return result.status === 'unknown'
+    ? check(source, flags, { ...settings, checker: 'fuzz', timeout: 120_000 })
+    : result;
+}
+
 const files = [...filesIn('daemon', '.ts'), ...filesIn('proto', '.ts')];
 const builders = await addBuiltAtLoad(files);
 for (const file of files) addWritten(file, builders.has(file));
@@ -108,12 +117,7 @@ addOfShim();
 const wanted = ({ place }) => process.argv.length === 2 || process.argv.slice(2).some((text) => place.includes(text));
 const chosen = [...patterns.values()].filter(wanted);
 for (const { place, source, flags } of chosen) {
-  // Steps decide, not the clock, so a busy machine gives the same answer.
-  const limits = { timeout: 120_000, seedingTimeout: null, incubationTimeout: null, attackTimeout: null };
-  const { status, complexity, attack, error } = await check(source, flags.replace('d', ''), {
-    ...limits,
-    randomSeed: 1,
-  });
+  const { status, complexity, attack, error } = await judge(source, flags.replace('d', ''));
   if (status === 'safe') continue;
   const why = status === 'vulnerable' ? `${complexity.summary} on ${attack.pattern}` : `not judged (${error.kind})`;
   console.error(`${place}: /${source}/${flags}\n  ${why}`);

@@ -62,7 +62,7 @@ export function report(all: Row[], { title, view, select }: Query, now: number, 
 /** A plugin that makes a fresh rule key for every call would otherwise fill the table with groups of one. */
 function patternOf({ pattern }: Row): string {
   const plugin = /^plugin_rule:[^:/]+/.exec(pattern)?.[0];
-  return plugin?.replace(/(?<!:)[-_.][0-9a-f-]{8,}$/, '') ?? pattern;
+  return plugin?.replace(/(?<!:)[-_.][0-9a-f-]{8,64}$/, '') ?? pattern;
 }
 
 function groups(rows: Row[], by: Grouping, utcOffset?: number): Group[] {

@@ -55,7 +55,7 @@ function daemonsHoldingSocket(): number[] {
   }
   const links = readFileSync('/proc/net/unix', 'utf8')
     .split('\n')
-    .map((row) => /^(?:\S+ +){6}(\d+) (.*)$/.exec(row))
+    .map((row) => /^(?:[0-9a-f:]+ +){6}(\d+) (.*)$/i.exec(row))
     .flatMap((row) => (row?.[2] === locations.socket ? [`socket:[${row[1]}]`] : []));
   const holdsSocket = (pid: number): boolean | undefined =>
     unlessGone(() => readdirSync(`/proc/${pid}/fd`))?.some((fd) =>

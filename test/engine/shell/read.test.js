@@ -234,9 +234,11 @@ t.test('limits', async (t) => {
   t.match(limitOf('#'.repeat(200_001)), /longer than 200,000/);
   t.equal(limitOf(`${'eval '.repeat(8)}ls`), undefined);
   t.match(limitOf(`${'eval '.repeat(9)}ls`), /shells more than 8 deep/);
+  t.match(limitOf(`${'nice '.repeat(9)}ls`), /more than 8/);
   t.equal(limitOf('for i in {1..1000000}; do touch f$i; done'), undefined, 'a long run of numbers is ordinary');
   t.same(shapesOf(`${'nice '.repeat(9)}ls; rm -rf x`), [RF], 'the rest of the call is still read');
   t.equal(readShell(`echo $(${'nice '.repeat(9)}ls)`, 'classic').limit, undefined, 'what is not read is past no limit');
+  t.match(limitOf(`a=xx; ${'a=$a$a; '.repeat(22)}`), /expands to more than 6,000,000/);
   const hostile = {
     braces: `echo ${'{a,b}'.repeat(60)}`,
     variables: `a=xx; ${'a=$a$a; '.repeat(60)}`,
