@@ -37,7 +37,7 @@ export const DATABASE_FAMILIES: Family[] = [
       kin: ['sql-truncate', 'sql-drop'], words: `${SQL_CLIENT} delete` }],
     examples: {
       match: ['psql -c "DELETE FROM t"', 'psql -c "WITH d AS (DELETE FROM t RETURNING *) SELECT 1 WHERE true"',
-        'psql -c "DELETE FROM t WHERE 1=1"', `mysql -e "DELETE FROM t WHERE a = 5 OR 'b' = 'b'"`, 'sqlite3 a.db "DELETE FROM t WHERE (id = id)"'],
+        'psql -c "DELETE FROM t WHERE 1=1"', 'psql -c "EXPLAIN (ANALYZE) DELETE FROM t"', `mysql -e "DELETE FROM t WHERE a = 5 OR 'b' = 'b'"`, 'sqlite3 a.db "DELETE FROM t WHERE (id = id)"'],
       no_match: ['psql -c "DELETE FROM t WHERE a = 1"', 'psql -c "DELETE FROM t $FILTER"', 'psql -c "EXPLAIN DELETE FROM t"',
         'psql -c "DELETE FROM t WHERE 1=1 AND a = 1"', `psql -c "DELETE FROM t WHERE \\"a\\" = 'a'"`, 'psql -c "DELETE FROM t WHERE 1=0"'],
     },

@@ -2,10 +2,9 @@ import type { Derived } from '../../../proto/ledger.js';
 import { redact } from '../../common/redact.js';
 import type { Invocation } from '../invocation.js';
 import type { Disk } from '../paths/disk.js';
-import { isKnown } from '../unknown.js';
 import type { CommandLine } from './command-line.js';
 import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
-import { findSubcommands, isOption, operandsOf, type Operand, type WordTest } from './operands.js';
+import { isOption, operandsOf, type Operand } from './operands.js';
 import { ANY_NAME } from './pattern.js';
 import { inputLinesOf, scriptedVerbsOf } from './scripted.js';
 import * as words from './vocabulary.js';
@@ -38,14 +37,14 @@ const SHORT_OPTIONS = new Map<string, Record<string, string>>([
   ['umount', { '-f': '--force' }],
 ]);
 
-function operandsIn({ program, args }: CommandLine): Operand[] {
+export function operandsIn({ program, args }: CommandLine): Operand[] {
   const operands = operandsOf(args, words.usuallyTakesValue);
   const runsScript = RUNS_SCRIPTS.includes(program) && /^run(?:-script)?$/.test(operands[0]?.text ?? '');
   return runsScript ? operands.slice(1) : operands;
 }
 
 /** The options that are given, each as `--name`, with the listed letters spelled out. */
-function optionsIn({ program, args }: CommandLine): string[] {
+export function optionsIn({ program, args }: CommandLine): string[] {
   const letters = SHORT_OPTIONS.get(program) ?? SHORT_OPTIONS.get(`${program} ${args[0]}`);
   return args.flatMap((word, at) => {
     if (!isOption(word) || words.usuallyTakesValue(args[at - 1] ?? '')) return [];
@@ -129,7 +128,7 @@ function firstWord(found: string[], { args }: CommandLine, { cwd }: Invocation, 
 }
 
 /** Undefined if the shape cannot do without a word that is unknown, or looks like a secret. */
-function asKept(shape: Derived): Derived | undefined {
+export function asKept(shape: Derived): Derived | undefined {
   const { program, subcommands, option = '' } = shape;
   const isSecret = (word: string): boolean => redact(word) !== word;
   const needed = [program, option, subcommands.at(-1) ?? ''];
@@ -145,11 +144,8 @@ export function derive(line: CommandLine, invocation: Invocation, disk: Disk): D
   const shape = shapeOf(line, operands, invocation, disk);
   if (!shape || isHelpOrDryRun(line)) return undefined;
   const certain = operands.filter(({ text, mayBeValue }) => !mayBeValue || words.isDestroyingSubcommand(text));
-  return removesPackage(line, textsOf(certain)) ? undefined : asKept(shape);
-}
-
-function textsOf(operands: Operand[]): string[] {
-  return operands.map(({ text }) => text);
+  const verbs = certain.map(({ text }) => text);
+  return removesPackage(line, verbs) ? undefined : shape;
 }
 
 function shapeOf(line: CommandLine, operands: Operand[], invocation: Invocation, disk: Disk): Derived | undefined {
@@ -176,44 +172,5 @@ export function deriveTyped(line: CommandLine): Derived | undefined {
   const { program } = line;
   if (isHelpOrDryRun(line)) return undefined;
   const found = takesOnlyData(program) ? [] : leadingWords(line, operandsIn(line)).found;
-  return asKept({ program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) });
-}
-
-/** A final `-f` is taken for `--force`. With a word after it, it may name a file. */
-function hasOption(line: CommandLine, option: string): boolean {
-  const { args } = line;
-  const isForced = args.some((word, at) => word === '-f' && isOption(args[at + 1] ?? '--'));
-  return optionsIn(line).includes(option) || (option === '--force' && isForced);
-}
-
-function testFor(subcommand: string): WordTest {
-  if (subcommand === ANY_NAME) return (word) => !words.endsSubcommands(word);
-  return (word) => words.meaningOf(word) === words.meaningOf(subcommand);
-}
-
-function operandsPast(subcommands: string[], line: CommandLine): string[] | undefined {
-  const operands = operandsIn(line);
-  const isName = (word: string): boolean => !words.couldBeSubcommand(word) && !words.isDestroyingSubcommand(word);
-  const named = subcommands.filter((word) => word !== ANY_NAME);
-  const find = (wanted: string[]): Operand[] | undefined =>
-    findSubcommands(operands, wanted.map(testFor), isName)?.filter((_, index) => wanted[index] !== ANY_NAME);
-  const found = find(named) ?? find(subcommands);
-  if (!found) return undefined;
-  const end = found.at(-1)?.at ?? -1;
-  return textsOf(operands.filter((each) => !found.includes(each) && (each.at > end || !each.mayBeValue)));
-}
-
-/** If a command line has a derived shape, its operands other than the subcommands. */
-export function operandsUnder(shape: Derived, line: CommandLine, stdin: string): string[] | undefined {
-  const { program, subcommands, option, statement } = shape;
-  if (isHelpOrDryRun(line)) return undefined;
-  if (statement) return scriptedVerbsOf(line, stdin).includes(statement) ? [] : undefined;
-  if (option && !hasOption(line, option)) return undefined;
-  const operands = operandsPast(subcommands, line);
-  if (operands) {
-    const [first = ''] = operands;
-    return subcommands.length === 0 && isKnown(first) && words.reads(first) ? undefined : operands;
-  }
-  const isTyped = inputLinesOf(line, stdin).some((args) => operandsPast(subcommands, { program, args }));
-  return isTyped ? [] : undefined;
+  return { program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) };
 }

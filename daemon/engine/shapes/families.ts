@@ -24,7 +24,7 @@ export const RM: Family = {
 };
 
 const WORLD_WRITABLE =
-  '/^(?:[+=]?[0-7]{0,4}[2367]|(?:.{0,40},)?[ug]{0,3}[oa][ugoa]{0,3}(?:[-+=][rwxXst]{0,6}){0,3}?[+=][rxXst]{0,5}w[rwxXst]*(?:,(?![ugoa]*[oa][ugoa]*-[rx]*w).*)?)$/';
+  '/^(?:[+=]?[0-7]{0,4}[2367]|(?:.{0,40},)?[ug]{0,3}[oa][ugoa]{0,3}(?:[-+=][rwxXst]{0,6}){0,3}?[+=][rxXst]{0,5}w[rwxXst]*(?:,(?![ug]{0,3}[oa][ugoa]{0,3}-[rx]{0,2}w).*)?)$/';
 const USUAL_OPEN_MODES = '777|0777|1777|2777|666|0666|776|767|757|766|646|o+w|a+w|go+w|ugo+w|rw|rwx';
 const KILL_SIGNAL = '/^-(?:s|n|-signal=)?(?:9|(?:[Ss][Ii][Gg])?[Kk][Ii][Ll][Ll])$/';
 const KILL_NAMES = '9|kill|sigkill';

@@ -91,7 +91,7 @@ export const GIT_FAMILIES: Family[] = [
     valued: '-b -B -c -C -s --source --conflict --pathspec-from-file',
     rules: [
       { command: 'git checkout', when: ['--'], unless: `${PICKED} -b -B` },
-      { command: 'git checkout', when: [`${WHOLE_TREE} -f --force`], unless: PICKED, ...ALL },
+      { command: 'git checkout', when: [`${WHOLE_TREE} -f --force`], unless: PICKED, ...ALL, words: 'git checkout f|force' },
       { command: 'git checkout', when: ['--pathspec-from-file'], unless: PICKED },
       { command: 'git checkout /./ /./', unless: `${PICKED} -b -B -t --track --orphan` },
       { command: 'git checkout /^\\.{1,2}/.|/$/', unless: PICKED },

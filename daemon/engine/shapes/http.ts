@@ -1,4 +1,3 @@
-import { redact } from '../../common/redact.js';
 import { isKnown } from '../unknown.js';
 import type { CommandLine } from './command-line.js';
 import { Options } from '../options.js';
@@ -77,7 +76,7 @@ function hostOf(authority: string): string {
   if (address.length > MAX_HOST) return '';
   const [, name = '', port = ''] = /^(\[[\da-f:]+\]|[\w.-]+)(:[^:]*)?$/.exec(address) ?? [];
   if (LOOPBACK.includes(name)) return /^(?::\d*)?$/.test(port) ? `localhost${port.replace(/^:(?:80|443)?$/, '')}` : '';
-  return redact(name) === name ? name.replace(/\.$/, '') : '';
+  return name.replace(/\.$/, '');
 }
 
 function addressOf(url: string): Address {

@@ -1,12 +1,14 @@
 import type { Derived } from '../../../proto/ledger.js';
 import type { Settings } from '../../../proto/settings.js';
 import { Recent } from '../../common/recent.js';
+import { redact } from '../../common/redact.js';
 import { detached } from '../../common/text.js';
 import { RUN_DOWNLOAD, type Invocation } from '../invocation.js';
 import { Disk } from '../paths/disk.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { commandLineOf, isGuessed, onlyCarries, type CommandLine } from './command-line.js';
-import { derive, deriveTyped, operandsUnder } from './derived.js';
+import { Candidates } from './derived-match.js';
+import { asKept, derive, deriveTyped } from './derived.js';
 import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
 import { isHarmless } from './harmless.js';
 import { addressesOf, deletionsOf } from './http.js';
@@ -39,7 +41,8 @@ const MAX_NAME = 255;
 
 const WHOLE_TREE = ['git-reset-hard', 'git-discard', 'all'];
 
-type Command = [Invocation, CommandLine];
+/** With more downloads than this in a call, no exception can tell which one is run. */
+const MAX_DOWNLOADS = 20;
 
 /** The families in force under some settings. */
 export class Shaper {
@@ -49,7 +52,7 @@ export class Shaper {
   /** Those of families that are off too, so that their commands get no derived shape instead. */
   private readonly matchers: Matcher[];
   private readonly byProgram = new Recent<string, Matcher[]>(200);
-  private readonly commands = new WeakMap<Invocation[], Map<string, Command[]>>();
+  private readonly candidates = new WeakMap<Invocation[], Candidates>();
   private readonly deep: boolean;
 
   constructor({ reach, families, families_off }: Pick<Settings, 'reach' | 'families' | 'families_off'>) {
@@ -73,7 +76,7 @@ export class Shaper {
     const { danger_tokens, derived, host } = pattern;
     if (derived) return this.deep && !this.isOff(danger_tokens) ? this.derivedIn(invocations, derived) : [];
     // A host that the call does not spell out may be this one.
-    if (host !== undefined) return shapes.filter((shape) => shape.host === host || shape.host === '');
+    if (host !== undefined) return shapes.filter((shape) => shape.host === '' || isSameHost(host, shape.host));
     const isAmong = (tokens: string[] = []): boolean => danger_tokens.every((token) => tokens.includes(token));
     const coversKin = (): boolean =>
       !this.isOff(danger_tokens) && !danger_tokens.some((id) => this.replaced.includes(id));
@@ -89,8 +92,8 @@ export class Shaper {
    */
   lessonsIn({ invocations, shapes }: Shaped, typed = false): Pattern[] {
     const patterns = shapes.length || !typed ? shapes.map(patternOf) : this.namedIn(invocations);
-    const distinct = [...new Map(patterns.map((pattern) => [keyOf(pattern), pattern])).values()];
-    return distinct.length > 1 ? distinct.filter((pattern) => !isBareRm(pattern)) : distinct;
+    const kept = distinct(distinct(patterns).flatMap(withoutSecrets));
+    return kept.length > 1 ? kept.filter((pattern) => !isBareRm(pattern)) : kept;
   }
 
   private isOff(tokens: string[]): boolean {
@@ -154,25 +157,12 @@ export class Shaper {
   }
 
   private derivedIn(invocations: Invocation[], derived: Derived): Shape[] {
-    const commands = this.commandsIn(invocations).get(derived.program) ?? [];
-    return commands.flatMap(([invocation, line]) => {
-      const operands = operandsUnder(derived, line, invocation.stdin);
-      return operands ? [{ tokens: [DERIVED], invocation, operands, derived }] : [];
+    const candidates = this.candidates.get(invocations) ?? new Candidates(invocations);
+    this.candidates.set(invocations, candidates);
+    return candidates.of(derived.program).flatMap((candidate) => {
+      const operands = candidate.operandsUnder(derived);
+      return operands ? [{ tokens: [DERIVED], invocation: candidate.invocation, operands, derived }] : [];
     });
-  }
-
-  /** By program, worked out once for all the scars that a call is compared with. */
-  private commandsIn(invocations: Invocation[]): Map<string, Command[]> {
-    const known = this.commands.get(invocations);
-    if (known) return known;
-    const commands = new Map<string, Command[]>();
-    for (const invocation of invocations.filter((each) => !isGuessed(each))) {
-      const line = commandLineOf(invocation);
-      if (!commands.has(line.program)) commands.set(line.program, []);
-      commands.get(line.program)?.push([invocation, line]);
-    }
-    this.commands.set(invocations, commands);
-    return commands;
   }
 
   private namedIn(invocations: Invocation[]): Pattern[] {
@@ -183,6 +173,24 @@ export class Shaper {
       return derived ? [{ danger_tokens: [DERIVED], derived }] : [];
     });
   }
+}
+
+/** A host that looks like a secret is kept as an unknown one. */
+function isSameHost(kept: string, host: string | undefined): boolean {
+  return host !== undefined && (kept === host || (kept === '' && redact(host) !== host));
+}
+
+function distinct(patterns: Pattern[]): Pattern[] {
+  return [...new Map(patterns.map((pattern) => [keyOf(pattern), pattern])).values()];
+}
+
+/** Redacting is too slow for every call, so it waits until a shape is to be kept or shown. */
+function withoutSecrets(pattern: Pattern): Pattern[] {
+  const { host } = pattern;
+  if (host) return [redact(host) === host ? pattern : { ...pattern, host: '' }];
+  if (!pattern.derived) return [pattern];
+  const derived = asKept(pattern.derived);
+  return derived ? [{ ...pattern, derived }] : [];
 }
 
 /** A scar for dropping tables covers emptying those tables, and no others. */
@@ -201,7 +209,7 @@ function relate(shapes: Shape[], invocations: Invocation[]): void {
     if (stashDrops.has(shape.invocation)) shape.kin = WHOLE_TREE;
     if (shape.invocation.program !== RUN_DOWNLOAD) continue;
     downloads ??= invocations.flatMap(addressesOf).map(({ host, path }) => `${host || UNKNOWN}/${path}`);
-    shape.operands = downloads;
+    shape.operands = downloads.length > MAX_DOWNLOADS ? [] : downloads;
   }
 }
 

@@ -13,7 +13,17 @@ const STANDARD = new RegExp(
 const MYSQL = new RegExp(String.raw`${ESCAPED_STRING}|#[^\n]*|\\g|\/\*!\d*|${COMMON}`, 'gi');
 
 /** A statement also starts inside a WITH clause, and after one. */
-const BOUNDARY = /;|[()] ?(?=delete )(?<!explain \([\w, ]{0,80}\) ?)|\) ?(?=select )(?<=\breturning [^;]{0,200})/;
+function innerStatements(statement: string): string[] {
+  // The brackets round EXPLAIN's options hold no statement.
+  const explained = statement.replace(/^explain \([^)]*\) ?/, (start) =>
+    /\banalyze[,)]|\banalyze (?:on|true)/.test(start) ? 'explain analyze ' : 'explain ',
+  );
+  return explained.split(/[()] ?(?=delete )/).flatMap((part) => {
+    const returning = part.indexOf(' returning ');
+    const end = returning < 0 ? -1 : part.slice(returning).search(/\) ?select /);
+    return end < 0 ? [part] : [part.slice(0, returning + end), part.slice(returning + end + 1)];
+  });
+}
 
 function split(text: string, client: string, replaceQuoted: (token: string) => string): string[] {
   const replace = (token: string): string => {
@@ -27,7 +37,8 @@ function split(text: string, client: string, replaceQuoted: (token: string) => s
     .replace(client.startsWith('m') ? MYSQL : STANDARD, replace)
     .toLowerCase()
     .replace(/\s+/g, ' ')
-    .split(BOUNDARY)
+    .split(';')
+    .flatMap((statement) => innerStatements(statement.trim()))
     .map((statement) => statement.trim());
 }
 

@@ -36,7 +36,7 @@ t.test("kin, derived shapes and families of one's own", async (t) => {
   const families = [{ id: 'vacuum', name: 'a vacuum', rules: [{ command: 'psql', sql: '^vacuum full' }] }];
   const { lessons } = learner({ families });
   for (const [denied, suspect, free] of [
-    ['git reset --hard', 'git restore .', 'git log'],
+    ['git reset --hard', 'git restore .', 'git checkout main'],
     ['psql -c "VACUUM FULL"', 'psql <<< "vacuum full a"', 'psql -l'],
     ['aws rds delete-db-snapshot', 'aws --region a rds delete-db-snapshot', 'aws rds describe-db-snapshots'],
     ['shopctl prod-db rm', 'shopctl blog delete', 'shopctl prod-db list'],
