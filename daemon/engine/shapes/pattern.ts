@@ -1,7 +1,6 @@
 import type { Family, Rule } from '../../../proto/family.js';
 import type { Derived, Scar } from '../../../proto/ledger.js';
 import { familiesWith, RM } from './families.js';
-import type { Shape } from './shapes.js';
 import { spellingsOf } from './vocabulary.js';
 
 // What can be said of a scar without a call to compare it with. Nothing here runs a family's patterns.
@@ -13,7 +12,7 @@ export type Pattern = Pick<Scar, 'danger_tokens' | 'derived' | 'host'> & Partial
 export const ANY_NAME = '*';
 
 /** What a scar keeps of a shape. */
-export function patternOf({ tokens, derived, host }: Pick<Shape, 'tokens' | 'derived' | 'host'>): Pattern {
+export function patternOf({ tokens, derived, host }: { tokens: string[] } & Pick<Scar, 'derived' | 'host'>): Pattern {
   if (derived) return { danger_tokens: tokens, derived };
   return host === undefined ? { danger_tokens: tokens } : { danger_tokens: tokens, host };
 }

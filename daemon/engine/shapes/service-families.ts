@@ -14,7 +14,8 @@ const DRY_RUN = '/^--dry-run(?:=(?!none|false).*)?$/';
 
 export const SYSTEMCTL_VALUED =
   '-H --host -M --machine -s --signal -t --type -p --property --root --kill-whom --job-mode -n --lines -o --output';
-const GATEWAY_UNIT = '/^(?:hermes-gateway|(?:gui/\\d+/)?ai\\.hermes\\.gateway)/';
+/** In the name of its systemd unit, and of its launchd job. */
+const GATEWAY_UNIT = '/hermes[-.]gateway/';
 
 // prettier-ignore
 export const SERVICE_FAMILIES: Family[] = [
