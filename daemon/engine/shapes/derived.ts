@@ -88,7 +88,7 @@ function leadingWords({ program, args }: CommandLine, operands: Operand[]): Lead
     const isVerb = words.isDestroyingSubcommand(text) && !isBuildStep(text, found, next);
     const followsLongOption = args[at - 1]?.startsWith('--') === true;
     const before = found.filter((word) => word !== ANY_NAME);
-    if (mayBeValue && !isVerb && (before.length > 0 || !words.endsSubcommands(text))) {
+    if (mayBeValue && !isVerb && (before.length > 0 || !words.isNoValue(text))) {
       // In `tool --strict orders purge` nobody can tell whether `orders` is a subcommand, or a secret.
       if (followsLongOption && words.couldBeSubcommand(text) && !found.includes(ANY_NAME)) found.push(ANY_NAME);
       continue;

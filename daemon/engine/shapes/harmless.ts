@@ -30,8 +30,7 @@ const PACKAGE_MANAGERS = new Set(
 const PACKAGE_GROUPS = ['component', 'global', 'pip', 'plugin', 'python', 'target', 'tool', 'toolchain', 'workspace'];
 const REMOVES_PACKAGE = /^(?:--)?(?:autoremove|del|delete|erase|prune|purge|remove|rm|uninstall|unlink)$/;
 
-const DRY_RUN =
-  /^--?(?:dry[-_]?run|no-?op|no-act|what-?if|simulate|pretend|preview|preview-only|check|generate-cli-skeleton)$/;
+const DRY_RUN = /^--?(?:dry[-_]?run|no-?op|no-act|what-?if|simulate|pretend|preview-only|check|generate-cli-skeleton)$/;
 /** Elsewhere `-n` is as likely a name, a namespace or a number. */
 const DRY_WITH_N = ['borg', 'git', 'make', 'rake', 'rclone', 'restic', 'zfs', 'zpool'];
 

@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../unknown.js';
-import { isOrdinaryVerb, onlyEverReads } from './vocabulary.js';
+import { isNoValue, onlyEverReads } from './vocabulary.js';
 
 /** A word that is no option, and no option's value for certain. */
 export interface Operand {
@@ -55,7 +55,7 @@ export function findSubcommands(operands: Operand[], wanted: WordTest[], isName?
     const complete = byLength.get(wanted.length);
     if (complete) return complete;
     // In `kubectl $OPTIONS delete` the unknown word is not the subcommand, and in `docker --tls run rm`, `run` is.
-    const mayBePassed = text === UNKNOWN || (mayBeValue && !isOrdinaryVerb(text)) || isName?.(text);
+    const mayBePassed = text === UNKNOWN || (mayBeValue && !isNoValue(text)) || isName?.(text);
     for (const found of mayBePassed ? readings : []) byLength.set(found.length, found);
     readings = [...byLength.values()];
     if (!readings.length) break;

@@ -1,7 +1,7 @@
 import type { Family, Rule } from '../../../proto/family.js';
 import type { Derived, Scar } from '../../../proto/ledger.js';
 import { familiesWith, RM } from './families.js';
-import { spellingsOf } from './vocabulary.js';
+import { programsLike, spellingsOf } from './vocabulary.js';
 
 // What can be said of a scar without a call to compare it with. Nothing here runs a family's patterns.
 
@@ -99,7 +99,7 @@ export function keyWordsOf(pattern: Pattern, ownFamilies: Family[]): string[][] 
 /** For each way to write the shape, the spellings of each of its words. */
 function choicesOf(pattern: Pattern, ownFamilies: Family[]): string[][][] {
   const { danger_tokens, derived, host } = pattern;
-  if (derived) return [wordsOf(derived).map(spellingsOf)];
+  if (derived) return [[programsLike(derived.program), ...wordsOf(derived).slice(1).map(spellingsOf)]];
   if (host !== undefined) return httpChoices(host);
   const family = familyOf(pattern, ownFamilies);
   const isKin = ({ kin }: Rule): boolean => danger_tokens.every((token) => kin?.includes(token));

@@ -16,6 +16,7 @@ import { isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
 import { droppedStashes, forgeDeletion, respelled } from './respell.js';
 import { Matcher } from './rules.js';
 import { droppedTablesIn, statements, tablesIn } from './sql.js';
+import { programsLike } from './vocabulary.js';
 
 /** What is dangerous about one invocation, without its paths. */
 export interface Shape {
@@ -159,7 +160,8 @@ export class Shaper {
   private derivedIn(invocations: Invocation[], derived: Derived): Shape[] {
     const candidates = this.candidates.get(invocations) ?? new Candidates(invocations);
     this.candidates.set(invocations, candidates);
-    return candidates.of(derived.program).flatMap((candidate) => {
+    const ofProgram = programsLike(derived.program).flatMap((program) => candidates.of(program));
+    return ofProgram.flatMap((candidate) => {
       const operands = candidate.operandsUnder(derived);
       return operands ? [{ tokens: [DERIVED], invocation: candidate.invocation, operands, derived }] : [];
     });

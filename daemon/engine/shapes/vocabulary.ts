@@ -33,6 +33,7 @@ const MAY_ACT = setOf('backup close deploy migrate package release restart resto
 
 /** These name a thing too, as in `logs purge` and `appservice plan delete`. */
 const ALSO_NOUNS = setOf('build history import log logs plan query upload version');
+const USUAL_VALUES = setOf('info new read search sync test write');
 const PLAINEST_VERBS = setOf('clear delete destroy flush prune purge remove rm');
 const PLAINEST_READS = setOf('describe get help list ls show status');
 
@@ -116,6 +117,11 @@ export function isOrdinaryVerb(word: string): boolean {
   return endsSubcommands(word) || MAY_ACT.has(word);
 }
 
+/** After an unknown option such a verb is the subcommand, while `test` or `backup` is as likely its value. */
+export function isNoValue(word: string): boolean {
+  return word === 'run' || (endsSubcommands(word) && !ALSO_NOUNS.has(word) && !USUAL_VALUES.has(word));
+}
+
 /** Letters, joined by `-`, `_` or `:`, with no more digits than `s3api`, `ec2` or `route53` have. */
 function isSpelledLikeCommand(word: string): boolean {
   const parts = partsOf(word);
@@ -136,6 +142,13 @@ export function couldBeSubcommand(word: string): boolean {
 export function meaningOf(word: string): string {
   const lower = word.toLowerCase();
   return DELETE_SYNONYMS.has(lower) ? 'delete' : lower;
+}
+
+/** These run the same scripts, and publish to the same registry. */
+const NODE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
+
+export function programsLike(program: string): string[] {
+  return NODE_MANAGERS.includes(program) ? NODE_MANAGERS : [program];
 }
 
 export function spellingsOf(word: string): string[] {
