@@ -50,13 +50,14 @@ const approval = asker.extend({
   wait_s: z.number().nullable().default(null),
   timeout_s: z.number().nullable().default(null).describe('How long Hermes leaves a card open'),
   interrupted: z.boolean().default(false),
+  unshown: z.boolean().default(false).describe('Hermes answered by itself, with no card'),
   logged: z.boolean().default(false).describe('An earlier attempt reached the approval log'),
   age_s: z.number().default(0).describe('Seconds since the answer'),
   call: z
-    .object({ command: z.string(), workdir: text, masked, by_id: z.boolean() })
+    .object({ tool: z.string().default('terminal'), command: z.string(), workdir: text, masked, by_id: z.boolean() })
     .nullable()
     .default(null)
-    .describe('The terminal call behind the card; without by_id, the text is only what the card showed'),
+    .describe('The call behind the card, with its command or code; without by_id, a command is what the card showed'),
 });
 
 const health = z.object({ protocol, version: z.string(), pid: z.int() });
@@ -79,6 +80,7 @@ const status = health.extend({
   }),
   pauses: z.array(z.string()).describe('Each pause in force, in words'),
   problems: z.array(z.string()).describe('Any other fault'),
+  limits: z.array(z.string()).describe('What in the host’s setup keeps scar from working in full'),
 });
 
 export const methods = {
@@ -98,6 +100,7 @@ export const methods = {
       directive: directive.nullable(),
       memory_shield: z.boolean(),
       notice,
+      unless_hermes_asks: z.boolean().optional().describe('Drop the directive if Hermes will raise its own card'),
       wants_finish: z.boolean().describe('Send post_tool_call when this call ends'),
     }),
   },

@@ -12,3 +12,5 @@ provides_hooks:
   - pre_approval_request
   - post_approval_response
   - pre_gateway_dispatch
+  - subagent_start
+  - transform_llm_output

@@ -1,90 +1,120 @@
 """JSON-RPC to the daemon, over raw sockets that are kept alive: http.client costs more than the verdict does."""
 
 import json
-import math
-import os
 import re
 import socket
-import sys
 import time
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
+from . import hermes
+from .address import Address, address_for
+
 Json = dict[str, Any]
-Address = tuple[str | int, str]  # a socket path, or a port and its token file
-MAX_TEXT, MAX_REPLY = 300_000, 16_000_000
-_HEAD = re.compile(rb"\AHTTP/1\.1 .*?\r\ncontent-length: *(\d+)\r\n(?:.*?\r\n)??\r\n", re.I | re.S)
+
+PROTOCOL = 1
+#: Seconds for which a daemon that still answers `ping` is waited for.
+PATIENCE = 10.0
+#: Seconds without any sign of life, after which the daemon counts as frozen.
+SILENCE = 2.6
+PING_AFTER = 0.4
+MAX_REPLY = 16_000_000
+MAX_HEAD = 2000
+CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.I)
+
+_encode = json.JSONEncoder(ensure_ascii=False, default=str, separators=(",", ":")).encode
+#: A call takes a connection out of this list while it uses it, so no call waits for another.
 _idle: list[tuple[Address, socket.socket]] = []
 
 
-def _plain(value: Any, depth: int = 8) -> bool:
-    if isinstance(value, float):
-        return math.isfinite(value)  # JSON has no NaN
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return depth > 0 and all(_plain(item, depth - 1) for item in items)
+def patience() -> float:
+    """Hermes blocks every tool for a minute after a hook has overrun its limit."""
+    limit = hermes.attempt(hermes.loaded("hermes_cli.plugins", "_resolve_hook_callback_timeout"))
+    return min(PATIENCE, 0.8 * limit) if limit else PATIENCE
 
 
-def fitted(args: Json) -> Json:
-    """Arguments that fit a request. A huge string loses its middle, and is still past the daemon's limit."""
-    kept, room = {}, 610_000
-    for key in sorted(args, key=lambda key: key not in ("command", "code", "data", "path", "patch"))[:100]:
-        value = args[key]
-        if isinstance(value, str) and len(value) > MAX_TEXT:
-            value = value[: MAX_TEXT - 50_000] + value[-50_000:]
-        size = len(value) if isinstance(value, str) else 10 * len(str(value)) if _plain(value) else room + 1
-        kept[str(key)[:100]], room = (value, room - size) if size <= room else ("<too large to check>", room)
-    return kept
+def _until(moment: float) -> float:
+    return max(moment - time.monotonic(), 0.001)
 
 
-def _address(home: str) -> Address:
-    data = "~/Library/Application Support" if sys.platform == "darwin" else os.environ.get("XDG_DATA_HOME")
-    path = os.environ.get("SCAR_SOCKET")
-    told = {"port": os.environ.get("SCAR_PORT"), "token_file": os.environ.get("SCAR_TOKEN_FILE")}
-    if not (path or told["port"]) and os.path.exists(saved := f"{home}/plugin-data/scar/daemon.json"):
-        told = json.loads(Path(saved).read_bytes())
-    path = path or told.get("socket") or os.path.expanduser(f"{data or '~/.local/share'}/scar/scar.sock")
-    port = told.get("port")
-    return (int(port), told.get("token_file") or f"{path}.token") if port else (path, "")
+def _body_in(reply: bytearray) -> bytearray | None:
+    """None while the reply is not whole."""
+    end = reply.find(b"\r\n\r\n", 0, MAX_HEAD)
+    if end < 0 and len(reply) < MAX_HEAD:
+        return None
+    length = CONTENT_LENGTH.search(reply, 0, max(end, 0))
+    if not length or int(length[1]) > MAX_REPLY:
+        raise ValueError("not the daemon's reply")
+    start = end + len(b"\r\n\r\n")
+    return reply[start:] if len(reply) >= start + int(length[1]) else None
 
 
-def _exchange(link: socket.socket, request: bytes, deadline: float) -> bytes:
-    link.settimeout(max(deadline - time.monotonic(), 0.001))
-    link.sendall(request)
-    reply = bytearray()
-    while not (head := _HEAD.match(reply[:2000])) or len(reply) < head.end() + int(head[1]):
-        if time.monotonic() > deadline or len(reply) > MAX_REPLY:
-            raise TimeoutError
-        link.settimeout(max(deadline - time.monotonic(), 0.001))
-        if not (chunk := link.recv(65536)):
-            raise ConnectionResetError
-        reply += chunk
-    return bytes(reply[head.end() :])
+class Daemon:
+    """The daemon, for the length of one hook. All of the hook's requests share its time."""
 
+    def __init__(self, home: str) -> None:
+        self._address = address_for(home)
+        self._heard_at = time.monotonic()
+        self._deadline = self._heard_at + patience()
 
-def call(method: str, params: Json, deadline: float) -> Json:
-    """The method's result. Raises if there is none by the deadline."""
-    address = place, token_file = _address(params["caller"]["home"])
-    body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-    payload = json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace")
-    bearer = f"Authorization: Bearer {Path(token_file).read_text().strip()}\r\n" if token_file else ""
-    request = f"POST /rpc HTTP/1.1\r\nHost: localhost\r\n{bearer}Content-Length: {len(payload)}\r\n\r\n".encode()
-    while True:
-        try:
-            kept_for, link = _idle.pop()
-        except IndexError:
-            kept_for, link = None, socket.socket(socket.AF_INET if token_file else socket.AF_UNIX)
-        try:
-            if kept_for is None:
-                link.settimeout(max(deadline - time.monotonic(), 0.001))
-                link.connect(("127.0.0.1", place) if token_file else str(place))
-            elif kept_for != address:
-                raise ConnectionAbortedError
-            result: Json = json.loads(_exchange(link, request + payload, deadline))["result"]
-        except Exception as error:
-            link.close()
-            # A kept connection may have outlived its daemon.
-            if kept_for is None or not isinstance(error, ConnectionError):
-                raise
-        else:
-            _idle.append((address, link))
-            return result
+    def call(self, method: str, params: Json, longest: float = PATIENCE) -> Json:
+        """The method's result. Raises if there is none in time."""
+        deadline = min(self._deadline, time.monotonic() + longest)
+        return self._ask(method, params | {"wait_ms": int(_until(deadline) * 1000)}, deadline)
+
+    def ping(self) -> Json:
+        return self._ask("ping", {}, self._deadline)
+
+    def _gives_up_at(self, deadline: float) -> float:
+        return min(deadline, self._heard_at + SILENCE)
+
+    def _ask(self, method: str, params: Json, deadline: float) -> Json:
+        body = _encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode(errors="replace")
+        head = f"POST /rpc HTTP/1.1\r\nHost: localhost\r\n{self._address.headers()}Content-Length: {len(body)}\r\n\r\n"
+        while True:
+            kept = self._idle_link()
+            link = kept or self._address.connect(_until(self._gives_up_at(deadline)))
+            try:
+                link.settimeout(_until(self._gives_up_at(deadline)))
+                link.sendall(head.encode() + body)
+                result: Json = json.loads(self._receive(link, deadline, pings=method != "ping"))["result"]
+            except Exception as error:
+                # Closing also tells the daemon that nobody is waiting any more.
+                link.close()
+                # A kept connection may have outlived its daemon.
+                if not (kept and isinstance(error, ConnectionError)):
+                    raise
+            else:
+                self._heard_at = time.monotonic()
+                _idle.append((self._address, link))
+                return result
+
+    def _idle_link(self) -> socket.socket | None:
+        with suppress(IndexError):
+            while True:
+                address, link = _idle.pop()
+                if address == self._address:
+                    return link
+                link.close()
+        return None
+
+    def _receive(self, link: socket.socket, deadline: float, pings: bool) -> bytearray:
+        reply = bytearray()
+        while True:
+            link.settimeout(min(PING_AFTER, _until(self._gives_up_at(deadline))))
+            try:
+                chunk = link.recv(65536)
+            except TimeoutError:
+                if time.monotonic() >= self._gives_up_at(deadline):
+                    raise
+                if pings:
+                    with suppress(Exception):
+                        self._ask("ping", {}, deadline)
+                continue
+            if not chunk:
+                raise ConnectionResetError
+            reply += chunk
+            if (body := _body_in(reply)) is not None:
+                return body
+            if time.monotonic() >= self._gives_up_at(deadline):
+                raise TimeoutError

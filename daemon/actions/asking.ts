@@ -21,6 +21,8 @@ export interface Host {
   /** The tool call by which it would run a shell command. */
   shellCall(command: string): { tool: string; args: Arguments };
   decode(asking: Asking, tool: string, args: Arguments): Decoded;
+  /** What in its setup keeps scar from working in full, each with its fix. */
+  limits?(asking: Asking): Promise<string[]>;
 }
 
 /** What the server gives each request. */

@@ -6,7 +6,7 @@ import { pausesInWords } from './pause.js';
 
 type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp'>;
 
-export function statusOf(asking: Asking): HomeStatus {
+export async function statusOf(asking: Asking): Promise<HomeStatus> {
   const { sidecar, settings, home } = asking;
   const { state, scars, problem } = home.ledger.view();
   const unsaved = home.ledger.unsavedCount;
@@ -26,11 +26,12 @@ export function statusOf(asking: Asking): HomeStatus {
     },
     pauses: pausesInWords(asking),
     problems: home.notes.problem ? [home.notes.problem] : [],
+    limits: (await asking.host.limits?.(asking)) ?? [],
   };
 }
 
-export function statusInWords(asking: Asking): Outcome {
-  const status = statusOf(asking);
+export async function statusInWords(asking: Asking): Promise<Outcome> {
+  const status = await statusOf(asking);
   const { reach, ledger, settings, pauses, problems } = status;
   const shield = status.memory_shield ? 'on' : 'off';
   const lines = [
@@ -40,6 +41,7 @@ export function statusInWords(asking: Asking): Outcome {
     ledger.problem,
     ledger.full && 'The ledger is full, so no further deny is kept.',
     ...problems,
+    ...status.limits,
   ];
   return done('read', lines.filter(Boolean).join('\n'));
 }

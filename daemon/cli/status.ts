@@ -25,6 +25,7 @@ export function register(program: Command): void {
         `guards    ${status.reach} reach, approval log ${onOff(status.approval_log)}, memory shield ${onOff(status.memory_shield)}`,
         `ledger    ${ledger.file}: ${ledger.state === 'read' ? count(ledger.scars, 'scar') : ledger.state}`,
         ...(status.pauses ?? []).map((pause) => `paused    ${pause}`),
+        ...(status.limits ?? []).map((limit) => `limit     ${limit}`),
         ...problems.map((problem) => `problem   ${problem}`),
       ];
       if (options.json) printJson(status);

@@ -26,8 +26,16 @@ export type FileAction =
   /** In the `*** Begin Patch` form. */
   | { kind: 'patch'; text: string };
 
+export interface MemoryAction {
+  kind: 'memory';
+  target: MemoryTarget;
+  edits: MemoryEdit[];
+  /** The one verb by which this host changes an entry, if that is known. */
+  editVerb?: 'replace' | 'patch';
+}
+
 /** What a tool call would do, in no host's words. */
-export type Action = RunAction | FileAction | { kind: 'memory'; target: MemoryTarget; edits: MemoryEdit[] };
+export type Action = RunAction | FileAction | MemoryAction;
 
 export interface Who {
   /** Where the call came from, for the history. */

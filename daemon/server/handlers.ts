@@ -92,7 +92,7 @@ export function createHandlers(
     ping: health,
     async status({ home }, client) {
       const asking = await askAsOwner({ home }, client);
-      return { ...health(), socket: locations.socket, tcp: tcpStatus(), ...statusOf(asking) };
+      return { ...health(), socket: locations.socket, tcp: tcpStatus(), ...(await statusOf(asking)) };
     },
     scar_check: ({ home, cwd, ...given }, client) =>
       answer(async () => checkAsGiven(await askAsOwner({ home, cwd }, client), given)),

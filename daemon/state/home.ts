@@ -152,7 +152,8 @@ export class Home {
     const lists = inForce.flatMap((scar) => keyWordsOf(scar, settings.families));
     const all = view.problem ? [...this.lastKeyWords(), ...lists] : lists;
     this.published = { view, settings };
-    this.keyWords.store(settings.reach === 'deep' ? all : [], settings.memory_shield.enabled);
+    const isClassic = settings.reach === 'classic';
+    this.keyWords.store(isClassic ? [] : all, settings.memory_shield.enabled, isClassic);
   }
 
   private lastKeyWords(): string[][] {

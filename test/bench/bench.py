@@ -69,7 +69,7 @@ def measure(daemon, commands, calls):
         return host.hooks["pre_tool_call"](tool_name="terminal", args={"command": command}, session_id="bench")
 
     def ping():
-        host.shim.transport.call("ping", {"caller": {"home": os.environ["HERMES_HOME"]}}, time.monotonic() + 3)
+        host.shim.transport.Daemon(os.environ["HERMES_HOME"]).ping()
 
     idle = megabytes(daemon)
     assert "scar #" in hook("rm -rf out")["message"] and hook("ls") is None, "the daemon gives no real verdicts"

@@ -92,7 +92,7 @@ t.test('huge and odd arguments', async (t) => {
   const rig = await Rig.start(t);
   await rig.deny('git push -f');
   const content = 'rm -rf a\n'.repeat(3_400_000);
-  t.equal(await rig.verdict('write_file', { path: 'big.sh', content }), 'allow', 'a 30 MB write runs');
+  t.equal(await rig.agentWrites('big.sh', content), null, 'a 30 MB write runs');
   t.equal(await rig.verdict('write_file', { path: rig.ledger, content }), 'block', 'and its path is still judged');
   t.match(await rig.run('sh big.sh'), { message: /longer than 200,000/ });
   t.match(await rig.run(`${' '.repeat(5_000_000)}ls`), { message: /longer than 200,000/ });

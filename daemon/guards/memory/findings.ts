@@ -1,5 +1,5 @@
 import { preview } from '../../common/redact.js';
-import { runsSomething, textOf, type Request } from '../../engine/request.js';
+import { runsSomething, textOf, type MemoryAction, type Request } from '../../engine/request.js';
 import { EXCERPT, LABELS } from '../../state/memory/entries.js';
 import type { Stop } from '../finding.js';
 import type { Hearing } from '../hearing.js';
@@ -20,6 +20,9 @@ const DOORS: Record<Assessment['door'], string> = {
   unread: ' [call too long or complex to read]',
 };
 
+const HOW_TO_PATCH =
+  'Use patch, with only the wrong words in old_text and only the words that take their place in content';
+
 /** The shield's answer. A card needs the owner's own chat, with somebody there to answer it. */
 export function memoryFindings({ request, settings }: Hearing, assessments: Assessment[]): Stop[] {
   const { mode } = settings.memory_shield;
@@ -31,7 +34,7 @@ export function memoryFindings({ request, settings }: Hearing, assessments: Asse
   const what = `${effects} in ${stores}${DOORS[first.door]}${WHERE[first.context]}`;
   const reason = `the memory shield does not allow ${what}.`;
   if (mode === 'block' || request.who.unattended || violations.some(({ context }) => context !== 'direct')) {
-    const message = `memory-shield: ${what} is not allowed, and the call did not run. ${hint(first)}`;
+    const message = `memory-shield: ${what} is not allowed, and the call did not run. ${hint(first, request)}`;
     return [{ guard: 'memory', strength: 'block', reason, message }];
   }
   const lost = first.operations.flatMap((operation) => operation.lost ?? []).join(' | ');
@@ -47,7 +50,14 @@ export function excerptOf({ tool, actions, masked }: Request): string {
   return preview(actions.some(runsSomething) ? `${tool}: ${text}` : `${tool} ${text}`, EXCERPT);
 }
 
-function hint({ door, context, allowed, operations, target }: Assessment): string {
+/** A host that does not say shows it by the verb that its agent uses. */
+function editVerbOf({ actions }: Request): MemoryAction['editVerb'] {
+  const action = actions.find((each) => each.kind === 'memory');
+  const used = (['patch', 'replace'] as const).find((verb) => action?.edits.some((edit) => edit.verb === verb));
+  return action?.editVerb ?? used;
+}
+
+function hint({ door, context, allowed, operations, target }: Assessment, request: Request): string {
   if (door === 'unread') return 'Split it into smaller calls, or leave the memory files out of it.';
   if (door === 'side') return 'Change memory with the memory tool, never through its files.';
   if (context === 'review') return 'Leave the owner profile as it is.';
@@ -57,9 +67,13 @@ function hint({ door, context, allowed, operations, target }: Assessment): strin
     return `Add a new${target === 'user' ? ', dated' : ''} entry with the correction instead.${elsewhere}`;
   }
   const { disguise, lost = '' } = operations.find(({ effect }) => effect === 'remove') ?? {};
-  if (disguise === 'unknown') return 'An unknown operation counts as deleting. Use add, replace or patch.';
+  const verb = editVerbOf(request);
+  if (disguise === 'unknown') return `An unknown operation counts as deleting. Use add or ${verb ?? 'an edit'}.`;
   if (disguise === 'lossy') {
-    return `A replace overwrites the whole entry, so this one would also drop: "${preview(lost, EXCERPT)}" Send the whole entry again, with the correction made and its other sentences kept.`;
+    const dropped = `would also drop: "${preview(lost, EXCERPT)}"`;
+    if (verb === 'patch') return `This edit ${dropped} ${HOW_TO_PATCH}.`;
+    return `A replace overwrites the whole entry, so this one ${dropped} Send the whole entry again, with the correction made and its other sentences kept.`;
   }
-  return 'Do not delete entries; a placeholder counts as deleting. Replace the entry with the correct text, or ask the owner to type /memory-shield forget <text>.';
+  const correct = verb === 'patch' ? HOW_TO_PATCH : 'Replace the entry with the correct text';
+  return `Do not delete entries; a placeholder counts as deleting. ${correct}, or ask the owner to type /memory-shield forget <text>.`;
 }

@@ -4,13 +4,17 @@ import type { Caller } from '../../../proto/caller.js';
 import type { Asking, Connection, Host } from '../../actions/asking.js';
 import { chatKey } from '../../state/chats.js';
 import { decode, SHELL_TOOL } from './decode.js';
+import { limitsIn } from './plugin-host.js';
 import { identify, PROGRAM_SURFACE, sessionOf } from './who.js';
 
-const HERMES: Host = {
-  name: 'Hermes',
-  shellCall: (command) => ({ tool: SHELL_TOOL, args: { command } }),
-  decode,
-};
+function hermesOf(caller: Caller): Host {
+  return {
+    name: 'Hermes',
+    shellCall: (command) => ({ tool: SHELL_TOOL, args: { command } }),
+    decode: (asking, tool, args) => decode(asking, caller, tool, args),
+    limits: ({ home }) => limitsIn(home.path, caller),
+  };
+}
 
 /** Who is asking, from what the shim or the `scar` program says. */
 export async function askingOf(connection: Connection, caller: Caller, sessionId = ''): Promise<Asking> {
@@ -21,7 +25,7 @@ export async function askingOf(connection: Connection, caller: Caller, sessionId
   const fromProgram = session.platform === PROGRAM_SURFACE;
   return {
     ...connection,
-    host: HERMES,
+    host: hermesOf(caller),
     settings,
     home: sidecar.home(caller.home ? resolve(caller.home) : sidecar.finder.defaultHome(), settings),
     who: identify(caller, session, settings),
@@ -35,7 +39,7 @@ export async function askingOf(connection: Connection, caller: Caller, sessionId
   };
 }
 
-/** A messaging chat, or else one Hermes process. */
-function seatOf({ platform, chat_id, pid }: Caller): string {
-  return chatKey(JSON.stringify(chat_id ? [platform, chat_id] : [pid]));
+/** A messaging chat or thread, or else one Hermes process. */
+function seatOf({ platform, chat_id, thread_id, pid }: Caller): string {
+  return chatKey(JSON.stringify(chat_id ? [platform, chat_id, thread_id] : [pid]));
 }

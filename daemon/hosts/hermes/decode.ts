@@ -1,45 +1,71 @@
-import { resolve } from 'node:path/posix';
+import { join, resolve } from 'node:path/posix';
+import type { Caller } from '../../../proto/caller.js';
 import type { Arguments, Asking, Decoded } from '../../actions/asking.js';
-import { Recent } from '../../common/recent.js';
-import { detached, textIn, withUserHome } from '../../common/text.js';
+import { textIn, withUserHome } from '../../common/text.js';
 import type { Action, MemoryEdit } from '../../engine/request.js';
+import { typedSoFar, typesIntoProcess } from './running.js';
 
 // Hermes's tools, as actions.
 
 export const SHELL_TOOL = 'terminal';
-const PROCESS_TOOLS = ['process', 'process_manage'];
+export const CODE_TOOL = 'execute_code';
+/** Only these follow the terminal into a container or to another machine. */
+const BACKEND_TOOLS = [SHELL_TOOL, CODE_TOOL, 'process', 'process_manage', 'write_file', 'patch'];
 const MEMORY_VERBS = ['add', 'remove', 'replace', 'patch'] as const;
 
-/** Text sent to a running process that has not been ended by a newline. */
-const unfinishedLines = new Recent<string, string>(1_000_000, (text) => text.length + 1000);
-
-export function decode(asking: Asking, tool: string, args: Arguments): Decoded {
+export function decode(asking: Asking, caller: Caller, tool: string, args: Arguments): Decoded {
   const workdir = tool === SHELL_TOOL ? textIn(args.workdir) : '';
   return {
-    actions: actionsOf(asking, tool, args),
+    actions: actionsOf(asking, caller, tool, args),
     cwd: resolve(asking.cwd, withUserHome(workdir, asking.userHome)),
     variables: { HERMES_HOME: asking.home.path },
-    remote: false,
+    remote: caller.remote && BACKEND_TOOLS.includes(tool),
   };
 }
 
-function actionsOf(asking: Asking, tool: string, args: Arguments): Action[] {
+function actionsOf(asking: Asking, caller: Caller, tool: string, args: Arguments): Action[] {
   if (typesIntoProcess(tool, args)) return [{ kind: 'input', text: typedSoFar(asking, args) }];
   const path = textIn(args.path);
   switch (tool) {
     case SHELL_TOOL:
       return [{ kind: 'shell', text: textIn(args.command) }];
-    case 'execute_code':
+    case CODE_TOOL:
+    case 'browser_exec':
       return [{ kind: 'code', language: 'python', text: textIn(args.code) }];
     case 'write_file':
       return path ? [{ kind: 'write', path, text: textIn(args.content) }] : [];
     case 'patch':
       return patchActions(path, args);
+    case 'skill_manage':
+      return skillActions(asking, caller, args);
     case 'memory':
-      return memoryActions(args);
+      return memoryActions(args, caller);
     default:
       return [];
   }
+}
+
+/** A tool that takes a batch also takes one step's arguments by themselves. */
+function stepsOf(args: Arguments): Arguments[] {
+  const { operations } = args;
+  const isBatch = Array.isArray(operations) ? operations.length > 0 : Boolean(operations);
+  return isBatch ? [operations].flat().map((step) => Object(step) as Arguments) : [args];
+}
+
+function skillActions({ home }: Asking, caller: Caller, args: Arguments): Action[] {
+  const folders = new Map(Object.entries(caller.skill_folders ?? {}));
+  const actions: Action[] = [];
+  for (const step of stepsOf(args)) {
+    const name = textIn(step.name ?? args.name);
+    // An earlier step may have made the skill, in a category.
+    const folder = folders.get(name) ?? join(home.path, 'skills', textIn(step.category), name);
+    folders.set(name, folder);
+    if (!textIn(step.file_path)) continue;
+    const path = join(folder, textIn(step.file_path));
+    if (step.action === 'write_file') actions.push({ kind: 'write', path, text: textIn(step.file_content) });
+    if (step.action === 'patch') actions.push(...patchActions(path, step));
+  }
+  return actions;
 }
 
 function patchActions(path: string, args: Arguments): Action[] {
@@ -52,14 +78,11 @@ function patchActions(path: string, args: Arguments): Action[] {
   return actions;
 }
 
-function memoryActions(args: Arguments): Action[] {
+function memoryActions(args: Arguments, { memory_edit }: Caller): Action[] {
   const target = textIn(args.target).trim().toLowerCase() || 'memory';
   // Hermes itself refuses any other target.
   if (target !== 'user' && target !== 'memory') return [];
-  const { operations } = args;
-  const isBatch = Array.isArray(operations) ? operations.length > 0 : Boolean(operations);
-  const items = isBatch ? [operations].flat() : [args];
-  return [{ kind: 'memory', target, edits: items.map((item) => memoryEdit(Object(item) as Arguments)) }];
+  return [{ kind: 'memory', target, edits: stepsOf(args).map(memoryEdit), editVerb: memory_edit }];
 }
 
 function memoryEdit(item: Arguments): MemoryEdit {
@@ -69,25 +92,4 @@ function memoryEdit(item: Arguments): MemoryEdit {
     named: textIn(item.old_text).trim(),
     content: textIn(item.content).trim() || textIn(item.new_text).trim(),
   };
-}
-
-function typesIntoProcess(tool: string, { action }: Arguments): boolean {
-  return PROCESS_TOOLS.includes(tool) && (action === 'write' || action === 'submit');
-}
-
-function processKey({ home }: Asking, args: Arguments): string {
-  return `${home.path}\0${textIn(args.session_id).slice(0, 100)}`;
-}
-
-function typedSoFar(asking: Asking, args: Arguments): string {
-  return (unfinishedLines.get(processKey(asking, args)) ?? '') + textIn(args.data).replaceAll('\r', '\n');
-}
-
-/** Notes what a call that is let through leaves on a running process's line. */
-export function noteTyped(asking: Asking, tool: string, args: Arguments): void {
-  if (!typesIntoProcess(tool, args)) return;
-  const typed = typedSoFar(asking, args);
-  // Ctrl+C and Ctrl+U throw the line away, as a newline finishes it.
-  const end = Math.max(...['\n', '\x03', '\x15'].map((key) => typed.lastIndexOf(key)));
-  unfinishedLines.set(processKey(asking, args), args.action === 'submit' ? '' : detached(typed.slice(end + 1)));
 }

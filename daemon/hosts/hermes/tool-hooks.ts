@@ -5,18 +5,19 @@ import { askToForget } from '../../actions/forget.js';
 import { afterCall, beforeCall, type Decision } from '../../actions/hook.js';
 import { pythonJson } from '../../common/python-json.js';
 import { textOf } from '../../engine/request.js';
-import { decode, noteTyped } from './decode.js';
+import { noteRunning } from './running.js';
 import { shownToAgent, shownToPerson } from './shown.js';
 
 type ToolCall = Params<'pre_tool_call'>;
 
 export async function preToolCall(asking: Asking, call: ToolCall): Promise<Omit<Result<'pre_tool_call'>, 'protocol'>> {
   const decision = await decide(asking, call);
-  if (decision.verdict !== 'block') noteTyped(asking, call.tool, call.arguments);
+  if (decision.verdict !== 'block') noteRunning(asking, call.tool, call.arguments);
   return {
     directive: directiveFor(asking, decision, call),
     memory_shield: asking.settings.memory_shield.enabled,
     notice: decision.notice && shownToPerson(asking, decision.notice),
+    unless_hermes_asks: decision.guard === 'first' || undefined,
     wants_finish: decision.wantsFinish,
   };
 }
@@ -30,7 +31,7 @@ function decide(asking: Asking, call: ToolCall): Decision | Promise<Decision> {
       callId: call.call_id,
       turn: call.turn_id,
       nested: call.nested,
-      masked: masked ? textOf(decode(asking, tool, masked).actions) : undefined,
+      masked: masked ? textOf(asking.host.decode(asking, tool, masked).actions) : undefined,
     }),
   );
 }

@@ -10,6 +10,9 @@ const LOCAL_SURFACES = [PROGRAM_SURFACE, 'cli', 'tui', 'desktop', 'acp', 'local'
 const UNATTENDED_PLATFORMS = ['webhook', 'msgraph_webhook', 'api_server'];
 const DIRECT_CHATS = ['dm', 'direct', 'private', 'im'];
 
+/** These call every chat direct, though anybody may publish to a topic and the sender may be another agent. */
+const NEVER_DIRECT = ['ntfy', 'a2a'];
+
 /** An entry is an id, or `platform:id`. */
 function isListed(entries: (string | number)[], platform: string, id: string): boolean {
   const matches = (entry: string): boolean => {
@@ -19,9 +22,21 @@ function isListed(entries: (string | number)[], platform: string, id: string): b
   return id !== '' && entries.map(String).some(matches);
 }
 
-/** Older gateways name the chat's type only in the session key: agent:<profile>:<platform>:<type>:... */
+/** A messaging chat's key is agent:<profile>:<platform>:<type>:... */
+function partsOfKey({ session_key }: Caller): { keyPlatform: string; keyType: string } {
+  const [prefix, , keyPlatform = '', keyType = ''] = session_key.split(':');
+  return prefix === 'agent' ? { keyPlatform, keyType } : { keyPlatform: '', keyType: '' };
+}
+
+/** For when the key is all that is known of a session. */
+export function keyNamesMessagingChat(caller: Caller): boolean {
+  const { keyPlatform } = partsOfKey(caller);
+  return keyPlatform !== '' && ![...LOCAL_SURFACES, ...UNATTENDED_PLATFORMS].includes(keyPlatform);
+}
+
+/** Older gateways name the chat's type only in the session key. */
 function chatTypeOf(caller: Caller, platform: string): string {
-  const [, , keyPlatform, keyType = ''] = caller.session_key.split(':');
+  const { keyPlatform, keyType } = partsOfKey(caller);
   return caller.chat_type.trim().toLowerCase() || (keyPlatform === platform ? keyType : '');
 }
 
@@ -40,13 +55,21 @@ export function sessionOf(caller: Caller, { trusted_chats }: Settings): Session 
 
 function isLocal(caller: Caller, { platform }: Session): boolean {
   if (caller.plugin_host) return false;
-  return platform ? LOCAL_SURFACES.includes(platform) : caller.interactive;
+  // `hermes -z` marks nothing but the single query.
+  return platform ? LOCAL_SURFACES.includes(platform) : caller.interactive || caller.single_query;
+}
+
+function isWithOnePerson({ platform, chatType, chatId }: Session): boolean {
+  if (NEVER_DIRECT.includes(platform)) return false;
+  // Slack's group messages are called direct too.
+  if (platform === 'slack' && !chatId.startsWith('D')) return false;
+  return DIRECT_CHATS.includes(chatType);
 }
 
 function isOwnChat(caller: Caller, session: Session): boolean {
   if (session.trustedChat) return true;
   if (UNATTENDED_PLATFORMS.includes(session.platform)) return false;
-  if (session.chatType) return DIRECT_CHATS.includes(session.chatType);
+  if (session.chatType) return isWithOnePerson(session);
   // A cron job with no chat of its own is the owner's.
   return isLocal(caller, session) || caller.cron;
 }

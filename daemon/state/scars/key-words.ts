@@ -3,6 +3,7 @@ import { readBytes, writeDurably } from '../../common/files.js';
 const MAX_BYTES = 4_000_000;
 const WORDS = 'words';
 const SHIELD = 'shield';
+const CLASSIC = 'classic';
 
 /** The one owner of key-words.txt, which tells a shim what to stop while it gets no answer. It is text, for `sh`. */
 export class KeyWordsFile {
@@ -14,9 +15,10 @@ export class KeyWordsFile {
     return lines.filter((line) => line.startsWith(`${WORDS} `)).map((line) => line.trim().split(' ').slice(1));
   }
 
-  store(lists: string[][], shieldIsOn: boolean): void {
+  store(lists: string[][], shieldIsOn: boolean, isClassic: boolean): void {
     const lines = new Set(lists.map((words) => [WORDS, ...words].join(' ')));
     if (shieldIsOn) lines.add(SHIELD);
+    if (isClassic) lines.add(CLASSIC);
     const text = [...lines].map((line) => `${line}\n`).join('');
     if (text !== this.text()) writeDurably(this.path, text);
   }

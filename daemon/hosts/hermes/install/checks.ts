@@ -8,6 +8,7 @@ import { check, fail, ok, warn, type Check, type Diagnosis } from '../../checks.
 import { textOf } from '../../steps.js';
 import { isEnabled, pluginsIn, runtimeIn, type Plugins } from '../config.js';
 import { inHome, rootOf } from '../layout.js';
+import { PLUGIN_HOST_LIMIT } from '../plugin-host.js';
 import { addressIn, allHomes, hasShim, manifestField, originalPlugins } from './shim.js';
 
 type Status = Result<'status'>;
@@ -79,9 +80,10 @@ function runtime(home: string): Diagnosis {
 
 function isolation(home: string): Diagnosis {
   if (pluginsOf(home).isolation !== 'host') return undefined;
-  const detail =
-    'Plugins run in a separate host process, where scar blocks but cannot tell who is asking, so it keeps no Deny.';
-  return warn(detail, `Remove plugins.isolation from ${inHome(home).config}, or keep scars with \`scar deny\`.`);
+  return warn(
+    PLUGIN_HOST_LIMIT,
+    `Remove plugins.isolation from ${inHome(home).config}, or keep scars with \`scar deny\`.`,
+  );
 }
 
 function predecessor(name: string, replaced: boolean | undefined, home: string): Diagnosis {

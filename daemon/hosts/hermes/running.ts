@@ -1,0 +1,31 @@
+import type { Arguments, Asking } from '../../actions/asking.js';
+import { Recent } from '../../common/recent.js';
+import { detached, textIn } from '../../common/text.js';
+
+// What earlier calls have left in programs that are still running. It can hold secrets, so it is never stored.
+
+const PROCESS_TOOLS = ['process', 'process_manage'];
+
+/** Text sent to a running process that has not been ended by a newline. */
+const unfinishedLines = new Recent<string, string>(1_000_000, (text) => text.length + 1000);
+
+export function typesIntoProcess(tool: string, { action }: Arguments): boolean {
+  return PROCESS_TOOLS.includes(tool) && (action === 'write' || action === 'submit');
+}
+
+function processKey({ home }: Asking, args: Arguments): string {
+  return `${home.path}\0${textIn(args.session_id).slice(0, 100)}`;
+}
+
+export function typedSoFar(asking: Asking, args: Arguments): string {
+  return (unfinishedLines.get(processKey(asking, args)) ?? '') + textIn(args.data).replaceAll('\r', '\n');
+}
+
+/** Notes what a call that is let through leaves on a running process's line. */
+export function noteRunning(asking: Asking, tool: string, args: Arguments): void {
+  if (!typesIntoProcess(tool, args)) return;
+  const typed = typedSoFar(asking, args);
+  // Ctrl+C and Ctrl+U throw the line away, as a newline finishes it.
+  const end = Math.max(...['\n', '\x03', '\x15'].map((key) => typed.lastIndexOf(key)));
+  unfinishedLines.set(processKey(asking, args), args.action === 'submit' ? '' : detached(typed.slice(end + 1)));
+}
