@@ -4,6 +4,7 @@ import { z } from 'zod';
 
 const scarNote = z.looseObject({
   soft: z.boolean().optional().describe('It raises a card instead of blocking'),
+  places: z.array(z.string()).optional().describe('The real paths that it guards'),
 });
 
 /** scar-notes.json */
@@ -30,6 +31,10 @@ const chatTables = {
   }),
   /** The work that the person denied without leaving a scar, by its digest. */
   denied: z.object({ at: z.number().describe('Unix seconds') }),
+  /** What a blocked call would have deleted, and the scar that guards it for this chat. */
+  places: z.object({ path: z.string(), scar: z.string() }),
+  /** What the chat's calls have taken from guarded places, by real path. */
+  lost: z.object({ files: z.int(), emptied: z.boolean() }),
 };
 
 type ChatTables = { [Name in keyof typeof chatTables]: z.infer<(typeof chatTables)[Name]> };

@@ -42,7 +42,7 @@ export async function closeCard(
   if (card && outcome === 'approved') releaseDenied(asking, card.chat, card.works);
   // The other cards only repeat what the person has already taught.
   if (card?.guard !== 'first' || !deniedByPerson) return NOTHING_TAUGHT;
-  return learnFromDeny({ ...asking, chat: card.chat }, card.request, { keepsBareRm: true });
+  return learnFromDeny({ ...asking, chat: card.chat }, card.request, { bareRm: 'shape' });
 }
 
 export function releaseDenied({ sidecar, home }: Asking, chat: string, works: string[]): void {

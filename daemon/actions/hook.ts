@@ -68,6 +68,7 @@ function block(asking: Asking, request: Request, ruling: Ruling, verdict: Findin
   if (!isLiftable(verdict)) {
     return { ...decision, message: verdict.message, notice: `scar blocked ${request.tool}: ${verdict.reason}` };
   }
+  sidecar.changeChat(home, chat, ruling.notesIfBlocked ?? {});
   const code = home.passes.offer({ call: digest, chat, scar, preview });
   const message = blockMessage(asking, verdict, ruling.findings, code);
   return { ...decision, message, notice: blockNotice(asking, verdict, code) };

@@ -1,6 +1,8 @@
 import type { Scar } from '../../proto/ledger.js';
+import type { ScarNote } from '../../proto/notes.js';
 import { Refusal } from '../../proto/outcome.js';
 import { inZone, secondsIn, stamp } from '../common/time.js';
+import { keyOf } from '../engine/shapes/pattern.js';
 import type { Lesson } from '../guards/lesson.js';
 import { shellScar } from '../state/scars/ledger-format.js';
 import type { Added, NewScar } from '../state/scars/ledger.js';
@@ -10,12 +12,23 @@ import { withReceipt } from './wording.js';
 
 // Writing new scars down.
 
-export function keep(asking: Asking, { patterns, preview }: Lesson, source?: Scar['source']): Added {
+export function keep(asking: Asking, { patterns, places, preview }: Lesson, source?: Scar['source']): Added {
   const { lifetime } = asking.settings;
   const now = inZone(asking.utcOffset);
   const expires_at = lifetime ? stamp(now.plus({ seconds: secondsIn(lifetime) })) : undefined;
   const drafts = patterns.map((pattern) => ({ ...shellScar(pattern, preview, stamp(now)), source, expires_at }));
-  return store(asking, drafts);
+  const added = store(asking, drafts);
+  guardPlaces(asking, [...added.kept, ...added.existing], places);
+  return added;
+}
+
+function guardPlaces({ home }: Asking, scars: Scar[], places: Lesson['places']): void {
+  const changes = scars.flatMap((scar): [Scar, ScarNote][] => {
+    const paths = places[keyOf(scar)] ?? [];
+    const guarded = home.noteOn(scar).places ?? [];
+    return paths.length ? [[scar, { places: [...new Set([...guarded, ...paths])] }]] : [];
+  });
+  if (changes.length) home.notes.keep({ scars: home.notesWith(changes) });
 }
 
 export function store(asking: Asking, drafts: NewScar[]): Added {

@@ -2,7 +2,7 @@ import type { Scar } from '../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
 import { cut } from '../common/text.js';
 import type { Request } from '../engine/request.js';
-import { isBareRm } from '../engine/shapes/pattern.js';
+import { isBareRm, keyOf, placePattern } from '../engine/shapes/pattern.js';
 import type { Lesson } from '../guards/lesson.js';
 import type { Taught } from '../state/home.js';
 import { receipt } from '../state/scars/receipt.js';
@@ -10,7 +10,7 @@ import { chatOf, type Asking } from './asking.js';
 import { noteInHistory } from './history.js';
 import { keep, ledgerFull, requireStored } from './keep.js';
 import { charactersIn, knownTo } from './ruling.js';
-import { caveatsOf, shapeInWords, withReceipt } from './wording.js';
+import { caveatsOf, effectInWords, placesInWords, shapeInWords, withReceipt } from './wording.js';
 
 export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept: false };
 
@@ -28,19 +28,28 @@ async function lessonOf(asking: Asking, request: Request, typed: boolean): Promi
     });
   // If a path in the call does not answer, its shape can still be read without the disk.
   const lesson = (await study(request)) ?? (await study({ ...request, remote: true }));
-  return lesson ?? { patterns: [], works: [], preview: request.tool, limit: 'could not be read in time' };
+  return lesson ?? { patterns: [], places: {}, works: [], preview: request.tool, limit: 'could not be read in time' };
 }
 
-/** A person pressed Deny on a card. A bare rm stops every rm, so the host says whether the card was about deleting. */
-export async function learnFromDeny(
-  asking: Asking,
-  request: Request,
-  { keepsBareRm }: { keepsBareRm: boolean },
-): Promise<Taught> {
+/** A bare rm stops every rm, so the host says what its card can teach of one: the shape, only the place, or nothing. */
+export type BareRm = 'shape' | 'place' | 'nothing';
+
+function withBareRm(lesson: Lesson, bareRm: BareRm): Lesson {
+  const bare = lesson.patterns.find(isBareRm);
+  if (!bare || bareRm === 'shape') return lesson;
+  const others = lesson.patterns.filter((pattern) => pattern !== bare);
+  const paths = bareRm === 'place' ? (lesson.places[keyOf(bare)] ?? []) : [];
+  if (!paths.length) return { ...lesson, patterns: others };
+  const pattern = placePattern(paths);
+  return { ...lesson, patterns: [...others, pattern], places: { ...lesson.places, [keyOf(pattern)]: paths } };
+}
+
+/** A person pressed Deny on a card. */
+export async function learnFromDeny(asking: Asking, request: Request, { bareRm }: { bareRm: BareRm }): Promise<Taught> {
   if (!asking.settings.record) return NOTHING_TAUGHT;
-  const lesson = await lessonOf(asking, request, false);
-  const patterns = lesson.patterns.filter((pattern) => keepsBareRm || !isBareRm(pattern));
-  const taught = patterns.length ? keepScars(asking, { ...lesson, patterns }) : keepForChat(asking, lesson);
+  const lesson = withBareRm(await lessonOf(asking, request, false), bareRm);
+  const { patterns } = lesson;
+  const taught = patterns.length ? keepScars(asking, lesson) : keepForChat(asking, lesson);
   if (!lesson.limit) return taught;
 
   noteInHistory(asking, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
@@ -55,8 +64,7 @@ function keepScars(asking: Asking, lesson: Lesson): Taught {
   const { kept, existing, refused } = keep(asking, lesson);
   sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
   const warning = refused ? inWords(ledgerFull(asking).outcome) : '';
-  const stops = (scar: Scar): string =>
-    `${shapeInWords(asking, scar)} is stopped from now on, in any wording${caveatsOf(scar)}`;
+  const stops = (scar: Scar): string => effectInWords(asking, scar) + caveatsOf(scar);
   const notes = [...kept, ...existing].map(
     (scar) =>
       `scar kept this denial as scar #${scar.id}: ${stops(scar)}. The person can undo that with ${scarCommand} forget ${scar.id}.`,
@@ -86,8 +94,11 @@ export async function denyInWords(asking: Asking, request: Request, source: Scar
   requireShape(lesson);
   const added = keep(asking, lesson, source);
   requireStored(asking, added);
-  const line = (scar: Scar): string =>
-    `${receipt(scar)}: ${shapeInWords(asking, scar)}${caveatsOf(scar)}: ${scar.preview}`;
+  const line = (scar: Scar): string => {
+    const places = placesInWords(asking.home.noteOn(scar).places);
+    const guards = places && `\n  It also guards ${places}`;
+    return `${receipt(scar)}: ${shapeInWords(asking, scar)}${caveatsOf(scar)}: ${scar.preview}${guards}`;
+  };
   const lines = [
     ...added.kept.map((scar) => `Kept ${line(scar)}`),
     ...added.existing.map((scar) => `Already kept as ${line(scar)}`),

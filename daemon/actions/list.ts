@@ -2,10 +2,12 @@ import { done, type Outcome } from '../../proto/outcome.js';
 import { count, oneLine } from '../common/text.js';
 import { inZone, stamp } from '../common/time.js';
 import type { NotedScar } from '../state/home.js';
-import { asStored, receipt } from '../state/scars/receipt.js';
+import { asStored, identityOf, receipt } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 import { pausesInWords } from './pause.js';
-import { localTime, shapeInWords, withReceipt } from './wording.js';
+import { localTime, placesInWords, shapeInWords, withReceipt } from './wording.js';
+
+const LISTED_PLACES = 10;
 
 export function absent({ home }: Asking): string {
   return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet.`;
@@ -33,8 +35,14 @@ function listed(asking: Asking, scar: NotedScar): { row: object; text: string } 
   const { home, sidecar, utcOffset } = asking;
   const block = sidecar.quietly('read the history', () => home.journal.lastBlock(scar));
   const stops = block ? (block.stops ?? 1) : 0;
+  const rows = asking.chat ? Object.values(sidecar.chatNotes(home, asking.chat).places) : [];
+  const forChat = rows
+    .filter((row) => row.scar === identityOf(scar) && !scar.note.places?.includes(row.path))
+    .map(({ path }) => path);
   const facts = [
     block ? `stopped ${count(stops, 'call')}, last on ${localTime(asking, block.ts)}` : 'has stopped no call yet',
+    scar.note.places && `guards ${placesInWords(scar.note.places, LISTED_PLACES)}`,
+    forChat.length > 0 && `in this chat also guards ${placesInWords(forChat, LISTED_PLACES)}`,
     scar.note.soft && 'soft: asks on a card',
     scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,

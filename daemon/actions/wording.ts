@@ -1,7 +1,8 @@
 import type { Scar } from '../../proto/ledger.js';
+import { preview } from '../common/redact.js';
 import { oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
-import { describe, type Pattern } from '../engine/shapes/pattern.js';
+import { describe, isPlacePattern, type Pattern } from '../engine/shapes/pattern.js';
 import { asStored, receipt } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 
@@ -9,6 +10,26 @@ import type { Asking } from './asking.js';
 
 export function shapeInWords({ settings }: Asking, pattern: Pattern): string {
   return describe(pattern, settings.families);
+}
+
+/** The first few paths, redacted. Empty if there are none. */
+export function placesInWords(paths: string[] = [], most = 3): string {
+  const more = paths.length > most ? ` and ${paths.length - most} more` : '';
+  return (
+    paths
+      .slice(0, most)
+      .map((path) => preview(path))
+      .join(', ') + more
+  );
+}
+
+/** What a new scar does, as a clause. */
+export function effectInWords(asking: Asking, scar: Scar): string {
+  const places = placesInWords(asking.home.noteOn(scar).places);
+  const guarded = `${places} is guarded against removal by any command`;
+  if (isPlacePattern(scar)) return guarded;
+  const stopped = `${shapeInWords(asking, scar)} is stopped from now on, in any wording`;
+  return places ? `${stopped}, and ${guarded}` : stopped;
 }
 
 /** What keeps a scar from being absolute, to follow a sentence about it. */

@@ -15,6 +15,8 @@ import { pastLimit, scarsApplyTo } from './limit.js';
 import { excerptOf, memoryFindings } from './memory/findings.js';
 import { assessMemory, type Assessment } from './memory/shield.js';
 import { homesNear } from './near.js';
+import { placesIfBlocked } from './places/doomed.js';
+import { judgePlaces } from './places/places.js';
 import { compare, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
 
@@ -28,6 +30,8 @@ export interface Judgement {
   memory?: { assessments: Assessment[]; excerpt: string };
   /** What the chat must remember if the call is let through. */
   notesIfRun: ChatChanges;
+  /** And if a scar blocks it. */
+  notesIfBlocked?: ChatChanges;
   /** What has to be known when it ends. */
   underway?: Underway;
   explanation?: Explanation;
@@ -38,6 +42,7 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
   const near = homesNear(hearing);
   const assessments = assessMemory(hearing, near);
   const comparison = compare(hearing);
+  const places = judgePlaces(hearing);
   const limit = analysis.limit ?? comparison.limit;
   const findings: Finding[] = [
     ...memoryFindings(hearing, assessments),
@@ -45,6 +50,7 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     ...ledgerFindings(hearing),
     ...(limit && scarsApplyTo(request, rulings, settings.reach) ? [pastLimit(limit)] : []),
     ...scarFindings(hearing, comparison),
+    ...places.findings,
     ...deniedFindings(hearing),
     ...askFirstFindings(hearing, comparison),
   ];
@@ -54,7 +60,8 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     digest: findings.length ? callDigest(hearing) : '',
     preview: findings.length ? previewOf(hearing) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
-    notesIfRun: equipment.scripts.notesOn(writes, request.callId !== ''),
+    notesIfRun: { ...equipment.scripts.notesOn(writes, request.callId !== ''), lost: places.lost },
+    notesIfBlocked: { places: placesIfBlocked(hearing, comparison) },
     underway: underwayIn(hearing, writes),
     explanation: explain ? explanationOf(hearing, comparison) : undefined,
   };

@@ -1,8 +1,10 @@
 import { preview } from '../common/redact.js';
 import { textOf } from '../engine/request.js';
-import type { Pattern } from '../engine/shapes/pattern.js';
+import { deletesFiles, keyOf, patternOf, type Pattern } from '../engine/shapes/pattern.js';
 import { workOf } from '../engine/shapes/work.js';
 import type { Hearing } from './hearing.js';
+import { doomedBy } from './places/doomed.js';
+import { isDisposable } from './sparing/disposable.js';
 
 /** The most parts of one denied call that its chat remembers. */
 const MAX_WORKS = 500;
@@ -10,6 +12,8 @@ const MAX_WORKS = 500;
 /** What denying a call would teach. */
 export interface Lesson {
   patterns: Pattern[];
+  /** The existing places that it would have deleted, by the key of the pattern that is to guard them. */
+  places: Record<string, string[]>;
   /** Digests of its parts that are not harmless. */
   works: string[];
   preview: string;
@@ -18,12 +22,30 @@ export interface Lesson {
 }
 
 /** `typed` is true when the person names a command in words, and false for a Deny on a card. */
-export function study({ request, analysis, equipment }: Hearing, { typed }: { typed: boolean }): Lesson {
+export function study(hearing: Hearing, { typed }: { typed: boolean }): Lesson {
+  const { request, analysis, equipment } = hearing;
+  const patterns = equipment.shaper.lessonsIn(analysis, typed);
   const works = new Set(analysis.invocations.flatMap((invocation, at, all) => workOf(invocation, all[at + 1]) ?? []));
   return {
-    patterns: equipment.shaper.lessonsIn(analysis, typed),
+    patterns,
+    places: placesFor(patterns, hearing),
     works: typed ? [] : [...works].slice(0, MAX_WORKS),
     preview: preview(request.masked ?? textOf(request.actions)),
     limit: analysis.limit,
   };
+}
+
+function placesFor(patterns: Pattern[], hearing: Hearing): Lesson['places'] {
+  const { analysis, equipment } = hearing;
+  // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
+  const orphans = new Set(
+    analysis.shapes.filter((shape) => deletesFiles(patternOf(shape))).map((shape) => shape.invocation),
+  );
+  const entries = patterns.map((pattern): [string, string[]] => {
+    const own = new Set(equipment.shaper.coveredBy(pattern, analysis).map(({ invocation }) => invocation));
+    for (const invocation of own) orphans.delete(invocation);
+    return [keyOf(pattern), doomedBy(own, hearing)];
+  });
+  entries[0]?.[1].push(...doomedBy(orphans, hearing).filter((path) => !isDisposable(path, hearing)));
+  return Object.fromEntries(entries);
 }

@@ -134,6 +134,10 @@ export class Home {
     return rulings;
   }
 
+  noteOn(scar: Scar): ScarNote {
+    return this.notes.current().scars[identityOf(scar)] ?? {};
+  }
+
   /** The notes on every scar in force, with some changed. Those on scars that have gone are left out. */
   notesWith(changed: [Scar, ScarNote][]): ScarNotes['scars'] {
     const stored = this.notes.current().scars;

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, statSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path/posix';
 import { readBytes } from '../../common/files.js';
 import { MAX_CHARACTERS } from '../limits.js';
@@ -64,6 +64,21 @@ export class Disk {
 
   exists(path: string): boolean {
     return attempt(path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+  }
+
+  /** Of the name itself, and not of what a symlink points to. */
+  stat(path: string): Stats | undefined {
+    return attempt(path, () => lstatSync(path, { throwIfNoEntry: false }));
+  }
+
+  /** It exists and reads as nothing, as /dev/null does. */
+  isBlank(path: string): boolean {
+    const stats = this.stat(path);
+    return stats !== undefined && stats.size === 0 && !stats.isDirectory() && !stats.isFIFO();
+  }
+
+  children(folder: string): string[] {
+    return (attempt(folder, () => readdirSync(folder)) ?? []).map((name) => child(folder, name));
   }
 
   isFolder(path: string): boolean {

@@ -88,6 +88,8 @@ const git: Rule = ([subcommand, ...args]) => {
   const options = new Options(args, { valued: '-e --exclude -s --source -b' });
   if (options.has('--cached --staged -n --dry-run')) return [];
   if (subcommand === 'restore' || subcommand === 'checkout') return options.operands.map(written);
+  if (subcommand === 'worktree' && ['remove', 'move'].includes(args[0] ?? ''))
+    return options.operands.slice(1, 2).map(removedTree);
   if (subcommand === 'clean' && options.has('-d'))
     return (options.operands.length ? options.operands : ['.']).map(removedTree);
   return subcommand === 'rm' ? rm(args, 'rm') : subcommand === 'mv' ? transfer(args, 'mv') : [];
@@ -104,6 +106,15 @@ const compress: Rule = (args) => {
   const options = new Options(args);
   if (options.has('-c -k -l -t --stdout --keep --list --test')) return [];
   return options.operands.map((path) => removed(path, options.has('-r --recursive')));
+};
+
+/** A remote's name starts with `name:`, so it is a path that does not exist here. */
+const rclone: Rule = (args) => {
+  const options = new Options(args, { valued: '--config --include --exclude --filter --transfers --log-file' });
+  const [verb = '', source = '', target = ''] = options.operands;
+  if (options.has('-n --dry-run')) return [];
+  if (verb === 'sync') return transfer(['-r', '--delete', '--', `${source}/`, target], 'rsync');
+  return ['purge', 'delete', 'deletefile', 'move', 'moveto'].includes(verb) ? [removedTree(source)] : [];
 };
 
 const awk: Rule = (args) => {
@@ -131,6 +142,7 @@ const TABLE: [string, Rule][] = [
   ['curl wget', (args, program) => downloadTargets(program, args).map(written)],
   ['gzip bzip2 xz', compress],
   ['tar', tar],
+  ['rclone', rclone],
   ['unzip', (args) => [written(`${new Options(args, { valued: '-d' }).value('-d') ?? '.'}/${UNKNOWN}`)]],
   ['git', git],
   ['chmod', chmod],

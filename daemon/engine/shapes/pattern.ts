@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Family, Rule } from '../../../proto/family.js';
 import type { Derived, Scar } from '../../../proto/ledger.js';
 import { familiesWith, RM } from './families.js';
@@ -52,12 +53,23 @@ const FILE_FAMILIES = [
 
 /** Its targets are paths, and not branches, containers or other names. */
 export function actsOnFiles({ danger_tokens }: Pattern): boolean {
-  return danger_tokens.some((token) => FILE_FAMILIES.includes(token));
+  return danger_tokens.some((token) => token === PLACE || FILE_FAMILIES.includes(token));
 }
 
 /** A bare rm covers every rm. */
 export function isBareRm(pattern: Pattern): boolean {
   return keyOf(pattern) === RM.id;
+}
+
+const PLACE = 'place';
+
+/** For a scar that only guards places. No command has its tokens, and their digest tells it from other such scars. */
+export function placePattern(paths: string[]): Pattern {
+  return { danger_tokens: [PLACE, `${PLACE}-${hash('sha256', paths.toSorted().join('\0')).slice(0, 12)}`] };
+}
+
+export function isPlacePattern({ danger_tokens: [first, second] }: Pattern): boolean {
+  return first === PLACE && second?.startsWith(`${PLACE}-`) === true;
 }
 
 function familyOf({ danger_tokens }: Pattern, ownFamilies: Family[]): Family | undefined {
@@ -75,6 +87,7 @@ function describeDerived({ program, subcommands, option, statement }: Derived): 
 export function describe(pattern: Pattern, ownFamilies: Family[]): string {
   const { danger_tokens, derived, host } = pattern;
   if (derived) return describeDerived(derived);
+  if (isPlacePattern(pattern)) return 'deleting one place';
   if (host !== undefined) return `an HTTP DELETE to ${host || 'a host that the command does not spell out'}`;
   const family = familyOf(pattern, ownFamilies);
   if (!family) return danger_tokens.join(', ');

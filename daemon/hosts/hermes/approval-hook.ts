@@ -54,7 +54,7 @@ async function record(asking: Asking, approval: Approval): Promise<Taught> {
 
   const args = call.tool === CODE_TOOL ? { code: call.command } : { command: call.command, workdir: call.workdir };
   const request = requestFor(asking, call.tool, args, { masked: call.masked ?? undefined });
-  return learnFromDeny(asking, request, { keepsBareRm: isLostFirstCard || isAboutDeleting(pattern) });
+  return learnFromDeny(asking, request, { bareRm: isLostFirstCard || isAboutDeleting(pattern) ? 'shape' : 'nothing' });
 }
 
 /** Hermes reports a deny for a card that it never showed, and in some versions for one that ran out or was interrupted. */

@@ -1,0 +1,63 @@
+import { dirname } from 'node:path/posix';
+import type { ChatChanges } from '../../../proto/notes.js';
+import type { Invocation } from '../../engine/invocation.js';
+import type { Loss } from '../../engine/paths/losses.js';
+import { isKnown } from '../../engine/unknown.js';
+import { identityOf } from '../../state/scars/receipt.js';
+import { isInException } from '../exceptions.js';
+import type { Hearing } from '../hearing.js';
+import { exceptionsOf, type Comparison } from '../scars.js';
+import { isDisposable } from '../sparing/disposable.js';
+import { Lister, picks, TooManyFiles } from './files.js';
+import { lossesOf } from './losses.js';
+
+// Which places a denied or blocked call would have deleted.
+
+/** Past this many, the folders that hold them are guarded instead. */
+export const MAX_PLACES = 100;
+
+/** The existing files and folders that some of a call's invocations would delete. */
+export function doomedBy(invocations: Set<Invocation>, hearing: Hearing): string[] {
+  if (hearing.settings.reach === 'classic' || !hearing.analysis.changes.all.length) return [];
+  const lister = new Lister(hearing.equipment.disk);
+  const deletions = lossesOf(hearing).filter(({ how, invocation }) => how !== 'move' && invocations.has(invocation));
+  return fewEnough(deletions.flatMap((loss) => existingIn(loss, hearing, lister)));
+}
+
+function existingIn(loss: Loss, hearing: Hearing, lister: Lister): string[] {
+  const { real, rest, tree, leaves } = loss;
+  if (!rest.every(isKnown)) return [];
+  if (!rest.length && !leaves) return hearing.equipment.disk.exists(real) && !real.startsWith('/dev/') ? [real] : [];
+  const picked: string[] = [];
+  // A folder that the pattern picks is one place, so the walk stops there.
+  const stopsAt = (path: string): boolean => {
+    const isPicked = tree && !leaves && picks(loss, false, path);
+    if (isPicked) picked.push(path);
+    return isPicked || (path !== real && isDisposable(path, hearing));
+  };
+  try {
+    for (const file of lister.filesAt(real, stopsAt)) if (picks(loss, tree, file) && !leaves?.(file)) picked.push(file);
+    return picked;
+  } catch (error) {
+    if (!(error instanceof TooManyFiles)) throw error;
+    return [real];
+  }
+}
+
+function fewEnough(paths: string[]): string[] {
+  const distinct = [...new Set(paths)];
+  return distinct.length <= MAX_PLACES ? distinct : fewEnough(distinct.map((path) => dirname(path)));
+}
+
+/** What a chat must guard if its scars block this call: the targets that they would not have let go. */
+export function placesIfBlocked(hearing: Hearing, { covered }: Comparison): ChatChanges['places'] {
+  const rows = covered.flatMap(({ scar, shapes }) => {
+    const stopped = shapes.filter(({ runsBecause }) => !runsBecause).map(({ shape }) => shape.invocation);
+    const isLetGo = (real: string): boolean =>
+      isInException({ real, rest: [] }, exceptionsOf(scar, hearing), hearing) ||
+      (scar.note.spare === true && isDisposable(real, hearing));
+    const paths = stopped.length ? doomedBy(new Set(stopped), hearing) : [];
+    return paths.filter((path) => !isLetGo(path)).map((path) => ({ path, scar: identityOf(scar) }));
+  });
+  return Object.fromEntries(rows.map((row) => [`${row.scar} ${row.path}`, row]));
+}

@@ -1,0 +1,63 @@
+import { resolve } from 'node:path/posix';
+import type { Invocation } from '../../engine/invocation.js';
+import { Budget } from '../../engine/limits.js';
+import { Options } from '../../engine/options.js';
+import { Changes } from '../../engine/paths/changes.js';
+import { lossesIn, type Loss } from '../../engine/paths/losses.js';
+import { isFixed, isKnown, UNKNOWN } from '../../engine/unknown.js';
+import type { Hearing } from '../hearing.js';
+
+/** Programs that print the names of files, which the call may go on to remove. */
+const LISTERS = ['ls', 'fd', 'fdfind', 'tree'];
+const SEARCHERS = ['grep', 'rg', 'ag'];
+
+/** What a call would take from this disk, as far as it can be placed. */
+export function lossesOf(hearing: Hearing): Loss[] {
+  const { invocations } = hearing.analysis.deep;
+  // `find -empty` picks only what holds nothing.
+  const findsEmpty = invocations.some(({ program, args }) => program === 'find' && args.includes('-empty'));
+  let listed: string[] | undefined;
+  return lossesIn(changesOf(hearing)).flatMap((loss): Loss[] => {
+    const [unresolved] = loss.rest;
+    if (unresolved === undefined) return [loss];
+    const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
+    if (isTemporary || (findsEmpty && loss.rest.includes(UNKNOWN))) return [];
+    if (!isWhollyUnknown(loss)) return [loss];
+    listed ??= invocations.flatMap(foldersListedBy).map((path) => hearing.equipment.disk.real(path));
+    return listed.map((real) => ({ ...loss, real }));
+  });
+}
+
+/** Where the host does not say which folder a call starts in, the chat's own is the likeliest. */
+function changesOf({ request, analysis, equipment }: Hearing): Changes {
+  if (request.cwd !== UNKNOWN) return analysis.changes;
+  const placed = analysis.deep.invocations.map((each) => ({
+    ...each,
+    cwd: each.cwd.replace(UNKNOWN, () => request.workspace),
+  }));
+  return new Changes(placed, new Budget().spend, equipment.disk);
+}
+
+/** `rm "$file"` could be anything, so it counts only against what the same call lists. */
+function isWhollyUnknown({ real, rest, invocation }: Loss): boolean {
+  return rest.length === 1 && rest[0] === UNKNOWN && (real === '/' || invocation.args.includes(UNKNOWN));
+}
+
+function foldersListedBy({ program, args, cwd, remote }: Invocation): string[] {
+  const options = new Options(args);
+  let operands = options.operands;
+  if (program === 'git' && args[0] === 'ls-files') operands = operands.slice(1);
+  else if (SEARCHERS.includes(program) && options.has('-l -L --files --files-with-matches'))
+    operands = operands.slice(options.has('--files') ? 0 : 1);
+  else if (program === 'find')
+    operands = args.slice(
+      0,
+      Math.max(
+        0,
+        [...args, '-'].findIndex((word) => /^[-(!]/.test(word)),
+      ),
+    );
+  else if (!LISTERS.includes(program)) return [];
+  const paths = (operands.length ? operands : ['.']).map((path) => resolve(cwd, path));
+  return remote ? [] : paths.filter(isKnown);
+}

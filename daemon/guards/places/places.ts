@@ -1,0 +1,89 @@
+import type { ChatChanges } from '../../../proto/notes.js';
+import { isWithin } from '../../engine/paths/disk.js';
+import type { Loss } from '../../engine/paths/losses.js';
+import { PathIndex } from '../../engine/paths/path-index.js';
+import { textOf } from '../../engine/request.js';
+import { isKnown } from '../../engine/unknown.js';
+import type { NotedScar } from '../../state/home.js';
+import { identityOf } from '../../state/scars/receipt.js';
+import { isInException } from '../exceptions.js';
+import { askIfSeen, causeOf, type ScarFinding } from '../finding.js';
+import type { Hearing } from '../hearing.js';
+import { exceptionsOf } from '../scars.js';
+import { isDisposable } from '../sparing/disposable.js';
+import { Lister } from './files.js';
+import { lossesOf } from './losses.js';
+import { tollOn } from './toll.js';
+
+// A scar also guards the place that its denied command would have deleted, against any other verb.
+
+interface Place {
+  path: string;
+  scar: NotedScar;
+  /** It is guarded for this chat only, because the scar blocked a call that would have deleted it. */
+  forChat: boolean;
+}
+
+export interface PlaceReport {
+  findings: ScarFinding[];
+  /** What the call would take from places that it leaves standing. */
+  lost: ChatChanges['lost'];
+}
+
+function placesIn({ rulings, chat }: Hearing): Place[] {
+  const lasting = rulings.scars.flatMap((scar) =>
+    (scar.note.places ?? []).map((path) => ({ path, scar, forChat: false })),
+  );
+  const rows = Object.values(chat.places);
+  const byIdentity = new Map(rows.length ? rulings.scars.map((scar) => [identityOf(scar), scar]) : []);
+  const forChat = rows.flatMap(({ path, scar: identity }) => {
+    const scar = byIdentity.get(identity);
+    return scar ? [{ path, scar, forChat: true }] : [];
+  });
+  return [...lasting, ...forChat];
+}
+
+/** The losses that come near each place. */
+function threatened(hearing: Hearing): Map<Place, Loss[]> {
+  const near = new Map<Place, Loss[]>();
+  const places = hearing.analysis.changes.all.length && hearing.settings.reach === 'deep' ? placesIn(hearing) : [];
+  const losses = places.length ? lossesOf(hearing) : [];
+  if (!losses.length) return near;
+  const index = new PathIndex<Loss>();
+  for (const loss of losses) index.add(loss.real, loss);
+  for (const place of places) {
+    const standing = index.near(place.path).filter((loss) => !isExceptedLoss(loss, place, hearing));
+    if (standing.length) near.set(place, standing);
+  }
+  return near;
+}
+
+function isExceptedLoss(loss: Loss, { path, scar }: Place, hearing: Hearing): boolean {
+  const exceptions = exceptionsOf(scar, hearing);
+  if (isInException({ real: path, rest: [] }, exceptions, hearing)) return true;
+  const isCertain = !loss.invocation.doubtful && loss.rest.every(isKnown);
+  return isCertain && isWithin(loss.real, path) && isInException(loss, exceptions, hearing);
+}
+
+export function judgePlaces(hearing: Hearing): PlaceReport {
+  const { request, equipment } = hearing;
+  const lister = new Lister(equipment.disk);
+  const findings = new Map<NotedScar, ScarFinding>();
+  const lost = {};
+  for (const [{ path, scar, forChat }, losses] of threatened(hearing)) {
+    // What was blocked once may have been passed since, and made again by the agent.
+    if (forChat && scar.note.spare && isDisposable(path, hearing)) continue;
+    const { fatal, rows } = tollOn(path, losses, hearing, lister);
+    Object.assign(lost, rows);
+    if (!fatal) continue;
+    const earlier = findings.get(scar);
+    findings.set(scar, {
+      guard: 'place',
+      strength: scar.note.soft ? askIfSeen(request.who) : 'block',
+      scar,
+      cause: earlier?.cause ?? causeOf(fatal.invocation, textOf(request.actions), path),
+      exceptions: [...(earlier?.exceptions ?? []), path],
+    });
+  }
+  return { findings: [...findings.values()], lost };
+}

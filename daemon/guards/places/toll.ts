@@ -1,0 +1,89 @@
+import type { ChatChanges } from '../../../proto/notes.js';
+import { isWithin } from '../../engine/paths/disk.js';
+import type { Loss } from '../../engine/paths/losses.js';
+import type { Hearing } from '../hearing.js';
+import { isDisposable } from '../sparing/disposable.js';
+import { picks, TooManyFiles, type Lister } from './files.js';
+
+type LostRows = NonNullable<ChatChanges['lost']>;
+
+/** What a call would take from one guarded place. */
+export interface Toll {
+  /** The loss that would destroy the place, or most of it. */
+  fatal?: Loss;
+  /** Otherwise the fewer files that would go, which count against the chat's later calls. */
+  rows: LostRows;
+}
+
+export function tollOn(place: string, losses: Loss[], hearing: Hearing, lister: Lister): Toll {
+  const { disk } = hearing.equipment;
+  const stats = disk.stat(place);
+  if (!stats) return { rows: {} };
+  const leaving = losses.filter((loss) => !staysInside(loss, place, losses));
+  const fatal = leaving.find((loss) => takesWhole(loss, place, stats.isDirectory(), hearing));
+  if (fatal || !stats.isDirectory()) return { fatal, rows: {} };
+  try {
+    return partialToll(place, leaving, hearing, lister);
+  } catch (error) {
+    if (!(error instanceof TooManyFiles)) throw error;
+    return { fatal: leaving[0], rows: {} };
+  }
+}
+
+/** A rename within the place loses nothing, unless the same call then removes where it went. */
+function staysInside({ how, real, rest, landings }: Loss, place: string, losses: Loss[]): boolean {
+  if (how !== 'move' || !isWithin(real, place) || (real === place && !rest.length)) return false;
+  const isRemoved = (landing: string): boolean =>
+    losses.some(
+      (other) => other.how === 'delete' && isWithin(landing, other.real) && picks(other, other.tree, landing),
+    );
+  return landings.length > 0 && landings.every((landing) => isWithin(landing, place) && !isRemoved(landing));
+}
+
+function takesWhole(loss: Loss, place: string, isFolder: boolean, { equipment: { disk } }: Hearing): boolean {
+  if (!isWithin(place, loss.real) || !picks(loss, loss.tree, place)) return false;
+  if (!isFolder) return !loss.leaves?.(place);
+  if (loss.leaves || loss.how === 'empty') return false;
+  return loss.tree || disk.children(place).length === 0;
+}
+
+/** "Most" is more than half of its files, summed over the chat's calls, not counting scratch and caches. */
+function partialToll(place: string, losses: Loss[], hearing: Hearing, lister: Lister): Toll {
+  const countsAll = isDisposable(place, hearing);
+  const skips = (path: string): boolean => !countsAll && path !== place && isDisposable(path, hearing);
+  const taken = new Map<string, Loss>();
+  for (const loss of losses) {
+    const start = isWithin(loss.real, place) ? loss.real : place;
+    for (const file of lister.filesAt(start, skips)) {
+      if (!taken.has(file) && picks(loss, loss.tree, file) && !loss.leaves?.(file)) taken.set(file, loss);
+    }
+  }
+  if (!taken.size) return { rows: {} };
+
+  const { gone, emptied } = earlierLosses(place, hearing);
+  const lost = gone + new Set([...emptied, ...taken.keys()]).size;
+  // The count stops as soon as the loss is shown to be half or less.
+  let files = gone;
+  const remaining = lister.filesAt(place, skips);
+  while (files < 2 * lost && !remaining.next().done) files++;
+  return files < 2 * lost ? { fatal: [...taken.values()].at(-1), rows: {} } : { rows: rowsFor(taken) };
+}
+
+/** The disk says whether an earlier call really took what it asked to. */
+function earlierLosses(place: string, { chat, equipment: { disk } }: Hearing): { gone: number; emptied: string[] } {
+  const rows = Object.entries(chat.lost).filter(([path]) => isWithin(path, place));
+  return {
+    gone: rows.reduce((sum, [path, { files }]) => (disk.exists(path) ? sum : sum + files), 0),
+    emptied: rows.filter(([path, { emptied }]) => emptied && disk.isBlank(path)).map(([path]) => path),
+  };
+}
+
+/** A folder that goes whole is one row. */
+function rowsFor(taken: Map<string, Loss>): LostRows {
+  const rows: LostRows = {};
+  for (const [file, { real, rest, leaves, how }] of taken) {
+    const path = rest.length || leaves ? file : real;
+    rows[path] = { files: (rows[path]?.files ?? 0) + 1, emptied: how === 'empty' };
+  }
+  return rows;
+}
