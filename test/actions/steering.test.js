@@ -207,3 +207,17 @@ t.test('a Deny with no shape holds for its chat until it is approved or passed',
   await rig.slash('pass last');
   t.same([await rig.verdict('./deploy.sh prod'), await rig.verdict('./deploy.sh prod')], ['allow', 'allow']);
 });
+
+t.test('ask first, where the answer comes on the card', async (t) => {
+  rig.configure({ ask_first: true });
+  const answer = ({ rule_key }, choice) =>
+    rig.hook('post_approval_response', { choice, pattern_key: `plugin_rule:${rule_key}` });
+  const card = await rig.run('gcloud sql instances delete shop');
+  t.match(card, { action: 'approve', message: /gcloud sql instances delete shop.*Deny keeps a scar/ });
+  await answer(card, 'timeout');
+  t.equal((await rig.scars()).length, 1, 'a card that timed out keeps nothing');
+  await answer(await rig.run('gcloud sql instances delete shop'), 'deny');
+  t.equal(await rig.verdict('gcloud sql instances delete blog'), 'block');
+  for (const env of [YOLO, CRON]) t.equal(await rig.as(env).verdict('git push -f'), 'allow', JSON.stringify(env));
+  t.equal(await rig.verdict('git status'), 'allow');
+});

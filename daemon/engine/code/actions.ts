@@ -151,6 +151,19 @@ export const open: Action = (call) => {
   return writes ? openForWriting(call, call.text(0), appends) : undefined;
 };
 
+/** Python's `open(path, "w")` leaves the file empty, until something is written or the handle goes out of view. */
+export const pythonOpen: Action = (call) => {
+  const handle = open(call);
+  if (is(handle, 'handle') && 'write' in handle.effect && call.text(1).startsWith('w')) handle.effect.text = '';
+  return handle;
+};
+
+/** Code that is not in view has the handle now, and may write anything to it. */
+export function loseSightOf(handle: Value): void {
+  if (!is(handle, 'handle') || !('write' in handle.effect)) return;
+  if (handle.written || handle.effect.text === '') feed(handle, UNKNOWN);
+}
+
 export const rubyOpen: Action = (call) =>
   call.text(0).startsWith('|') ? run(call, { script: call.text(0).slice(1) }) : open(call);
 

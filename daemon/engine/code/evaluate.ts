@@ -1,5 +1,6 @@
 // Walks the tree once, taking every branch, and keeps what the text fixes.
 import { UNKNOWN } from '../unknown.js';
+import { loseSightOf } from './actions.js';
 import type { Effect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
 import { Runtime, standsForMany } from './runtime.js';
@@ -318,6 +319,7 @@ export class Evaluator extends Runtime {
     if (is(owner, 'record')) owner.fields.set(name, merged(owner.fields.get(name)));
     else if (is(owner, 'library') && owner.name === 'ENV') this.environment.set(name, textOf(value));
     else if (Array.isArray(owner) && typeof key === 'number' && key in owner) owner[key] = merged(owner[key]);
+    else loseSightOf(value);
   }
 }
 

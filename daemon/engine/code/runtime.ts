@@ -1,6 +1,6 @@
 // What values do when they are called, indexed or combined, and the effects that this leaves.
 import { isKnown, UNKNOWN } from '../unknown.js';
-import { feed } from './actions.js';
+import { loseSightOf } from './actions.js';
 import { Call, type Machine } from './call.js';
 import type { Deed, Effect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
@@ -132,6 +132,7 @@ export abstract class Runtime implements Machine {
         return this.environment.get(name) ?? this.surroundings.variable(name);
       }
       const receiver = is(of, 'library') ? of.name : receiverName(of);
+      if (!isMethod(receiver) && !['close', 'flush'].includes(name)) loseSightOf(of);
       if (!isMethod(receiver) && isMethod('Any')) return this.library(`Any.${name}`, [of]);
       if (is(of, 'library')) return this.library(`${of.name}.${name}`);
       return isMethod(receiver) ? this.library(`${receiver}.${name}`, [of]) : UNKNOWN;
@@ -162,6 +163,7 @@ export abstract class Runtime implements Machine {
           for (const item of [...itemsOf(result)]) this.withItem(item, () => this.invoke(callback, [item]));
         }
         this.readCallbacks([...call.options.values()]);
+        for (const option of call.options.values()) loseSightOf(option);
         return result;
       });
     });
@@ -186,8 +188,7 @@ export abstract class Runtime implements Machine {
       .flatMap(optionsOf)
       .flatMap((value) => (is(value, 'record') ? [...value.fields.values()] : value));
     this.surroundings.spend(handed.length);
-    for (const value of handed)
-      if (is(value, 'handle') && 'write' in value.effect && value.written) feed(value, UNKNOWN);
+    for (const value of handed) loseSightOf(value);
     this.readCallbacks(handed);
     return UNKNOWN;
   }

@@ -50,6 +50,7 @@ function mayBeEdited(key: string, frame: Frame): boolean {
 
 function lookUp(path: string, frame: Frame): Contents {
   if (STDIN.includes(path)) return { versions: [{ text: frame.stdin }], complete: true, doubtful: false };
+  if (path === '/dev/null') return { versions: [{ text: '' }], complete: true, doubtful: false };
   const key = frame.resolve(path);
   const contents = contentsOf(key, frame);
   if (!contents.versions.length) return contents;

@@ -38,7 +38,7 @@ t.test('doubling is charged to the budget', async (t) => {
 
 t.test('ordinary bulk stays within the budget', async (t) => {
   const uses = `p = "/m/USER.md"\n${'print(p)\n'.repeat(700)}open(p, "w")`;
-  t.strictSame(read('python', uses), [{ via: 'open', ...write('/m/USER.md') }]);
+  t.strictSame(read('python', uses), [{ via: 'open', ...write('/m/USER.md', '') }]);
   const loops = `l = [${'1,'.repeat(200)}]\nfor a in l:\n for b in l:\n  for c in l: print(a)\nos.system("a")`;
   t.equal(read('python', loops).length, 1);
   const repeats = `def sh(c): os.system(c)\n${'sh("a")\n'.repeat(2000)}sh("b")`;
