@@ -1,4 +1,4 @@
-"""Times a whole pre_tool_call through the shim. Usage: npm run bench [-- COMMAND_FILE] [--calls N] [--reach classic]
+"""Times both hooks of a call through the shim. Usage: npm run bench [-- FILE] [--calls N] [--reach classic]
 
 Commands are only ever passed as text. Each figure is a ratio between measurements of the same run.
 """
@@ -13,15 +13,21 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import chats
 
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT / "test" / "support"))
 from plugin_host import PluginHost  # noqa: E402
 
 NODE = shutil.which("node")
+SCAR = [NODE, str(ROOT / "dist/daemon/cli/main.js")]
 FULL_LEDGER = 200
-OTHER_HOOK_RUNS = 40
+PROCESS_RUNS = 40
+LONG_CALLS = 8
 SCRIPT = 'cd "$HOME/app" && grep -rn "to do" src/*.py | sort > notes.txt; if [ -f a ]; then cp a b; fi\n'
 
 
@@ -34,8 +40,8 @@ def fill_ledger(home):
     """A scar in every family, behind enough others that each call is compared with a full ledger."""
     listing = "import('./dist/daemon/engine/shapes/families.js').then((m) => console.log(JSON.stringify(m.FAMILIES)))"
     families = json.loads(subprocess.check_output([NODE, "-e", listing], cwd=ROOT))
-    real = [["force", "recursive", "rm"], *([family["id"]] for family in families if family["id"] != "rm")]
-    token_sets = [[f"filler-{n}", "rm"] for n in range(FULL_LEDGER - len(real))] + real
+    real = [[family["id"]] for family in families if family["id"] != "rm"]
+    token_sets = [[f"filler-{n}", "rm"] for n in range(FULL_LEDGER - len(real) - 1)] + real
     row = {"decision": "deny", "recorded_at": "2026-01-01T00:00:00+00:00", "tool": "terminal", "arg_keys": ["command"]}
     scars = [{"id": n, **row, "danger_tokens": each, "preview": "x"} for n, each in enumerate(token_sets, 1)]
     path = home / "plugin-data" / "scar" / "ledger.json"
@@ -43,85 +49,114 @@ def fill_ledger(home):
     path.write_text(json.dumps({"scar_ledger_version": 3, "scars": scars}))
 
 
-def timed(work, *args):
+def timed(work, *args, **kwargs):
+    """The milliseconds that the work took, and its result."""
     start = time.perf_counter()
-    work(*args)
-    return (time.perf_counter() - start) * 1000
+    result = work(*args, **kwargs)
+    return (time.perf_counter() - start) * 1000, result
 
 
-def megabytes(process):
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process.pid)])) * 1024 / 1e6
+def run(*command, text=None):
+    return subprocess.run(
+        command, input=text, text=True, capture_output=True, check=True, cwd=os.environ["HOME"]
+    ).stdout
 
 
 def other_hook(command):
     event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
-    program = [NODE, str(ROOT / "node_modules" / ".bin" / "cc-safety-net"), "hook", "--claude-code"]
-    text = json.dumps(event | {"cwd": os.environ["TERMINAL_CWD"]})
-    return subprocess.run(
-        program, input=text, text=True, capture_output=True, check=True, cwd=os.environ["HOME"]
-    ).stdout
+    program = str(ROOT / "node_modules" / ".bin" / "cc-safety-net")
+    return run(NODE, program, "hook", "--claude-code", text=json.dumps(event | {"cwd": os.environ["HOME"]}))
 
 
-def measure(daemon, commands, calls):
-    host = PluginHost()
+class Bench:
+    def __init__(self, daemon, root):
+        self.daemon, self.root = daemon, root
+        self.host = PluginHost()
 
-    def hook(command):
-        return host.hooks["pre_tool_call"](tool_name="terminal", args={"command": command}, session_id="bench")
+    def megabytes(self):
+        return int(run("ps", "-o", "rss=", "-p", str(self.daemon.pid))) * 1024 / 1e6
 
-    def ping():
-        host.shim.transport.Daemon(os.environ["HERMES_HOME"]).ping()
+    def call(self, call, chat="bench"):
+        """The milliseconds spent in the hooks, and the directive."""
+        event = {"tool_name": "terminal", "args": {"command": call["command"]}, "tool_call_id": uuid.uuid4().hex}
+        event |= {"session_id": chat, "task_id": chat, "turn_id": chat}
+        before, directive = timed(self.host.hooks["pre_tool_call"], **event)
+        if directive:
+            return before, directive
+        chats.repeat_effects(call, self.root)
+        result = json.dumps({"output": "", "exit_code": call.get("status", 0), "error": None})
+        after, _ = timed(self.host.hooks["post_tool_call"], result=result, status="ok", **event)
+        return before + after, None
 
-    idle = megabytes(daemon)
-    assert "scar #" in hook("rm -rf out")["message"] and hook("ls") is None, "the daemon gives no real verdicts"
-    assert "deny" in other_hook("git reset --hard"), "cc-safety-net gives no real verdicts"
-    hooks, pings, others, memory = [], [], [], {}
-    for number, command in enumerate(itertools.islice(itertools.cycle(commands), calls), 1):
-        hooks.append(timed(hook, command))
-        if number % 10 == 0:
-            pings.append(timed(ping))
-        if number % max(calls // OTHER_HOOK_RUNS, 1) == 0:
-            others.append(timed(other_hook, command))
-        if number % max(calls // 10, 1) == 0:
-            memory[number] = megabytes(daemon)
+    def long_call(self, characters):
+        spent, directive = self.call({"command": (SCRIPT * (characters // len(SCRIPT))).ljust(characters)})
+        assert directive is None, f"a long command was refused: {directive}"
+        return spent
 
-    def long_call(characters):
-        command = (SCRIPT * (characters // len(SCRIPT))).ljust(characters)
-        assert hook(command) is None, "a long command was refused"
-        return timed(hook, command)
+    def ordinary_calls(self, recorded, count):
+        hooks, others, memory = [], [], []
+        for number, (chat, call) in enumerate(itertools.islice(chats.play(recorded, self.root), count), 1):
+            hooks.append(self.call(call, chat)[0])
+            if number % max(count // PROCESS_RUNS, 1) == 0:
+                others.append(timed(other_hook, call["command"])[0])
+            if number % max(count // 5, 1) == 0:
+                memory.append(f"{self.megabytes():.0f} at {number}")
+        median, other = statistics.median(hooks), statistics.median(others)
+        slow = statistics.quantiles(hooks, n=100)[98]
+        print(f"both hooks        median {median:.3f} ms, 99th percentile {slow:.2f} ms = {slow / median:.1f} times")
+        print(f"cc-safety-net     median {other:.1f} ms: scar is {other / median:.0f} times faster")
+        print(f"resident MB       {'; '.join(memory)}")
 
-    short, long = map(
-        statistics.median, zip(*((long_call(20_000), long_call(200_000)) for _ in range(15)), strict=True)
-    )
-    median, ping_median, other = map(statistics.median, (hooks, pings, others))
-    print(f"{calls} calls over {len(commands)} commands, {FULL_LEDGER} scars")
-    print(f"pre_tool_call     median {median:.3f} ms, 99th percentile {statistics.quantiles(hooks, n=100)[98]:.3f} ms")
-    print(f"cc-safety-net     median {other:.1f} ms: scar is {other / median:.0f} times faster")
-    print(f"ping              median {ping_median:.3f} ms: a call costs {median / ping_median:.1f} pings")
-    print(f"200,000 : 20,000  {long:.1f} ms : {short:.1f} ms = {long / short:.1f} times")
-    print(f"resident MB       idle {idle:.0f}; " + "; ".join(f"{mb:.0f} at {n}" for n, mb in memory.items()))
-    print(f"                  {megabytes(daemon):.0f} after the long commands")
+    def long_calls(self):
+        pairs = [(self.long_call(20_000), self.long_call(200_000)) for _ in range(9)]
+        short, long = map(statistics.median, zip(*pairs, strict=True))
+        print(f"200,000 : 20,000  {long:.0f} ms : {short:.0f} ms = {long / short:.1f} times")
+        meanwhile, peak = [], 0
+        with ThreadPoolExecutor(LONG_CALLS) as pool:
+            running = [pool.submit(self.long_call, 200_000) for _ in range(LONG_CALLS)]
+            while not all(each.done() for each in running):
+                meanwhile.append(self.call({"command": "git status"})[0])
+                peak = max(peak, self.megabytes())
+        last = max(each.result() for each in running)
+        print(f"{LONG_CALLS} long at once    the last took {last:.0f} ms; resident MB at most {peak:.0f}")
+        print(f"a short meanwhile median {statistics.median(meanwhile):.1f} ms, at most {max(meanwhile):.1f} ms")
+
+    def program(self):
+        pairs = [(timed(run, *SCAR, "list")[0], timed(run, NODE, "-e", "0")[0]) for _ in range(PROCESS_RUNS)]
+        listing, bare = map(statistics.median, zip(*pairs, strict=True))
+        print(f"scar list         {listing:.0f} ms : {bare:.0f} ms for node -e 0 = {listing / bare:.1f} times")
+
+    def measure(self, recorded, count):
+        print(f"idle              {self.megabytes():.0f} MB resident")
+        self.host.commands["scar"]("deny rm -rf /srv/photos")
+        assert "scar #" in self.call({"command": "rm -rf /srv/out"})[1]["message"], "the daemon gives no real verdicts"
+        assert "deny" in other_hook("git reset --hard"), "cc-safety-net gives no real verdicts"
+        self.ordinary_calls(recorded, count)
+        self.long_calls()
+        self.program()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, help="one command a line; default: the project's cases")
-    parser.add_argument("--calls", type=int, default=100_000)
+    parser.add_argument("file", nargs="?", type=Path, help="recorded chats, or one command a line; default: own cases")
+    parser.add_argument("--calls", type=int, default=50_000)
     parser.add_argument("--reach", choices=["classic", "deep"], default="deep")
     options = parser.parse_args()
-    commands = options.file.read_text().splitlines() if options.file else own_commands()
+    recorded = chats.load(options.file) if options.file else chats.from_commands(own_commands())
+    print(f"{options.calls} calls from {len(recorded)} chats, {FULL_LEDGER} scars")
     with tempfile.TemporaryDirectory(prefix="scar-") as scratch:
-        user, path = Path(scratch), os.environ["PATH"]
-        (user / "project").mkdir()
+        user, path = Path(scratch).resolve(), os.environ["PATH"]
+        root = user / "chat"
         (user / "config.json").write_text(json.dumps({"reach": options.reach}))
         os.environ.clear()
-        os.environ.update(PATH=path, HOME=scratch, HERMES_HOME=f"{user}/.hermes", TERMINAL_CWD=f"{user}/project")
+        os.environ.update(PATH=path, HOME=str(user), HERMES_HOME=f"{user}/.hermes", TERMINAL_CWD=f"{root}/testbed")
         os.environ.update(SCAR_SOCKET=f"{user}/scar.sock", SCAR_CONFIG=f"{user}/config.json", HERMES_INTERACTIVE="1")
         fill_ledger(user / ".hermes")
-        daemon = subprocess.Popen([NODE, ROOT / "dist/daemon/cli/main.js", "serve", "--log-file", user / "scar.log"])
+        daemon = subprocess.Popen([*SCAR, "serve", "--log-file", user / "scar.log"])
         try:
             while not (user / "scar.sock").exists() and daemon.poll() is None:
                 time.sleep(0.05)
-            measure(daemon, commands, options.calls)
+            Bench(daemon, root).measure(recorded, options.calls)
         finally:
             daemon.terminate()
             daemon.wait()
