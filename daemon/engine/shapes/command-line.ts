@@ -1,5 +1,6 @@
 import { programName, type Invocation } from '../invocation.js';
 import { Options, type OptionSpec } from '../options.js';
+import { CARRIERS, WRAPPERS } from '../shell/programs/wrappers.js';
 
 /** A program and its arguments, as a person would name them. */
 export interface CommandLine {
@@ -49,6 +50,15 @@ export function commandLineOf(invocation: Invocation): CommandLine {
   const [file, ...args] = launched(invocation);
   if (file === undefined) return { program: plainName(invocation.program), args: invocation.args };
   return { program: plainName(programName(file)), args };
+}
+
+/** Their words are another command's, even where that was not read, as past a limit. */
+const ALWAYS_CARRIES = new Set(
+  [...WRAPPERS, ...CARRIERS].flatMap(({ command }) => (command.includes(' ') ? [] : command.split('|'))),
+);
+
+export function hasNoWordsOfItsOwn(program: string): boolean {
+  return ALWAYS_CARRIES.has(program);
 }
 
 /** Whether the next invocation is the command that this one was given to run, as with `sudo` and `sh -c`. */

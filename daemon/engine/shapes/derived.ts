@@ -2,7 +2,7 @@ import type { Derived } from '../../../proto/ledger.js';
 import { redact } from '../../common/redact.js';
 import type { Invocation } from '../invocation.js';
 import type { Disk } from '../paths/disk.js';
-import type { CommandLine } from './command-line.js';
+import { hasNoWordsOfItsOwn, type CommandLine } from './command-line.js';
 import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
 import { isOption, operandsOf, type Operand } from './operands.js';
 import { ANY_NAME } from './pattern.js';
@@ -139,7 +139,7 @@ export function asKept(shape: Derived): Derived | undefined {
 /** The program, and its words up to the one that destroys. Undefined if none does. */
 export function derive(line: CommandLine, invocation: Invocation, disk: Disk): Derived | undefined {
   const { program } = line;
-  if (takesOnlyData(program)) return undefined;
+  if (takesOnlyData(program) || hasNoWordsOfItsOwn(program)) return undefined;
   const operands = operandsIn(line);
   const shape = shapeOf(line, operands, invocation, disk);
   if (!shape || isHelpOrDryRun(line)) return undefined;

@@ -76,6 +76,7 @@ t.test('a verb that destroys nothing teaches nothing', async (t) => {
     git branch --delete merged
     git worktree remove spike
     kill 4242
+    ${'nice '.repeat(9)}rm -rf a
     curl -X POST https://example.invalid/notes -d delete`;
   for (const command of commands.trim().split(/\n +/)) t.same(usual.taught(command), [], command);
 });
