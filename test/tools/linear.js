@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import { check } from 'recheck';
 import ts from 'typescript';
 
@@ -106,6 +107,19 @@ async function judge(source, flags) {
     : result;
 }
 
+const SLOW_CPU_MS = 100;
+
+/** On a busy machine the search also reports inputs that are not slow, so each is tried, in processor time. */
+function isSlow(pattern, input) {
+  const before = process.cpuUsage();
+  try {
+    runInNewContext('pattern.exec(input)', { pattern, input }, { timeout: 10_000 });
+  } catch {
+    return true;
+  }
+  return process.cpuUsage(before).user / 1000 > SLOW_CPU_MS;
+}
+
 const files = [...filesIn('daemon', '.ts'), ...filesIn('proto', '.ts')];
 const builders = await addBuiltAtLoad(files);
 for (const file of files) addWritten(file, builders.has(file));
@@ -117,8 +131,9 @@ addOfShim();
 const wanted = ({ place }) => process.argv.length === 2 || process.argv.slice(2).some((text) => place.includes(text));
 const chosen = [...patterns.values()].filter(wanted);
 for (const { place, source, flags } of chosen) {
-  const { status, complexity, attack, error } = await judge(source, flags.replace('d', ''));
+  const { status, checker, complexity, attack, error } = await judge(source, flags.replace('d', ''));
   if (status === 'safe') continue;
+  if (status === 'vulnerable' && checker === 'fuzz' && !isSlow(new RegExp(source, flags), attack.string)) continue;
   const why = status === 'vulnerable' ? `${complexity.summary} on ${attack.pattern}` : `not judged (${error.kind})`;
   console.error(`${place}: /${source}/${flags}\n  ${why}`);
   process.exitCode = 1;

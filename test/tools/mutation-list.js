@@ -6,6 +6,8 @@ const lift = (file, limit, test, to = 'Infinity') => edit(file, new RegExp(`(con
 const KILL = ['e2e/faults', 'a stop or a kill -9'];
 const SYNC = ['e2e/faults', 'the bytes are on disk'];
 const RPC = ['server/server', 'JSON-RPC 2.0'];
+const SLOW = ['e2e/never-late', 'a slow pattern'];
+const GIVEN_UP = ['e2e/never-late', 'a call whose sender has given up'];
 const READER = ['engine/shell/read', 'limits'];
 
 // prettier-ignore
@@ -27,4 +29,8 @@ export const MUTATIONS = {
   'the limit on shells': lift('engine/limits.js', 'MAX_SHELLS', READER, '12'),
   'the limit on wrappers': lift('engine/limits.js', 'MAX_WRAPPERS', READER),
   'the budget for expansion': lift('engine/limits.js', 'MAX_EXPANDED', READER, '2e7'),
+  'the lane for long calls': lift('server/workers.js', 'LONG_TEXT', ['e2e/never-late', 'with eight long calls']),
+  'the deadline': edit('server/handlers.js', /deadline: givesUpAt[^,]*/, 'deadline: givesUpAt + 60_000', SLOW),
+  'a second thread': edit('server/workers.js', /maxThreads: \d+/g, 'maxThreads: 1', SLOW),
+  'the look at who still waits': edit('server/app.js', /isWaiting: \(\) => [^}]*/, 'isWaiting: () => true', GIVEN_UP),
 };
