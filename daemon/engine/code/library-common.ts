@@ -15,7 +15,7 @@ export interface Library {
 }
 
 function expand(name: string): string[] {
-  const [, before, choices, after] = /^(.*?)\{(.*?)\}(.*)$/.exec(name) ?? [];
+  const [, before, choices, after] = /^([^{]*)\{([^}]*)\}(.*)$/s.exec(name) ?? [];
   return choices?.split(',').flatMap((choice) => expand(`${before}${choice}${after}`)) ?? [name];
 }
 

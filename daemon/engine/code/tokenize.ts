@@ -16,7 +16,7 @@ export interface Token {
 
 const SYNTAX = {
   perl: {
-    space: /(?:\s+|#.*)+/y,
+    space: /(?:\s|#.*(?!.))+/y,
     word: /[A-Za-z_\uFFFE\uFFFF][\w\uFFFE\uFFFF]*(?:::\w+)*/y,
     variable: /(?:\$#?|@)\$*\w+(?:::\w+)*|[$@]\{\w+\}|\$[^\s\w{);]/y,
     interpolation: /[$@]\{\w+\}|@[A-Za-z_]\w*|\$\$?\w+(?:(?:->)?(?:\[-?\$?\w+\]|\{['$]?\w+'?\}))*|\$\$/y,
@@ -82,7 +82,7 @@ export class Tokenizer {
   private skipSpace(): boolean {
     const from = this.at;
     // A line break comes out as a token while a heredoc waits for it.
-    const space = this.heredocs.length > 0 ? /(?:[ \t\r]+|#.*)+/y : SYNTAX[this.dialect].space;
+    const space = this.heredocs.length > 0 ? /(?:[ \t\r]|#.*(?!.))+/y : SYNTAX[this.dialect].space;
     while (this.take(space) ?? this.take(SYNTAX[this.dialect].documentation)) this.spend(0);
     return this.at > from;
   }

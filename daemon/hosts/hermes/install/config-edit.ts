@@ -14,7 +14,9 @@ function sectionOf(text: string): [start: number, end: number] {
   const start = keys.findLast((key) => isText(key, 'plugins'))?.range[0] ?? text.length;
   const next = keys.find((key) => key.range[0] > start)?.range[0] ?? text.length;
   // Comments at the margin belong to what follows.
-  return [start, start + text.slice(start, next).replace(/(?<=\n)(?:(?:#.*)?\r?\n)*(?:#.*)?$/, '').length];
+  const lines = text.slice(start, next).split(/(?<=\n)/);
+  const last = lines.findLastIndex((line) => !/^(?:#|\r?\n)/.test(line));
+  return [start, start + lines.slice(0, last + 1).join('').length];
 }
 
 /** Puts a value where there was none, keeping any comment that stood in its place. */
