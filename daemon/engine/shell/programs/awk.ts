@@ -8,7 +8,7 @@ import { unescape } from './printers.js';
 export const AWK = { valued: '-F -v -f -e -i --field-separator --assign --file --source --include' };
 
 // A slash starts a regular expression only where a value could not have ended.
-const TOKEN = /"(?:[^"\\\n]|\\.)*"|#.*|(?<=(?:^|[(,~!&|{};\n])[ \t]{0,9})\/(?:[^/\\\n]|\\.)+\/|[$\w.]+|\S|\n/g;
+const TOKEN = /"(?:[^"\\\n]|\\.)*"?|#.*|(?<=(?:^|[(,~!&|{};\n])[ \t]{0,9})\/(?:[^/\\\n]|\\.)+\/|[$\w.]+|\S|\n/g;
 
 /** Follows `system(...)`, `"command" | getline` and `print ... | "command"`. */
 export const runAwk: Handler = (args, frame, program) => {
