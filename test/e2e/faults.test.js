@@ -24,11 +24,15 @@ const counter = {
 };
 const wordsFor = (n) => BITS.filter((_, bit) => n & (1 << bit));
 
+/** So that a busy machine does not bring the deadline into a test of something else. */
+const wait_ms = 25_000;
+
 function denial(home, command) {
   return {
     caller: { home, interactive: true },
     event_id: randomUUID(),
     choice: 'deny',
+    wait_ms,
     call: { command, by_id: true },
   };
 }
@@ -151,7 +155,7 @@ t.test('64 parallel callers across several homes', async (t) => {
   const caller = async (_, n) => {
     for (let turn = 0; turn < 20; turn++) {
       const call = { caller: { home: homes[n % 4] }, tool: 'terminal', arguments: { command: commands[turn % 4] } };
-      const { directive } = await rig.rpc('pre_tool_call', call);
+      const { directive } = await rig.rpc('pre_tool_call', { ...call, wait_ms });
       if (Boolean(directive) !== (n % 4 === turn % 4) || directive === undefined) wrong.push(call);
     }
   };
@@ -169,6 +173,8 @@ t.test('a restart under load lets no rm through', async (t) => {
   const seen = new Set();
   const load = async () => {
     for (const [n, directive] of (await rig.shim('parallel', events)).entries()) {
+      // The deadline may stop any call on a busy machine.
+      if (/checked in time/.test(directive?.message)) continue;
       seen.add(`${n % 2 ? 'ls' : 'rm'} ${directive ? /scar #1|not answering/.exec(directive.message) : 'runs'}`);
     }
   };

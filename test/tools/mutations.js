@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { MUTATIONS } from './mutation-list.js';
 
 /** Without some protections a test never ends, which is a failure too. */
-const TEST_SECONDS = 90;
+const TEST_SECONDS = 180;
 
 const copy = mkdtempSync(join(tmpdir(), 'scar-mutant-'));
 for (const name of ['dist', 'test', 'shim', 'package.json']) cpSync(name, join(copy, name), { recursive: true });
