@@ -1,4 +1,4 @@
-import type { AnyNode, Class, Function as FunctionNode, Program } from 'acorn';
+import type { AnyNode, Class, Function as FunctionNode, Program, Token } from 'acorn';
 import * as acorn from 'acorn';
 import { DOWNLOAD, UNKNOWN } from '../unknown.js';
 import * as tree from './tree.js';
@@ -15,13 +15,21 @@ export function parseJavaScript(source: string, spend: Spend): Node {
 }
 
 function parse(source: string, sourceType: 'script' | 'module', spend: Spend): Program | undefined {
+  // Acorn compares each declared name with all before it.
+  const names = new Set<string>();
+  const costOf = ({ type, start, end }: Token): number => {
+    const name = type === acorn.tokTypes.name ? source.slice(start, end) : '';
+    if (names.has(name)) return 1;
+    names.add(name);
+    return names.size >> 3;
+  };
   try {
     return acorn.parse(source, {
       ecmaVersion: 'latest',
       sourceType,
       allowReturnOutsideFunction: true,
       allowAwaitOutsideFunction: true,
-      onToken: () => spend(0),
+      onToken: (token) => spend(costOf(token)),
     });
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;

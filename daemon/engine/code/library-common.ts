@@ -31,10 +31,25 @@ export function table(...parts: Record<string, Action>[]): Map<string, Action> {
   );
 }
 
+/** The calls of every language that can have an effect. */
+export const sharedActions: Record<string, Action> = {
+  eval: does.evaluateCode,
+  'Path.{rmtree,remove_tree}': does.removeTree,
+  'Path.{unlink,delete,remove}': does.remove,
+  'Path.mkdir': does.makePath,
+  'Path.rmdir': does.removeFolder,
+  'Path.{rename,replace,move}': does.move,
+  'Path.{write_text,write_bytes,write,spew,spew_utf8}': does.write(false),
+  'Path.open': does.open,
+  'Path.touch': does.touch,
+  'Path.truncate': does.truncate,
+  'Path.chmod': does.chmod('path first'),
+  'Path.{symlink_to,make_symlink}': does.swapped(does.symlink),
+};
+
 /** Methods go by their receiver: String, List, Record, Path, Handle, or Any when nothing more exact is listed. */
 export const shared: Record<string, Action> = {
   '<import-all>': gives.importAll,
-  eval: does.evaluateCode,
   'ENV.{get,fetch}': gives.getVariable,
   'String Any.{toString,to_s,to_path,as_posix,stringify} String.{encode,decode,freeze,dup}': gives.asText,
   'String.{strip,trim,chomp}': (call) => call.text(0).trim(),
@@ -66,15 +81,4 @@ export const shared: Record<string, Action> = {
   'Path.glob': gives.asPath(gives.entries()),
   'Path.rglob': gives.asPath(gives.entries('**')),
   'Path.{iterdir,children,each_child}': gives.asPath(gives.entries('', '*')),
-  'Path.{rmtree,remove_tree}': does.removeTree,
-  'Path.{unlink,delete,remove}': does.remove,
-  'Path.mkdir': does.makePath,
-  'Path.rmdir': does.removeFolder,
-  'Path.{rename,replace,move}': does.move,
-  'Path.{write_text,write_bytes,write,spew,spew_utf8}': does.write(false),
-  'Path.open': does.open,
-  'Path.touch': does.touch,
-  'Path.truncate': does.truncate,
-  'Path.chmod': does.chmod('path first'),
-  'Path.{symlink_to,make_symlink}': does.swapped(does.symlink),
 };

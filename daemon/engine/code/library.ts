@@ -1,13 +1,57 @@
 // The calls that the evaluator knows in each language.
 import { UNKNOWN } from '../unknown.js';
 import * as does from './actions.js';
+import type { Action } from './call.js';
 import * as gives from './computations.js';
 import type { HostCalls, Language } from './effect.js';
+import { testFor } from './glance.js';
 import * as http from './http.js';
-import { shared, table, type Library } from './library-common.js';
+import { shared, sharedActions, table, type Library } from './library-common.js';
 import { braceFormat, percentFormat, shellQuote, shellSplit } from './strings.js';
 import * as temporary from './temporary.js';
 import { itemsOf, pathValue, textOf } from './value.js';
+
+/** The calls that can have an effect, make a client, or look up a call by its name. Code with none is not parsed. */
+const pythonActions: Record<string, Action> = {
+  'os.{system,popen} subprocess.{getoutput,getstatusoutput}': does.script,
+  'asyncio.{,subprocess.}create_subprocess_shell': does.script,
+  'subprocess.{run,call,check_call,check_output,Popen}': does.subprocess,
+  'asyncio.{,subprocess.}create_subprocess_exec pty.spawn': does.words,
+  'pexpect.{run,runu,spawn,spawnu}': does.pexpect,
+  'os.exec{l,v}{,p,e,pe} os.posix_spawn{,p}': does.execFrom(0),
+  'os.spawn{l,v}{,p,e,pe}': does.execFrom(1),
+  'shutil.rmtree distutils.dir_util.remove_tree': does.removeTree,
+  'os.{remove,unlink}': does.remove,
+  'send2trash send2trash.send2trash': does.program('trash'),
+  'os.{rmdir,removedirs}': does.removeFolder,
+  'os.{rename,renames,replace} shutil.move': does.move,
+  'shutil.{copy,copy2,copyfile}': does.copy,
+  'shutil.copytree': does.copyTree,
+  'os.symlink': does.symlink,
+  'os.link': does.link,
+  'os.truncate': does.truncate,
+  'os.chmod': does.chmod('path first'),
+  'os.{kill,killpg}': does.kill('process first'),
+  'open {io,codecs}.open Path.open': does.pythonOpen,
+  '{os,gzip,aiofiles}.open': does.open,
+  'os.mkdir': does.makeFolder,
+  'os.makedirs': does.makeFolders,
+  'tempfile.NamedTemporaryFile': temporary.namedFile,
+  'tempfile.TemporaryDirectory': temporary.namedFolder,
+  'tempfile.mkdtemp': temporary.mkdtemp,
+  'tempfile.mkstemp': temporary.mkstemp,
+  '{requests,httpx,Client}.delete': http.remove,
+  '{requests,httpx}.{request,Request} {aiohttp,urllib3}.request httpx.stream urllib.request.Request': http.request,
+  'Any.delete': http.ifGivenUrl(http.remove),
+  'Any.request': http.ifGivenUrl(http.request),
+  'requests.{Session,session} httpx.{,Async}Client aiohttp.ClientSession urllib3.PoolManager': http.client,
+  'http.client.HTTP{,S}Connection urllib3.HTTP{,S}ConnectionPool': http.connection,
+  'fileinput.{input,FileInput}': does.editInPlace,
+  exec: does.evaluateCode,
+  'importlib.import_module': gives.importModule,
+  __import__: (call) => call.machine.library(call.args.length > 1 ? call.text(0) : call.text(0).replace(/\..*/s, '')),
+  getattr: (call) => call.machine.member(call.raw[0] ?? null, call.text(1)),
+};
 
 const python: Library = {
   spellings: [
@@ -30,53 +74,15 @@ const python: Library = {
     'stat.S_IRWXG': () => 0o070,
     'stat.S_IRWXO': () => 0o007,
   }),
-  calls: table(shared, {
-    'os.{system,popen} subprocess.{getoutput,getstatusoutput}': does.script,
-    'asyncio.{,subprocess.}create_subprocess_shell': does.script,
-    'subprocess.{run,call,check_call,check_output,Popen}': does.subprocess,
-    'asyncio.{,subprocess.}create_subprocess_exec pty.spawn': does.words,
-    'pexpect.{run,runu,spawn,spawnu}': does.pexpect,
-    'os.exec{l,v}{,p,e,pe} os.posix_spawn{,p}': does.execFrom(0),
-    'os.spawn{l,v}{,p,e,pe}': does.execFrom(1),
-    'shutil.rmtree distutils.dir_util.remove_tree': does.removeTree,
-    'os.{remove,unlink}': does.remove,
-    'send2trash send2trash.send2trash': does.program('trash'),
-    'os.{rmdir,removedirs}': does.removeFolder,
-    'os.{rename,renames,replace} shutil.move': does.move,
-    'shutil.{copy,copy2,copyfile}': does.copy,
-    'shutil.copytree': does.copyTree,
-    'os.symlink': does.symlink,
-    'os.link': does.link,
-    'os.truncate': does.truncate,
-    'os.chmod': does.chmod('path first'),
-    'os.{kill,killpg}': does.kill('process first'),
-    'open {io,codecs}.open Path.open': does.pythonOpen,
-    '{os,gzip,aiofiles}.open': does.open,
+  calls: table(shared, sharedActions, pythonActions, {
     'os.write': does.writeToHandle(''),
-    'os.mkdir': does.makeFolder,
-    'os.makedirs': does.makeFolders,
-    'tempfile.NamedTemporaryFile': temporary.namedFile,
-    'tempfile.TemporaryDirectory': temporary.namedFolder,
-    'tempfile.mkdtemp': temporary.mkdtemp,
-    'tempfile.mkstemp': temporary.mkstemp,
     'tempfile.mktemp': temporary.nameOnly,
     'tempfile.gettempdir': temporary.folder,
-    '{requests,httpx,Client}.delete': http.remove,
-    '{requests,httpx}.{request,Request} {aiohttp,urllib3}.request httpx.stream urllib.request.Request': http.request,
     'Client.{request,putrequest,stream,build_request,urlopen}': http.request,
-    'Any.delete': http.ifGivenUrl(http.remove),
-    'Any.request': http.ifGivenUrl(http.request),
-    'requests.{Session,session} httpx.{,Async}Client aiohttp.ClientSession urllib3.PoolManager': http.client,
-    'http.client.HTTP{,S}Connection urllib3.HTTP{,S}ConnectionPool': http.connection,
     'urllib.parse.urljoin': http.joinUrl,
     print: gives.withoutCalling(does.pythonPrint),
     'inspect.{getsource,getsourcelines,getdoc,signature} repr help': gives.withoutCalling(),
-    'fileinput.{input,FileInput}': does.editInPlace,
     'os.chdir': does.changeFolder,
-    exec: does.evaluateCode,
-    'importlib.import_module': gives.importModule,
-    __import__: (call) => call.machine.library(call.args.length > 1 ? call.text(0) : call.text(0).replace(/\..*/s, '')),
-    getattr: (call) => call.machine.member(call.raw[0] ?? null, call.text(1)),
     'atexit.register asyncio.to_thread': gives.forward,
     'Any.submit': gives.withoutReceiver(gives.forward),
     'threading.Thread multiprocessing.Process': gives.startThread,
@@ -132,7 +138,7 @@ const javascript: Library = {
     'String.href': gives.asText,
     'Handle.stdin': gives.same,
   }),
-  calls: table(shared, {
+  calls: table(shared, sharedActions, {
     'child_process.exec{,Sync} shelljs.exec': does.script,
     'child_process.{spawn,execFile}{,Sync} execa{,.execa,.execaSync} Bun.spawn{,Sync}': does.nodeSpawn,
     'shelljs.{rm,mv,cp,ln,chmod}': does.shelljs,
@@ -196,7 +202,7 @@ const perl: Library = {
     [/^%ENV\b/, 'ENV'],
   ],
   properties: table({ '@ARGV': gives.programArguments(0) }),
-  calls: table(shared, {
+  calls: table(shared, sharedActions, {
     'system exec': does.system,
     'qx readpipe': does.script,
     'rmtree remove_tree': (call) => {
@@ -233,7 +239,7 @@ const ruby: Library = {
     [/^FileUtils\.Verbose\b/, 'FileUtils'],
   ],
   properties: table({ ARGV: gives.programArguments(0) }),
-  calls: table(shared, {
+  calls: table(shared, sharedActions, {
     'system exec spawn {Process,PTY}.spawn Process.exec Open3.{capture,popen}{2,2e,3}': does.system,
     qx: does.script,
     'IO.popen': does.rubyPopen,
@@ -299,4 +305,13 @@ export function libraryFor(language: Language, hostCalls: HostCalls = {}): Libra
     );
   }
   return { ...python, calls };
+}
+
+const mayActInPython = testFor(table(sharedActions, pythonActions).keys());
+
+/** False only for code that surely has no effect. */
+export function mayAct(language: Language, source: string, hostCalls: HostCalls = {}): boolean {
+  if (language !== 'python') return true;
+  const namesHost = Object.keys(hostCalls).some((name) => source.includes(name.slice(0, name.indexOf('.'))));
+  return namesHost || mayActInPython(source);
 }

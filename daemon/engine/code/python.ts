@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '@lezer/common';
+import type { PartialParse, SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { parseNumber, unescape } from './strings.js';
 import * as tree from './tree.js';
@@ -7,12 +7,16 @@ import type { Entry, Node, Spend } from './tree.js';
 const LOGIC: Partial<Record<string, string>> = { or: '||', and: '&&' };
 const PUNCTUATION = new Set(['(', ')', '[', ']', '{', '}', 'Comment', 'TypeDef', 'async']);
 
+const STEP_COST = 10;
+/** A step that mends bad syntax tries many ways on, and costs as much as this many characters. */
+const RECOVERY_COST = 1500;
+
 export function parsePython(source: string, spend: Spend): Node {
-  const parse = parser.startParse(source);
+  const parse: PartialParse & { recovering?: number } = parser.startParse(source);
   for (;;) {
     const parsed = parse.advance();
     if (parsed) return new Lowering(source, spend).lower(parsed.topNode);
-    spend(0);
+    spend(parse.recovering ? RECOVERY_COST : STEP_COST);
   }
 }
 
@@ -48,7 +52,7 @@ class Lowering {
 
   readonly lower = (node: SyntaxNode | undefined): Node => {
     if (!node) return tree.unknown;
-    this.spend(0);
+    this.spend(1);
     const children = childrenOf(node);
     const [first, second, third] = children;
     const last = children.at(-1);

@@ -2,7 +2,7 @@ import { UNKNOWN } from '../unknown.js';
 import type { Effect, Language, Surroundings } from './effect.js';
 import { Evaluator } from './evaluate.js';
 import { parseJavaScript } from './javascript.js';
-import { libraryFor } from './library.js';
+import { libraryFor, mayAct } from './library.js';
 import { parsePerl } from './perl.js';
 import { parsePython } from './python.js';
 import { parseRuby } from './ruby.js';
@@ -20,6 +20,7 @@ const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
  * RangeError when the nesting is too deep for the stack.
  */
 export function readCode(language: Language, source: string, surroundings: Surroundings): Effect[] {
+  if (!mayAct(language, source, surroundings.calls)) return [];
   const spend: Spend = (characters) => surroundings.spend(characters);
   const { cwd, args } = surroundings;
   const evaluator = new Evaluator((code) => PARSERS[language](code, spend), libraryFor(language, surroundings.calls), {

@@ -49,7 +49,7 @@ export abstract class TokenParser {
   }
 
   protected next(): Token {
-    this.spend(0);
+    this.spend(1);
     return this.tokens[this.at++] ?? END;
   }
 

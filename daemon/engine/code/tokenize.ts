@@ -23,7 +23,7 @@ const SYNTAX = {
     documentation: /(?<=^|\n)=[a-z][^]*?(?:\n=cut.*|$)/y,
   },
   ruby: {
-    space: /(?:[ \t\r]+|\\\n|#.*|\n(?=[ \t]*&?\.[a-z]))+/y,
+    space: /[ \t\r]+|\\\n|#.*|\n(?=[ \t]*&?\.[a-z])/y,
     word: /[A-Za-z_\uFFFE\uFFFF][\w\uFFFE\uFFFF]*(?:[?!](?!=))?/y,
     variable: /(?:\$|@@?)\w+|\$\S/y,
     interpolation: /#[$@][A-Za-z_]\w*/y,
@@ -83,7 +83,7 @@ export class Tokenizer {
     const from = this.at;
     // A line break comes out as a token while a heredoc waits for it.
     const space = this.heredocs.length > 0 ? /(?:[ \t\r]|#.*(?!.))+/y : SYNTAX[this.dialect].space;
-    while (this.take(space) ?? this.take(SYNTAX[this.dialect].documentation)) this.spend(0);
+    while (this.take(space) ?? this.take(SYNTAX[this.dialect].documentation)) this.spend(1);
     return this.at > from;
   }
 
@@ -95,7 +95,7 @@ export class Tokenizer {
   }
 
   private token(previous: Token | undefined, afterSpace: boolean): Token {
-    this.spend(0);
+    this.spend(1);
     const make = (type: Token['type'], text: string, parts: Token['parts'] = []): Token => ({
       type,
       text,
@@ -150,11 +150,8 @@ export class Tokenizer {
       const escape = this.take(STICKY_ESCAPE)?.[0];
       const code = !escape && interpolates && this.interpolation(close, isPattern);
       if (escape) {
-        text += interpolates
-          ? unescape(escape, false)
-          : ['\\', open, close].includes(escape.slice(1))
-            ? escape.slice(1)
-            : escape;
+        const verbatim = ['\\', open, close].includes(escape.slice(1)) ? escape.slice(1) : escape;
+        text += interpolates ? unescape(escape, false) : verbatim;
       } else if (code) {
         parts.push(text, code);
         text = '';

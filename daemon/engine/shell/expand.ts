@@ -10,6 +10,9 @@ import { DEFAULT_IFS, inSubshell } from './script.js';
 import { Source } from './source.js';
 
 const WORD_COST = 16;
+/** The parser scans these again at each level of nesting. */
+const PARSED_WHEN_USED = ['CommandExpansion', 'ProcessSubstitution', 'ParameterExpansion', 'ArithmeticExpansion'];
+const PARSE_COST = 4;
 const SPLIT_AFTER = ['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion'];
 
 /** The arguments that a word becomes. Globs stay as they are written. */
@@ -47,8 +50,14 @@ export function expandHereDoc({ body, delimiter, operator }: HereDoc, frame: Fra
 
 /** Reads the commands inside something whose value does not matter, such as `[[ ]]` or arithmetic. */
 export function visitSubstitutions(node: SyntaxNode, frame: Frame): void {
+  chargeParsing(node, frame);
   if (node.type === 'Script') substitute('$()', node, frame);
   else forEachChild(node, (child) => visitSubstitutions(child, frame));
+}
+
+function chargeParsing({ type, pos, end }: SyntaxNode, frame: Frame): void {
+  const cost = PARSE_COST + 2 * frame.trail.length;
+  frame.reader.budget.spend(PARSED_WHEN_USED.includes(type) ? cost * (end - pos) : 1);
 }
 
 function splitFields(parts: readonly WordPart[], frame: Frame): string[] {
@@ -78,6 +87,7 @@ export function splitAtIfs(text: string, frame: Frame): string[] {
 
 /** One value, or one for each element of `$@` or an array. */
 function expandPart(part: WordPart, frame: Frame, first = false): string[] {
+  chargeParsing(part, frame);
   const values = valuesOfPart(part, frame, first);
   for (const value of values) frame.reader.budget.spend(value.length + 1);
   return values;

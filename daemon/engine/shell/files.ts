@@ -6,6 +6,7 @@ import { hasWildcard } from '../wildcard.js';
 import type { Frame, Input, Written } from './frame.js';
 import { IN_DOUBT } from './scope.js';
 
+const VERSION_COST = 30;
 const STDIN = ['-', '/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
 
 /** Programs that can change a file's text in a way that is not followed here. */
@@ -25,7 +26,7 @@ function contentsOf(key: string, frame: Frame): Contents {
   const contents: Contents = { versions: [], complete: true, doubtful: false };
   const last = frame.reader.files.get(key);
   for (let written: Written | undefined = last; written; written = written.previous) {
-    frame.reader.budget.spend(written.versions.length);
+    frame.reader.budget.spend(VERSION_COST * written.versions.length);
     contents.versions.push(...written.versions);
     contents.doubtful ||= written.doubtful;
     if (frame.isIn(written.branch)) return contents;

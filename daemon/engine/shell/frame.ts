@@ -105,6 +105,7 @@ interface State {
 const CLASSIC: StepKind[] = ['wrapper', 'guess', 'shell', 'call'];
 const SHELLS: StepKind[] = ['shell', 'script'];
 const WRAPPERS: StepKind[] = ['wrapper', 'guess', 'carrier'];
+const PATH_COST = 4;
 const COMMAND_COST = 30;
 
 /** Given absolute paths alone, these do the same in any folder. */
@@ -189,7 +190,20 @@ export class Frame {
   }
 
   with(changes: Partial<State>): Frame {
-    return new Frame(this.reader, { ...this.state, ...changes });
+    const { state } = this;
+    // Spelled out, since spreading costs several times as much, and every command takes a few frames.
+    return new Frame(this.reader, {
+      scope: changes.scope ?? state.scope,
+      trail: changes.trail ?? state.trail,
+      branches: changes.branches ?? state.branches,
+      input: changes.input ?? state.input,
+      remote: changes.remote ?? state.remote,
+      when: changes.when ?? state.when,
+      inDoubt: changes.inDoubt ?? state.inDoubt,
+      doubtsAtStart: changes.doubtsAtStart ?? state.doubtsAtStart,
+      source: changes.source ?? state.source,
+      position: changes.position ?? state.position,
+    });
   }
 
   /** The frame of a command that begins here. It is doubtful once it has used a doubtful value. */
@@ -278,7 +292,8 @@ export class Frame {
     const program = programName(word);
     const anywhere = FILE_PROGRAMS.has(program) && args.every((arg) => /^(\/|-[\w-]*$)/.test(arg));
     const doubtful = this.doubtful || (!anywhere && !this.isSure(this.scope.get(CWD)));
-    const { cwd, origin } = this;
+    const { line, file } = this.origin;
+    const { cwd } = this;
     const invocation: Invocation = {
       program,
       args,
@@ -288,8 +303,9 @@ export class Frame {
       remote,
       doubtful,
       branches,
-      ...origin,
+      line,
     };
+    if (file) invocation.file = file;
     if (when) invocation.when = when;
     this.reader.reading.invocations.push(invocation);
     return invocation;
@@ -335,7 +351,7 @@ export class Frame {
     const relative = !path.startsWith('/') && !path.startsWith(UNKNOWN);
     if (relative && !this.isSure(this.scope.get(CWD))) this.doubt();
     const whole = relative ? `${this.cwd}/${path}` : path;
-    this.reader.budget.spend(whole.length);
+    this.reader.budget.spend(PATH_COST * whole.length);
     return whole.startsWith('/') && isFixed(whole) ? resolve(whole) : whole.replaceAll('/./', '/');
   }
 }

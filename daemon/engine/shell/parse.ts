@@ -1,4 +1,5 @@
-import bashParser, { type Node } from 'bash-parser';
+import { createRequire } from 'node:module';
+import type { default as BashParser, Node } from 'bash-parser';
 import { parse as unbash } from 'unbash';
 import type { AndOr, Assignment, Command, ParsedScript, PipelineNode, Statement, Word } from 'unbash';
 
@@ -8,16 +9,36 @@ const PLAIN = /^[A-Za-z0-9 _./,:=@%+|&;-]{1,1024}$/;
 const STRAY_OPERATOR = /^ *[;&|]|(?!&&|\|\|)[;&|] *[;&|]|[;&|]{3}/;
 const BASH_ONLY = /\+=|\b(?:time|coproc|function|select)\b/;
 
+/** bash-parser takes a millisecond for any text, which is more than a whole call may, so a lone command passes it by. */
+const OPERATOR = /[|&;]/;
+
+/** It takes 9 MB, so it is loaded when it is first needed. */
+const require = createRequire(import.meta.url);
+let bashParser: typeof BashParser | undefined;
+
 export function isPlain(text: string): boolean {
-  return PLAIN.test(text) && !STRAY_OPERATOR.test(text) && !BASH_ONLY.test(text);
+  return PLAIN.test(text) && OPERATOR.test(text) && !STRAY_OPERATOR.test(text) && !BASH_ONLY.test(text);
 }
 
-export function parse(text: string): ParsedScript {
-  return (isPlain(text) && parsePlain(text)) || unbash(text);
+/** unbash scans a substitution again for each one round it, and cannot be stopped, so this is charged beforehand. */
+export function costOfParsing(text: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (const [mark] of text.includes('(') ? text.matchAll(/[$<>]\(|\)/g) : []) {
+    depth = mark === ')' ? Math.max(depth - 1, 0) : depth + 1;
+    deepest = Math.max(deepest, depth);
+  }
+  return text.length * (1 + deepest);
+}
+
+/** A call can hold any number of inner scripts, so only its own text can go to bash-parser. */
+export function parse(text: string, isWholeCall = false): ParsedScript {
+  return (isWholeCall && isPlain(text) && parsePlain(text)) || unbash(text);
 }
 
 /** bash-parser's reading as unbash's tree; undefined for bad syntax and compound commands. */
 export function parsePlain(text: string): ParsedScript | undefined {
+  bashParser ??= require('bash-parser') as typeof BashParser;
   try {
     return script(bashParser(text).commands);
   } catch {

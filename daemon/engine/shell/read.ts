@@ -15,11 +15,17 @@ export function read(text: string, language: Language | 'shell', place: Place): 
   const { args = [] } = place;
   try {
     if (language === 'shell') readInNewShell(text, frame, ['sh', ...args]);
-    else readCodeIn(language, text, args, frame);
+    else readProgram(language, text, args, frame);
   } catch (error) {
     frame.giveUp(causeOf(error));
   }
   return frame.reader.reading;
+}
+
+/** Code that a tool runs is listed as its interpreter, as it would be in a command. */
+function readProgram(language: Language, code: string, args: string[], frame: Frame): void {
+  frame.record([language === 'javascript' ? 'node' : language]).code = code;
+  readCodeIn(language, code, args, frame);
 }
 
 function causeOf(error: unknown): string {

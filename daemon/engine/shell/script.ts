@@ -2,16 +2,17 @@
 import { isTooLong, MAX_CHARACTERS } from '../limits.js';
 import { UNKNOWN } from '../unknown.js';
 import type { Frame } from './frame.js';
-import { parse } from './parse.js';
+import { costOfParsing, parse } from './parse.js';
 
 export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.toLocaleString('en')} characters`;
+const SCRIPT_COST = 200;
 export const DEFAULT_IFS = ' \t\n';
 
 /** Reads a script in the frame's own shell, and returns what it would print. */
 export function readScript(text: string, frame: Frame): string {
   if (isTooLong(text)) return frame.giveUp(TOO_LONG);
-  frame.reader.budget.spend(text.length);
-  return frame.entering(text).walk(parse(text));
+  frame.reader.budget.spend(SCRIPT_COST + costOfParsing(text));
+  return frame.entering(text).walk(parse(text, frame.trail.length === 0));
 }
 
 /** Reads a script in a new shell process, with `$0` and its arguments. */

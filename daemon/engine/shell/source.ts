@@ -23,7 +23,7 @@ export class Source {
       if ((newlines[middle] ?? 0) < position) low = middle + 1;
       else high = middle;
     }
-    return { ...this.origin, line: this.origin.line + low };
+    return { file: this.origin.file, line: this.origin.line + low };
   }
 }
 

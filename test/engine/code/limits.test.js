@@ -15,12 +15,29 @@ function readOrRefuse(language, source) {
 
 t.test('long and repetitive input is read or refused', async (t) => {
   const units = ['.unlink(', '(', '"#{', '<<A ', '<a', 'a, ', 's ', '\n', '/', 'a.b', '"${', 'q', 'x=1;', '%w', '{'];
-  const sources = [`open(${' '.repeat(2000)}`, `open(${' '.repeat(199_000)}`];
-  sources.push(...units.map((unit) => unit.repeat(30_000 / unit.length)));
+  const sources = [`open(${' '.repeat(199_000)}`, ...units.map((unit) => `open\n${unit.repeat(10_000 / unit.length)}`)];
   for (const language of LANGUAGES) {
-    for (const source of sources) {
-      t.doesNotThrow(() => readOrRefuse(language, source), `${language} ${JSON.stringify(source.slice(0, 12))}`);
-    }
+    for (const source of sources)
+      t.ok(readOrRefuse(language, source), `${language} ${JSON.stringify(source.slice(0, 12))}`);
+  }
+});
+
+t.test('what a parser is slow at is charged to the budget', async (t) => {
+  t.throws(() => read('python', `open\n${')'.repeat(199_000)}`), /over budget/, 'bad syntax');
+  const declarations = Array.from({ length: 17_000 }, (_, number) => `let a${number};`).join('');
+  t.throws(() => read('javascript', declarations), /over budget/, 'declarations');
+});
+
+t.test('code that can have no effect is not parsed', async (t) => {
+  const unparsable = ')'.repeat(199_000);
+  t.strictSame(read('python', `import sys # remove it and replace it\n${unparsable}`), []);
+  for (const source of [
+    '(a / "b").unlink()',
+    '((a / "b").\n unlink())',
+    'from posix import *\nremove("a")',
+    'getattr(os, "rem" + "ove")("a")',
+  ]) {
+    t.equal(read('python', source).length, 1, source);
   }
 });
 
@@ -32,7 +49,11 @@ t.test('doubling is charged to the budget', async (t) => {
     ['[1]', '[*a, *a]'],
     ['"aa"', 'a.replace("a", a)'],
   ]) {
-    t.throws(() => read('python', `a = ${first}\n${`a = ${step}\n`.repeat(30)}`), /over budget/, step);
+    t.throws(
+      () => read('python', `import os; os.system\na = ${first}\n${`a = ${step}\n`.repeat(30)}`),
+      /over budget/,
+      step,
+    );
   }
 });
 
@@ -43,7 +64,7 @@ t.test('ordinary bulk stays within the budget', async (t) => {
   t.equal(read('python', loops).length, 1);
   const repeats = `def sh(c): os.system(c)\n${'sh("a")\n'.repeat(2000)}sh("b")`;
   t.equal(read('python', repeats).at(-1).script, 'b');
-  t.strictSame(read('python', `s = ""\nl = []\n${'s += "a line of a report"; l.append(s)\n'.repeat(3000)}`), []);
+  t.strictSame(read('python', `open\ns = ""\nl = []\n${'s += "a line of a report"; l.append(s)\n'.repeat(3000)}`), []);
   t.strictSame(read('python', 'a = "exec(a)"\nexec(a)'), []);
 });
 

@@ -24,12 +24,13 @@ t.test('the two parsers agree on all that passes the gate', async (t) => {
   const differs = ({ text, tree }) => JSON.stringify(outline(tree)) !== JSON.stringify(outline(unbash(text)));
   const disagreements = read.filter(differs).map(({ text }) => text);
   t.same(disagreements.slice(0, 5), []);
-  t.ok(read.length > 3000, `bash-parser read ${read.length} of them`);
+  t.ok(read.length > 1000, `bash-parser read ${read.length} of them`);
 });
 
 t.test('the gate keeps out what bash-parser misreads', async (t) => {
   for (const text of ['rm &>/dev/null -rf x', 'cat <<E', 'a |& b', 'A+=1 rm', 'time rm', 'a'.repeat(1025)])
     t.notOk(isPlain(text));
+  t.notOk(isPlain('git push -f'), 'a lone command is not worth its time');
   t.ok(isPlain('A=1 git push -f && ls | wc -l; pwd'));
 });
 

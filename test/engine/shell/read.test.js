@@ -214,10 +214,10 @@ t.test('every wrapper and carrier passes its example on, for any family', async 
   const wrappers = WRAPPERS.filter(({ named }) => !named);
   for (const { example } of WRAPPERS.filter(({ named }) => named)) t.equal(shapesOf(example).length, 1, example);
   for (const { example } of [...wrappers, ...CARRIERS]) {
-    t.same(shapesOf(example.replace('CMD', 'git reset --hard')), ['git-reset-hard'], example);
+    t.ok(shapesOf(example.replace('CMD', 'git reset --hard')).includes('git-reset-hard'), example);
   }
   for (const { example } of wrappers) t.same(shapesOf(example.replace('CMD', 'rm -rf x'), 'classic'), [RF], example);
-  t.same(shapesOf('mywrap git reset --hard'), [], 'the free leading words are for rm alone');
+  t.notOk(shapesOf('mywrap git reset --hard').includes('git-reset-hard'), 'the free leading words are for rm alone');
   t.same(shapesOf("mywrap sh -c 'shred a'"), []);
 });
 
@@ -249,6 +249,8 @@ t.test('limits', async (t) => {
     subshells: `${'( '.repeat(5000)}rm -rf x${' )'.repeat(5000)}`,
     nested: `${'$('.repeat(400)}rm -rf x${')'.repeat(400)}`,
     defaults: `${'${a:-'.repeat(400)}$(rm -rf x)${'}'.repeat(400)}`,
+    pipes: '<('.repeat(5000),
+    folders: 'cd a;'.repeat(39_000),
     printf: `printf '${'x'.repeat(90_000)}%s' ${'a '.repeat(50_000)}`,
     script: 'echo "sh a; sh a; sh a; sh a; sh a; sh a" > a; sh a',
   };

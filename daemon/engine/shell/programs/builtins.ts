@@ -2,7 +2,7 @@ import { Options } from '../../options.js';
 import { isKnown, UNKNOWN } from '../../unknown.js';
 import { splitAtIfs } from '../expand.js';
 import type { Frame, Handler } from '../frame.js';
-import { parse } from '../parse.js';
+import { costOfParsing, parse } from '../parse.js';
 import { Source } from '../source.js';
 
 // The shell's own commands that change what later words mean.
@@ -114,7 +114,7 @@ const alias: Handler = (args, frame) => {
 
 function defineAlias(name: string, value: string, frame: Frame): void {
   const text = `{ ${value} "$@"\n}`;
-  frame.reader.budget.spend(text.length);
+  frame.reader.budget.spend(costOfParsing(text));
   const body = parse(text).commands[0]?.command;
   if (body?.type === 'BraceGroup')
     frame.with({ inDoubt: true, source: new Source('', frame.origin) }).define(name, body);

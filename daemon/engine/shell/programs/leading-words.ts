@@ -21,7 +21,9 @@ const OWN_WORDS = new Set(
   doctl dpkg dvc etcdctl flatpak fly flyctl minikube mypy pytest gcloud gem gh git glab go gsutil hadoop hdfs helm hermes heroku incus ipfs just
   kubectl limactl lxc make mamba mc micromamba mise nerdctl netlify nix npm nvm oc ollama pacman pass pip pip3 pipenv
   pipx pixi pm2 pnpm podman poetry pulumi pyenv rclone rpm rustup s3cmd s5cmd scar snap systemctl terraform tofu uv
-  vagrant vercel volta wrangler yarn yum`.split(/\s+/),
+  vagrant vercel volta wrangler yarn yum
+  azcopy b2 bq databricks dbfs etcd gopass juju k3d kind modal multipass nats oci ossutil rails rake redis-cli supabase
+  svn hg bzr fossil vault wsl zfs`.split(/\s+/),
 );
 
 /**

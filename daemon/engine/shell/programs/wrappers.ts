@@ -188,7 +188,9 @@ export const CARRIERS: Wrapper[] = [
   // Without a mount, all that a new container can destroy is itself.
   { command: 'docker|podman|nerdctl run', ...DOCKER, needs: MOUNTS, skips: 1, remote: true,
     example: 'docker run --rm -v .:/w alpine CMD' },
-  { command: 'docker|podman|nerdctl container|compose run', ...DOCKER, needs: MOUNTS, skips: 1, remote: true,
+  // A project's service has that project's volumes and databases.
+  { command: 'docker|podman|nerdctl compose run', ...DOCKER, skips: 1, remote: true, example: 'docker compose run --rm web CMD' },
+  { command: 'docker|podman|nerdctl container run', ...DOCKER, needs: MOUNTS, skips: 1, remote: true,
     example: 'docker container run --mount type=bind,src=.,dst=/w alpine CMD' },
   { command: 'kubectl|oc exec', switches: '-i --stdin -t --tty -q --quiet --insecure-skip-tls-verify', skips: 1,
     valued: '-n --namespace -c --container --context --kubeconfig', remote: true,
