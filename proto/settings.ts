@@ -21,6 +21,7 @@ export const settings = z.strictObject({
   $schema: z.string().optional(),
   reach: z.enum(['classic', 'deep']).default('deep'),
   record: z.boolean().default(true),
+  spare: z.boolean().default(true),
   ask_first: z.boolean().default(false),
   max_scars: z.int().min(1).max(2000).default(200),
   ask_seconds: z.number().positive().max(86_400).default(300),

@@ -4,11 +4,12 @@ import { done, Refusal, type Outcome } from '../../proto/outcome.js';
 import { preview } from '../common/redact.js';
 import { firstWord, oneLine } from '../common/text.js';
 import { inZone, stamp } from '../common/time.js';
+import { deletesFiles } from '../engine/shapes/pattern.js';
 import { asStored } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 import { noteInHistory } from './history.js';
 import { requireDuration } from './pause.js';
-import { withReceipt } from './wording.js';
+import { SPARED, withReceipt } from './wording.js';
 
 // The owner's changes to one scar.
 
@@ -53,4 +54,19 @@ export function soften(asking: Asking, id: string): Outcome {
 export function harden(asking: Asking, id: string): Outcome {
   const scar = scarNamed(asking, id);
   return changeNote(asking, scar, { soft: undefined }, `Scar #${scar.id} blocks without asking.`);
+}
+
+export function spare(asking: Asking, text: string): Outcome {
+  const [id, state] = firstWord(text.toLowerCase());
+  const scar = scarNamed(asking, id);
+  if (state !== 'on' && state !== 'off') {
+    throw new Refusal('bad_argument', 'Say on or off.', `Use: ${asking.scarCommand} spare ${scar.id} on|off`);
+  }
+  if (!deletesFiles(scar)) {
+    const next = `${asking.scarCommand} except ${scar.id} <place> lets it ignore some paths or names.`;
+    throw new Refusal('bad_argument', `Scar #${scar.id} is not for deleting files, so it has nothing to spare.`, next);
+  }
+  if (state === 'off') return changeNote(asking, scar, { spare: false }, `Scar #${scar.id} spares nothing.`);
+  const when = asking.settings.reach === 'deep' ? '' : ', once reach is deep';
+  return changeNote(asking, scar, { spare: true }, `Scar #${scar.id} spares ${SPARED}${when}.`);
 }

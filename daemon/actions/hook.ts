@@ -1,8 +1,9 @@
 import type { Request } from '../engine/request.js';
 import { isLiftable, isScarFinding, type Finding } from '../guards/finding.js';
 import type { Ending } from '../guards/finish.js';
+import type { Home, RunningCall } from '../state/home.js';
 import { identityOf } from '../state/scars/receipt.js';
-import { chatOf, type Asking } from './asking.js';
+import { chatOf, NAMELESS_CHAT, type Asking } from './asking.js';
 import { closeCard, openCard, releaseDenied } from './cards.js';
 import { noteInHistory } from './history.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from './memory-records.js';
@@ -38,6 +39,7 @@ export async function beforeCall(asking: Asking, request: Request): Promise<Deci
   const { sidecar, home, settings } = asking;
   sidecar.keepWatch(home, settings);
   takeSeat(asking);
+  if (request.turn) home.turns.set(chatOf(asking), request.turn);
   noticeMemoryChanges(asking);
   // A host that reports no finish shows by its next call that the passed code has ended.
   if (!request.nested && !request.callId) home.passes.endCode(chatOf(asking));
@@ -82,8 +84,11 @@ function letThrough(asking: Asking, request: Request, ruling: Ruling): Decision 
   const card = ruling.verdict && openCard(asking, request, ruling, ruling.verdict);
   const { underway } = ruling;
   const wantsFinish = request.callId !== '' && (card !== undefined || runsPassedCode || underway !== undefined);
-  const startedAt = card ? undefined : Date.now();
-  if (wantsFinish) home.running.set(request.callId, { chat, ruleKey: card?.ruleKey, startedAt, underway });
+  const letThroughAt = Date.now();
+  const startedAt = card ? undefined : letThroughAt;
+  if (underway) home.lastWork.set(chat, { chat, at: letThroughAt });
+  if (wantsFinish)
+    home.running.set(request.callId, { chat, ruleKey: card?.ruleKey, letThroughAt, startedAt, underway });
   return card ? { verdict: 'ask', ...card, guard: ruling.verdict?.guard, wantsFinish } : { ...ALLOW, wantsFinish };
 }
 
@@ -132,14 +137,27 @@ export async function afterCall(asking: Asking, { callId, ...result }: Finish): 
   noticeMemoryChanges(asking);
   const running = home.running.take(callId);
   if (!running) return;
-  const { chat, ruleKey, startedAt, underway } = running;
+  const { chat, ruleKey, underway } = running;
   home.passes.endCode(chat, callId);
   // A call that ran was approved, whether or not the host said so.
   if (result.ran && ruleKey && home.cards.get(ruleKey)) await closeCard(asking, ruleKey, 'approved', false);
   if (!underway) return;
 
-  const input = { underway, ending: { ...result, startedAt, endedAt } };
+  home.lastWork.set(chat, { chat, at: endedAt });
+  const input = { underway, ending: { ...result, ...timingOf(home, running), endedAt } };
   const known = knownTo({ ...asking, chat });
   const changes = await workers.run({ task: 'finish', input, known, characters: 0, deadline });
   if (changes) sidecar.changeChat(home, chat, changes);
+}
+
+function timingOf(
+  home: Home,
+  { chat, letThroughAt, startedAt }: RunningCall,
+): Pick<Ending, 'startedAt' | 'waited' | 'crowded'> {
+  return {
+    // Calls that name no chat may be anybody's, so they claim nothing.
+    startedAt: chat === NAMELESS_CHAT ? undefined : startedAt,
+    waited: startedAt !== letThroughAt,
+    crowded: home.lastWork.values().some((work) => work.chat !== chat && work.at > letThroughAt),
+  };
 }

@@ -5,7 +5,7 @@ import type { ExplainedInvocation } from '../guards/explanation.js';
 import { isLiftable, isScarFinding, type ScarFinding } from '../guards/finding.js';
 import type { Asking } from './asking.js';
 import { absent } from './list.js';
-import { causeInWords, groundsOf } from './messages.js';
+import { causeInWords, groundsOf, whyNotSpared } from './messages.js';
 import { ruleOn, type Ruling } from './ruling.js';
 import { withReceipt } from './wording.js';
 
@@ -43,7 +43,7 @@ export async function check(asking: Asking, request: Request): Promise<Outcome> 
 function summary(asking: Asking, { verdict, lifted }: Ruling): string {
   if (verdict && isLiftable(verdict)) {
     const fate = verdict.strength === 'block' ? 'be stopped' : 'be put on a card';
-    return `It would ${fate} by ${groundsOf(asking, verdict)}. Cause: ${causeInWords(verdict.cause)}`;
+    return `It would ${fate} by ${groundsOf(asking, verdict)}. Cause: ${causeInWords(verdict.cause)}${whyNotSpared(verdict)}`;
   }
   if (verdict?.strength === 'block') return `It would be stopped. ${verdict.message}`;
   if (verdict) return 'No scar covers it, but the memory shield would ask first.';

@@ -2,7 +2,7 @@ import type { Scar } from '../../proto/ledger.js';
 import type { ScarNote } from '../../proto/notes.js';
 import { Refusal } from '../../proto/outcome.js';
 import { inZone, secondsIn, stamp } from '../common/time.js';
-import { keyOf } from '../engine/shapes/pattern.js';
+import { deletesFiles, keyOf } from '../engine/shapes/pattern.js';
 import type { Lesson } from '../guards/lesson.js';
 import { shellScar } from '../state/scars/ledger-format.js';
 import type { Added, NewScar } from '../state/scars/ledger.js';
@@ -12,12 +12,17 @@ import { withReceipt } from './wording.js';
 
 // Writing new scars down.
 
-export function keep(asking: Asking, { patterns, places, preview }: Lesson, source?: Scar['source']): Added {
+export function keep(
+  asking: Asking,
+  { patterns, places, preview, unsparing = [] }: Lesson,
+  source?: Scar['source'],
+): Added {
   const { lifetime } = asking.settings;
   const now = inZone(asking.utcOffset);
   const expires_at = lifetime ? stamp(now.plus({ seconds: secondsIn(lifetime) })) : undefined;
   const drafts = patterns.map((pattern) => ({ ...shellScar(pattern, preview, stamp(now)), source, expires_at }));
   const added = store(asking, drafts);
+  noteSparing(asking, added, unsparing);
   guardPlaces(asking, [...added.kept, ...added.existing], places);
   return added;
 }
@@ -29,6 +34,14 @@ function guardPlaces({ home }: Asking, scars: Scar[], places: Lesson['places']):
     return paths.length ? [[scar, { places: [...new Set([...guarded, ...paths])] }]] : [];
   });
   if (changes.length) home.notes.keep({ scars: home.notesWith(changes) });
+}
+
+/** A Deny on what would have been spared means just that, for a scar that was there before too. */
+function noteSparing({ home, settings }: Asking, { kept, existing }: Added, unsparing: string[]): void {
+  const isUnsparing = (scar: Scar): boolean => unsparing.includes(keyOf(scar));
+  const scars = [...kept.filter(deletesFiles), ...existing.filter(isUnsparing)];
+  const notes = scars.map((scar): [Scar, ScarNote] => [scar, { spare: settings.spare && !isUnsparing(scar) }]);
+  if (notes.length) home.notes.keep({ scars: home.notesWith(notes) });
 }
 
 export function store(asking: Asking, drafts: NewScar[]): Added {

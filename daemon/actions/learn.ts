@@ -9,8 +9,8 @@ import { receipt } from '../state/scars/receipt.js';
 import { chatOf, type Asking } from './asking.js';
 import { noteInHistory } from './history.js';
 import { keep, ledgerFull, requireStored } from './keep.js';
-import { charactersIn, knownTo } from './ruling.js';
-import { caveatsOf, effectInWords, placesInWords, shapeInWords, withReceipt } from './wording.js';
+import { charactersIn, inItsTurn, knownTo } from './ruling.js';
+import { caveatsOf, effectInWords, placesInWords, shapeInWords, sparingInWords, withReceipt } from './wording.js';
 
 export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept: false };
 
@@ -21,7 +21,7 @@ async function lessonOf(asking: Asking, request: Request, typed: boolean): Promi
   const study = (subject: Request): Promise<Lesson | undefined> =>
     asking.workers.run({
       task: 'study',
-      input: { request: subject, typed },
+      input: { request: inItsTurn(asking, subject), typed },
       known: knownTo(asking),
       characters: charactersIn(subject),
       deadline: Date.now() + STUDY_MS,
@@ -64,7 +64,11 @@ function keepScars(asking: Asking, lesson: Lesson): Taught {
   const { kept, existing, refused } = keep(asking, lesson);
   sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
   const warning = refused ? inWords(ledgerFull(asking).outcome) : '';
-  const stops = (scar: Scar): string => effectInWords(asking, scar) + caveatsOf(scar);
+  const stops = (scar: Scar): string => {
+    const effect = effectInWords(asking, scar) + caveatsOf(scar);
+    const sparing = sparingInWords(asking, scar);
+    return sparing ? `${effect}. It ${sparing}` : effect;
+  };
   const notes = [...kept, ...existing].map(
     (scar) =>
       `scar kept this denial as scar #${scar.id}: ${stops(scar)}. The person can undo that with ${scarCommand} forget ${scar.id}.`,

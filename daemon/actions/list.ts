@@ -5,7 +5,7 @@ import type { NotedScar } from '../state/home.js';
 import { asStored, identityOf, receipt } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 import { pausesInWords } from './pause.js';
-import { localTime, placesInWords, shapeInWords, withReceipt } from './wording.js';
+import { localTime, placesInWords, shapeInWords, sparingInWords, withReceipt } from './wording.js';
 
 const LISTED_PLACES = 10;
 
@@ -43,6 +43,7 @@ function listed(asking: Asking, scar: NotedScar): { row: object; text: string } 
     block ? `stopped ${count(stops, 'call')}, last on ${localTime(asking, block.ts)}` : 'has stopped no call yet',
     scar.note.places && `guards ${placesInWords(scar.note.places, LISTED_PLACES)}`,
     forChat.length > 0 && `in this chat also guards ${placesInWords(forChat, LISTED_PLACES)}`,
+    sparingInWords(asking, scar),
     scar.note.soft && 'soft: asks on a card',
     scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,

@@ -4,7 +4,7 @@ import { PASS_MINUTES } from '../state/scars/passes.js';
 import { receipt } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 import { asTyped } from './except.js';
-import { localTime, shapeInWords } from './wording.js';
+import { localTime, shapeInWords, SPARED } from './wording.js';
 
 // What the model, the person and a card are told about a finding that the owner can lift.
 
@@ -40,10 +40,16 @@ export function blockMessage(asking: Asking, verdict: Liftable, findings: Findin
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
     `BLOCKED by ${groundsOf(asking, verdict)}${link}`,
-    `Cause: ${causeInWords(verdict.cause)}`,
+    `Cause: ${causeInWords(verdict.cause)}${whyNotSpared(verdict)}`,
     'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:',
     ...ways.map((way) => `${asking.scarCommand} ${way}`),
   ].join('\n');
+}
+
+/** To follow the cause. */
+export function whyNotSpared(finding: Liftable): string {
+  if (!isScarFinding(finding) || !finding.notSpared) return '';
+  return `. Not spared: ${finding.cause.target ? 'that target' : 'it'} ${finding.notSpared}.`;
 }
 
 /** Where several scars stop a call, a way through must get it past all of them. */
@@ -54,7 +60,8 @@ function lastingWays(findings: ScarFinding[]): string[] {
   const forgets = ids.map(
     (id) => `forget ${id} to end ${ids.length > 1 ? `one of the ${ids.length} scars that stop it` : 'the scar'}`,
   );
-  return [...forgets, ...except];
+  const spares = findings.every(({ isSparable }) => isSparable) ? ids : [];
+  return [...spares.map((id) => `spare ${id} on to let it spare ${SPARED}, as here`), ...forgets, ...except];
 }
 
 /** Nothing is offered that would not survive being shown and pasted. */

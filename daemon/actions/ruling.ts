@@ -30,8 +30,13 @@ export function charactersIn({ actions, fields }: Request): number {
   return textOf(actions).length + Object.values(fields).join('').length;
 }
 
+/** A request that names no turn, as a subagent's, belongs to the last one that its chat has shown. */
+export function inItsTurn(asking: Asking, request: Request): Request {
+  return request.turn ? request : { ...request, turn: asking.home.turns.get(chatOf(asking)) ?? '' };
+}
+
 export async function ruleOn(asking: Asking, request: Request, explain = false): Promise<Ruling> {
-  const judgement = await judgementOf(asking, request, explain);
+  const judgement = await judgementOf(asking, inItsTurn(asking, request), explain);
   const standing = judgement.findings.filter((finding) => stands(asking, finding));
   const lifted = liftedIn(asking, request, { ...judgement, findings: standing });
   const findings = standing.filter((finding) => !lifted?.findings.includes(finding));

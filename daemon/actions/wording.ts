@@ -2,11 +2,13 @@ import type { Scar } from '../../proto/ledger.js';
 import { preview } from '../common/redact.js';
 import { oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
-import { describe, isPlacePattern, type Pattern } from '../engine/shapes/pattern.js';
+import { deletesFiles, describe, isPlacePattern, type Pattern } from '../engine/shapes/pattern.js';
 import { asStored, receipt } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 
 // Phrases that several replies share.
+
+export const SPARED = "the agent's own scratch and proven caches";
 
 export function shapeInWords({ settings }: Asking, pattern: Pattern): string {
   return describe(pattern, settings.families);
@@ -36,6 +38,12 @@ export function effectInWords(asking: Asking, scar: Scar): string {
 export function caveatsOf({ exceptions, expires_at }: Scar): string {
   const places = exceptions ? `, except in ${exceptions.map(oneLine).join(', ')}` : '';
   return places + (expires_at ? `, until ${asStored(expires_at)}` : '');
+}
+
+/** Undefined where the question does not arise. */
+export function sparingInWords({ home, settings }: Asking, scar: Scar): string | undefined {
+  if (settings.reach !== 'deep' || !deletesFiles(scar)) return undefined;
+  return home.noteOn(scar).spare ? `spares ${SPARED}` : 'spares nothing';
 }
 
 /** A ledger row as results carry it. */

@@ -11,6 +11,7 @@ const SAME_AS_SLASH = {
   'pass [code]': 'let one blocked call through once (`last` for the latest), or list the recent blocks',
   'except <id> <places...>': 'let a scar, or `all`, ignore some paths or names, with commas between them',
   'unexcept <id> [places...]': 'undo some exceptions, or all of them',
+  'spare <id> <on|off>': "let the agent's own scratch and proven caches be deleted",
   'soften <id>': 'make a scar ask on a card instead of blocking',
   'harden <id>': 'make it block again',
   'pause <duration>': 'suspend the scars in every chat of this profile',

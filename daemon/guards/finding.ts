@@ -37,6 +37,10 @@ export interface ScarFinding {
   strength: Strength;
   scar: NotedScar;
   cause: Cause;
+  /** Why a scar that spares did not, worded to follow the cause's target, or "it". */
+  notSpared?: string;
+  /** Switching sparing on would let the call run. */
+  isSparable?: boolean;
   /** Exceptions that would let the call run. Absent if none would. */
   exceptions?: string[];
 }

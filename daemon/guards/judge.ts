@@ -19,6 +19,7 @@ import { placesIfBlocked } from './places/doomed.js';
 import { judgePlaces } from './places/places.js';
 import { compare, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
+import { watchOver } from './sparing/watch.js';
 
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
 export interface Judgement {
@@ -55,14 +56,15 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     ...askFirstFindings(hearing, comparison),
   ];
   const writes = settings.reach === 'deep' ? writesOf(analysis.deep, analysis.changes) : [];
+  const { watch, notesIfRun } = watchOver(hearing);
   return {
     findings,
     digest: findings.length ? callDigest(hearing) : '',
     preview: findings.length ? previewOf(hearing) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
-    notesIfRun: { ...equipment.scripts.notesOn(writes, request.callId !== ''), lost: places.lost },
+    notesIfRun: { ...equipment.scripts.notesOn(writes, request.callId !== ''), ...notesIfRun, lost: places.lost },
     notesIfBlocked: { places: placesIfBlocked(hearing, comparison) },
-    underway: underwayIn(hearing, writes),
+    underway: underwayIn(hearing, writes, watch),
     explanation: explain ? explanationOf(hearing, comparison) : undefined,
   };
 }

@@ -5,6 +5,7 @@ import { workOf } from '../engine/shapes/work.js';
 import type { Hearing } from './hearing.js';
 import { doomedBy } from './places/doomed.js';
 import { isDisposable } from './sparing/disposable.js';
+import { isSpared, sparingOf } from './sparing/sparing.js';
 
 /** The most parts of one denied call that its chat remembers. */
 const MAX_WORKS = 500;
@@ -14,6 +15,8 @@ export interface Lesson {
   patterns: Pattern[];
   /** The existing places that it would have deleted, by the key of the pattern that is to guard them. */
   places: Record<string, string[]>;
+  /** The keys of those that stand only for deletions which a scar would have spared. */
+  unsparing?: string[];
   /** Digests of its parts that are not harmless. */
   works: string[];
   preview: string;
@@ -29,6 +32,7 @@ export function study(hearing: Hearing, { typed }: { typed: boolean }): Lesson {
   return {
     patterns,
     places: placesFor(patterns, hearing),
+    unsparing: patterns.filter((pattern) => wouldHaveSpared(pattern, hearing)).map(keyOf),
     works: typed ? [] : [...works].slice(0, MAX_WORKS),
     preview: preview(request.masked ?? textOf(request.actions)),
     limit: analysis.limit,
@@ -48,4 +52,9 @@ function placesFor(patterns: Pattern[], hearing: Hearing): Lesson['places'] {
   });
   entries[0]?.[1].push(...doomedBy(orphans, hearing).filter((path) => !isDisposable(path, hearing)));
   return Object.fromEntries(entries);
+}
+
+function wouldHaveSpared(pattern: Pattern, hearing: Hearing): boolean {
+  const shapes = hearing.equipment.shaper.coveredBy(pattern, hearing.analysis);
+  return shapes.length > 0 && shapes.every((shape) => isSpared(sparingOf(shape, hearing)));
 }

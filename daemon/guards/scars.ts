@@ -6,12 +6,17 @@ import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
 import { askIfSeen, causeOf, type ScarFinding } from './finding.js';
 import type { Hearing } from './hearing.js';
+import { isSpared, sparingOf, type Objection } from './sparing/sparing.js';
 
 /** A shape that a scar covers. */
 export interface CoveredShape {
   shape: Shape;
   /** Why the scar lets it run all the same. */
   runsBecause?: string;
+  /** Why it is not spared, if it deletes files. */
+  objection?: Objection;
+  /** It would be spared, if the scar spared anything. */
+  isSparable?: boolean;
 }
 
 export interface Coverage {
@@ -53,23 +58,31 @@ function weigh(shape: Shape, scar: NotedScar, hearing: Hearing): CoveredShape {
   if (isExcepted(shape, exceptionsOf(scar, hearing), hearing)) {
     return { shape, runsBecause: 'every target is inside an exception' };
   }
-  return { shape };
+  const sparing = sparingOf(shape, hearing);
+  if (!isSpared(sparing)) return { shape, objection: sparing };
+  return scar.note.spare ? { shape, runsBecause: sparing.because } : { shape, isSparable: true };
 }
 
 export function scarFindings(hearing: Hearing, { covered }: Comparison): ScarFinding[] {
-  return covered.flatMap((coverage) => objection(hearing, coverage) ?? []);
+  return covered.flatMap((coverage) => findingOn(hearing, coverage) ?? []);
 }
 
-function objection(hearing: Hearing, { scar, shapes }: Coverage): ScarFinding | undefined {
+function findingOn(hearing: Hearing, { scar, shapes }: Coverage): ScarFinding | undefined {
   const { request } = hearing;
-  const stopped = shapes.filter(({ runsBecause }) => !runsBecause).map(({ shape }) => shape);
-  const [first] = stopped;
-  if (!first) return undefined;
+  const stopped = shapes.filter(({ runsBecause }) => !runsBecause);
+  const blamed = stopped.find(({ objection }) => objection && !objection.isIndirect) ?? stopped[0];
+  if (!blamed) return undefined;
+  const { target, why } = blamed.objection ?? {};
   return {
     guard: 'scar',
     strength: scar.note.soft ? askIfSeen(request.who) : 'block',
     scar,
-    cause: causeOf(first.invocation, textOf(request.actions)),
-    exceptions: exceptionsFor(stopped, hearing),
+    cause: causeOf(blamed.shape.invocation, textOf(request.actions), target),
+    notSpared: scar.note.spare ? why : undefined,
+    isSparable: stopped.every(({ isSparable }) => isSparable),
+    exceptions: exceptionsFor(
+      stopped.map(({ shape }) => shape),
+      hearing,
+    ),
   };
 }

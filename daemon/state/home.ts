@@ -52,6 +52,8 @@ export interface RunningCall {
   chat: string;
   /** The key of the card that a guard asked for. */
   ruleKey?: string;
+  /** In Unix milliseconds. */
+  letThroughAt: number;
   /** In Unix milliseconds. Absent while it waits on that card. */
   startedAt?: number;
   /** What the guards want back when it ends. */
@@ -92,6 +94,10 @@ export class Home {
   readonly answers = new Recent<string, Promise<Taught>>(500);
   /** The chat that last called from each seat, scheduled jobs aside. */
   readonly lastChats = new Recent<string, string>(200);
+  /** The latest turn of each chat. */
+  readonly turns = new Recent<string, string>(200);
+  /** When each chat last began or ended a call that changes files, in Unix milliseconds. */
+  readonly lastWork = new Recent<string, { chat: string; at: number }>(200);
   private readonly keyWords: KeyWordsFile;
   private latest?: { view: LedgerView; notes: ScarNotes; rulings: Rulings };
   private published?: { view: LedgerView; settings: Settings };

@@ -1,7 +1,7 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { preview } from '../../common/redact.js';
 import { firstWord } from '../../common/text.js';
-import { expire, harden, scarNamed, soften } from '../amend.js';
+import { expire, harden, scarNamed, soften, spare } from '../amend.js';
 import { requireOwner, shellRequest, type Asking } from '../asking.js';
 import { except, unexcept } from '../except.js';
 import { forget } from '../forget.js';
@@ -51,6 +51,7 @@ const VERBS: Verb[] = [
   { usage: 'pass [code|last]', help: 'let one blocked call through once, or list the recent blocks', run: pass },
   { usage: 'except <id>|all <place>, ...', help: 'let a scar ignore some paths or names', run: except },
   { usage: 'unexcept <id>|all [place, ...]', help: 'undo some exceptions, or all of them', run: unexcept },
+  { usage: 'spare <id> on|off', help: "let the agent's own scratch and proven caches be deleted", run: spare },
   { usage: 'soften <id>', help: 'make a scar ask on a card instead of blocking', run: soften },
   { usage: 'harden <id>', help: 'make it block again', run: harden },
   { usage: 'expire <id> <duration>', help: 'end a scar after 30m, 12h, 7d or 2w; `never` undoes it', run: expire },

@@ -1,4 +1,13 @@
-import { lstatSync, readdirSync, readlinkSync, statSync, type Stats } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
 import { dirname } from 'node:path/posix';
 import { readBytes } from '../../common/files.js';
 import { MAX_CHARACTERS } from '../limits.js';
@@ -11,6 +20,29 @@ export interface Spot {
   rest: string[];
 }
 
+/** One name on disk. A symlink is not followed. */
+export interface Entry {
+  path: string;
+  /** `unchecked` could not be looked at, or stands for all that a walk had no allowance left for. */
+  kind: 'file' | 'folder' | 'link' | 'other' | 'missing' | 'unchecked';
+  /** In Unix milliseconds; 0 if the file system does not say. It survives a rename. */
+  born: number;
+  /** The last change of any kind, a rename too. No program can set it. */
+  changed: number;
+  device: number;
+  size: number;
+  /** How many names the file has. */
+  links: number;
+}
+
+/** How many more names some work may look at. */
+export interface Allowance {
+  left: number;
+}
+
+/** A folder's own size grows with its names, by less than this for each, so a huge one is known before it is listed. */
+const MAX_BYTES_A_NAME = 64;
+const FOLDER_BLOCK = 4096;
 const MAX_LINKS = 40;
 /** The kernel refuses a longer path. */
 export const MAX_PATH = 4096;
@@ -55,6 +87,23 @@ function attempt<T>(path: string, look: () => T): T | undefined {
   }
 }
 
+/** The path, then each folder that holds it. */
+export function* upFrom(path: string): Generator<string> {
+  let at = path;
+  for (; at !== dirname(at); at = dirname(at)) yield at;
+  yield at;
+}
+
+function blank(path: string, kind: Entry['kind']): Entry {
+  return { path, kind, born: 0, changed: 0, device: 0, size: 0, links: 0 };
+}
+
+function kindOf(stats: Stats): Entry['kind'] {
+  if (stats.isFile()) return 'file';
+  if (stats.isDirectory()) return 'folder';
+  return stats.isSymbolicLink() ? 'link' : 'other';
+}
+
 /** Resolves paths as the kernel and the shell would, for the length of one call. It only reads. */
 export class Disk {
   /** Symlinks on disk, and those that the call itself makes; null for anything else. */
@@ -83,6 +132,44 @@ export class Disk {
 
   isFolder(path: string): boolean {
     return attempt(path, () => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+  }
+
+  isWritable(path: string): boolean {
+    const look = (): boolean => {
+      accessSync(path, constants.W_OK | constants.X_OK);
+      return true;
+    };
+    return attempt(path, look) ?? false;
+  }
+
+  entry(path: string): Entry {
+    const stats = attempt(path, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
+    if (!stats) return blank(path, stats === null ? 'missing' : 'unchecked');
+    const { birthtimeMs, ctimeMs, dev, size, nlink } = stats;
+    return { path, kind: kindOf(stats), born: birthtimeMs, changed: ctimeMs, device: dev, size, links: nlink };
+  }
+
+  /** Undefined if the folder cannot be listed, or holds more names than the allowance. */
+  list({ path, kind, size }: Entry, allowance: Allowance): Dirent[] | undefined {
+    if (kind !== 'folder' || allowance.left <= 0) return undefined;
+    if (size > FOLDER_BLOCK + allowance.left * MAX_BYTES_A_NAME) return undefined;
+    const names = attempt(path, () => readdirSync(path, { withFileTypes: true }));
+    allowance.left -= names?.length ?? 0;
+    return allowance.left < 0 ? undefined : names;
+  }
+
+  /** A real path and all under it, shallowest first. What was left out shows as an `unchecked` entry. */
+  *tree(path: string, allowance: Allowance): Generator<Entry> {
+    const paths = [path];
+    for (const next of paths) {
+      const entry = this.entry(next);
+      // A listed name that is missing has just gone, or is not valid UTF-8.
+      yield entry.kind === 'missing' && next !== path ? blank(next, 'unchecked') : entry;
+      if (entry.kind !== 'folder') continue;
+      const names = this.list(entry, allowance);
+      if (!names) yield blank(next, 'unchecked');
+      for (const { name } of names ?? []) paths.push(child(next, name));
+    }
   }
 
   /** Undefined unless it is a regular file within the size. */

@@ -71,7 +71,7 @@ function gitFolderOf(root: string, disk: Disk): string {
 }
 
 /** Whether a write leaves a file with nothing in it, or nothing of use. */
-function empties({ invocation, source }: Change, disk: Disk): boolean {
+export function empties({ invocation, source }: Pick<Change, 'invocation' | 'source'>, disk: Disk): boolean {
   const { program, args, stdin, appends } = invocation;
   switch (program) {
     case WRITE:

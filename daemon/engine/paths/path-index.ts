@@ -1,9 +1,4 @@
-import { dirname } from 'node:path/posix';
-import { fold } from './disk.js';
-
-function* parentsOf(path: string): Generator<string> {
-  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) yield dirname(folder);
-}
+import { fold, upFrom } from './disk.js';
 
 /** Things filed under absolute paths. A look-up costs the depth of the path, however many things there are. */
 export class PathIndex<T> {
@@ -12,13 +7,13 @@ export class PathIndex<T> {
 
   add(path: string, item: T): void {
     file(this.at, fold(path), item);
-    for (const parent of parentsOf(fold(path))) file(this.under, parent, item);
+    for (const parent of [...upFrom(fold(path))].slice(1)) file(this.under, parent, item);
   }
 
   /** What is filed at a path, inside it, or at a folder that holds it. */
   near(path: string): T[] {
     const key = fold(path);
-    const holding = [key, ...parentsOf(key)].flatMap((folder) => this.at.get(folder) ?? []);
+    const holding = [...upFrom(key)].flatMap((folder) => this.at.get(folder) ?? []);
     return holding.concat(this.under.get(key) ?? []);
   }
 }

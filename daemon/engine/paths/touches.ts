@@ -13,7 +13,7 @@ export interface Touch {
   /** All that lies under the path changes too. */
   tree?: boolean;
   /** What is copied or moved there. If the path is a folder it may land inside, under its own name. */
-  from?: { path: string; inside: boolean };
+  from?: { path: string; inside: boolean; by: 'copy' | 'move' | 'link' };
   /** The path becomes a symlink to this. */
   linksTo?: string;
 }
@@ -34,6 +34,11 @@ const rm: Rule = (args) => {
   return options.operands.map((path) => removed(path, options.has('-r -R --recursive')));
 };
 
+function meansOf(program: string, options: Options): 'copy' | 'move' | 'link' {
+  if (program === 'mv') return 'move';
+  return program === 'ln' || (program === 'cp' && options.has('-s --symbolic-link')) ? 'link' : 'copy';
+}
+
 /** cp, mv, ln, install and their kin: sources, then a target. */
 const transfer: Rule = (args, program) => {
   const isSync = program === 'rsync' || program === 'scp';
@@ -47,7 +52,8 @@ const transfer: Rule = (args, program) => {
   const tree = program === 'mv' || options.has('-r -R -a --recursive --archive');
   return sources.flatMap((source): Touch[] => {
     const contents = /\/\.$/.test(source) || (program === 'rsync' && source.endsWith('/'));
-    const from = { path: source, inside: !contents && !options.has('-T --no-target-directory') };
+    const inside = !contents && !options.has('-T --no-target-directory');
+    const from = { path: source, inside, by: meansOf(program, options) };
     const linksTo = program === 'ln' && options.has('-s --symbolic') ? source : undefined;
     const mirrors = args.some((word) => word.startsWith('--del'));
     const mirrored = mirrors ? [removed(contents ? target : `${target}/${basename(source)}`, true)] : [];
@@ -140,7 +146,8 @@ const TABLE: [string, Rule][] = [
   ['uniq', operands(written, '-f -s -w', 1)],
   ['dd', (args) => args.filter((word) => word.startsWith('of=')).map((word) => written(word.slice(3)))],
   ['curl wget', (args, program) => downloadTargets(program, args).map(written)],
-  ['gzip bzip2 xz', compress],
+  ['gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma lzip compress uncompress', compress],
+  ['zstd unzstd lz4', (args) => (args.includes('--rm') ? operands(removedTree, '-o')(args, 'zstd') : [])],
   ['tar', tar],
   ['rclone', rclone],
   ['unzip', (args) => [written(`${new Options(args, { valued: '-d' }).value('-d') ?? '.'}/${UNKNOWN}`)]],

@@ -1,6 +1,7 @@
 import type { Hearing } from '../hearing.js';
+import { belongingsIn, isExpendable } from './belongings.js';
 
-/** Whether nobody would miss what is at a real path. */
-export function isDisposable(path: string, { equipment: { disk } }: Hearing): boolean {
-  return disk.text(`${path}/CACHEDIR.TAG`)?.startsWith('Signature: 8a477f597d28d172789f06886806bc55') === true;
+/** Whether an existing real path, with all that is in it, is this chat's scratch or lies in a proven cache. */
+export function isDisposable(path: string, hearing: Hearing): boolean {
+  return isExpendable(belongingsIn(hearing).standingOf(path));
 }

@@ -1,7 +1,7 @@
 import type { Params, Result } from '../../../proto/methods.js';
 import { requestFor, type Asking } from '../../actions/asking.js';
 import { closeCard } from '../../actions/cards.js';
-import { cardClosed } from '../../actions/hook.js';
+import { afterCall, cardClosed } from '../../actions/hook.js';
 import { unsavedWarning } from '../../actions/keep.js';
 import { learnFromDeny, NOTHING_TAUGHT } from '../../actions/learn.js';
 import { outcomeOf } from '../../state/approval-log.js';
@@ -50,6 +50,9 @@ async function record(asking: Asking, approval: Approval): Promise<Taught> {
     if (taught) return taught;
   }
   if (!denied || !call || !isAboutCall(asking, approval)) return NOTHING_TAUGHT;
+  // The command will not run, so it has removed nothing. Code may have run up to its card.
+  if (call.tool !== CODE_TOOL)
+    await afterCall(asking, { callId: approval.call_id, ran: false, exitCode: null, output: '' });
   if (!deniedByPerson) return caller.plugin_host ? notKeptUnderHost(asking) : NOTHING_TAUGHT;
 
   const args = call.tool === CODE_TOOL ? { code: call.command } : { command: call.command, workdir: call.workdir };

@@ -1,0 +1,212 @@
+import { basename, dirname, resolve } from 'node:path/posix';
+import type { ChatChanges, ChatNotes, Span } from '../../../proto/notes.js';
+import { child, Disk, isWithin, upFrom, type Entry } from '../../engine/paths/disk.js';
+import { isKnown } from '../../engine/unknown.js';
+import { Amendments } from './amendments.js';
+import { folderProvenBy, TAG } from './caches.js';
+import { isDuring } from './scratch.js';
+import { namesIn } from './survey.js';
+import type { Intact, Watch } from './watch.js';
+
+// What a call that has ended can claim as the agent's.
+
+/** File times lag the clock by up to one tick of the kernel. */
+const TICK_MS = 10;
+const MAX_NAMES = 30_000;
+const MAX_CLAIMS = 2000;
+const PRINTED_AT_EACH_END = 12;
+const PRINTED_WORD = /[^\s'"`<>()[\]{},;:=]+/g;
+
+export interface Run {
+  /** False if it was refused after all. */
+  ran: boolean;
+  output: string;
+  /** In Unix milliseconds, without the time on a card. Absent if that is not known. */
+  startedAt?: number;
+  endedAt: number;
+  /** It waited on a card first. */
+  waited: boolean;
+  /** Another chat was at work meanwhile. */
+  crowded: boolean;
+}
+
+export function claimsAfter(watch: Watch, run: Run, chat: ChatNotes): ChatChanges {
+  const amendments = new Amendments(chat);
+  if (!run.ran) {
+    for (const path of watch.doomed) amendments.changes.doomed[path] = null;
+    return amendments.changes;
+  }
+  new Aftermath(watch, run, chat, amendments).note();
+  return amendments.changes;
+}
+
+class Aftermath {
+  private readonly disk = new Disk();
+  private readonly allowance = { left: MAX_NAMES };
+  private readonly span: Span;
+  /** What nobody names may be claimed. */
+  private readonly isOpen: boolean;
+
+  constructor(
+    private readonly watch: Watch,
+    private readonly run: Run,
+    private readonly chat: ChatNotes,
+    private readonly amendments: Amendments,
+  ) {
+    this.span = [(run.startedAt ?? watch.at) - TICK_MS, run.endedAt + 1];
+    this.isOpen = watch.isOpaque && !run.crowded;
+  }
+
+  note(): void {
+    const { watch, run, chat, amendments } = this;
+    const { appeared, hasVanished } = this.compareListings();
+    for (const path of appeared) this.markIfUnfit(path);
+    if (watch.loses || hasVanished) {
+      amendments.noteLoss(hasVanished ? 'unseen' : 'named', [this.span[0], run.endedAt]);
+      for (const path of watch.touched.filter((each) => this.disk.exists(each))) amendments.markUnfit(path, 'copy');
+      return;
+    }
+    // A nested or parallel call may have removed something of the person's meanwhile.
+    const hasLost = Object.values(chat.losses).some(([, to]) => to > watch.at);
+    if (hasLost || run.startedAt === undefined) return;
+
+    const extended = watch.intact.filter((intact) => this.extend(intact)).map(({ root }) => root);
+    const candidates = new Set([...watch.absent, ...(this.isOpen ? appeared : []), ...this.printed()]);
+    for (const path of [...candidates].slice(0, MAX_CLAIMS)) {
+      if (!extended.some((root) => isWithin(path, root))) this.claim(path);
+    }
+  }
+
+  private compareListings(): { appeared: string[]; hasVanished: boolean } {
+    const { disk, watch } = this;
+    const appeared: string[] = [];
+    let hasVanished = false;
+    for (const [path, listing] of Object.entries(watch.listings)) {
+      const folder = disk.entry(path);
+      if (folder.kind === 'folder' && folder.changed < watch.at - TICK_MS) continue;
+      const before = new Set(namesIn(listing));
+      for (const { name } of disk.list(folder, this.allowance) ?? []) {
+        if (!before.delete(name)) appeared.push(child(path, name));
+      }
+      hasVanished ||= [...before].some((name) => !this.wasMeantToGo(child(path, name)));
+    }
+    return { appeared, hasVanished };
+  }
+
+  /** What it removed or moved by name has been weighed already. */
+  private wasMeantToGo(path: string): boolean {
+    const { taken, intact } = this.watch;
+    return [...taken, ...intact.map(({ root }) => root)].some((each) => isWithin(path, each));
+  }
+
+  private markIfUnfit(path: string): void {
+    const { disk, amendments } = this;
+    const folder = folderProvenBy(path);
+    if (folder !== undefined && this.isOlder(disk.entry(folder))) {
+      amendments.markUnfit(basename(path) === TAG ? path : folder, 'proof');
+    }
+    const entry = disk.entry(path);
+    const isCarried = this.watch.carried.some(({ landing }) => landing === path);
+    if (entry.born && entry.born < this.watch.at - TICK_MS && !isCarried) amendments.markUnfit(path, 'moved');
+  }
+
+  /** Where birth times are missing, Node gives 0, or the change time. Then no folder shows two different times. */
+  private hasBirthTimes({ path }: Entry): boolean {
+    const { device } = this.disk.entry(dirname(path));
+    return [...upFrom(path)].some((each) => {
+      const { born, changed, device: own } = this.disk.entry(each);
+      return born > 0 && born !== changed && own === device;
+    });
+  }
+
+  private isOlder({ kind, born }: Entry): boolean {
+    return kind === 'folder' && born > 0 && born < this.span[0];
+  }
+
+  /** Lets a tree of earlier scratch take in this call's changes. Returns whether it has. */
+  private extend({ root, held }: Intact): boolean {
+    const made = this.chat.made[root];
+    if (!made) return false;
+    const entries = [...this.disk.tree(root, this.allowance)];
+    if (entries[0]?.kind === 'missing') {
+      this.amendments.changes.made[root] = null;
+      return false;
+    }
+    const changed = entries.filter((entry) => !isDuring(entry.changed, made.spans));
+    if (!changed.length) return true;
+    const before = new Set(this.run.waited ? held : []);
+    // The person may have edited it on the card, just before the call did.
+    const isInDoubt = (entry: Entry): boolean => entry.kind !== 'folder' && before.has(entry.path);
+    if (changed.some((entry) => isInDoubt(entry) || !this.mayHaveChanged(entry))) return false;
+
+    const isUsed = (span: Span): boolean =>
+      entries.some((entry) => isDuring(entry.born, [span]) || isDuring(entry.changed, [span]));
+    const spans = [...made.spans, ...this.spansFor(root)].filter(isUsed);
+    this.setRow(root, { ...made, spans, filled: made.filled || this.isFilled(root) });
+    return true;
+  }
+
+  private mayHaveChanged({ path, kind }: Entry): boolean {
+    if (kind === 'unchecked') return false;
+    const isAbout = (named: string): boolean => isWithin(path, named) || (kind === 'folder' && isWithin(named, path));
+    return this.isOpen || [...this.watch.touched, ...this.watch.absent].some(isAbout);
+  }
+
+  private claim(path: string): void {
+    const { watch, chat, disk } = this;
+    const spans = this.spansFor(path);
+    const entry = disk.entry(path);
+    if (!isDuring(entry.born, spans) || !this.hasBirthTimes(entry)) return;
+    for (const [marked, { at }] of Object.entries(chat.unfit)) {
+      if (at < watch.at && isWithin(marked, path)) this.amendments.changes.unfit[marked] ??= null;
+    }
+    this.setRow(path, { turn: watch.turn, spans, filled: this.isFilled(path) });
+  }
+
+  /** The row speaks for the whole tree, so older rows inside it go. */
+  private setRow(root: string, made: ChatNotes['made'][string]): void {
+    const { changes } = this.amendments;
+    for (const path of Object.keys(this.chat.made)) {
+      if (isWithin(path, root)) changes.made[path] = null;
+    }
+    changes.made[root] = made;
+  }
+
+  private spansFor(root: string): Span[] {
+    const carried = this.watch.carried.filter(({ landing }) => isWithin(landing, root));
+    const spans = [this.span, ...carried.flatMap(({ spans: earlier }) => earlier)];
+    return [...new Map(spans.map((span) => [span.join(), span])).values()];
+  }
+
+  private isFilled(root: string): true | undefined {
+    return this.watch.touched.some((path) => isWithin(path, root)) || undefined;
+  }
+
+  /** The new things on the way to the paths that the call printed. */
+  private printed(): string[] {
+    const { watch, run } = this;
+    if (!watch.isOpaque && !watch.picked.length) return [];
+    const words = new Set(run.output.match(PRINTED_WORD)?.filter((word) => word.includes('/')));
+    const usable = [...words].filter((word) => word.startsWith('/') || isKnown(watch.cwd));
+    const chosen = new Set([...usable.slice(0, PRINTED_AT_EACH_END), ...usable.slice(-PRINTED_AT_EACH_END)]);
+    return [...chosen].flatMap((word) => this.newTopOf(resolve(watch.cwd, word)) ?? []);
+  }
+
+  private newTopOf(printed: string): string | undefined {
+    const { disk, watch } = this;
+    const isNew = (path: string): boolean => isDuring(disk.entry(path).born, [this.span]);
+    const spelled = [printed, printed.replace(/\.$/, '')].find(isNew);
+    if (spelled === undefined) return undefined;
+    let top = disk.real(spelled, false);
+    for (const folder of upFrom(dirname(top))) {
+      if (!isNew(folder) || folder in watch.listings) break;
+      top = folder;
+    }
+    const listing = watch.listings[dirname(top)] ?? watch.temporary[dirname(top)];
+    if (listing !== undefined) return namesIn(listing).includes(basename(top)) ? undefined : top;
+    // A lone file may be an old one that was replaced, unless mktemp has picked its name.
+    const isPicked = watch.picked.some((start) => top.startsWith(start) && dirname(top) === dirname(`${start}_`));
+    const isWorkedIn = isWithin(watch.cwd, top);
+    return isPicked || (disk.entry(top).kind === 'folder' && !isWorkedIn) ? top : undefined;
+  }
+}
