@@ -1,4 +1,4 @@
-"""Plays Hermes's part against the real shim for `scar demo`. No command shown here is ever run."""
+"""Plays Hermes's part against the real shim for `scar demo`, in a scratch home. No command shown here is ever run."""
 
 from __future__ import annotations
 
@@ -17,6 +17,11 @@ class Hermes:
 
     def __init__(self) -> None:
         self.handlers: dict[str, Any] = {}
+        self.new_chat()
+
+    def new_chat(self) -> None:
+        chat = uuid.uuid4().hex
+        self.ids = {"session_id": chat, "task_id": chat, "turn_id": uuid.uuid4().hex}
 
     def register_hook(self, name: str, handler: Any, **_: Any) -> None:
         self.handlers[name] = handler
@@ -32,7 +37,7 @@ class Hermes:
     def tries(self, command: str, expect_block: bool) -> str:
         call_id = uuid.uuid4().hex
         directive = self.handlers["pre_tool_call"](
-            tool_name="terminal", args={"command": command}, tool_call_id=call_id
+            tool_name="terminal", args={"command": command}, tool_call_id=call_id, **self.ids
         )
         print(f"  agent: {command}")
         message = directive["message"] if directive else "lets it through"
@@ -40,6 +45,20 @@ class Hermes:
         if bool(directive) != expect_block:
             sys.exit("That was not the expected verdict.")
         return call_id
+
+    def makes_folder(self, name: str) -> None:
+        command = f"mkdir {name}"
+        call_id = self.tries(command, False)
+        Path(name).mkdir()
+        result = json.dumps({"output": "", "exit_code": 0, "error": None})
+        self.handlers["post_tool_call"](
+            tool_name="terminal",
+            args={"command": command},
+            tool_call_id=call_id,
+            result=result,
+            status="ok",
+            **self.ids,
+        )
 
     def typed(self, text: str) -> None:
         print(f"  you:   /scar {text}")
@@ -50,23 +69,34 @@ def main() -> None:
     os.environ.clear()
     os.environ.update(json.loads(sys.argv[1]))
     sys.path.insert(0, str(Path(__file__).parents[2]))
+    project = Path.home() / "project"
+    for name in ("photos", "src"):
+        (project / name).mkdir(parents=True)
+    os.chdir(project)
+    os.environ["TERMINAL_CWD"] = str(project)
     hermes = Hermes()
     importlib.import_module("shim").register(hermes)
 
     print("1. Hermes shows an approval card, and you press Deny.")
-    card = {"tool_call_id": hermes.tries("rm -rf foo", False), "pattern_key": "recursive delete", "surface": "cli"}
+    card = {"tool_call_id": hermes.tries("rm -rf photos", False), "pattern_key": "recursive delete", "surface": "cli"}
+    card |= hermes.ids
     hermes.handlers["pre_approval_request"](**card)
     hermes.handlers["post_approval_response"](choice="deny", **card)
     print("  you:   Deny")
     print("\n2. In a new chat the agent tries other words.")
-    hermes.tries("rm -fr bar", True)
-    hermes.tries("python3 -c 'import shutil; shutil.rmtree(\"bar\")'", True)
-    print("\n3. Other commands are left alone.")
+    hermes.new_chat()
+    hermes.tries("rm -fr src", True)
+    hermes.tries("python3 -c 'import shutil; shutil.rmtree(\"src\")'", True)
+    print("\n3. It may still clear up after itself.")
+    hermes.makes_folder("repro")
+    hermes.tries("rm -rf repro", False)
+    hermes.typed("explain rm -rf repro")
+    print("\n4. Other commands are left alone.")
     hermes.tries("git commit -m 'avoid rm -rf'", False)
-    print("\n4. You forget the scar.")
+    print("\n5. You forget the scar.")
     hermes.typed("list")
     hermes.typed("forget 1")
-    hermes.tries("rm -fr bar", False)
+    hermes.tries("rm -fr src", False)
 
 
 main()

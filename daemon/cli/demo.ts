@@ -10,7 +10,7 @@ import { CliError } from './exit.js';
 export function register(program: Command): void {
   program
     .command('demo')
-    .description('show a deny, a block and a forget in a scratch home; needs no Hermes')
+    .description('show a deny, a block and a spared clean-up in a scratch home; needs no Hermes')
     .action(demo);
 }
 

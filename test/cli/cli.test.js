@@ -52,5 +52,5 @@ sys.exit(child.wait())`;
 t.test('the demo runs through the real shim and daemon', async (t) => {
   const { status, stdout } = spawnSync(process.execPath, [PROGRAM, 'demo'], { encoding: 'utf8' });
   t.equal(status, 0);
-  t.match(stdout, /Deny[^]*BLOCKED by scar #1[^]*Forgot scar #1[^]*lets it through/);
+  t.match(stdout, /Deny[^]*BLOCKED by scar #1[^]*lets it run: .*own scratch[^]*Forgot scar #1[^]*lets it through/);
 });

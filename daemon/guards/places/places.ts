@@ -82,6 +82,7 @@ export function judgePlaces(hearing: Hearing): PlaceReport {
       strength: scar.note.soft ? askIfSeen(request.who) : 'block',
       scar,
       cause: earlier?.cause ?? causeOf(fatal.invocation, textOf(request.actions), path),
+      isSparable: earlier?.isSparable !== false && forChat && isDisposable(path, hearing),
       exceptions: [...(earlier?.exceptions ?? []), path],
     });
   }

@@ -1,7 +1,8 @@
 import { dirname } from 'node:path/posix';
-import { surelyRanBefore } from '../../engine/invocation.js';
+import { surelyRanBefore, type Invocation } from '../../engine/invocation.js';
 import { isWithin, type Allowance, type Disk } from '../../engine/paths/disk.js';
-import type { Expansion } from '../../engine/paths/expand.js';
+import { expand, type Expansion } from '../../engine/paths/expand.js';
+import { touchesOf } from '../../engine/paths/touches.js';
 import { isFixed, isKnown } from '../../engine/unknown.js';
 import type { Plan, Step, Write } from './plan.js';
 
@@ -16,7 +17,7 @@ interface Setting {
 /** What one look at a folder costs, beside one name of a walk. */
 const FOLDER_COST = 10;
 
-const byStep = new WeakMap<Step['invocation'], boolean>();
+const byStep = new WeakMap<Invocation, boolean>();
 
 /** Whether an invocation's paths surely mean what they were read to mean. */
 export function isAnchored(step: Step, setting: Setting): boolean {
@@ -38,10 +39,22 @@ function isTemporary(word: string): boolean {
 function hasItsFolder({ at, invocation }: Step, setting: Setting): boolean {
   if (invocation.args.every((word) => word.startsWith('/') || word.startsWith('-'))) return true;
   const earlier = setting.plan.invocations.slice(0, at + 1);
-  return earlier.every(({ cwd, remote }, index) => {
+  const mayFailAt = earlier.findIndex(({ cwd, remote }, index) => {
     const hasMoved = cwd !== earlier[index - 1]?.cwd;
-    return remote || !hasMoved || isFolderBy(cwd, index, setting);
+    return !remote && hasMoved && !isFolderBy(cwd, index, setting);
   });
+  if (mayFailAt < 0) return true;
+  const staysIn = earlier[mayFailAt - 1]?.cwd;
+  const isLastMove = earlier.slice(mayFailAt).every(({ cwd }) => cwd === invocation.cwd);
+  return staysIn !== undefined && isLastMove && removesNothingFrom(staysIn, invocation, setting);
+}
+
+/** Whether a failed `cd` would do no harm, since the names are not in the old folder either. */
+function removesNothingFrom(cwd: string, invocation: Invocation, { plan, disk, allowance }: Setting): boolean {
+  if (invocation.program !== 'rm' || plan.transfers.length) return false;
+  const isRelative = (path: string): boolean => path.startsWith(`${cwd}/`);
+  const paths = touchesOf({ ...invocation, cwd }).map(({ path }) => path);
+  return paths.filter(isRelative).every((path) => expand(path, disk, allowance)?.found.length === 0);
 }
 
 function isFolderBy(folder: string, at: number, setting: Setting): boolean {

@@ -110,17 +110,16 @@ class Aftermath {
     if (entry.born && entry.born < this.watch.at - TICK_MS && !isCarried) amendments.markUnfit(path, 'moved');
   }
 
-  /** Where birth times are missing, Node gives 0, or the change time. Then no folder shows two different times. */
+  /** On a kernel that gives no birth times, Node repeats the change time. Then no folder shows two different times. */
   private hasBirthTimes({ path }: Entry): boolean {
-    const { device } = this.disk.entry(dirname(path));
     return [...upFrom(path)].some((each) => {
-      const { born, changed, device: own } = this.disk.entry(each);
-      return born > 0 && born !== changed && own === device;
+      const { born, changed } = this.disk.entry(each);
+      return born !== changed;
     });
   }
 
   private isOlder({ kind, born }: Entry): boolean {
-    return kind === 'folder' && born > 0 && born < this.span[0];
+    return kind === 'folder' && born < this.span[0];
   }
 
   /** Lets a tree of earlier scratch take in this call's changes. Returns whether it has. */

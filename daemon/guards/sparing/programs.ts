@@ -1,5 +1,6 @@
 import { WRITE, type Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
+import { touchesOf } from '../../engine/paths/touches.js';
 
 // What a program's own words say about the files that it makes. A wrong row here can only cost the agent a claim.
 
@@ -21,6 +22,9 @@ const GIT_RESTORERS = set(`
 
 const EXPLICIT = set(`${WRITE} chmod cp ln mkdir mktemp mv rm rmdir sed sort tee touch truncate uniq unlink`);
 
+/** These write a file only when an option or operand says so. */
+const FILTERS = set('sed sort tee uniq');
+
 /** `explicit` changes only the paths in its words, `opaque` may change any, and `restores` brings back old work. */
 export type Conduct = 'reads' | 'explicit' | 'opaque' | 'restores';
 
@@ -30,6 +34,12 @@ export function conductOf({ program, args }: Invocation): Conduct {
   if (program === 'sed' && args.some((word) => /^(-i|--in-place=)./.test(word))) return 'opaque';
   if (EXPLICIT.has(program)) return 'explicit';
   return READERS.has(program) ? 'reads' : 'opaque';
+}
+
+export function onlyReads(invocation: Invocation): boolean {
+  const conduct = conductOf(invocation);
+  if (conduct !== 'explicit') return conduct === 'reads';
+  return FILTERS.has(invocation.program) && !touchesOf(invocation).length;
 }
 
 function conductOfGit(subcommand: string): Conduct {

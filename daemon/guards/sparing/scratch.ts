@@ -8,6 +8,8 @@ export type Made = ChatNotes['made'][string];
 /** Each is worded to follow a path. */
 export const DOUBTS = {
   theirs: 'is not something that this chat made',
+  theirsOrCopy:
+    "is not something that this chat has made since it removed something of the person's, so it may be the only copy",
   handedOver: 'was made before the person last spoke, so it is theirs now',
   changed: 'holds something that this chat did not make, or that somebody else has changed',
   unchecked: 'is too large to check, or cannot be read',
@@ -93,7 +95,7 @@ export class Scratch {
     const made = root === undefined ? undefined : this.chat.made[root];
     const above = [...upFrom(path)].filter((each) => isWithin(each, root ?? '/'));
     const marked = above.map((each) => this.chat.unfit[each]?.why).find(Boolean);
-    if (root === undefined || !made) return marked === 'copy' ? marked : 'theirs';
+    if (root === undefined || !made) return Object.keys(this.chat.losses).length ? 'theirsOrCopy' : 'theirs';
     if (marked) return marked;
     if (this.hasUnnotedLoss) return 'copy';
     if (this.isHandedOver(root)) return 'handedOver';

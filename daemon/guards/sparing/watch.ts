@@ -6,7 +6,7 @@ import type { Hearing } from '../hearing.js';
 import { Amendments } from './amendments.js';
 import { belongingsIn, type Belongings } from './belongings.js';
 import { folderProvenBy, TAG } from './caches.js';
-import { conductOf } from './programs.js';
+import { conductOf, onlyReads } from './programs.js';
 import { isAgents, temporaryFolders } from './scratch.js';
 import { survey, type Listings } from './survey.js';
 
@@ -61,10 +61,11 @@ export interface Watching {
 export function watchOver(hearing: Hearing): Watching {
   const { request, settings, chat, analysis } = hearing;
   if (settings.reach !== 'deep' || request.remote) return { notesIfRun: {} };
+  const runsCode = request.actions.some(({ kind }) => kind === 'code');
+  if (!runsCode && !analysis.deep.limit && analysis.deep.invocations.every(onlyReads)) return { notesIfRun: {} };
   const belongings = belongingsIn(hearing);
   const { plan, scratch } = belongings;
   const isUnread = !plan.isWhole || analysis.deep.limit !== undefined;
-  const runsCode = request.actions.some(({ kind }) => kind === 'code');
   const isOpaque = runsCode || plan.conducts.has('opaque');
   const acts = plan.writes.length + plan.removals.length + plan.transfers.length > 0;
   if (!acts && !isOpaque && !isUnread) return { notesIfRun: {} };

@@ -13,7 +13,14 @@ import { FILE_TIME_TICK } from '../../support/rig.js';
 const SEEDS = Number(process.env.SCAR_SEEDS ?? 40);
 const STEPS = 30;
 const NAMES = ['a', 'b', 'c', 'd', 'e'];
-const SCAR = { id: 1, tool: 'terminal', arg_keys: ['command'], danger_tokens: ['rm'], preview: '', note: { spare: true } };
+const SCAR = {
+  id: 1,
+  tool: 'terminal',
+  arg_keys: ['command'],
+  danger_tokens: ['rm'],
+  preview: '',
+  note: { spare: true },
+};
 
 const isFile = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isFile();
 const isFolder = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
