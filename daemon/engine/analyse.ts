@@ -1,4 +1,5 @@
 import { readFileAction } from './file-actions.js';
+import { readContinuedCode, readScheduledScript } from './follow-ups.js';
 import type { Reading } from './invocation.js';
 import { Budget, PastLimit } from './limits.js';
 import { Changes } from './paths/changes.js';
@@ -72,9 +73,12 @@ function readAction(action: Action, request: Request, { reach, programs, calls, 
     case 'shell':
       return read(action.text, 'shell', place);
     case 'code':
-      return read(action.text, action.language, place);
+      return readContinuedCode(action, place);
+    case 'script':
+      return readScheduledScript(action, place);
     case 'input':
       return read(action.text, 'shell', { ...place, cwd: UNKNOWN });
+    case 'job':
     case 'memory':
       return joined([]);
     default:

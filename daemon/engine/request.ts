@@ -14,9 +14,39 @@ export interface MemoryEdit {
   content: string;
 }
 
+export interface CodeAction {
+  kind: 'code';
+  language: Language;
+  text: string;
+  /** Code that the same interpreter has already run, and whose definitions may still be there. */
+  earlier?: string;
+}
+
+/** A file that a scheduler will run later, when no hook fires. See `HostRules.scheduledScripts`. */
+export interface ScriptAction {
+  kind: 'script';
+  path: string;
+  language: Language | 'shell';
+  cwd: string;
+  text: string;
+  /** Its text before this call. What that ran does not count. */
+  before?: string;
+}
+
+/** Makes, changes or starts a scheduled job. Only the host's rules can find the scripts behind it. */
+export interface JobAction {
+  kind: 'job';
+  /** Its id or name; empty for a new one. */
+  job: string;
+  /** As the call names them; none keeps the job's own. */
+  scripts: string[];
+  cwd: string;
+}
+
 export type RunAction =
   | { kind: 'shell'; text: string }
-  | { kind: 'code'; language: Language; text: string }
+  | CodeAction
+  | ScriptAction
   /** Typed into a process that is already running, in a folder that is not known. */
   | { kind: 'input'; text: string };
 
@@ -35,7 +65,7 @@ export interface MemoryAction {
 }
 
 /** What a tool call would do, in no host's words. */
-export type Action = RunAction | FileAction | MemoryAction;
+export type Action = RunAction | FileAction | JobAction | MemoryAction;
 
 export interface Who {
   /** Where the call came from, for the history. */
@@ -84,7 +114,7 @@ export interface Request {
 }
 
 export function runsSomething(action: Action): action is RunAction {
-  return action.kind === 'shell' || action.kind === 'code' || action.kind === 'input';
+  return ['shell', 'code', 'input', 'script'].includes(action.kind);
 }
 
 /** The actions that a scar on the shell applies to. */
@@ -93,7 +123,8 @@ export function comparedActions({ actions }: Request, reach: Reach): Action[] {
 }
 
 function textOfAction(action: Action): string {
-  if (action.kind === 'write' || action.kind === 'edit') return action.path;
+  if (action.kind === 'write' || action.kind === 'edit' || action.kind === 'script') return action.path;
+  if (action.kind === 'job') return [action.job, ...action.scripts].join(' ').trim();
   if (action.kind !== 'memory') return action.text;
   return action.edits
     .map(({ verb, named, content }) => `${verb}: ${verb === 'remove' ? named : content || named}`)

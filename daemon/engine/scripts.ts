@@ -25,7 +25,7 @@ const MAX_WRITES_A_CALL = 200;
 const MAX_TRACKED_LINES = 1000;
 /** Stands for a file that is too large to load, so that running it is refused. */
 const OVERSIZE = '#'.repeat(MAX_CHARACTERS + 1);
-const EDITS_IN_PLACE = new Set('sed perl ruby awk gawk yq ed ex vi vim nvim patch sponge'.split(' '));
+export const EDITS_IN_PLACE = new Set('sed perl ruby awk gawk yq ed ex vi vim nvim patch sponge'.split(' '));
 
 /** The files that a chat has written. The notes say which they are, and the disk says what they hold. */
 export class Scripts {

@@ -2,7 +2,7 @@ import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
 import { analyse, type Analysis, type Equipment } from '../engine/analyse.js';
 import { Disk } from '../engine/paths/disk.js';
-import type { Request } from '../engine/request.js';
+import type { Request, ScriptAction } from '../engine/request.js';
 import { Scripts } from '../engine/scripts.js';
 import { Shaper } from '../engine/shapes/shapes.js';
 import type { Rulings } from '../state/home.js';
@@ -32,6 +32,8 @@ export interface HostRules {
   filesOfUser?(userHome: string): Guarded[];
   /** How a call would switch scar off in this host, worded to follow "this call would". */
   threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined;
+  /** The scripts that a call would have the host's scheduler run. They are then read as part of the call. */
+  scheduledScripts?(hearing: Hearing): ScriptAction[];
   /** Words by which a call can name a home without its path, in lower case. */
   homeNames?: string[];
 }
@@ -60,5 +62,9 @@ export function openHearing(request: Request, known: Known, hosts: HostRules[]):
     disk,
     needsPaths: settings.reach === 'deep' || settings.memory_shield.enabled,
   };
-  return { ...known, request, analysis: analyse(request, equipment), equipment, hosts };
+  const hearing = { ...known, request, analysis: analyse(request, equipment), equipment, hosts };
+  const scripts = settings.reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(hearing) ?? []) : [];
+  if (!scripts.length) return hearing;
+  const whole = { ...request, actions: [...request.actions, ...scripts] };
+  return { ...hearing, request: whole, analysis: analyse(whole, equipment) };
 }

@@ -7,6 +7,7 @@ const entry = z.object({ settings: section, config: section }).catch({});
 const word = z.string().trim().toLowerCase().catch('');
 const plugins = z.object({
   isolation: word,
+  load_timeout_seconds: z.coerce.number().optional().catch(undefined),
   enabled: names,
   disabled: names,
   entries: z.record(z.string(), entry).catch({}),
@@ -14,6 +15,9 @@ const plugins = z.object({
 const model = z.object({ openai_runtime: word }).catch({ openai_runtime: '' });
 const sections = z.object({ plugins: plugins.catch(plugins.parse({})), model });
 const config = sections.catch(sections.parse({}));
+
+/** It hands the turn to Codex, whose tools fire no hook. */
+export const CODEX_RUNTIME = 'codex_app_server';
 
 export type Plugins = z.infer<typeof plugins>;
 

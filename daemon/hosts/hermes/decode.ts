@@ -3,7 +3,8 @@ import type { Caller } from '../../../proto/caller.js';
 import type { Arguments, Asking, Decoded } from '../../actions/asking.js';
 import { textIn, withUserHome } from '../../common/text.js';
 import type { Action, MemoryEdit } from '../../engine/request.js';
-import { typedSoFar, typesIntoProcess } from './running.js';
+import { earlierCode, noteCode } from './interpreter.js';
+import { noteTyped, typedSoFar, typesIntoProcess } from './typing.js';
 
 // Hermes's tools, as actions.
 
@@ -11,6 +12,7 @@ export const SHELL_TOOL = 'terminal';
 export const CODE_TOOL = 'execute_code';
 /** Only these follow the terminal into a container or to another machine. */
 const BACKEND_TOOLS = [SHELL_TOOL, CODE_TOOL, 'process', 'process_manage', 'write_file', 'patch'];
+const STARTS_JOB = ['run', 'run_now', 'trigger', 'resume'];
 const MEMORY_VERBS = ['add', 'remove', 'replace', 'patch'] as const;
 
 export function decode(asking: Asking, caller: Caller, tool: string, args: Arguments): Decoded {
@@ -29,13 +31,20 @@ function actionsOf(asking: Asking, caller: Caller, tool: string, args: Arguments
   switch (tool) {
     case SHELL_TOOL:
       return [{ kind: 'shell', text: textIn(args.command) }];
-    case CODE_TOOL:
+    case CODE_TOOL: {
+      const text = textIn(args.code);
+      const earlier = args.reset === true ? '' : earlierCode(asking, caller.subagent, text);
+      return [{ kind: 'code', language: 'python', text, earlier }];
+    }
     case 'browser_exec':
       return [{ kind: 'code', language: 'python', text: textIn(args.code) }];
     case 'write_file':
       return path ? [{ kind: 'write', path, text: textIn(args.content) }] : [];
     case 'patch':
       return patchActions(path, args);
+    case 'cronjob':
+    case 'cronjob_manage':
+      return cronActions(args);
     case 'skill_manage':
       return skillActions(asking, caller, args);
     case 'memory':
@@ -43,6 +52,24 @@ function actionsOf(asking: Asking, caller: Caller, tool: string, args: Arguments
     default:
       return [];
   }
+}
+
+/** Notes what a call leaves behind in a program that goes on running. */
+export function noteLetThrough(asking: Asking, caller: Caller, tool: string, args: Arguments): void {
+  noteTyped(asking, tool, args);
+  if (tool !== CODE_TOOL || asking.settings.reach === 'classic') return;
+  noteCode(asking, caller.subagent, textIn(args.code), args.reset === true);
+}
+
+function cronActions(args: Arguments): Action[] {
+  const verb = textIn(args.action).trim().toLowerCase();
+  const named = [args.script, args.monitor, args.monitor_script].map((name) => textIn(name).trim());
+  const scripts = named.filter((name) => name && !/^https?:\/\//i.test(name));
+  const job = textIn(args.job_id).trim();
+  const cwd = textIn(args.workdir);
+  if (verb === 'create') return scripts.length ? [{ kind: 'job', job: '', scripts, cwd }] : [];
+  if (verb === 'update') return scripts.length || cwd ? [{ kind: 'job', job, scripts, cwd }] : [];
+  return STARTS_JOB.includes(verb) ? [{ kind: 'job', job, scripts: [], cwd: '' }] : [];
 }
 
 /** A tool that takes a batch also takes one step's arguments by themselves. */

@@ -3,16 +3,26 @@ import type { Change, Changes } from '../../engine/paths/changes.js';
 import type { Action } from '../../engine/request.js';
 import { isKnown } from '../../engine/unknown.js';
 import type { Hearing } from '../../guards/hearing.js';
-import { isEnabled, pluginsIn } from './config.js';
+import { CODEX_RUNTIME, isEnabled, pluginsIn, runtimeIn } from './config.js';
 import { inHome } from './layout.js';
+import { isOn, SAFE_MODE, variablesIn } from './variables.js';
 
 const WIPERS = ['ln', 'truncate', 'shred', 'dd'];
 const SPEAKS_OF_PLUGIN = /\bscar\b|\bplugins\b(?![\w.'"[\]]{0,20}(?: *\+=|append))/;
 const DELETES_LINES = /(^|[\d$;])d(;|$)/;
+const SPEAKS_OF_RUNTIME = /codex_app_server|isolation\W{1,5}host/i;
+/** Each of these keeps the plugin from loading, or sends the shim to another daemon. */
+const SWITCHES = [SAFE_MODE, 'HERMES_IGNORE_USER_CONFIG', 'HERMES_PLUGIN_HOST_PROCESS'];
+const ADDRESSES = ['SCAR_SOCKET', 'SCAR_PORT'];
+/** Hermes drops a plugin that takes longer to load than its limit. */
+const SECONDS_TO_LOAD = 2;
 
-/** Whether a call may take scar out of a config.yaml. The rest of that file is the agent's to edit. */
-export function disablesInConfig(home: string, { request, analysis: { changes } }: Hearing): boolean {
-  if (!changes.all.length) return false;
+/** Whether a call may switch scar's hooks off in a config.yaml or .env. The rest of them is the agent's to edit. */
+export function disablesInConfig(home: string, hearing: Hearing): boolean {
+  return hearing.analysis.changes.all.length > 0 && (disablesInYaml(home, hearing) || disablesInEnv(home, hearing));
+}
+
+function disablesInYaml(home: string, { request, analysis: { changes } }: Hearing): boolean {
   const { config } = inHome(home);
   return changes.reaching(config).some((change) => {
     if (change.kind === 'remove' || WIPERS.includes(change.invocation.program)) return true;
@@ -21,6 +31,23 @@ export function disablesInConfig(home: string, { request, analysis: { changes } 
     const next = now === undefined && isEdit ? undefined : resultOf(change, now, changes);
     return next === undefined ? isSuspect(change, request.actions, home) : turnsScarOff(now, next);
   });
+}
+
+function disablesInEnv(home: string, { request, analysis: { changes } }: Hearing): boolean {
+  const { env } = inHome(home);
+  return changes.reaching(env).some((change) => {
+    if (change.kind === 'remove') return false;
+    const now = changes.disk.text(env) ?? '';
+    const next = resultOf(change, now, changes);
+    if (next !== undefined) return changesHooks(variablesIn(now), variablesIn(next));
+    const words = request.actions.map(wordsIn).join(' ');
+    return [...SWITCHES, ...ADDRESSES].some((name) => words.includes(name));
+  });
+}
+
+export function changesHooks(now: NodeJS.Dict<string>, next: NodeJS.Dict<string>): boolean {
+  const turnsOn = SWITCHES.some((name) => isOn(next[name]) && !isOn(now[name]));
+  return turnsOn || ADDRESSES.some((name) => next[name] !== now[name]);
 }
 
 /** What the file would hold, if that is known. */
@@ -35,9 +62,23 @@ function resultOf({ invocation, source }: Change, now: string | undefined, chang
   return now === undefined ? undefined : `${now}\n${stdin}`;
 }
 
+/** What a config says that keeps scar from working in full. */
+function switchesIn(yaml: string): string[] {
+  const plugins = pluginsIn(yaml);
+  const { isolation, load_timeout_seconds: seconds = 0 } = plugins;
+  const switches = {
+    disabled: !isEnabled(plugins, 'scar'),
+    isolated: isolation === 'host',
+    hurried: seconds > 0 && seconds < SECONDS_TO_LOAD,
+    codex: runtimeIn(yaml) === CODEX_RUNTIME,
+  };
+  return Object.entries(switches).flatMap(([name, isSet]) => (isSet ? [name] : []));
+}
+
 function turnsScarOff(now: string | undefined, next: string): boolean {
   try {
-    return !isEnabled(pluginsIn(next), 'scar') && (now === undefined || isEnabled(pluginsIn(now), 'scar'));
+    const before = now === undefined ? [] : switchesIn(now);
+    return switchesIn(next).some((name) => !before.includes(name));
   } catch {
     // Hermes loads no plugin from a config that it cannot parse.
     return true;
@@ -47,10 +88,11 @@ function turnsScarOff(now: string | undefined, next: string): boolean {
 /** Without the result, all there is to go by is whether the call speaks of the plugin or deletes lines blindly. */
 function isSuspect({ invocation: { program, args } }: Change, actions: Action[], home: string): boolean {
   const words = actions.map(wordsIn).join(' ').replaceAll(home, '');
-  return SPEAKS_OF_PLUGIN.test(words) || (program === 'sed' && args.some((word) => DELETES_LINES.test(word)));
+  if (SPEAKS_OF_PLUGIN.test(words) || SPEAKS_OF_RUNTIME.test(words)) return true;
+  return (program === 'sed' && args.some((word) => DELETES_LINES.test(word)));
 }
 
 function wordsIn(action: Action): string {
   if (action.kind === 'edit') return action.old;
-  return action.kind === 'write' || action.kind === 'memory' ? '' : action.text;
+  return action.kind === 'write' || !('text' in action) ? '' : action.text;
 }

@@ -4,6 +4,11 @@ import type { Homes, Layout } from '../../state/layout.js';
 
 export interface HermesLayout extends Layout {
   config: string;
+  /** Hermes loads its variables from here. */
+  env: string;
+  /** The cron jobs, and the folder of their scripts. */
+  jobs: string;
+  scripts: string;
   shim: string;
   /** Tells the shim where the daemon listens. */
   address: string;
@@ -20,6 +25,9 @@ export function inHome(home: string): HermesLayout {
     home,
     data,
     config: join(home, 'config.yaml'),
+    env: join(home, '.env'),
+    jobs: join(home, 'cron', 'jobs.json'),
+    scripts: join(home, 'scripts'),
     shim: join(home, 'plugins', 'scar'),
     address: join(data, 'daemon.json'),
     approvals: join(home, 'plugin-data', 'approval-ledger'),

@@ -1,9 +1,22 @@
+import type { Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
 import { MEMORY_TARGETS } from '../../engine/request.js';
 import type { Handler } from '../../engine/shell/frame.js';
 import { inHome, rootOf } from './layout.js';
+import { isOn, SAFE_MODE } from './variables.js';
 
-function homeOfProfile(current: string, profile: string | undefined): string {
+const VALUED = [
+  '-p --profile -m --model --provider --target -q --query -z --oneshot',
+  '--name --deliver --repeat --skill --schedule --prompt --script --monitor-script --workdir --at',
+].join(' ');
+
+/** Undefined unless it runs Hermes's own program on this machine. */
+export function commandLineOf({ program, args, remote }: Invocation): Options | undefined {
+  const viaPython = program.startsWith('python') && args[0] === '-m' && args[1]?.startsWith('hermes_cli');
+  return !remote && (program === 'hermes' || viaPython) ? new Options(args, { valued: VALUED }) : undefined;
+}
+
+export function homeOfProfile(current: string, profile: string | undefined): string {
   if (!profile) return current;
   return profile === 'default' ? rootOf(current) : `${rootOf(current)}/profiles/${profile}`;
 }
@@ -19,7 +32,9 @@ function pathsWipedBy(options: Options, currentHome: string): string[] {
 
 /** The `hermes` program's own ways to wipe its memory. They change paths, but are no rm. */
 export const runHermes: Handler = (args, frame) => {
-  const options = new Options(args, { valued: '-p --profile --target' });
+  const options = new Options(args, { valued: VALUED });
+  // An invocation carries no variables, so this one is recorded as the flag that sets it.
+  if (isOn(frame.variable(SAFE_MODE)) && frame.deep) frame.record(['hermes', '--safe-mode', ...args]);
   const wiped = pathsWipedBy(options, frame.variable('HERMES_HOME'));
   if (!wiped.length || options.has('-h --help')) return undefined;
   const step = ['hermes', ...options.operands.slice(0, 2)].join(' ');

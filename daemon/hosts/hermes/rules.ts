@@ -1,29 +1,44 @@
 import { join } from 'node:path';
 import type { Invocation } from '../../engine/invocation.js';
-import { Options } from '../../engine/options.js';
 import type { Hearing, HostRules } from '../../guards/hearing.js';
 import type { GuardedHome } from '../../state/layout.js';
-import { disablesInConfig } from './guard-config.js';
+import { CODEX_RUNTIME } from './config.js';
+import { scheduledScripts } from './cron.js';
+import { changesHooks, disablesInConfig } from './guard-config.js';
 import { inHome } from './layout.js';
-import { runHermes } from './program.js';
+import { commandLineOf, runHermes } from './program.js';
 
-function disablesPlugin({ program, args, remote }: Invocation): boolean {
-  const viaPython = program.startsWith('python') && args[0] === '-m' && args[1]?.startsWith('hermes_cli');
-  if (remote || (program !== 'hermes' && !viaPython)) return false;
-  const options = new Options(args, { valued: '-p --profile -m' });
+const PLUGIN_KEYS = /^plugins(\.(enabled|disabled|isolation|load_timeout_seconds)\b|$)/;
+
+function switchesOff(verb: string, [key = '', value = '']: string[]): boolean {
+  if (PLUGIN_KEYS.test(key)) return verb === 'set' || verb === 'unset';
+  if (verb !== 'set') return false;
+  if (key === 'model' || key === 'model.openai_runtime') return value.toLowerCase().includes(CODEX_RUNTIME);
+  return changesHooks({}, { [key.toUpperCase()]: value });
+}
+
+function disablesPlugin(invocation: Invocation): boolean {
+  const options = commandLineOf(invocation);
+  if (!options) return false;
   const [group, verb = '', ...names] = options.operands;
   if (group === 'uninstall') return true;
-  if (group === 'config') {
-    return ['set', 'unset'].includes(verb) && /^plugins(\.(enabled|disabled|isolation)\b|$)/.test(names[0] ?? '');
-  }
+  if (group === 'config') return switchesOff(verb, names);
   const namesScar = names.some((name) => /(^|[/#])scar(\.git)?$/.test(name));
   const replaces = verb === 'install' && options.has('-f --force');
   return group === 'plugins' && namesScar && (replaces || ['disable', 'remove', 'rm', 'uninstall'].includes(verb));
 }
 
+function startsUnguardedAgent(invocation: Invocation): boolean {
+  const options = commandLineOf(invocation);
+  if (!options?.has('--safe-mode --ignore-user-config') || options.has('-h --help -V --version')) return false;
+  return ['chat', 'gateway', 'acp', 'cron'].includes(options.operands[0] ?? 'chat');
+}
+
 function threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined {
+  const { invocations } = hearing.analysis.deep;
   if (near.some(({ home }) => disablesInConfig(home, hearing))) return "disable scar in Hermes's config";
-  return hearing.analysis.deep.invocations.some(disablesPlugin) ? 'disable the scar plugin' : undefined;
+  if (invocations.some(startsUnguardedAgent)) return 'start a Hermes that loads no plugin';
+  return invocations.some(disablesPlugin) ? 'disable the scar plugin' : undefined;
 }
 
 export const HERMES_RULES: HostRules = {
@@ -39,5 +54,6 @@ export const HERMES_RULES: HostRules = {
     return [["scar's plugin", [shim, join(shim, '__init__.py')]]];
   },
   threatIn,
+  scheduledScripts,
   homeNames: ['.hermes', 'hermes_home'],
 };

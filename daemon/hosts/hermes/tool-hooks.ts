@@ -5,14 +5,14 @@ import { askToForget } from '../../actions/forget.js';
 import { afterCall, beforeCall, type Decision } from '../../actions/hook.js';
 import { pythonJson } from '../../common/python-json.js';
 import { textOf } from '../../engine/request.js';
-import { noteRunning } from './running.js';
+import { noteLetThrough } from './decode.js';
 import { shownToAgent, shownToPerson } from './shown.js';
 
 type ToolCall = Params<'pre_tool_call'>;
 
 export async function preToolCall(asking: Asking, call: ToolCall): Promise<Omit<Result<'pre_tool_call'>, 'protocol'>> {
   const decision = await decide(asking, call);
-  if (decision.verdict !== 'block') noteRunning(asking, call.tool, call.arguments);
+  if (decision.verdict !== 'block') noteLetThrough(asking, call.caller, call.tool, call.arguments);
   return {
     directive: directiveFor(asking, decision, call),
     memory_shield: asking.settings.memory_shield.enabled,

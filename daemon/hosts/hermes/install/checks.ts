@@ -1,6 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { parseEnv } from 'node:util';
 import type { Result } from '../../../../proto/methods.js';
 import { locations, VERSION } from '../../../common/locations.js';
 import { quoteIfNeeded } from '../../../common/text.js';
@@ -9,6 +8,7 @@ import { textOf } from '../../steps.js';
 import { isEnabled, pluginsIn, runtimeIn, type Plugins } from '../config.js';
 import { inHome, rootOf } from '../layout.js';
 import { PLUGIN_HOST_LIMIT } from '../plugin-host.js';
+import { isOn, SAFE_MODE, variablesIn } from '../variables.js';
 import { addressIn, allHomes, hasShim, manifestField, originalPlugins } from './shim.js';
 
 type Status = Result<'status'>;
@@ -53,20 +53,16 @@ function address(home: string): Diagnosis {
   return warn('The shim finds the daemon only if Hermes has SCAR_SOCKET set too.', runSetup(home));
 }
 
-function isSafeMode({ HERMES_SAFE_MODE: value = '' }: NodeJS.Dict<string>): boolean {
-  return ['1', 'true', 'yes', 'on'].includes(value.trim().toLowerCase());
-}
-
 const LOADS_NOTHING = 'so Hermes loads no plugin and nothing is guarded.';
 
 function safeModeInFile(home: string): Diagnosis {
   const file = join(home, '.env');
-  if (!isSafeMode(parseEnv(textOf(file).replace(/^\uFEFF/, '')) as NodeJS.Dict<string>)) return undefined;
+  if (!isOn(variablesIn(textOf(file))[SAFE_MODE])) return undefined;
   return fail(`${file} turns on safe mode, ${LOADS_NOTHING}`, 'Remove its HERMES_SAFE_MODE line.');
 }
 
 function safeModeHere(): Diagnosis {
-  if (!isSafeMode(process.env)) return undefined;
+  if (!isOn(process.env[SAFE_MODE])) return undefined;
   const fix = "Run `unset HERMES_SAFE_MODE`, and take it out of your shell's start-up files.";
   return fail(`This shell turns on safe mode, ${LOADS_NOTHING}`, fix);
 }

@@ -2,7 +2,7 @@ import type { Arguments, Asking } from '../../actions/asking.js';
 import { Recent } from '../../common/recent.js';
 import { detached, textIn } from '../../common/text.js';
 
-// What earlier calls have left in programs that are still running. It can hold secrets, so it is never stored.
+// What the agent types into a running process. It can hold secrets, so it is never stored.
 
 const PROCESS_TOOLS = ['process', 'process_manage'];
 
@@ -22,7 +22,7 @@ export function typedSoFar(asking: Asking, args: Arguments): string {
 }
 
 /** Notes what a call that is let through leaves on a running process's line. */
-export function noteRunning(asking: Asking, tool: string, args: Arguments): void {
+export function noteTyped(asking: Asking, tool: string, args: Arguments): void {
   if (!typesIntoProcess(tool, args)) return;
   const typed = typedSoFar(asking, args);
   // Ctrl+C and Ctrl+U throw the line away, as a newline finishes it.
