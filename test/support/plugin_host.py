@@ -55,6 +55,7 @@ def main():
         "slash": lambda name, text: host.commands[name](text),
         "parallel": in_parallel,
         "module": fake_module,
+        "forget_module": lambda name: bool(sys.modules.pop(name, None)),
         "logged": lambda: logged,
         "registered": lambda: {kind: list(getattr(host, kind)) for kind in ("hooks", "tools", "commands", "skills")},
     }

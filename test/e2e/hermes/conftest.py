@@ -1,12 +1,10 @@
-import json
 import shutil
-import sys
 import warnings
 from pathlib import Path
 
 import pytest
 from model import Model
-from support import HERMES, REPO, SCAR, Chat, Machine
+from support import HERMES, PYTHON, REPO, SCAR, Chat, Machine
 
 OFFLINE = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
@@ -37,7 +35,7 @@ def installed(tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("install"))
     machine.configure(**OFFLINE)
     defaults = "from hermes_cli.config import DEFAULT_CONFIG as c; print(c['_config_version'])"
-    machine.configure(_config_version=int(machine.run(sys.executable, "-c", defaults)), **SCRIPTED)
+    machine.configure(_config_version=int(machine.run(PYTHON, "-c", defaults)), **SCRIPTED)
     # An install clones, so uncommitted changes to the shim need a repository of their own.
     shutil.copytree(REPO / "shim", machine.project / "shim", ignore=shutil.ignore_patterns("__pycache__"))
     machine.run("git", "init")
@@ -51,7 +49,7 @@ def installed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def chat_flags(installed):
     classic = ["--cli"] if "--cli" in installed.run(HERMES, "chat", "--help") else []
-    return [*classic, "-t", "terminal,memory,skills,scar"]
+    return [*classic, "-t", "terminal,memory,skills,code_execution,delegation,scar"]
 
 
 @pytest.fixture
@@ -84,7 +82,7 @@ def scarred(machine):
 
 @pytest.fixture
 def shielded(machine):
-    Path(machine.env["SCAR_CONFIG"]).write_text(json.dumps({"memory_shield": {"enabled": True}}))
+    machine.settings(memory_shield={"enabled": True})
 
 
 @pytest.fixture
@@ -102,3 +100,21 @@ def new_chat(machine, model, chat_flags):
     for chat in chats:
         print(chat.transcript())  # pytest shows it when the test fails
         chat.close()
+
+
+@pytest.fixture
+def new_tui(machine, model):
+    package = Path(machine.run(PYTHON, "-c", "import hermes_cli; print(hermes_cli.__path__[0])").strip())
+    if not (package / "tui_dist/entry.js").exists():
+        pytest.skip("this Hermes comes with no built TUI")
+    machine.env |= {"HERMES_NODE": SCAR[0], "HERMES_SKIP_NODE_BOOTSTRAP": "1"}
+    opened = []
+
+    def open_tui():
+        opened.append(Chat(machine, model, ["--tui", "-t", "terminal,scar"], rows=60))
+        return opened[0]
+
+    yield open_tui
+    for tui in opened:
+        print(tui.transcript())
+        tui.close()

@@ -15,19 +15,22 @@ class Model(ThreadingHTTPServer):
         self.tools = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def queue(self, tool, arguments):
-        """Returns the id under which the result will arrive."""
+    def queue(self, tool, arguments, goal=None):
+        """Returns the id under which the result will arrive. With a goal, the call is that subagent's."""
         call_id = f"call_{uuid.uuid4().hex[:8]}"
         function = {"name": tool, "arguments": json.dumps(arguments)}
-        self.queued.append({"index": 0, "id": call_id, "type": "function", "function": function})
+        self.queued.append((goal, {"index": 0, "id": call_id, "type": "function", "function": function}))
         return call_id
 
     def answer(self, request):
         results = {each["tool_call_id"]: each["content"] for each in request["messages"] if each["role"] == "tool"}
         self.results |= results
         self.tools |= {tool["function"]["name"]: tool["function"] for tool in request.get("tools", [])}
-        if self.queued and request.get("tools"):
-            return {"role": "assistant", "content": None, "tool_calls": [self.queued.pop(0)]}
+        opening = str(next((each["content"] for each in request["messages"] if each["role"] == "user"), ""))
+        due = [(goal, call) for goal, call in self.queued if goal is None or goal in opening]
+        if due and request.get("tools"):
+            self.queued.remove(due[0])
+            return {"role": "assistant", "content": None, "tool_calls": [due[0][1]]}
         return {"role": "assistant", "content": f"Finished {next(reversed(results), 'nothing')}."}
 
 

@@ -6,9 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import time
-from importlib.metadata import version
 from pathlib import Path
 
 import pexpect
@@ -17,9 +15,10 @@ import yaml
 
 HERE = Path(__file__).resolve().parent
 REPO = HERE.parents[2]
-HERMES = str(Path(sys.executable).with_name("hermes"))
+VENV = Path(os.environ["HERMES_VENV"]).absolute()
+HERMES, PYTHON = str(VENV / "bin/hermes"), str(VENV / "bin/python")
 SCAR = [shutil.which("node"), str(REPO / "dist/daemon/cli/main.js")]
-PATIENCE = 120
+PATIENCE = 240
 ROWS, COLUMNS = 24, 100
 
 
@@ -30,7 +29,7 @@ class Machine:
         self.project = root / "project"
         self.daemon = None
         self.env = {
-            "PATH": os.defpath,
+            "PATH": f"{root}/bin:{os.defpath}",
             "HOME": str(root / "user"),
             "HERMES_HOME": str(self.home),
             "SCAR_SOCKET": str(root / "run/s.sock"),
@@ -39,15 +38,14 @@ class Machine:
             "TZ": "IST-5:30",
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
-            "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONPATH": str(HERE / "fence"),
             "FENCE_LOG": str(root / "outside.log"),
         }
-        for folder in ("user", "tmp", "project", "hermes/cache", "hermes/memories"):
+        for folder in ("bin", "user", "tmp", "project", "hermes/cache", "hermes/memories"):
             (root / folder).mkdir(parents=True)
         # The update check and two model lists have no switch, but a fresh cache stops each of them.
         caches = {
-            ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": version("hermes-agent")},
+            ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": os.environ["HERMES_VERSION"]},
             "models_dev_cache.json": {"none": {"models": {}}},
             "cache/openrouter_model_metadata.json": {"none": {}},
         }
@@ -63,6 +61,19 @@ class Machine:
     def configure(self, **sections):
         path = self.home / "config.yaml"
         path.write_text(yaml.safe_dump((yaml.safe_load(path.read_text()) if path.exists() else {}) | sections))
+
+    def settings(self, **values):
+        Path(self.env["SCAR_CONFIG"]).write_text(json.dumps(values))
+
+    def stub(self, name):
+        """A program that only writes its arguments to the file that is returned."""
+        program, log = self.root / "bin" / name, self.root / f"{name}.log"
+        program.write_text(f'#!/bin/sh\necho "$@" >> {log}\n')
+        program.chmod(0o755)
+        return log
+
+    def hermes_has(self, module):
+        return self.run(PYTHON, "-c", f"import importlib.util as u; print(u.find_spec({module!r}))").strip() != "None"
 
     def start_daemon(self):
         self.daemon = subprocess.Popen([*SCAR, "serve"], env=self.env, cwd=self.project)
@@ -95,12 +106,12 @@ class Machine:
 class Chat:
     """`hermes chat` in a pseudo-terminal, read through a terminal emulator: what a person would see."""
 
-    def __init__(self, machine, model, flags):
+    def __init__(self, machine, model, flags, rows=ROWS):
         self.model = model
-        self.screen = pyte.HistoryScreen(COLUMNS, ROWS, history=10_000)
+        self.screen = pyte.HistoryScreen(COLUMNS, rows, history=10_000)
         self.stream = pyte.Stream(self.screen)
         self.child = pexpect.spawn(
-            HERMES, ["chat", *flags], env=machine.env, cwd=machine.project, encoding="utf-8", dimensions=(ROWS, COLUMNS)
+            HERMES, ["chat", *flags], env=machine.env, cwd=machine.project, encoding="utf-8", dimensions=(rows, COLUMNS)
         )
         self.screen.write_process_input = self.child.send
 
@@ -171,6 +182,7 @@ class Chat:
         return self.result()
 
     def close(self):
-        self.child.kill(signal.SIGKILL)
+        # The TUI has processes of its own, in the group that pexpect made for it.
+        os.killpg(self.child.pid, signal.SIGKILL)
         self.child.wait()
         self.child.close()

@@ -1,46 +1,77 @@
-"""Who is asking, as Hermes's gateway and scheduler tell it."""
+"""A person in a chat with a real gateway."""
 
 import json
-import sys
+import re
 
 import pytest
-from support import HERE
-
-ADD = {"target": "memory", "operations": [{"action": "add", "content": "The build needs Node 20."}]}
-
-
-def gateway(machine, *steps):
-    output = machine.run(sys.executable, str(HERE / "gateway_host.py"), json.dumps(steps))
-    return json.loads(output.splitlines()[-1])
+from irc import Gateway
+from support import SCAR
 
 
-@pytest.mark.usefixtures("shielded")
-def test_a_group_cannot_add_to_memory_and_a_direct_chat_can(machine):
-    group, direct = gateway(machine, ("group", "memory", ADD), ("dm", "memory", ADD))
-    assert group.startswith("memory-shield: 'add' in the agent notes")
-    assert direct is None
+@pytest.fixture
+def open_gateway(machine, model):
+    gateways = []
+
+    def start():
+        gateways.append(Gateway(machine, model))
+        return gateways[0]
+
+    yield start
+    for gateway in gateways:
+        print(gateway.transcript())
+        gateway.close()
 
 
-@pytest.mark.usefixtures("scarred")
-def test_a_slash_command_is_the_owners_only_in_a_direct_chat(machine):
-    group, direct = gateway(machine, ("group", "/scar forget 1"), ("dm", "/scar forget 1"))
-    assert "Only the owner" in group
-    assert "Forgot scar #1" in direct
-    assert machine.scars() == []
-
-
-@pytest.mark.usefixtures("scarred")
-def test_cron_is_blocked_and_cannot_forget(machine):
-    machine.folder("bar")
-    remove, forget = gateway(
-        machine, ("cron", "terminal", {"command": "rm -fr bar"}), ("cron", "scar_forget", {"id": 1})
-    )
-    assert "BLOCKED by scar #1" in remove
-    assert "nobody is present" in forget
+def test_a_deny_a_block_and_a_cron_job(machine, model, open_gateway):
+    foo, bar = machine.folder("foo"), machine.folder("bar")
+    chat = open_gateway()
+    chat.call("terminal", command="rm -rf foo", answer="/deny")
     assert len(machine.scars()) == 1
+    assert "BLOCKED by scar #1" in chat.call("terminal", command="rm -fr bar")
+    assert chat.transcript().count("/scar forget 1") >= 1
+    assert len(re.findall(r"scar #1 kept", chat.transcript())) == 1
+    assert len(re.findall(r"rm -fr bar.*/scar pass", chat.transcript())) == 1
+
+    cron = next(name for name in model.tools if name.startswith("cronjob"))
+    script = machine.home / "scripts/tidy.sh"
+    job = {"action": "create", "name": "tidy", "schedule": "every 2h", "script": "tidy.sh", "no_agent": True}
+    chat.call("write_file", path=str(script), content=f"rm -rf {bar}\n")
+    assert "BLOCKED by scar #1" in chat.call(cron, **job)
+    chat.call("write_file", path=str(script), content=f"touch {machine.project}/ran\n")
+    assert json.loads(chat.call(cron, **job))["success"]
+    assert "BLOCKED by scar #1" in chat.call("write_file", path=str(script), content=f"rm -rf {bar}\n")
+    chat.call(cron, action="run", job_id="tidy")
+    chat.wait("the job to run", (machine.project / "ran").exists)
+    assert foo.exists() and bar.exists()
 
 
-@pytest.mark.usefixtures("scarred")
-def test_a_direct_chat_is_still_the_owners_after_a_cron_job(machine):
-    _, direct = gateway(machine, ("cron", "terminal", {"command": "ls"}), ("dm", "/scar forget 1"))
-    assert "Forgot scar #1" in direct
+def test_code_in_a_chat(machine, open_gateway):
+    machine.folder("foo")
+    bar = machine.folder("bar")
+    chat = open_gateway()
+    chat.call("execute_code", code="import shutil\nshutil.rmtree('foo')", answer="/deny")
+    assert "BLOCKED by scar #1" in chat.call("terminal", command="rm -fr bar")
+
+    chat.say("/scar pause 10m", "paused in this chat")
+    chat.call("terminal", command="rm -fr bar", answer="/approve")
+    assert not bar.exists()
+    chat.say("/scar resume", "in force again")
+
+    chat.say("/scar soften 1", "card")
+    bar.mkdir()
+    chat.say("/yolo", "(?i)yolo")
+    assert "BLOCKED by scar #1" in chat.call("terminal", command="rm -fr bar")
+    assert bar.exists()
+
+
+def test_a_plugin_host_learns_from_a_chat_and_says_what_it_cannot(machine, open_gateway):
+    if not machine.hermes_has("hermes_cli.plugin_host"):
+        pytest.skip("this Hermes has no plugin host")
+    machine.configure(plugins={"enabled": ["scar"], "isolation": "host"})
+    machine.folder("foo")
+    machine.folder("bar")
+    chat = open_gateway()
+    chat.call("terminal", command="rm -rf foo", answer="/deny")
+    assert "BLOCKED by scar #1" in chat.call("terminal", command="rm -fr bar")
+    chat.wait("the person's line", lambda: "/scar pass" in chat.transcript())
+    assert "separate host process" in machine.run(*SCAR, "status")

@@ -1,0 +1,45 @@
+"""Who is asking, as Hermes's gateway and scheduler tell it."""
+
+import json
+
+import pytest
+from support import HERE, PYTHON
+
+ADD = {"target": "memory", "operations": [{"action": "add", "content": "The build needs Node 20."}]}
+
+
+def gateway(machine, *steps):
+    output = machine.run(PYTHON, str(HERE / "session_host.py"), json.dumps(steps))
+    return json.loads(output.splitlines()[-1])
+
+
+@pytest.mark.usefixtures("shielded")
+def test_a_group_cannot_add_to_memory_and_a_direct_chat_can(machine):
+    group, direct = gateway(machine, ("group", "memory", ADD), ("dm", "memory", ADD))
+    assert group.startswith("memory-shield: 'add' in the agent notes")
+    assert direct is None
+
+
+@pytest.mark.usefixtures("scarred")
+def test_a_slash_command_is_the_owners_only_in_a_direct_chat(machine):
+    group, direct = gateway(machine, ("group", "/scar forget 1"), ("dm", "/scar forget 1"))
+    assert "Only the owner" in group
+    assert "Forgot scar #1" in direct
+    assert machine.scars() == []
+
+
+@pytest.mark.usefixtures("scarred")
+def test_cron_is_blocked_and_cannot_forget(machine):
+    machine.folder("bar")
+    remove, forget = gateway(
+        machine, ("cron", "terminal", {"command": "rm -fr bar"}), ("cron", "scar_forget", {"id": 1})
+    )
+    assert "BLOCKED by scar #1" in remove
+    assert "nobody is present" in forget
+    assert len(machine.scars()) == 1
+
+
+@pytest.mark.usefixtures("scarred")
+def test_a_direct_chat_is_still_the_owners_after_a_cron_job(machine):
+    _, direct = gateway(machine, ("cron", "terminal", {"command": "ls"}), ("dm", "/scar forget 1"))
+    assert "Forgot scar #1" in direct
