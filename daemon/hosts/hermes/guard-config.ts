@@ -89,7 +89,7 @@ function turnsScarOff(now: string | undefined, next: string): boolean {
 function isSuspect({ invocation: { program, args } }: Change, actions: Action[], home: string): boolean {
   const words = actions.map(wordsIn).join(' ').replaceAll(home, '');
   if (SPEAKS_OF_PLUGIN.test(words) || SPEAKS_OF_RUNTIME.test(words)) return true;
-  return (program === 'sed' && args.some((word) => DELETES_LINES.test(word)));
+  return program === 'sed' && args.some((word) => DELETES_LINES.test(word));
 }
 
 function wordsIn(action: Action): string {

@@ -49,7 +49,7 @@ export function earlierCode(asking: Asking, subagent: boolean, code: string): st
   const chosen = new Set<Cell>();
   let room = MAX_EARLIER;
   // A function may use a name that only a later call defines, so this goes round until nothing is added.
-  for (let before = -1; before < chosen.size; ) {
+  for (let before = -1; before < chosen.size;) {
     before = chosen.size;
     for (const cell of cells.toReversed()) {
       if (chosen.has(cell) || cell.code.length > room) continue;
