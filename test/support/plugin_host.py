@@ -13,9 +13,9 @@ ROOT = Path(__file__).parents[2]
 
 
 class PluginHost:
-    def __init__(self):
+    def __init__(self, root=ROOT):
         self.hooks, self.tools, self.commands, self.skills = {}, {}, {}, {}
-        sys.path.insert(0, str(ROOT))
+        sys.path.insert(0, str(root))
         self.shim = importlib.import_module("shim")
         self.shim.register(self)
 
@@ -35,7 +35,7 @@ class PluginHost:
 
 def main():
     os.environ.clear()
-    host, logged = PluginHost(), []
+    host, logged = PluginHost(*sys.argv[1:]), []
     handler = logging.Handler()
     handler.emit = lambda record: logged.append(f"{record.levelname} {record.getMessage()}")
     logging.getLogger("scar").addHandler(handler)

@@ -48,6 +48,10 @@ export async function until(check) {
 }
 
 export class Rig {
+  program = PROGRAM;
+  /** The folder that holds `shim/`. */
+  shimRoot = ROOT;
+
   static async start(t, settings = {}) {
     const rig = new Rig();
     t.teardown(() => rig.dispose());
@@ -90,7 +94,7 @@ export class Rig {
 
   async startDaemon(prefix = []) {
     const from = this.output.length;
-    const daemon = (this.daemon = spawn('env', [...WITHOUT_TAP, ...prefix, process.execPath, PROGRAM, 'serve'], {
+    const daemon = (this.daemon = spawn('env', [...WITHOUT_TAP, ...prefix, process.execPath, this.program, 'serve'], {
       env: this.env,
     }));
     for (const stream of [daemon.stdout, daemon.stderr]) stream.on('data', (chunk) => (this.output += chunk));
@@ -125,7 +129,7 @@ export class Rig {
   }
 
   cli(...args) {
-    return spawnSync('env', [...WITHOUT_TAP, process.execPath, PROGRAM, ...args], {
+    return spawnSync('env', [...WITHOUT_TAP, process.execPath, this.program, ...args], {
       env: this.env,
       cwd: this.project,
       encoding: 'utf8',
@@ -140,7 +144,7 @@ export class Rig {
 
   startShim() {
     if (this.python) return;
-    this.python = spawn('python3', ['-B', join(ROOT, 'test/support/plugin_host.py')], {
+    this.python = spawn('python3', ['-B', join(ROOT, 'test/support/plugin_host.py'), this.shimRoot], {
       stdio: ['pipe', 'pipe', 'inherit'],
     });
     this.replies = createInterface({ input: this.python.stdout })[Symbol.asyncIterator]();
