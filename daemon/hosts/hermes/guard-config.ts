@@ -1,9 +1,8 @@
-import { WRITE } from '../../engine/invocation.js';
-import type { Change, Changes } from '../../engine/paths/changes.js';
+import type { Change } from '../../engine/paths/changes.js';
 import type { Action } from '../../engine/request.js';
-import { isKnown } from '../../engine/unknown.js';
 import type { Hearing } from '../../guards/hearing.js';
 import { CODEX_RUNTIME, isEnabled, pluginsIn, runtimeIn } from './config.js';
+import { resultOf } from '../config-change.js';
 import { inHome } from './layout.js';
 import { isOn, SAFE_MODE, variablesIn } from './variables.js';
 
@@ -48,18 +47,6 @@ function disablesInEnv(home: string, { request, analysis: { changes } }: Hearing
 export function changesHooks(now: NodeJS.Dict<string>, next: NodeJS.Dict<string>): boolean {
   const turnsOn = SWITCHES.some((name) => isOn(next[name]) && !isOn(now[name]));
   return turnsOn || ADDRESSES.some((name) => next[name] !== now[name]);
-}
-
-/** What the file would hold, if that is known. */
-function resultOf({ invocation, source }: Change, now: string | undefined, changes: Changes): string | undefined {
-  const { program, args, stdin, appends } = invocation;
-  if (source) {
-    const isRewritten = changes.reaching(source).some(({ kind }) => kind === 'write');
-    return isRewritten ? undefined : changes.disk.text(source);
-  }
-  if ((program !== WRITE && program !== 'tee') || !isKnown(stdin)) return undefined;
-  if (!appends && !args.includes('-a')) return stdin;
-  return now === undefined ? undefined : `${now}\n${stdin}`;
 }
 
 /** What a config says that keeps scar from working in full. */

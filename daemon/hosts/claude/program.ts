@@ -1,0 +1,9 @@
+import type { Program } from '../hooked/program.js';
+
+export const CLAUDE: Program = {
+  id: 'claude',
+  name: 'Claude Code',
+  testedVersion: '2.1.358',
+  folder: { variable: 'CLAUDE_CONFIG_DIR', below: '', usual: '.claude' },
+  marker: 'CLAUDECODE',
+};

@@ -1,0 +1,10 @@
+import type { Program } from '../hooked/program.js';
+
+export const CODEX: Program = {
+  id: 'codex',
+  name: 'Codex',
+  testedVersion: '0.177.3',
+  folder: { variable: 'CODEX_HOME', below: '', usual: '.codex' },
+  marker: 'CODEX_THREAD_ID',
+  modelMarker: 'CODEX_TOOL_CALL_ID',
+};

@@ -1,0 +1,32 @@
+import { Options } from '../../engine/options.js';
+import { rulesFor } from '../hooked/rules.js';
+import { entriesIn } from './config.js';
+import { CODEX } from './program.js';
+
+const ABOUT_SCAR = /scar@scar|marketplaces\W+scar\b|^\W*features\b[^]*\b(codex_)?(hooks|plugins)\b/;
+
+function standing(config: string): string {
+  const lines = entriesIn(config).map(({ table, key, value }) => `${table}.${key}=${value}`);
+  return lines.filter((line) => ABOUT_SCAR.test(line)).join('\n');
+}
+
+function dropsScar(args: string[]): boolean {
+  const options = new Options(args, { valued: '-c --config --disable --enable' });
+  if (options.has('--help -h')) return false;
+  const [group, ...words] = options.operands;
+  const disabled = [...options.values('--disable'), ...(group === 'features' && words[0] === 'disable' ? words : [])];
+  return (
+    options.has('--ignore-user-config') ||
+    disabled.some((feature) => /^(codex_)?(hooks|plugins)$/.test(feature)) ||
+    options.values('-c --config').some((setting) => ABOUT_SCAR.test(setting)) ||
+    (group === 'plugin' && words.includes('remove') && words.some((word) => /^scar(@|$)/.test(word)))
+  );
+}
+
+export const CODEX_RULES = rulesFor(CODEX, {
+  plugin: ['plugins/cache/scar'],
+  settings: { 'config.toml': standing },
+  projectSettings: { '.codex/config.toml': standing },
+  transcripts: /^sessions\//,
+  dropsScar,
+});

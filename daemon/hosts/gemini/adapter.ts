@@ -1,0 +1,95 @@
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import type { Arguments, Asking, Decoded } from '../../actions/asking.js';
+import { digestOf } from '../../common/digest.js';
+import { textIn } from '../../common/text.js';
+import { objectIn, type Adapter, type Answer, type Happening } from '../hooked/adapter.js';
+import { commonFields, decisionReply, edit, localCall, shell, write } from '../hooked/formats.js';
+import { GEMINI } from './program.js';
+
+const SHELL_TOOL = 'run_shell_command';
+const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
+const MAX_SUBAGENTS = 200;
+
+function decode(asking: Asking, tool: string, args: Arguments): Decoded {
+  switch (tool) {
+    case SHELL_TOOL:
+      return localCall(asking, shell(args.command), args.dir_path);
+    case 'write_file':
+      return localCall(asking, write(args.file_path, args.content));
+    case 'replace':
+      return localCall(asking, edit(args.file_path, args.old_string, args.new_string, args.allow_multiple));
+    default:
+      return localCall(asking, []);
+  }
+}
+
+/** The hooks give a call no id. A path is made absolute between them, so only its last name is the same in both. */
+function idOf(tool: string, args: Arguments): string {
+  return digestOf(JSON.stringify([tool, args.command, args.dir_path, basename(textIn(args.file_path))]));
+}
+
+function happeningOf(event: Arguments): Happening {
+  const [tool, args] = [textIn(event.tool_name), objectIn(event.tool_input)];
+  switch (event.hook_event_name) {
+    case 'BeforeTool':
+      return { kind: 'call', id: idOf(tool, args), tool, args };
+    case 'Notification': {
+      const { type, command } = objectIn(event.details);
+      const isCard = event.notification_type === 'ToolPermission' && type === 'exec';
+      return isCard ? { kind: 'card', call: { subject: textIn(command) } } : { kind: 'other' };
+    }
+    case 'AfterTool': {
+      const { llmContent, error } = objectIn(event.tool_response);
+      const output = textIn(llmContent);
+      const exitCode = Number(/^Exit Code: (\d+)$/m.exec(output)?.[1] ?? (error ? 1 : 0));
+      return { kind: 'finish', callId: idOf(tool, args), exitCode: args.is_background ? null : exitCode, output };
+    }
+    case 'SessionStart':
+      return { kind: 'start' };
+    case 'BeforeAgent':
+      return { kind: 'prompt' };
+    case 'SessionEnd':
+      return { kind: 'end' };
+    default:
+      return { kind: 'other' };
+  }
+}
+
+function isDenied({ name, status, result }: Arguments): boolean {
+  const errors = [result].flat().map((part) => objectIn(objectIn(objectIn(part).functionResponse).response).error);
+  const saysSo = errors.some((error) => textIn(error).endsWith('User denied execution.'));
+  return name === SHELL_TOOL && status === 'cancelled' && saysSo;
+}
+
+/** A message is written again whenever it changes, so a call's time tells an old Deny from this card's. */
+function answersIn({ type, toolCalls }: Arguments): Answer[] {
+  const denied = type === 'gemini' && Array.isArray(toolCalls) ? toolCalls.map(objectIn).filter(isDenied) : [];
+  return denied.map(({ args, timestamp }) => ({
+    call: { subject: textIn(objectIn(args).command) },
+    approved: false,
+    writtenAt: Date.parse(textIn(timestamp)) || undefined,
+  }));
+}
+
+/** A subagent's rows are in a folder beside its parent's file, which no hook names. */
+async function filesFor(transcript: string, session: string): Promise<string[]> {
+  const folder = join(dirname(transcript), basename(session));
+  const names = await readdir(folder).catch(() => []);
+  return [transcript, ...names.slice(0, MAX_SUBAGENTS).map((name) => join(folder, name))];
+}
+
+export const GEMINI_ADAPTER: Adapter = {
+  program: GEMINI,
+  // "ask" hangs a headless run, and a hook cannot tell that it is in one.
+  asks: false,
+  shellCall: (command) => ({ tool: SHELL_TOOL, args: { command } }),
+  decode,
+  read(event) {
+    const common = commonFields(event);
+    const showsNotice = SHOWS_NOTICE.includes(common.name);
+    return { ...common, happening: happeningOf(event), unattended: false, showsNotice };
+  },
+  reply: decisionReply,
+  transcripts: { telltale: /User denied execution\./, filesFor, newReader: () => answersIn },
+};

@@ -1,0 +1,9 @@
+import type { Program } from '../hooked/program.js';
+
+export const GEMINI: Program = {
+  id: 'gemini',
+  name: 'Gemini CLI',
+  testedVersion: '0.72.0',
+  folder: { variable: 'GEMINI_CLI_HOME', below: '.gemini', usual: '.gemini' },
+  marker: 'GEMINI_CLI',
+};

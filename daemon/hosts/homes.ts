@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { locations } from '../common/locations.js';
+import type { Homes } from '../state/layout.js';
+import { defaultHome as hermesHome, HERMES_HOMES } from './hermes/layout.js';
+import { addressOf } from './hooked/layout.js';
+import type { Program } from './hooked/program.js';
+import { PROGRAMS } from './programs.js';
+
+// Which home a host or a command uses when none is named.
+
+/** The home of someone who has no Hermes. It is laid out as a Hermes home is. */
+export const OWN_HOME = join(locations.data, 'home');
+
+/** Scars that were kept before Hermes came stay in force where they are, until setup brings them over. */
+export function defaultHome(): string {
+  const hermes = hermesHome();
+  if (hermes !== USUAL_HOME) return hermes;
+  return existsSync(hermes) && !existsSync(OWN_HOME) ? hermes : OWN_HOME;
+}
+
+export const HOMES: Homes = { ...HERMES_HOMES, defaultHome };
+
+/** The hosts that are set up to use a home. */
+export function hostsSharing(home: string): Program[] {
+  return PROGRAMS.filter((program) => addressOf(program)?.home === home);
+}
+
+/** The host, if any, in whose shell this process runs: the person has typed `!scar …` there. */
+export function enclosingHost(): Program | undefined {
+  return PROGRAMS.find((program) => process.env[program.marker] && addressOf(program));
+}

@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import type { Invocation } from '../../engine/invocation.js';
+import type { Change } from '../../engine/paths/changes.js';
+import { isWithin } from '../../engine/paths/disk.js';
+import { textOf } from '../../engine/request.js';
+import type { Hearing, HostRules } from '../../guards/hearing.js';
+import { recentDisk } from '../../guards/near.js';
+import { resultOf } from '../config-change.js';
+import { addressFile, LAUNCHER } from './layout.js';
+import { folderOf, type Program } from './program.js';
+
+/** The part of a settings file that concerns scar, as text to compare. The rest is the agent's to edit. */
+export type Standing = (text: string) => string;
+
+/** How scar could be switched off in one hooked host. Paths are relative to the host's folder. */
+export interface Switches {
+  /** scar's own files there. */
+  plugin: string[];
+  settings: Record<string, Standing>;
+  /** By the end of their path, in any project. */
+  projectSettings: Record<string, Standing>;
+  /** Matches the files in which a Deny is looked for. */
+  transcripts?: RegExp;
+  /** Whether the host's program, with these arguments, removes scar or runs without it. */
+  dropsScar(args: string[]): boolean;
+}
+
+const SPEAKS_OF_HOOKS = /hook|plugin|extension|\bscar\b/i;
+const SHELLS = /^((ba|da|z|k|a)?sh|source|\.|busybox)$/;
+const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
+
+/** The standing of a JSON file: the values at these paths of keys. */
+export function valuesAt(...paths: string[][]): Standing {
+  return (text) => {
+    try {
+      const bare = text.replace(STRING_OR_COMMENT, (found) => (found.startsWith('"') ? found : ' '));
+      const json: unknown = JSON.parse(bare.trim() || '{}');
+      return JSON.stringify(paths.map((keys) => keys.reduce((value, key) => Object(value)[key] as unknown, json)));
+    } catch {
+      return 'unreadable';
+    }
+  };
+}
+
+export function rulesFor(program: Program, switches: Switches): HostRules {
+  return {
+    threatIn(hearing) {
+      const { analysis } = hearing;
+      const runs = analysis.deep.invocations.filter((each) => each.program === program.id && !each.remote);
+      if (!runs.length && !analysis.changes.all.length) return undefined;
+      if (!recentDisk(hearing).exists(addressFile(program))) return undefined;
+      if (runs.some(({ args }) => switches.dropsScar(args))) return `take scar out of ${program.name}`;
+      return fileThreat(program, switches, hearing);
+    },
+    runsHook,
+  };
+}
+
+function runsHook({ program, args }: Invocation): boolean {
+  const isHook = (word: string): boolean => word.endsWith(LAUNCHER) || word.endsWith('scar/hosts/forward.sh');
+  return isHook(program) || (SHELLS.test(program) && args.some(isHook));
+}
+
+function fileThreat(program: Program, switches: Switches, hearing: Hearing): string | undefined {
+  const { request, analysis } = hearing;
+  const disk = recentDisk(hearing);
+  const folder = folderOf(program, request.userHome, { ...process.env, ...request.variables });
+  const reaching = (name: string): Change[] => analysis.changes.reaching(join(folder, name), disk);
+  if (switches.plugin.some((name) => reaching(name).length)) return `change scar's hook in ${program.name}`;
+
+  const inUsers = Object.entries(switches.settings).some(([name, standing]) =>
+    reaching(name).some((change) => alters(change, join(folder, name), standing, hearing) ?? true),
+  );
+  if (inUsers || altersProjects(switches, hearing)) return `change what ${program.name}'s settings say about scar`;
+
+  const own = disk.real(folder);
+  const isTranscript = ({ kind, real, rest }: Change): boolean => {
+    const path = [real, ...rest].join('/');
+    return kind === 'write' && isWithin(path, own) && switches.transcripts?.test(path.slice(own.length + 1)) === true;
+  };
+  if (analysis.changes.all.some(isTranscript)) return `write to a transcript of ${program.name}, where scar reads a Deny`;
+  return undefined;
+}
+
+/** Where the result is not known, all there is to go by is what the call speaks of. */
+function altersProjects({ projectSettings }: Switches, hearing: Hearing): boolean {
+  const writes = hearing.analysis.changes.all.filter(({ kind }) => kind === 'write');
+  const isSuspect = (): boolean => SPEAKS_OF_HOOKS.test(textOf(hearing.request.actions));
+  return Object.entries(projectSettings).some(([ending, standing]) =>
+    writes
+      .filter(({ real, rest }) => [real, ...rest].join('/').endsWith(`/${ending}`))
+      .some((change) => alters(change, change.real, standing, hearing) ?? isSuspect()),
+  );
+}
+
+/** Undefined if the file's new text is not known. */
+function alters(change: Change, file: string, standing: Standing, { analysis }: Hearing): boolean | undefined {
+  const now = analysis.changes.disk.text(file);
+  const next = change.kind === 'remove' ? '' : resultOf(change, now, analysis.changes);
+  return next === undefined ? undefined : standing(next) !== standing(now ?? '');
+}

@@ -1,0 +1,9 @@
+import type { Program } from '../hooked/program.js';
+
+export const OPENCODE: Program = {
+  id: 'opencode',
+  name: 'OpenCode',
+  testedVersion: '1.19.5',
+  folder: { variable: 'XDG_CONFIG_HOME', below: 'opencode', usual: '.config/opencode' },
+  marker: 'OPENCODE',
+};
