@@ -13,7 +13,7 @@ import type { Sidecar } from '../state/sidecar.js';
 export type Arguments = Record<string, unknown>;
 
 /** What a host makes of one of its tool calls. */
-export type Decoded = Pick<Request, 'actions' | 'cwd' | 'variables' | 'remote'>;
+export type Decoded = Pick<Request, 'actions' | 'cwd' | 'cwdIsGuess' | 'variables' | 'remote'>;
 
 /** One agent program, as the actions see it. */
 export interface Host {
@@ -49,6 +49,8 @@ export interface Session {
 /** One request: who asks, in which home, under which settings. */
 export interface Asking extends Connection {
   host: Host;
+  /** The host to name in the receipt of a Deny. Absent where no other host shares the scars. */
+  signature?: string;
   settings: Settings;
   home: Home;
   who: Who;

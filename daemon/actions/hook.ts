@@ -118,17 +118,23 @@ function logDecision({ sidecar }: Asking, request: Request, ruling: Ruling, deci
   sidecar.log.info({ tool, verdict: decision.verdict, guard, scar, ms: Math.round(ms * 1000) / 1000 }, 'decision');
 }
 
+/** The host has put a card of its own before a call, whose start is then unknown until `cardClosed`. */
+export function cardOpened({ home }: Asking, callId: string): void {
+  const call = home.running.get(callId);
+  if (call) call.startedAt = undefined;
+}
+
 /**
  * A card has been answered, so the call behind it starts only now. Without its id, that may be any call of the chat.
  * A host that has cards of its own must report them, or what the person does meanwhile looks like the call's work.
  */
-export function cardClosed(asking: Asking, callId: string): void {
+export function cardClosed(asking: Asking, callId: string, at = Date.now()): void {
   const { running } = asking.home;
   const named = running.get(callId);
   const calls = named
     ? [named]
     : running.values().filter(({ chat, startedAt }) => chat === chatOf(asking) && startedAt);
-  for (const call of calls) call.startedAt = Date.now();
+  for (const call of calls) call.startedAt = at;
 }
 
 export async function afterCall(asking: Asking, { callId, ...result }: Finish): Promise<void> {

@@ -3,8 +3,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Request, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
-import { defaultHome } from '../hosts/hermes/layout.js';
 import { printable } from '../common/text.js';
+import { defaultHome, enclosingHost } from '../hosts/homes.js';
+import { addressOf } from '../hosts/hooked/layout.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 import { printJson } from './print.js';
@@ -19,15 +20,19 @@ export function homeCommand(program: Command, usage: string, description: string
   return program
     .command(usage)
     .description(description)
-    .option('--home <folder>', 'the Hermes home (default: $HERMES_HOME, else ~/.hermes)')
+    .option('--home <folder>', "the Hermes home (default: $HERMES_HOME, else ~/.hermes, else scar's own)")
     .option('--json', 'print the result as JSON');
 }
 
 export function callerFor({ home }: Shared): Request<'command'>['caller'] {
+  const host = enclosingHost();
+  const hostsHome = host && addressOf(host)?.home;
   return {
     surface: 'scar-cli',
     skips_cards: false,
-    home: home ? resolve(home) : defaultHome(),
+    home: home ? resolve(home) : (hostsHome ?? defaultHome()),
+    // The model's command is not a person's, where the host tells them apart.
+    single_query: Boolean(host?.modelMarker && process.env[host.modelMarker]),
     user_home: homedir(),
     cwd: process.cwd(),
     utc_offset: -new Date().getTimezoneOffset(),

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import { enclosingHost } from '../hosts/homes.js';
 import { ask, askAndShow, homeCommand, show, type Shared } from './ask.js';
 import { CliError } from './exit.js';
 
@@ -7,7 +8,8 @@ export function register(program: Command): void {
   homeCommand(program, 'forget <id>', 'remove a scar')
     .option('-y, --yes', 'do not ask')
     .action(async (id: string, options: Shared & { yes?: boolean }) => {
-      if (options.yes || (await confirmed(id, options))) await askAndShow('scar', ['forget', id], options);
+      // `!scar forget 3` has no terminal to confirm on, and must work as a notice spells it.
+      if (options.yes || enclosingHost() || (await confirmed(id, options))) await askAndShow('scar', ['forget', id], options);
     });
 }
 

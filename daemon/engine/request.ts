@@ -84,6 +84,8 @@ export interface Who {
   /** A card that scar asks for would reach a person, and not be skipped as it is under yolo. */
   seesCards: boolean;
   owner: boolean;
+  /** The person steers with the `scar` program from inside the host, so the agent may only read with it. */
+  onlyReadsScar?: boolean;
 }
 
 /** One tool call, as plain data. */
@@ -93,6 +95,8 @@ export interface Request {
   actions: Action[];
   /** The folder that the call starts in; UNKNOWN if the host does not say. */
   cwd: string;
+  /** The host does not pass on a folder that the call names, so `cwd` is only the usual one. */
+  cwdIsGuess?: boolean;
   /** The folder that the chat works in. */
   workspace: string;
   userHome: string;

@@ -1,6 +1,7 @@
 import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
 import { analyse, type Analysis, type Equipment } from '../engine/analyse.js';
+import type { Invocation } from '../engine/invocation.js';
 import { Disk } from '../engine/paths/disk.js';
 import type { Request, ScriptAction } from '../engine/request.js';
 import { Scripts } from '../engine/scripts.js';
@@ -34,6 +35,8 @@ export interface HostRules {
   threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined;
   /** The scripts that a call would have the host's scheduler run. They are then read as part of the call. */
   scheduledScripts?(hearing: Hearing): ScriptAction[];
+  /** Whether an invocation runs the host's hook, which tells the daemon what the host and the person did. */
+  runsHook?(invocation: Invocation): boolean;
   /** Words by which a call can name a home without its path, in lower case. */
   homeNames?: string[];
 }
@@ -60,7 +63,7 @@ export function openHearing(request: Request, known: Known, hosts: HostRules[]):
     shaper,
     scripts: new Scripts(chat, disk),
     disk,
-    needsPaths: settings.reach === 'deep' || settings.memory_shield.enabled,
+    needsPaths: settings.reach === 'deep' || settings.memory_shield.enabled || request.who.onlyReadsScar === true,
   };
   const hearing = { ...known, request, analysis: analyse(request, equipment), equipment, hosts };
   const scripts = settings.reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(hearing) ?? []) : [];

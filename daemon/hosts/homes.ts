@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { locations } from '../common/locations.js';
 import type { Homes } from '../state/layout.js';
-import { defaultHome as hermesHome, HERMES_HOMES } from './hermes/layout.js';
+import { defaultHome as hermesHome, inHome, isHomeNamed, rootOf } from './hermes/layout.js';
 import { addressOf } from './hooked/layout.js';
 import type { Program } from './hooked/program.js';
 import { PROGRAMS } from './programs.js';
@@ -15,11 +15,11 @@ export const OWN_HOME = join(locations.data, 'home');
 /** Scars that were kept before Hermes came stay in force where they are, until setup brings them over. */
 export function defaultHome(): string {
   const hermes = hermesHome();
-  if (hermes !== USUAL_HOME) return hermes;
+  if (isHomeNamed()) return hermes;
   return existsSync(hermes) && !existsSync(OWN_HOME) ? hermes : OWN_HOME;
 }
 
-export const HOMES: Homes = { ...HERMES_HOMES, defaultHome };
+export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf };
 
 /** The hosts that are set up to use a home. */
 export function hostsSharing(home: string): Program[] {

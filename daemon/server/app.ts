@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import type { Log } from '../state/sidecar.js';
-import { health, type Handlers } from './handlers.js';
+import { health, type Client, type Handlers } from './handlers.js';
 import { CODES, failure, respond } from './rpc.js';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -26,12 +27,21 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
   });
   app.get('/health', () => ({ ok: true, ...health() }));
   app.post<{ Body: Buffer | undefined }>('/rpc', async ({ body, socket }, reply) => {
-    // A shim that gives up closes its connection.
-    const client = { isWaiting: () => !socket.readableEnded && !socket.destroyed };
-    const answer = await respond(new TextDecoder().decode(body), { handlers, client, log });
+    const answer = await respond(new TextDecoder().decode(body), { handlers, client: clientOn(socket), log });
     return answer ?? reply.code(204).send();
   });
+  app.post<{ Body: Buffer | undefined; Params: { id: string } }>('/hosts/:id', async (request, reply) => {
+    const { params, headers, body, socket } = request;
+    const post = { id: params.id, headers, body: new TextDecoder().decode(body) };
+    const [status, answer] = await handlers.hostEvent(post, clientOn(socket));
+    return reply.code(status).send(answer);
+  });
   return app;
+}
+
+/** A shim that gives up closes its connection. */
+function clientOn(socket: Socket): Client {
+  return { isWaiting: () => !socket.readableEnded && !socket.destroyed };
 }
 
 /** Stops listening, lets open calls finish, and gives up on clients that never complete theirs. */

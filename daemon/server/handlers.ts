@@ -1,6 +1,7 @@
 import { caller as callerSchema } from '../../proto/caller.js';
 import { PROTOCOL, type Method, type Params, type Result } from '../../proto/methods.js';
 import { inWords, Refusal, type Outcome } from '../../proto/outcome.js';
+import { adopt } from '../actions/adopt.js';
 import type { Asking, Connection } from '../actions/asking.js';
 import { approvalLogCommand } from '../actions/commands/approval-log.js';
 import { memoryShieldCommand } from '../actions/commands/memory-shield.js';
@@ -19,11 +20,17 @@ import { inHome } from '../hosts/hermes/layout.js';
 import { shownToPerson } from '../hosts/hermes/shown.js';
 import { postToolCall, preToolCall } from '../hosts/hermes/tool-hooks.js';
 import { PROGRAM_SURFACE } from '../hosts/hermes/who.js';
+import { OWN_HOME } from '../hosts/homes.js';
+import { respondToHost, type HostPost } from './host-events.js';
 
 /** The client of one request. */
 export type Client = Pick<Connection, 'isWaiting'>;
 
-export type Handlers = { [M in Method]: (params: Params<M>, client: Client) => Result<M> | Promise<Result<M>> };
+type MethodHandlers = { [M in Method]: (params: Params<M>, client: Client) => Result<M> | Promise<Result<M>> };
+
+export interface Handlers extends MethodHandlers {
+  hostEvent(post: HostPost, client: Client): ReturnType<typeof respondToHost>;
+}
 
 const COMMANDS = { scar: scarCommand, 'approval-log': approvalLogCommand, 'memory-shield': memoryShieldCommand };
 
@@ -58,7 +65,8 @@ async function runCommand(asking: Asking, { name, text, masked }: Params<'comman
   return { ...result, text: shownToPerson(asking, whole) };
 }
 
-function runImport(asking: Asking, file = inHome(asking.home.path).config): Promise<Outcome> {
+function runImport(asking: Asking, file = inHome(asking.home.path).config): Outcome | Promise<Outcome> {
+  if (file === OWN_HOME) return adopt(asking, asking.sidecar.home(OWN_HOME, asking.settings));
   if (!/\.ya?ml$/i.test(file)) return importFile(asking, file, importScars);
   // The YAML parser is large, and this is its only use on the main thread.
   return importFile(asking, file, async (_, bytes) => {
@@ -89,6 +97,7 @@ export function createHandlers(
   }
 
   return {
+    hostEvent: (post, client) => respondToHost(post, connect(client, SHIM_WAITS_MS)),
     ping: health,
     async status({ home }, client) {
       const asking = await askAsOwner({ home }, client);

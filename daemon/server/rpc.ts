@@ -72,15 +72,19 @@ async function invoke(name: string, given: object, { handlers, client, log }: Ex
   try {
     return { result: await handlers[name as Method](params.data as never, client) };
   } catch (error) {
-    // The error's own message could quote a command.
-    const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));
-    log.warn({ method: name, error: (error as Error).name, frames }, 'internal error');
+    logInternal(log, name, error);
     return { error: { code: CODES.internal, message: 'Internal error' } };
   }
 }
 
+/** The error's own message could quote a command, so it is left out. */
+export function logInternal(log: Log, method: string, error: unknown): void {
+  const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));
+  log.warn({ method, error: (error as Error).name, frames }, 'internal error');
+}
+
 /** Checked before parsing, because a few megabytes of brackets become hundreds of megabytes of objects. */
-function excessIn(body: string): string | undefined {
+export function excessIn(body: string): string | undefined {
   let depth = 0;
   let values = 0;
   let inString = false;

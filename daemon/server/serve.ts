@@ -1,7 +1,7 @@
 import type { Family } from '../../proto/family.js';
 import { locations, PROCESS_TITLE, VERSION } from '../common/locations.js';
 import type { Workers } from '../guards/tasks.js';
-import { HERMES_HOMES } from '../hosts/hermes/layout.js';
+import { HOMES } from '../hosts/homes.js';
 import { SettingsFile } from '../state/settings.js';
 import { Sidecar } from '../state/sidecar.js';
 import { close, createApp } from './app.js';
@@ -34,7 +34,7 @@ export async function serve(logFile?: string): Promise<void> {
       sidecar.keepWatchOnAll(settings);
     },
   });
-  const sidecar = new Sidecar(log, settingsFile, HERMES_HOMES);
+  const sidecar = new Sidecar(log, settingsFile, HOMES);
   const loopback = new Loopback(() => createApp(handlers, log), log);
   const spare = new SpareSocket(() => createApp(handlers, log), log);
   const handlers = createHandlers({ sidecar, workers }, () => loopback.status);

@@ -33,7 +33,8 @@ function asScar({ program, args, cwd }: Invocation): string[] | undefined {
   return first === 'run' && others[0] === 'setup' && cwd === locations.root ? others : undefined;
 }
 
-const HARMLESS = 'list check explain status doctor logs history demo help start serve deny unexcept'.split(' ');
+const HARMLESS_CHANGES = ['start', 'serve', 'deny', 'unexcept'];
+const HARMLESS = [...'list check explain status doctor logs history demo help'.split(' '), ...HARMLESS_CHANGES];
 const HARMLESS_MEMORY = ['status', 'policy', 'log', 'snapshots', 'diff', 'whoami', 'help'];
 
 const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set'];
@@ -45,6 +46,17 @@ export function steersScar(invocation: Invocation): boolean {
   const options = new Options(args, { valued: '--home' });
   const [command = '', ...words] = options.operands.map((word) => word.toLowerCase());
   return !options.has('--help -h') && (STEERING.includes(command) || (command === 'pass' && words.length > 0));
+}
+
+/** Whether it is a scar command that changes anything, even for the stricter. */
+export function doesMoreThanRead(invocation: Invocation): boolean {
+  const args = asScar(invocation);
+  if (!args) return false;
+  const options = new Options(args, { valued: '--home' });
+  const [command = ''] = options.operands;
+  // All that follows `deny` is the command to deny, `--help` included.
+  const showsHelp = options.has('--help -h') && options.operands.length === 1;
+  return weakens(args) || (HARMLESS_CHANGES.includes(command.toLowerCase()) && !showsHelp);
 }
 
 function weakens(args: string[]): boolean {

@@ -1,8 +1,9 @@
+import type { Invocation } from '../../engine/invocation.js';
 import { textOf } from '../../engine/request.js';
 import type { GuardedHome } from '../../state/layout.js';
 import type { Stop } from '../finding.js';
 import type { Hearing } from '../hearing.js';
-import { commandThreat, steersScar } from './commands.js';
+import { commandThreat, doesMoreThanRead, steersScar } from './commands.js';
 import { fileThreat } from './files.js';
 import { socketThreat } from './socket.js';
 
@@ -14,8 +15,21 @@ export function selfFindings(hearing: Hearing, near: GuardedHome[]): Stop[] {
   const { analysis, settings } = hearing;
   // These outlast the moment, so they are the owner's even before there is a scar.
   if (analysis.invocations.some(steersScar)) return [stop("run a scar command that is the owner's alone", false)];
+  if (hearing.request.who.onlyReadsScar && writesToScar(hearing)) return [stop('do more with scar than read', false)];
   const threat = settings.reach === 'deep' ? threatIn(hearing, near) : undefined;
   return threat ? [stop(threat, true)] : [];
+}
+
+function writesToScar(hearing: Hearing): boolean {
+  const { analysis, settings } = hearing;
+  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+  const threat = socketThreat(local, settings.tcp_port, analysis.changes.disk) ?? hookThreat(hearing, local);
+  return local.some(doesMoreThanRead) || (threat ?? unreadThreat(hearing)) !== undefined;
+}
+
+function hookThreat({ hosts }: Hearing, invocations: Invocation[]): string | undefined {
+  const runsHook = invocations.some((invocation) => hosts.some((host) => host.runsHook?.(invocation)));
+  return runsHook ? "run scar's hook, and so speak for a host" : undefined;
 }
 
 /** Worded to follow "this call would". */
@@ -27,6 +41,7 @@ function threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined {
     hosts.map((host) => host.threatIn(hearing, near)).find(Boolean) ??
     commandThreat(local, request.who.owner) ??
     socketThreat(local, settings.tcp_port, analysis.changes.disk) ??
+    hookThreat(hearing, local) ??
     unreadThreat(hearing)
   );
 }

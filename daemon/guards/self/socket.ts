@@ -39,6 +39,8 @@ export function socketThreat(invocations: Invocation[], port: number | null, dis
 }
 
 function isReadOnly({ program, args, stdin, code }: Invocation): boolean {
+  // That route takes a host's events, and none of them only reads.
+  if ([code ?? '', ...args].some((text) => text.includes('/hosts/'))) return false;
   if (code !== undefined) {
     const named = [...code.matchAll(/\bmethod\\?["']?\s*(?::|=>?)\s*\\?["']?(\w*)/g)].map(([, name]) => name);
     return (

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Homes, Layout } from '../../state/layout.js';
+import type { Layout } from '../../state/layout.js';
 
 export interface HermesLayout extends Layout {
   config: string;
@@ -17,6 +17,8 @@ export interface HermesLayout extends Layout {
 export function defaultHome(): string {
   return resolve(process.env.HERMES_HOME || join(homedir(), '.hermes'));
 }
+
+export const isHomeNamed = (): boolean => Boolean(process.env.HERMES_HOME);
 
 /** Where things lie inside one Hermes home. */
 export function inHome(home: string): HermesLayout {
@@ -39,5 +41,3 @@ export function inHome(home: string): HermesLayout {
 export function rootOf(home: string): string {
   return home.replace(/\/profiles\/[^/]+$/, '');
 }
-
-export const HERMES_HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf };

@@ -10,7 +10,7 @@ import type { Happening } from './adapter.js';
 import { askingOf, type Delivery } from './asking.js';
 import { noteCard, readAnswers, takeAnswer } from './cards.js';
 import { HookedChat } from './chat.js';
-import { DOCTORS_CHAT } from './layout.js';
+import { DOCTORS_CHAT, DOCTORS_VERDICT } from './layout.js';
 import { takeNotices } from './notices.js';
 
 // What happens to an event, whichever hooked host it comes from.
@@ -100,7 +100,7 @@ async function decide(asking: Asking, chat: HookedChat, delivery: Delivery, call
 /** The doctor's call gets a real verdict, and leaves no record. */
 async function examine(asking: Asking, request: Request): Promise<Decision> {
   const { verdict } = await ruleOn(asking, request);
-  return verdict ? { ...ALLOW, verdict: 'block', message: `judged by the guard "${verdict.guard}"` } : ALLOW;
+  return verdict ? { ...ALLOW, verdict: 'block', message: DOCTORS_VERDICT } : ALLOW;
 }
 
 async function finish(asking: Asking, chat: HookedChat, ending: Of<'finish'>): Promise<void> {

@@ -7,11 +7,14 @@ import type { Program } from './program.js';
 
 export const SHIMS = join(locations.data, 'hosts');
 
+export const SHIM_SOURCES = join(locations.root, 'shim', 'hosts');
+
 /** The script that a host's plugin runs. */
 export const LAUNCHER = 'scar-hook.sh';
 
 /** The chat of `scar doctor`, whose calls are judged and not recorded. */
 export const DOCTORS_CHAT = 'scar-doctor';
+export const DOCTORS_VERDICT = 'blocked by the daemon';
 
 /** Where a host's hook finds the daemon and its scars. The file has one line for each, for `sh`. */
 export interface Address {

@@ -8,6 +8,7 @@ import { recentDisk } from '../../guards/near.js';
 import { resultOf } from '../config-change.js';
 import { addressFile, LAUNCHER } from './layout.js';
 import { folderOf, type Program } from './program.js';
+import { jsonIn, valueAt } from './settings.js';
 
 /** The part of a settings file that concerns scar, as text to compare. The rest is the agent's to edit. */
 export type Standing = (text: string) => string;
@@ -27,18 +28,12 @@ export interface Switches {
 
 const SPEAKS_OF_HOOKS = /hook|plugin|extension|\bscar\b/i;
 const SHELLS = /^((ba|da|z|k|a)?sh|source|\.|busybox)$/;
-const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
 
 /** The standing of a JSON file: the values at these paths of keys. */
 export function valuesAt(...paths: string[][]): Standing {
   return (text) => {
-    try {
-      const bare = text.replace(STRING_OR_COMMENT, (found) => (found.startsWith('"') ? found : ' '));
-      const json: unknown = JSON.parse(bare.trim() || '{}');
-      return JSON.stringify(paths.map((keys) => keys.reduce((value, key) => Object(value)[key] as unknown, json)));
-    } catch {
-      return 'unreadable';
-    }
+    const json = jsonIn(text);
+    return json === undefined ? 'unreadable' : JSON.stringify(paths.map((keys) => valueAt(json, keys)));
   };
 }
 

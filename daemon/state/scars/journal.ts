@@ -63,6 +63,13 @@ export class Journal {
     if (this.file.append(JSON.stringify(row)) > MAX_BYTES) this.trim();
   }
 
+  /** Takes in the entries of another history, each at its own time. */
+  absorb(others: Entry[]): void {
+    const entries = [...this.entries(), ...others].sort((a, b) => a.ts - b.ts);
+    this.file.replace([...new Set(entries.map((row) => JSON.stringify(row)))]);
+    this.lastBlocks = undefined;
+  }
+
   private blocks(): Map<string, Entry> {
     return (this.lastBlocks ??= this.entries().reduce(note, new Map<string, Entry>()));
   }

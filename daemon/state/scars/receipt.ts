@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Scar } from '../../../proto/ledger.js';
+import type { ScarNote } from '../../../proto/notes.js';
 import { Recent } from '../../common/recent.js';
 import { keyOf } from '../../engine/shapes/pattern.js';
 
@@ -23,6 +24,7 @@ const ORIGINS = {
   imported: 'you imported it',
 };
 
-export function receipt(scar: Scar): string {
-  return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${ORIGINS[scar.source ?? 'card']}`;
+export function receipt(scar: Scar & { note?: ScarNote }): string {
+  const where = scar.note?.host ? ` in ${scar.note.host}` : '';
+  return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${ORIGINS[scar.source ?? 'card']}${where}`;
 }

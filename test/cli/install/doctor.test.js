@@ -101,7 +101,7 @@ t.test('every profile is looked at', async (t) => {
   t.match(stdout, /fail {2}profile: safe: .* safe mode.*\n.*HERMES_SAFE_MODE/);
   t.match(stdout, /fail {2}profile: codex: .*Codex runtime.*\n.*model.openai_runtime/);
   t.match(stdout, /fail {2}profile: old: The shim is version 0.1.0, and the daemon is/);
-  t.match(stdout, /warn {2}profile: apart: Plugins run in a separate host/);
+  t.match(stdout, /warn {2}profile: apart: Hermes runs plugins in a separate host/);
   t.notMatch(stdout, 'profile: fine');
 
   const [, fix] = /`scar (import --home \S+empty \S+)`/.exec(stdout);

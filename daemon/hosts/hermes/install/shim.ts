@@ -5,6 +5,7 @@ import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { locations } from '../../../common/locations.js';
 import { defaultHome, inHome, rootOf } from '../layout.js';
+import { SHIM_SOURCES } from '../../hooked/layout.js';
 import { withScar } from './config-edit.js';
 import { firstLine, save, textOf, type Step } from '../../steps.js';
 
@@ -96,7 +97,7 @@ export function installShim(home: string): Step[] {
     run() {
       mkdirSync(home, { recursive: true, mode: 0o700 });
       remove(paths.shim);
-      const filter = (path: string): boolean => basename(path) !== '__pycache__';
+      const filter = (path: string): boolean => basename(path) !== '__pycache__' && path !== SHIM_SOURCES;
       cpSync(join(locations.root, 'shim'), paths.shim, { recursive: true, filter });
       save(installedHomes, [...new Set([...recordedHomes(), home]), ''].join('\n'));
     },

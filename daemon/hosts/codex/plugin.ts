@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { fail, warn } from '../checks.js';
+import { runSetup } from '../hooked/checks.js';
+import { filesOf, LAUNCHER } from '../hooked/layout.js';
+import { asJson, hookFiles, hostFolder, launcherFor, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
+import { textOf } from '../steps.js';
+import { entriesIn, type Entry } from './config.js';
+import { CODEX } from './program.js';
+
+// A change to any file of this plugin, or to its version, turns its hooks off until the person trusts them again.
+
+const EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'Interrupt', 'UserPromptSubmit', 'SessionStart'];
+const MARKETPLACE = join(filesOf(CODEX), 'marketplace');
+const FOLDER = join(MARKETPLACE, 'scar');
+
+const configFile = (): string => join(hostFolder(CODEX), 'config.toml');
+const cache = (): string => join(hostFolder(CODEX), 'plugins', 'cache', 'scar');
+/** Codex runs the hooks from its own copy. */
+const copy = (): string => join(cache(), 'scar', PLUGIN.version);
+const entriesOf = (table: RegExp): Entry[] => entriesIn(textOf(configFile())).filter((each) => table.test(each.table));
+const isOff = ({ value }: Entry): boolean => value.startsWith('false');
+
+const pluginEntries = (): Entry[] => entriesOf(/^plugins\.["']scar@scar["']$/);
+const hasMarketplace = (): boolean => entriesOf(/^marketplaces\.scar$/).length > 0;
+
+function isListed(): boolean {
+  const isEnabled = pluginEntries().length > 0 && !pluginEntries().some(isOff);
+  return isEnabled && hasMarketplace() && textOf(join(copy(), LAUNCHER)) === launcherFor(CODEX);
+}
+
+export const CODEX_PLUGIN: Plugin = {
+  program: CODEX,
+  files: () => ({
+    // No `onFailure: "block"`: with it, a hook that has lost its trust blocks every call.
+    ...hookFiles(CODEX, FOLDER, 'PLUGIN_ROOT', EVENTS, (event) => ({ timeout: event === 'Interrupt' ? 3 : 10 })),
+    [join(FOLDER, '.codex-plugin', 'plugin.json')]: asJson(PLUGIN),
+    [join(MARKETPLACE, '.agents', 'plugins', 'marketplace.json')]: asJson({
+      name: 'scar',
+      plugins: [{ name: 'scar', source: { source: 'local', path: './scar' } }],
+    }),
+  }),
+  inHost: () => [cache()],
+  commands: {
+    isListed,
+    add: () => [
+      ['plugin', 'marketplace', 'add', MARKETPLACE],
+      ['plugin', 'add', 'scar@scar'],
+    ],
+    remove: () => [
+      ...(pluginEntries().length ? [['plugin', 'remove', 'scar@scar']] : []),
+      ...(hasMarketplace() ? [['plugin', 'marketplace', 'remove', 'scar']] : []),
+    ],
+  },
+  obstacle() {
+    if (!isListed()) return fail(`The plugin is not enabled in ${configFile()}.`, runSetup(CODEX));
+    const states = entriesOf(/^hooks\.state\.["']scar@scar:/);
+    const features = entriesOf(/^features$/).filter(({ key }) => /^(hooks|plugins)$/.test(key));
+    if ([...features, ...states].some(isOff)) {
+      return fail("scar's hooks are turned off, so nothing is guarded.", `Turn them on again in ${configFile()}.`);
+    }
+    if (states.filter(({ key }) => key === 'trusted_hash').length >= EVENTS.length) return undefined;
+    return warn(
+      "Codex does not trust scar's hooks yet, and until it does nothing is guarded there.",
+      'Start `codex`, and trust the hooks when it asks.',
+    );
+  },
+  tryHook: (command, session_id) =>
+    tryLauncher(copy(), { hook_event_name: 'PreToolUse', session_id, tool_name: 'Bash', tool_input: { command } }),
+};

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { locations } from '../../common/locations.js';
+import { cut, oneLine } from '../../common/text.js';
+import { check, fail, ok, warn, type Check, type Diagnosis } from '../checks.js';
+import { OWN_HOME } from '../homes.js';
+import { firstLine, textOf } from '../steps.js';
+import { isOnPath, shimFiles } from './install.js';
+import { addressOf, DOCTORS_CHAT, DOCTORS_VERDICT } from './layout.js';
+import { runHost, type Plugin } from './plugin.js';
+import type { Program } from './program.js';
+
+/** The daemon blocks this with or without scars, and a hook that has no daemon does not. It is never run. */
+const PROBE = 'scar forget 0';
+
+export const runSetup = ({ id }: Program): string => `Run \`scar setup --host ${id}\`.`;
+
+function installed(plugin: Plugin): Diagnosis {
+  const { program } = plugin;
+  const address = addressOf(program);
+  if (!address) return fail(`scar is not set up in ${program.name}.`, runSetup(program));
+  const { socket, home } = address;
+  if (socket !== locations.socket) return fail(`The hook calls ${socket}, not ${locations.socket}.`, runSetup(program));
+  if (home !== OWN_HOME && !existsSync(home)) return fail(`Its home, ${home}, is gone.`, runSetup(program));
+  const [changed] = Object.entries({ ...shimFiles(), ...plugin.files() }).find(([file, text]) => textOf(file) !== text) ?? [];
+  if (changed) return fail(`${changed} is missing, or is not this version's.`, runSetup(program));
+  return plugin.obstacle() ?? ok(`uses the scars of ${home}`);
+}
+
+function hook({ program }: Plugin, said: string): Diagnosis {
+  if (said.includes(DOCTORS_VERDICT)) return ok('a real call went through the hook, and the daemon judged it');
+  if (!isOnPath('curl')) return fail('The hook needs curl, which is not on PATH.', 'Install curl.');
+  const cause = said.includes('is not answering') ? 'it gets no answer from the daemon' : cut(oneLine(said), 200);
+  return fail(`A real call through the hook was not judged: ${cause || 'the hook said nothing'}`, runSetup(program));
+}
+
+function version(program: Program): Diagnosis {
+  const { id, name, testedVersion } = program;
+  if (!isOnPath(id)) return warn(`\`${id}\` is not on PATH, so its version is not known.`, `Install ${name}.`);
+  const found = /\d+\.\d+\.\d+[\w.+-]*/.exec(runHost(program, ['--version']))?.[0] ?? 'of an unknown version';
+  if (found === testedVersion) return ok(found);
+  const fix = `Say No to a harmless command in ${name}, such as \`rm -rf nothing\`, and look for it in \`scar list\`.`;
+  return warn(`${name} ${found} has not been tested with scar; ${testedVersion} has.`, fix);
+}
+
+/** Whether scar guards one hooked host. */
+export async function pluginChecks(plugin: Plugin): Promise<Check[]> {
+  const { program } = plugin;
+  const setUp = check(program.id, () => installed(plugin), `the settings of ${program.name}`);
+  if (!addressOf(program)) return setUp;
+  const said = await (async () => plugin.tryHook(PROBE, DOCTORS_CHAT))().catch(firstLine);
+  return [
+    ...setUp,
+    ...check(`${program.id} hook`, () => hook(plugin, said)),
+    ...check(`${program.id} version`, () => version(program), `\`${program.id}\``),
+  ];
+}
+
+export function programCheck(): Check[] {
+  const fix = `Run \`npm install --global .\` in ${locations.root}, or link its program into a folder on PATH.`;
+  return check('program', () => (isOnPath('scar') ? undefined : warn('`!scar …` needs `scar` on PATH.', fix)));
+}

@@ -1,0 +1,33 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { causeOf } from '../../common/files.js';
+import { filesOf, LAUNCHER, SHIM_SOURCES } from '../hooked/layout.js';
+import { hostFolder, launcherFor, type Plugin } from '../hooked/plugin.js';
+import { textOf } from '../steps.js';
+import { OPENCODE } from './program.js';
+
+interface PluginModule {
+  Scar(context: object): Promise<{ 'tool.execute.before'(call: object, input: object): Promise<void> }>;
+}
+
+const HOOK = join(filesOf(OPENCODE), LAUNCHER);
+
+const pluginFile = (): string => join(hostFolder(OPENCODE), 'plugins', 'scar.js');
+
+export const OPENCODE_PLUGIN: Plugin = {
+  program: OPENCODE,
+  files: () => ({
+    [HOOK]: launcherFor(OPENCODE),
+    [pluginFile()]: textOf(join(SHIM_SOURCES, 'opencode.js')).replace("'@hook@'", () => JSON.stringify(HOOK)),
+  }),
+  inHost: () => [pluginFile()],
+  obstacle: () => undefined,
+  async tryHook(command, sessionID) {
+    // By its name alone, Node would take the file for CommonJS.
+    const module = (await import(`data:text/javascript,${encodeURIComponent(textOf(pluginFile()))}`)) as PluginModule;
+    let shown = '';
+    const client = { tui: { showToast: async ({ body }: { body: { message: string } }) => (shown = body.message) } };
+    const hooks = await module.Scar({ client, directory: homedir() });
+    return hooks['tool.execute.before']({ tool: 'bash', sessionID }, { args: { command } }).then(() => shown, causeOf);
+  },
+};
