@@ -3,7 +3,7 @@ import { z } from 'zod';
 // What is stored beside the ledger, so that the ledger's own form need not change.
 
 const scarNote = z.looseObject({
-  host: z.string().max(100).optional().describe('The agent program in which the Deny was given'),
+  denied_in: z.string().max(100).optional().describe('The agent program in which the Deny was given'),
   soft: z.boolean().optional().describe('It raises a card instead of blocking'),
   places: z.array(z.string()).optional().describe('The real paths that it guards'),
   spare: z.boolean().optional().describe("It lets the agent's own scratch and proven caches be deleted"),

@@ -38,7 +38,9 @@ export function adopt(asking: Asking, other: Home): Outcome {
 /** A scar keeps its id if that is free. Where its shape is here already, the scar that is here stands for both. */
 function bring(asking: Asking, { note, ...scar }: NotedScar, exceptAll: string[]): Scar {
   const { home, settings } = asking;
-  const draft = exceptAll.length ? { ...scar, exceptions: [...(scar.exceptions ?? []), ...exceptAll].slice(0, 50) } : scar;
+  const draft = exceptAll.length
+    ? { ...scar, exceptions: [...(scar.exceptions ?? []), ...exceptAll].slice(0, 50) }
+    : scar;
   const added = home.ledger.add([draft], settings.max_scars, Math.max(lastIdIn(asking), scar.id - 1));
   requireStored(asking, added);
   const [here = scar] = [...added.kept, ...added.existing];

@@ -17,12 +17,13 @@ const CARD = { lines: 7, columns: 63 };
 export function forget(asking: Asking, scar: Scar): Outcome {
   const { sidecar, home, settings } = asking;
   const last_id = lastIdIn(asking);
+  const noted = { ...scar, note: home.notes.current().scars[identityOf(scar)] };
   home.ledger.replace(scar.id);
   home.notes.keep({ last_id, scars: home.notesWith([]) });
   sidecar.keepWatch(home, settings);
   noteInHistory(asking, 'forgotten', scar.preview, scar);
-  const message = `Forgot ${receipt(scar)}. It no longer stops ${shapeInWords(asking, scar)}.`;
-  return done('forgotten', message, { forgotten: withReceipt(scar) });
+  const message = `Forgot ${receipt(noted)}. It no longer stops ${shapeInWords(asking, scar)}.`;
+  return done('forgotten', message, { forgotten: withReceipt(noted) });
 }
 
 /** Whoever is present answers the card, so once the owner has said who is trusted, nobody else is shown one. */

@@ -62,6 +62,7 @@ export async function learnFromDeny(asking: Asking, request: Request, { bareRm }
 function keepScars(asking: Asking, lesson: Lesson): Taught {
   const { sidecar, scarCommand } = asking;
   const { kept, existing, refused } = keep(asking, lesson);
+  sign(asking, kept);
   sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
   const warning = refused ? inWords(ledgerFull(asking).outcome) : '';
   const stops = (scar: Scar): string => {
@@ -79,6 +80,12 @@ function keepScars(asking: Asking, lesson: Lesson): Taught {
   );
   const joined = (sentences: string[]): string => [...sentences, warning].join(' ').trim();
   return { note: joined(notes), notice: joined(notices), warning, kept: true };
+}
+
+/** Notes in which host the Deny was given. */
+function sign({ home, signature }: Asking, kept: Scar[]): void {
+  if (!signature || !kept.length) return;
+  home.notes.keep({ scars: home.notesWith(kept.map((scar) => [scar, { denied_in: signature }])) });
 }
 
 /** A call with no shape is remembered in its chat, and not in the ledger. */

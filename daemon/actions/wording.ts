@@ -1,5 +1,6 @@
 import type { Scar } from '../../proto/ledger.js';
 import { preview } from '../common/redact.js';
+import type { ScarNote } from '../../proto/notes.js';
 import { oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
 import { deletesFiles, describe, isPlacePattern, type Pattern } from '../engine/shapes/pattern.js';
@@ -47,7 +48,7 @@ export function sparingInWords({ home, settings }: Asking, scar: Scar): string |
 }
 
 /** A ledger row as results carry it. */
-export function withReceipt(scar: Scar & { note?: object }): Scar & { receipt: string } {
+export function withReceipt(scar: Scar & { note?: ScarNote }): Scar & { receipt: string } {
   const row = { ...scar, receipt: receipt(scar) };
   delete row.note;
   return row;

@@ -9,7 +9,8 @@ export function register(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(async (id: string, options: Shared & { yes?: boolean }) => {
       // `!scar forget 3` has no terminal to confirm on, and must work as a notice spells it.
-      if (options.yes || enclosingHost() || (await confirmed(id, options))) await askAndShow('scar', ['forget', id], options);
+      if (options.yes || enclosingHost() || (await confirmed(id, options)))
+        await askAndShow('scar', ['forget', id], options);
     });
 }
 

@@ -6,7 +6,7 @@ const COMMANDS = ['scars', 'forget', 'approvals', 'memory', 'import', 'status', 
 const SERVICE_COMMANDS = ['setup', 'uninstall', 'start', 'stop', 'doctor', 'logs'];
 
 const program = new Command('scar')
-  .description('Remembers the command you denied in Hermes Agent, and stops that shape before it runs again.')
+  .description('Remembers the command you denied an agent, and stops that shape before it runs again.')
   .version(VERSION)
   .addHelpText(
     'after',

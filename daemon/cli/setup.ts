@@ -5,7 +5,7 @@ import type { Options } from './install/choice.js';
 export function register(program: Command): void {
   program
     .command('setup')
-    .description('install or upgrade the service, and scar\'s plugin in each host')
+    .description("install or upgrade the service, and scar's plugin in each host")
     .addOption(hostOption())
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--dry-run', 'print the steps and change nothing')

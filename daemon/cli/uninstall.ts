@@ -5,7 +5,9 @@ import type { Options } from './install/choice.js';
 export function register(program: Command): void {
   program
     .command('uninstall')
-    .description('remove scar\'s plugin from Hermes or the named hosts, then the service if no host is left, and keep all data')
+    .description(
+      "remove scar's plugin from Hermes or the named hosts, then the service if no host is left, and keep all data",
+    )
     .addOption(hostOption())
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--dry-run', 'print the steps and change nothing')

@@ -4,6 +4,7 @@ import { preview } from '../common/redact.js';
 import { runsSomething, textOf } from '../engine/request.js';
 import { writesOf } from '../engine/scripts.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
+import { findingsInAnyFolder } from './any-folder.js';
 import { askFirstFindings } from './ask-first.js';
 import { deniedFindings } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
@@ -50,6 +51,7 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     ...selfFindings(hearing, near),
     ...ledgerFindings(hearing),
     ...(limit && scarsApplyTo(request, rulings, settings.reach) ? [pastLimit(limit)] : []),
+    ...findingsInAnyFolder(hearing, comparison),
     ...scarFindings(hearing, comparison),
     ...places.findings,
     ...deniedFindings(hearing),

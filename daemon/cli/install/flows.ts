@@ -2,10 +2,25 @@ import { existsSync } from 'node:fs';
 import { locations } from '../../common/locations.js';
 import { passed } from '../../hosts/checks.js';
 import { runSetup, shimChecks } from '../../hosts/hermes/install/checks.js';
-import { chosenHome, hasShim, installShim, originalCopies, otherHomes, removeShim } from '../../hosts/hermes/install/shim.js';
+import {
+  chosenHome,
+  hasShim,
+  installShim,
+  originalCopies,
+  otherHomes,
+  removeShim,
+} from '../../hosts/hermes/install/shim.js';
 import { inHome } from '../../hosts/hermes/layout.js';
 import { defaultHome, OWN_HOME } from '../../hosts/homes.js';
-import { installPlugin, pointAt, removal, removePlugin, shimFiles, upgradePlugin, writeFiles } from '../../hosts/hooked/install.js';
+import {
+  installPlugin,
+  pointAt,
+  removal,
+  removePlugin,
+  shimFiles,
+  upgradePlugin,
+  writeFiles,
+} from '../../hosts/hooked/install.js';
 import { addressOf, SHIMS } from '../../hosts/hooked/layout.js';
 import type { Plugin } from '../../hosts/hooked/plugin.js';
 import { save, type Step } from '../../hosts/steps.js';
@@ -105,7 +120,9 @@ export async function uninstall(options: Options): Promise<void> {
   const choice = hostsToRemove(options);
   const profiles = profilesToRemove(choice, options, home);
   const pluginsLeft = installedPlugins().filter((plugin) => !choice.plugins.includes(plugin));
-  const profilesLeft = [...(hasShim(home) ? [home] : []), ...otherHomes(home)].filter((each) => !profiles.includes(each));
+  const profilesLeft = [...(hasShim(home) ? [home] : []), ...otherHomes(home)].filter(
+    (each) => !profiles.includes(each),
+  );
   const others = [...profilesLeft, ...namesOf(pluginsLeft)];
   const hostsHomes = choice.plugins.map(({ program }) => addressOf(program)?.home ?? defaultHome());
   const steps = [

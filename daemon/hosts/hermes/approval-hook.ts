@@ -9,6 +9,7 @@ import type { Taught } from '../../state/home.js';
 import { CODE_TOOL, SHELL_TOOL } from './decode.js';
 import { shownToAgent, shownToPerson } from './shown.js';
 import { keyNamesMessagingChat } from './who.js';
+import { hostsSharing } from '../homes.js';
 
 type Approval = Params<'approval_response'>;
 
@@ -23,7 +24,7 @@ export async function approvalResponse(
   approval: Approval,
 ): Promise<Omit<Result<'approval_response'>, 'protocol'>> {
   const { answers, ledger } = asking.home;
-  const answer = answers.get(approval.event_id) ?? answers.set(approval.event_id, record(asking, approval));
+  const answer = answers.get(approval.event_id) ?? answers.set(approval.event_id, record(signed(asking), approval));
   const { note, notice, warning, kept } = await answer;
   ledger.flush();
   const unsaved = kept ? unsavedWarning(asking) : '';
@@ -33,6 +34,13 @@ export async function approvalResponse(
     notice: notice && shownToPerson(asking, notice),
     warning: unsaved || warning,
   };
+}
+
+/** Once other hosts share the scars, the receipt and the history say that a Deny was given here. */
+function signed(asking: Asking): Asking {
+  const { home, host, who } = asking;
+  if (!hostsSharing(home.path).length) return asking;
+  return { ...asking, signature: host.name, who: { ...who, surface: `${host.name} ${who.surface}` } };
 }
 
 async function record(asking: Asking, approval: Approval): Promise<Taught> {

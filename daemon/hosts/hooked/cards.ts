@@ -64,7 +64,8 @@ export function readAnswers(asking: Asking, chat: HookedChat): Promise<void> {
 
 /** `agent` says whose card it was, for when scar has not seen that card. */
 export async function takeAnswer(asking: Asking, chat: HookedChat, answer: Answer, agent?: string): Promise<void> {
-  const isItsCard = ({ card }: OpenCall): boolean => card !== undefined && card.openedAt <= (answer.writtenAt ?? Infinity);
+  const isItsCard = ({ card }: OpenCall): boolean =>
+    card !== undefined && card.openedAt <= (answer.writtenAt ?? Infinity);
   const call = chat.named(answer.call).findLast(isItsCard);
   if (answer.approved) {
     if (!call) return;
@@ -88,7 +89,7 @@ async function learn(asking: Asking, { request, ruleKey }: OpenCall, cwd?: strin
   const repeats = ruleKey !== '' && asking.home.cards.get(ruleKey)?.guard !== 'first';
   if (!request || repeats) return NOTHING_TAUGHT;
   const denied = cwd ? { ...request, cwd, cwdIsGuess: false } : request;
-  return learnFromDeny(asking, denied, { keepsBareRm: false });
+  return learnFromDeny(asking, denied, { bareRm: 'place' });
 }
 
 async function refuse(asking: Asking, chat: HookedChat, { id, callId, ruleKey }: OpenCall): Promise<void> {

@@ -21,7 +21,8 @@ function installed(plugin: Plugin): Diagnosis {
   const { socket, home } = address;
   if (socket !== locations.socket) return fail(`The hook calls ${socket}, not ${locations.socket}.`, runSetup(program));
   if (home !== OWN_HOME && !existsSync(home)) return fail(`Its home, ${home}, is gone.`, runSetup(program));
-  const [changed] = Object.entries({ ...shimFiles(), ...plugin.files() }).find(([file, text]) => textOf(file) !== text) ?? [];
+  const [changed] =
+    Object.entries({ ...shimFiles(), ...plugin.files() }).find(([file, text]) => textOf(file) !== text) ?? [];
   if (changed) return fail(`${changed} is missing, or is not this version's.`, runSetup(program));
   return plugin.obstacle() ?? ok(`uses the scars of ${home}`);
 }

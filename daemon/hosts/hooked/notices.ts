@@ -22,7 +22,8 @@ export function announce(asking: Asking, text: string): void {
 /** A chat that starts also takes the lines of the host's other chats, which the person may have closed. */
 export function takeNotices(asking: Asking, ofAnyChat: boolean): string[] {
   const notices = waiting.get(asking.home) ?? [];
-  const isDue = ({ host, chat }: Notice): boolean => host === asking.host.name && (ofAnyChat || chat === chatOf(asking));
+  const isDue = ({ host, chat }: Notice): boolean =>
+    host === asking.host.name && (ofAnyChat || chat === chatOf(asking));
   const others = notices.filter((notice) => !isDue(notice));
   waiting.set(asking.home, others);
   return notices.filter(isDue).map(({ text }) => text);

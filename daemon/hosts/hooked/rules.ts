@@ -73,7 +73,8 @@ function fileThreat(program: Program, switches: Switches, hearing: Hearing): str
     const path = [real, ...rest].join('/');
     return kind === 'write' && isWithin(path, own) && switches.transcripts?.test(path.slice(own.length + 1)) === true;
   };
-  if (analysis.changes.all.some(isTranscript)) return `write to a transcript of ${program.name}, where scar reads a Deny`;
+  if (analysis.changes.all.some(isTranscript))
+    return `write to a transcript of ${program.name}, where scar reads a Deny`;
   return undefined;
 }
 

@@ -25,6 +25,6 @@ const ORIGINS = {
 };
 
 export function receipt(scar: Scar & { note?: ScarNote }): string {
-  const where = scar.note?.host ? ` in ${scar.note.host}` : '';
+  const where = scar.note?.denied_in ? ` in ${scar.note.denied_in}` : '';
   return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${ORIGINS[scar.source ?? 'card']}${where}`;
 }
