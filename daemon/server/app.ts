@@ -3,7 +3,8 @@ import type { Socket } from 'node:net';
 import fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import type { Log } from '../state/sidecar.js';
 import { health, type Client, type Handlers } from './handlers.js';
-import { CODES, failure, respond } from './rpc.js';
+import { CODES, failure } from './faults.js';
+import { respond } from './rpc.js';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 10_000;

@@ -6,7 +6,7 @@ import { faultIn } from '../common/files.js';
 import { ADAPTERS } from '../hosts/adapters.js';
 import type { Adapter, Surroundings } from '../hosts/hooked/adapter.js';
 import { answerEvent } from '../hosts/hooked/flow.js';
-import { CODES, excessIn, failure, logInternal } from './rpc.js';
+import { CODES, excessIn, failure, logInternal } from './faults.js';
 
 // POST /hosts/<id> takes a hook's event in the host's own JSON and answers in it, so that the hook needs no parser.
 

@@ -7,7 +7,7 @@ import { causeOf, readBytes, writeDurably } from '../common/files.js';
 import { locations } from '../common/locations.js';
 import type { Log } from '../state/sidecar.js';
 import { close } from './app.js';
-import { CODES, failure } from './rpc.js';
+import { CODES, failure } from './faults.js';
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 

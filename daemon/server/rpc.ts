@@ -2,13 +2,10 @@ import { z } from 'zod';
 import { methods, type Method } from '../../proto/methods.js';
 import { faultIn } from '../common/files.js';
 import type { Log } from '../state/sidecar.js';
+import { CODES, excessIn, failure, logInternal } from './faults.js';
 import type { Client, Handlers } from './handlers.js';
 
-export const CODES = { parse: -32700, request: -32600, method: -32601, params: -32602, internal: -32603 };
-
 const MAX_BATCH = 100;
-const MAX_DEPTH = 64;
-const MAX_VALUES = 50_000;
 
 const id = z.union([z.string(), z.number(), z.null()]);
 const envelope = z.object({
@@ -18,16 +15,10 @@ const envelope = z.object({
   id: id.optional(),
 });
 
-type Id = z.infer<typeof id>;
-
 interface Exchange {
   handlers: Handlers;
   client: Client;
   log: Log;
-}
-
-export function failure(code: number, message: string, to: Id = null): object {
-  return { jsonrpc: '2.0', id: to, error: { code, message } };
 }
 
 /** The reply to a JSON-RPC 2.0 body; undefined if it held only notifications. */
@@ -75,28 +66,4 @@ async function invoke(name: string, given: object, { handlers, client, log }: Ex
     logInternal(log, name, error);
     return { error: { code: CODES.internal, message: 'Internal error' } };
   }
-}
-
-/** The error's own message could quote a command, so it is left out. */
-export function logInternal(log: Log, method: string, error: unknown): void {
-  const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));
-  log.warn({ method, error: (error as Error).name, frames }, 'internal error');
-}
-
-/** Checked before parsing, because a few megabytes of brackets become hundreds of megabytes of objects. */
-export function excessIn(body: string): string | undefined {
-  let depth = 0;
-  let values = 0;
-  let inString = false;
-  for (let at = 0; at < body.length; at++) {
-    const character = body[at];
-    if (character === '"') inString = !inString;
-    else if (inString) at += Number(character === '\\');
-    else if (character === ']' || character === '}') depth--;
-    else if (character === ',' || character === '[' || character === '{') {
-      if (character !== ',' && ++depth > MAX_DEPTH) return `nested more than ${MAX_DEPTH} deep`;
-      if (++values > MAX_VALUES) return `more than ${MAX_VALUES} values`;
-    }
-  }
-  return undefined;
 }
