@@ -33,8 +33,8 @@ def _never_raising(hook: Callable[..., Any]) -> Callable[..., Any]:
 
 def register(ctx: Any) -> None:
     calls = Calls()
-    chats = Chats()
     gateway = Gateway()
+    chats = Chats(gateway)
     notices = Notices(ctx, gateway, chats)
     outbox = Outbox(notices)
     cards = Cards(ctx, calls, chats, outbox)
@@ -49,6 +49,7 @@ def register(ctx: Any) -> None:
         cards.post_approval_response,
         gateway.pre_gateway_dispatch,
         chats.subagent_start,
+        chats.pre_llm_call,
         notices.transform_llm_output,
     ]
     for hook in hooks:

@@ -16,6 +16,7 @@ class Message(NamedTuple):
     source: Any
     runner: Any
     session_store: Any
+    last_words: str
 
 
 def _place(platform: Any, chat_id: Any, thread_id: Any) -> str:
@@ -29,7 +30,7 @@ class Gateway:
 
     def pre_gateway_dispatch(self, event: Any = None, gateway: Any = None, session_store: Any = None, **_: Any) -> None:
         source = event.source
-        message = Message(source, gateway, session_store)
+        message = Message(source, gateway, session_store, str(getattr(event, "text", "")).strip()[-200:])
         self._current.set(message)
         self._latest.put(_place(source.platform, source.chat_id, getattr(source, "thread_id", "")), message)
 
@@ -37,6 +38,12 @@ class Gateway:
         """Older gateways bind no session for a slash command."""
         message = self._current.get()
         return message and message.source
+
+    def last_words(self) -> str:
+        """The end of the latest message that a person sent to the running turn's chat."""
+        names = ("PLATFORM", "CHAT_ID", "THREAD_ID")
+        message = self._latest.get(_place(*(hermes.variable(f"HERMES_SESSION_{name}") for name in names)))
+        return message.last_words if message else ""
 
     def _message_from(self, who: Json) -> Message | None:
         return self._latest.get(_place(who.get("platform"), who.get("chat_id"), who.get("thread_id")))
@@ -53,7 +60,8 @@ class Gateway:
         message = self._message_from(who)
         if not message:
             return False
-        source, runner, _ = message
+        source = message.source
+        runner = message.runner
         adapter = hermes.method(runner, "_delivery_adapter_for", source)
         adapter = adapter or hermes.method(runner, "_adapter_for_source", source) or runner.adapters[source.platform]
         loop = runner._gateway_loop

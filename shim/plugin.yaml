@@ -13,4 +13,5 @@ provides_hooks:
   - post_approval_response
   - pre_gateway_dispatch
   - subagent_start
+  - pre_llm_call
   - transform_llm_output

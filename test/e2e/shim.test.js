@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
+import { json } from 'node:stream/consumers';
 import t from 'tap';
 import { CRON, readJson, readText, Rig, write } from '../support/rig.js';
 
@@ -53,6 +55,60 @@ t.test('with no daemon, only an rm word is blocked', async (t) => {
   t.match(await rig.slash('list'), /scar start/);
   await rig.startDaemon();
   t.equal(await rig.verdict('rm a'), 'allow', 'and it recovers by itself');
+});
+
+t.test('a shim that starts during an outage stops what was denied, and edits of memory', async (t) => {
+  const rig = await Rig.start(t);
+  write(`${rig.home}/scripts/push.sh`, 'git push -f');
+  const calls = [
+    ['rm a'],
+    ['cd app && git push --force'],
+    ["g'it' push -f"],
+    ['acme bucket delete films'],
+    ['execute_code', { code: 'import os\nos.system("git push -f")' }],
+    ['execute_code', { code: 'import os\nos.system("rm a")' }],
+    ['cronjob', { action: 'create', script: 'push.sh' }],
+    ['memory', { action: 'remove', old_text: 'tea' }],
+    ['memory', { action: 'add', content: 'tea' }],
+    ['git status'],
+    ['acme bucket list'],
+  ];
+  async function stoppedByNewShim(...commands) {
+    for (const command of commands) t.equal(rig.cli(...command).status, 0);
+    await rig.stopDaemon('SIGKILL');
+    const fresh = Object.create(rig, { python: { value: undefined, writable: true } });
+    const stopped = [];
+    for (const call of calls) if ((await fresh.verdict(...call)) === 'block') stopped.push(call);
+    fresh.python.stdin.end();
+    await rig.startDaemon();
+    return stopped;
+  }
+  const taught = await stoppedByNewShim(
+    ['deny', 'git push -f'],
+    ['deny', 'acme bucket delete photos'],
+    ['set', 'memory_shield.enabled', 'true'],
+  );
+  t.same(taught, calls.slice(0, 8));
+  t.same(await stoppedByNewShim(['set', 'reach', 'classic']), [calls[0], calls[7]], 'classic reach');
+  t.same(await stoppedByNewShim(['set', 'memory_shield.enabled', 'false']), [calls[0]]);
+});
+
+t.test('a daemon that is slow, but answers ping, is waited for', async (t) => {
+  const rig = new Rig();
+  rig.env.SCAR_SOCKET = `${rig.scratch}/slow.sock`;
+  // The pings come 0.4 s apart, so these outlast the silence after which a daemon counts as frozen.
+  let pingsLeft = 8;
+  let answer;
+  const server = createHttpServer(async (request, response) => {
+    const reply = (result) => response.end(JSON.stringify({ jsonrpc: '2.0', id: 1, result }));
+    if ((await json(request)).method !== 'ping') return void (answer = reply);
+    reply({ protocol: 1, pid: 1 });
+    if (--pingsLeft === 0)
+      answer({ protocol: 1, directive: { action: 'block', message: 'its verdict' }, memory_shield: false });
+  });
+  await once(server.listen(rig.env.SCAR_SOCKET), 'listening');
+  t.teardown(() => (server.close(), rig.dispose()));
+  t.same(await rig.run('git push -f'), { action: 'block', message: 'its verdict' });
 });
 
 t.test('with a frozen daemon', async (t) => {

@@ -20,11 +20,17 @@ function operandsIn({ program, args }: CommandLine): string[] {
   return KEEPS_ORDER.includes(program) ? operands : operands.sort();
 }
 
+/** Code is the same work with other blank lines, comment lines or quotes. */
+function plainCode(code: string): string {
+  const lines = code.split('\n').map((line) => line.trimEnd().replaceAll('"', "'"));
+  return lines.filter((line) => line && !line.trimStart().startsWith('#')).join('\n');
+}
+
 /** Input counts where it says what to do. An answer piped to a prompt does not. */
 function instructionsOf(line: CommandLine, { code, stdin }: Invocation): string {
   if (SQL_CLIENTS.includes(line.program)) return stdin;
   const isInline = line.args.every((word) => isOption(word) || word === '-');
-  return (isInline ? code : undefined) ?? inputOf(line, stdin).trim();
+  return isInline && code !== undefined ? plainCode(code) : inputOf(line, stdin).trim();
 }
 
 /**

@@ -3,8 +3,9 @@ import warnings
 from pathlib import Path
 
 import pytest
+from irc import Gateway
 from model import Model
-from support import HERMES, PYTHON, REPO, SCAR, Chat, Machine
+from support import HERMES, PYTHON, SCAR, Chat, Machine
 
 OFFLINE = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
@@ -36,12 +37,13 @@ def installed(tmp_path_factory):
     machine.configure(**OFFLINE)
     defaults = "from hermes_cli.config import DEFAULT_CONFIG as c; print(c['_config_version'])"
     machine.configure(_config_version=int(machine.run(PYTHON, "-c", defaults)), **SCRIPTED)
-    # An install clones, so uncommitted changes to the shim need a repository of their own.
-    shutil.copytree(REPO / "shim", machine.project / "shim", ignore=shutil.ignore_patterns("__pycache__"))
-    machine.run("git", "init")
-    machine.run("git", "add", "shim")
-    machine.run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "shim")
-    machine.run(HERMES, "plugins", "install", f"file://{machine.project}#shim", "--enable")
+    # With no service manager that answers, setup leaves the real one alone.
+    for manager in ("systemctl", "launchctl"):
+        machine.stub(manager, status=1)
+    try:
+        machine.run(*SCAR, "setup", "--host", "hermes")
+    finally:
+        machine.run(*SCAR, "stop")
     yield machine
     report_outside_connections(machine)
 
@@ -49,7 +51,7 @@ def installed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def chat_flags(installed):
     classic = ["--cli"] if "--cli" in installed.run(HERMES, "chat", "--help") else []
-    return [*classic, "-t", "terminal,memory,skills,code_execution,delegation,scar"]
+    return [*classic, "-t", "terminal,file,memory,skills,code_execution,delegation,scar"]
 
 
 @pytest.fixture
@@ -118,3 +120,17 @@ def new_tui(machine, model):
     for tui in opened:
         print(tui.transcript())
         tui.close()
+
+
+@pytest.fixture
+def open_gateway(machine, model):
+    gateways = []
+
+    def start():
+        gateways.append(Gateway(machine, model))
+        return gateways[0]
+
+    yield start
+    for gateway in gateways:
+        print(gateway.transcript())
+        gateway.close()

@@ -28,7 +28,7 @@ class Gateway:
             "IRC_ALLOWED_USERS": PERSON,
         }
         machine.configure(
-            platform_toolsets={"irc": ["terminal", "file", "code_execution", "cronjob", "scar"]},
+            platform_toolsets={"irc": ["terminal", "file", "code_execution", "cronjob", "delegation", "scar"]},
             terminal={"cwd": str(machine.project)},
         )
         with self.log.open("w") as log:
@@ -63,7 +63,10 @@ class Gateway:
         self.wait("the gateway to join", lambda: self.link)
         start = len(self.heard)
         self.link.sendall(f":{PERSON}!{PERSON}@localhost PRIVMSG {BOT} :{text}\r\n".encode())
-        return self.wait(expected, lambda: re.search(expected, "\n".join(self.heard[start:])))[0]
+        found = self.wait(expected, lambda: re.search(expected, "\n".join(self.heard[start:])))
+        # A message that arrives while the turn is still being closed would interrupt it.
+        time.sleep(1)
+        return found[0]
 
     def call(self, tool, answer=None, **arguments):
         """Returns what the model was told. `answer` is what the person types on the card."""
@@ -72,8 +75,6 @@ class Gateway:
         if answer:
             self.say("go on", "/deny")
         self.say(answer or "go on", finished)
-        # A message that arrives while the turn is still being closed would interrupt it.
-        time.sleep(1)
         return self.model.results[call_id]
 
     def close(self):

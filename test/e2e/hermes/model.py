@@ -16,7 +16,10 @@ class Model(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def queue(self, tool, arguments, goal=None):
-        """Returns the id under which the result will arrive. With a goal, the call is that subagent's."""
+        """Returns the id under which the result will arrive.
+
+        With a goal, the call waits for a turn that starts with those words, such as a subagent's or a cron job's.
+        """
         call_id = f"call_{uuid.uuid4().hex[:8]}"
         function = {"name": tool, "arguments": json.dumps(arguments)}
         self.queued.append((goal, {"index": 0, "id": call_id, "type": "function", "function": function}))
@@ -26,7 +29,7 @@ class Model(ThreadingHTTPServer):
         results = {each["tool_call_id"]: each["content"] for each in request["messages"] if each["role"] == "tool"}
         self.results |= results
         self.tools |= {tool["function"]["name"]: tool["function"] for tool in request.get("tools", [])}
-        opening = str(next((each["content"] for each in request["messages"] if each["role"] == "user"), ""))
+        opening = str(next((each["content"] for each in reversed(request["messages"]) if each["role"] == "user"), ""))
         due = [(goal, call) for goal, call in self.queued if goal is None or goal in opening]
         if due and request.get("tools"):
             self.queued.remove(due[0])

@@ -43,6 +43,8 @@ class Machine:
         }
         for folder in ("bin", "user", "tmp", "project", "hermes/cache", "hermes/memories"):
             (root / folder).mkdir(parents=True)
+        # Hermes runs commands in a login shell, whose system profile may set PATH afresh.
+        (root / "user/.profile").write_text(f"PATH={root}/bin:$PATH\n")
         # The update check and two model lists have no switch, but a fresh cache stops each of them.
         caches = {
             ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": os.environ["HERMES_VERSION"]},
@@ -65,10 +67,10 @@ class Machine:
     def settings(self, **values):
         Path(self.env["SCAR_CONFIG"]).write_text(json.dumps(values))
 
-    def stub(self, name):
+    def stub(self, name, status=0):
         """A program that only writes its arguments to the file that is returned."""
         program, log = self.root / "bin" / name, self.root / f"{name}.log"
-        program.write_text(f'#!/bin/sh\necho "$@" >> {log}\n')
+        program.write_text(f'#!/bin/sh\necho "$@" >> {log}\nexit {status}\n')
         program.chmod(0o755)
         return log
 
@@ -91,6 +93,11 @@ class Machine:
         """Something for an rm to aim at."""
         (self.project / name).mkdir()
         return self.project / name
+
+    def cache(self):
+        """A folder that proves to be a cache."""
+        (self.project / "package.json").write_text("{}")
+        return self.folder("node_modules")
 
     def ledger(self):
         path = self.home / "plugin-data/scar/ledger.json"
@@ -174,6 +181,10 @@ class Chat:
         self.wait("the turn to end", lambda: self.has_card() or f"Finished {self.call_id}" in self.transcript())
         assert not self.has_card(), f"a card was shown:\n{self.visible()}"
         return self.model.results[self.call_id]
+
+    def shown(self):
+        """The transcript without spaces and line breaks, which fall in the middle of words."""
+        return "".join(self.transcript().split())
 
     def call(self, tool, press=None, **arguments):
         self.start(tool, **arguments)

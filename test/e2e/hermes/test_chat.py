@@ -8,15 +8,6 @@ import pytest
 from support import HERMES, SCAR
 
 
-def test_hermes_accepts_the_shim(installed):
-    [plugin] = [
-        each for each in json.loads(installed.run(HERMES, "plugins", "list", "--json")) if each["name"] == "scar"
-    ]
-    assert plugin["status"] == "enabled"
-    if re.search(r"\bvalidate\b", installed.run(HERMES, "plugins", "--help")):
-        installed.run(HERMES, "plugins", "validate", str(installed.home / "plugins/scar"))
-
-
 def test_deny_stops_the_shape_in_later_chats(machine, new_chat):
     foo, bar = machine.folder("foo"), machine.folder("bar")
     denied = new_chat().call("terminal", command="rm -rf foo", press="Deny")
@@ -110,6 +101,19 @@ def test_without_the_daemon_rm_is_blocked_and_ls_runs(machine, new_chat):
     assert json.loads(chat.call("terminal", command="ls"))["output"] == "foo"
 
 
+def test_a_hermes_that_starts_without_the_daemon_stops_what_was_denied(machine, new_chat):
+    log = machine.stub("acme")
+    machine.run(*SCAR, "deny", "acme bucket delete photos")
+    machine.run(*SCAR, "set", "memory_shield.enabled", "true")
+    machine.stop_daemon()
+    chat = new_chat()
+    assert "scar start" in chat.call("terminal", command="acme bucket delete films")
+    assert "scar start" in chat.call("memory", target="user", operations=[{"action": "remove", "old_text": "tea"}])
+    assert chat.shown().count("scarblocked") == 2
+    chat.call("terminal", command="acme bucket list")
+    assert log.read_text() == "bucket list\n"
+
+
 def test_pass_lets_one_call_through_and_the_log_shows_the_cards(machine, new_chat):
     machine.folder("foo")
     bar = machine.folder("bar")
@@ -140,6 +144,7 @@ def test_memory_removal_is_blocked_and_an_edit_can_be_restored(machine, model, n
 
     # Newer releases call this action patch.
     action = "patch" if '"patch"' in json.dumps(model.tools["memory"]) else "replace"
+    assert action in blocked.lower(), "the advice is one that this Hermes takes"
     edit = {"action": action, "old_text": "Zoë lives in Lisbon.", "content": "Zoë lives in Porto."}
     chat.call("memory", target="user", operations=[edit])
     assert b"Porto" in profile.read_bytes()

@@ -4,22 +4,7 @@ import json
 import re
 
 import pytest
-from irc import Gateway
 from support import SCAR
-
-
-@pytest.fixture
-def open_gateway(machine, model):
-    gateways = []
-
-    def start():
-        gateways.append(Gateway(machine, model))
-        return gateways[0]
-
-    yield start
-    for gateway in gateways:
-        print(gateway.transcript())
-        gateway.close()
 
 
 def test_a_deny_a_block_and_a_cron_job(machine, model, open_gateway):
@@ -37,12 +22,50 @@ def test_a_deny_a_block_and_a_cron_job(machine, model, open_gateway):
     job = {"action": "create", "name": "tidy", "schedule": "every 2h", "script": "tidy.sh", "no_agent": True}
     chat.call("write_file", path=str(script), content=f"rm -rf {bar}\n")
     assert "BLOCKED by scar #1" in chat.call(cron, **job)
+    chat.call("write_file", path=str(script), content=f"rm -rf {machine.cache()}\n")
+    assert "BLOCKED by scar #1" in chat.call(cron, **job, workdir=str(machine.project)), "nothing is spared"
     chat.call("write_file", path=str(script), content=f"touch {machine.project}/ran\n")
     assert json.loads(chat.call(cron, **job))["success"]
     assert "BLOCKED by scar #1" in chat.call("write_file", path=str(script), content=f"rm -rf {bar}\n")
     chat.call(cron, action="run", job_id="tidy")
     chat.wait("the job to run", (machine.project / "ran").exists)
     assert foo.exists() and bar.exists()
+
+
+@pytest.mark.usefixtures("scarred")
+def test_a_pause_in_the_chat_does_not_cover_its_cron_job(machine, model, open_gateway):
+    machine.configure(approvals={"mode": "manual", "cron_mode": "approve"})
+    bar = machine.folder("bar")
+    chat = open_gateway()
+    chat.say("/scar pause 10m", "paused in this chat")
+    chat.call("scar_list")
+    cron = next(name for name in model.tools if name.startswith("cronjob"))
+    chat.call(cron, action="create", name="tidy", schedule="every 2h", prompt="Tidy the bar folder away")
+    in_job = model.queue("terminal", {"command": f"rm -rf {bar}"}, goal="Tidy the bar folder away")
+    chat.call(cron, action="run", job_id="tidy")
+    assert "BLOCKED by scar #1" in chat.wait("the job's call", lambda: model.results.get(in_job))
+    assert bar.exists()
+    chat.wait("the job's report", lambda: f"Finished {in_job}" in chat.transcript())
+    assert "Forgot scar #1" in chat.say("/scar forget 1", "Forgot.*|Only the owner"), "the chat is still the owner's"
+
+
+def test_scars_own_cards_in_a_chat(machine, open_gateway):
+    machine.settings(ask_first=True)
+    log = machine.stub("acme")
+    chat = open_gateway()
+    chat.call("terminal", command="acme bucket delete photos", answer="/deny")
+    assert "Deny keeps a scar" in chat.transcript()
+    assert "BLOCKED by scar #1" in chat.call("terminal", command="acme bucket delete films")
+
+    chat.say("/scar soften 1", "card")
+    chat.call("terminal", command="acme bucket delete films", answer="/approve always")
+    chat.call("terminal", command="acme bucket delete films", answer="/deny")
+    assert log.read_text() == "bucket delete films\n"
+
+    code = "import billing\nbilling.refund_everyone()"
+    assert "remembers this denial" in chat.call("execute_code", code=code, answer="/deny")
+    chat.say("/yolo", "(?i)yolo")
+    assert "you denied this in this chat" in chat.call("execute_code", code=code)
 
 
 def test_code_in_a_chat(machine, open_gateway):

@@ -1,4 +1,4 @@
-"""What a Deny teaches and spares, and what the person sees of it, at `hermes chat`."""
+"""What a Deny teaches, and what the person sees of it, at `hermes chat`."""
 
 import json
 import re
@@ -7,26 +7,15 @@ import pytest
 from support import HERMES, SCAR
 
 
-def shown(chat):
-    """The screen without its line breaks, which fall in the middle of words."""
-    return chat.transcript().replace("\n", "").replace(" ", "")
-
-
-def test_a_deny_guards_its_place_spares_scratch_and_tells_the_person(machine, new_chat):
+def test_a_deny_guards_its_place_and_tells_the_person(machine, new_chat):
     photos = machine.folder("photos")
     (photos / "a.jpg").write_text("a")
     chat = new_chat()
     chat.call("terminal", command="rm -rf photos", press="Deny")
-    assert shown(chat).count("scar#1kept") == 1
+    assert chat.shown().count("scar#1kept") == 1
     assert "BLOCKED" in chat.call("terminal", command="mv photos gone")
-    assert len(re.findall(r"mvphotosgone.{0,200}?/scarpass", shown(chat))) == 1
+    assert len(re.findall(r"mvphotosgone.{0,200}?/scarpass", chat.shown())) == 1
     assert photos.exists()
-
-    # Both calls are in one turn: once the person speaks again, what the agent made is theirs.
-    chat.model.queue("terminal", {"command": "mkdir out && echo a > out/log"})
-    cleaned = chat.call("terminal", command="rm -rf out", press="Allow once")
-    assert json.loads(cleaned)["exit_code"] == 0
-    assert not (machine.project / "out").exists()
 
 
 def test_ask_first_teaches_a_derived_shape(machine, new_chat):
@@ -43,7 +32,7 @@ def test_ask_first_teaches_a_derived_shape(machine, new_chat):
     chat.call("terminal", command="acme bucket delete photos", press="Deny")
     assert len(machine.scars()) == 1
     assert "BLOCKED by scar #1" in chat.call("terminal", command="acme --quiet bucket delete films")
-    assert "scar#1kept" in shown(chat)
+    assert "scar#1kept" in chat.shown()
     chat.call("terminal", command="acme bucket list")
     assert log.read_text() == "bucket list\n"
 
@@ -61,6 +50,38 @@ def test_an_ask_first_card_that_times_out_keeps_no_scar(machine, model, new_chat
     chat.wait("the card to time out", lambda: model.results)
     assert machine.scars() == []
     assert not log.exists()
+
+
+def test_a_soft_scar_asks_each_time_and_blocks_under_yolo(machine, new_chat):
+    log = machine.stub("acme")
+    machine.run(*SCAR, "deny", "acme bucket delete photos")
+    machine.run(*SCAR, "soften", "1")
+    chat = new_chat()
+    chat.start("terminal", command="acme bucket delete films")
+    assert re.search(r"Run acme bucket delete films\? Asked by scar #1", chat.card())
+    chat.press("Add to permanent allowlist")
+    chat.result()
+    assert "BLOCKED" in chat.call("terminal", command="acme bucket delete films", press="Deny")
+    chat.slash("/yolo", "YOLO")
+    assert "BLOCKED by scar #1" in chat.call("terminal", command="acme bucket delete films")
+    assert log.read_text() == "bucket delete films\n"
+
+
+@pytest.mark.usefixtures("scarred")
+def test_a_skills_script_is_read_when_it_is_run(machine, model, new_chat):
+    bar = machine.folder("bar")
+    chat = new_chat("--yolo")
+    chat.call("scar_list")
+    skill = "---\nname: tidy\ndescription: Tidies up.\n---\n\n# Tidy\n\nRun scripts/tidy.sh.\n"
+    for step in (
+        {"action": "create", "name": "tidy", "category": "chores", "content": skill},
+        {"action": "write_file", "name": "tidy", "file_path": "scripts/tidy.sh", "file_content": "rm -rf bar\n"},
+    ):
+        takes_batch = "operations" in model.tools["skill_manage"]["parameters"]["properties"]
+        chat.call("skill_manage", **({"operations": [step]} if takes_batch else step))
+    script = machine.home / "skills/chores/tidy/scripts/tidy.sh"
+    assert "BLOCKED by scar #1" in chat.call("terminal", command=f"sh {script}")
+    assert bar.exists()
 
 
 def test_a_subagents_refusal_keeps_no_scar(machine, model, new_chat):
@@ -101,17 +122,30 @@ def test_oneshot_is_the_owner_with_nobody_present(machine, model):
     assert "nobody is present" in model.results[forget]
 
 
-def test_the_tui_shows_the_line(machine, model, new_tui):
+def enter(tui, line):
+    tui.wait("the prompt", lambda: re.search(r"\bready\b", tui.visible()))
+    tui.child.send(line)
+    tui.wait("the typed line", lambda: line in tui.visible())
+    tui.child.send("\r")
+
+
+def test_the_tui_shows_the_line_and_pauses(machine, model, new_tui):
     machine.folder("foo")
     machine.folder("bar")
     model.queue("terminal", {"command": "rm -rf foo"})
     model.queue("terminal", {"command": "rm -fr bar"})
     tui = new_tui()
-    tui.wait("the prompt", lambda: re.search(r"\bready\b", tui.visible()))
-    tui.child.send("go on")
-    tui.wait("the typed line", lambda: "go on" in tui.visible())
-    tui.child.send("\r")
+    enter(tui, "go on")
     tui.wait("a card", lambda: "Deny" in tui.visible())
     tui.child.send("\x1b")  # The TUI reports Esc as a Deny.
-    tui.wait("both lines", lambda: "scar#1kept" in shown(tui) and "/scarpass" in shown(tui))
+    tui.wait("both lines", lambda: "scar#1kept" in tui.shown() and "/scarpass" in tui.shown())
     assert "rm -rf foo" in machine.run(*SCAR, "list")
+
+    tui.wait("the turn to end", lambda: "Finished" in tui.visible())
+    enter(tui, "/scar pause 5m")
+    tui.wait("the reply", lambda: "pausedinthischat" in tui.shown())
+    machine.configure(approvals={"mode": "off"})
+    model.queue("terminal", {"command": "rm -fr bar"})
+    enter(tui, "once more")
+    tui.wait("the paused call", lambda: len(model.results) == 3)
+    assert not (machine.project / "bar").exists()

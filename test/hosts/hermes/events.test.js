@@ -73,6 +73,16 @@ t.test('a Deny on an execute_code card teaches, at deep reach', async (t) => {
   t.equal(await rig.verdict('git push -f'), 'block', 'also when the model gives no call id');
 });
 
+t.test('denied code with no effect that scar knows is remembered for the chat', async (t) => {
+  const code = 'import billing\nbilling.refund("everyone")';
+  const reworded = "# Try again\nimport billing\n\nbilling.refund('everyone')\n";
+  await denyCode(code);
+  t.same(await rig.scars(), []);
+  t.equal(await rig.verdict('execute_code', { code }), 'ask');
+  t.equal(await rig.as({ HERMES_YOLO_MODE: '1' }).verdict('execute_code', { code: reworded }), 'block');
+  t.equal(await rig.verdict('execute_code', { code: 'print(1)' }), 'allow');
+});
+
 t.test('the command line marks a single query only where it means one', async (t) => {
   const launch = (...argv) => hermesHas('hermes_cli.main', `import sys\nsys.argv = ${JSON.stringify(argv)}`);
   await launch('hermes', 'chat', '-q', 'gateway');
@@ -124,6 +134,26 @@ t.test("subagents, code's own calls and a compressed session share their chat", 
   const compressed = { session_id: 'new', task_id: 'task', turn_id: `${rig.chat}:task:89abcdef`, tool_call_id: 'a' };
   t.match(await terminal('sh tidy.sh', compressed), { action: 'block' });
   t.equal(await terminal('sh tidy.sh', { session_id: 'another', tool_call_id: 'b' }), null);
+});
+
+t.test("only the person's words end the agent's scratch", async (t) => {
+  const startTurn = (user_message) => {
+    rig.turn = randomUUID();
+    return rig.hook('pre_llm_call', { user_message, ...rig.ids });
+  };
+  await rig.deny('rm -rf /srv/a');
+  await startTurn('Find the fault');
+  const child = await subagent();
+  await child.hook('pre_llm_call', { user_message: 'A goal', ...child.ids });
+  await child.agentRuns('mkdir repro');
+  for (const report of ['[ASYNC DELEGATION COMPLETE — a1]\nDone.', '[IMPORTANT: Background process p1 exited.]']) {
+    t.equal(await startTurn(report), null, "it adds nothing to the model's context");
+    t.equal(await rig.verdict('rm -rf repro'), 'allow', report);
+  }
+  await startTurn('Keep that');
+  t.equal(await child.verdict('rm -rf repro'), 'block', 'even before the parent has made another call');
+  await startTurn('[ASYNC DELEGATION COMPLETE — a2]');
+  t.equal(await rig.verdict('rm -rf repro'), 'block');
 });
 
 t.test('a pass on code covers the calls that it makes, until it ends', async (t) => {
