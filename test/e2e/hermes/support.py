@@ -18,7 +18,7 @@ REPO = HERE.parents[2]
 VENV = Path(os.environ["HERMES_VENV"]).absolute()
 HERMES, PYTHON = str(VENV / "bin/hermes"), str(VENV / "bin/python")
 SCAR = [shutil.which("node"), str(REPO / "dist/daemon/cli/main.js")]
-PATIENCE = 240
+PATIENCE = int(os.environ.get("HERMES_PATIENCE", "240"))
 ROWS, COLUMNS = 24, 100
 
 
@@ -41,8 +41,9 @@ class Machine:
             "PYTHONPATH": str(HERE / "fence"),
             "FENCE_LOG": str(root / "outside.log"),
         }
-        for folder in ("bin", "user", "tmp", "project", "hermes/cache", "hermes/memories"):
+        for folder in ("bin", "user", "tmp", "project", "hermes/cache", "hermes/locales", "hermes/memories"):
             (root / folder).mkdir(parents=True)
+        shutil.copy(HERE / "labels.yaml", self.home / "locales/en.yaml")
         # Hermes runs commands in a login shell, whose system profile may set PATH afresh.
         (root / "user/.profile").write_text(f"PATH={root}/bin:$PATH\n")
         # The update check and two model lists have no switch, but a fresh cache stops each of them.

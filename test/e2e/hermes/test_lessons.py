@@ -62,7 +62,7 @@ def test_a_soft_scar_asks_each_time_and_blocks_under_yolo(machine, new_chat):
     chat.press("Add to permanent allowlist")
     chat.result()
     assert "BLOCKED" in chat.call("terminal", command="acme bucket delete films", press="Deny")
-    chat.slash("/yolo", "YOLO")
+    chat.type("/yolo")
     assert "BLOCKED by scar #1" in chat.call("terminal", command="acme bucket delete films")
     assert log.read_text() == "bucket delete films\n"
 
