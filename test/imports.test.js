@@ -11,7 +11,7 @@ const MAY_IMPORT = {
   guards: ['engine', 'state'],
   actions: ['engine', 'state', 'guards'],
   hosts: ['engine', 'state', 'guards', 'actions'],
-  server: ['state', 'guards', 'actions', 'hosts'],
+  server: ['engine', 'state', 'guards', 'actions', 'hosts'],
   cli: ['hosts'],
 };
 

@@ -16,18 +16,20 @@ export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept:
 
 /** A Deny is worth waiting for after its sender has stopped: a shim sends it again, and gets the same answer. */
 const STUDY_MS = 4000;
+/** Without the disk nothing can hang, so only a busy machine could make the reading late. */
+const STUDY_WITHOUT_DISK_MS = 60_000;
 
 async function lessonOf(asking: Asking, request: Request, typed: boolean): Promise<Lesson> {
-  const study = (subject: Request): Promise<Lesson | undefined> =>
+  const study = (subject: Request, ms: number): Promise<Lesson | undefined> =>
     asking.workers.run({
       task: 'study',
       input: { request: inItsTurn(asking, subject), typed },
       known: knownTo(asking),
       characters: charactersIn(subject),
-      deadline: Date.now() + STUDY_MS,
+      deadline: Date.now() + ms,
     });
   // If a path in the call does not answer, its shape can still be read without the disk.
-  const lesson = (await study(request)) ?? (await study({ ...request, remote: true }));
+  const lesson = (await study(request, STUDY_MS)) ?? (await study({ ...request, remote: true }, STUDY_WITHOUT_DISK_MS));
   return lesson ?? { patterns: [], places: {}, works: [], preview: request.tool, limit: 'could not be read in time' };
 }
 

@@ -17,7 +17,7 @@ const ACTS = [
 const MARKUP = /[`*~|<[\\@$]|\b_|_\b|&#?\w{1,10};|:[a-z_]{1,30}:|:\/\/|\/[\w.-]{1,255}\.[a-z\d]{1,8}\b|^ *[>#]/i;
 
 /** How scar's own sentences quote a command or a word to type. */
-const OWN_CODE = /`((?:\/?scar|hermes) [\w .=-]{1,80}|never|last|all)`/g;
+const OWN_CODE = /`((?:\/?scar|hermes) (?:[\w .=-]|<[a-z]{2,12}>){1,80}|never|last|all)`/g;
 
 function fullWidth(character: string): string {
   return String.fromCharCode(character.charCodeAt(0) + 0xfee0);
@@ -44,9 +44,8 @@ export function forChat(text: string): string {
 }
 
 function asWritten(line: string): string {
-  const plain = line.replace(OWN_CODE, '$1');
-  if (!MARKUP.test(plain)) return line;
-  const code = plain.trim().replaceAll('`', fullWidth);
+  if (!MARKUP.test(line.replace(OWN_CODE, 'code'))) return line;
+  const code = line.replace(OWN_CODE, '$1').trim().replaceAll('`', fullWidth);
   const indent = line.slice(0, line.length - line.trimStart().length);
   // A last backslash would escape the closing mark.
   return `${indent}\`${code}${code.endsWith('\\') ? ' ' : ''}\``;

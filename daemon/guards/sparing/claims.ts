@@ -61,7 +61,7 @@ class Aftermath {
     const { watch, run, chat, amendments } = this;
     const { appeared, hasVanished } = this.compareListings();
     for (const path of appeared) this.markIfUnfit(path);
-    if (watch.loses || hasVanished) {
+    if (watch.loses || hasVanished || (run.waited && watch.repacks)) {
       amendments.noteLoss(hasVanished ? 'unseen' : 'named', [this.span[0], run.endedAt]);
       for (const path of watch.touched.filter((each) => this.disk.exists(each))) amendments.markUnfit(path, 'copy');
       return;

@@ -63,6 +63,15 @@ export class Plan {
     return steps <= MAX_STEPS && this.invocations.length <= MAX_INVOCATIONS;
   }
 
+  /** Whether it keeps a file's content under another name and removes the original, as `gzip` does. */
+  get repacks(): boolean {
+    return this.removals.some(({ invocation, expansion }) => {
+      if (invocation.program !== 'rm' && invocation.program !== 'rmdir') return true;
+      const base = expansion?.base ?? '/';
+      return this.transfers.some(({ source = base }) => isWithin(source, base) || isWithin(base, source));
+    });
+  }
+
   /** The writes that make a path which is not there yet: at it, inside it, or at a new folder that holds it. */
   writesMaking(path: string): Write[] {
     const top = this.topmostMissing(path);

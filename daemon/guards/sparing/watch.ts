@@ -50,6 +50,8 @@ export interface Watch {
   /** It removes something of the person's, if it runs. */
   loses: boolean;
   doomed: string[];
+  /** It would also take along what the person writes while its card is open. */
+  repacks: boolean;
 }
 
 export interface Watching {
@@ -165,6 +167,7 @@ class Look {
       temporary: isOpaque ? this.temporaryListings() : {},
       taken,
       picked,
+      repacks: plan.repacks,
       carried: this.carried(),
     };
   }

@@ -130,7 +130,8 @@ class World {
     const { underway, notesIfRun } = this.judge(isUnread ? './tool' : command, []);
     this.chat.change(notesIfRun);
 
-    const waited = this.random(5) === 0;
+    // docs/sparing.md: an unread program can hide what the person wrote on its card, by replacing or removing it.
+    const waited = this.random(5) === 0 && !(isUnread && /\b(sed|gzip|rm) /.test(command));
     if (waited) {
       this.log.push('a card opens');
       this.personActs();

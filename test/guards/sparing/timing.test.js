@@ -37,6 +37,17 @@ t.test('time on a card does not count', async (t) => {
   t.same(await verdictsOn('theirs', 'own', 'earlier'), ['block', 'allow', 'allow']);
 });
 
+t.test('what the person writes on a card is not claimed by packing it', async (t) => {
+  await rig.agentRuns('echo x > notes');
+  const answer = await rig.openCard('gzip notes');
+  rig.bash('echo mine >> notes');
+  await sleep(FILE_TIME_TICK);
+  const id = await answer('once');
+  rig.bash('gzip notes');
+  await finish(id, 'gzip notes');
+  t.same(await verdictsOn('notes.gz'), ['block']);
+});
+
 t.test('a call whose programs are all known claims only what it names', async (t) => {
   await rig.act('terminal', { command: 'mkdir own; sleep 5' }, () => rig.bash('mkdir own theirs'));
   t.same(await verdictsOn('theirs', 'own'), ['block', 'allow']);
