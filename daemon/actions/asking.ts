@@ -2,12 +2,14 @@ import { basename } from 'node:path/posix';
 import { Refusal } from '../../proto/outcome.js';
 import type { Settings } from '../../proto/settings.js';
 import { locations } from '../common/locations.js';
+import { onceEach } from '../common/memo.js';
 import { textIn } from '../common/text.js';
 import type { Request, Who } from '../engine/request.js';
 import type { Workers } from '../guards/tasks.js';
 import { chatKey } from '../state/chats.js';
 import type { Home } from '../state/home.js';
 import { fieldsNamedBy } from '../state/scars/ledger-format.js';
+import type { LedgerView } from '../state/scars/ledger.js';
 import type { Sidecar } from '../state/sidecar.js';
 
 export type Arguments = Record<string, unknown>;
@@ -32,7 +34,7 @@ export interface Connection {
   /** When the work on it must stop, on the clock of `Date.now()`. */
   deadline: number;
   /** False once the asker has given up, and has gone on without the answer. */
-  isWaiting(): boolean;
+  isWaiting(): Promise<boolean>;
 }
 
 /** Where a person is talking to the agent. All of it is empty on their own computer. */
@@ -75,10 +77,14 @@ export function chatOf({ chat }: Asking): string {
   return chat ?? NAMELESS_CHAT;
 }
 
+const handWrittenIn = onceEach(({ scars }: LedgerView) =>
+  scars.filter((scar) => fieldsNamedBy(scar, scar.tool).length),
+);
+
 export function requestFor(asking: Asking, tool: string, args: Arguments, facts: Partial<Request> = {}): Request {
   const { host, home, who, userHome } = asking;
   const decoded = host.decode(asking, tool, args);
-  const fieldNames = home.ledger.view().scars.flatMap((scar) => fieldsNamedBy(scar, tool));
+  const fieldNames = handWrittenIn(home.ledger.view()).flatMap((scar) => fieldsNamedBy(scar, tool));
   return {
     tool,
     ...decoded,

@@ -48,18 +48,18 @@ export async function beforeCall(asking: Asking, request: Request): Promise<Deci
   const verdict =
     ruling.verdict?.strength === 'block' ? ruling.verdict : (snapshotBeforeEdit(asking, ruling) ?? ruling.verdict);
   const decision =
-    verdict?.strength === 'block' ? block(asking, request, ruling, verdict) : letThrough(asking, request, ruling);
-  if (asking.isWaiting()) recordMemoryCall(asking, request, ruling, decision.verdict);
+    verdict?.strength === 'block' ? await block(asking, request, ruling, verdict) : letThrough(asking, request, ruling);
+  if (ruling.memory && (await asking.isWaiting())) recordMemoryCall(asking, request, ruling, decision.verdict);
   logDecision(asking, request, ruling, decision, performance.now() - started);
   return decision;
 }
 
-function block(asking: Asking, request: Request, ruling: Ruling, verdict: Finding): Decision {
+async function block(asking: Asking, request: Request, ruling: Ruling, verdict: Finding): Promise<Decision> {
   const { sidecar, home } = asking;
   const { preview, digest } = ruling;
   const chat = chatOf(asking);
   const scar = isScarFinding(verdict) ? verdict.scar : undefined;
-  if (asking.isWaiting()) {
+  if (await asking.isWaiting()) {
     noteInHistory(asking, 'blocked', preview, scar);
   } else {
     // The host has decided for itself by now, so the call may have run.
@@ -150,7 +150,7 @@ export async function afterCall(asking: Asking, { callId, ...result }: Finish): 
   if (!underway) return;
 
   home.lastWork.set(chat, { chat, at: endedAt });
-  const input = { underway, ending: { ...result, ...timingOf(home, running), endedAt } };
+  const input = { underway, ending: { endedAt, ...result, ...timingOf(home, running) } };
   const known = knownTo({ ...asking, chat });
   const changes = await workers.run({ task: 'finish', input, known, characters: 0, deadline });
   if (changes) sidecar.changeChat(home, chat, changes);

@@ -40,7 +40,7 @@ export async function ruleOn(asking: Asking, request: Request, explain = false):
   const standing = judgement.findings.filter((finding) => stands(asking, finding));
   const lifted = liftedIn(asking, request, { ...judgement, findings: standing });
   const findings = standing.filter((finding) => !lifted?.findings.includes(finding));
-  return { ...judgement, findings, verdict: strictest(findings), lifted };
+  return Object.assign(judgement, { findings, verdict: strictest(findings), lifted });
 }
 
 async function judgementOf(asking: Asking, request: Request, explain: boolean): Promise<Judgement> {

@@ -1,5 +1,7 @@
 // Limits count work and never time, so a call gets the same verdict on a busy machine.
 
+import { supervisor } from './supervisor.js';
+
 export const MAX_CHARACTERS = 200_000;
 export const MAX_SHELLS = 8;
 export const MAX_WRAPPERS = 8;
@@ -21,6 +23,7 @@ export class Budget {
   private left = MAX_EXPANDED;
 
   readonly spend = (characters: number): void => {
+    supervisor?.beforeWork?.(characters);
     this.left -= characters;
     if (this.left < 0) throw new PastLimit(`expands to more than ${MAX_EXPANDED.toLocaleString('en')} characters`);
   };

@@ -1,5 +1,6 @@
 import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
+import { onceEach } from '../common/memo.js';
 import { analyse, type Analysis, type Equipment } from '../engine/analyse.js';
 import type { Invocation } from '../engine/invocation.js';
 import { Disk } from '../engine/paths/disk.js';
@@ -49,23 +50,27 @@ export interface Hearing extends Known {
   hosts: HostRules[];
 }
 
-const shapers = new WeakMap<Settings, Shaper>();
+const shaperFor = onceEach((settings: Settings) => new Shaper(settings));
+
+const vocabularyOf = onceEach((hosts: HostRules[]) => ({
+  programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
+  calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
+}));
 
 export function openHearing(request: Request, known: Known, hosts: HostRules[]): Hearing {
-  const { settings, chat } = known;
-  const shaper = shapers.get(settings) ?? new Shaper(settings);
-  shapers.set(settings, shaper);
+  const { settings, rulings, homes, chat } = known;
+  const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
   const equipment: Equipment = {
     reach: settings.reach,
-    programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
-    calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
-    shaper,
+    programs,
+    calls,
+    shaper: shaperFor(settings),
     scripts: new Scripts(chat, disk),
     disk,
     needsPaths: settings.reach === 'deep' || settings.memory_shield.enabled || request.who.onlyReadsScar === true,
   };
-  const hearing = { ...known, request, analysis: analyse(request, equipment), equipment, hosts };
+  const hearing = { settings, rulings, homes, chat, request, analysis: analyse(request, equipment), equipment, hosts };
   const scripts = settings.reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(hearing) ?? []) : [];
   if (!scripts.length) return hearing;
   const whole = { ...request, actions: [...request.actions, ...scripts] };

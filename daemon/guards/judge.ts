@@ -64,7 +64,7 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
     digest: findings.length ? callDigest(hearing) : '',
     preview: findings.length ? previewOf(hearing) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
-    notesIfRun: { ...equipment.scripts.notesOn(writes, request.callId !== ''), ...notesIfRun, lost: places.lost },
+    notesIfRun: { lost: places.lost, ...equipment.scripts.notesOn(writes, request.callId !== ''), ...notesIfRun },
     notesIfBlocked: { places: placesIfBlocked(hearing, comparison) },
     underway: underwayIn(hearing, writes, watch),
     explanation: explain ? explanationOf(hearing, comparison) : undefined,

@@ -1,7 +1,8 @@
+import { onceEach } from '../common/memo.js';
 import { textOf } from '../engine/request.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
 import { read } from '../engine/shell/read.js';
-import type { NotedScar } from '../state/home.js';
+import type { NotedScar, Rulings } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
 import { askIfSeen, causeOf, type ScarFinding } from './finding.js';
@@ -31,6 +32,9 @@ export interface Comparison {
   limit?: string;
 }
 
+/** Only these can cover a call in which no shape was found. */
+const derivedIn = onceEach(({ scars }: Rulings) => scars.filter(({ derived }) => derived));
+
 export function compare(hearing: Hearing): Comparison {
   const { request, analysis, equipment, rulings } = hearing;
   const { shaper, reach } = equipment;
@@ -41,7 +45,8 @@ export function compare(hearing: Hearing): Comparison {
     fields.set(key, { invocations, shapes: shaper.shapesIn(invocations, equipment.disk) });
     comparison.limit ??= limit;
   }
-  for (const scar of rulings.scars) {
+  const isShapeless = !analysis.shapes.length && !fields.size;
+  for (const scar of isShapeless ? derivedIn(rulings) : rulings.scars) {
     const parts = fields.size ? fieldsNamedBy(scar, request.tool).flatMap((key) => fields.get(key) ?? []) : [];
     if (isOnShell(scar)) parts.push(analysis);
     const shapes = parts.flatMap((part) => shaper.coveredBy(scar, part));

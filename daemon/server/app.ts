@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import type { Log } from '../state/sidecar.js';
 import { health, type Client, type Handlers } from './handlers.js';
@@ -42,7 +43,14 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
 
 /** A shim that gives up closes its connection. */
 function clientOn(socket: Socket): Client {
-  return { isWaiting: () => !socket.readableEnded && !socket.destroyed };
+  return {
+    async isWaiting() {
+      // The close shows only at the next poll, which lies between these two.
+      await setImmediate();
+      await setImmediate();
+      return !socket.readableEnded && !socket.destroyed;
+    },
+  };
 }
 
 /** Stops listening, lets open calls finish, and gives up on clients that never complete theirs. */

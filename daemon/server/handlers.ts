@@ -81,8 +81,8 @@ export function createHandlers(
 ): Handlers {
   function connect(client: Client, waitsMs: number): Connection {
     const givesUpAt = Date.now() + Math.min(waitsMs, LONGEST_WAIT_MS);
-    const isWaiting = (): boolean => Date.now() < givesUpAt && client.isWaiting();
-    return { ...daemon, deadline: givesUpAt - MARGIN_MS, isWaiting };
+    const isWaiting = async (): Promise<boolean> => (await client.isWaiting()) && Date.now() < givesUpAt;
+    return { deadline: givesUpAt - MARGIN_MS, isWaiting, ...daemon };
   }
 
   function ask(params: Pick<Params<'command'>, 'caller' | 'session_id' | 'wait_ms'>, client: Client): Promise<Asking> {

@@ -18,6 +18,7 @@ export function createLog(file?: string): Logger {
 
 class LogFile implements DestinationStream {
   private file: number;
+  private inode = 0;
 
   constructor(private readonly path: string) {
     this.file = this.open();
@@ -27,8 +28,7 @@ class LogFile implements DestinationStream {
 
   write(line: string): void {
     try {
-      this.reopenIfGone();
-      if (fstatSync(this.file).size + Buffer.byteLength(line) > MAX_BYTES) this.rotate();
+      if (this.sizeOnceOpen() + Buffer.byteLength(line) > MAX_BYTES) this.rotate();
       writeSync(this.file, line);
     } catch {
       // A full disk costs the line.
@@ -37,14 +37,19 @@ class LogFile implements DestinationStream {
 
   private open(): number {
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    return openSync(this.path, APPEND, 0o600);
+    const file = openSync(this.path, APPEND, 0o600);
+    this.inode = fstatSync(file).ino;
+    return file;
   }
 
-  private reopenIfGone(): void {
-    if (statSync(this.path, { throwIfNoEntry: false })?.ino === fstatSync(this.file).ino) return;
+  /** Opens the path again if the file has gone from it. */
+  private sizeOnceOpen(): number {
+    const stats = statSync(this.path, { throwIfNoEntry: false });
+    if (stats?.ino === this.inode) return stats.size;
     const old = this.file;
     this.file = this.open();
     closeSync(old);
+    return fstatSync(this.file).size;
   }
 
   /** Emptied in place and not renamed, so that `tail -f` carries on. */

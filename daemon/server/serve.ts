@@ -46,8 +46,7 @@ export async function serve(logFile?: string): Promise<void> {
 
   try {
     const app = createApp(handlers, log);
-    // The first call must not wait for a worker to load.
-    await Promise.all([app.ready(), faultInExamples(workers, [])]);
+    await app.ready();
     // fastify's own listen() crashes on an inherited Unix socket.
     await listenOnSocket(app.server);
     process.title = PROCESS_TITLE;

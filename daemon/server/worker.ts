@@ -1,9 +1,10 @@
 import { Recent } from '../common/recent.js';
-import { isWithin, watchLooks } from '../engine/paths/disk.js';
-import type { HostRules, Known } from '../guards/hearing.js';
-import { TASKS, type Task } from '../guards/tasks.js';
-import { HOST_RULES } from '../hosts/rules.js';
+import { isWithin } from '../engine/paths/disk.js';
+import { supervised, type Supervisor } from '../engine/supervisor.js';
+import type { Known } from '../guards/hearing.js';
+import type { Task } from '../guards/tasks.js';
 import { postPath } from './path-board.js';
+import { perform } from './perform.js';
 
 // What runs on each worker thread.
 
@@ -33,18 +34,31 @@ export default function work({ task, input, parts, stuck }: Order): Answer {
     if (!value) return 'send the values';
     known[name] = values.set(serial, value);
   }
-  let metStuckPath = false;
-  watchLooks({
-    before(path) {
-      if (stuck.some((folder) => isWithin(path, folder))) {
-        metStuckPath = true;
-        throw new Error('this path does not answer');
-      }
-      postPath(path);
-    },
-    after: () => postPath(''),
-  });
-  const run = TASKS[task] as (input: unknown, known: unknown, hosts: HostRules[]) => unknown;
-  const output = run(input, known, HOST_RULES);
-  return metStuckPath ? {} : { output };
+  const guide = new Guide(stuck);
+  try {
+    const output = supervised(guide, () => perform(task, input, known));
+    return guide.metStuckPath ? {} : { output };
+  } catch (error) {
+    if (guide.metStuckPath) return {};
+    throw error;
+  }
+}
+
+/** Keeps this thread away from the paths at which others are stuck. */
+class Guide implements Supervisor {
+  metStuckPath = false;
+
+  constructor(private readonly stuck: string[]) {}
+
+  beforeLook(path: string): void {
+    if (this.stuck.some((folder) => isWithin(path, folder))) {
+      this.metStuckPath = true;
+      throw new Error('this path does not answer');
+    }
+    postPath(path);
+  }
+
+  afterLook(): void {
+    postPath('');
+  }
 }

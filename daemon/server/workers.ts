@@ -2,25 +2,32 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job, Output, Task, Workers } from '../guards/tasks.js';
 import type { Log } from '../state/sidecar.js';
 import { Lane } from './lane.js';
+import { MountTable } from './mounts.js';
+import { atOnce } from './shortcut.js';
 
 /** From here on, reading a text takes long enough to be felt by a call that waits behind it. */
 const LONG_TEXT = 16_000;
 const CLOSE_MS = 2000;
 
-/** Long texts have a lane of their own, so that no number of them delays a short call. */
+/** A small job is done on the spot. Long texts have a lane of their own, so that no number of them delays a short call. */
 export class WorkerPool implements Workers {
   /** The paths at which threads that were given up are still waiting. */
   private readonly stuck = new Set<string>();
+  private readonly mounts = new MountTable();
   private readonly short: Lane;
   private readonly long: Lane;
 
   constructor(log: Log) {
-    this.short = new Lane(100, { minThreads: 1, maxThreads: 8 }, this.stuck, log);
+    this.short = new Lane(100, { minThreads: this.mounts.isKnown ? 0 : 1, maxThreads: 8 }, this.stuck, log);
     this.long = new Lane(2000, { minThreads: 0, maxThreads: 4 }, this.stuck, log);
   }
 
   async run<T extends Task>(job: Job<T>): Promise<Output<T> | undefined> {
-    const lane = job.characters < LONG_TEXT ? this.short : this.long;
+    if (job.characters >= LONG_TEXT) return this.queue(job, this.long);
+    return atOnce(job, this.mounts) ?? this.queue(job, this.short);
+  }
+
+  private async queue<T extends Task>(job: Job<T>, lane: Lane): Promise<Output<T> | undefined> {
     // The deadline holds for a job that is still waiting its turn, too.
     let backstop: NodeJS.Timeout | undefined;
     const late = new Promise((resolve) => (backstop = setTimeout(resolve, job.deadline - Date.now())));

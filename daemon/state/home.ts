@@ -74,6 +74,11 @@ export interface Taught {
 
 const MAX_CARD_CHARACTERS = 2_000_000;
 
+/** With a spread, V8 would give each row a class of its own, and every look at a row would be slow. */
+function noted(scar: Scar, notes: ScarNotes): NotedScar {
+  return Object.assign({}, scar, { note: notes.scars[identityOf(scar)] ?? {} });
+}
+
 /** All that the daemon holds for one profile. Making one touches no file. */
 export class Home {
   readonly path: string;
@@ -96,8 +101,8 @@ export class Home {
   readonly lastChats = new Recent<string, string>(200);
   /** The latest turn of each chat. */
   readonly turns = new Recent<string, string>(200);
-  /** When each chat last began or ended a call that changes files, in Unix milliseconds. */
-  readonly lastWork = new Recent<string, { chat: string; at: number }>(200);
+  /** The last two chats to begin or end a call that changes files, and when, in Unix milliseconds. */
+  readonly lastWork = new Recent<string, { chat: string; at: number }>(2);
   private readonly keyWords: KeyWordsFile;
   private latest?: { view: LedgerView; notes: ScarNotes; rulings: Rulings };
   private published?: { view: LedgerView; settings: Settings };
@@ -132,7 +137,7 @@ export class Home {
     const notes = this.notes.current();
     if (this.latest?.view === view && this.latest.notes === notes) return this.latest.rulings;
     const rulings: Rulings = {
-      scars: view.scars.map((scar) => ({ ...scar, note: notes.scars[identityOf(scar)] ?? {} })),
+      scars: view.scars.map((scar) => noted(scar, notes)),
       exceptAll: notes.except_all,
       unreadable: view.problem ? { problem: view.problem, keyWords: this.lastKeyWords() } : undefined,
     };

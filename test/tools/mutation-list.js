@@ -32,5 +32,5 @@ export const MUTATIONS = {
   'the lane for long calls': lift('server/workers.js', 'LONG_TEXT', ['e2e/never-late', 'with eight long calls']),
   'the deadline': edit('server/handlers.js', /deadline: givesUpAt[^,]*/, 'deadline: givesUpAt + 60_000', SLOW),
   'a second thread': edit('server/workers.js', /maxThreads: \d+/g, 'maxThreads: 1', SLOW),
-  'the look at who still waits': edit('server/app.js', /isWaiting: \(\) => [^}]*/, 'isWaiting: () => true', GIVEN_UP),
+  'the look at who still waits': edit('server/app.js', '!socket.readableEnded && !socket.destroyed', 'true', GIVEN_UP),
 };

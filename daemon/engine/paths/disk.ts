@@ -11,6 +11,7 @@ import {
 import { dirname } from 'node:path/posix';
 import { readBytes } from '../../common/files.js';
 import { MAX_CHARACTERS } from '../limits.js';
+import { supervisor } from '../supervisor.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
 
@@ -63,35 +64,36 @@ export function child(folder: string, name: string): string {
   return folder === '/' ? `/${name}` : `${folder}/${name}`;
 }
 
-/** Told of every look at the disk. It can refuse one by throwing. */
-interface Watcher {
-  before(path: string): void;
-  after(): void;
-}
-
-let watcher: Watcher | undefined;
-
-export function watchLooks(by: Watcher): void {
-  watcher = by;
-}
-
 /** Every look at the disk goes through here. */
-function attempt<T>(path: string, look: () => T): T | undefined {
+function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
+  supervisor?.beforeLook(path, opens);
   try {
-    watcher?.before(path);
-    return look();
+    return ask();
   } catch {
     return undefined;
   } finally {
-    watcher?.after();
+    supervisor?.afterLook?.();
   }
 }
 
+/** Of the name itself. Null if it is missing, and undefined if that cannot be told. */
+export function statOf(path: string): Stats | null | undefined {
+  const seen = supervisor?.seen;
+  if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
+  const stats = look(path, false, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
+  seen?.set(path, stats);
+  return stats;
+}
+
+function opening<T>(path: string, ask: () => T): T | undefined {
+  return look(path, true, ask);
+}
+
 /** The path, then each folder that holds it. */
-export function* upFrom(path: string): Generator<string> {
-  let at = path;
-  for (; at !== dirname(at); at = dirname(at)) yield at;
-  yield at;
+export function upFrom(path: string): string[] {
+  const paths = [path];
+  for (let at = dirname(path); at !== paths.at(-1); at = dirname(at)) paths.push(at);
+  return paths;
 }
 
 function blank(path: string, kind: Entry['kind']): Entry {
@@ -112,12 +114,12 @@ export class Disk {
   private lookups = 0;
 
   exists(path: string): boolean {
-    return attempt(path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+    return this.stat(path) !== undefined;
   }
 
   /** Of the name itself, and not of what a symlink points to. */
   stat(path: string): Stats | undefined {
-    return attempt(path, () => lstatSync(path, { throwIfNoEntry: false }));
+    return statOf(path) ?? undefined;
   }
 
   /** It exists and reads as nothing, as /dev/null does. */
@@ -127,23 +129,23 @@ export class Disk {
   }
 
   children(folder: string): string[] {
-    return (attempt(folder, () => readdirSync(folder)) ?? []).map((name) => child(folder, name));
+    return (opening(folder, () => readdirSync(folder)) ?? []).map((name) => child(folder, name));
   }
 
   isFolder(path: string): boolean {
-    return attempt(path, () => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+    return opening(path, () => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
   }
 
   isWritable(path: string): boolean {
-    const look = (): boolean => {
+    const check = (): boolean => {
       accessSync(path, constants.W_OK | constants.X_OK);
       return true;
     };
-    return attempt(path, look) ?? false;
+    return opening(path, check) ?? false;
   }
 
   entry(path: string): Entry {
-    const stats = attempt(path, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
+    const stats = statOf(path);
     if (!stats) return blank(path, stats === null ? 'missing' : 'unchecked');
     const { birthtimeMs, ctimeMs, dev, size, nlink } = stats;
     return { path, kind: kindOf(stats), born: birthtimeMs, changed: ctimeMs, device: dev, size, links: nlink };
@@ -153,7 +155,7 @@ export class Disk {
   list({ path, kind, size }: Entry, allowance: Allowance): Dirent[] | undefined {
     if (kind !== 'folder' || allowance.left <= 0) return undefined;
     if (size > FOLDER_BLOCK + allowance.left * MAX_BYTES_A_NAME) return undefined;
-    const names = attempt(path, () => readdirSync(path, { withFileTypes: true }));
+    const names = opening(path, () => readdirSync(path, { withFileTypes: true }));
     allowance.left -= names?.length ?? 0;
     return allowance.left < 0 ? undefined : names;
   }
@@ -174,12 +176,12 @@ export class Disk {
 
   /** Undefined unless it is a regular file within the size. */
   text(path: string, maxBytes = 4 * MAX_CHARACTERS): string | undefined {
-    return attempt(path, () => readBytes(path, maxBytes))?.toString();
+    return opening(path, () => readBytes(path, maxBytes))?.toString();
   }
 
   /** Whether it is a file that `text` will not load. */
   isLargeFile(path: string): boolean {
-    const found = attempt(path, () => statSync(path, { throwIfNoEntry: false }));
+    const found = opening(path, () => statSync(path, { throwIfNoEntry: false }));
     return found !== undefined && found.isFile() && found.size > 4 * MAX_CHARACTERS;
   }
 
@@ -234,7 +236,7 @@ export class Disk {
   }
 
   private matches(folder: string, pattern: string): string[] {
-    const names = attempt(folder, () => readdirSync(folder)) ?? [];
+    const names = opening(folder, () => readdirSync(folder)) ?? [];
     this.lookups += names.length + 1;
     return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && matchesWildcard(pattern, name));
   }
@@ -243,8 +245,8 @@ export class Disk {
     let target = this.links.get(path);
     if (target === undefined) {
       this.lookups++;
-      const isLink = attempt(path, () => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
-      this.links.set(path, (target = (isLink && attempt(path, () => readlinkSync(path))) || null));
+      target = statOf(path)?.isSymbolicLink() ? (look(path, false, () => readlinkSync(path)) ?? null) : null;
+      this.links.set(path, target);
     }
     return target;
   }

@@ -7,13 +7,13 @@ export class PathIndex<T> {
 
   add(path: string, item: T): void {
     file(this.at, fold(path), item);
-    for (const parent of [...upFrom(fold(path))].slice(1)) file(this.under, parent, item);
+    for (const parent of upFrom(fold(path)).slice(1)) file(this.under, parent, item);
   }
 
   /** What is filed at a path, inside it, or at a folder that holds it. */
   near(path: string): T[] {
     const key = fold(path);
-    const holding = [...upFrom(key)].flatMap((folder) => this.at.get(folder) ?? []);
+    const holding = upFrom(key).flatMap((folder) => this.at.get(folder) ?? []);
     return holding.concat(this.under.get(key) ?? []);
   }
 }

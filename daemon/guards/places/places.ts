@@ -1,10 +1,11 @@
 import type { ChatChanges } from '../../../proto/notes.js';
+import { onceEach } from '../../common/memo.js';
 import { isWithin } from '../../engine/paths/disk.js';
 import type { Loss } from '../../engine/paths/losses.js';
 import { PathIndex } from '../../engine/paths/path-index.js';
 import { textOf } from '../../engine/request.js';
 import { isKnown } from '../../engine/unknown.js';
-import type { NotedScar } from '../../state/home.js';
+import type { NotedScar, Rulings } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
 import { askIfSeen, causeOf, type ScarFinding } from '../finding.js';
@@ -30,17 +31,18 @@ export interface PlaceReport {
   lost: ChatChanges['lost'];
 }
 
+const lastingIn = onceEach(({ scars }: Rulings): Place[] =>
+  scars.flatMap((scar) => (scar.note.places ?? []).map((path) => ({ path, scar, forChat: false }))),
+);
+
 function placesIn({ rulings, chat }: Hearing): Place[] {
-  const lasting = rulings.scars.flatMap((scar) =>
-    (scar.note.places ?? []).map((path) => ({ path, scar, forChat: false })),
-  );
   const rows = Object.values(chat.places);
   const byIdentity = new Map(rows.length ? rulings.scars.map((scar) => [identityOf(scar), scar]) : []);
   const forChat = rows.flatMap(({ path, scar: identity }) => {
     const scar = byIdentity.get(identity);
     return scar ? [{ path, scar, forChat: true }] : [];
   });
-  return [...lasting, ...forChat];
+  return [...lastingIn(rulings), ...forChat];
 }
 
 /** The losses that come near each place. */

@@ -41,7 +41,7 @@ export class Caches {
       this.workingFolders.some((working) => isWithin(dirname(folder), working));
     // A project that lies inside a cache, as some tools' checkouts do, is still a project.
     const holdsWork = (folder: string): boolean => this.workingFolders.some((working) => isWithin(working, folder));
-    return [...upFrom(path)].find((folder) => isBelow(folder) && !holdsWork(folder) && this.isProven(folder));
+    return upFrom(path).find((folder) => isBelow(folder) && !holdsWork(folder) && this.isProven(folder));
   }
 
   isTagged(folder: string): boolean {

@@ -112,7 +112,7 @@ class Aftermath {
 
   /** On a kernel that gives no birth times, Node repeats the change time. Then no folder shows two different times. */
   private hasBirthTimes({ path }: Entry): boolean {
-    return [...upFrom(path)].some((each) => {
+    return upFrom(path).some((each) => {
       const { born, changed } = this.disk.entry(each);
       return born !== changed;
     });

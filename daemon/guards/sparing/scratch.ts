@@ -53,7 +53,7 @@ export class Scratch {
 
   /** The nearest thing that the chat made at or above a path. */
   rootOf(path: string): string | undefined {
-    return [...upFrom(path)].find((each) => Object.hasOwn(this.chat.made, each));
+    return upFrom(path).find((each) => Object.hasOwn(this.chat.made, each));
   }
 
   isHandedOver(root: string): boolean {
@@ -93,7 +93,7 @@ export class Scratch {
   private madeAround(path: string): Made | Doubt {
     const root = this.rootOf(path);
     const made = root === undefined ? undefined : this.chat.made[root];
-    const above = [...upFrom(path)].filter((each) => isWithin(each, root ?? '/'));
+    const above = upFrom(path).filter((each) => isWithin(each, root ?? '/'));
     const marked = above.map((each) => this.chat.unfit[each]?.why).find(Boolean);
     if (root === undefined || !made) return Object.keys(this.chat.losses).length ? 'theirsOrCopy' : 'theirs';
     if (marked) return marked;

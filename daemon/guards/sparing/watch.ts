@@ -84,7 +84,7 @@ export function watchOver(hearing: Hearing): Watching {
 
   const look = new Look(hearing, belongings, isOpaque && !plan.conducts.has('restores'));
   const intact = isLost ? [] : look.intactScratch(amendments);
-  const watch = { ...look.surroundings(intact), at, intact, loses: doomed?.length !== 0, doomed: doomed ?? [] };
+  const watch = { at, intact, loses: doomed?.length !== 0, doomed: doomed ?? [], ...look.surroundings(intact) };
   return { watch, notesIfRun: changes };
 }
 

@@ -24,7 +24,6 @@ export async function askingOf(connection: Connection, caller: Caller, sessionId
   const userHome = caller.user_home ?? homedir();
   const fromProgram = session.platform === PROGRAM_SURFACE;
   return {
-    ...connection,
     host: hermesOf(caller),
     settings,
     home: sidecar.home(caller.home ? resolve(caller.home) : sidecar.finder.defaultHome(), settings),
@@ -36,6 +35,7 @@ export async function askingOf(connection: Connection, caller: Caller, sessionId
     userHome,
     cwd: resolve(caller.cwd ?? userHome),
     utcOffset: caller.utc_offset,
+    ...connection,
   };
 }
 

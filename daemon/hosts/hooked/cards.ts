@@ -47,7 +47,11 @@ async function watch(chat: HookedChat, delivery: Delivery): Promise<void> {
   try {
     while (age() < CARD_LASTS_MS) {
       await sleep(Math.min(LOOK_EVERY_MS.atFirst + age() / 100, LOOK_EVERY_MS.atMost), undefined, { ref: false });
-      const connection = { ...delivery.connection, deadline: Date.now() + LEARNING_MS, isWaiting: () => true };
+      const connection = {
+        ...delivery.connection,
+        deadline: Date.now() + LEARNING_MS,
+        isWaiting: () => Promise.resolve(true),
+      };
       await readAnswers(await askingOf({ ...delivery, connection }), chat);
     }
   } finally {

@@ -35,7 +35,7 @@ export async function answerEvent(delivery: Delivery): Promise<object> {
   if (chat.transcripts) await Promise.race([readAnswers(asking, chat), sleep(READING_MS, undefined, { ref: false })]);
 
   const decision = (await act(asking, chat, delivery)) ?? ALLOW;
-  const isSeen = event.showsNotice && !event.unattended && event.session !== DOCTORS_CHAT && asking.isWaiting();
+  const isSeen = event.showsNotice && !event.unattended && event.session !== DOCTORS_CHAT && (await asking.isWaiting());
   const waiting = isSeen ? takeNotices(asking, event.happening.kind === 'start') : [];
   const notice = [...waiting, decision.notice ?? ''].join('\n').trim();
   return adapter.reply(event, { ...decision, notice: notice || undefined });

@@ -1,0 +1,71 @@
+import { existsSync, openSync, readSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isWithin } from '../engine/paths/disk.js';
+
+/** Only Linux has one. Reading it touches none of the mounts. */
+const TABLE = '/proc/self/mountinfo';
+/** To read a longer one for each call would cost more than a worker does. */
+const MAX_TABLE_BYTES = 64_000;
+const IN_MEMORY = ['tmpfs', 'devtmpfs'];
+
+interface Mount {
+  point: string;
+  /** The disk that it is on. Subvolumes and bind mounts of one disk share this. */
+  device: string;
+  type: string;
+}
+
+export function mountsIn(table: string): Mount[] {
+  const unescaped = (name: string): string =>
+    name.replace(/\\([0-7]{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)));
+  return table
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => {
+      const fields = line.split(' ');
+      const [, , device = '', , point = ''] = fields;
+      return { point: unescaped(point), device, type: fields[fields.indexOf('-') + 1] ?? '' };
+    });
+}
+
+/**
+ * Where the mounts begin that may keep a thread waiting. The main thread depends on the disks of `/` and of the user's
+ * home in any case, so it loses nothing by looking there.
+ */
+export function foreignPoints(mounts: Mount[], home: string): Set<string> {
+  const holding = mounts.filter(({ point }) => isWithin(home, point));
+  const own = holding.filter(({ type }) => type !== 'autofs').map(({ device }) => device);
+  const foreign = mounts.filter(({ device, type }) => !own.includes(device) && !IN_MEMORY.includes(type));
+  return new Set(foreign.filter((mount) => !holding.includes(mount)).map(({ point }) => point));
+}
+
+export class MountTable {
+  private readonly file = existsSync(TABLE) ? openSync(TABLE, 'r') : undefined;
+  private readonly buffer = Buffer.allocUnsafe(MAX_TABLE_BYTES);
+  private readonly home = existsSync(homedir()) ? realpathSync(homedir()) : '/';
+  private latest = { text: '', points: new Set<string>() };
+
+  get isKnown(): boolean {
+    return this.file !== undefined;
+  }
+
+  /** Read afresh, since a mount can be dead from its first moment. Undefined if there is no telling. */
+  foreignPoints(): Set<string> | undefined {
+    const text = this.read();
+    if (text === undefined) return undefined;
+    if (text !== this.latest.text) this.latest = { text, points: foreignPoints(mountsIn(text), this.home) };
+    return this.latest.points;
+  }
+
+  /** Opening the file costs more than reading it, so it stays open. It gives a page at a time. */
+  private read(): string | undefined {
+    const { file, buffer } = this;
+    if (file === undefined) return undefined;
+    for (let size = 0; size < buffer.length;) {
+      const added = readSync(file, buffer, size, buffer.length - size, size);
+      if (!added) return buffer.toString('utf8', 0, size);
+      size += added;
+    }
+    return undefined;
+  }
+}

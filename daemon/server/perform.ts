@@ -1,0 +1,9 @@
+import type { HostRules } from '../guards/hearing.js';
+import { TASKS, type Task } from '../guards/tasks.js';
+import { HOST_RULES } from '../hosts/rules.js';
+
+/** Does a task on this thread. */
+export function perform(task: Task, input: unknown, known: unknown): unknown {
+  const run = TASKS[task] as (input: unknown, known: unknown, hosts: HostRules[]) => unknown;
+  return run(input, known, HOST_RULES);
+}

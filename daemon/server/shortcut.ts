@@ -1,0 +1,91 @@
+// Handing a job to a worker costs more than most jobs do. So the main thread starts each short one itself, and drops it
+// before any step that could keep other calls waiting. A task changes nothing, so a worker can then start it again.
+
+import { readlinkSync } from 'node:fs';
+import { basename, dirname } from 'node:path/posix';
+import { child, statOf } from '../engine/paths/disk.js';
+import { supervised, type Supervisor } from '../engine/supervisor.js';
+import type { Job, Output, Task } from '../guards/tasks.js';
+import type { MountTable } from './mounts.js';
+import { perform } from './perform.js';
+
+/** Each of these is worth some ten milliseconds. */
+const MAX_WORK = 200_000;
+const MAX_LOOKS = 1000;
+const MAX_OPENED_BYTES = 256_000;
+
+/** Undefined if the job needs a worker. */
+export function atOnce<T extends Task>({ task, input, known }: Job<T>, mounts: MountTable): Output<T> | undefined {
+  // Nothing can interrupt a slow pattern of the person's own.
+  if (!known || known.settings.families.length) return undefined;
+  const leash = new Leash(mounts);
+  try {
+    const output = supervised(leash, () => perform(task, input, known)) as Output<T>;
+    return leash.isPulled ? undefined : output;
+  } catch (error) {
+    if (leash.isPulled) return undefined;
+    throw error;
+  }
+}
+
+/** Where a path leads. */
+interface Reached {
+  real: string;
+  size: number;
+}
+
+class Leash implements Supervisor {
+  /** The readers go on after an error, so the throw alone does not show this. */
+  isPulled = false;
+  readonly seen = new Map<string, unknown>();
+  private work = 0;
+  private looks = 0;
+  private foreign?: Set<string>;
+  private readonly reached = new Map<string, Reached>([['/', { real: '/', size: 0 }]]);
+
+  constructor(private readonly mounts: MountTable) {}
+
+  beforeWork(amount: number): void {
+    this.work += amount;
+    this.pullIf(this.work > MAX_WORK);
+  }
+
+  beforeLook(path: string, opens: boolean): void {
+    this.pullIf(!path.startsWith('/'));
+    if (opens || path.endsWith('/')) this.pullIf(this.reach(path).size > MAX_OPENED_BYTES);
+    else this.stepTo(path);
+  }
+
+  /** Goes the kernel's way to a path, a name at a time, so that it never sets foot on another mount. */
+  private reach(path: string): Reached {
+    const known = this.reached.get(path);
+    if (known) return known;
+    const real = this.stepTo(path);
+    const stats = statOf(real);
+    const reached = stats?.isSymbolicLink() ? this.reach(targetOf(real)) : { real, size: stats?.size ?? 0 };
+    this.reached.set(path, reached);
+    return reached;
+  }
+
+  /** The real path of the last name, which is not followed. A loop of links ends at the count of looks. */
+  private stepTo(path: string): string {
+    this.pullIf(++this.looks > MAX_LOOKS);
+    const folder = this.reach(dirname(path)).real;
+    const name = basename(path);
+    if (name === '..') return dirname(folder);
+    const real = name === '.' || name === '' ? folder : child(folder, name);
+    this.foreign ??= this.mounts.foreignPoints();
+    this.pullIf(this.foreign?.has(real) ?? true);
+    return real;
+  }
+
+  private pullIf(isTooFar: boolean): void {
+    this.isPulled ||= isTooFar;
+    if (this.isPulled) throw new Error('this job needs a worker');
+  }
+}
+
+function targetOf(link: string): string {
+  const target = readlinkSync(link);
+  return target.startsWith('/') ? target : `${dirname(link)}/${target}`;
+}
