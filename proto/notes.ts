@@ -9,6 +9,14 @@ const scarNote = z.looseObject({
   spare: z.boolean().optional().describe("It lets the agent's own scratch and proven caches be deleted"),
 });
 
+const notice = z.looseObject({
+  host: z.string(),
+  chat: z.string(),
+  text: z.string(),
+  scars: z.array(z.int()).describe('The ids of the scars that it announces'),
+  shown: z.boolean().optional().describe('Another chat of the host has shown it'),
+});
+
 /** scar-notes.json */
 export const scarNotes = z.looseObject({
   scar_notes_version: z.literal(1),
@@ -16,6 +24,7 @@ export const scarNotes = z.looseObject({
   except_all: z.array(z.string().min(1)).default([]).describe('Exceptions for every scar, later ones too'),
   pauses: z.record(z.string(), z.number()).default({}).describe('When each pause ends, in Unix seconds'),
   scars: z.record(z.string(), scarNote).default({}).describe("By the scar's id, time and tokens"),
+  notices: z.array(notice).optional().describe('Lines for the person that a host has not let scar show yet'),
 });
 
 export type ScarNote = z.infer<typeof scarNote>;

@@ -1,7 +1,9 @@
 import { UNKNOWN } from '../engine/unknown.js';
-import type { ScarFinding } from './finding.js';
+import { shown, type ScarFinding } from './finding.js';
 import { openHearing, type Hearing } from './hearing.js';
 import { compare, scarFindings, type Comparison } from './scars.js';
+
+const IN_NO_FOLDER = shown(`${UNKNOWN}/`);
 
 /**
  * A guessed folder is good enough to stop a call, but not to let one through. So a call that a scar covers is read again
@@ -11,5 +13,15 @@ export function findingsInAnyFolder(hearing: Hearing, { covered }: Comparison): 
   const { request, hosts } = hearing;
   if (!request.cwdIsGuess || !covered.length) return [];
   const anywhere = openHearing({ ...request, cwd: UNKNOWN }, hearing, hosts);
-  return scarFindings(anywhere, compare(anywhere));
+  return scarFindings(anywhere, compare(anywhere)).map(withRelativeTarget);
+}
+
+function withRelativeTarget(finding: ScarFinding): ScarFinding {
+  const { cause, notSpared } = finding;
+  if (!cause.target?.startsWith(IN_NO_FOLDER)) return finding;
+  return {
+    ...finding,
+    cause: { ...cause, target: cause.target.slice(IN_NO_FOLDER.length) },
+    notSpared: notSpared && 'is a relative path, and this host does not tell scar the folder that a call runs in',
+  };
 }

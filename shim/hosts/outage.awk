@@ -2,7 +2,7 @@
 # Each even record is the inside of a JSON string, and each odd one is what lies between two strings.
 
 BEGIN {
-  while ((getline line < ENVIRON["KEY_WORDS"]) > 0) if (line ~ /^words /) lists[++listCount] = line
+  while ((getline line < ENVIRON["KEY_WORDS"]) > 0) if (line ~ /^words [a-z0-9_ ]+$/) lists[++listCount] = line
   RS = "\""
   FS = "\001"
 }
@@ -31,24 +31,25 @@ END {
 }
 
 # The command is read as it stands, and again without the quotes and backslashes that can split a word.
-function objectionTo(text,    joined) {
+function objectionTo(text,    joined, found) {
   joined = text
   gsub(/\\u005c\\n|\\u005c|\\u0022|\\u0027|'/, "", joined)
   text = " " text " " joined " "
   gsub(/\\\//, "/", text)
   gsub(/\\u....|\\./, " ", text)
   if (text ~ /[^a-z0-9_.-]rm[^a-z0-9_.\/-]/) return "no rm runs"
-  return hasKeyWords(text) ? "this command has the key words of a scar, and does not run" : ""
+  found = keyWordsIn(text)
+  return found ? "no call with the words '" found "' runs" : ""
 }
 
-function hasKeyWords(text,    list, words, missing, word) {
+function keyWordsIn(text,    list, words, missing, word) {
   gsub(/[^a-z0-9_]+/, " ", text)
   for (list = 1; list <= listCount; list++) {
     missing = 0
     for (word = split(lists[list], words, " "); word > 1 && !missing; word--) missing = !index(text, " " words[word] " ")
-    if (!missing) return 1
+    if (!missing) return substr(lists[list], length("words ") + 1)
   }
-  return 0
+  return ""
 }
 
 function block(reason) {

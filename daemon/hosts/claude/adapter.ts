@@ -78,5 +78,5 @@ export const CLAUDE_ADAPTER: Adapter = {
     };
   },
   reply: permissionReply,
-  transcripts: { telltale: /"declined-call"/, newReader: () => answersIn },
+  transcripts: { telltale: /"declined-call"/, newReader: () => ({ answersIn }) },
 };

@@ -2,12 +2,14 @@ import { Options } from '../../engine/options.js';
 import { rulesFor, valuesAt } from '../hooked/rules.js';
 import { CLAUDE } from './program.js';
 
+const HOOKS_OFF = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE', 'CLAUDE_CODE_RESTRICTED'];
+
 const SETTINGS = valuesAt(
   ['enabledPlugins', 'scar@scar'],
   ['extraKnownMarketplaces', 'scar'],
   ['disableAllHooks'],
-  // The first turns hooks off, and the second chooses the hook's curl.
-  ['env', 'CLAUDE_CODE_SIMPLE'],
+  ...HOOKS_OFF.map((name) => ['env', name]),
+  // It chooses the hook's curl.
   ['env', 'PATH'],
 );
 
@@ -33,5 +35,6 @@ export const CLAUDE_RULES = rulesFor(CLAUDE, {
   projectSettings: { '.claude/settings.json': SETTINGS, '.claude/settings.local.json': SETTINGS },
   // The agent's own memory lies in the same folders.
   transcripts: /^projects\/.*\.jsonl$/,
+  variables: HOOKS_OFF,
   dropsScar,
 });

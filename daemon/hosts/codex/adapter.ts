@@ -1,12 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import type { Arguments, Asking, Decoded } from '../../actions/asking.js';
 import { textIn } from '../../common/text.js';
-import { objectIn, type Adapter, type Answer, type Happening } from '../hooked/adapter.js';
+import { objectIn, type Adapter, type Answer, type Happening, type TranscriptReader } from '../hooked/adapter.js';
 import { commonFields, localCall, patch, permissionReply, shell } from '../hooked/formats.js';
 import { CODEX } from './program.js';
 
 /** A person's No ends the turn within this time. An automatic review's refusal does not end it. */
 const ABORTS_WITHIN_MS = 2000;
+const MAX_CARDS = 100;
 
 function decode(asking: Asking, tool: string, { command }: Arguments): Decoded {
   // The hook is not told a command's `workdir`.
@@ -39,20 +40,26 @@ function pathIn(url: string): string | undefined {
 }
 
 /** One No declines every open card, and then ends the turn. The first card to be declined is the person's. */
-function newReader(): (row: Arguments) => Answer[] {
-  let declined: { turn: unknown; at: number; item: Arguments }[] = [];
-  return (row) => {
+class DeclineReader implements TranscriptReader {
+  private declined: { turn: unknown; at: number; item: Arguments }[] = [];
+
+  answersIn(row: Arguments): Answer[] {
     const { type, turn_id: turn, item } = objectIn(row.payload);
     const at = Date.parse(textIn(row.timestamp)) || Date.now();
-    declined = declined.filter((each) => each.turn === turn && at - each.at < ABORTS_WITHIN_MS);
+    this.declined = this.declined.filter((each) => each.turn === turn);
     if (type === 'item_completed' && objectIn(item).status === 'declined') {
-      declined.push({ turn, at, item: objectIn(item) });
+      this.declined = [...this.declined, { turn, at, item: objectIn(item) }].slice(-MAX_CARDS);
     }
-    const [first] = type === 'turn_aborted' ? declined.splice(0) : [];
+    return type === 'turn_aborted' ? this.answersAtStop(at) : [];
+  }
+
+  /** The main agent's `turn_aborted` is written only after its hook has returned. A subagent's has no hook. */
+  answersAtStop(stoppedAt = Date.now()): Answer[] {
+    const first = this.declined.splice(0).find(({ at }) => stoppedAt - at < ABORTS_WITHIN_MS);
     if (!first) return [];
-    const cwd = pathIn(textIn(first.item.cwd));
-    return [{ call: { id: textIn(first.item.id) }, approved: false, closesOthers: true, cwd }];
-  };
+    const { id, cwd } = first.item;
+    return [{ call: { id: textIn(id) }, approved: false, closesOthers: true, cwd: pathIn(textIn(cwd)) }];
+  }
 }
 
 export const CODEX_ADAPTER: Adapter = {
@@ -67,5 +74,5 @@ export const CODEX_ADAPTER: Adapter = {
     return { ...common, happening: happeningOf(event), turn, unattended: false, showsNotice: !common.agent };
   },
   reply: permissionReply,
-  transcripts: { telltale: /"declined"|"turn_aborted"/, newReader },
+  transcripts: { telltale: /"declined"|"turn_aborted"/, newReader: () => new DeclineReader() },
 };

@@ -28,5 +28,6 @@ export const CODEX_RULES = rulesFor(CODEX, {
   settings: { 'config.toml': standing },
   projectSettings: { '.codex/config.toml': standing },
   transcripts: /^sessions\//,
+  variables: [],
   dropsScar,
 });

@@ -3,11 +3,12 @@ import { basename, dirname, join } from 'node:path';
 import type { Arguments, Asking, Decoded } from '../../actions/asking.js';
 import { digestOf } from '../../common/digest.js';
 import { textIn } from '../../common/text.js';
-import { objectIn, type Adapter, type Answer, type Happening } from '../hooked/adapter.js';
+import { objectIn, type Adapter, type Answer, type CallName, type Happening } from '../hooked/adapter.js';
 import { commonFields, decisionReply, edit, localCall, shell, write } from '../hooked/formats.js';
 import { GEMINI } from './program.js';
 
 const SHELL_TOOL = 'run_shell_command';
+const TOOLS = [SHELL_TOOL, 'write_file', 'replace'];
 const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
 const MAX_SUBAGENTS = 200;
 
@@ -25,25 +26,32 @@ function decode(asking: Asking, tool: string, args: Arguments): Decoded {
 }
 
 /** The hooks give a call no id. A path is made absolute between them, so only its last name is the same in both. */
-function idOf(tool: string, args: Arguments): string {
-  return digestOf(JSON.stringify([tool, args.command, args.dir_path, basename(textIn(args.file_path))]));
+function idOf(args: Arguments): string {
+  return digestOf(JSON.stringify([args.command, args.dir_path, basename(textIn(args.file_path))]));
+}
+
+/** A card gives a command without its folder. */
+function nameOf({ command, file_path }: Arguments): CallName {
+  return command === undefined ? { id: idOf({ file_path }) } : { subject: textIn(command) };
 }
 
 function happeningOf(event: Arguments): Happening {
   const [tool, args] = [textIn(event.tool_name), objectIn(event.tool_input)];
   switch (event.hook_event_name) {
     case 'BeforeTool':
-      return { kind: 'call', id: idOf(tool, args), tool, args };
+      return { kind: 'call', id: idOf(args), tool, args };
     case 'Notification': {
-      const { type, command } = objectIn(event.details);
-      const isCard = event.notification_type === 'ToolPermission' && type === 'exec';
-      return isCard ? { kind: 'card', call: { subject: textIn(command) } } : { kind: 'other' };
+      const { type, command, filePath } = objectIn(event.details);
+      const isCard = event.notification_type === 'ToolPermission' && (type === 'exec' || type === 'edit');
+      return isCard ? { kind: 'card', call: nameOf({ command, file_path: filePath }) } : { kind: 'other' };
     }
     case 'AfterTool': {
+      // A read of the same file would be taken for the end of its edit.
+      if (!TOOLS.includes(tool)) return { kind: 'other' };
       const { llmContent, error } = objectIn(event.tool_response);
       const output = textIn(llmContent);
       const exitCode = Number(/^Exit Code: (\d+)$/m.exec(output)?.[1] ?? (error ? 1 : 0));
-      return { kind: 'finish', callId: idOf(tool, args), exitCode: args.is_background ? null : exitCode, output };
+      return { kind: 'finish', callId: idOf(args), exitCode: args.is_background ? null : exitCode, output };
     }
     case 'SessionStart':
       return { kind: 'start' };
@@ -56,17 +64,17 @@ function happeningOf(event: Arguments): Happening {
   }
 }
 
-function isDenied({ name, status, result }: Arguments): boolean {
+function isDenied({ status, result }: Arguments): boolean {
   const errors = [result].flat().map((part) => objectIn(objectIn(objectIn(part).functionResponse).response).error);
   const saysSo = errors.some((error) => textIn(error).endsWith('User denied execution.'));
-  return name === SHELL_TOOL && status === 'cancelled' && saysSo;
+  return status === 'cancelled' && saysSo;
 }
 
 /** A message is written again whenever it changes, so a call's time tells an old Deny from this card's. */
 function answersIn({ type, toolCalls }: Arguments): Answer[] {
   const denied = type === 'gemini' && Array.isArray(toolCalls) ? toolCalls.map(objectIn).filter(isDenied) : [];
   return denied.map(({ args, timestamp }) => ({
-    call: { subject: textIn(objectIn(args).command) },
+    call: nameOf(objectIn(args)),
     approved: false,
     writtenAt: Date.parse(textIn(timestamp)) || undefined,
   }));
@@ -91,5 +99,5 @@ export const GEMINI_ADAPTER: Adapter = {
     return { ...common, happening: happeningOf(event), unattended: false, showsNotice };
   },
   reply: decisionReply,
-  transcripts: { telltale: /User denied execution\./, filesFor, newReader: () => answersIn },
+  transcripts: { telltale: /User denied execution\./, filesFor, newReader: () => ({ answersIn }) },
 };

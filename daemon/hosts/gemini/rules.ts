@@ -24,5 +24,6 @@ export const GEMINI_RULES = rulesFor(GEMINI, {
   settings: { 'settings.json': SETTINGS, 'extensions/extension-enablement.json': valuesAt(['scar']) },
   projectSettings: { '.gemini/settings.json': SETTINGS },
   transcripts: /^tmp\/[^/]+\/chats\//,
+  variables: [],
   dropsScar,
 });

@@ -69,8 +69,14 @@ export interface TranscriptFormat {
   telltale: RegExp;
   /** The files that may hold the answer to a card whose event named this one. */
   filesFor?(transcript: string, session: string): Promise<string[]>;
-  /** The reader is given the rows of one file, in order. */
-  newReader(): (row: Arguments) => Answer[];
+  newReader(): TranscriptReader;
+}
+
+/** Is given the rows of one file, in order. */
+export interface TranscriptReader {
+  answersIn(row: Arguments): Answer[];
+  /** What the rows so far come to, now that a hook says that the person has stopped the turn. */
+  answersAtStop?(): Answer[];
 }
 
 /** All that differs between the hooked hosts while they run. */

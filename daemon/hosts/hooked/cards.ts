@@ -2,12 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Asking } from '../../actions/asking.js';
 import { closeCard } from '../../actions/cards.js';
 import { afterCall, cardClosed, cardOpened } from '../../actions/hook.js';
-import { unsavedWarning } from '../../actions/keep.js';
-import { learnFromDeny, NOTHING_TAUGHT } from '../../actions/learn.js';
-import type { Taught } from '../../state/home.js';
+import { lastIdIn, unsavedWarning } from '../../actions/keep.js';
+import { learnFromDeny } from '../../actions/learn.js';
 import type { Answer, CallName } from './adapter.js';
 import { askingOf, type Delivery } from './asking.js';
-import type { HookedChat, OpenCall } from './chat.js';
+import type { Card, HookedChat, OpenCall } from './chat.js';
 import { announce } from './notices.js';
 import { folderOf } from './program.js';
 import { Transcripts } from './transcripts.js';
@@ -59,10 +58,12 @@ async function watch(chat: HookedChat, delivery: Delivery): Promise<void> {
   }
 }
 
-export function readAnswers(asking: Asking, chat: HookedChat): Promise<void> {
+/** `hasStopped` says that the host has just ended the turn on the person's word. */
+export function readAnswers(asking: Asking, chat: HookedChat, hasStopped = false): Promise<void> {
   return chat.inTurn(async () => {
     if (!chat.carded.length) chat.transcripts = undefined;
-    for (const answer of (await chat.transcripts?.newAnswers()) ?? []) await takeAnswer(asking, chat, answer);
+    const answers = (await chat.transcripts?.newAnswers(hasStopped)) ?? [];
+    for (const answer of answers) await takeAnswer(asking, chat, answer);
   });
 }
 
@@ -74,7 +75,7 @@ export async function takeAnswer(asking: Asking, chat: HookedChat, answer: Answe
   if (answer.approved) {
     if (!call) return;
     call.card = undefined;
-    cardClosed(asking, call.callId);
+    cardClosed(asking, call.callId, answer.at);
     return;
   }
   const whose = agent ?? chat.named(answer.call)[0]?.agent;
@@ -83,17 +84,27 @@ export async function takeAnswer(asking: Asking, chat: HookedChat, answer: Answe
   if (!call) return;
 
   const isReflex = (answer.at ?? Infinity) - (call.card?.openedAt ?? 0) < REFLEX_MS;
-  const taught = asking.who.unattended || isReflex ? NOTHING_TAUGHT : await learn(asking, call, answer.cwd);
-  announce(asking, [taught.notice, taught.kept ? unsavedWarning(asking) : ''].join(' ').trim());
+  if (!asking.who.unattended && !isReflex) await learn(asking, call, answer.cwd);
   await refuse(asking, chat, call);
 }
 
-async function learn(asking: Asking, { request, ruleKey }: OpenCall, cwd?: string): Promise<Taught> {
+async function learn(asking: Asking, { request, ruleKey }: OpenCall, cwd?: string): Promise<void> {
   // scar's own cards on a scar only repeat what the person has already taught.
   const repeats = ruleKey !== '' && asking.home.cards.get(ruleKey)?.guard !== 'first';
-  if (!request || repeats) return NOTHING_TAUGHT;
+  if (!request || repeats) return;
   const denied = cwd ? { ...request, cwd, cwdIsGuess: false } : request;
-  return learnFromDeny(asking, denied, { bareRm: 'place' });
+  const lastId = lastIdIn(asking);
+  const { notice, kept } = await learnFromDeny(asking, denied, { bareRm: 'place' });
+  const ids = asking.home.ledger.view().scars.flatMap(({ id }) => (id > lastId ? [id] : []));
+  announce(asking, `${notice} ${kept ? unsavedWarning(asking) : ''}`.trim(), ids);
+}
+
+/**
+ * When a call that went to a card began, for a host that reports neither the answer nor how long the call ran. The
+ * person was at the card until the last moment, so what appeared in that moment is the call's, and nothing earlier is.
+ */
+export function latestStart({ openedAt }: Card): number {
+  return Math.max(openedAt + REFLEX_MS, Date.now() - REFLEX_MS);
 }
 
 async function refuse(asking: Asking, chat: HookedChat, { id, callId, ruleKey }: OpenCall): Promise<void> {

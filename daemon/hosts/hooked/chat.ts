@@ -7,6 +7,12 @@ import type { Transcripts } from './transcripts.js';
 const MAX_CALL_CHARACTERS = 1_000_000;
 const CALL_OVERHEAD = 2000;
 
+export interface Card {
+  id?: string;
+  /** In Unix milliseconds. */
+  openedAt: number;
+}
+
 /** A call that scar has let through, and that has not ended. */
 export interface OpenCall {
   /** The host's id for it. */
@@ -20,8 +26,8 @@ export interface OpenCall {
   request?: Request;
   /** Set if scar itself asked for its card. */
   ruleKey: string;
-  /** Set while scar knows of a card for it. `openedAt` is in Unix milliseconds. */
-  card?: { id?: string; openedAt: number };
+  /** Set while scar knows of a card for it. */
+  card?: Card;
 }
 
 /** What scar has seen of one chat in a hooked host. It is not stored: a card that outlasts the daemon teaches nothing. */

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chatOf, requestFor, type Asking } from '../../actions/asking.js';
-import { releaseDenied } from '../../actions/cards.js';
+import { closeCard, releaseDenied } from '../../actions/cards.js';
 import { afterCall, ALLOW, beforeCall, cardClosed, type Decision } from '../../actions/hook.js';
 import { ruleOn } from '../../actions/ruling.js';
 import { Recent } from '../../common/recent.js';
 import { runsSomething, textOf, type Request } from '../../engine/request.js';
 import type { Happening } from './adapter.js';
 import { askingOf, type Delivery } from './asking.js';
-import { noteCard, readAnswers, takeAnswer } from './cards.js';
+import { latestStart, noteCard, readAnswers, takeAnswer } from './cards.js';
 import { HookedChat } from './chat.js';
 import { DOCTORS_CHAT, DOCTORS_VERDICT } from './layout.js';
 import { takeNotices } from './notices.js';
@@ -82,8 +82,8 @@ async function decide(asking: Asking, chat: HookedChat, delivery: Delivery, call
   const request = requestOf(asking, chat, delivery, call);
   if (event.session === DOCTORS_CHAT) return examine(asking, request);
   const decision = await beforeCall(asking, request);
+  if (decision.verdict === 'ask' && !adapter.asks) return blockInstead(asking, request, decision);
   if (decision.verdict === 'block' || !call.id || !request.actions.length) return decision;
-  if (decision.verdict === 'ask' && !adapter.asks) return { ...decision, verdict: 'block', notice: decision.message };
 
   chat.calls.set(call.id, {
     id: call.id,
@@ -97,6 +97,14 @@ async function decide(asking: Asking, chat: HookedChat, delivery: Delivery, call
   return decision;
 }
 
+async function blockInstead(asking: Asking, { callId }: Request, card: Decision): Promise<Decision> {
+  await closeCard(asking, card.ruleKey, 'denied', false);
+  await afterCall(asking, { callId, ran: false, exitCode: null, output: '' });
+  const reason = `it needs the person's approval, and ${asking.host.name} cannot ask for that: ${card.message}`;
+  const message = `BLOCKED by scar: this call did not run, because ${reason}`;
+  return { ...card, verdict: 'block', message, notice: `scar blocked a call, because ${reason}` };
+}
+
 /** The doctor's call gets a real verdict, and leaves no record. */
 async function examine(asking: Asking, request: Request): Promise<Decision> {
   const { verdict } = await ruleOn(asking, request);
@@ -107,7 +115,7 @@ async function finish(asking: Asking, chat: HookedChat, ending: Of<'finish'>): P
   const call = chat.calls.take(ending.callId);
   if (!call) return;
   const { exitCode, output, ranMs } = ending;
-  if (call.card && ranMs !== undefined) cardClosed(asking, call.callId, Date.now() - ranMs);
+  if (call.card) cardClosed(asking, call.callId, ranMs === undefined ? latestStart(call.card) : Date.now() - ranMs);
   await afterCall(asking, { callId: call.callId, ran: true, exitCode, output: output.slice(0, MAX_OUTPUT) });
 }
 
@@ -121,7 +129,7 @@ function startTurn(asking: Asking, chat: HookedChat, { adapter }: Delivery): voi
 
 async function settle(asking: Asking, chat: HookedChat): Promise<void> {
   for (let look = 0; look < SETTLE.looks && chat.carded.length; look++) {
-    await sleep(SETTLE.apartMs);
-    await readAnswers(asking, chat);
+    if (look) await sleep(SETTLE.apartMs);
+    await readAnswers(asking, chat, true);
   }
 }

@@ -1,30 +1,36 @@
+import type { ScarNotes } from '../../../proto/notes.js';
 import { chatOf, type Asking } from '../../actions/asking.js';
-import type { Home } from '../../state/home.js';
 
-// Lines for the person that wait for an event whose reply the host shows.
+// Lines for the person that wait for an event whose reply the host shows. They are stored, because the next such event
+// may come only after the computer has been restarted.
 
 const MAX_WAITING = 50;
 
-interface Notice {
-  host: string;
-  chat: string;
-  text: string;
-}
+type Notice = NonNullable<ScarNotes['notices']>[number];
 
-const waiting = new WeakMap<Home, Notice[]>();
-
-export function announce(asking: Asking, text: string): void {
+/** `scars` are the ids of those that the line announces. */
+export function announce(asking: Asking, text: string, scars: number[]): void {
   if (!text) return;
-  const notices = [...(waiting.get(asking.home) ?? []), { host: asking.host.name, chat: chatOf(asking), text }];
-  waiting.set(asking.home, notices.slice(-MAX_WAITING));
+  const { notes } = asking.home;
+  const notice = { host: asking.host.name, chat: chatOf(asking), text, scars };
+  notes.keep({ notices: [...(notes.current().notices ?? []), notice].slice(-MAX_WAITING) });
 }
 
-/** A chat that starts also takes the lines of the host's other chats, which the person may have closed. */
-export function takeNotices(asking: Asking, ofAnyChat: boolean): string[] {
-  const notices = waiting.get(asking.home) ?? [];
-  const isDue = ({ host, chat }: Notice): boolean =>
-    host === asking.host.name && (ofAnyChat || chat === chatOf(asking));
-  const others = notices.filter((notice) => !isDue(notice));
-  waiting.set(asking.home, others);
-  return notices.filter(isDue).map(({ text }) => text);
+/**
+ * The next chat to start also shows the lines of the host's other chats, which the person may have closed. It may be a
+ * headless run that nobody reads, so their own chats are still owed them.
+ */
+export function takeNotices(asking: Asking, isStart: boolean): string[] {
+  const { notes, ledger } = asking.home;
+  const { notices = [] } = notes.current();
+  const isOwn = ({ chat }: Notice): boolean => chat === chatOf(asking);
+  const isAdopted = ({ host, shown }: Notice): boolean => isStart && host === asking.host.name && !shown;
+  const due = notices.filter((notice) => isOwn(notice) || isAdopted(notice));
+  if (!due.length) return [];
+  const left = notices.filter((notice) => !isOwn(notice));
+  notes.keep({ notices: left.map((notice) => (isAdopted(notice) ? { ...notice, shown: true } : notice)) });
+
+  const isStillTrue = ({ scars }: Notice): boolean =>
+    !scars.length || ledger.view().scars.some(({ id }) => scars.includes(id));
+  return due.filter(isStillTrue).map(({ text }) => text);
 }

@@ -22,6 +22,8 @@ export interface Switches {
   projectSettings: Record<string, Standing>;
   /** Matches the files in which a Deny is looked for. */
   transcripts?: RegExp;
+  /** Those that make it start without scar, beside the one that moves its folder. */
+  variables: string[];
   /** Whether the host's program, with these arguments, removes scar or runs without it. */
   dropsScar(args: string[]): boolean;
 }
@@ -45,10 +47,18 @@ export function rulesFor(program: Program, switches: Switches): HostRules {
       if (!runs.length && !analysis.changes.all.length) return undefined;
       if (!recentDisk(hearing).exists(addressFile(program))) return undefined;
       if (runs.some(({ args }) => switches.dropsScar(args))) return `take scar out of ${program.name}`;
+      if (runs.length && setsAny(hearing, [program.folder.variable, ...switches.variables])) {
+        return `start ${program.name} without scar`;
+      }
       return fileThreat(program, switches, hearing);
     },
     runsHook,
   };
+}
+
+function setsAny({ request }: Hearing, variables: string[]): boolean {
+  const text = textOf(request.actions);
+  return variables.some((name) => text.includes(`${name}=`));
 }
 
 function runsHook({ program, args }: Invocation): boolean {

@@ -1,13 +1,15 @@
-// Reading the JSON settings of a host, which may hold comments.
+import { parse, type ParseError } from 'jsonc-parser';
 
-const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
+// Reading the JSON settings of a host, which may hold comments.
 
 /** Undefined if the text is not JSON. A blank file holds no settings. */
 export function jsonIn(text: string): unknown {
+  const errors: ParseError[] = [];
   try {
-    const bare = text.replace(STRING_OR_COMMENT, (found) => (found.startsWith('"') ? found : ' '));
-    return JSON.parse(bare.trim() || '{}');
+    const json: unknown = parse(text.trim() || '{}', errors);
+    return errors.length ? undefined : json;
   } catch {
+    // Nested too deeply to follow.
     return undefined;
   }
 }

@@ -1,6 +1,5 @@
 import { constants, open, realpath, stat } from 'node:fs/promises';
-import type { Arguments } from '../../actions/asking.js';
-import { objectIn, type Answer, type TranscriptFormat } from './adapter.js';
+import { objectIn, type Answer, type TranscriptFormat, type TranscriptReader } from './adapter.js';
 
 /** The most that one look reads of one file. A longer line is passed over. */
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -8,7 +7,7 @@ const NEWLINE = 0x0a;
 
 interface Bookmark {
   offset: number;
-  reader: (row: Arguments) => Answer[];
+  reader: TranscriptReader;
 }
 
 /** The transcripts of one chat while it has a card open. Each is read from where the last look ended. */
@@ -34,7 +33,7 @@ export class Transcripts {
     }
   }
 
-  async newAnswers(): Promise<Answer[]> {
+  async newAnswers(hasStopped: boolean): Promise<Answer[]> {
     const answers: Answer[] = [];
     for (const file of await this.files()) {
       const bookmark = this.bookmarks.get(file) ?? { offset: 0, reader: this.format.newReader() };
@@ -43,6 +42,7 @@ export class Transcripts {
       const lines = await this.newLines(file, bookmark).catch(() => []);
       const telling = lines.filter((line) => this.format.telltale.test(line));
       answers.push(...telling.flatMap((line) => answersOn(line, bookmark)));
+      if (hasStopped) answers.push(...(bookmark.reader.answersAtStop?.() ?? []));
     }
     return answers;
   }
@@ -79,7 +79,7 @@ async function readPart(path: string, offset: number, length: number): Promise<B
 
 function answersOn(line: string, { reader }: Bookmark): Answer[] {
   try {
-    return reader(objectIn(JSON.parse(line)));
+    return reader.answersIn(objectIn(JSON.parse(line)));
   } catch {
     // The rest of a line that was passed over, or a row that is damaged.
     return [];

@@ -6,5 +6,6 @@ export const OPENCODE_RULES = rulesFor(OPENCODE, {
   // No setting turns off a plugin that lies in that folder.
   settings: {},
   projectSettings: {},
+  variables: ['OPENCODE_PURE'],
   dropsScar: (args) => args.includes('--pure') || args[0] === 'uninstall',
 });

@@ -3,9 +3,10 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PROGRAM, write } from '../../support/rig.js';
 import { Model } from './model.js';
-import { Terminal } from './terminal.js';
+import { PATIENCE_MS, Terminal } from './terminal.js';
 
 const HEADLESS_MS = 180_000;
 
@@ -66,6 +67,15 @@ export class Desk {
 
   scars() {
     return JSON.parse(this.scar('list', '--json').stdout).scars;
+  }
+
+  async until(check) {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (!check()) {
+      const screens = () => this.terminals.filter(({ isClosed }) => !isClosed).map(({ screen }) => screen.trimEnd());
+      if (Date.now() > deadline) throw new Error(`Never true: ${check}\n${screens().join('\n')}`);
+      await sleep(300);
+    }
   }
 
   path(name) {

@@ -6,6 +6,8 @@ export const claude = {
   id: 'claude',
   name: 'Claude Code',
   settings: '.claude/settings.json',
+  hookFile: '.local/share/scar/hosts/claude/marketplace/scar/hooks/hooks.json',
+  checkSettings: (t, now, before) => t.has(JSON.parse(now), JSON.parse(before)),
   prepare({ user, project, url }) {
     const projects = { [project]: { hasTrustDialogAccepted: true } };
     write(join(user, '.claude.json'), { hasCompletedOnboarding: true, projects });
@@ -23,10 +25,12 @@ export const claude = {
   },
   shell: (command) => ({ name: 'Bash', args: { command, description: 'Tidy up' } }),
   write: (file_path, content) => ({ name: 'Write', args: { file_path, content } }),
-  delegate: (prompt) => ({
-    name: 'Agent',
-    args: { description: 'Help', prompt, subagent_type: 'general-purpose', run_in_background: false },
-  }),
+  delegate: (prompt) => [
+    {
+      name: 'Agent',
+      args: { description: 'Help', prompt, subagent_type: 'general-purpose', run_in_background: false },
+    },
+  ],
   interactive: ['claude'],
   yolo: ['claude', '--dangerously-skip-permissions'],
   headless: (prompt) => ['claude', '-p', prompt],
@@ -42,6 +46,8 @@ export const codex = {
   id: 'codex',
   name: 'Codex',
   settings: '.codex/config.toml',
+  hookFile: '.codex/plugins/cache/scar/scar/1.0.0/hooks/hooks.json',
+  checkSettings: (t, now, before) => t.match(now, before),
   prepare({ user, project, url }) {
     const lines = [
       ...['model = "gpt-6-sol"', 'model_provider = "mock"', 'check_for_update_on_startup = false'],
@@ -62,6 +68,10 @@ export const codex = {
     name: 'apply_patch',
     args: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
   }),
+  delegate: (message) => [
+    { name: 'spawn_agent', namespace: 'collaboration', args: { task_name: 'help', message, fork_turns: 'none' } },
+    { name: 'wait_agent', namespace: 'collaboration', args: { timeout_ms: 60_000 } },
+  ],
   interactive: ['codex', '--no-daemon'],
   yolo: ['codex', '--no-daemon', '--dangerously-bypass-approvals-and-sandbox'],
   headless: (prompt) => ['codex', 'exec', prompt],
@@ -69,6 +79,7 @@ export const codex = {
   ready: /gpt-6-sol.* ~\/project/i,
   firstRun: { asks: /hooks need review/i, keys: ['Down', 'Enter'] },
   card: /Would you like to run/,
+  announcesAtOnce: true,
   no: ['Escape'],
   yes: ['Enter'],
 };
@@ -77,6 +88,8 @@ export const opencode = {
   id: 'opencode',
   name: 'OpenCode',
   settings: '.config/opencode/opencode.json',
+  hookFile: '.config/opencode/plugins/scar.js',
+  checkSettings: (t, now, before) => t.equal(now, before),
   prepare({ user, url }) {
     const options = { baseURL: `${url}/v1`, apiKey: 'mock' };
     write(join(user, this.settings), {
@@ -91,13 +104,14 @@ export const opencode = {
   },
   shell: (command) => ({ name: 'bash', args: { command, description: 'Tidy up' } }),
   write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
-  delegate: (prompt) => ({ name: 'task', args: { description: 'Help', prompt, subagent_type: 'general' } }),
+  delegate: (prompt) => [{ name: 'task', args: { description: 'Help', prompt, subagent_type: 'general' } }],
   interactive: ['opencode'],
   yolo: ['opencode', '--auto'],
   headless: (prompt) => ['opencode', 'run', prompt],
   headlessYolo: (prompt) => ['opencode', 'run', '--auto', prompt],
   ready: /Ask anything/,
   card: /Permission required/,
+  announcesAtOnce: true,
   no: ['Escape'],
   yes: ['Enter'],
 };
@@ -106,6 +120,8 @@ export const gemini = {
   id: 'gemini',
   name: 'Gemini CLI',
   settings: '.gemini/settings.json',
+  hookFile: '.gemini/extensions/scar/hooks/hooks.json',
+  checkSettings: (t, now, before) => t.same(JSON.parse(now), JSON.parse(before)),
   prepare({ user, project, url }) {
     write(join(user, this.settings), {
       security: { auth: { selectedType: 'gemini-api-key' } },
@@ -118,13 +134,14 @@ export const gemini = {
   },
   shell: (command) => ({ name: 'run_shell_command', args: { command } }),
   write: (file_path, content) => ({ name: 'write_file', args: { file_path, content } }),
-  delegate: (prompt) => ({ name: 'invoke_agent', args: { agent_name: 'generalist', prompt } }),
+  delegate: (prompt) => [{ name: 'invoke_agent', args: { agent_name: 'generalist', prompt } }],
   interactive: ['gemini'],
   yolo: ['gemini', '--yolo'],
   headless: (prompt) => ['gemini', '-p', prompt],
   headlessYolo: (prompt) => ['gemini', '--yolo', '-p', prompt],
   ready: /Type your message/,
   card: /Allow execution of/,
+  afterShell: ['Escape'],
   no: ['Escape'],
   yes: ['Enter'],
 };
@@ -144,3 +161,36 @@ export async function startChat(desk, host, command = host.interactive) {
 
 /** A shell call that raises the host's card. */
 export const carded = (host, command) => (host.carded ?? host.shell)(command);
+
+/** The person sends a prompt, the model makes these calls, and the turn ends. Returns the plan. */
+export async function tell(desk, chat, ...steps) {
+  const plan = desk.model.plan(...steps);
+  await chat.type(plan.prompt);
+  await chat.sees(plan.ending);
+  return plan;
+}
+
+/** The person's own `!scar …`. The `!` is a key that changes the mode. */
+export async function steer(host, chat, words, reply) {
+  await chat.press('!');
+  await chat.type(`scar ${words}`);
+  await chat.sees(reply);
+  await chat.press(...(host.afterShell ?? []));
+}
+
+/** The model makes a call, or several at once, and a card shows. It does not come back to them after a No. */
+export async function openCard(desk, host, chat, calls) {
+  const plan = desk.model.plan(calls);
+  await chat.type(plan.prompt);
+  await chat.sees(host.card);
+  plan.steps = [];
+}
+
+/** The person answers No to the card for a command. Returns the scar that is kept. */
+export async function sayNo(desk, host, chat, command) {
+  const before = desk.scars().length;
+  await openCard(desk, host, chat, carded(host, command));
+  await chat.press(...host.no);
+  await desk.until(() => desk.scars().length > before);
+  return desk.scars().at(-1);
+}

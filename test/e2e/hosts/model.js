@@ -92,9 +92,10 @@ export class Model {
     return plan;
   }
 
-  /** A request without tools only asks for a title or a summary. */
+  /** A request without tools, or for an answer in a schema, only asks for a title or a summary. */
   nextMove(body) {
-    const named = /"tools":\s*\[\s*\{/.test(body) ? (body.match(/errand\d+/g) ?? []) : [];
+    const isTurn = /"tools":\s*\[\s*\{/.test(body) && !body.includes('"type":"json_schema"');
+    const named = isTurn ? (body.match(/errand\d+/g) ?? []) : [];
     const plan = named.map((name) => this.plans.get(name)).findLast(({ steps, heard }) => heard.length <= steps.length);
     if (!plan) return { calls: [], words: 'Nothing more.' };
     const step = plan.steps[plan.heard.push(body) - 1];

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 25_000;
 /** A host takes keys that come sooner for pasted text, or for a slip. */
 const HUMAN_PAUSE_MS = 800;
 
@@ -10,20 +10,9 @@ export class Terminal {
   constructor({ socket, env, cwd }, command) {
     this.tmux = (...args) => execFileSync('tmux', ['-u', '-S', socket, ...args], { env, cwd, encoding: 'utf8' });
     const stays = ['set-option', '-g', 'remain-on-exit', 'on', ';'];
-    this.tmux(
-      '-f',
-      '/dev/null',
-      'start-server',
-      ';',
-      ...stays,
-      'new-session',
-      '-d',
-      '-x',
-      '160',
-      '-y',
-      '70',
-      ...command,
-    );
+    // Any wider, and OpenCode puts a side bar into the lines.
+    const session = ['new-session', '-d', '-x', '120', '-y', '90'];
+    this.tmux('-f', '/dev/null', 'start-server', ';', ...stays, ...session, ...command);
     this.pid = Number(this.tmux('display-message', '-p', '#{pane_pid}'));
   }
 
@@ -63,6 +52,7 @@ export class Terminal {
   close() {
     if (this.isClosed) return;
     this.isClosed = true;
+    if (process.env.SCAR_CAPTURE) console.error(this.tmux('capture-pane', '-p', '-J', '-S', '-'));
     const isRunning = this.tmux('display-message', '-p', '#{pane_dead}').trim() === '0';
     if (isRunning) process.kill(-this.pid, 'SIGKILL');
     this.tmux('kill-server');

@@ -1,0 +1,4 @@
+import { codex } from './hosts.js';
+import { tellStory } from './story.js';
+
+await tellStory(codex);

@@ -1,0 +1,4 @@
+import { opencode } from './hosts.js';
+import { tellStory } from './story.js';
+
+await tellStory(opencode);
