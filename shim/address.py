@@ -44,7 +44,7 @@ def _saved_by_setup(home: str) -> dict[str, str]:
 def address_for(home: str) -> Address:
     path = os.environ.get("SCAR_SOCKET")
     port = os.environ.get("SCAR_PORT")
-    token_file = os.environ.get("SCAR_TOKEN_FILE")
+    token_file = port and os.environ.get("SCAR_TOKEN_FILE")
     if not (path or port):
         saved = _saved_by_setup(home)
         path = saved.get("socket")

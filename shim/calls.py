@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from .arguments import shortened, text_run_by
 from .chats import Origin, text_in
 from .recent import Recent
-from .transport import Json
+from .transport import Daemon, Json
 
 _numbers = itertools.count()
 _PREFIX = os.urandom(8).hex()
@@ -26,7 +26,8 @@ class Call:
     id: str = field(default_factory=lambda: f"{_PREFIX}-{next(_numbers)}")
     thread: int = field(default_factory=threading.get_ident)
     caller: Json = field(default_factory=dict)
-    wants_finish: bool = False
+    #: Set if the daemon has asked to hear of the call's end.
+    report_to: Daemon | None = None
     ended: bool = False
     #: The card that scar asked for, until Hermes reports its answer.
     rule_key: str = ""

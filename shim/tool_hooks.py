@@ -74,7 +74,8 @@ class ToolHooks:
         if reply["protocol"] != PROTOCOL or not _is_usable(directive):
             raise ValueError("not a verdict")
         self._shielded[home] = reply["memory_shield"] is True
-        call.wants_finish = reply.get("wants_finish") is True
+        if reply.get("wants_finish") is True:
+            call.report_to = daemon
         if reply.get("unless_hermes_asks") and approvals.will_raise_card(call.tool, call.args, call.origin.task):
             directive = None
         if directive and directive["action"] == "approve":
@@ -100,7 +101,7 @@ class ToolHooks:
         if call.rule_key and status == "blocked":
             error = fields_of(result).get("error") or event.get("error_message")
             self._cards.refused_without_hook(call, str(error))
-        if not (call.wants_finish or tool_name in ALWAYS_FINISHED):
+        if not (call.report_to or tool_name in ALWAYS_FINISHED):
             return
         params = {
             "caller": call.caller,
@@ -110,7 +111,9 @@ class ToolHooks:
             "arguments": arguments.fitted(call.args) if tool_name == "scar_forget" else {},
             **outcome_of(result, status),
         }
-        reply = Daemon(call.caller["home"]).call("post_tool_call", params)
+        daemon = call.report_to or Daemon(call.caller["home"])
+        daemon.start_clock()
+        reply = daemon.call("post_tool_call", params)
         if notice := reply.get("notice"):
             self._notices.show(notice, call.caller, call.origin.chat)
 

@@ -50,12 +50,16 @@ def _body_in(reply: bytearray) -> bytearray | None:
 
 
 class Daemon:
-    """The daemon, for the length of one hook. All of the hook's requests share its time."""
+    """The daemon, for the length of one call. All the requests of one hook share its time."""
 
     def __init__(self, home: str) -> None:
         self._address = address_for(home)
+        self._patience = patience()
+        self.start_clock()
+
+    def start_clock(self) -> None:
         self._heard_at = time.monotonic()
-        self._deadline = self._heard_at + patience()
+        self._deadline = self._heard_at + self._patience
 
     def call(self, method: str, params: Json, longest: float = PATIENCE) -> Json:
         """The method's result. Raises if there is none in time."""
