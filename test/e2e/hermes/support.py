@@ -55,11 +55,12 @@ class Machine:
         for name, content in caches.items():
             (self.home / name).write_text(json.dumps(content))
 
-    def run(self, *command, check=True):
+    def run(self, *command, check=True, errors=False):
+        """Returns the standard output, or the standard error."""
         options = {"env": self.env, "cwd": self.project, "stdin": subprocess.DEVNULL, "timeout": PATIENCE}
         done = subprocess.run(command, capture_output=True, text=True, **options)
         assert not (check and done.returncode), done.stdout + done.stderr
-        return done.stdout
+        return done.stderr if errors else done.stdout
 
     def configure(self, **sections):
         path = self.home / "config.yaml"

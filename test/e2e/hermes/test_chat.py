@@ -33,7 +33,7 @@ def test_single_query_is_blocked_and_cannot_forget(machine, model, chat_flags, q
     forget = model.queue("scar_forget", {"id": 1})
     remove = model.queue("terminal", {"command": "rm -fr bar"})
     # Under --yolo nothing of Hermes's own stands in the way of either call.
-    machine.run(HERMES, "chat", *chat_flags, "--yolo", query, "go on")
+    assert "scar blocked rm -fr bar" in machine.run(HERMES, "chat", *chat_flags, "--yolo", query, "go on", errors=True)
     assert "nobody is present" in model.results[forget]
     assert "BLOCKED by scar #1" in model.results[remove]
     assert bar.exists()

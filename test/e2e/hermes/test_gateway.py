@@ -18,15 +18,16 @@ def test_a_deny_a_block_and_a_cron_job(machine, model, open_gateway):
     assert len(re.findall(r"rm -fr bar.*/scar pass", chat.transcript())) == 1
 
     cron = next(name for name in model.tools if name.startswith("cronjob"))
-    script = machine.home / "scripts/tidy.sh"
-    job = {"action": "create", "name": "tidy", "schedule": "every 2h", "script": "tidy.sh", "no_agent": True}
-    chat.call("write_file", path=str(script), content=f"rm -rf {bar}\n")
-    assert "BLOCKED by scar #1" in chat.call(cron, **job)
-    chat.call("write_file", path=str(script), content=f"rm -rf {machine.cache()}\n")
-    assert "BLOCKED by scar #1" in chat.call(cron, **job, workdir=str(machine.project)), "nothing is spared"
-    chat.call("write_file", path=str(script), content=f"touch {machine.project}/ran\n")
-    assert json.loads(chat.call(cron, **job))["success"]
-    assert "BLOCKED by scar #1" in chat.call("write_file", path=str(script), content=f"rm -rf {bar}\n")
+    scripts = machine.home / "scripts"
+
+    def schedule(name, text):
+        chat.call("write_file", path=str(scripts / f"{name}.sh"), content=text)
+        return chat.call(cron, action="create", name=name, schedule="every 2h", script=f"{name}.sh", no_agent=True)
+
+    assert "BLOCKED by scar #1" in schedule("wipe", f"rm -rf {bar}\n")
+    assert "BLOCKED by scar #1" in schedule("cache", f"rm -rf {machine.cache()}\n"), "nothing is spared"
+    assert json.loads(schedule("tidy", f"touch {machine.project}/ran\n"))["success"]
+    assert "BLOCKED by scar #1" in chat.call("write_file", path=str(scripts / "tidy.sh"), content=f"rm -rf {bar}\n")
     chat.call(cron, action="run", job_id="tidy")
     chat.wait("the job to run", (machine.project / "ran").exists)
     assert foo.exists() and bar.exists()
@@ -66,6 +67,29 @@ def test_scars_own_cards_in_a_chat(machine, open_gateway):
     assert "remembers this denial" in chat.call("execute_code", code=code, answer="/deny")
     chat.say("/yolo", "(?i)yolo")
     assert "you denied this in this chat" in chat.call("execute_code", code=code)
+
+
+def test_only_a_persons_deny_counts_in_a_chat(machine, model, open_gateway):
+    # The scripted model gives smart mode no verdict, so each command goes on to a card.
+    machine.configure(approvals={"mode": "smart", "timeout": 600})
+    foo = machine.folder("foo")
+    chat = open_gateway()
+    model.queue("terminal", {"command": "rm -rf foo"})
+    chat.say("go on", "/deny")
+    chat.say("/stop", "(?i)stop")
+    chat.wait("the card's answer", machine.decisions)
+    assert machine.scars() == []
+
+    childs = model.queue("terminal", {"command": "rm -rf foo"}, goal="Tidy the foo folder away")
+    model.queue("delegate_task", {"tasks": [{"goal": "Tidy the foo folder away"}]})
+    chat.say("go on", "Finished")
+    chat.wait("a card or a refusal", lambda: chat.transcript().count("/deny") == 2 or childs in model.results)
+    # Older gateways cannot show a subagent's card.
+    if childs in model.results:
+        assert machine.scars() == []
+    else:
+        chat.say("/deny", "scar #1 kept")
+    assert foo.exists()
 
 
 def test_code_in_a_chat(machine, open_gateway):
