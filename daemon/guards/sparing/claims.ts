@@ -85,12 +85,19 @@ class Aftermath {
       const folder = disk.entry(path);
       if (folder.kind === 'folder' && folder.changed < watch.at - TICK_MS) continue;
       const before = new Set(namesIn(listing));
-      for (const { name } of disk.list(folder, this.allowance) ?? []) {
-        if (!before.delete(name)) appeared.push(child(path, name));
-      }
-      hasVanished ||= [...before].some((name) => !this.wasMeantToGo(child(path, name)));
+      const now = new Set(disk.list(folder, this.allowance)?.map(({ name }) => name));
+      const added = [...now].filter((name) => !before.has(name));
+      appeared.push(...added.map((name) => child(path, name)));
+      // After `gzip log; touch log` no name is missing, yet `log.gz` is the only copy.
+      const rotated = added.flatMap(stemsOf).filter((name) => before.has(name) && this.isReplaced(child(path, name)));
+      const gone = [...before].filter((name) => !now.has(name));
+      hasVanished ||= [...gone, ...rotated].some((name) => !this.wasMeantToGo(child(path, name)));
     }
     return { appeared, hasVanished };
+  }
+
+  private isReplaced(path: string): boolean {
+    return !this.watch.touched.includes(path) && isDuring(this.disk.entry(path).born, [this.span]);
   }
 
   /** What it removed or moved by name has been weighed already. */
@@ -208,4 +215,9 @@ class Aftermath {
     const isWorkedIn = isWithin(watch.cwd, top);
     return isPicked || (disk.entry(top).kind === 'folder' && !isWorkedIn) ? top : undefined;
   }
+}
+
+/** `log` and `log.1`, for `log.1.gz`. */
+function stemsOf(name: string): string[] {
+  return [...name.matchAll(/[.-]/g)].map(({ index }) => name.slice(0, index));
 }
