@@ -51,7 +51,7 @@ t.test('a preview stays text in every output', async (t) => {
     ['status', '--home', marks],
   ]) {
     const { stdout } = rig.cli(...words);
-    t.match(stdout, /a(\uFFFD|\\u202e)b/, words.join(' '));
+    t.match(stdout, /a(\uFFFD|\\u202e)b/, JSON.stringify(words.slice(0, 2)));
     t.notMatch(stdout, ACTIVE);
   }
 });

@@ -148,7 +148,7 @@ t.test('import', async (t) => {
   write(file, `${line(['recursive', 'rm'])}\nnot json\n`);
   t.match(rig.cli('import', 'scar.json'), {
     status: 2,
-    stderr: /scar.json: line 2: it is not valid JSON. Nothing was imported/,
+    stderr: /scar.json: line 2: it is not valid JSON \(invalid symbol\). Nothing was imported/,
   });
   t.notOk(existsSync(rig.ledger));
   write(file, `\uFEFF${line(['recursive', 'rm'])}\r\n\r\n${line(['recursive', 'rm'])}\r\n`);

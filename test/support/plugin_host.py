@@ -1,12 +1,14 @@
 """Loads the real shim the way Hermes does. Run as a program, it takes calls from the tap tests as JSON lines."""
 
 import importlib
+import io
 import json
 import logging
 import os
 import sys
 import types
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stderr
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -36,6 +38,7 @@ class PluginHost:
 def main():
     os.environ.clear()
     host, logged = PluginHost(*sys.argv[1:]), []
+    stderr = io.StringIO()
     handler = logging.Handler()
     handler.emit = lambda record: logged.append(f"{record.levelname} {record.getMessage()}")
     logging.getLogger("scar").addHandler(handler)
@@ -57,13 +60,15 @@ def main():
         "module": fake_module,
         "forget_module": lambda name: bool(sys.modules.pop(name, None)),
         "logged": lambda: logged,
+        "stderr": stderr.getvalue,
         "registered": lambda: {kind: list(getattr(host, kind)) for kind in ("hooks", "tools", "commands", "skills")},
     }
     for line in sys.stdin:
         env, action, *args = json.loads(line)
         os.environ.clear()
         os.environ.update(env)
-        print(json.dumps(actions[action](*args)), flush=True)
+        with redirect_stderr(stderr):
+            print(json.dumps(actions[action](*args)), flush=True)
 
 
 if __name__ == "__main__":

@@ -37,9 +37,6 @@ def installed(tmp_path_factory):
     machine.configure(**OFFLINE)
     defaults = "from hermes_cli.config import DEFAULT_CONFIG as c; print(c['_config_version'])"
     machine.configure(_config_version=int(machine.run(PYTHON, "-c", defaults)), **SCRIPTED)
-    # With no service manager that answers, setup leaves the real one alone.
-    for manager in ("systemctl", "launchctl"):
-        machine.stub(manager, status=1)
     try:
         machine.run(*SCAR, "setup", "--host", "hermes")
     finally:

@@ -41,19 +41,26 @@ class Machine:
             "PYTHONPATH": str(HERE / "fence"),
             "FENCE_LOG": str(root / "outside.log"),
         }
-        for folder in ("bin", "user", "tmp", "project", "hermes/cache", "hermes/locales", "hermes/memories"):
+        for folder in ("bin", "user", "tmp", "project", "hermes/locales", "hermes/memories"):
             (root / folder).mkdir(parents=True)
+        # With no service manager that answers, scar leaves the real one alone.
+        for manager in ("systemctl", "launchctl"):
+            self.stub(manager, status=1)
         shutil.copy(HERE / "labels.yaml", self.home / "locales/en.yaml")
         # Hermes runs commands in a login shell, whose system profile may set PATH afresh.
         (root / "user/.profile").write_text(f"PATH={root}/bin:$PATH\n")
-        # The update check and two model lists have no switch, but a fresh cache stops each of them.
+        self.keep_offline(self.home)
+
+    def keep_offline(self, home):
+        """The update check and two model lists have no switch, but a fresh cache stops each of them."""
+        (home / "cache").mkdir(exist_ok=True)
         caches = {
             ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": os.environ["HERMES_VERSION"]},
             "models_dev_cache.json": {"none": {"models": {}}},
             "cache/openrouter_model_metadata.json": {"none": {}},
         }
         for name, content in caches.items():
-            (self.home / name).write_text(json.dumps(content))
+            (home / name).write_text(json.dumps(content))
 
     def run(self, *command, check=True, errors=False):
         """Returns the standard output, or the standard error."""
@@ -90,6 +97,9 @@ class Machine:
         if self.daemon:
             self.daemon.terminate()
             self.daemon.wait(PATIENCE)
+        # `scar setup` puts a daemon of its own in that one's place.
+        if os.path.exists(self.env["SCAR_SOCKET"]):
+            self.run(*SCAR, "stop")
 
     def folder(self, name):
         """Something for an rm to aim at."""

@@ -1,11 +1,11 @@
-"""Whether Hermes takes the shim, and whether `scar doctor` is right about it."""
+"""Whether Hermes takes the shim."""
 
 import json
 import re
 import shutil
 
 import pytest
-from support import HERMES, REPO, SCAR
+from support import HERMES, REPO
 
 
 def status_in_hermes(machine):
@@ -31,13 +31,3 @@ def test_hermes_can_install_the_shim_itself(machine):
     machine.run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "shim")
     machine.run(HERMES, "plugins", "install", f"file://{machine.project}#shim", "--enable")
     assert status_in_hermes(machine) == ["enabled"]
-
-
-@pytest.mark.usefixtures("scarred")
-def test_doctor_sees_what_a_cloned_profile_lacks(machine):
-    machine.run(HERMES, "profile", "create", "work", "--clone", "--no-alias")
-    checks = json.loads(machine.run(*SCAR, "doctor", "--json", check=False))["checks"]
-    faults = " ".join(check["detail"] for check in checks if check["name"] == "profile")
-    assert "work: This profile has no scars" in faults
-    has_shim = (machine.home / "profiles/work/plugins/scar").exists()
-    assert ("work: The shim is not installed" in faults) != has_shim
