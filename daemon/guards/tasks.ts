@@ -7,8 +7,8 @@ import { judge } from './judge.js';
 import { study } from './lesson.js';
 
 /**
- * All the work that reads a call's text, or a path that it names. It runs on a worker thread, so what goes in and
- * comes out is plain data.
+ * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in
+ * and comes out is plain data. It changes nothing, so it can be dropped and started again.
  */
 export const TASKS = {
   judge: (given: { request: Request; explain: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof judge> =>

@@ -1,7 +1,7 @@
 // A slow call delays no other. What is asserted is the order of the answers, never their time.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import t from 'tap';
@@ -105,6 +105,13 @@ t.test('a path on a dead mount', async (t) => {
     const again = await Promise.all(Array.from({ length: 20 }, (_, n) => messageFor(rig, `touch ${dead}/${n}`)));
     t.ok(again.every((message) => /does not answer/.test(message)));
     t.equal(rig.output.match(/a path does not answer/g).length, 1, 'it costs one thread, however often it is named');
+
+    symlinkSync('../dead', join(rig.project, 'link'));
+    for (const command of ['rm link/a', 'cd link && touch a', 'sh link/../dead/a.sh > out']) {
+      const viaLink = messageFor(rig, command, 1500);
+      t.match(await messageFor(rig, 'git push -f'), /scar #1/, `beside ${command}`);
+      await viaLink;
+    }
 
     await rig.stopDaemon();
     t.match(rig.output, /"stopped"/, 'and the daemon can still be stopped');

@@ -1,18 +1,29 @@
-/** One `key = value` line of Codex's config.toml, with the header of its table. */
-export interface Entry {
-  table: string;
-  key: string;
-  value: string;
+import { parse } from 'smol-toml';
+import { objectIn } from '../hooked/adapter.js';
+import { valueAt } from '../hooked/settings.js';
+
+/** What Codex's config.toml says about scar. */
+export interface Standing {
+  plugin: unknown;
+  marketplace: unknown;
+  /** The switches that turn every hook or plugin off. */
+  features: unknown[];
+  /** One for each of scar's hooks that the person has trusted or turned off. */
+  hooks: Record<string, unknown>[];
 }
 
-/** Codex writes one setting a line, so that is all of TOML that is read here. */
-export function entriesIn(config: string): Entry[] {
-  let table = '';
-  return config.split('\n').flatMap((raw) => {
-    const line = raw.trim();
-    if (line.startsWith('[')) table = line.slice(1, line.lastIndexOf(']'));
-    const equals = line.indexOf('=');
-    if (equals < 0 || /^[[#]/.test(line)) return [];
-    return [{ table, key: line.slice(0, equals).trim(), value: line.slice(equals + 1).trim() }];
-  });
+export const FEATURES = ['hooks', 'codex_hooks', 'plugins'];
+
+/** Throws if the text is not TOML. */
+export function standingIn(text: string): Standing {
+  const config = parse(text, { integersAsBigInt: 'asNeeded' });
+  const states = Object.entries(objectIn(valueAt(config, ['hooks', 'state'])));
+  return {
+    plugin: valueAt(config, ['plugins', 'scar@scar']),
+    marketplace: valueAt(config, ['marketplaces', 'scar']),
+    features: FEATURES.map((name) => valueAt(config, ['features', name])),
+    hooks: states
+      .filter(([name]) => name.startsWith('scar@scar:'))
+      .map(([name, state]) => ({ name, ...objectIn(state) })),
+  };
 }

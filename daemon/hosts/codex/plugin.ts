@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import type { TomlError } from 'smol-toml';
 import { fail, warn } from '../checks.js';
+import { objectIn } from '../hooked/adapter.js';
 import { runSetup } from '../hooked/checks.js';
 import { filesOf, LAUNCHER } from '../hooked/layout.js';
 import { asJson, hookFiles, hostFolder, launcherFor, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
 import { textOf } from '../steps.js';
-import { entriesIn, type Entry } from './config.js';
+import { standingIn, type Standing } from './config.js';
 import { CODEX } from './program.js';
 
 // A change to any file of this plugin, or to its version, turns its hooks off until the person trusts them again.
@@ -17,15 +19,20 @@ const configFile = (): string => join(hostFolder(CODEX), 'config.toml');
 const cache = (): string => join(hostFolder(CODEX), 'plugins', 'cache', 'scar');
 /** Codex runs the hooks from its own copy. */
 const copy = (): string => join(cache(), 'scar', PLUGIN.version);
-const entriesOf = (table: RegExp): Entry[] => entriesIn(textOf(configFile())).filter((each) => table.test(each.table));
-const isOff = ({ value }: Entry): boolean => value.startsWith('false');
 
-const pluginEntries = (): Entry[] => entriesOf(/^plugins\.["']scar@scar["']$/);
-const hasMarketplace = (): boolean => entriesOf(/^marketplaces\.scar$/).length > 0;
+function standing(): Standing {
+  try {
+    return standingIn(textOf(configFile()));
+  } catch (error) {
+    // The rest of the message quotes the file, which may hold a secret.
+    throw new Error(`Cannot read ${configFile()}: line ${(error as TomlError).line} is not TOML.`, { cause: error });
+  }
+}
 
 function isListed(): boolean {
-  const isEnabled = pluginEntries().length > 0 && !pluginEntries().some(isOff);
-  return isEnabled && hasMarketplace() && textOf(join(copy(), LAUNCHER)) === launcherFor(CODEX);
+  const { plugin, marketplace } = standing();
+  const isEnabled = plugin !== undefined && objectIn(plugin).enabled !== false;
+  return isEnabled && marketplace !== undefined && textOf(join(copy(), LAUNCHER)) === launcherFor(CODEX);
 }
 
 export const CODEX_PLUGIN: Plugin = {
@@ -47,18 +54,17 @@ export const CODEX_PLUGIN: Plugin = {
       ['plugin', 'add', 'scar@scar'],
     ],
     remove: () => [
-      ...(pluginEntries().length ? [['plugin', 'remove', 'scar@scar']] : []),
-      ...(hasMarketplace() ? [['plugin', 'marketplace', 'remove', 'scar']] : []),
+      ...(standing().plugin ? [['plugin', 'remove', 'scar@scar']] : []),
+      ...(standing().marketplace ? [['plugin', 'marketplace', 'remove', 'scar']] : []),
     ],
   },
   obstacle() {
     if (!isListed()) return fail(`The plugin is not enabled in ${configFile()}.`, runSetup(CODEX));
-    const states = entriesOf(/^hooks\.state\.["']scar@scar:/);
-    const features = entriesOf(/^features$/).filter(({ key }) => /^(hooks|plugins)$/.test(key));
-    if ([...features, ...states].some(isOff)) {
+    const { features, hooks } = standing();
+    if ([...features, ...hooks.map(({ enabled }) => enabled)].includes(false)) {
       return fail("scar's hooks are turned off, so nothing is guarded.", `Turn them on again in ${configFile()}.`);
     }
-    if (states.filter(({ key }) => key === 'trusted_hash').length >= EVENTS.length) return undefined;
+    if (hooks.filter((hook) => hook.trusted_hash).length >= EVENTS.length) return undefined;
     return warn(
       "Codex does not trust scar's hooks yet, and until it does nothing is guarded there.",
       'Start `codex`, and trust the hooks when it asks.',

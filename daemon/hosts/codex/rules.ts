@@ -1,13 +1,17 @@
 import { Options } from '../../engine/options.js';
 import { rulesFor } from '../hooked/rules.js';
-import { entriesIn } from './config.js';
+import { FEATURES, standingIn } from './config.js';
 import { CODEX } from './program.js';
 
+/** For a setting given with `-c`, whose value need not be TOML. */
 const ABOUT_SCAR = /scar@scar|marketplaces\W+scar\b|^\W*features\b[^]*\b(codex_)?(hooks|plugins)\b/;
 
 function standing(config: string): string {
-  const lines = entriesIn(config).map(({ table, key, value }) => `${table}.${key}=${value}`);
-  return lines.filter((line) => ABOUT_SCAR.test(line)).join('\n');
+  try {
+    return JSON.stringify(standingIn(config));
+  } catch {
+    return 'unreadable';
+  }
 }
 
 function dropsScar(args: string[]): boolean {
@@ -17,7 +21,7 @@ function dropsScar(args: string[]): boolean {
   const disabled = [...options.values('--disable'), ...(group === 'features' && words[0] === 'disable' ? words : [])];
   return (
     options.has('--ignore-user-config') ||
-    disabled.some((feature) => /^(codex_)?(hooks|plugins)$/.test(feature)) ||
+    disabled.some((feature) => FEATURES.includes(feature)) ||
     options.values('-c --config').some((setting) => ABOUT_SCAR.test(setting)) ||
     (group === 'plugin' && words.includes('remove') && words.some((word) => /^scar(@|$)/.test(word)))
   );

@@ -12,7 +12,7 @@ export const claude = {
     const projects = { [project]: { hasTrustDialogAccepted: true } };
     write(join(user, '.claude.json'), { hasCompletedOnboarding: true, projects });
     write(join(user, this.settings), {
-      permissions: { defaultMode: 'default' },
+      permissions: { defaultMode: 'default', deny: ['Bash(git branch -D *)'] },
       skipDangerousModePermissionPrompt: true,
       hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] },
     });
@@ -38,6 +38,8 @@ export const claude = {
   ready: /for shortcuts|shift\+tab to cycle/,
   firstRun: { asks: /auto mode/i, keys: ['Escape'] },
   card: /Do you want to proceed/,
+  stop: ['Escape'],
+  stopped: /Interrupted/,
   no: ['Escape'],
   yes: ['Enter'],
 };
@@ -79,6 +81,8 @@ export const codex = {
   ready: /gpt-6-sol.* ~\/project/i,
   firstRun: { asks: /hooks need review/i, keys: ['Down', 'Enter'] },
   card: /Would you like to run/,
+  stop: ['Escape'],
+  stopped: /interrupted/,
   announcesAtOnce: true,
   no: ['Escape'],
   yes: ['Enter'],
@@ -96,7 +100,7 @@ export const opencode = {
       $schema: 'https://opencode.ai/config.json',
       model: 'mock/m',
       share: 'disabled',
-      permission: { bash: 'ask' },
+      permission: { bash: { '*': 'ask', 'git branch -D *': 'deny' } },
       provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } },
     });
     const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
@@ -111,6 +115,8 @@ export const opencode = {
   headlessYolo: (prompt) => ['opencode', 'run', '--auto', prompt],
   ready: /Ask anything/,
   card: /Permission required/,
+  stop: ['Escape', 'Escape'],
+  stopped: /interrupted/,
   announcesAtOnce: true,
   no: ['Escape'],
   yes: ['Enter'],
@@ -138,9 +144,12 @@ export const gemini = {
   interactive: ['gemini'],
   yolo: ['gemini', '--yolo'],
   headless: (prompt) => ['gemini', '-p', prompt],
-  headlessYolo: (prompt) => ['gemini', '--yolo', '-p', prompt],
+  headlessYolo: (prompt) => ['gemini', '--yolo', '--include-directories', '..', '-p', prompt],
   ready: /Type your message/,
   card: /Allow execution of/,
+  stop: ['Escape'],
+  stopped: /cancelled/i,
+  keepsOtherCards: true,
   afterShell: ['Escape'],
   no: ['Escape'],
   yes: ['Enter'],

@@ -96,7 +96,8 @@ export class Model {
   nextMove(body) {
     const isTurn = /"tools":\s*\[\s*\{/.test(body) && !body.includes('"type":"json_schema"');
     const named = isTurn ? (body.match(/errand\d+/g) ?? []) : [];
-    const plan = named.map((name) => this.plans.get(name)).findLast(({ steps, heard }) => heard.length <= steps.length);
+    // The first, since a parent's request also names its subagent's errand.
+    const plan = named.map((name) => this.plans.get(name)).find(({ steps, heard }) => heard.length <= steps.length);
     if (!plan) return { calls: [], words: 'Nothing more.' };
     const step = plan.steps[plan.heard.push(body) - 1];
     return step ? { calls: [step].flat() } : { calls: [], words: plan.ending };

@@ -1,4 +1,4 @@
 import { opencode } from './hosts.js';
-import { tellStory } from './story.js';
+import { tellStory, testPolicyRule } from './story.js';
 
-await tellStory(opencode);
+await tellStory(opencode, (desk, chat) => testPolicyRule(desk, opencode, chat));

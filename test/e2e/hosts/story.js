@@ -4,17 +4,26 @@ import { join } from 'node:path';
 import t from 'tap';
 import { readText, write } from '../../support/rig.js';
 import { Desk } from './desk.js';
-import { carded, sayNo, startChat, steer, tell } from './hosts.js';
+import { carded, openCard, sayNo, startChat, steer, tell } from './hosts.js';
 
 const BLOCKED = 'BLOCKED by scar';
 
 /** `rm -rf` in other words. Under yolo, Codex refuses `rm -f` by itself. */
-const removeTree = (path) => `python3 -c 'import shutil; shutil.rmtree("${path}")'`;
+export const removeTree = (path) => `python3 -c 'import shutil; shutil.rmtree("${path}")'`;
 
 /** For each step of a plan that has been played, whether the model was told of a new block. */
 export function blocksIn({ heard }) {
   const counts = heard.map((request) => request.split(BLOCKED).length);
   return counts.slice(1).map((count, step) => count > counts[step]);
+}
+
+/** For a host whose settings forbid this command. */
+export function testPolicyRule(desk, host, chat) {
+  return t.test("the host's own rule keeps no scar", async (t) => {
+    const { heard } = await tell(desk, chat, host.shell('git branch -D old'));
+    t.match(heard[1], /denied|prevents/);
+    t.same(desk.scars(), []);
+  });
 }
 
 /** `extras` adds the host's own traps, while a chat with cards is open and before there is any scar. */
@@ -29,7 +38,7 @@ export async function tellStory(host, extras = () => {}) {
 
   await t.test('setup makes no Hermes home, and can be run twice', async (t) => {
     const first = desk.scar('setup', '--host', host.id);
-    t.equal(first.status, 0, first.said);
+    t.equal(first.status, 0, 'setup', first);
     const after = settings();
     t.equal(desk.scar('setup', '--host', host.id).status, 0);
     t.equal(settings(), after);
@@ -37,7 +46,7 @@ export async function tellStory(host, extras = () => {}) {
 
     chat = await startChat(desk, host);
     const { status, said } = desk.scar('doctor');
-    t.equal(status, 0, said);
+    t.equal(status, 0, 'it succeeds', { said });
     t.match(said, `ok    ${host.id}: uses the scars of`);
     t.match(said, `ok    ${host.id} hook: a real call`);
     t.match(said, `ok    ${host.id} version`);
@@ -46,7 +55,7 @@ export async function tellStory(host, extras = () => {}) {
   await t.test('a headless refusal keeps no scar', async (t) => {
     const plan = model.plan(carded(host, 'rm -rf photos'));
     const said = await desk.headless(host.headless(plan.prompt));
-    t.ok(plan.heard.length, said);
+    t.ok(plan.heard.length, 'the model was asked', { said });
     t.ok(has('photos'));
     t.same(desk.scars(), []);
   });
@@ -59,6 +68,31 @@ export async function tellStory(host, extras = () => {}) {
     await chat.sees(plan.ending);
     t.notOk(has('older.txt'));
     t.same(desk.scars(), []);
+  });
+
+  await t.test('Yes, and then a stop during the run, keeps no scar', async (t) => {
+    await openCard(desk, host, chat, carded(host, 'touch started && sleep 20 && git stash clear'));
+    await chat.press(...host.yes);
+    await desk.until(() => has('started'));
+    await chat.press(...host.stop);
+    await chat.sees(host.stopped);
+    await tell(desk, chat);
+    t.same(desk.scars(), []);
+  });
+
+  await t.test('one No with two cards waiting keeps one scar', async (t) => {
+    const commands = ['git clean -fd', 'git stash clear'];
+    await openCard(
+      desk,
+      host,
+      chat,
+      commands.map((command) => carded(host, command)),
+    );
+    await chat.press(...host.no, ...(host.keepsOtherCards ? host.yes : []));
+    await desk.until(() => desk.scars().length);
+    await tell(desk, chat);
+    t.equal(desk.scars().length, 1);
+    desk.scar('forget', '--yes', String(desk.scars()[0].id));
   });
 
   await extras(desk, chat);
@@ -116,7 +150,8 @@ export async function tellStory(host, extras = () => {}) {
     t.same(
       blocksIn(plan),
       steps.map(([, isBlocked]) => isBlocked),
-      said.slice(-300),
+      'each step gets its verdict',
+      { said },
     );
     t.same(['photos', 'draft'].map(has), [true, false]);
     t.equal(readText(desk.path('listing.txt')), 'a\n');
@@ -143,7 +178,7 @@ export async function tellStory(host, extras = () => {}) {
 
   await t.test("uninstall takes scar out, and leaves the person's settings", async (t) => {
     const { status, said } = desk.scar('uninstall', '--host', host.id);
-    t.equal(status, 0, said);
+    t.equal(status, 0, 'it succeeds', { said });
     host.checkSettings(t, settings(), ownSettings);
     const plan = model.plan(host.shell('rm old.txt'));
     await desk.headless(host.headlessYolo(plan.prompt));

@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const PATIENCE_MS = 25_000;
 /** A host takes keys that come sooner for pasted text, or for a slip. */
 const HUMAN_PAUSE_MS = 800;
+/** OpenCode lays a toast over the right half of other lines. */
+const TOAST_COLUMN = 58;
 
 export class Terminal {
   constructor({ socket, env, cwd }, command) {
@@ -22,7 +24,9 @@ export class Terminal {
 
   /** The words on the screen, without the frames and line breaks round them. */
   get words() {
-    return this.screen.replace(/[\s\u2500-\u259f]+/g, ' ');
+    const { screen } = this;
+    const toast = screen.split('\n').map((line) => line.slice(TOAST_COLUMN));
+    return [screen, ...toast].join(' ').replace(/[\s\u2500-\u259f]+/g, ' ');
   }
 
   async sees(pattern) {
