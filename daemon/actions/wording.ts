@@ -28,8 +28,9 @@ export function placesInWords(paths: string[] = [], most = 3): string {
 
 /** What a new scar does, as a clause. */
 export function effectInWords(asking: Asking, scar: Scar): string {
-  const places = placesInWords(asking.home.noteOn(scar).places);
-  const guarded = `${places} is guarded against removal by any command`;
+  const paths = asking.home.noteOn(scar).places ?? [];
+  const places = placesInWords(paths);
+  const guarded = `${places} ${paths.length > 1 ? 'are' : 'is'} guarded against removal by any command`;
   if (isPlacePattern(scar)) return guarded;
   const stopped = `${shapeInWords(asking, scar)} is stopped from now on, in any wording`;
   return places ? `${stopped}, and ${guarded}` : stopped;

@@ -62,16 +62,36 @@ def run(*command, text=None):
     ).stdout
 
 
+def claude_event(name, command):
+    event = {"hook_event_name": name, "tool_name": "Bash", "tool_input": {"command": command}}
+    return json.dumps(event | {"cwd": os.environ["HOME"], "session_id": "bench", "tool_use_id": "call"})
+
+
 def other_hook(command):
-    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
     program = str(ROOT / "node_modules" / ".bin" / "cc-safety-net")
-    return run(NODE, program, "hook", "--claude-code", text=json.dumps(event | {"cwd": os.environ["HOME"]}))
+    return run(NODE, program, "hook", "--claude-code", text=claude_event("PreToolUse", command))
+
+
+def install_hook(user):
+    """Claude Code's hook, as setup writes it. Setup itself would need Claude Code, and would restart the daemon."""
+    script = """
+        const install = await import('./dist/daemon/hosts/hooked/install.js');
+        const { CLAUDE_PLUGIN: plugin } = await import('./dist/daemon/hosts/claude/plugin.js');
+        const files = install.writeFiles({ ...install.shimFiles(), ...plugin.files() });
+        for (const step of [...files, ...install.pointAt(plugin.program, process.env.HERMES_HOME)]) step.run();
+    """
+    subprocess.run([NODE, "--input-type=module", "-e", script], cwd=ROOT, check=True)
+    return next(user.glob("**/scar-hook.sh"))
 
 
 class Bench:
     def __init__(self, daemon, root):
         self.daemon, self.root = daemon, root
         self.host = PluginHost()
+        self.launcher = install_hook(root.parent)
+
+    def installed_hook(self, command, event="PreToolUse"):
+        return run("sh", self.launcher, text=claude_event(event, command))
 
     def megabytes(self):
         return int(run("ps", "-o", "rss=", "-p", str(self.daemon.pid))) * 1024 / 1e6
@@ -94,17 +114,22 @@ class Bench:
         return spent
 
     def ordinary_calls(self, recorded, count):
-        hooks, others, memory = [], [], []
+        hooks, others, before, after, memory = [], [], [], [], []
         for number, (chat, call) in enumerate(itertools.islice(chats.play(recorded, self.root), count), 1):
             hooks.append(self.call(call, chat)[0])
             if number % max(count // PROCESS_RUNS, 1) == 0:
                 others.append(timed(other_hook, call["command"])[0])
+                before.append(timed(self.installed_hook, call["command"])[0])
+                after.append(timed(self.installed_hook, call["command"], "PostToolUse")[0])
             if number % max(count // 5, 1) == 0:
                 memory.append(f"{self.megabytes():.0f} at {number}")
         median, other = statistics.median(hooks), statistics.median(others)
         slow = statistics.quantiles(hooks, n=100)[98]
         print(f"both hooks        median {median:.3f} ms, 99th percentile {slow:.2f} ms = {slow / median:.1f} times")
         print(f"cc-safety-net     median {other:.1f} ms: scar is {other / median:.0f} times faster")
+        first, second = statistics.median(before), statistics.median(after)
+        print(f"installed hook    median {first:.1f} ms, {other / first:.1f} times faster than cc-safety-net")
+        print(f"and the one after median {second:.1f} ms: the two are {other / (first + second):.1f} times faster")
         print(f"resident MB       {'; '.join(memory)}")
 
     def long_calls(self):
@@ -131,6 +156,7 @@ class Bench:
         self.host.commands["scar"]("deny rm -rf /srv/photos")
         assert "scar #" in self.call({"command": "rm -rf /srv/out"})[1]["message"], "the daemon gives no real verdicts"
         assert "deny" in other_hook("git reset --hard"), "cc-safety-net gives no real verdicts"
+        assert "scar #" in self.installed_hook("rm -rf /srv/out"), "the installed hook gives no real verdicts"
         self.ordinary_calls(recorded, count)
         self.long_calls()
         self.program()

@@ -35,6 +35,13 @@ t.test('an unreadable ledger stops what it held, across a restart too', async (t
   t.equal(readText(inData('key-words.txt')), '');
 });
 
+t.test('an rm scar does not make a key word of an option', async (t) => {
+  await rig.deny('rm -rf a');
+  await rig.stopDaemon();
+  t.teardown(() => rig.startDaemon());
+  t.same([await rig.verdict('docker run --rm a'), await rig.verdict('find a -delete')], ['allow', 'block']);
+});
+
 t.test('the key words follow the scars and the settings', async (t) => {
   await rig.deny('git push -f');
   t.match(readText(inData('key-words.txt')), /^words git push$/m);

@@ -19,7 +19,7 @@ function happeningOf(event: Arguments): Happening {
   const [id, args] = [textIn(event.tool_use_id), objectIn(event.tool_input)];
   switch (event.hook_event_name) {
     case 'PreToolUse':
-      return { kind: 'call', id, tool: textIn(event.tool_name), args };
+      return { kind: 'call', id, tool: textIn(event.tool_name), args, remote: event.tool_target_is_remote === true };
     case 'PermissionRequest':
       return { kind: 'card', call: { subject: textIn(args.command) } };
     case 'PostToolUse':

@@ -36,7 +36,7 @@ export interface Answer {
 }
 
 export type Happening =
-  | { kind: 'call'; id: string; tool: string; args: Arguments }
+  | { kind: 'call'; id: string; tool: string; args: Arguments; remote?: boolean }
   | { kind: 'card'; call: CallName; at?: number }
   | { kind: 'answer'; answer: Answer }
   /** `ranMs` is how long it ran, without the time on a card. */

@@ -74,7 +74,8 @@ function requestOf(asking: Asking, chat: HookedChat, { event, surroundings }: De
     turn: event.agent ? '' : (event.turn ?? chat.turn),
     workspace: surroundings.project || asking.cwd,
   });
-  return { ...request, variables: { ...request.variables, ...surroundings.variables } };
+  const variables = { ...request.variables, ...surroundings.variables };
+  return { ...request, variables, remote: call.remote ?? request.remote };
 }
 
 async function decide(asking: Asking, chat: HookedChat, delivery: Delivery, call: Of<'call'>): Promise<Decision> {

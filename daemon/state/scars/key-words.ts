@@ -17,6 +17,8 @@ export class KeyWordsFile {
 
   store(lists: string[][], shieldIsOn: boolean, isClassic: boolean): void {
     const lines = new Set(lists.map((words) => [WORDS, ...words].join(' ')));
+    // Every shim stops rm in any case, by a rule that lets `docker run --rm` be.
+    lines.delete(`${WORDS} rm`);
     if (shieldIsOn) lines.add(SHIELD);
     if (isClassic) lines.add(CLASSIC);
     const text = [...lines].map((line) => `${line}\n`).join('');

@@ -37,7 +37,7 @@ export function parsePlist(text) {
 }
 
 /** A scratch user account. Stubs hide the real service managers; `manager` names the one stub that answers. */
-export function machine(t, { manager = '', folder = 'user' } = {}) {
+export function machine(t, { manager = '', folder = 'user', hermes = true } = {}) {
   // Not tmpdir(), which on macOS leaves too little room for a socket path.
   const root = fs.realpathSync(fs.mkdtempSync('/tmp/scar-'));
   const user = join(root, folder);
@@ -46,15 +46,15 @@ export function machine(t, { manager = '', folder = 'user' } = {}) {
   const env = {
     PATH: `${root}/bin:${process.env.PATH}`,
     HOME: user,
-    HERMES_HOME: home,
+    ...(hermes && { HERMES_HOME: home }),
     SCAR_SOCKET: socket,
     SCAR_CONFIG: join(user, 'settings.json'),
     STUB_FOLDER: root,
     STUB_MANAGER: manager,
   };
-  fs.mkdirSync(home, { recursive: true });
+  fs.mkdirSync(hermes ? home : user, { recursive: true });
   write(join(root, 'calls'), '');
-  for (const name of ['systemctl', 'launchctl', 'loginctl', 'hermes']) {
+  for (const name of ['systemctl', 'launchctl', 'loginctl', ...(hermes ? ['hermes'] : [])]) {
     write(join(root, 'bin', name), `#!/bin/sh\nexec "${process.execPath}" "${STUB}" ${name} "$@"\n`);
     fs.chmodSync(join(root, 'bin', name), 0o755);
   }

@@ -53,7 +53,7 @@ export class Desk {
     spawnSync('git', ['init', '--quiet'], { cwd: this.project, env: this.env });
   }
 
-  /** Copies each event as the hook sends it. See test/hosts/events/README.md. */
+  /** Copies each event as the hook sends it. The files in test/hosts/hooked/events/ are cut from these. */
   recordEvents(bin) {
     const curl = spawnSync('sh', ['-c', 'command -v curl'], { encoding: 'utf8' }).stdout.trim();
     const log = join(this.user, 'events.jsonl');
