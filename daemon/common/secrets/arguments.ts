@@ -93,7 +93,7 @@ function inProgramOptions(words: Word[]): Span[] {
       const holder = attached ? word : words[index + 1];
       const start = attached ? option.length + Number(word.value[option.length] === '=') : 0;
       const value = holder?.value.slice(start) ?? '';
-      return PORT_MAPPING.test(value) || (option.endsWith('b') && isFile(value)) ? [] : masked(holder, start);
+      return PORT_MAPPING.test(value) || (/(b|E|cert)$/.test(option) && isFile(value)) ? [] : masked(holder, start);
     }
     return [];
   });

@@ -12,14 +12,15 @@ const LOWER_P = { option: /^-p/ };
 
 // prettier-ignore
 const TABLE: [programs: string, SecretOption][] = [
-  ['curl', { option: /^-[#0-6fgGiIjJkLnNOqRsSvZ]*[uUb]|^--(?:proxy-)?user(?![^=])/ }],
+  ['curl', { option: /^-[#0-6fgGiIjJkLnNOqRsSvZ]*[uUbE]|^--(?:proxy-)?(?:user|cert)(?![^=])/ }],
   ['http https xh', { option: /^-a/ }],
   ['mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlpump mysqlsh mariadb mariadb-dump mariadb-admin',
     { option: /^-[ABCfNqstvE]*p(?!rint0?$|rune$)/, attachedOnly: true }],
   ['7z 7za 7zz rar unrar', { option: /^-h?p/, attachedOnly: true }],
   ['sshpass', { option: /^-v?p/, once: true }],
   ['login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell', LOWER_P],
-  ['useradd usermod', LOWER_P],
+  ['useradd usermod twine', LOWER_P],
+  ['doctl', { option: /^-t/ }],
   ['redis-cli valkey-cli redis-benchmark', { option: /^-c?a/ }],
   ['sqlcmd bcp osql isql mosquitto_pub mosquitto_sub ipmitool', { option: /^-P/ }],
   ['zip unzip', { option: /^-[0-9ejloqr]*P/ }],
@@ -32,7 +33,7 @@ const TABLE: [programs: string, SecretOption][] = [
   ['lftp', { option: /^-u/ }],
   ['plink pscp psftp', { option: /^-pw$/ }],
   ['snmpwalk snmpget', { option: /^-[cAX]/ }],
-  ['secret', { option: /^--(?:body|value)(?![^=])|^-b$/ }],
+  ['secret', { option: /^--(?:body|value|from-literal)(?![^=])|^-b$/ }],
   ['put-parameter', { option: /^--value(?![^=])/ }],
 ];
 
@@ -55,6 +56,8 @@ export const SECRET_OPERANDS = new Map(
     'cargo login': 0,
     'rabbitmqctl add_user': 1,
     'rabbitmqctl change_password': 1,
+    'alias set': 3,
+    sqlplus: 0,
     wpa_passphrase: 1,
     htpasswd: 2,
   }),

@@ -41,8 +41,10 @@ export function lossesIn({ all, disk }: Changes): Loss[] {
 
 function removal({ real, invocation }: Change, writes: Change[], disk: Disk): Pick<Loss, 'how'> & Partial<Loss> {
   const { program, args, cwd } = invocation;
-  if (program === 'git' && args[0] === 'clean') return { how: 'delete', leaves: trackedTest(cwd, disk) };
-  const isMove = program === 'mv' || (program === 'git' && args[0] === 'mv');
+  if (program === 'git' && (args[0] === 'clean' || args[0] === 'stash')) {
+    return { how: 'delete', leaves: trackedTest(cwd, disk) };
+  }
+  const isMove = program === 'mv' || program === 'rename' || (program === 'git' && args[0] === 'mv');
   if (isMove) {
     const own = writes.filter(({ source }) => source === undefined || source === real);
     return { how: 'move', landings: own.map((write) => write.real) };

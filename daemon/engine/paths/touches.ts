@@ -1,4 +1,4 @@
-import { basename } from 'node:path/posix';
+import { basename, dirname } from 'node:path/posix';
 import { WRITE, type Invocation } from '../invocation.js';
 import { Options } from '../options.js';
 import { AWK } from '../shell/programs/awk.js';
@@ -90,14 +90,23 @@ const tar: Rule = ([first = '', ...others]) => {
   return [...(options.has('-c -r -u --create') ? options.values('-f --file').map(written) : []), ...taken];
 };
 
+/** Where `git stash` takes the untracked files too. */
+function stashedUntracked(args: string[]): string[] {
+  const options = new Options(args, { valued: '-m --message' });
+  const [verb = 'push', ...paths] = args[0]?.startsWith('-') ? ['push', ...options.operands] : options.operands;
+  if (!options.has('-u --include-untracked -a --all') || !['push', 'save'].includes(verb)) return [];
+  return verb === 'push' && paths.length ? paths : ['.'];
+}
+
 const git: Rule = ([subcommand, ...args]) => {
   const options = new Options(args, { valued: '-e --exclude -s --source -b' });
   if (options.has('--cached --staged -n --dry-run')) return [];
   if (subcommand === 'restore' || subcommand === 'checkout') return options.operands.map(written);
   if (subcommand === 'worktree' && ['remove', 'move'].includes(args[0] ?? ''))
     return options.operands.slice(1, 2).map(removedTree);
-  if (subcommand === 'clean' && options.has('-d'))
-    return (options.operands.length ? options.operands : ['.']).map(removedTree);
+  if (subcommand === 'clean' && options.operands.length) return options.operands.map(removedTree);
+  if (subcommand === 'clean') return [options.has('-d') ? removedTree('.') : removed('*')];
+  if (subcommand === 'stash') return stashedUntracked(args).map(removedTree);
   return subcommand === 'rm' ? rm(args, 'rm') : subcommand === 'mv' ? transfer(args, 'mv') : [];
 };
 
@@ -123,6 +132,16 @@ const rclone: Rule = (args) => {
   return ['purge', 'delete', 'deletefile', 'move', 'moveto'].includes(verb) ? [removedTree(source)] : [];
 };
 
+/** util-linux's takes two texts before the files, and Perl's takes one expression. */
+const rename: Rule = (args) => {
+  const options = new Options(args);
+  if (options.has('-n --no-act --nono --dry-run')) return [];
+  const [from = '', , ...files] = options.operands;
+  const isExpression = /^(s|y|tr)\W/.test(from);
+  const renamed = isExpression ? options.operands.slice(1) : files.filter((file) => file.includes(from));
+  return renamed.flatMap((file) => transfer(['-T', '--', file, `${dirname(file)}/${UNKNOWN}`], 'mv'));
+};
+
 const awk: Rule = (args) => {
   const options = new Options(args, AWK);
   return options.values('-i --include').includes('inplace') ? options.operands.map(written) : [];
@@ -134,7 +153,7 @@ const TABLE: [string, Rule][] = [
   [WRITE, (args) => args.map(written)],
   ['rm', rm],
   ['rmdir', operands(removed)],
-  ['trash trash-put', operands(removedTree)],
+  ['trash trash-put trash-cli', operands(removedTree)],
   ['cp mv ln install rsync scp', transfer],
   ['tee sponge ed ex vi vim nvim nano emacs patch dos2unix chown chgrp chattr setfacl', operands(written)],
   ['truncate touch shred', operands(written, '-s --size -r --reference -n -d -t')],
@@ -154,6 +173,8 @@ const TABLE: [string, Rule][] = [
   ['git', git],
   ['chmod', chmod],
   ['zip', (args) => (new Options(args).has('-m --move') ? operands(removedTree, '', 1)(args, 'zip') : [])],
+  ['7z 7za 7zz', (args) => (args.includes('-sdel') ? operands(removedTree, '', 2)(args, '7z') : [])],
+  ['rename', rename],
   ['gio', ([verb, ...args]) => (verb === 'trash' || verb === 'remove' ? operands(removedTree)(args, 'gio') : [])],
 ];
 

@@ -76,6 +76,9 @@ each(
   [
     ...commands`
       rm -rf src$([ -f x ] && echo /cache)
+      d=cache; source ./settings.sh; rm -rf $d
+      d=cache; (. ./settings.sh; rm -rf $d)
+      d=cache; eval "$(tool env)"; rm -rf $d
       rm -rf $(test -f x && echo cache || echo src)
       rm -rf src$(if a; then echo /cache; fi)
       d=src; a && d=cache || rm -rf $d

@@ -1,11 +1,14 @@
 import { splitWords } from '../../options.js';
-import { DOWNLOAD, UNKNOWN } from '../../unknown.js';
+import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../unknown.js';
 import { versionsOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
+import { IN_DOUBT, type Scope } from '../scope.js';
 import { readInNewShell, readScript } from '../script.js';
 import { readVersions } from './agent-text.js';
 
 export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash', 'fish']);
+
+const SHELLS_OWN = ['IFS', 'PWD', 'OLDPWD', 'BASH_SOURCE'];
 
 /** Shells take `+o name` as well as `-o name`, and `-c` has no value of its own, so getopt does not fit. */
 function shellOptions(args: string[]): { letters: string; operands: string[] } {
@@ -46,12 +49,34 @@ export function runStdin(shell: string, args: string[], frame: Frame): string {
   return text === UNKNOWN ? `${UNKNOWN}\n` : frame.follow(shell, 'script', read);
 }
 
-export const runEval: Handler = (args, frame) =>
-  frame.follow('eval', 'script', (inner) => readScript(args.slice(args[0] === '--' ? 1 : 0).join(' '), inner));
+/**
+ * Unread text that runs in this shell may assign to anything, as a settings file does to its defaults. A temporary name
+ * and what the call was started with are left alone, or no clean-up after `source venv/bin/activate` would be spared.
+ */
+function doubtAssignments({ scope, reader }: Frame): void {
+  for (let owner: Scope | undefined = scope; owner; owner = owner.kind === 'subshell' ? owner.parent : undefined) {
+    reader.budget.spend(owner.own.size);
+    for (const [name, binding] of owner.own) {
+      const isGiven = !/^[a-z_]\w*$/i.test(name) || SHELLS_OWN.includes(name) || name in reader.place.variables;
+      if (isGiven || scope.get(name) !== binding || !binding.values.every(isKnown)) continue;
+      scope.set(name, { ...binding, branch: IN_DOUBT });
+    }
+  }
+}
+
+export const runEval: Handler = (args, frame) => {
+  const text = args.slice(args[0] === '--' ? 1 : 0).join(' ');
+  const output = frame.follow('eval', 'script', (inner) => readScript(text, inner));
+  if (!isFixed(text)) doubtAssignments(frame);
+  return output;
+};
 
 export const runSource: Handler = ([path = '', ...args], frame) => {
   const versions = versionsOf(path, frame);
-  if (!versions.length) return undefined;
+  if (!versions.length) {
+    doubtAssignments(frame);
+    return undefined;
+  }
   if (args.length) frame.assign('@', args);
   return frame.follow(`source ${path}`, 'script', (inner) =>
     readVersions(versions, inner.with({ input: UNKNOWN_INPUT }), readScript),
