@@ -5,7 +5,9 @@ import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 
 // Every command loads this file, and an `import` of node:fs would load its promises and streams too.
-const { readFileSync } = createRequire(import.meta.url)('node:fs') as typeof import('node:fs');
+const { existsSync, readFileSync } = createRequire(import.meta.url)('node:fs') as typeof import('node:fs');
+
+export const exists = existsSync;
 
 export function readText(path: string): string {
   return readFileSync(path, 'utf8');

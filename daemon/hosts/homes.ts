@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { locations } from '../common/locations.js';
+import { exists, locations } from '../common/locations.js';
 import type { Homes } from '../state/layout.js';
 import { defaultHome as hermesHome, inHome, isHomeNamed, rootOf } from './hermes/layout.js';
 import { addressOf } from './hooked/layout.js';
@@ -16,7 +15,7 @@ export const OWN_HOME = join(locations.data, 'home');
 export function defaultHome(): string {
   const hermes = hermesHome();
   if (isHomeNamed()) return hermes;
-  return existsSync(hermes) && !existsSync(OWN_HOME) ? hermes : OWN_HOME;
+  return exists(hermes) && !exists(OWN_HOME) ? hermes : OWN_HOME;
 }
 
 export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf };

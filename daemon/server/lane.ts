@@ -7,6 +7,8 @@ import { pathPostedBy } from './path-board.js';
 import type { Answer, Order, Part } from './worker.js';
 
 const IDLE_MS = 10_000;
+/** V8's own size costs 40 MB for each thread that has read a long text. */
+const SMALL_NURSERY = { maxYoungGenerationSizeMb: 4 };
 
 /**
  * Jobs take turns on one thread, since each thread costs memory. A job that outstays the lane's patience keeps its
@@ -24,7 +26,7 @@ export class Lane {
     private readonly log: Log,
   ) {
     const filename = new URL('worker.js', import.meta.url).href;
-    this.pool = new Tinypool({ filename, idleTimeout: IDLE_MS, ...threads });
+    this.pool = new Tinypool({ filename, idleTimeout: IDLE_MS, resourceLimits: SMALL_NURSERY, ...threads });
     this.pool.on('error', ({ name }: Error) => log.warn({ error: name }, 'a worker ended'));
   }
 

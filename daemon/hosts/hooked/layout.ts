@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { locations } from '../../common/locations.js';
-import { textOf } from '../steps.js';
+import { exists, locations, readText } from '../../common/locations.js';
 import type { Program } from './program.js';
 
 // The shims are copies in scar's data folder, so that they outlast an upgrade of scar or Node.
@@ -29,7 +28,8 @@ export const addressFile = (program: Program): string => join(filesOf(program), 
 
 /** Undefined unless the host has been set up. */
 export function addressOf(program: Program): Address | undefined {
-  const [socket, home, keyWords] = textOf(addressFile(program)).split('\n');
+  if (!exists(addressFile(program))) return undefined;
+  const [socket, home, keyWords] = readText(addressFile(program)).split('\n');
   return socket && home && keyWords ? { socket, home, keyWords } : undefined;
 }
 
