@@ -69,7 +69,7 @@ function keepScars(asking: Asking, lesson: Lesson): Taught {
   const warning = refused ? inWords(ledgerFull(asking).outcome) : '';
   const stops = (scar: Scar): string => {
     const effect = effectInWords(asking, scar) + caveatsOf(scar);
-    const sparing = sparingInWords(asking, scar);
+    const sparing = sparingInWords(asking, scar, asking.home.noteOn(scar));
     return sparing ? `${effect}. It ${sparing}` : effect;
   };
   const notes = [...kept, ...existing].map(

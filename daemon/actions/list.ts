@@ -43,7 +43,7 @@ function listed(asking: Asking, scar: NotedScar): { row: object; text: string } 
     block ? `stopped ${count(stops, 'call')}, last on ${localTime(asking, block.ts)}` : 'has stopped no call yet',
     scar.note.places && `guards ${placesInWords(scar.note.places, LISTED_PLACES)}`,
     forChat.length > 0 && `in this chat also guards ${placesInWords(forChat, LISTED_PLACES)}`,
-    sparingInWords(asking, scar),
+    sparingInWords(asking, scar, scar.note),
     scar.note.soft && 'soft: asks on a card',
     scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,

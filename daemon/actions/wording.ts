@@ -43,9 +43,9 @@ export function caveatsOf({ exceptions, expires_at }: Scar): string {
 }
 
 /** Undefined where the question does not arise. */
-export function sparingInWords({ home, settings }: Asking, scar: Scar): string | undefined {
+export function sparingInWords({ settings }: Asking, scar: Scar, note: ScarNote): string | undefined {
   if (settings.reach !== 'deep' || !deletesFiles(scar)) return undefined;
-  return home.noteOn(scar).spare ? `spares ${SPARED}` : 'spares nothing';
+  return note.spare ? `spares ${SPARED}` : 'spares nothing';
 }
 
 /** A ledger row as results carry it. */

@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Request, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
+import { exists, locations } from '../common/locations.js';
 import { printable } from '../common/text.js';
-import { defaultHome, enclosingHost } from '../hosts/homes.js';
-import { addressOf } from '../hosts/hooked/layout.js';
+import { defaultHome } from '../hosts/homes.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 import { printJson } from './print.js';
@@ -24,15 +24,15 @@ export function homeCommand(program: Command, usage: string, description: string
     .option('--json', 'print the result as JSON');
 }
 
-export function callerFor({ home }: Shared): Request<'command'>['caller'] {
-  const host = enclosingHost();
-  const hostsHome = host && addressOf(host)?.home;
+export async function callerFor({ home }: Shared): Promise<Request<'command'>['caller']> {
+  // Loading is most of a command's time.
+  const host = exists(locations.hostShims) ? (await import('../hosts/sharing.js')).enclosingHost() : undefined;
   return {
     surface: 'scar-cli',
     skips_cards: false,
-    home: home ? resolve(home) : (hostsHome ?? defaultHome()),
+    home: home ? resolve(home) : (host?.home ?? defaultHome()),
     // The model's command is not a person's, where the host tells them apart.
-    single_query: Boolean(host?.modelMarker && process.env[host.modelMarker]),
+    single_query: host?.isModel ?? false,
     user_home: homedir(),
     cwd: process.cwd(),
     utc_offset: -new Date().getTimezoneOffset(),
@@ -40,8 +40,12 @@ export function callerFor({ home }: Shared): Request<'command'>['caller'] {
 }
 
 /** Runs what the slash command of that name would. */
-export function ask(name: Request<'command'>['name'], words: string[], options: Shared): Promise<Result<'command'>> {
-  return call('command', { caller: callerFor(options), name, text: words.join(' ') });
+export async function ask(
+  name: Request<'command'>['name'],
+  words: string[],
+  options: Shared,
+): Promise<Result<'command'>> {
+  return call('command', { caller: await callerFor(options), name, text: words.join(' ') });
 }
 
 /** Prints a result, and sets the exit code by it. */

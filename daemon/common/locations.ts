@@ -31,6 +31,7 @@ export const locations = {
   data: folders.data,
   socket,
   token: `${socket}.token`,
+  hostShims: join(folders.data, 'hosts'),
   launcher: join(folders.data, 'launch.sh'),
   installedHomes: join(folders.data, 'installed-homes'),
   homes: `${socket}.homes`,

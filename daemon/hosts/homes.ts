@@ -2,9 +2,6 @@ import { join } from 'node:path';
 import { exists, locations } from '../common/locations.js';
 import type { Homes } from '../state/layout.js';
 import { defaultHome as hermesHome, inHome, isHomeNamed, rootOf } from './hermes/layout.js';
-import { addressOf } from './hooked/layout.js';
-import type { Program } from './hooked/program.js';
-import { PROGRAMS } from './programs.js';
 
 // Which home a host or a command uses when none is named.
 
@@ -19,13 +16,3 @@ export function defaultHome(): string {
 }
 
 export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf };
-
-/** The hosts that are set up to use a home. */
-export function hostsSharing(home: string): Program[] {
-  return PROGRAMS.filter((program) => addressOf(program)?.home === home);
-}
-
-/** The host, if any, in whose shell this process runs: the person has typed `!scar …` there. */
-export function enclosingHost(): Program | undefined {
-  return PROGRAMS.find((program) => process.env[program.marker] && addressOf(program));
-}

@@ -146,10 +146,10 @@ class Bench:
         print(f"{LONG_CALLS} long at once    the last took {last:.0f} ms; resident MB at most {peak:.0f}")
         print(f"a short meanwhile median {statistics.median(meanwhile):.1f} ms, at most {max(meanwhile):.1f} ms")
 
-    def program(self):
+    def program(self, case):
         pairs = [(timed(run, *SCAR, "list")[0], timed(run, NODE, "-e", "0")[0]) for _ in range(PROCESS_RUNS)]
         listing, bare = map(statistics.median, zip(*pairs, strict=True))
-        print(f"scar list         {listing:.0f} ms : {bare:.0f} ms for node -e 0 = {listing / bare:.1f} times")
+        print(f"scar list         {listing:.0f} ms : {bare:.0f} ms for node -e 0 = {listing / bare:.1f} times, {case}")
 
     def measure(self, recorded, count):
         print(f"idle              {self.megabytes():.0f} MB resident")
@@ -159,7 +159,11 @@ class Bench:
         assert "scar #" in self.installed_hook("rm -rf /srv/out"), "the installed hook gives no real verdicts"
         self.ordinary_calls(recorded, count)
         self.long_calls()
-        self.program()
+        self.program("with the full ledger and a second host")
+        shutil.rmtree(self.launcher.parents[3])
+        shutil.rmtree(Path(os.environ["HERMES_HOME"], "plugin-data"))
+        self.host.commands["scar"]("deny rm -rf /srv/photos")
+        self.program("with one scar")
 
 
 def main():

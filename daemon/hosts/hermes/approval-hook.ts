@@ -9,7 +9,7 @@ import type { Taught } from '../../state/home.js';
 import { CODE_TOOL, SHELL_TOOL } from './decode.js';
 import { shownToAgent, shownToPerson } from './shown.js';
 import { keyNamesMessagingChat } from './who.js';
-import { hostsSharing } from '../homes.js';
+import { hostsSharing } from '../sharing.js';
 
 type Approval = Params<'approval_response'>;
 

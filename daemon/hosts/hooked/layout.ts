@@ -4,7 +4,7 @@ import type { Program } from './program.js';
 
 // The shims are copies in scar's data folder, so that they outlast an upgrade of scar or Node.
 
-export const SHIMS = join(locations.data, 'hosts');
+export const SHIMS = locations.hostShims;
 
 export const SHIM_SOURCES = join(locations.root, 'shim', 'hosts');
 
