@@ -11,8 +11,8 @@ const DESTROYS = setOf(`
 /** These take something out of service as a subcommand. In an option they only tune a run: `--disable-cache`. */
 const DISRUPTS = setOf(`
   abandon abort archive break cancel cordon deactivate deallocate deletion deprecate destruction detach disable
-  disassociate down downgrade drain empty force halt invalidation leave overwrite poweroff reboot recreate reduce
-  removal roll rollback rotate shutdown stop suspend taint unlock`);
+  disassociate down downgrade drain empty force gc halt invalidation leave overwrite poweroff reboot recreate reduce
+  removal revert roll rollback rotate shutdown stop strip suspend taint undo unlock`);
 
 const DISRUPTING_OPTIONS = setOf('abort force overwrite stop zero-superblock');
 const DISRUPTING_PROGRAMS = setOf('halt poweroff reboot shutdown');
@@ -44,6 +44,8 @@ const NEGATES = setOf('allow debug dont exclude fix ignore keep no patch prevent
 const JOINED_NOUNS =
   'all|blk|cache|data|database|db|dirs|file|group|keys?|logs?|lv|mod|node|part|pv|stat|table|user|vg';
 const JOINED = new RegExp(`^(?:(?:${JOINED_NOUNS})([a-z]+)|([a-z]+?)(?:${JOINED_NOUNS}))$`);
+/** No other word starts so and is this long: `deletelocalsnapshots`, but not `deleted` or `destroyers`. */
+const RUN_TOGETHER = /^(?:delete|destroy|erase|purge|remove)[a-z]{5}/;
 
 /** Parts that mark a word as somebody's name for a thing. */
 const NAME_PARTS = setOf('demo dev example local main master my old prod production qa staging temp tmp');
@@ -63,7 +65,7 @@ export function partsOf(word: string): string[] {
 }
 
 function destroys(part: string): boolean {
-  if (DESTROYS.has(part)) return true;
+  if (DESTROYS.has(part) || RUN_TOGETHER.test(part)) return true;
   const [, before, after] = JOINED.exec(part) ?? [];
   const verb = before ?? after ?? '';
   return DESTROYS.has(verb) || verb === 'reduce';

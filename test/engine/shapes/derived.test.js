@@ -16,6 +16,9 @@ t.test("a shape is the command's words up to the one that destroys", async (t) =
     'echo flushdb | redis-cli': 'redis-cli flushdb',
     'nats stream rm ORDERS': 'nats stream rm',
     'diskutil eraseDisk APFS Spare disk4': 'diskutil erasedisk',
+    'tmutil deletelocalsnapshots /': 'tmutil deletelocalsnapshots',
+    'svn revert -R .': 'svn revert',
+    'kubectl rollout undo deploy/web': 'kubectl rollout undo',
     'shopctl --strict purge orders': 'shopctl purge',
     'shopctl prod-db delete': 'shopctl delete',
     'shopctl ./data/a.db Zx81qq77 wipe': 'shopctl wipe',
@@ -49,6 +52,8 @@ t.test('a verb that destroys nothing teaches nothing', async (t) => {
     git commit -m 'drop table orders'
     git cherry-pick drop-python2
     git tag reset-point
+    git revert HEAD
+    shopctl deleted
     gh issue list --label delete
     pytest -k delete
     python test_delete.py
