@@ -34,10 +34,12 @@ function hook({ program }: Plugin, said: string): Diagnosis {
   return fail(`A real call through the hook was not judged: ${cause || 'the hook said nothing'}`, runSetup(program));
 }
 
+const VERSION_NUMBER = /\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,40}/;
+
 function version(program: Program): Diagnosis {
   const { id, name, testedVersion } = program;
   if (!isOnPath(id)) return warn(`\`${id}\` is not on PATH, so its version is not known.`, `Install ${name}.`);
-  const found = /\d+\.\d+\.\d+[\w.+-]*/.exec(runHost(program, ['--version']))?.[0] ?? 'of an unknown version';
+  const found = VERSION_NUMBER.exec(runHost(program, ['--version']))?.[0] ?? 'of an unknown version';
   if (found === testedVersion) return ok(found);
   const fix = `Say No to a harmless command in ${name}, such as \`rm -rf nothing\`, and look for it in \`scar list\`.`;
   return warn(`${name} ${found} has not been tested with scar; ${testedVersion} has.`, fix);
