@@ -118,12 +118,18 @@ export class SettingsFile {
       else version.settings = this.accept(settings, bytes);
     };
     if (hasExamples(settings)) {
-      const checked = this.helpers.faultInExamples(settings.families).catch(causeOf).then(settle);
-      version.checking = Promise.race([checked, sleep(PATIENCE_MS)]);
+      version.checking = this.checkExamples(settings.families, settle);
     } else {
       settle();
     }
     return version;
+  }
+
+  private async checkExamples(families: Family[], settle: (fault?: string) => void): Promise<void> {
+    const faultIn = (some: Family[]): Promise<string | undefined> => this.helpers.faultInExamples(some).catch(causeOf);
+    // The checker may be slow to start on a busy machine, which says nothing about the patterns.
+    await faultIn([]);
+    await Promise.race([faultIn(families).then(settle), sleep(PATIENCE_MS)]);
   }
 
   private accept(settings: Settings, bytes: Buffer | undefined): Settings {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import t from 'tap';
-import { Rig } from '../support/rig.js';
+import { Rig, until } from '../support/rig.js';
 
 const DROP_QUEUE = {
   id: 'queue-purge',
@@ -34,6 +34,7 @@ t.test('an edit takes effect at once; a bad one keeps the last good settings, ac
   ];
   for (const [content, cause] of bad) {
     rig.configure(content);
+    await until(async () => (await rig.rpc('status')).settings.problem);
     const { settings, reach } = await rig.rpc('status');
     t.match([settings.problem, reach], [`${rig.config}: ${cause}`, 'classic']);
   }
