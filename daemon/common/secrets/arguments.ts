@@ -1,5 +1,5 @@
 import { isFile, isPlaceholder, isSecret, secrecyOf } from './names.js';
-import { KEY_IS_NO_SECRET, readsSecret, SECRET_OPERANDS, SECRET_OPTIONS, SETTERS } from './programs.js';
+import { isSetter, KEY_IS_NO_SECRET, readsSecret, SECRET_OPERANDS, SECRET_OPTIONS } from './programs.js';
 import type { SecretOption } from './programs.js';
 import type { Span } from './span.js';
 import { inSource, type Command, type Word } from './word.js';
@@ -13,6 +13,7 @@ export function secretsInPipeline(pipeline: Command[]): Span[] {
     ...inNamedOptions(command.words),
     ...inProgramOptions(command.words),
     ...inSettings(command.words),
+    ...inSecretStores(command.words),
     ...inOperands(command.words),
     ...(index <= lastReader ? printedBy(command).flatMap((word) => masked(word)) : []),
   ]);
@@ -101,10 +102,25 @@ function inProgramOptions(words: Word[]): Span[] {
 
 /** `npm config set _authToken X` and `setenv TOKEN X`. */
 function inSettings(words: Word[]): Span[] {
-  const [setter, ...operands] = dropWhile(words, ({ value }) => !SETTERS.has(value)).filter(isOperand);
-  if (!setter) return [];
+  const operands = dropWhile(words, ({ value }) => !isSetter(value))
+    .slice(1)
+    .filter(isOperand);
   const name = operands.findIndex(({ value }) => !/[=\s]/.test(value) && secrecyOf(value) === 'sure');
   return name >= 0 && name < 3 ? masked(operands[name + 1]) : [];
+}
+
+/** `fly secrets set A=X`, `pulumi config set a X --secret` and `poetry config http-basic.a user X`, whatever the name. */
+function inSecretStores(words: Word[]): Span[] {
+  const operands = words.filter(isOperand);
+  const setter = operands.findIndex(({ value }) => isSetter(value));
+  if (setter < 0) return [];
+  const isMarked = words.some(({ value }) => value === '--secret');
+  if (isMarked || /^(?:http-basic|\w+-oauth)\./.test(operands[setter + 1]?.value ?? '')) {
+    return operands.length > setter + 2 ? masked(operands.at(-1)) : [];
+  }
+  if (!/^secrets?$/.test(operands[setter - 1]?.value ?? '')) return [];
+  const pairs = operands.slice(setter + 1).filter(({ value }) => value.includes('='));
+  return pairs.flatMap((pair) => masked(pair, pair.value.indexOf('=') + 1));
 }
 
 /** `vault login X` and `htpasswd -b file user X`. */

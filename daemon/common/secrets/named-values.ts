@@ -52,6 +52,8 @@ const LINKS: Link[] = [
   // "password" : "X", env["TOKEN"] = "X", :token => "X"
   { between: /\\?["'][\]}]?\s{0,40}(?::|=>|=(?!=))\s{0,40}/y, bare: WORD },
   { between: /[\]}]?[ \t]{0,40}(?:[:?]=|=>|=(?![=~]))[ \t]{1,40}|[ \t]{1,40}=(?![=~])| {0,8}: {1,40}/y, bare: WORD },
+  // process.env.TOKEN || "X"
+  { between: /(?:["'][\])])? ?(?:\|\||\?\?| or ) ?(?=\\?["'])/y, applies: isSure, bare: QUOTED_ONLY },
   // password:X
   { between: /:(?![:/])/y, bare: WORD, plausible: looksMadeUp },
   // <password>X</password>

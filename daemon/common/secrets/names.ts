@@ -6,7 +6,7 @@ const HINT = /pass|pw|secret|token|cred|key|auth|cookie|pat|sig|pin|psk|jwt|bear
 
 const SURE =
   /pass(?:word|wd|phrase|code)|secret(?!ar)|token(?!i[sz])|credential|(?:api|access|private|master|license)_?key|authorization|cookie(?!cutter)/;
-const SURE_ENDING = /(?:key|pass|pwd|auth)$|_(?:pw|pat|pin|otp)$|(?:^|_)(?:creds?|psk|jwt|bearer|sessionid|phpsessid)$/;
+const SURE_ENDING = /(?:key|pass|pwd?|auth)$|_(?:pat|pin|otp)$|(?:^|_)(?:creds?|psk|jwt|bearer|sessionid|phpsessid)$/;
 const NUMBERED_OR_STAGED = /_(?:\d{1,4}|prod|production|dev|test|staging|live|old|new|value|data|hex|b64|base64)$/;
 const EVERYDAY = /^(?:keys?|pass|pwd|auth|pw|pat|pin|sig|signature|otp|tokens|secrets|cookies)$|_keys$|_signature$/;
 

@@ -19,8 +19,11 @@ const TABLE: [programs: string, SecretOption][] = [
   ['7z 7za 7zz rar unrar', { option: /^-h?p/, attachedOnly: true }],
   ['sshpass', { option: /^-v?p/, once: true }],
   ['login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell', LOWER_P],
-  ['useradd usermod twine', LOWER_P],
-  ['doctl', { option: /^-t/ }],
+  ['useradd usermod twine rabbitmqadmin publish', LOWER_P],
+  ['doctl vercel fly flyctl influx', { option: /^-t/ }],
+  ['az', { option: /^-p$/ }],
+  ['nuget', { option: /^-k$/ }],
+  ['etcdctl', { option: /^--user(?![^=])/ }],
   ['redis-cli valkey-cli redis-benchmark', { option: /^-c?a/ }],
   ['sqlcmd bcp osql isql mosquitto_pub mosquitto_sub ipmitool', { option: /^-P/ }],
   ['zip unzip', { option: /^-[0-9ejloqr]*P/ }],
@@ -54,6 +57,7 @@ export const SECRET_OPERANDS = new Map(
     'config add-authtoken': 0,
     'openssl passwd': 0,
     'cargo login': 0,
+    'wandb login': 0,
     'rabbitmqctl add_user': 1,
     'rabbitmqctl change_password': 1,
     'alias set': 3,
@@ -64,7 +68,12 @@ export const SECRET_OPERANDS = new Map(
 );
 
 /** Words after which a name and a value follow with only a blank between them. */
-export const SETTERS = new Set(['set', 'setenv', 'setx', 'config', 'configure', 'ENV', 'define', 'put']);
+const SETTERS = new Set(['set', 'setenv', 'setx', 'config', 'configure', 'ENV', 'define', 'put', '--arg']);
+
+/** `netlify env:set NAME X` is a `set`. */
+export function isSetter(word: string): boolean {
+  return SETTERS.has(word.slice(word.lastIndexOf(':') + 1));
+}
 
 const STDIN_OPTION = /^--(?:with-token|passphrase-fd|stdin-?pass|(?:password|passphrase|token|secret|key)-stdin)/;
 const STDIN_PROGRAMS = new Set('chpasswd passwd smbpasswd htpasswd cryptsetup kinit login secret secrets'.split(' '));
@@ -73,5 +82,6 @@ const STDIN_PROGRAMS = new Set('chpasswd passwd smbpasswd htpasswd cryptsetup ki
 export function readsSecret(words: string[]): boolean {
   if (words[0] === 'getent' || words[0] === 'grep') return false;
   const sudo = words[0] === 'sudo' && words.slice(1, 5).some((word) => /^-[bEHikns]*S|^--stdin$/.test(word));
-  return sudo || words.some((word) => STDIN_OPTION.test(word) || STDIN_PROGRAMS.has(word));
+  const addsSecret = words.includes('env') && words.includes('add');
+  return sudo || addsSecret || words.some((word) => STDIN_OPTION.test(word) || STDIN_PROGRAMS.has(word));
 }

@@ -9,6 +9,8 @@ const PATTERNS = [
   /(?<![\w-])eyJ[\w-]{6}[\w.-]{5}[\w.-]*/dg,
   /\bbearer {1,8}([\w.~+/=-]{8}[\w.~+/=-]*)/dgi,
   /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]+)/dg,
+  // Go's address of a MySQL database
+  /\w:([^\s:@'"]{1,100})@(?:tcp\(|unix\(|\/)/dg,
   /\d{8}:(AA[\w-]{20}[\w-]*)/dg,
 ];
 
