@@ -6,7 +6,7 @@ import { hasNoWordsOfItsOwn, type CommandLine } from './command-line.js';
 import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
 import { isOption, operandsOf, type Operand } from './operands.js';
 import { ANY_NAME } from './pattern.js';
-import { inputLinesOf, scriptedVerbsOf } from './scripted.js';
+import { givesCommand, inputLinesOf, scriptedVerbsOf } from './scripted.js';
 import * as words from './vocabulary.js';
 
 // A shape for a program that no family knows, made from the command's own words.
@@ -28,6 +28,8 @@ const RUNS_SCRIPTS = ['bun', 'composer', 'npm', 'pnpm', 'yarn'];
 const SHORT_OPTIONS = new Map<string, Record<string, string>>([
   ['crontab', { '-r': '-r' }],
   ['git tag', { '-d': '--delete', '-f': '--force' }],
+  ['hadoop fs', { '-rm': '--remove', '-rmr': '--remove' }],
+  ['hdfs dfs', { '-rm': '--remove', '-rmr': '--remove' }],
   ['ip6tables', { '-F': '--flush', '-D': '--delete', '-X': '--delete-chain' }],
   ['iptables', { '-F': '--flush', '-D': '--delete', '-X': '--delete-chain' }],
   ['mdadm', { '-S': '--stop', '-r': '--remove' }],
@@ -95,7 +97,8 @@ function leadingWords({ program, args }: CommandLine, operands: Operand[]): Lead
     }
     // `tool --strict purge orders` would have no subcommand otherwise, but `tool -k purge` may well have none.
     const hasTarget = next !== undefined && !words.isOrdinaryVerb(next) && !words.isDestroyingSubcommand(next);
-    if (mayBeValue && isVerb && !(followsLongOption && hasTarget)) continue;
+    const isCommand = (followsLongOption && hasTarget) || givesCommand(program, args[at - 1] ?? '');
+    if (mayBeValue && isVerb && !isCommand) continue;
     if (endsSubcommands(program, text, before, next)) {
       return { found: [...found, subcommandOrName(text)], destroys: false };
     }

@@ -28,6 +28,8 @@ const PACKAGE_MANAGERS = new Set(
   scoop snap uv winget yarn yum zypper`.split(/\s+/),
 );
 const PACKAGE_GROUPS = ['component', 'global', 'pip', 'plugin', 'python', 'target', 'tool', 'toolchain', 'workspace'];
+/** These change a registry, and not what is installed. */
+const REGISTRY_GROUPS = ['access', 'owner', 'team', 'token', 'yank'];
 const REMOVES_PACKAGE = /^(?:--)?(?:autoremove|del|delete|erase|prune|purge|remove|rm|uninstall|unlink)$/;
 
 const DRY_RUN = /^--?(?:dry[-_]?run|no-?op|no-act|what-?if|simulate|pretend|preview-only|check|generate-cli-skeleton)$/;
@@ -51,6 +53,7 @@ export function takesOnlyData(program: string): boolean {
 export function removesPackage({ program, args }: CommandLine, operands: string[]): boolean {
   if (!PACKAGE_MANAGERS.has(program)) return false;
   const [first = '', second = ''] = operands;
+  if (REGISTRY_GROUPS.includes(first)) return false;
   const verb = PACKAGE_GROUPS.includes(first) ? second : first;
   return [verb, ...args.filter(isOption)].some((word) => REMOVES_PACKAGE.test(word));
 }

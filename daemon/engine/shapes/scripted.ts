@@ -7,15 +7,36 @@ import { isDestroyingMethod } from './vocabulary.js';
 // Consoles take their commands as text: `mongosh --eval 'db.dropDatabase()'`, `echo FLUSHALL | redis-cli`.
 
 const CONSOLE = /(?:cli|client|ctl|sh|shell|sql|cmd)$|^(?:mongo|nsupdate|s?ftp|lftp)$/;
-const CODE_OPTIONS = ['-c', '-e', '-q', '-Q', '--command', '--eval', '--execute', '--query', '--query-string', '--sql'];
-const CODE_SUBCOMMANDS = ['eval', 'execute', 'query', 'runner', 'sql'];
-const SQL_VERB = /^(?:(drop|truncate) \S|(delete) from )/;
-const METHOD = /\.(\w{1,40})(?= ?\(|$|[;\s])/g;
+const CODE_OPTIONS = [
+  '-c',
+  '-e',
+  '-q',
+  '-Q',
+  '--command',
+  '--eval',
+  '--execute',
+  '--query',
+  '--query-string',
+  '--sql',
+  '--statement',
+];
+const CODE_SUBCOMMANDS = ['eval', 'execute', 'query', 'runner', 'shell', 'sql'];
+const SQL_VERB = /^(?:(drop|truncate) \S|(delete) from |match .*\b(delete) )/;
+const METHOD = /(?:\.|::)(\w{1,40})(?= ?\(|$|[;\s])/g;
 const MAX_LINES = 10_000;
 
 /** What a console is told to do by its input. Any other program's input is data. */
-export function inputOf({ program }: CommandLine, stdin: string): string {
-  return stdin !== UNKNOWN && CONSOLE.test(program) ? stdin : '';
+export function inputOf({ program, args }: CommandLine, stdin: string): string {
+  return stdin !== UNKNOWN && (CONSOLE.test(program) || takesCode(args)) ? stdin : '';
+}
+
+function takesCode(args: string[]): boolean {
+  return args.some((word) => CODE_SUBCOMMANDS.includes(word));
+}
+
+/** The word after a console's `-c` is its command, whether the option takes it or is a switch. */
+export function givesCommand(program: string, option: string): boolean {
+  return CONSOLE.test(program) && CODE_OPTIONS.includes(option);
 }
 
 /** The lines that a console reads from its input, each as its words. */
@@ -26,7 +47,7 @@ export function inputLinesOf(line: CommandLine, stdin: string): string[][] {
 
 function codeOf(line: CommandLine, stdin: string): string[] {
   const { args } = line;
-  const runsOperands = args.some((word) => CODE_SUBCOMMANDS.includes(word));
+  const runsOperands = takesCode(args) || line.program.endsWith('-shell');
   const given = args.flatMap((word, at) => {
     const [name = ''] = word.split('=', 1);
     if (isOption(word)) return CODE_OPTIONS.includes(name) ? word.slice(name.length + 1) : [];
@@ -38,8 +59,8 @@ function codeOf(line: CommandLine, stdin: string): string[] {
 
 function verbsIn(code: string): string[] {
   const sql = statements(code, '').flatMap((statement) => {
-    const [, always, unlessFiltered] = SQL_VERB.exec(statement) ?? [];
-    return always ?? (/\bwhere\b/.test(statement) ? [] : (unlessFiltered ?? []));
+    const [, always, rows, nodes] = SQL_VERB.exec(statement) ?? [];
+    return always ?? (/\bwhere\b/.test(statement) ? [] : (rows ?? nodes ?? []));
   });
   // A name in brackets is a method too: `db['dropDatabase']()`. Any other string is data.
   const bare = code.replace(/\[["'](\w{1,40})["']\]/g, '.$1').replace(/"[^"]*"?|'[^']*'?/g, ' ');

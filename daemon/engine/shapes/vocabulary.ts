@@ -42,7 +42,7 @@ const NEGATES = setOf('allow debug dont exclude fix ignore keep no patch prevent
 
 /** What a verb may be joined to with nothing between: `userdel`, `flushall`, `lvremove`. */
 const JOINED_NOUNS =
-  'all|blk|cache|data|database|db|dirs|file|group|keys?|logs?|lv|mod|node|part|pv|stat|table|user|vg';
+  'all|blk|cache|cluster|data|database|db|dirs|file|group|keys?|logs?|lv|mod|node|part|pv|stat|table|user|vg|wal';
 const JOINED = new RegExp(`^(?:(?:${JOINED_NOUNS})([a-z]+)|([a-z]+?)(?:${JOINED_NOUNS}))$`);
 /** No other word starts so and is this long: `deletelocalsnapshots`, but not `deleted` or `destroyers`. */
 const RUN_TOGETHER = /^(?:delete|destroy|erase|purge|remove)[a-z]{5}/;

@@ -13,6 +13,14 @@ t.test("a shape is the command's words up to the one that destroys", async (t) =
     'eksctl delete cluster blue': 'eksctl delete',
     'rabbitmqctl -n rabbit@one force_reset': 'rabbitmqctl force_reset',
     'redis-cli -h cache -a swordfish FLUSHALL': 'redis-cli flushall',
+    'redis-cli -h cache -c FLUSHALL': 'redis-cli flushall',
+    'cargo owner --remove sam': 'cargo owner with --remove',
+    'hdfs dfs -rm -r /data': 'hdfs dfs with --remove',
+    'pg_dropcluster 14 main': 'running pg_dropcluster',
+    "turso db shell shop 'DROP TABLE t'": 'drop in code given to turso',
+    "npx prisma db execute --stdin <<< 'DROP TABLE t'": 'drop in code given to prisma',
+    "cypher-shell 'MATCH (n) DETACH DELETE n'": 'delete in code given to cypher-shell',
+    "php artisan tinker --execute 'User::truncate()'": 'truncate in code given to artisan',
     'echo flushdb | redis-cli': 'redis-cli flushdb',
     'nats stream rm ORDERS': 'nats stream rm',
     'diskutil eraseDisk APFS Spare disk4': 'diskutil erasedisk',
@@ -75,6 +83,9 @@ t.test('a verb that destroys nothing teaches nothing', async (t) => {
     docker logs purge-worker
     kubectl auth can-i delete pods
     redis-cli GET delete
+    redis-cli -c GET delete
+    turso db shell shop 'SELECT 1'
+    cypher-shell 'MATCH (n) WHERE n.id = 1 DELETE n'
     mongosh --eval 'db.a.find({ note: "db.a.drop()" })'
     mvn clean deploy
     git reset HEAD~1
