@@ -38,6 +38,12 @@ export interface Invocation {
   when?: 'later' | 'exit';
   /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
   makes?: string;
+  /** For git: the top folder of the working tree, if its words may mean that. */
+  repository?: string;
+  /** Where it runs if the last `cd` has failed, and the script has gone on regardless. */
+  cwdIfCdFails?: string;
+  /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
+  splitsNames?: boolean;
   /** The source that an interpreter was given. */
   code?: string;
   /** For WRITE, whose text is `stdin`: it adds to the file. */

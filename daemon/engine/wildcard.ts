@@ -31,3 +31,37 @@ function matchesOne(item: string | undefined, character: string): boolean {
   const ranges = item.slice(negated ? 2 : 1, -1).match(/.-.|./gs) ?? [];
   return ranges.some((range) => range.charAt(0) <= character && character <= range.slice(-1)) !== negated;
 }
+
+/** Matches a path name by name, with `**` for any depth. With `orAbove`, a match of a folder that holds it counts too. */
+export function matchesPath(patterns: string[], names: string[], orAbove = false): boolean {
+  // Every position in the patterns that the names so far could have led to.
+  let positions = withSkips([0], patterns);
+  for (const name of names) {
+    if (orAbove && positions.includes(patterns.length)) return true;
+    const next = positions.flatMap((at) => {
+      const pattern = patterns[at];
+      if (pattern === '**') return at;
+      return pattern !== undefined && matchesWildcard(pattern, name) ? at + 1 : [];
+    });
+    positions = withSkips(next, patterns);
+  }
+  return positions.includes(patterns.length);
+}
+
+/** `**` may stand for no folder at all. */
+function withSkips(positions: number[], patterns: string[]): number[] {
+  const all = new Set(positions);
+  for (const at of all) if (patterns[at] === '**') all.add(at + 1);
+  return [...all];
+}
+
+export function isExtendedGlob(name: string): boolean {
+  return /[!@+*?]\(/.test(name) && name.includes(')');
+}
+
+/** `!(a|b)` and `@(a|b)` are worked out. Any other form may match every name. */
+export function matchesExtendedGlob(pattern: string, name: string): boolean {
+  const [, operator, list] = /^([!@])\(([^()]*)\)$/.exec(pattern) ?? [];
+  if (list === undefined) return true;
+  return list.split('|').some((each) => matchesWildcard(each, name)) === (operator === '@');
+}

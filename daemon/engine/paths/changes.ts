@@ -4,7 +4,8 @@ import { isKnown, UNKNOWN } from '../unknown.js';
 import { matchesWildcard } from '../wildcard.js';
 import { child, Disk, isWithin, MAX_PATH, type Spot } from './disk.js';
 import { PathIndex } from './path-index.js';
-import { touchesOf, type Touch } from './touches.js';
+import type { Touch } from './touch.js';
+import { touchesOf } from './touches.js';
 
 /** A touch with its globs and symlinks resolved. */
 export interface Change extends Spot {
@@ -23,7 +24,7 @@ export class Changes {
   private readonly index = new PathIndex<Change>();
 
   constructor(
-    invocations: Invocation[],
+    readonly invocations: Invocation[],
     private readonly spend: (characters: number) => void,
     readonly disk = new Disk(),
   ) {

@@ -13,7 +13,7 @@ import { readBytes } from '../../common/files.js';
 import { MAX_CHARACTERS } from '../limits.js';
 import { supervisor } from '../supervisor.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
-import { hasWildcard, matchesWildcard } from '../wildcard.js';
+import { hasWildcard, isExtendedGlob, matchesExtendedGlob, matchesWildcard } from '../wildcard.js';
 
 /** Where a path leads: a real place, and the segments past it that could not be resolved (`**`, UNKNOWN). */
 export interface Spot {
@@ -218,7 +218,7 @@ export class Disk {
       if (name === '' || name === '.') continue;
       const rest = (): string[] => segments.slice(at + 1);
       if (globs && (name === '**' || !isKnown(name))) return [{ real, rest: [name, ...rest()] }];
-      if (globs && hasWildcard(name)) {
+      if (globs && (hasWildcard(name) || (isExtendedGlob(name) && !this.exists(child(real, name))))) {
         if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', name, ...rest()] }];
         const matches = this.matches(real, name);
         const follow = followLast || at + 1 < segments.length;
@@ -238,7 +238,8 @@ export class Disk {
   private matches(folder: string, pattern: string): string[] {
     const names = opening(folder, () => readdirSync(folder)) ?? [];
     this.lookups += names.length + 1;
-    return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && matchesWildcard(pattern, name));
+    const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
+    return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && fits(pattern, name));
   }
 
   private linkAt(path: string): string | null {

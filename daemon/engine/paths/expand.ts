@@ -1,4 +1,4 @@
-import { dirname } from 'node:path/posix';
+import { dirname, resolve } from 'node:path/posix';
 import { isFixed, UNKNOWN } from '../unknown.js';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
 import { child, MAX_PATH, type Allowance, type Disk } from './disk.js';
@@ -35,6 +35,14 @@ export function expand(path: string, disk: Disk, allowance: Allowance): Expansio
   const base = disk.real(names.slice(0, globAt).join('/') || '/');
   const found = new Search(disk, allowance).from(base, rest);
   return found && { base, isGlob: true, found };
+}
+
+/** The other paths that the found names become when they are split at blanks: `app copy/a` is `app` and `copy/a`. */
+export function piecesOf({ base, found }: Expansion, cwd: string): string[] {
+  return found.flatMap((path) => {
+    const [first = '', ...others] = path.slice(base.length).split(/\s/);
+    return others.length ? [base + first, ...others.filter(Boolean).map((piece) => resolve(cwd, piece))] : [];
+  });
 }
 
 class Search {

@@ -1,8 +1,8 @@
-import { dirname, relative } from 'node:path/posix';
 import { WRITE, type Invocation } from '../invocation.js';
 import { Options } from '../options.js';
 import type { Change, Changes } from './changes.js';
 import type { Disk, Spot } from './disk.js';
+import { leftByGit } from './untracked.js';
 
 /** A change after which what was at a path is no longer there. */
 export interface Loss extends Spot {
@@ -16,12 +16,12 @@ export interface Loss extends Spot {
   invocation: Invocation;
 }
 
-const MAX_INDEX_BYTES = 32_000_000;
 const BLANK_DEVICES = /^if=\/dev\/(null|zero|u?random)$/;
 /** A sed script that deletes every line. */
 const DELETES_ALL = /^(1,\$|\/\.?\*?\/|\/\^\/)?d$/;
 
-export function lossesIn({ all, disk }: Changes): Loss[] {
+export function lossesIn(changes: Changes): Loss[] {
+  const { all, disk } = changes;
   const writes = new Map<Invocation, Change[]>();
   /** The last write that gives each path some text. */
   const filledAt = new Map<string, number>();
@@ -33,16 +33,17 @@ export function lossesIn({ all, disk }: Changes): Loss[] {
   return all.flatMap((change, at): Loss[] => {
     const { real, rest, tree, invocation } = change;
     const loss = { real, rest, tree, invocation, landings: [] };
-    if (change.kind === 'remove') return [{ ...loss, ...removal(change, writes.get(invocation) ?? [], disk) }];
+    if (change.kind === 'remove') return [{ ...loss, ...removal(change, writes.get(invocation) ?? [], changes) }];
     const isRefilled = (filledAt.get(real) ?? -1) > at;
     return empties(change, disk) && !isRefilled ? [{ ...loss, tree: false, how: 'empty' }] : [];
   });
 }
 
-function removal({ real, invocation }: Change, writes: Change[], disk: Disk): Pick<Loss, 'how'> & Partial<Loss> {
-  const { program, args, cwd } = invocation;
+function removal({ real, invocation }: Change, writes: Change[], changes: Changes): Pick<Loss, 'how'> & Partial<Loss> {
+  const { disk } = changes;
+  const { program, args } = invocation;
   if (program === 'git' && (args[0] === 'clean' || args[0] === 'stash')) {
-    return { how: 'delete', leaves: trackedTest(cwd, disk) };
+    return { how: 'delete', leaves: leftByGit(invocation, changes) };
   }
   const isMove = program === 'mv' || program === 'rename' || (program === 'git' && args[0] === 'mv');
   if (isMove) {
@@ -52,24 +53,6 @@ function removal({ real, invocation }: Change, writes: Change[], disk: Disk): Pi
   const mirrored = writes.flatMap((write) => (write.real === real && write.source ? [write.source] : []));
   if (!mirrored.length) return { how: 'delete' };
   return { how: 'delete', leaves: (file) => mirrored.some((source) => disk.exists(source + file.slice(real.length))) };
-}
-
-/** git's index spells out each path that it tracks, with a zero byte after it. */
-function trackedTest(cwd: string, disk: Disk): (file: string) => boolean {
-  let root = disk.real(cwd);
-  while (root !== dirname(root) && !disk.exists(`${root}/.git`)) root = dirname(root);
-  let index: string | undefined;
-  return (file) => {
-    index ??= disk.text(`${gitFolderOf(root, disk)}/index`, MAX_INDEX_BYTES) ?? '';
-    const name = relative(root, file);
-    return name.startsWith('.git/') || index.includes(`${name}\0`);
-  };
-}
-
-/** In a worktree, `.git` is a file that names the folder. */
-function gitFolderOf(root: string, disk: Disk): string {
-  const named = disk.text(`${root}/.git`)?.replace('gitdir:', '').trim() ?? '.git';
-  return named.startsWith('/') ? named : `${root}/${named}`;
 }
 
 /** Whether a write leaves a file with nothing in it, or nothing of use. */

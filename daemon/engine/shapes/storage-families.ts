@@ -1,8 +1,6 @@
 import type { Family } from '../../../proto/family.js';
+import { CLOUD_VALUED, RSYNC_VALUED } from '../paths/transfers.js';
 
-const CLOUD_VALUED =
-  '--profile --region --endpoint-url --output --project --account -o --ca-bundle --include --exclude';
-const RSYNC_VALUED = '-e --rsh -f --filter -B -M -T --exclude --include --exclude-from --include-from --files-from';
 const DRY_RUN = '-n --dry-run --dryrun';
 /** Deleting a whole tree of objects does the harm of deleting one, and more. */
 const MORE = { kin: ['object-delete'] };

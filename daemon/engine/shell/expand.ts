@@ -2,6 +2,7 @@ import { basename } from 'node:path/posix';
 import { forEachChild } from 'unbash';
 import type { CommandExpansionPart, HereDoc, LiteralPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { isKnown, UNKNOWN } from '../unknown.js';
+import { hasWildcard } from '../wildcard.js';
 import { expandBraces } from './braces.js';
 import { openPipe } from './files.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
@@ -73,15 +74,20 @@ function splitFields(parts: readonly WordPart[], frame: Frame): string[] {
   for (const [position, part] of parts.entries()) {
     const splits = SPLIT_AFTER.includes(part.type);
     const values = expandPart(part, frame, position === 0);
+    if (splits && values.some(hasWildcard) && separatorsOf(frame).includes(' ')) frame.reader.hasSplitNames = true;
     const pieces = splits ? values.flatMap((value) => splitAtIfs(value, frame)) : values;
     pieces.forEach((piece, index) => add(piece, index > 0, !splits));
   }
   return fields;
 }
 
-export function splitAtIfs(text: string, frame: Frame): string[] {
+function separatorsOf(frame: Frame): string {
   const ifs = frame.variable('IFS');
-  const separators = isKnown(ifs) ? ifs : DEFAULT_IFS;
+  return isKnown(ifs) ? ifs : DEFAULT_IFS;
+}
+
+export function splitAtIfs(text: string, frame: Frame): string[] {
+  const separators = separatorsOf(frame);
   return text.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, '\\$&')}]+`));
 }
 

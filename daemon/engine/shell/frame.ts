@@ -6,6 +6,7 @@ import { programName } from '../invocation.js';
 import type { AgentFile, Invocation, Reading, Step, StepKind } from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
 import { isFixed, UNKNOWN } from '../unknown.js';
+import { hasWildcard } from '../wildcard.js';
 import { CWD, IN_DOUBT, Scope, TRUNK, type Binding } from './scope.js';
 import { newlinesIn, Source, type Origin } from './source.js';
 
@@ -74,6 +75,8 @@ export class Reader {
   readonly origins = new Map<string, Origin>();
   /** How often a doubtful value has been used. Whatever is worked out while this grows is doubtful too. */
   doubts = 0;
+  /** Whether text with a glob in it, which stands for the names of files, has been split at blanks. */
+  hasSplitNames = false;
   /** How many loop turns have begun. */
   turns = 0;
   /** The last number given to a branch, a pipe or a temporary name. */
@@ -291,7 +294,8 @@ export class Frame {
     const { trail, input, remote, branches, when } = this.state;
     const program = programName(word);
     const anywhere = FILE_PROGRAMS.has(program) && args.every((arg) => /^(\/|-[\w-]*$)/.test(arg));
-    const doubtful = this.doubtful || (!anywhere && !this.isSure(this.scope.get(CWD)));
+    const folder = this.scope.get(CWD);
+    const doubtful = this.doubtful || (!anywhere && !this.isSure(folder));
     const { line, file } = this.origin;
     const { cwd } = this;
     const invocation: Invocation = {
@@ -307,6 +311,8 @@ export class Frame {
     };
     if (file) invocation.file = file;
     if (when) invocation.when = when;
+    if (folder?.before) invocation.cwdIfCdFails = folder.before;
+    if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
     this.reader.reading.invocations.push(invocation);
     return invocation;
   }

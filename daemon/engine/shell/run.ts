@@ -5,6 +5,7 @@ import { runAwk } from './programs/awk.js';
 import { BUILTINS } from './programs/builtins.js';
 import { runCrontab } from './programs/crontab.js';
 import { runParallel, runXargs } from './programs/fan-out.js';
+import { runFd } from './programs/fd.js';
 import { runFind } from './programs/find.js';
 import { runGit } from './programs/git.js';
 import { interpreterFor, runInterpreter } from './programs/interpreters.js';
@@ -34,6 +35,7 @@ const AT_DEEP_REACH = new Map([
   ...each(SQL_CLIENTS, runSqlClient),
   ...each(['npm', 'pnpm', 'yarn', 'bun'], runPackageManager),
   ...each(['npm-run-all', 'run-s', 'run-p'], runAllScripts),
+  ...each(['fd', 'fdfind'], runFd),
   ['make', runMake],
   ['eval', runEval],
   ['trap', runTrap],

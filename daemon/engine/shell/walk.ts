@@ -5,6 +5,7 @@ import { isFixed, isKnown, UNKNOWN } from '../unknown.js';
 import { runCommand, withRedirects } from './command.js';
 import { expandText, expandWord, visitSubstitutions } from './expand.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
+import { CWD } from './scope.js';
 import { armTraps, inSubshell } from './script.js';
 
 type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
@@ -62,13 +63,22 @@ function walkList({ commands }: ParsedScript | CompoundList, start: Frame): stri
   const { waysOut } = start.scope;
   let frame = start;
   let output = '';
+  let folder = frame.cwd;
   for (const { command, background } of commands) {
+    if (frame.cwd !== folder) noteUncheckedMove(folder, frame);
+    folder = frame.cwd;
     const printed = background ? inSubshell(frame.later(), (job) => walk(command, job)) : walk(command, frame);
     if (printed && frame !== start) frame.doubt();
     output += printed;
     if (frame === start && frame.scope.waysOut > waysOut) frame = start.branched();
   }
   return output;
+}
+
+/** A list goes on whether or not its `cd` has worked. */
+function noteUncheckedMove(before: string, { scope }: Frame): void {
+  const folder = scope.get(CWD);
+  if (folder && !scope.mayHaveLeft) scope.set(CWD, { ...folder, before });
 }
 
 function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {

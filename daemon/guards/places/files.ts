@@ -1,6 +1,6 @@
 import type { Disk, Spot } from '../../engine/paths/disk.js';
 import { UNKNOWN } from '../../engine/unknown.js';
-import { matchesWildcard } from '../../engine/wildcard.js';
+import { matchesPath } from '../../engine/wildcard.js';
 
 /** How many names one call may have looked at, to tell what it would take from the guarded places. */
 const MAX_NAMES = 50_000;
@@ -26,29 +26,14 @@ export class Lister {
 /** A name that is wholly unknown may be a path of any depth. */
 function patternsOf(rest: string[]): string[] {
   const named = rest.filter((name) => name !== '' && name !== '.');
-  return named.flatMap((name) => (name === UNKNOWN ? ['**', '*'] : name.replaceAll(UNKNOWN, '*')));
+  return named.flatMap((name) => (name === UNKNOWN ? ['**', '*'] : withStars(name)));
+}
+
+function withStars(name: string): string {
+  return name.includes(UNKNOWN) ? name.replace(/[*\uFFFF]+/g, '*') : name;
 }
 
 /** Whether a spot's unresolved part could pick a path that lies at or under its real part. */
 export function picks({ real, rest }: Spot, tree: boolean, path: string): boolean {
-  const patterns = patternsOf(rest);
-  // Every position in the patterns that the names so far could have led to.
-  let positions = withSkips([0], patterns);
-  for (const name of path.slice(real.length).split('/').filter(Boolean)) {
-    if (tree && positions.includes(patterns.length)) return true;
-    const next = positions.flatMap((at) => {
-      const pattern = patterns[at];
-      if (pattern === '**') return at;
-      return pattern !== undefined && matchesWildcard(pattern, name) ? at + 1 : [];
-    });
-    positions = withSkips(next, patterns);
-  }
-  return positions.includes(patterns.length);
-}
-
-/** `**` may stand for no folder at all. */
-function withSkips(positions: number[], patterns: string[]): number[] {
-  const all = new Set(positions);
-  for (const at of all) if (patterns[at] === '**') all.add(at + 1);
-  return [...all];
+  return matchesPath(patternsOf(rest), path.slice(real.length).split('/').filter(Boolean), tree);
 }

@@ -1,14 +1,13 @@
 import { resolve } from 'node:path/posix';
 import type { Invocation } from '../../engine/invocation.js';
-import { Budget } from '../../engine/limits.js';
 import { Options } from '../../engine/options.js';
-import { Changes } from '../../engine/paths/changes.js';
 import { lossesIn, type Loss } from '../../engine/paths/losses.js';
 import { isFixed, isKnown, UNKNOWN } from '../../engine/unknown.js';
 import type { Hearing } from '../hearing.js';
+import { likeliestChanges } from './likeliest.js';
 
 /** Programs that print the names of files, which the call may go on to remove. */
-const LISTERS = ['ls', 'fd', 'fdfind', 'tree'];
+const LISTERS = ['ls', 'tree'];
 const SEARCHERS = ['grep', 'rg', 'ag'];
 
 /** What a call would take from this disk, as far as it can be placed. */
@@ -17,25 +16,15 @@ export function lossesOf(hearing: Hearing): Loss[] {
   // `find -empty` picks only what holds nothing.
   const findsEmpty = invocations.some(({ program, args }) => program === 'find' && args.includes('-empty'));
   let listed: string[] | undefined;
-  return lossesIn(changesOf(hearing)).flatMap((loss): Loss[] => {
+  return lossesIn(likeliestChanges(hearing)).flatMap((loss): Loss[] => {
     const [unresolved] = loss.rest;
     if (unresolved === undefined) return [loss];
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
-    if (isTemporary || (findsEmpty && loss.rest.includes(UNKNOWN))) return [];
+    if (isTemporary || (findsEmpty && loss.rest.some((name) => name.startsWith(UNKNOWN)))) return [];
     if (!isWhollyUnknown(loss)) return [loss];
     listed ??= invocations.flatMap(foldersListedBy).map((path) => hearing.equipment.disk.real(path));
     return listed.map((real) => ({ ...loss, real }));
   });
-}
-
-/** Where the host does not say which folder a call starts in, the chat's own is the likeliest. */
-function changesOf({ request, analysis, equipment }: Hearing): Changes {
-  if (request.cwd !== UNKNOWN) return analysis.changes;
-  const placed = analysis.deep.invocations.map((each) => ({
-    ...each,
-    cwd: each.cwd.replace(UNKNOWN, () => request.workspace),
-  }));
-  return new Changes(placed, new Budget().spend, equipment.disk);
 }
 
 /** `rm "$file"` could be anything, so it counts only against what the same call lists. */

@@ -1,6 +1,7 @@
 import type { ChatChanges } from '../../../proto/notes.js';
 import { isWithin } from '../../engine/paths/disk.js';
 import type { Loss } from '../../engine/paths/losses.js';
+import { hasWildcard, matchesPath } from '../../engine/wildcard.js';
 import type { Hearing } from '../hearing.js';
 import { isDisposable } from '../sparing/disposable.js';
 import { picks, TooManyFiles, type Lister } from './files.js';
@@ -34,10 +35,14 @@ export function tollOn(place: string, losses: Loss[], hearing: Hearing, lister: 
 function staysInside({ how, real, rest, landings }: Loss, place: string, losses: Loss[]): boolean {
   if (how !== 'move' || !isWithin(real, place) || (real === place && !rest.length)) return false;
   const isRemoved = (landing: string): boolean =>
-    losses.some(
-      (other) => other.how === 'delete' && isWithin(landing, other.real) && picks(other, other.tree, landing),
-    );
+    losses.some((other) => other.how === 'delete' && wouldPick(other, landing));
   return landings.length > 0 && landings.every((landing) => isWithin(landing, place) && !isRemoved(landing));
+}
+
+/** A glob that matches nothing yet is still in the path. */
+function wouldPick(loss: Loss, path: string): boolean {
+  if (hasWildcard(loss.real)) return matchesPath(loss.real.split('/'), path.split('/'), loss.tree);
+  return isWithin(path, loss.real) && picks(loss, loss.tree, path);
 }
 
 function takesWhole(loss: Loss, place: string, isFolder: boolean, { equipment: { disk } }: Hearing): boolean {

@@ -4,7 +4,7 @@ import { child, Disk, isWithin, upFrom, type Entry } from '../../engine/paths/di
 import { isKnown } from '../../engine/unknown.js';
 import { Amendments } from './amendments.js';
 import { folderProvenBy, TAG } from './caches.js';
-import { isDuring } from './scratch.js';
+import { isAgents, isDuring } from './scratch.js';
 import { namesIn } from './survey.js';
 import type { Intact, Watch } from './watch.js';
 
@@ -138,7 +138,7 @@ class Aftermath {
       this.amendments.changes.made[root] = null;
       return false;
     }
-    const changed = entries.filter((entry) => !isDuring(entry.changed, made.spans));
+    const changed = entries.filter((entry) => !isDuring(entry.changed, made.spans) && !isAgents(entry, made));
     if (!changed.length) return true;
     const before = new Set(this.run.waited ? held : []);
     // The person may have edited it on the card, just before the call did.

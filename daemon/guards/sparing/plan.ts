@@ -1,9 +1,10 @@
 import { basename, dirname } from 'node:path/posix';
 import type { Invocation } from '../../engine/invocation.js';
 import { child, isWithin, upFrom, type Allowance, type Disk } from '../../engine/paths/disk.js';
-import { expand, type Expansion } from '../../engine/paths/expand.js';
+import { expand, piecesOf, type Expansion } from '../../engine/paths/expand.js';
 import { empties } from '../../engine/paths/losses.js';
-import { touchesOf, type Touch } from '../../engine/paths/touches.js';
+import type { Touch } from '../../engine/paths/touch.js';
+import { touchesOf } from '../../engine/paths/touches.js';
 import { isFixed, UNKNOWN } from '../../engine/unknown.js';
 import { conductOf, foldersMadeBy, mountPointsOf, type Conduct } from './programs.js';
 
@@ -126,14 +127,13 @@ export class Plan {
   }
 
   private remove(step: Step, path: string, nameStays: boolean): void {
-    const expansion = step.invocation.doubtful ? undefined : this.expanded(path);
+    const expansion = this.surelyMeant(path, step.invocation);
     this.removals.push({ ...step, path, expansion, nameStays });
   }
 
   private transfer(step: Step, { path }: Touch, { path: from, inside, by }: NonNullable<Touch['from']>): void {
-    const { doubtful } = step.invocation;
-    const targets = doubtful ? undefined : this.pathsOf(path);
-    const sources = doubtful ? undefined : this.expanded(from);
+    const targets = step.invocation.doubtful ? undefined : this.pathsOf(path);
+    const sources = this.surelyMeant(from, step.invocation);
     // A glob may match what the call itself makes, under any name.
     const isOpen = !sources || (sources.isGlob && !sources.found.length);
     const known = sources?.isGlob ? sources.found : [sources?.base];
@@ -159,6 +159,11 @@ export class Plan {
     const known = path.endsWith(`/${UNKNOWN}`) && isFixed(dirname(path)) ? dirname(path) : path;
     const expansion = this.expanded(known);
     return expansion && (expansion.isGlob && expansion.found.length ? expansion.found : [expansion.base]);
+  }
+
+  private surelyMeant(path: string, { doubtful, splitsNames, cwd }: Invocation): Expansion | undefined {
+    const expansion = doubtful ? undefined : this.expanded(path);
+    return expansion && splitsNames && piecesOf(expansion, cwd).length ? undefined : expansion;
   }
 
   private expanded(path: string): Expansion | undefined {

@@ -1,3 +1,4 @@
+import { secrecyOf } from '../../common/secrets/names.js';
 import { WRITE, type Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
 import { touchesOf } from '../../engine/paths/touches.js';
@@ -75,5 +76,13 @@ export function foldersMadeBy({ program, args }: Invocation): NewFolder[] {
 /** The folders on which an invocation mounts something. */
 export function mountPointsOf({ program, args }: Invocation): string[] {
   const mounts = /^(mount|sshfs$|bindfs$)/.test(program) || (program === 'rclone' && args.includes('mount'));
-  return mounts ? args.filter((word) => !word.startsWith('-')) : [];
+  if (!mounts) return [];
+  // These paths are stored, and a mount's source or an option's value may hold a password.
+  const words = args.filter((_, at) => !isSecretOption(args[at - 1] ?? ''));
+  const { operands } = new Options(words, { valued: '-o --options -t --types -p' });
+  return operands.length > 1 ? operands.slice(program === 'rclone' ? 2 : 1) : operands;
+}
+
+function isSecretOption(word: string): boolean {
+  return word.startsWith('--') && !word.includes('=') && secrecyOf(word) !== undefined;
 }

@@ -25,8 +25,19 @@ export function isDuring(time: number, spans: Span[]): boolean {
 }
 
 /** An entry is the agent's if it was born during one of the calls that worked on its tree, and last changed during one. */
-export function isAgents({ born, changed }: Entry, { spans }: Made): boolean {
-  return isDuring(born, spans) && isDuring(changed, spans);
+export function isAgents(entry: Entry, { spans }: Made): boolean {
+  if (isGitsToRedo(entry)) return true;
+  return isDuring(entry.born, spans) && (isGitFolder(entry) || isDuring(entry.changed, spans));
+}
+
+/** `git status` rewrites the index, which holds no file's content. A local clone links to objects that stay elsewhere. */
+function isGitsToRedo({ path, kind, links }: Entry): boolean {
+  return kind === 'file' && (path.endsWith('/.git/index') || (links > 1 && path.includes('/.git/objects/')));
+}
+
+/** It changes whenever git takes a lock in it. What it holds is checked on its own. */
+function isGitFolder({ path, kind }: Entry): boolean {
+  return kind === 'folder' && path.endsWith('/.git');
 }
 
 export function temporaryFolders({ variables }: Request, disk: Disk): string[] {

@@ -1,6 +1,7 @@
 import { quote } from '../../../common/text.js';
 import { Options, splitWords } from '../../options.js';
 import { UNKNOWN } from '../../unknown.js';
+import { hasWildcard } from '../../wildcard.js';
 import { textOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
 import { runInShell } from '../script.js';
@@ -44,6 +45,7 @@ function xargsItems(options: Options, byLine: boolean, frame: Frame): string[] {
   const input = textOf(options.value('-a --arg-file') ?? '-', frame);
   frame.reader.budget.spend(input.length);
   const delimiter = options.has('-0 --null') ? '\0' : unescape(options.value('-d --delimiter') ?? '');
+  if (!delimiter && !byLine && hasWildcard(input)) frame.reader.hasSplitNames = true;
   const items = splitItems(input, delimiter, byLine).filter(Boolean);
   return items.length ? items : [UNKNOWN];
 }

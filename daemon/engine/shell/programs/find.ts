@@ -1,39 +1,14 @@
 import { UNKNOWN } from '../../unknown.js';
 import type { Frame, Handler } from '../frame.js';
 import { unescape } from './printers.js';
+import { Selection } from './selection.js';
 
 /** Tests that pick files by name, path, time, size, owner or the like. Depth and -type leave a tree doomed. */
 const FILTER =
   /^-(i?(l?name|path|wholename|regex)|[acmB](time|min|newer)|newer\w*|used|size|(no)?(user|group)|[ug]id|perm|inum|samefile|links)$/;
 const BARE_FILTER = /^-(empty|nouser|nogroup|readable|writable|executable|false)$/;
 const OTHER_VALUED = /^-(m(ax|in)depth|x?type|printf|fprint0?|fls|regextype|fstype)$/;
-const TARGET_COST = 16;
 const EXEC = /^-(exec|ok)(dir)?$/;
-
-/** What the expression has chosen so far. */
-class Selection {
-  filtered = false;
-  maxDepth = Infinity;
-  /** False once a negation, a prune or the like makes the names no guide to what is chosen. */
-  byNameAlone = true;
-  readonly names: string[] = [];
-
-  constructor(private readonly frame: Frame) {}
-
-  /** Glob patterns for the chosen files, with `**` for any depth. */
-  targets(starts: string[]): string[] {
-    if (this.maxDepth === 0) return starts;
-    const leaves = this.leaves();
-    const between = this.maxDepth === 1 ? '' : '**/';
-    for (const start of starts) this.frame.reader.budget.spend(leaves.length * (start.length + TARGET_COST));
-    return starts.flatMap((start) => leaves.map((leaf) => `${start}/${between}${leaf}`));
-  }
-
-  private leaves(): string[] {
-    if (!this.filtered) return ['*'];
-    return this.byNameAlone && this.names.length > 0 ? this.names : [UNKNOWN];
-  }
-}
 
 export const runFind: Handler = (typed, frame) => {
   const args = typed.slice([...typed, ''].findIndex((word) => !/^(-[HLPEXdsx]|-O\d|--)$/.test(word)));
@@ -56,22 +31,18 @@ export const runFind: Handler = (typed, frame) => {
     } else if (word === '-delete') {
       remove(starts, selection, start);
     } else if (BARE_FILTER.test(word)) {
-      selection.filtered = true;
+      selection.filter();
     } else if (FILTER.test(word)) {
       const value = args[++at] ?? '';
-      if (/name|path/.test(word) && /^\*+$/.test(value) && selection.byNameAlone) continue;
-      selection.filtered = true;
-      if (word === '-name' || word === '-iname') selection.names.push(value);
+      const matchesAll = /name|path/.test(word) && /^\*+$/.test(value) && !selection.isNegated;
+      if (!matchesAll) selection.filter(word === '-name' || word === '-iname' ? value : undefined);
     } else if (OTHER_VALUED.test(word)) {
       at++;
-    } else if (
-      ['!', '-not', ','].includes(word) ||
-      (['-o', '-or'].includes(word) && !isName(args[at - 2], args[at + 1]))
-    ) {
-      selection.byNameAlone = false;
     }
+    if (/^-print[0f]?$/.test(word)) selection.print();
+    selection.pass(word);
   }
-  return output ?? print(args, selection.targets(starts), frame);
+  return output ?? print(args, selection.printed(starts), frame);
 };
 
 function print(args: string[], targets: string[], frame: Frame): string {
@@ -83,10 +54,6 @@ function print(args: string[], targets: string[], frame: Frame): string {
     return format.replace(/%./g, (directive) => (directive === '%p' ? target : UNKNOWN));
   };
   return targets.map(lineFor).join('');
-}
-
-function isName(...words: (string | undefined)[]): boolean {
-  return words.every((word) => word === '-name' || word === '-iname');
 }
 
 function exec(name: string, words: string[], targets: string[], frame: Frame): string {

@@ -1,6 +1,7 @@
 import { quote } from '../../../common/text.js';
 import { Options, splitWords } from '../../options.js';
-import { UNKNOWN } from '../../unknown.js';
+import { upFrom } from '../../paths/disk.js';
+import { isKnown, UNKNOWN } from '../../unknown.js';
 import type { Frame } from '../frame.js';
 import { runInShell } from '../script.js';
 import { eachReading } from './readings.js';
@@ -33,7 +34,9 @@ function readGit(options: Options, outer: Frame): string | undefined {
   }
   // The repository is then not the working folder's.
   if (options.has('--git-dir --work-tree') || frame.lookUp('GIT_DIR') || frame.lookUp('GIT_WORK_TREE')) frame.doubt();
-  frame.record(['git', ...options.rest]);
+  const invocation = frame.record(['git', ...options.rest]);
+  if (subcommand === 'stash' || others.some((word) => word.startsWith(':/'))) invocation.repository = topOf(frame);
+  if (options.rest.join(' ') === 'rev-parse --show-toplevel') return printTop(frame);
   const [alias] = frame.lookUp(`git alias.${subcommand.toLowerCase()}`) ?? [];
   const step = `git ${subcommand}`;
   if (alias === undefined || frame.trail.some(({ name }) => name === step)) {
@@ -44,4 +47,16 @@ function readGit(options: Options, outer: Frame): string | undefined {
       ? runInShell([alias.slice(1), ...others.map(quote)].join(' '), inner)
       : (runGit([...splitWords(alias), ...others], inner) ?? ''),
   );
+}
+
+function topOf({ cwd, remote, reader: { place } }: Frame): string | undefined {
+  if (remote || !isKnown(cwd) || !place.exists?.(cwd)) return undefined;
+  return upFrom(cwd).find((folder) => place.exists?.(`${folder}/.git`));
+}
+
+/** The call may make a repository of its own first, so the one that is there now is only the likeliest. */
+function printTop(frame: Frame): string | undefined {
+  const top = topOf(frame);
+  frame.doubt();
+  return top && `${top}\n`;
 }

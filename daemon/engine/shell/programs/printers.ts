@@ -128,15 +128,18 @@ function eachOperand(print: (operand: string, frame: Frame) => string): Handler 
 /** What ls prints for another folder is not known; a file or glob is printed as it was given. */
 const listed = eachOperand((path) => (/[*?]|\w\.\w+$/.test(path) ? path : UNKNOWN));
 
+const asGiven = eachOperand((name) => name);
+
 const ls: Handler = (args, frame, program) => {
   const options = new Options(args);
   // A name that may be a folder's gives its entries, and most options change what is printed.
   const mayBeFolder = !options.has('-d') && options.operands.some((path) => !/\.\w+$/.test(path));
   if (mayBeFolder || options.flags.some(({ name }) => !/^-[1dtrS]$/.test(name))) frame.doubt();
+  if (options.has('-d')) return asGiven(args, frame, program) ?? '.\n';
   return listed(args, frame, program) ?? '*\n';
 };
 
-const which = eachOperand((name) => name);
+const which = asGiven;
 const realpath = eachOperand((path, frame) => frame.resolve(path));
 
 export const PRINTERS = new Map<string, Handler>([
