@@ -1,4 +1,5 @@
 import { preview } from '../common/redact.js';
+import { quote } from '../common/text.js';
 import { isScarFinding, type Cause, type Finding, type Liftable, type ScarFinding } from '../guards/finding.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
 import { receipt } from '../state/scars/receipt.js';
@@ -10,10 +11,10 @@ import { localTime, shapeInWords, SPARED } from './wording.js';
 
 const MAX_OFFERED_EXCEPTIONS = 5;
 
-export function causeInWords({ quote, line, file, target }: Cause): string {
+export function causeInWords({ quote: words, line, file, target }: Cause): string {
   const position = [line && `line ${line}`, file].filter(Boolean).join(' of ');
   const details = [position, target && `target ${target}`].filter(Boolean).join(', ');
-  return details ? `${quote} (${details})` : quote;
+  return details ? `${words} (${details})` : words;
 }
 
 /** Worded to follow "by". */
@@ -35,7 +36,7 @@ export function blockMessage(asking: Asking, verdict: Liftable, findings: Findin
   const isOnlyScars = findings.every((finding) => isScarFinding(finding) || finding.strength === 'ask');
   const ways = [
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
-    ...(isOnlyScars ? lastingWays(blocking) : []),
+    ...(isOnlyScars ? lastingWays(asking, blocking) : []),
   ];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
@@ -53,9 +54,9 @@ export function whyNotSpared(finding: Liftable): string {
 }
 
 /** Where several scars stop a call, a way through must get it past all of them. */
-function lastingWays(findings: ScarFinding[]): string[] {
+function lastingWays(asking: Asking, findings: ScarFinding[]): string[] {
   const ids = [...new Set(findings.map(({ scar }) => scar.id))];
-  const places = offeredExceptions(findings);
+  const places = offeredExceptions(asking, findings);
   const except = places ? [`except ${ids.length > 1 ? 'all' : ids[0]} ${places}`] : [];
   const forgets = ids.map(
     (id) => `forget ${id} to end ${ids.length > 1 ? `one of the ${ids.length} scars that stop it` : 'the scar'}`,
@@ -65,12 +66,15 @@ function lastingWays(findings: ScarFinding[]): string[] {
 }
 
 /** Nothing is offered that would not survive being shown and pasted. */
-function offeredExceptions(findings: ScarFinding[]): string | undefined {
+function offeredExceptions({ scarCommand }: Asking, findings: ScarFinding[]): string | undefined {
   if (!findings.every(({ exceptions }) => exceptions?.length)) return undefined;
   const places = [...new Set(findings.flatMap(({ exceptions = [] }) => exceptions))];
   const typed = places.map(asTyped);
   const isFit = places.length <= MAX_OFFERED_EXCEPTIONS && typed.every((place) => place && preview(place) === place);
-  return isFit ? typed.join(', ') : undefined;
+  if (!isFit) return undefined;
+  // A shell would take the quotes off, and expand what is between them.
+  const isForShell = !scarCommand.startsWith('/');
+  return typed.map((place = '') => (isForShell && place.startsWith('"') ? quote(place) : place)).join(', ');
 }
 
 export function blockNotice(asking: Asking, verdict: Liftable, code: string): string {
@@ -86,7 +90,8 @@ export function blockNotice(asking: Asking, verdict: Liftable, code: string): st
 /** A host shows this and the tool's name, but not the command. */
 export function cardMessage(asking: Asking, verdict: Liftable, call: string): string {
   const cause = causeInWords(verdict.cause);
-  const subject = call.includes(cause) ? call : `${call} (which runs ${cause})`;
+  const withCause = call === verdict.cause.quote ? cause : `${call} (which runs ${cause})`;
+  const subject = call.includes(cause) ? call : withCause;
   const ending = verdict.guard === 'first' ? ' Deny keeps a scar.' : '';
   return `Run ${subject}? Asked by ${groundsOf(asking, verdict)}.${ending}`;
 }

@@ -40,8 +40,8 @@ export interface Invocation {
   makes?: string;
   /** For git: the top folder of the working tree, if its words may mean that. */
   repository?: string;
-  /** Where it runs if the last `cd` has failed, and the script has gone on regardless. */
-  cwdIfCdFails?: string;
+  /** Where it runs if the last `cd` has failed, or the last two and so on, and the script has gone on regardless. */
+  foldersIfCdFails?: string[];
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
   /** The source that an interpreter was given. */

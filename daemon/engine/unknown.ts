@@ -7,12 +7,19 @@ export const UNKNOWN = '\uFFFF';
 /** Unknown text that came from the network. */
 export const DOWNLOAD = '\uFFFE';
 
+/** The unknown name of a file or folder that holds nothing, as `find -empty` picks. */
+export const EMPTY = `${UNKNOWN}\uFDD1`;
+
 export function isKnown(text: string): boolean {
   return !text.includes(UNKNOWN) && !text.includes(DOWNLOAD);
 }
 
 export function showUnknown(text: string): string {
-  return text.replace(RANDOM_PART, '<random>').replaceAll(UNKNOWN, '<unknown>').replaceAll(DOWNLOAD, '<download>');
+  return text
+    .replace(RANDOM_PART, '<random>')
+    .replaceAll(EMPTY, UNKNOWN)
+    .replaceAll(UNKNOWN, '<unknown>')
+    .replaceAll(DOWNLOAD, '<download>');
 }
 
 const RANDOM_PART = /\uFFFF\uFDD0\d{1,9}\uFDD0/g;

@@ -65,3 +65,10 @@ export function matchesExtendedGlob(pattern: string, name: string): boolean {
   if (list === undefined) return true;
   return list.split('|').some((each) => matchesWildcard(each, name)) === (operator === '@');
 }
+
+/** A glob that matches what this one does, in either case. */
+export function inAnyCase(pattern: string): string {
+  return pattern.replace(/\[[!^]?\]?[^\]]{0,64}\]|\p{L}/gu, (item) => {
+    return item.startsWith('[') ? '?' : `[${item.toLowerCase()}${item.toUpperCase()}]`;
+  });
+}

@@ -23,7 +23,7 @@ export function isExcepted(shape: Shape, exceptions: string[], hearing: Hearing)
 export function isInException(spot: Spot, exceptions: string[], { request, equipment: { disk } }: Hearing): boolean {
   return exceptions.some((exception) =>
     exception.startsWith('/')
-      ? isWithin(spot.real, disk.real(exception))
+      ? isWithin(spot.real, disk.real(exception)) || spot.real === disk.real(exception, false)
       : namesBelow(spot, disk.real(request.workspace)).includes(exception),
   );
 }

@@ -47,9 +47,10 @@ export async function serve(logFile?: string): Promise<void> {
   try {
     const app = createApp(handlers, log);
     await app.ready();
+    // `scar stop` knows the socket's holder by this, so it comes first.
+    process.title = PROCESS_TITLE;
     // fastify's own listen() crashes on an inherited Unix socket.
     await listenOnSocket(app.server);
-    process.title = PROCESS_TITLE;
     await upkeep();
     const timer = setInterval(() => void upkeep(), UPKEEP_MS);
     log.info({ version: VERSION, socket: locations.socket }, 'listening');

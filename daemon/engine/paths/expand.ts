@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path/posix';
-import { isFixed, UNKNOWN } from '../unknown.js';
+import { EMPTY, isFixed, UNKNOWN } from '../unknown.js';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
 import { child, MAX_PATH, type Allowance, type Disk } from './disk.js';
 
@@ -19,7 +19,8 @@ export interface Expansion {
 /** Undefined if the path is not known, or would take more than the allowance to search. */
 export function expand(path: string, disk: Disk, allowance: Allowance): Expansion | undefined {
   // What `find` picks by age or size is not known, but it lies in the folder that is searched.
-  const pattern = path.endsWith(`/**/${UNKNOWN}`) ? `${path.slice(0, -1)}*` : path;
+  const isPicked = [UNKNOWN, EMPTY].some((leaf) => path.endsWith(`/**/${leaf}`));
+  const pattern = isPicked ? `${dirname(path)}/*` : path;
   if (!pattern.startsWith('/') || pattern.length > MAX_PATH || !isFixed(pattern)) return undefined;
   const names = pattern.split('/');
   if (names.some((name) => EXTENDED_GLOB.test(name) || (hasWildcard(name) && UNREAD_PATTERN.test(name)))) {

@@ -23,7 +23,8 @@ function touchesBy(subcommand: string, args: string[]): Touch[] {
     case 'worktree':
       return ['remove', 'move'].includes(args[0] ?? '') ? operands.slice(1, 2).map(removedTree) : [];
     case 'clean':
-      return (operands.length ? operands : ['.']).map(removedTree);
+      // With no path, or only some to leave out, it starts here.
+      return (operands.every((path) => path.startsWith(':')) ? ['.'] : operands).map(removedTree);
     case 'rm':
       return rm(args, 'rm');
     case 'mv':

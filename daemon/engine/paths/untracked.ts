@@ -1,15 +1,17 @@
-import { basename, dirname, relative } from 'node:path/posix';
+import { basename, dirname, relative, resolve } from 'node:path/posix';
 import type { Invocation } from '../invocation.js';
 import { Options } from '../options.js';
 import type { Changes } from './changes.js';
-import { upFrom, type Disk } from './disk.js';
+import { isWithin, upFrom, type Disk } from './disk.js';
 import { IgnoreRules } from './ignore-rules.js';
 
 // `git clean` and `git stash -u` take only what git does not track.
 
 const MAX_INDEX_BYTES = 32_000_000;
 /** These leave every .gitignore as it is. */
-const KEEPS_RULES = ['add', 'branch', 'clean', 'commit', 'diff', 'fetch', 'log', 'push', 'rev-parse', 'status'];
+const KEEPS_RULES =
+  /^(?:add|branch|commit|diff|fetch|log|ls-files|push|rev-parse|show|status|stash (?:list|show))(?: |$)/;
+const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
 
 /** A test of whether the invocation leaves a file where it is. */
 export function leftByGit(invocation: Invocation, changes: Changes): (file: string) => boolean {
@@ -19,25 +21,36 @@ export function leftByGit(invocation: Invocation, changes: Changes): (file: stri
   const cwd = disk.real(invocation.cwd);
   const root = upFrom(cwd).find((folder) => disk.exists(`${folder}/.git`)) ?? cwd;
   const entersFolders = subcommand === 'stash' || options.has('-d') || options.operands.length > 0;
-  const usesRules = !options.has('-x -X -a --all') && !mayChangeRules(invocation, changes);
+  const earlier = changes.invocations.slice(0, changes.invocations.indexOf(invocation));
+  const usesRules = !options.has('-x -X -a --all') && !mayChangeRules(earlier, changes);
   // With -X, a pattern adds to what is taken.
-  const excluded = options.has('-X') ? [] : options.values('-e --exclude');
+  const patterns = options.has('-X') ? [] : options.values('-e --exclude');
+  const fromTop = (path: string): string => `/${relative(root, resolve(cwd, path.replace(EXCLUSION, '')))}`;
+  const excluded = [...patterns, ...options.operands.filter((path) => EXCLUSION.test(path)).map(fromTop)];
+  const released = earlier.flatMap(untrackedBy).map((path) => disk.real(path, false));
   const ignored = new IgnoreRules(root, excluded, (path) => (usesRules ? disk.text(path) : undefined));
   let tracked: Set<string> | undefined;
   return (file) => {
     tracked ??= trackedIn(root, disk);
     const name = relative(root, file);
     const isInUntrackedFolder = dirname(file) !== cwd && !tracked.has(`${dirname(name)}/`);
-    if (name.startsWith('.git/') || tracked.has(name)) return true;
+    if (name.startsWith('.git/') || (tracked.has(name) && !released.some((path) => isWithin(file, path)))) return true;
     return (isInUntrackedFolder && !entersFolders) || ignored.cover(file);
   };
 }
 
 /** `git reset --hard && git clean -fd` takes what only an uncommitted rule has kept. */
-function mayChangeRules(invocation: Invocation, { invocations, all }: Changes): boolean {
-  const earlier = invocations.slice(0, invocations.indexOf(invocation));
-  if (earlier.some(({ program, args }) => program === 'git' && !KEEPS_RULES.includes(args[0] ?? ''))) return true;
+function mayChangeRules(earlier: Invocation[], { all }: Changes): boolean {
+  const keepsRules = ({ args }: Invocation): boolean =>
+    KEEPS_RULES.test(args.slice(0, 2).join(' ')) || (args[0] === 'clean' && new Options(args).has('-n --dry-run'));
+  if (earlier.some((each) => each.program === 'git' && !keepsRules(each))) return true;
   return all.some(({ real }) => basename(real) === '.gitignore');
+}
+
+/** The paths that `git rm --cached` takes out of the index. */
+function untrackedBy({ program, args, cwd }: Invocation): string[] {
+  if (program !== 'git' || args[0] !== 'rm') return [];
+  return new Options(args.slice(1)).operands.map((path) => resolve(cwd, path));
 }
 
 /** The tracked files, and each folder that holds one, with a slash after it. */

@@ -5,11 +5,15 @@ import { openPipe, textOf, write } from './files.js';
 import type { Frame, Input } from './frame.js';
 import { CWD } from './scope.js';
 
+/** Later commands use what these are given. */
+const KEEPS_ITS_WORDS = ['declare', 'eval', 'local', 'readonly', 'set', 'typeset'];
+
 /** A simple command: expands its words, then applies its assignments and redirects. */
 export function runCommand({ name, args, prefix, redirects }: Command, frame: Frame): string {
   const assignments = prefix.filter((item) => item.type === 'Assignment');
   // A redirect does not share the doubt of the command's words.
   const start = frame.settled();
+  const { hasSplitNames } = frame.reader;
   const words = (name ? [name, ...args] : []).flatMap((argument) => expandArgument(argument, frame));
   const command = frame.settled();
   if (!words.length) {
@@ -27,6 +31,7 @@ export function runCommand({ name, args, prefix, redirects }: Command, frame: Fr
   });
   for (const { name, binding } of shadowed)
     frame.scope.set(name, binding ?? { values: [UNKNOWN], branch: frame.branch });
+  if (!KEEPS_ITS_WORDS.includes(words[0] ?? '')) frame.reader.hasSplitNames = hasSplitNames;
   return output;
 }
 

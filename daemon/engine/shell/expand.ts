@@ -74,7 +74,7 @@ function splitFields(parts: readonly WordPart[], frame: Frame): string[] {
   for (const [position, part] of parts.entries()) {
     const splits = SPLIT_AFTER.includes(part.type);
     const values = expandPart(part, frame, position === 0);
-    if (splits && values.some(hasWildcard) && separatorsOf(frame).includes(' ')) frame.reader.hasSplitNames = true;
+    if (splits && values.some(hasWildcard) && separatorsOf(frame).includes(' ')) frame.reader.noteSplit(values.join());
     const pieces = splits ? values.flatMap((value) => splitAtIfs(value, frame)) : values;
     pieces.forEach((piece, index) => add(piece, index > 0, !splits));
   }

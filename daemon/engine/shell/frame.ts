@@ -73,9 +73,11 @@ export class Reader {
   readonly sinks = new Map<string, (input: Input) => void>();
   /** Where each heredoc, quoted text of several lines or file was written, in case it is run. */
   readonly origins = new Map<string, Origin>();
+  /** The paths that the call has looked for, as with `[ -d a ]`. */
+  readonly testedPaths = new Set<string>();
   /** How often a doubtful value has been used. Whatever is worked out while this grows is doubtful too. */
   doubts = 0;
-  /** Whether text with a glob in it, which stands for the names of files, has been split at blanks. */
+  /** Whether names of files have been split at blanks, on their way to the command that is being read. */
   hasSplitNames = false;
   /** How many loop turns have begun. */
   turns = 0;
@@ -87,6 +89,11 @@ export class Reader {
     readonly entries: Entries,
   ) {
     this.budget = place.budget ?? new Budget();
+  }
+
+  /** Notes that some text is split at blanks. A glob in it may stand for names that were filled in before that. */
+  noteSplit(text: string): void {
+    this.hasSplitNames ||= /[*?]/.test(text);
   }
 }
 
@@ -311,7 +318,7 @@ export class Frame {
     };
     if (file) invocation.file = file;
     if (when) invocation.when = when;
-    if (folder?.before) invocation.cwdIfCdFails = folder.before;
+    if (folder?.before) invocation.foldersIfCdFails = folder.before;
     if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
     this.reader.reading.invocations.push(invocation);
     return invocation;

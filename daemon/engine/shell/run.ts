@@ -12,7 +12,7 @@ import { interpreterFor, runInterpreter } from './programs/interpreters.js';
 import { afterLeadingWords } from './programs/leading-words.js';
 import { runMake } from './programs/make.js';
 import { runMktemp } from './programs/mktemp.js';
-import { runAllScripts, runPackageManager } from './programs/package-managers.js';
+import { runAllScripts, runNode, runPackageManager } from './programs/package-managers.js';
 import { PRINTERS, unknownOutput } from './programs/printers.js';
 import { REMOVERS } from './programs/removers.js';
 import { runAgentFile, runEval, runShell, runSource, SHELLS } from './programs/shells.js';
@@ -36,6 +36,7 @@ const AT_DEEP_REACH = new Map([
   ...each(['npm', 'pnpm', 'yarn', 'bun'], runPackageManager),
   ...each(['npm-run-all', 'run-s', 'run-p'], runAllScripts),
   ...each(['fd', 'fdfind'], runFd),
+  ['node', runNode],
   ['make', runMake],
   ['eval', runEval],
   ['trap', runTrap],

@@ -14,8 +14,8 @@ export interface Binding {
   exported?: boolean;
   /** Set for a function, which is bound as `name()`. */
   definition?: { body: FunctionNode['body']; source: Source };
-  /** For the working folder: the one before it, if the script goes on when `cd` fails. */
-  before?: string;
+  /** For the working folder: those before it, latest first, if the script goes on when `cd` fails. */
+  before?: string[];
   /** How many loop turns had begun when it was last used. */
   usedInTurn?: number;
 }
@@ -30,6 +30,8 @@ export interface Trap {
 
 /** The name under which the working folder is bound; unlike PWD, a script cannot assign to it. */
 export const CWD = '.';
+/** Bound while `set -e` is on. */
+export const STOPS_ON_ERROR = '-e';
 
 /** The state of one shell or subshell. */
 export class Scope {
@@ -43,11 +45,6 @@ export class Scope {
     readonly parent?: Scope,
     readonly kind: 'subshell' | 'process' = 'subshell',
   ) {}
-
-  /** Whether a command that fails might have ended it. */
-  get mayHaveLeft(): boolean {
-    return this.waysOut > 0 || (this.kind === 'subshell' && this.parent?.mayHaveLeft === true);
-  }
 
   get(name: string): Binding | undefined {
     return this.own.get(name) ?? this.inherited(name);

@@ -27,6 +27,7 @@ export function readInNewShell(text: string, frame: Frame, [name = 'sh', ...args
 
 /** Text that some program hands to `sh -c`. */
 export function runInShell(text: string, frame: Frame): string {
+  frame.reader.noteSplit(text);
   return frame.follow('sh -c', 'script', (inner) => readInNewShell(text, inner));
 }
 

@@ -1,11 +1,23 @@
 // Each function here records the invocations under a node, and returns what the node would print.
-import type { AndOr, Case, CompoundList, For, If, ParsedScript, Pipeline, PipelineNode, Select, While } from 'unbash';
+import type {
+  AndOr,
+  Case,
+  CompoundList,
+  For,
+  If,
+  ParsedScript,
+  Pipeline,
+  PipelineNode,
+  Select,
+  TestCommand,
+  While,
+} from 'unbash';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
 import { isFixed, isKnown, UNKNOWN } from '../unknown.js';
 import { runCommand, withRedirects } from './command.js';
 import { expandText, expandWord, visitSubstitutions } from './expand.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
-import { CWD } from './scope.js';
+import { noteTested, noteUncheckedMove, positionOf } from './moves.js';
 import { armTraps, inSubshell } from './script.js';
 
 type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
@@ -49,6 +61,7 @@ export function walk(node: Node, frame: Frame): string {
       for (const part of [node.initialize, node.test, node.update]) if (part) visitSubstitutions(part, frame);
       return repeat(frame, (turn) => turn.maybe((inner) => walkList(node.body, inner)));
     case 'TestCommand':
+      return walkTest(node, frame);
     case 'ArithmeticCommand':
       visitSubstitutions(node, frame);
       return '';
@@ -63,22 +76,15 @@ function walkList({ commands }: ParsedScript | CompoundList, start: Frame): stri
   const { waysOut } = start.scope;
   let frame = start;
   let output = '';
-  let folder = frame.cwd;
-  for (const { command, background } of commands) {
-    if (frame.cwd !== folder) noteUncheckedMove(folder, frame);
-    folder = frame.cwd;
+  for (const [at, { command, background }] of commands.entries()) {
+    const before = positionOf(frame);
     const printed = background ? inSubshell(frame.later(), (job) => walk(command, job)) : walk(command, frame);
     if (printed && frame !== start) frame.doubt();
     output += printed;
+    if (at < commands.length - 1) noteUncheckedMove(before, command.type === 'Command', frame);
     if (frame === start && frame.scope.waysOut > waysOut) frame = start.branched();
   }
   return output;
-}
-
-/** A list goes on whether or not its `cd` has worked. */
-function noteUncheckedMove(before: string, { scope }: Frame): void {
-  const folder = scope.get(CWD);
-  if (folder && !scope.mayHaveLeft) scope.set(CWD, { ...folder, before });
 }
 
 function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
@@ -120,6 +126,13 @@ function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
     if (!output || !isFixed(output)) output += fallback;
   }
   return output;
+}
+
+function walkTest(node: TestCommand, frame: Frame): string {
+  const { expression } = node;
+  if (expression.type === 'TestUnary') noteTested([expression.operator, expandText(expression.operand, frame)], frame);
+  else visitSubstitutions(node, frame);
+  return '';
 }
 
 function walkIf(node: If, frame: Frame): string {

@@ -14,10 +14,10 @@ import { conductOf } from '../sparing/programs.js';
 export function likeliestChanges(hearing: Hearing): Changes {
   const { analysis, equipment } = hearing;
   const { invocations } = analysis.deep;
-  const firstOpaque = invocations.findIndex((each) => ['opaque', 'restores'].includes(conductOf(each)));
+  const firstUnread = invocations.findIndex((each, at) => isUnread(each, invocations[at + 1]));
   const likeliest = invocations.flatMap((invocation, at) => {
-    const followsOpaque = firstOpaque >= 0 && firstOpaque < at;
-    const cwd = folderOf(invocation, followsOpaque, hearing);
+    const followsUnread = firstUnread >= 0 && firstUnread < at;
+    const cwd = folderOf(invocation, followsUnread, hearing);
     const placed = cwd === invocation.cwd ? invocation : { ...invocation, cwd };
     return [placed, ...strayRemovals(placed, hearing)];
   });
@@ -25,14 +25,22 @@ export function likeliestChanges(hearing: Hearing): Changes {
   return isAsRead ? analysis.changes : new Changes(likeliest, new Budget().spend, equipment.disk);
 }
 
-function folderOf({ cwd, cwdIfCdFails, remote }: Invocation, followsOpaque: boolean, hearing: Hearing): string {
+/** Whether it may make any folder. What a shell or a wrapper runs is read on its own. */
+function isUnread(invocation: Invocation, next: Invocation | undefined): boolean {
+  const carriesNext = next?.trail[invocation.trail.length]?.name.includes(invocation.program);
+  return !carriesNext && ['opaque', 'restores'].includes(conductOf(invocation));
+}
+
+function folderOf({ cwd, foldersIfCdFails, remote }: Invocation, followsUnread: boolean, hearing: Hearing): string {
   const { request, equipment } = hearing;
   // Where the host does not say which folder a call starts in, the chat's own is the likeliest.
   if (request.cwd === UNKNOWN) return cwd.replace(UNKNOWN, () => request.workspace);
-  if (!cwdIfCdFails || followsOpaque || remote || !isKnown(cwd) || hasWildcard(cwd)) return cwd;
-  const willExist =
-    equipment.disk.isFolder(cwd) || belongingsIn(hearing).plan.writesMaking(equipment.disk.real(cwd)).length > 0;
-  return willExist ? cwd : cwdIfCdFails;
+  if (!foldersIfCdFails || followsUnread || remote) return cwd;
+  const { disk } = equipment;
+  const isMade = (folder: string): boolean => belongingsIn(hearing).plan.writesMaking(disk.real(folder)).length > 0;
+  const mayExist = (folder: string): boolean =>
+    !isKnown(folder) || hasWildcard(folder) || disk.isFolder(folder) || isMade(folder);
+  return [cwd, ...foldersIfCdFails].find(mayExist) ?? cwd;
 }
 
 /** What a removal takes as well, when a name that it is given holds a blank and is split there. */

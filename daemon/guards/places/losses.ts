@@ -2,7 +2,7 @@ import { resolve } from 'node:path/posix';
 import type { Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
 import { lossesIn, type Loss } from '../../engine/paths/losses.js';
-import { isFixed, isKnown, UNKNOWN } from '../../engine/unknown.js';
+import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../engine/unknown.js';
 import type { Hearing } from '../hearing.js';
 import { likeliestChanges } from './likeliest.js';
 
@@ -13,14 +13,12 @@ const SEARCHERS = ['grep', 'rg', 'ag'];
 /** What a call would take from this disk, as far as it can be placed. */
 export function lossesOf(hearing: Hearing): Loss[] {
   const { invocations } = hearing.analysis.deep;
-  // `find -empty` picks only what holds nothing.
-  const findsEmpty = invocations.some(({ program, args }) => program === 'find' && args.includes('-empty'));
   let listed: string[] | undefined;
   return lossesIn(likeliestChanges(hearing)).flatMap((loss): Loss[] => {
     const [unresolved] = loss.rest;
     if (unresolved === undefined) return [loss];
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
-    if (isTemporary || (findsEmpty && loss.rest.some((name) => name.startsWith(UNKNOWN)))) return [];
+    if (isTemporary || loss.rest.includes(EMPTY)) return [];
     if (!isWhollyUnknown(loss)) return [loss];
     listed ??= invocations.flatMap(foldersListedBy).map((path) => hearing.equipment.disk.real(path));
     return listed.map((real) => ({ ...loss, real }));

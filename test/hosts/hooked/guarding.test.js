@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { AWKWARD, write } from '../../cli/install/machine.js';
+import { quote } from '../../../dist/daemon/common/text.js';
+import { AWKWARD, MAIN, write } from '../../cli/install/machine.js';
 import { Chat, hookedMachine, HOSTS } from './play.js';
 
 const m = hookedMachine(t, { folder: AWKWARD });
@@ -26,6 +27,17 @@ t.test('scratch is spared until the person speaks again', async (t) => {
     chat.prompt();
     t.equal(chat.verdict(absolute), 'deny', host);
   }
+});
+
+t.test('an offered exception means the same after a shell has read it', async (t) => {
+  const chat = new Chat(m, 'claude');
+  for (const name of ['app/$id', 'a,b', "it's mine"]) {
+    const command = `rm -rf ${quote(join(m.root, name))}`;
+    const [, offer] = /^!scar (except .*)$/m.exec(chat.call(command).reason);
+    t.equal(m.run('sh', ['-c', `"$0" "$1" ${offer}`, process.execPath, MAIN]).status, 0, offer);
+    t.equal(chat.verdict(command), 'allow', name);
+  }
+  t.equal(chat.verdict(`rm -rf ${quote(join(m.root, 'app'))}`), 'deny');
 });
 
 t.test('a soft scar asks only where a person would see the card', async (t) => {

@@ -3,6 +3,7 @@ import { isKnown, UNKNOWN } from '../../unknown.js';
 import { splitAtIfs } from '../expand.js';
 import type { Frame, Handler } from '../frame.js';
 import { costOfParsing, parse } from '../parse.js';
+import { STOPS_ON_ERROR } from '../scope.js';
 import { Source } from '../source.js';
 
 // The shell's own commands that change what later words mean.
@@ -58,7 +59,9 @@ const set: Handler = (args, frame) => {
     { valued: '-o' },
     0,
   );
-  if (options.has('-e -u') || options.values('-o').includes('errexit')) frame.scope.waysOut++;
+  const stopsOnError = options.has('-e') || options.values('-o').includes('errexit');
+  if (stopsOnError || options.has('-u')) frame.scope.waysOut++;
+  if (stopsOnError) frame.assign(STOPS_ON_ERROR, [], false);
   if (options.rest.length || options.dashesAt !== undefined)
     frame.assign('@', args.slice(args.length - options.rest.length));
   return '';

@@ -1,7 +1,6 @@
 import { quote } from '../../../common/text.js';
 import { Options, splitWords } from '../../options.js';
 import { UNKNOWN } from '../../unknown.js';
-import { hasWildcard } from '../../wildcard.js';
 import { textOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
 import { runInShell } from '../script.js';
@@ -45,7 +44,7 @@ function xargsItems(options: Options, byLine: boolean, frame: Frame): string[] {
   const input = textOf(options.value('-a --arg-file') ?? '-', frame);
   frame.reader.budget.spend(input.length);
   const delimiter = options.has('-0 --null') ? '\0' : unescape(options.value('-d --delimiter') ?? '');
-  if (!delimiter && !byLine && hasWildcard(input)) frame.reader.hasSplitNames = true;
+  if (!delimiter && !byLine) frame.reader.noteSplit(input);
   const items = splitItems(input, delimiter, byLine).filter(Boolean);
   return items.length ? items : [UNKNOWN];
 }

@@ -1,5 +1,6 @@
 import { Options } from '../../options.js';
 import { UNKNOWN } from '../../unknown.js';
+import { inAnyCase } from '../../wildcard.js';
 import type { Handler } from '../frame.js';
 
 const VALUED =
@@ -8,14 +9,14 @@ const VALUED =
 const EXEC = ['-x', '--exec', '-X', '--exec-batch'];
 const PLACEHOLDER = /\{(?:\/{0,2}|\/?\.)\}/g;
 
-/** fd skips hidden and ignored files and may ignore case, so what it finds is only a possibility. */
+/** fd skips hidden and ignored files and may heed case, so what it finds is only a possibility. */
 export const runFd: Handler = (args, frame, program) => {
   const execAt = [...args, '-x'].findIndex((word) => EXEC.includes(word));
   const endAt = [...args, ';'].indexOf(';', execAt);
   const options = new Options([...args.slice(0, execAt), ...args.slice(endAt + 1)], { valued: VALUED });
   const [pattern = '', ...paths] = options.operands;
   const starts = [...paths, ...options.values('--search-path')];
-  const leaves = leavesOf(pattern, options);
+  const leaves = leavesOf(pattern, options).map(inAnyCase);
   frame.reader.budget.spend((starts.length + 1) * leaves.length * args.join().length);
   const found = (starts.length ? starts : ['.']).flatMap((start) => leaves.map((leaf) => `${start}/**/${leaf}`));
   frame.doubt();

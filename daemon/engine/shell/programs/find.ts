@@ -1,4 +1,5 @@
-import { UNKNOWN } from '../../unknown.js';
+import { EMPTY, UNKNOWN } from '../../unknown.js';
+import { inAnyCase } from '../../wildcard.js';
 import type { Frame, Handler } from '../frame.js';
 import { unescape } from './printers.js';
 import { Selection } from './selection.js';
@@ -15,7 +16,7 @@ export const runFind: Handler = (typed, frame) => {
   const end = [...args, '-'].findIndex((word) => /^[-(!]/.test(word));
   const starts = end ? args.slice(0, end) : ['.'];
   const selection = new Selection(frame);
-  // Past a link, or in another case of letters, it finds more than the patterns say.
+  // Past a link, or among letters whose cases differ by locale, it finds more than the patterns say.
   if (typed.some((word) => ['-L', '-H', '-follow', '-iname'].includes(word))) frame.doubt();
   const start = frame.settled();
   selection.maxDepth = Number(args.includes('-maxdepth') ? args[args.indexOf('-maxdepth') + 1] : Infinity);
@@ -31,11 +32,11 @@ export const runFind: Handler = (typed, frame) => {
     } else if (word === '-delete') {
       remove(starts, selection, start);
     } else if (BARE_FILTER.test(word)) {
-      selection.filter();
+      selection.filter(word === '-empty' ? EMPTY : undefined);
     } else if (FILTER.test(word)) {
       const value = args[++at] ?? '';
       const matchesAll = /name|path/.test(word) && /^\*+$/.test(value) && !selection.isNegated;
-      if (!matchesAll) selection.filter(word === '-name' || word === '-iname' ? value : undefined);
+      if (!matchesAll) selection.filter({ '-name': value, '-iname': inAnyCase(value) }[word]);
     } else if (OTHER_VALUED.test(word)) {
       at++;
     }

@@ -11,6 +11,8 @@ interface Line {
 interface Rule {
   prerequisites: string[];
   lines: Line[];
+  /** What the `%` of a pattern rule stands for. */
+  stem?: string;
 }
 
 const ASSIGNMENT = /^(?:(?:export|override) +)?([\w.-]+)[ \t]*([:?+!]{0,3})=[ \t]*/;
@@ -87,9 +89,10 @@ export class Makefile {
 
   /** A recipe's text keeps the `@`, `-` or `+` that it starts with. */
   recipesOf(name: string): Recipe[] {
-    const { prerequisites, lines } = this.ruleFor(name);
+    const { prerequisites, lines, stem = UNKNOWN } = this.ruleFor(name);
     const automatic = new Map([
       ['@', name],
+      ['*', stem],
       ['<', prerequisites[0] ?? ''],
       ['^', prerequisites.join(' ')],
     ]);
@@ -112,7 +115,11 @@ export class Makefile {
       const [start = '', end = ''] = pattern.split('%');
       return target.startsWith(start) && target.endsWith(end);
     };
-    return { ...own, lines: this.rules.get(this.patterns.find(fits) ?? target)?.lines ?? [] };
+    const pattern = this.patterns.find(fits);
+    if (pattern === undefined) return own;
+    const start = pattern.indexOf('%');
+    const stem = target.slice(start, start + target.length - pattern.length + 1);
+    return { ...own, lines: this.rules.get(pattern)?.lines ?? [], stem };
   }
 
   private ruleNamed(target: string): Rule {

@@ -77,6 +77,12 @@ function readCommand(program: string, options: Options, outer: Frame): string | 
   return mayBeProgram ? frame.follow(program, 'carrier', (inner) => inner.run([name, ...args])) : undefined;
 }
 
+export const runNode: Handler = (args, frame, program) => {
+  const name = new Options(args, { valued: '--run' }, 0).value('--run');
+  if (name === undefined) return runInterpreter(args, frame, program);
+  return runScripts(program, [name], args.includes('--') ? args.slice(args.indexOf('--') + 1) : [], frame);
+};
+
 /** `npm-run-all a b`, `run-s` and `run-p`. */
 export const runAllScripts: Handler = (args, frame, program) => {
   for (const name of new Options(args).operands) runScripts(program, [name], [], frame.settled().branched());

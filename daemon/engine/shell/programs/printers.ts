@@ -4,6 +4,7 @@ import { Options } from '../../options.js';
 import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../unknown.js';
 import { fill, textOf, versionsOf } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
+import { noteTested } from '../moves.js';
 
 // Programs whose output, or whose written file, the command's own text fixes.
 
@@ -139,6 +140,11 @@ const ls: Handler = (args, frame, program) => {
   return listed(args, frame, program) ?? '*\n';
 };
 
+const test: Handler = (args, frame) => {
+  noteTested(args, frame);
+  return '';
+};
+
 const which = asGiven;
 const realpath = eachOperand((path, frame) => frame.resolve(path));
 
@@ -150,5 +156,7 @@ export const PRINTERS = new Map<string, Handler>([
   ['dirname', eachOperand((path) => (isFixed(basename(path)) ? dirname(path) : UNKNOWN))],
   ['basename', ([path = '', suffix]) => `${basename(path, suffix)}\n`],
   ['ls', ls],
-  ...[':', 'true', 'false', 'sleep', 'mkdir', 'touch', 'test', '['].map((name): [string, Handler] => [name, () => '']),
+  ['test', test],
+  ['[', test],
+  ...[':', 'true', 'false', 'sleep', 'mkdir', 'touch'].map((name): [string, Handler] => [name, () => '']),
 ]);

@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../../unknown.js';
+import { EMPTY, UNKNOWN } from '../../unknown.js';
 import type { Frame } from '../frame.js';
 
 const TARGET_COST = 16;
@@ -32,7 +32,8 @@ export class Selection {
 
   filter(name?: string): void {
     this.filtered = true;
-    if (name !== undefined && !this.isNegated) this.group.current ??= [name];
+    const saysMore = this.group.current === undefined || this.group.current[0] === EMPTY;
+    if (name !== undefined && !this.isNegated && saysMore) this.group.current = [name];
   }
 
   print(): void {

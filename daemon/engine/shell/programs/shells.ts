@@ -2,7 +2,7 @@ import { splitWords } from '../../options.js';
 import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../unknown.js';
 import { versionsOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
-import { IN_DOUBT, type Scope } from '../scope.js';
+import { IN_DOUBT, STOPS_ON_ERROR, type Scope } from '../scope.js';
 import { readInNewShell, readScript } from '../script.js';
 import { readVersions } from './agent-text.js';
 
@@ -27,11 +27,14 @@ function shellOptions(args: string[]): { letters: string; operands: string[] } {
   return { letters, operands: args.slice(at) };
 }
 
-export const runShell: Handler = (args, frame, shell) => {
+export const runShell: Handler = (args, outer, shell) => {
   const { letters, operands } = shellOptions(args);
+  const frame = letters.includes('e') ? outer.child('subshell') : outer;
+  if (frame !== outer) frame.assign(STOPS_ON_ERROR, [], true);
   const [first, ...others] = operands;
   if (letters.includes('n')) return '';
   if (letters.includes('c')) {
+    frame.reader.noteSplit(first ?? '');
     return frame.follow(`${shell} -c`, 'shell', (inner) => readInNewShell(first ?? '', inner, others));
   }
   if (first === undefined || letters.includes('s')) return runStdin(shell, operands, frame);
@@ -66,6 +69,7 @@ function doubtAssignments({ scope, reader }: Frame): void {
 
 export const runEval: Handler = (args, frame) => {
   const text = args.slice(args[0] === '--' ? 1 : 0).join(' ');
+  frame.reader.noteSplit(text);
   const output = frame.follow('eval', 'script', (inner) => readScript(text, inner));
   if (!isFixed(text)) doubtAssignments(frame);
   return output;
