@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { readLines, Rig, ROOT, until } from '../support/rig.js';
 
@@ -11,6 +12,8 @@ const PATIENT = 25_000;
 const LINE = 'cd "$HOME/app" && grep -rn "to do" src/*.py | sort > notes.txt; if [ -f a ]; then cp a b; fi\n';
 /** Mostly a comment, so that eight are read in time on the slowest machine. */
 const LONG = `${LINE.repeat(400).padEnd(199_000, '#')}\n`;
+const SLOW_FAMILY = { id: 'slow', name: 'slow', rules: [{ command: 'slow /^(?=(a+)+$)/' }] };
+const STALLING = `slow ${'a'.repeat(60)}!`;
 
 function paramsOf(rig, tool, args, wait_ms = PATIENT) {
   return { caller: { home: rig.home, cwd: rig.project, interactive: true }, tool, arguments: args, wait_ms };
@@ -46,18 +49,31 @@ t.test('with eight long calls in flight, a short one is answered first, and all 
   t.match(await Promise.all(long), [...Array(7).fill('runs'), /scar #1/]);
 });
 
-t.test("a slow pattern in a person's own family holds up only the call that it is run on", async (t) => {
-  const family = { id: 'slow', name: 'slow', rules: [{ command: 'slow /^(?=(a+)+$)/' }] };
-  const rig = await Rig.start(t, { families: [family] });
-  const stalling = `slow ${'a'.repeat(60)}!`;
-  t.equal(await messageFor(rig, stalling, 600), 'runs', 'with no scar, the deadline lets it go');
+t.test('long calls that never end leave a worker for the short ones', async (t) => {
+  const rig = await Rig.start(t, { families: [SLOW_FAMILY] });
   await rig.deny('git push -f');
-  const stalled = messageFor(rig, stalling, 4000);
+  let ended = 0;
+  const end = () => ended++;
+  for (let n = 0; n < 8; n++) messageFor(rig, `${STALLING} `.padEnd(199_000, '#')).then(end, end);
+  for (let n = 0; n < 20 && !ended; n++) {
+    await sleep(100);
+    t.match(await messageFor(rig, 'git push -f'), /scar #1/);
+  }
+  t.equal(ended, 0);
+});
+
+t.test("a slow pattern in a person's own family holds up only the call that it is run on", async (t) => {
+  const rig = await Rig.start(t, { families: [SLOW_FAMILY] });
+  t.equal(await messageFor(rig, STALLING, 600), 'runs', 'with no scar, the deadline lets it go');
+  await rig.deny('git push -f');
+  const stalled = messageFor(rig, STALLING, 10_000);
   const first = await Promise.race([stalled, messageFor(rig, 'git push -f')]);
   t.match(first, /scar #1/);
+  const hasty = messageFor(rig, STALLING, 600).then(() => 'hasty');
+  t.equal(await Promise.race([stalled, hasty]), 'hasty', 'each call ends when its own asker gives up');
   t.match(await stalled, /could not be checked in time/);
 
-  rig.configure({ families: [{ ...family, examples: { match: [], no_match: [stalling] } }] });
+  rig.configure({ families: [{ ...SLOW_FAMILY, examples: { match: [], no_match: [STALLING] } }] });
   t.match(await messageFor(rig, 'git push -f'), /scar #1/, 'a slow example stalls nothing either');
 });
 
