@@ -187,21 +187,26 @@ t.test('the reader finds exactly the rm calls that bash makes', { skip: process.
 
   const dice = fc.array(fc.noBias(fc.nat(9999)), { minLength: 7, maxLength: 7 });
   const recipe = fc.tuple(fc.constantFrom(...PAYLOADS), fc.array(dice, { minLength: 1, maxLength: 4 }));
-  const tally = { ran: 0, idle: 0, pastLimit: 0 };
+  const tally = { ran: 0, idle: 0, pastLimit: 0, inDoubt: 0 };
   const disagreements = [];
   for (let done = 0; done < RUNS; done += BATCH) {
     const commands = fc.sample(recipe, { seed: SEED * 1e6 + done, numRuns: Math.min(BATCH, RUNS - done) }).map(compose);
     const ran = runInBash(commands, scratch);
     for (const [index, command] of commands.entries()) {
       const { invocations, limit } = readShell(command);
-      const read = invocations.filter(({ program }) => program === 'rm').map(({ args }) => args.join(' '));
+      const removals = invocations.filter(({ program }) => program === 'rm');
+      const read = removals.map(({ args }) => args.join(' '));
       tally[limit ? 'pastLimit' : ran[index].length ? 'ran' : 'idle']++;
       const agrees = [...new Set(read)].join('\n') === [...new Set(ran[index])].join('\n');
-      if (!limit && !agrees) disagreements.push({ command, bash: ran[index], read });
+      // Where the reader is in doubt, as inside awk, writing over a script does not hide its earlier text.
+      const isCautious = !ran[index].length && removals.every(({ doubtful }) => doubtful);
+      if (!agrees && isCautious) tally.inDoubt++;
+      else if (!limit && !agrees) disagreements.push({ command, bash: ran[index], read });
     }
   }
   t.comment(JSON.stringify({ ...tally, disagreements: disagreements.length }));
   t.same(disagreements.sort((a, b) => a.command.length - b.command.length).slice(0, 12), []);
   t.ok(tally.ran > RUNS / 4 && tally.idle > RUNS / 10, 'both directions are tried');
+  t.ok(tally.inDoubt <= RUNS / 1000, 'few are read that bash does not run');
   t.ok(tally.pastLimit < RUNS / 100, 'few are past a limit');
 });

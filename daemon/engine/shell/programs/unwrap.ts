@@ -28,8 +28,7 @@ export function isWrapper(program: string): boolean {
 
 /** Reads the command behind a wrapper or carrier. Undefined if the tables do not know this use of the program. */
 export function runWrapper(program: string, typed: string[], frame: Frame): string | undefined {
-  // To env and su a lone dash is an option.
-  const args = typed[0] === '-' ? typed.slice(1) : typed;
+  const args = withoutLoneDash(program, typed);
   for (const entry of byProgram.get(program) ?? []) {
     const { wrapper, kind, subcommands } = entry;
     if (kind === 'carrier' && !frame.deep) continue;
@@ -39,6 +38,13 @@ export function runWrapper(program: string, typed: string[], frame: Frame): stri
     if (output !== undefined) return output;
   }
   return undefined;
+}
+
+/** To env a lone dash is an option, and to su it asks for a login, which starts in another folder. */
+function withoutLoneDash(program: string, args: string[]): string[] {
+  if (!['su', 'runuser', 'sg'].includes(program)) return args[0] === '-' ? args.slice(1) : args;
+  const end = [...args, '--'].indexOf('--');
+  return args.map((word, at) => (word === '-' && at < end ? '--login' : word));
 }
 
 function unwrap(

@@ -140,8 +140,8 @@ const MOUNTS = '-v --volume --mount --volumes-from';
 const SU = {
   valued: '-u --user -c --command --session-command -s --shell -g --group -G --supp-group -w --whitelist-environment',
   bare: '-l --login -m -p --preserve-environment -f --fast -P --pty',
-  elsewhere: true,
-} as const;
+  elsewhere: '-l --login',
+};
 const WATCH = { valued: '-n --interval -q --equexit', bare: '-b -c -d -e -g -p -t -w -x --exec --color --differences' };
 
 /** Read at deep reach only. */
