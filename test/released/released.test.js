@@ -41,7 +41,7 @@ t.test('every stored file opens whole, and reading changes none', async (t) => {
   );
   t.match(await rig.slash('history 50'), /git push --force[^]*forgotten.*git reset --hard[^]*rm -rf \/srv\/photos/);
   t.same(
-    JSON.parse(rig.cli('approvals', 'recent', '--json').stdout)
+    JSON.parse(rig.cli('approvals', 'recent', 'all', '--json').stdout)
       .rows.map(({ choice }) => choice)
       .sort(),
     ['deny', 'deny', 'once'],
