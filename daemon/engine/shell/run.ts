@@ -50,13 +50,16 @@ function handlerFor(program: string, frame: Frame): Handler | undefined {
   return handler ?? (interpreterFor(program) && runInterpreter);
 }
 
+const IN_SYSTEM_FOLDER = /^(\/usr|\/usr\/local|\/opt\/homebrew|\/opt\/local)?\/s?bin\/[^/]+$/;
+
 /** Records a program and all that it would run in turn. Returns what it prints. */
 export function run(typed: readonly string[], frame: Frame): string {
   const [word = '', ...args] = canonical(typed);
   const program = programName(word);
   if (word.startsWith(DOWNLOAD)) return frame.follow('download', 'effect', recordDownload);
   if (program === 'git') return runGit(args, frame) ?? unknownOutput(frame);
-  frame.record([program, ...args]);
+  const invocation = frame.record([program, ...args]);
+  if (word.includes('/') && !IN_SYSTEM_FOLDER.test(word)) invocation.mayBeNamesake = true;
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
   const handler = handlerFor(program, frame) ?? frame.reader.place.programs?.get(program) ?? guess;

@@ -29,12 +29,12 @@ const FILTERS = set('sed sort tee uniq');
 /** `explicit` changes only the paths in its words, `opaque` may change any, and `restores` brings back old work. */
 export type Conduct = 'reads' | 'explicit' | 'opaque' | 'restores';
 
-export function conductOf({ program, args }: Invocation): Conduct {
+export function conductOf({ program, args, mayBeNamesake }: Invocation): Conduct {
   if (program === 'git') return conductOfGit(args[0] ?? '');
   // With a suffix, `sed -i` leaves a backup that it does not name.
   if (program === 'sed' && args.some((word) => /^(-i|--in-place=)./.test(word))) return 'opaque';
   if (EXPLICIT.has(program)) return 'explicit';
-  return READERS.has(program) ? 'reads' : 'opaque';
+  return READERS.has(program) && !mayBeNamesake ? 'reads' : 'opaque';
 }
 
 export function onlyReads(invocation: Invocation): boolean {

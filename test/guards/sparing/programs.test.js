@@ -1,5 +1,6 @@
 import t from 'tap';
-import { mountPointsOf } from '../../../dist/daemon/guards/sparing/programs.js';
+import { conductOf, mountPointsOf } from '../../../dist/daemon/guards/sparing/programs.js';
+import { readShell } from '../../support/reading.js';
 
 t.test('of a mount, only the folder is noted, and never a word that holds a password', async (t) => {
   for (const command of [
@@ -11,5 +12,15 @@ t.test('of a mount, only the folder is noted, and never a word that holds a pass
   ]) {
     const [program, ...args] = command.split(' ');
     t.same(mountPointsOf({ program, args }), ['/mnt/a'], command);
+  }
+});
+
+t.test('a reader is known by its name only where the system keeps it', async (t) => {
+  const conduct = (command) => conductOf(readShell(command).invocations.at(-1));
+  for (const command of ['test -f a', '/usr/bin/test -f a', '/bin/ls', 'env /opt/homebrew/bin/cat a']) {
+    t.equal(conduct(command), 'reads', command);
+  }
+  for (const command of ['bin/test', './ls', 'env ../tools/cat a', '/project/bin/test', '/usr/bin/../../project/ls']) {
+    t.equal(conduct(command), 'opaque', command);
   }
 });
