@@ -23,12 +23,15 @@ for (const file of readdirSync(resolve(ROOT, 'test/cases')).filter((name) => nam
   t.test(file, async (t) => {
     // A daemon guards itself for every home that it has served, so other settings get another daemon.
     const rigs = {};
-    for (const line of readText(resolve(ROOT, 'test/cases', file))
+    const lines = readText(resolve(ROOT, 'test/cases', file))
       .trim()
-      .split('\n')) {
-      const { kind, command, args, expect, reach, settings } = JSON.parse(line);
-      const rig = (rigs[JSON.stringify(settings)] ??= await Rig.start(t));
-      for (const at of reach ? [reach] : ['classic', 'deep']) {
+      .split('\n');
+    // One reach after the other, since each change of reach is written to every home.
+    for (const at of ['classic', 'deep']) {
+      for (const line of lines) {
+        const { kind, command, args, expect, reach = at, settings } = JSON.parse(line);
+        if (reach !== at) continue;
+        const rig = (rigs[JSON.stringify(settings)] ??= await Rig.start(t));
         t.match(
           await verdictOf(rig, line, at),
           expect === 'stop' ? /^(block|ask)$/ : new RegExp(`^${expect}$`),
