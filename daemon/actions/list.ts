@@ -2,7 +2,7 @@ import { done, type Outcome } from '../../proto/outcome.js';
 import { count, oneLine } from '../common/text.js';
 import { inZone, stamp } from '../common/time.js';
 import type { NotedScar } from '../state/home.js';
-import { asStored, identityOf, receipt } from '../state/scars/receipt.js';
+import { asStored, identityOf } from '../state/scars/receipt.js';
 import type { Asking } from './asking.js';
 import { pausesInWords } from './pause.js';
 import { localTime, placesInWords, shapeInWords, sparingInWords, withReceipt } from './wording.js';
@@ -49,8 +49,9 @@ function listed(asking: Asking, scar: NotedScar): { row: object; text: string } 
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,
   ];
   const last_stop = block ? stamp(inZone(utcOffset, block.ts * 1000)) : null;
+  const row = Object.assign(withReceipt(scar), scar.note, { stops, last_stop });
   return {
-    row: { ...withReceipt(scar), ...scar.note, stops, last_stop },
-    text: `${receipt(scar)}\n  ${shapeInWords(asking, scar)}: ${scar.preview}\n  ${facts.filter(Boolean).join('; ')}`,
+    row,
+    text: `${row.receipt}\n  ${shapeInWords(asking, scar)}: ${scar.preview}\n  ${facts.filter(Boolean).join('; ')}`,
   };
 }

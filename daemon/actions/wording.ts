@@ -50,9 +50,8 @@ export function sparingInWords({ settings }: Asking, scar: Scar, note: ScarNote)
 
 /** A ledger row as results carry it. */
 export function withReceipt(scar: Scar & { note?: ScarNote }): Scar & { receipt: string } {
-  const row = { ...scar, receipt: receipt(scar) };
-  delete row.note;
-  return row;
+  // JSON leaves the note out.
+  return Object.assign({}, scar, { note: undefined, receipt: receipt(scar) });
 }
 
 /** A Unix time on the asker's clock. */

@@ -1,3 +1,5 @@
+import { printable } from '../common/text.js';
+
 export const EXIT = {
   ok: 0,
   /** `check` found a block, or `status` or `doctor` found a fault. */
@@ -15,4 +17,9 @@ export class CliError extends Error {
   ) {
     super(message);
   }
+}
+
+export function reportFailure(error: Error): void {
+  console.error(printable(`scar: ${error.message}`));
+  process.exitCode = error instanceof CliError ? error.exitCode : EXIT.refused;
 }

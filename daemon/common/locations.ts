@@ -1,11 +1,10 @@
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 
 // Every command loads this file, and an `import` of node:fs would load its promises and streams too.
-const { existsSync, readFileSync } = createRequire(import.meta.url)('node:fs') as typeof import('node:fs');
+const { existsSync, readFileSync } = createRequire(import.meta.filename)('node:fs') as typeof import('node:fs');
 
 export const exists = existsSync;
 
@@ -17,7 +16,7 @@ const folders = envPaths('scar', { suffix: '' });
 const socket = resolve(process.env.SCAR_SOCKET || join(folders.data, 'scar.sock'));
 const settings = resolve(process.env.SCAR_CONFIG || join(folders.config, 'config.json'));
 const units = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
-const root = resolve(fileURLToPath(new URL('../../..', import.meta.url)));
+const root = resolve(import.meta.dirname, '../../..');
 
 export const LAUNCHD_LABEL = 'scar.sidecar';
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Family, Rule } from '../../../proto/family.js';
 import type { Derived, Scar } from '../../../proto/ledger.js';
-import { familiesWith, RM } from './families.js';
+import { FAMILIES, familiesWith, RM } from './families.js';
 import { programsLike, spellingsOf } from './vocabulary.js';
 
 // What can be said of a scar without a call to compare it with. Nothing here runs a family's patterns.
@@ -73,7 +73,8 @@ export function isPlacePattern({ danger_tokens: [first, second] }: Pattern): boo
 }
 
 function familyOf({ danger_tokens }: Pattern, ownFamilies: Family[]): Family | undefined {
-  return [...ownFamilies, ...familiesWith([])].find(({ id }) => danger_tokens.includes(id));
+  const isNamed = ({ id }: Family): boolean => danger_tokens.includes(id);
+  return ownFamilies.find(isNamed) ?? FAMILIES.find(isNamed);
 }
 
 function describeDerived({ program, subcommands, option, statement }: Derived): string {
