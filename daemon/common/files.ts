@@ -99,9 +99,13 @@ export function writeDurably(name: string, data: string | Buffer, mode = 0o600):
 /** Longer than the coarsest file timestamps, within which a second edit can leave the same stamp. */
 const STAMP_SETTLES_MS = 2000;
 
+function hasSameStamp(a: Stats | undefined, b: Stats | undefined): boolean {
+  return a?.ino === b?.ino && a?.size === b?.size && a?.mtimeMs === b?.mtimeMs && a?.ctimeMs === b?.ctimeMs;
+}
+
 /** A file that people edit. Each `current()` sees the latest bytes, at the price of one stat while they stay put. */
 export class WatchedFile<T> {
-  private seen?: { stamp: string; settled: boolean; bytes: Buffer | undefined; value: T };
+  private seen?: { stats: Stats | undefined; settled: boolean; bytes: Buffer | undefined; value: T };
 
   constructor(
     readonly path: string,
@@ -113,13 +117,12 @@ export class WatchedFile<T> {
   current(): T {
     try {
       const stats = statOf(this.path);
-      const stamp = stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
       const { seen } = this;
-      if (seen?.settled && seen.stamp === stamp) return seen.value;
+      if (seen?.settled && hasSameStamp(seen.stats, stats)) return seen.value;
       const settled = !stats || Date.now() - stats.ctimeMs > STAMP_SETTLES_MS;
       const bytes = readBytes(this.path, this.maxBytes);
       const same = seen && (bytes && seen.bytes ? bytes.equals(seen.bytes) : bytes === seen.bytes);
-      this.seen = { stamp, settled, bytes, value: same ? seen.value : this.parsed(bytes) };
+      this.seen = { stats, settled, bytes, value: same ? seen.value : this.parsed(bytes) };
       return this.seen.value;
     } catch (error) {
       this.seen = undefined;

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, existsSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { causeOf, readBytes, requireRegularFile, writeDurably } from './files.js';
@@ -48,15 +48,17 @@ export class JsonLines<Row> {
   }
 
   private appendLine(line: string): number {
-    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    if (!existsSync(this.path)) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     const file = openSync(this.path, APPEND, 0o600);
     try {
-      requireRegularFile(fstatSync(file));
+      const stats = fstatSync(file);
+      requireRegularFile(stats);
       // A line torn by a crash or an editor must not swallow the next one.
       const last = Buffer.from('\n');
-      readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));
-      writeFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${line}\n`);
-      return fstatSync(file).size;
+      readSync(file, last, 0, 1, Math.max(0, stats.size - 1));
+      const text = `${last.toString() === '\n' ? '' : '\n'}${line}\n`;
+      writeFileSync(file, text);
+      return stats.size + Buffer.byteLength(text);
     } finally {
       closeSync(file);
     }

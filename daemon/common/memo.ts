@@ -1,3 +1,5 @@
+import { Recent } from './recent.js';
+
 /** Works a value out once for each object. The object must be one that is replaced, and never changed in place. */
 export function onceEach<K extends object, V>(work: (key: K) => V): (key: K) => V {
   const values = new WeakMap<K, V>();
@@ -5,4 +7,12 @@ export function onceEach<K extends object, V>(work: (key: K) => V): (key: K) => 
     if (!values.has(key)) values.set(key, work(key));
     return values.get(key) as V;
   };
+}
+
+const MAX_FOLDERS = 256;
+
+/** The same for the paths that follow from a folder's, which every call would otherwise join anew. */
+export function onceEachFolder<V extends object>(work: (folder: string) => V): (folder: string) => V {
+  const values = new Recent<string, V>(MAX_FOLDERS);
+  return (folder) => values.get(folder) ?? values.set(folder, work(folder));
 }

@@ -30,8 +30,6 @@ export interface HostRules {
   calls?: Equipment['calls'];
   /** scar's files that the host keeps in a home. */
   filesInHome?(home: string): Guarded[];
-  /** Those that it keeps elsewhere. */
-  filesOfUser?(userHome: string): Guarded[];
   /** How a call would switch scar off in this host, worded to follow "this call would". */
   threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined;
   /** The scripts that a call would have the host's scheduler run. They are then read as part of the call. */

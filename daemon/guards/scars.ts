@@ -47,12 +47,16 @@ export function compare(hearing: Hearing): Comparison {
   }
   const isShapeless = !analysis.shapes.length && !fields.size;
   for (const scar of isShapeless ? derivedIn(rulings) : rulings.scars) {
-    const parts = fields.size ? fieldsNamedBy(scar, request.tool).flatMap((key) => fields.get(key) ?? []) : [];
-    if (isOnShell(scar)) parts.push(analysis);
-    const shapes = parts.flatMap((part) => shaper.coveredBy(scar, part));
+    const inFields = fields.size ? coveredInFields(scar, fields, hearing) : [];
+    const shapes = isOnShell(scar) ? inFields.concat(shaper.coveredBy(scar, analysis)) : inFields;
     if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, hearing)) });
   }
   return comparison;
+}
+
+function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { request, equipment }: Hearing): Shape[] {
+  const parts = fieldsNamedBy(scar, request.tool).flatMap((key) => fields.get(key) ?? []);
+  return parts.flatMap((part) => equipment.shaper.coveredBy(scar, part));
 }
 
 export function exceptionsOf(scar: NotedScar, { rulings }: Hearing): string[] {

@@ -11,6 +11,8 @@ const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 10_000;
 const GRACE_MS = 3000;
 
+const utf8 = new TextDecoder();
+
 /** The HTTP side, the same on the socket and on the port. */
 export function createApp(handlers: Handlers, log: Log): FastifyInstance {
   const app = fastify({
@@ -29,12 +31,12 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
   });
   app.get('/health', () => ({ ok: true, ...health() }));
   app.post<{ Body: Buffer | undefined }>('/rpc', async ({ body, socket }, reply) => {
-    const answer = await respond(new TextDecoder().decode(body), { handlers, client: clientOn(socket), log });
+    const answer = await respond(utf8.decode(body), { handlers, client: clientOn(socket), log });
     return answer ?? reply.code(204).send();
   });
   app.post<{ Body: Buffer | undefined; Params: { id: string } }>('/hosts/:id', async (request, reply) => {
     const { params, headers, body, socket } = request;
-    const post = { id: params.id, headers, body: new TextDecoder().decode(body) };
+    const post = { id: params.id, headers, body: utf8.decode(body) };
     const [status, answer] = await handlers.hostEvent(post, clientOn(socket));
     return reply.code(status).send(answer);
   });

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { chatChanges, STORED_CHAT_TABLES, type ChatChanges, type ChatNotes } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { JsonLines } from '../common/json-lines.js';
@@ -13,6 +13,7 @@ const MAX_TABLE_CHARACTERS = 1_000_000;
 const MAX_FILE_BYTES = 8_000_000;
 const MAX_STORED_CHATS = 200;
 const EXTENSION = '.jsonl';
+const NO_NOTES = Object.fromEntries(TABLES.map((name) => [name, {}])) as ChatNotes;
 
 /** A chat's name inside scar. It is safe as a file's name, whatever the host's id holds. */
 export function chatKey(id: string): string {
@@ -23,7 +24,9 @@ export function chatKey(id: string): string {
 export class Chat {
   private readonly file: JsonLines<ChatChanges>;
   private readonly tables = new Map<Table, Recent<string, [key: string, row: unknown]>>();
-  private snapshot?: ChatNotes;
+  private snapshot = NO_NOTES;
+  /** The tables that have changed since the snapshot. */
+  private readonly stale = new Set<Table>();
 
   constructor(path: string) {
     this.file = new JsonLines(path, chatChanges);
@@ -38,9 +41,11 @@ export class Chat {
 
   /** The same object until something changes. */
   get notes(): ChatNotes {
-    const tables = (): [Table, object][] =>
-      [...this.tables].map(([name, rows]) => [name, Object.fromEntries(rows.values())]);
-    return (this.snapshot ??= Object.fromEntries(tables()) as ChatNotes);
+    for (const name of this.stale) {
+      this.snapshot = { ...this.snapshot, [name]: Object.fromEntries(this.tables.get(name)?.values() ?? []) };
+    }
+    this.stale.clear();
+    return this.snapshot;
   }
 
   /** The changes hold even if writing them fails. */
@@ -55,7 +60,7 @@ export class Chat {
       for (const [key, row] of Object.entries(changes[name] ?? {})) {
         if (row === null) rows.take(key);
         else rows.set(key, [key, row]);
-        this.snapshot = undefined;
+        this.stale.add(name);
       }
     }
   }
@@ -75,7 +80,7 @@ export class ChatFolder {
   constructor(private readonly folder: string) {}
 
   pathOf(key: string): string {
-    return join(this.folder, key + EXTENSION);
+    return `${this.folder}/${key}${EXTENSION}`;
   }
 
   /** The keys of the stored chats, the one that changed last first. */
@@ -83,7 +88,8 @@ export class ChatFolder {
     const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
     return names
       .filter((name) => name.endsWith(EXTENSION))
-      .map((name) => ({ key: basename(name, EXTENSION), changedAt: statSync(join(this.folder, name)).mtimeMs }))
+      .map((name) => basename(name, EXTENSION))
+      .map((key) => ({ key, changedAt: statSync(this.pathOf(key)).mtimeMs }))
       .sort((a, b) => b.changedAt - a.changedAt)
       .map(({ key }) => key);
   }

@@ -1,4 +1,5 @@
 // The calls that the evaluator knows in each language.
+import { onceEach } from '../../common/memo.js';
 import { UNKNOWN } from '../unknown.js';
 import * as does from './actions.js';
 import type { Action } from './call.js';
@@ -295,8 +296,11 @@ const HOST_ACTIONS = {
   'edits a file': does.overwrite,
 };
 
-export function libraryFor(language: Language, hostCalls: HostCalls = {}): Library {
-  if (language !== 'python') return LIBRARIES[language];
+export function libraryFor(language: Language, hostCalls?: HostCalls): Library {
+  return language === 'python' && hostCalls ? pythonWith(hostCalls) : LIBRARIES[language];
+}
+
+const pythonWith = onceEach((hostCalls: HostCalls): Library => {
   const calls = new Map(python.calls);
   for (const [name, kind] of Object.entries(hostCalls)) {
     calls.set(
@@ -305,7 +309,7 @@ export function libraryFor(language: Language, hostCalls: HostCalls = {}): Libra
     );
   }
   return { ...python, calls };
-}
+});
 
 const mayActInPython = testFor(table(sharedActions, pythonActions).keys());
 

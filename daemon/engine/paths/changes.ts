@@ -17,11 +17,13 @@ export interface Change extends Spot {
 }
 
 const CHANGE_COST = 40;
+/** To go through this many costs less than an index does. */
+const FEW_CHANGES = 16;
 
 /** The places that a call changes. The guard on scar's own files and the memory shield both ask this. */
 export class Changes {
   readonly all: Change[] = [];
-  private readonly index = new PathIndex<Change>();
+  private index?: PathIndex<Change>;
 
   constructor(
     readonly invocations: Invocation[],
@@ -39,10 +41,11 @@ export class Changes {
   /** The changes that reach a file, or anything in a folder. */
   reaching(path: string, disk = this.disk): Change[] {
     if (!this.all.length) return [];
-    // The name may itself be a symlink, which can be removed or written through.
-    const names = [...new Set([disk.real(path, false), disk.real(path), path])];
-    const found = names.flatMap((name) => this.index.near(name).filter((change) => this.reaches(change, name)));
-    return [...new Set(found)];
+    const found: Change[] = [];
+    for (const name of disk.namesOf(path)) {
+      for (const change of this.near(name)) if (this.reaches(change, name)) found.push(change);
+    }
+    return found.length > 1 ? [...new Set(found)] : found;
   }
 
   /** Whether a change lands on a file's folder itself, or on a partly unknown name in it that could be the file's. */
@@ -53,6 +56,15 @@ export class Changes {
     return this.all.some(
       ({ real, rest, source }) => real === folder && (rest.length ? couldBe(rest.at(-1) ?? '') : !source),
     );
+  }
+
+  private near(path: string): Change[] {
+    if (this.all.length <= FEW_CHANGES) return this.all;
+    if (!this.index) {
+      this.index = new PathIndex();
+      for (const change of this.all) this.index.add(change.real, change);
+    }
+    return this.index.near(path);
   }
 
   private reaches({ real, rest, tree, source }: Change, guarded: string): boolean {
@@ -71,7 +83,6 @@ export class Changes {
       this.spend(CHANGE_COST + real.length);
       const change = { real, rest, kind, tree, source, invocation };
       this.all.push(change);
-      this.index.add(real, change);
     };
     const sources = from ? this.disk.locate(from.path, false) : [];
     for (const spot of this.disk.locate(path, kind === 'write')) {

@@ -3,13 +3,13 @@ import {
   constants,
   lstatSync,
   readdirSync,
+  readFileSync,
   readlinkSync,
   statSync,
   type Dirent,
   type Stats,
 } from 'node:fs';
 import { dirname } from 'node:path/posix';
-import { readBytes } from '../../common/files.js';
 import { MAX_CHARACTERS } from '../limits.js';
 import { supervisor } from '../supervisor.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
@@ -80,9 +80,16 @@ function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
 export function statOf(path: string): Stats | null | undefined {
   const seen = supervisor?.seen;
   if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
-  const stats = look(path, false, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
+  const isInMissingFolder = seen?.get(dirname(path)) === null;
+  const stats = isInMissingFolder ? null : look(path, false, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
   seen?.set(path, stats);
   return stats;
+}
+
+/** Of what the name leads to. */
+function statBehind(path: string): Stats | undefined {
+  const stats = statOf(path) ?? undefined;
+  return stats?.isSymbolicLink() ? opening(path, () => statSync(path, { throwIfNoEntry: false })) : stats;
 }
 
 function opening<T>(path: string, ask: () => T): T | undefined {
@@ -110,7 +117,8 @@ function kindOf(stats: Stats): Entry['kind'] {
 export class Disk {
   /** Symlinks on disk, and those that the call itself makes; null for anything else. */
   private readonly links = new Map<string, string | null>();
-  private readonly reals = new Map<string, string>();
+  private readonly folders = new Map<string, Spot | undefined>();
+  private readonly names = new Map<string, string[]>();
   private lookups = 0;
 
   exists(path: string): boolean {
@@ -133,7 +141,7 @@ export class Disk {
   }
 
   isFolder(path: string): boolean {
-    return opening(path, () => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+    return statBehind(path)?.isDirectory() ?? false;
   }
 
   isWritable(path: string): boolean {
@@ -176,27 +184,36 @@ export class Disk {
 
   /** Undefined unless it is a regular file within the size. */
   text(path: string, maxBytes = 4 * MAX_CHARACTERS): string | undefined {
-    return opening(path, () => readBytes(path, maxBytes))?.toString();
+    const found = statBehind(path);
+    return found?.isFile() && found.size <= maxBytes ? opening(path, () => readFileSync(path, 'utf8')) : undefined;
   }
 
   /** Whether it is a file that `text` will not load. */
   isLargeFile(path: string): boolean {
-    const found = opening(path, () => statSync(path, { throwIfNoEntry: false }));
+    const found = statBehind(path);
     return found !== undefined && found.isFile() && found.size > 4 * MAX_CHARACTERS;
   }
 
   addLink(path: string, target: string): void {
     this.links.set(path, target);
-    this.reals.clear();
+    this.folders.clear();
+    this.names.clear();
   }
 
   /** The real path of a name that holds no glob. It need not exist. */
   real(path: string, followLast = true): string {
     if (path.length > MAX_PATH) return path;
-    const key = `${followLast}${path}`;
-    const real = this.reals.get(key) ?? this.walk('/', path.split('/'), followLast, false)[0]?.real ?? path;
-    this.reals.set(key, real);
-    return real;
+    const cut = path.lastIndexOf('/') + 1;
+    const folder = this.folderAt(path.slice(0, cut));
+    const [spot] = folder?.rest.length === 0 ? this.walk(folder.real, [path.slice(cut)], followLast, false) : [folder];
+    return spot?.real ?? path;
+  }
+
+  /** A name may itself be a symlink, which can be removed or written through. */
+  namesOf(path: string): string[] {
+    const names = this.names.get(path) ?? [...new Set([this.real(path, false), this.real(path), path])];
+    this.names.set(path, names);
+    return names;
   }
 
   /** Every place that a path with globs names. A trailing slash follows a final symlink. */
@@ -204,6 +221,11 @@ export class Disk {
     return path.startsWith('/') && path.length <= MAX_PATH
       ? this.walk('/', path.split('/'), followLast, true)
       : [{ real: '/', rest: [UNKNOWN] }];
+  }
+
+  private folderAt(path: string): Spot | undefined {
+    if (!this.folders.has(path)) this.folders.set(path, this.walk('/', path.split('/'), true, false)[0]);
+    return this.folders.get(path);
   }
 
   private walk(
@@ -214,16 +236,14 @@ export class Disk {
     links = { followed: 0 },
   ): Spot[] {
     let real = start;
-    for (const [at, name] of segments.entries()) {
-      if (name === '' || name === '.') continue;
-      const rest = (): string[] => segments.slice(at + 1);
-      if (globs && (name === '**' || !isKnown(name))) return [{ real, rest: [name, ...rest()] }];
+    for (let at = 0; at < segments.length; at++) {
+      const name = segments[at];
+      if (!name || name === '.') continue;
+      if (globs && (name === '**' || !isKnown(name))) return [{ real, rest: segments.slice(at) }];
       if (globs && (hasWildcard(name) || (isExtendedGlob(name) && !this.exists(child(real, name))))) {
-        if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', name, ...rest()] }];
-        const matches = this.matches(real, name);
-        const follow = followLast || at + 1 < segments.length;
-        const found = matches.flatMap((match) => this.walk(real, [match], follow, false));
-        if (found.length) return found.flatMap((spot) => this.walk(spot.real, rest(), followLast, true));
+        if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', ...segments.slice(at)] }];
+        const spots = this.throughMatches(real, name, segments.slice(at + 1), followLast);
+        if (spots.length) return spots;
       }
       const next = name === '..' ? dirname(real) : child(real, name);
       const target = (followLast || at + 1 < segments.length) && links.followed < MAX_LINKS ? this.linkAt(next) : null;
@@ -233,6 +253,12 @@ export class Disk {
       if (real.length > MAX_PATH) return [{ real: '/', rest: [UNKNOWN] }];
     }
     return [{ real, rest: [] }];
+  }
+
+  private throughMatches(folder: string, pattern: string, rest: string[], followLast: boolean): Spot[] {
+    const follow = followLast || rest.length > 0;
+    const found = this.matches(folder, pattern).flatMap((match) => this.walk(folder, [match], follow, false));
+    return found.flatMap((spot) => this.walk(spot.real, rest, followLast, true));
   }
 
   private matches(folder: string, pattern: string): string[] {

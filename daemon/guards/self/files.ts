@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { locations } from '../../common/locations.js';
+import { onceEach, onceEachFolder } from '../../common/memo.js';
 import type { GuardedHome } from '../../state/layout.js';
 import type { Guarded, Hearing } from '../hearing.js';
 import { recentDisk } from '../near.js';
@@ -9,22 +10,20 @@ const { settings, lastGoodSettings, socket, token, homes, serviceUnit, socketUni
 const UNITS =
   process.platform === 'darwin' ? [launchAgent] : [serviceUnit, socketUnit, `${serviceUnit}.d`, `${socketUnit}.d`];
 
-function ownFiles(userHome: string): Guarded[] {
+const ownFiles = onceEachFolder((userHome): Guarded[] => {
   const inAskersHome = (path: string): string => path.replace(homedir(), () => userHome);
   const askersUnits = userHome === homedir() ? [] : [serviceUnit, socketUnit, launchAgent].map(inAskersHome);
   return [
     ["scar's settings", [settings, lastGoodSettings]],
     ["scar's service", [...UNITS, ...askersUnits, socket, token, homes, locations.data, join(root, 'dist')]],
   ];
-}
+});
 
 /** A few files are named beside their folders, so that a `find -name` for them is caught. */
-function filesOf({ data, approvals, shield }: GuardedHome): Guarded[] {
-  return [
-    ["scar's records", [data, join(data, 'scar-notes.json'), join(data, 'key-words.txt'), approvals]],
-    ["the memory shield's snapshots or log", [shield, join(shield, 'audit.jsonl')]],
-  ];
-}
+const filesOf = onceEach(({ data, approvals, shield }: GuardedHome): Guarded[] => [
+  ["scar's records", [data, join(data, 'scar-notes.json'), join(data, 'key-words.txt'), approvals]],
+  ["the memory shield's snapshots or log", [shield, join(shield, 'audit.jsonl')]],
+]);
 
 export function fileThreat(hearing: Hearing, near: GuardedHome[]): string | undefined {
   const { request, hosts } = hearing;
@@ -34,7 +33,6 @@ export function fileThreat(hearing: Hearing, near: GuardedHome[]): string | unde
   const guarded = [
     ...near.flatMap(filesOf),
     ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
-    ...hosts.flatMap((host) => host.filesOfUser?.(request.userHome) ?? []),
     ...ownFiles(request.userHome),
   ];
   const disk = recentDisk(hearing);

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { onceEachFolder } from '../../common/memo.js';
 import type { Layout } from '../../state/layout.js';
 
 export interface HermesLayout extends Layout {
@@ -21,7 +22,7 @@ export function defaultHome(): string {
 export const isHomeNamed = (): boolean => Boolean(process.env.HERMES_HOME);
 
 /** Where things lie inside one Hermes home. */
-export function inHome(home: string): HermesLayout {
+export const inHome = onceEachFolder((home): Readonly<HermesLayout> => {
   const data = join(home, 'plugin-data', 'scar');
   return {
     home,
@@ -36,7 +37,7 @@ export function inHome(home: string): HermesLayout {
     shield: join(home, 'plugin-data', 'memory-shield'),
     memoryFiles: { user: join(home, 'memories', 'USER.md'), memory: join(home, 'memories', 'MEMORY.md') },
   };
-}
+});
 
 export function rootOf(home: string): string {
   return home.replace(/\/profiles\/[^/]+$/, '');

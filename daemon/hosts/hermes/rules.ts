@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { onceEachFolder } from '../../common/memo.js';
 import type { Invocation } from '../../engine/invocation.js';
-import type { Hearing, HostRules } from '../../guards/hearing.js';
+import type { Guarded, Hearing, HostRules } from '../../guards/hearing.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { CODEX_RUNTIME } from './config.js';
 import { scheduledScripts } from './cron.js';
@@ -49,10 +50,10 @@ export const HERMES_RULES: HostRules = {
     'hermes_tools.patch': 'edits a file',
     'hermes_constants.get_hermes_home': { folderIn: 'HERMES_HOME' },
   },
-  filesInHome(home) {
+  filesInHome: onceEachFolder((home): Guarded[] => {
     const { shim } = inHome(home);
     return [["scar's plugin", [shim, join(shim, '__init__.py')]]];
-  },
+  }),
   threatIn,
   scheduledScripts,
   homeNames: ['.hermes', 'hermes_home'],

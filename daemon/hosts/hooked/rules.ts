@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import type { Invocation } from '../../engine/invocation.js';
 import type { Change } from '../../engine/paths/changes.js';
-import { isWithin } from '../../engine/paths/disk.js';
+import { child, isWithin } from '../../engine/paths/disk.js';
 import { textOf } from '../../engine/request.js';
 import type { Hearing, HostRules } from '../../guards/hearing.js';
 import { recentDisk } from '../../guards/near.js';
@@ -40,12 +39,13 @@ export function valuesAt(...paths: string[][]): Standing {
 }
 
 export function rulesFor(program: Program, switches: Switches): HostRules {
+  const address = addressFile(program);
   return {
     threatIn(hearing) {
       const { analysis } = hearing;
       const runs = analysis.deep.invocations.filter((each) => each.program === program.id && !each.remote);
       if (!runs.length && !analysis.changes.all.length) return undefined;
-      if (!recentDisk(hearing).exists(addressFile(program))) return undefined;
+      if (!recentDisk(hearing).exists(address)) return undefined;
       if (runs.some(({ args }) => switches.dropsScar(args))) return `take scar out of ${program.name}`;
       if (runs.length && setsAny(hearing, [program.folder.variable, ...switches.variables])) {
         return `start ${program.name} without scar`;
@@ -69,12 +69,13 @@ function runsHook({ program, args }: Invocation): boolean {
 function fileThreat(program: Program, switches: Switches, hearing: Hearing): string | undefined {
   const { request, analysis } = hearing;
   const disk = recentDisk(hearing);
-  const folder = folderOf(program, request.userHome, { ...process.env, ...request.variables });
-  const reaching = (name: string): Change[] => analysis.changes.reaching(join(folder, name), disk);
+  const { variable } = program.folder;
+  const folder = folderOf(program, request.userHome, variable in request.variables ? request.variables : process.env);
+  const reaching = (name: string): Change[] => analysis.changes.reaching(child(folder, name), disk);
   if (switches.plugin.some((name) => reaching(name).length)) return `change scar's hook in ${program.name}`;
 
   const inUsers = Object.entries(switches.settings).some(([name, standing]) =>
-    reaching(name).some((change) => alters(change, join(folder, name), standing, hearing) ?? true),
+    reaching(name).some((change) => alters(change, child(folder, name), standing, hearing) ?? true),
   );
   if (inUsers || altersProjects(switches, hearing)) return `change what ${program.name}'s settings say about scar`;
 
