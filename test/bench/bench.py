@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -84,10 +85,23 @@ def install_hook(user):
     return next(user.glob("**/scar-hook.sh"))
 
 
+def count_messages(transport):
+    """The counter goes up with each message that the shim sends."""
+    sent, send = Counter(), transport.Daemon.call
+
+    def counted(daemon, method, *args, **kwargs):
+        sent[method] += 1
+        return send(daemon, method, *args, **kwargs)
+
+    transport.Daemon.call = counted
+    return sent
+
+
 class Bench:
     def __init__(self, daemon, root):
         self.daemon, self.root = daemon, root
         self.host = PluginHost()
+        self.sent = count_messages(self.host.shim.transport)
         self.launcher = install_hook(root.parent)
 
     def installed_hook(self, command, event="PreToolUse"):
@@ -115,8 +129,11 @@ class Bench:
 
     def ordinary_calls(self, recorded, count):
         hooks, others, before, after, memory = [], [], [], [], []
+        by_messages = {1: [], 2: []}
         for number, (chat, call) in enumerate(itertools.islice(chats.play(recorded, self.root), count), 1):
+            self.sent.clear()
             hooks.append(self.call(call, chat)[0])
+            by_messages[1 + self.sent["post_tool_call"]].append(hooks[-1])
             if number % max(count // PROCESS_RUNS, 1) == 0:
                 others.append(timed(other_hook, call["command"])[0])
                 before.append(timed(self.installed_hook, call["command"])[0])
@@ -127,6 +144,12 @@ class Bench:
         slow = statistics.quantiles(hooks, n=100)[98]
         print(f"both hooks        median {median:.3f} ms, 99th percentile {slow:.2f} ms = {slow / median:.1f} times")
         print(f"cc-safety-net     median {other:.1f} ms: scar is {other / median:.0f} times faster")
+        for messages, times in by_messages.items():
+            if times:
+                share, median = len(times) / count, statistics.median(times)
+                print(
+                    f"{messages}-message calls   {share:.0%}, median {median:.3f} ms: {other / median:.0f} times faster"
+                )
         first, second = statistics.median(before), statistics.median(after)
         print(f"installed hook    median {first:.1f} ms, {other / first:.1f} times faster than cc-safety-net")
         print(f"and the one after median {second:.1f} ms: the two are {other / (first + second):.1f} times faster")
