@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 // `scar list | head` closes the pipe early.
 process.stdout.on('error', () => undefined);
 
-const words = process.argv.slice(2).join(' ');
-if (words === 'list' || words === 'list --json') {
+const [command, ...flags] = process.argv.slice(2);
+if (command === 'list' && flags.every((flag) => flag === '--json')) {
   // Loading modules is most of a command's time, so the commonest command is built into one file, with no parser.
   createRequire(import.meta.url)('./list.cjs');
 } else {
