@@ -44,7 +44,7 @@ export interface Invocation {
   foldersIfCdFails?: string[];
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
-  /** It is named by a path outside the system's folders, so it may only share its name with a usual program. */
+  /** It is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */
   mayBeNamesake?: boolean;
   /** The source that an interpreter was given. */
   code?: string;

@@ -1,6 +1,7 @@
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
-import { DOWNLOAD } from '../unknown.js';
-import type { Frame, Handler } from './frame.js';
+import { isWithin } from '../paths/disk.js';
+import { DOWNLOAD, UNKNOWN } from '../unknown.js';
+import type { Frame, Handler, Place } from './frame.js';
 import { runAwk } from './programs/awk.js';
 import { BUILTINS } from './programs/builtins.js';
 import { runCrontab } from './programs/crontab.js';
@@ -50,7 +51,11 @@ function handlerFor(program: string, frame: Frame): Handler | undefined {
   return handler ?? (interpreterFor(program) && runInterpreter);
 }
 
-const IN_SYSTEM_FOLDER = /^(\/usr|\/usr\/local|\/opt\/homebrew|\/opt\/local)?\/s?bin\/[^/]+$/;
+/** A home and the folders above it hold installed programs, so they are no project. */
+function isInProject(path: string, { cwd, variables }: Place): boolean {
+  if (!path.startsWith('/')) return !path.startsWith(UNKNOWN);
+  return isWithin(path, cwd) && !isWithin(variables.HOME ?? '/', cwd);
+}
 
 /** Records a program and all that it would run in turn. Returns what it prints. */
 export function run(typed: readonly string[], frame: Frame): string {
@@ -59,7 +64,7 @@ export function run(typed: readonly string[], frame: Frame): string {
   if (word.startsWith(DOWNLOAD)) return frame.follow('download', 'effect', recordDownload);
   if (program === 'git') return runGit(args, frame) ?? unknownOutput(frame);
   const invocation = frame.record([program, ...args]);
-  if (word.includes('/') && !IN_SYSTEM_FOLDER.test(word)) invocation.mayBeNamesake = true;
+  if (word.includes('/') && isInProject(word, frame.reader.place)) invocation.mayBeNamesake = true;
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
   const handler = handlerFor(program, frame) ?? frame.reader.place.programs?.get(program) ?? guess;

@@ -14,7 +14,10 @@ import { conductOf } from '../sparing/programs.js';
 export function likeliestChanges(hearing: Hearing): Changes {
   const { analysis, equipment } = hearing;
   const { invocations } = analysis.deep;
-  const firstUnread = invocations.findIndex((each, at) => isUnread(each, invocations[at + 1]));
+  // What runs after a cd has failed comes too late to make that folder.
+  const firstUnread = invocations.findIndex(
+    (each, at) => isUnread(each, invocations[at + 1]) && folderOf(each, false, hearing) === each.cwd,
+  );
   const likeliest = invocations.flatMap((invocation, at) => {
     const followsUnread = firstUnread >= 0 && firstUnread < at;
     const cwd = folderOf(invocation, followsUnread, hearing);
@@ -28,7 +31,8 @@ export function likeliestChanges(hearing: Hearing): Changes {
 /** Whether it may make any folder. What a shell or a wrapper runs is read on its own. */
 function isUnread(invocation: Invocation, next: Invocation | undefined): boolean {
   const carriesNext = next?.trail[invocation.trail.length]?.name.includes(invocation.program);
-  return !carriesNext && ['opaque', 'restores'].includes(conductOf(invocation));
+  // If it may be a mere reader, the place gets the benefit of the doubt.
+  return !carriesNext && ['opaque', 'restores'].includes(conductOf({ ...invocation, mayBeNamesake: false }));
 }
 
 function folderOf({ cwd, foldersIfCdFails, remote }: Invocation, followsUnread: boolean, hearing: Hearing): string {

@@ -15,12 +15,13 @@ t.test('of a mount, only the folder is noted, and never a word that holds a pass
   }
 });
 
-t.test('a reader is known by its name only where the system keeps it', async (t) => {
-  const conduct = (command) => conductOf(readShell(command).invocations.at(-1));
-  for (const command of ['test -f a', '/usr/bin/test -f a', '/bin/ls', 'env /opt/homebrew/bin/cat a']) {
-    t.equal(conduct(command), 'reads', command);
-  }
-  for (const command of ['bin/test', './ls', 'env ../tools/cat a', '/project/bin/test', '/usr/bin/../../project/ls']) {
+t.test('a file of the project is no reader, whatever its name', async (t) => {
+  const conduct = (command, place) => conductOf(readShell(command, 'deep', place).invocations.at(-1));
+  for (const command of ['bin/test', './ls', 'env ../tools/cat a', '/project/bin/test', '$PWD/bin/test']) {
     t.equal(conduct(command), 'opaque', command);
+  }
+  const installed = ['test -f a', '/bin/ls', '/nix/store/x/bin/ls', 'env ~/.cargo/bin/rg a', '$PREFIX/bin/ls'];
+  for (const cwd of ['/project', '/home/me', '/']) {
+    for (const command of installed) t.equal(conduct(command, { cwd }), 'reads', `${command} in ${cwd}`);
   }
 });
