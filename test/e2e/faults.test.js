@@ -210,6 +210,8 @@ t.test('idle, slow and half-closed clients starve nobody', async (t) => {
   await rig.rpc('ping');
   const exit = rig.stopDaemon();
   await until(() => !existsSync(rig.socket));
+  // Sent at once, the rest could be answered even by a daemon that gives no grace.
+  await sleep(300);
   slow.write(request.slice(-5));
   t.match(await text(slow), /"protocol":1/, 'SIGTERM lets an open call finish');
   t.equal(await exit, 0, 'and does not wait for ever on the rest');
