@@ -16,6 +16,24 @@ export interface Step {
   kind: StepKind;
 }
 
+/** One change of folder. Only the disk can tell whether it works. */
+export interface Move {
+  /** As it is spelled. */
+  path: string;
+  branches: readonly number[];
+  /** Undefined for the folder in which the call starts. */
+  from?: Route;
+}
+
+/** The moves that lead to some point of a call. */
+export interface Route {
+  last: Move;
+  /** What must have come of the last move for the point to be reached. Undefined if the call goes on regardless. */
+  onlyIf?: 'worked' | 'failed';
+  /** The last moves in the other arms of an `if` or a `case`. */
+  others?: Move[];
+}
+
 /** One program that a call would run. Any string in it may hold UNKNOWN. */
 export interface Invocation {
   /** The base name in lower case, or WRITE or RUN_DOWNLOAD. */
@@ -40,8 +58,8 @@ export interface Invocation {
   makes?: string;
   /** For git: the top folder of the working tree, if its words may mean that. */
   repository?: string;
-  /** Where it runs if the last `cd` has failed, or the last two and so on, and the script has gone on regardless. */
-  foldersIfCdFails?: string[];
+  /** How the call got here, if it has changed folder. `cwd` takes every move to have worked. */
+  route?: Route;
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
   /** It is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */

@@ -1,11 +1,11 @@
-import { resolve } from 'node:path/posix';
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
 import type { Surroundings } from '../code/effect.js';
 import { programName } from '../invocation.js';
 import type { AgentFile, Invocation, Reading, Step, StepKind } from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
-import { isFixed, UNKNOWN } from '../unknown.js';
+import { isRelative, pathIn } from '../paths/join.js';
+import { UNKNOWN } from '../unknown.js';
 import { hasWildcard } from '../wildcard.js';
 import { CWD, IN_DOUBT, Scope, TRUNK, type Binding } from './scope.js';
 import { newlinesIn, Source, type Origin } from './source.js';
@@ -318,7 +318,7 @@ export class Frame {
     };
     if (file) invocation.file = file;
     if (when) invocation.when = when;
-    if (folder?.before) invocation.foldersIfCdFails = folder.before;
+    if (folder?.route?.last.from) invocation.route = folder.route;
     if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
     this.reader.reading.invocations.push(invocation);
     return invocation;
@@ -356,15 +356,17 @@ export class Frame {
     const to = moving.resolve(path);
     const from = this.scope.get(CWD);
     if (from) this.scope.set('OLDPWD', { ...from, branch: this.isIn(from.branch) ? this.branch : IN_DOUBT });
-    for (const name of [CWD, 'PWD']) moving.assign(name, [to], true);
+    const last = { path, branches: this.state.branches, from: from?.route };
+    const folder: Binding = { values: [to], exported: true, branch: moving.doubtful ? IN_DOUBT : this.branch };
+    this.scope.set('PWD', folder);
+    this.scope.set(CWD, { ...folder, route: { last, onlyIf: 'worked' } });
   }
 
   /** A relative path takes on the working folder's doubt. */
   resolve(path: string): string {
-    const relative = !path.startsWith('/') && !path.startsWith(UNKNOWN);
+    const relative = isRelative(path);
     if (relative && !this.isSure(this.scope.get(CWD))) this.doubt();
-    const whole = relative ? `${this.cwd}/${path}` : path;
-    this.reader.budget.spend(PATH_COST * whole.length);
-    return whole.startsWith('/') && isFixed(whole) ? resolve(whole) : whole.replaceAll('/./', '/');
+    this.reader.budget.spend(PATH_COST * (path.length + (relative ? this.cwd.length : 0)));
+    return pathIn(this.cwd, path);
   }
 }

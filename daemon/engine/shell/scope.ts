@@ -1,4 +1,5 @@
 import type { Function as FunctionNode } from 'unbash';
+import type { Route } from '../invocation.js';
 import type { Source } from './source.js';
 
 /** The branch of whatever always runs. */
@@ -14,8 +15,8 @@ export interface Binding {
   exported?: boolean;
   /** Set for a function, which is bound as `name()`. */
   definition?: { body: FunctionNode['body']; source: Source };
-  /** For the working folder: those before it, latest first, if the script goes on when `cd` fails. */
-  before?: string[];
+  /** Set for the working folder. */
+  route?: Route;
   /** How many loop turns had begun when it was last used. */
   usedInTurn?: number;
 }

@@ -17,7 +17,7 @@ import { isFixed, isKnown, UNKNOWN } from '../unknown.js';
 import { runCommand, withRedirects } from './command.js';
 import { expandText, expandWord, visitSubstitutions } from './expand.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
-import { noteTested, noteUncheckedMove, positionOf } from './moves.js';
+import { Fork, noteFailure, noteTested, noteUncheckedMove, positionOf } from './moves.js';
 import { armTraps, inSubshell } from './script.js';
 
 type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
@@ -105,9 +105,14 @@ function isCall(node: Node | undefined, ...names: string[]): boolean {
   return node?.type === 'Command' && names.includes(node.name?.value ?? '');
 }
 
+function isMove(node: Node | undefined): boolean {
+  return isCall(node, 'cd', 'pushd');
+}
+
 /** In `a && b && c`, b has run whenever c runs. What follows `||` can count on nothing but the first command. */
 function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
   const [first, ...others] = commands;
+  const before = positionOf(frame);
   let output = first ? walk(first, frame) : '';
   // The script goes on past `a && b || exit` only if b has run.
   const guarded = operators.indexOf('||') === others.length - 1 && isCall(others.at(-1), 'exit');
@@ -120,7 +125,9 @@ function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
       continue;
     }
     chain = undefined;
+    noteFailure(before, isMove(commands[index]), frame);
     const fallback = walk(command, frame.branched());
+    noteUncheckedMove(before, false, frame);
     if (fallback && !isCall(first, 'mktemp')) frame.doubt();
     // What `a || b` prints is a's, if that is known.
     if (!output || !isFixed(output)) output += fallback;
@@ -136,9 +143,20 @@ function walkTest(node: TestCommand, frame: Frame): string {
 }
 
 function walkIf(node: If, frame: Frame): string {
-  const branches = [node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else];
-  const maybe = (list: CompoundList | undefined): string => (list ? frame.maybe((inner) => walkList(list, inner)) : '');
-  return walkList(node.clause, frame) + branches.map(maybe).join('');
+  const before = positionOf(frame);
+  let output = walkList(node.clause, frame);
+  const test = node.clause.commands.at(-1)?.command;
+  const isNegated = test?.type === 'Pipeline' && test.prefixes.some(({ type }) => type === 'Negation');
+  const arms = [[node.then], ...node.elif.map(({ clause, then }) => [clause, then]), node.else ? [node.else] : []];
+  const fork = new Fork(frame);
+  for (const [at, lists] of arms.entries()) {
+    output += fork.arm(() => {
+      const followsFailure = isNegated ? at === 0 : at > 0;
+      if (followsFailure) noteFailure(before, isMove(isNegated ? test.commands.at(-1) : test), frame);
+      return lists.map((list) => frame.maybe((inner) => walkList(list, inner))).join('');
+    });
+  }
+  return output;
 }
 
 /** Reads one turn of a loop that may have many, and a second if the first changed a value that it had used. */
@@ -196,13 +214,14 @@ function walkCase({ word, items, pos }: Case, frame: Frame): string {
   const decided = (!word.parts || !head.doubtful) && isKnown(subject) && subject.length < 256;
   let output = '';
   let fallsThrough = false;
+  const fork = new Fork(frame);
   for (const { pattern, body, terminator } of items) {
     const arm = frame.with({ inDoubt: false }).begin();
     const patterns = pattern.map((each) => expandText(each, arm));
     const simple = decided && !arm.doubtful && patterns.every((text) => isKnown(text) && !/\(|\[:/.test(text));
     frame.reader.budget.spend(simple ? patterns.length * subject.length : 0);
     if (simple && !fallsThrough && !patterns.some((text) => matchesWildcard(text, subject))) continue;
-    output += frame.maybe((inner) => walkList(body, inner));
+    output += fork.arm(() => frame.maybe((inner) => walkList(body, inner)));
     fallsThrough = terminator === ';&';
     // Expansion drops the quotes that would make a wildcard literal, so only a bare or exact pattern ends the search.
     const matched = pattern.some(({ text, value }) => value === subject || text === '*');

@@ -1,0 +1,63 @@
+// Real bash is the oracle for where a command runs after moves that may fail. `rm` is a function that prints its folder.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import t from 'tap';
+import { Rehearsal } from '../../dist/daemon/guards/places/rehearsal.js';
+import { readShell } from '../support/reading.js';
+
+const RUNS = Number(process.env.ORACLE_RUNS ?? 400);
+const SEED = Number(process.env.ORACLE_SEED ?? 1);
+
+const STEPS = [
+  (a) => `cd ${a}`,
+  (a) => `mkdir ${a}`,
+  (a, b) => `mkdir -p ${a}/${b}`,
+  (a) => `echo x > ${a}/log`,
+  (a) => `(cd ${a}; mkdir -p new)`,
+  (a, b) => `cd ${a} && cd ${b}`,
+  (a, b) => `cd ${a} || cd ${b}`,
+  (a, b) => `cd ${a} && mkdir -p ${b}`,
+  (a, b) => `cd ${a} || mkdir -p ${b}`,
+  (a, b) => `cd ${a} && { cd ${b}; mkdir -p new; }`,
+  (a) => `cd ${a} || exit`,
+  (a) => `cd ${a} || { mkdir -p ${a}; cd ${a}; }`,
+  (a) => `if ! cd ${a}; then mkdir -p ${a}; cd ${a}; fi`,
+  (a, b) => `if cd ${a}; then echo in; else mkdir -p ${b}; fi`,
+];
+const ENDINGS = [() => 'rm x', (a) => `cd ${a} && rm x`, (a) => `cd ${a} || rm x`];
+
+const name = fc.constantFrom('old', 'new', 'old/inner', 'inner', 'old/new');
+const written = (forms) => fc.tuple(fc.constantFrom(...forms), name, name).map(([form, a, b]) => form(a, b));
+const script = fc
+  .tuple(fc.array(written(STEPS), { minLength: 1, maxLength: 4 }), written(ENDINGS))
+  .map(([steps, ending]) => [...steps, ending].join('; '));
+
+function foldersOfRemoval(command, cwd) {
+  const rehearsal = new Rehearsal();
+  const { invocations } = readShell(command, 'deep', { cwd });
+  return invocations.flatMap((each, at) => {
+    const folders = rehearsal.run(each, invocations[at + 1]);
+    return each.program === 'rm' ? folders : [];
+  });
+}
+
+t.test('a removal is judged in the folder where bash runs it', async (t) => {
+  const scratch = realpathSync(t.testdir());
+  const disagreements = [];
+  let ran = 0;
+  for (const [number, command] of fc.sample(script, { seed: SEED, numRuns: RUNS }).entries()) {
+    const cwd = join(scratch, String(number));
+    mkdirSync(join(cwd, 'old/inner'), { recursive: true });
+    const [likeliest] = foldersOfRemoval(command, cwd);
+    const { stdout } = spawnSync('bash', ['-c', `rm() { pwd; }; ${command}`], { cwd, encoding: 'utf8' });
+    const real = stdout.split('\n').find((line) => line.startsWith('/'));
+    if (!real) continue;
+    ran++;
+    if (likeliest !== real) disagreements.push({ command, real, likeliest });
+  }
+  t.comment(JSON.stringify({ ran, disagreements: disagreements.length }));
+  t.same(disagreements.sort((a, b) => a.command.length - b.command.length).slice(0, 12), []);
+  t.ok(ran > RUNS / 3, 'bash reaches the removal often enough');
+});
