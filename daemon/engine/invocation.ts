@@ -21,17 +21,17 @@ export interface Move {
   /** As it is spelled. */
   path: string;
   branches: readonly number[];
-  /** Undefined for the folder in which the call starts. */
+  /** Undefined for the first, which only names the folder in which the call starts. */
   from?: Route;
 }
 
 /** The moves that lead to some point of a call. */
 export interface Route {
   last: Move;
-  /** What must have come of the last move for the point to be reached. Undefined if the call goes on regardless. */
-  onlyIf?: 'worked' | 'failed';
-  /** The last moves in the other arms of an `if` or a `case`. */
-  others?: Move[];
+  /** What must have come of the last move for the point to be reached. With `tried`, the call goes on either way. */
+  onlyIf: 'worked' | 'failed' | 'tried';
+  /** The ways here through the other arms of an `if` or a `case`. */
+  others?: Route[];
 }
 
 /** One program that a call would run. Any string in it may hold UNKNOWN. */

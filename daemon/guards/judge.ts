@@ -45,7 +45,7 @@ export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judg
   const assessments = assessMemory(hearing, near);
   const comparison = compare(hearing);
   const places = judgePlaces(hearing);
-  const limit = analysis.limit ?? comparison.limit;
+  const limit = analysis.limit ?? comparison.limit ?? places.limit;
   const findings: Finding[] = [
     ...memoryFindings(hearing, assessments),
     ...selfFindings(hearing, near),

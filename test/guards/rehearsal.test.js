@@ -1,4 +1,5 @@
-// Real bash is the oracle for where a command runs after moves that may fail. `rm` is a function that prints its folder.
+// Real bash is the oracle for where a command runs after moves that may fail. It runs in a scratch folder,
+// and `rm` is a function that prints where it is.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,10 +7,12 @@ import fc from 'fast-check';
 import t from 'tap';
 import { Rehearsal } from '../../dist/daemon/guards/places/rehearsal.js';
 import { readShell } from '../support/reading.js';
+import { Rig } from '../support/rig.js';
 
 const RUNS = Number(process.env.ORACLE_RUNS ?? 400);
 const SEED = Number(process.env.ORACLE_SEED ?? 1);
 
+const OPENINGS = [() => ':', (a) => `mv ${a} spare`, (a) => `cp -r ${a} spare`];
 const STEPS = [
   (a) => `cd ${a}`,
   (a) => `mkdir ${a}`,
@@ -28,11 +31,11 @@ const STEPS = [
 ];
 const ENDINGS = [() => 'rm x', (a) => `cd ${a} && rm x`, (a) => `cd ${a} || rm x`];
 
-const name = fc.constantFrom('old', 'new', 'old/inner', 'inner', 'old/new');
+const name = fc.constantFrom('old', 'new', 'old/inner', 'inner', 'old/new', 'spare');
 const written = (forms) => fc.tuple(fc.constantFrom(...forms), name, name).map(([form, a, b]) => form(a, b));
 const script = fc
-  .tuple(fc.array(written(STEPS), { minLength: 1, maxLength: 4 }), written(ENDINGS))
-  .map(([steps, ending]) => [...steps, ending].join('; '));
+  .tuple(written(OPENINGS), fc.array(written(STEPS), { minLength: 1, maxLength: 4 }), written(ENDINGS))
+  .map(([opening, steps, ending]) => [opening, ...steps, ending].join('; '));
 
 function foldersOfRemoval(command, cwd) {
   const rehearsal = new Rehearsal();
@@ -51,8 +54,8 @@ t.test('a removal is judged in the folder where bash runs it', async (t) => {
     const cwd = join(scratch, String(number));
     mkdirSync(join(cwd, 'old/inner'), { recursive: true });
     const [likeliest] = foldersOfRemoval(command, cwd);
-    const { stdout } = spawnSync('bash', ['-c', `rm() { pwd; }; ${command}`], { cwd, encoding: 'utf8' });
-    const real = stdout.split('\n').find((line) => line.startsWith('/'));
+    const { stdout } = spawnSync('bash', ['-c', `rm() { echo "in $PWD"; }; ${command}`], { cwd, encoding: 'utf8' });
+    const real = /^in (.*)/m.exec(stdout)?.[1];
     if (!real) continue;
     ran++;
     if (likeliest !== real) disagreements.push({ command, real, likeliest });
@@ -60,4 +63,16 @@ t.test('a removal is judged in the folder where bash runs it', async (t) => {
   t.comment(JSON.stringify({ ran, disagreements: disagreements.length }));
   t.same(disagreements.sort((a, b) => a.command.length - b.command.length).slice(0, 12), []);
   t.ok(ran > RUNS / 3, 'bash reaches the removal often enough');
+});
+
+t.test('a call with too many folders to judge it in is refused as past a limit', async (t) => {
+  const rig = await Rig.start(t);
+  const folders = Array.from({ length: 16 }, (_, at) => `folder${at}`);
+  rig.bash(`mkdir src ${folders.join(' ')} && touch src/a.ts`);
+  await rig.deny('rm -rf src');
+  const fork = `case "$(uname)" in ${folders.map((name) => `${name}) cd ${rig.project}/${name};;`).join(' ')} esac;`;
+  const removals = (count) => Array.from({ length: count }, (_, at) => `rm -r file${at};`).join(' ');
+  t.equal(await rig.verdict(`${fork} ${removals(10)}`), 'allow');
+  t.equal(await rig.verdict(`cd folder0; ${removals(5000)}`), 'allow');
+  t.match((await rig.run(`${fork} ${removals(5000)}`))?.message, /which is past a limit/);
 });

@@ -318,7 +318,8 @@ export class Frame {
     };
     if (file) invocation.file = file;
     if (when) invocation.when = when;
-    if (folder?.route?.last.from) invocation.route = folder.route;
+    const hasLeftStart = folder?.route?.last.from !== undefined;
+    if (hasLeftStart) invocation.route = folder.route;
     if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
     this.reader.reading.invocations.push(invocation);
     return invocation;

@@ -1,26 +1,13 @@
 // Each function here records the invocations under a node, and returns what the node would print.
-import type {
-  AndOr,
-  Case,
-  CompoundList,
-  For,
-  If,
-  ParsedScript,
-  Pipeline,
-  PipelineNode,
-  Select,
-  TestCommand,
-  While,
-} from 'unbash';
+import type { AndOr, Case, CompoundList, For, If, ParsedScript, Pipeline, Select, TestCommand, While } from 'unbash';
 import { hasWildcard, matchesWildcard } from '../wildcard.js';
 import { isFixed, isKnown, UNKNOWN } from '../unknown.js';
 import { runCommand, withRedirects } from './command.js';
 import { expandText, expandWord, visitSubstitutions } from './expand.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
-import { Fork, noteFailure, noteTested, noteUncheckedMove, positionOf } from './moves.js';
+import { Fork, noteFailure, noteListGoesOn, noteRecovery, noteTested, positionOf } from './moves.js';
+import { conditionOf, isCall, type Node } from './nodes.js';
 import { armTraps, inSubshell } from './script.js';
-
-type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
 
 export function walk(node: Node, frame: Frame): string {
   if (mayEndShell(node)) armTraps(frame);
@@ -81,7 +68,7 @@ function walkList({ commands }: ParsedScript | CompoundList, start: Frame): stri
     const printed = background ? inSubshell(frame.later(), (job) => walk(command, job)) : walk(command, frame);
     if (printed && frame !== start) frame.doubt();
     output += printed;
-    if (at < commands.length - 1) noteUncheckedMove(before, command.type === 'Command', frame);
+    if (at < commands.length - 1) noteListGoesOn(command, before, frame);
     if (frame === start && frame.scope.waysOut > waysOut) frame = start.branched();
   }
   return output;
@@ -101,14 +88,6 @@ function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
   return prefixes.some(({ type }) => type === 'Time') ? frame.follow('time', 'wrapper', run) : run(frame);
 }
 
-function isCall(node: Node | undefined, ...names: string[]): boolean {
-  return node?.type === 'Command' && names.includes(node.name?.value ?? '');
-}
-
-function isMove(node: Node | undefined): boolean {
-  return isCall(node, 'cd', 'pushd');
-}
-
 /** In `a && b && c`, b has run whenever c runs. What follows `||` can count on nothing but the first command. */
 function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
   const [first, ...others] = commands;
@@ -125,9 +104,9 @@ function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
       continue;
     }
     chain = undefined;
-    noteFailure(before, isMove(commands[index]), frame);
+    noteFailure(commands[index], before, frame);
     const fallback = walk(command, frame.branched());
-    noteUncheckedMove(before, false, frame);
+    noteRecovery(before, frame);
     if (fallback && !isCall(first, 'mktemp')) frame.doubt();
     // What `a || b` prints is a's, if that is known.
     if (!output || !isFixed(output)) output += fallback;
@@ -145,17 +124,17 @@ function walkTest(node: TestCommand, frame: Frame): string {
 function walkIf(node: If, frame: Frame): string {
   const before = positionOf(frame);
   let output = walkList(node.clause, frame);
-  const test = node.clause.commands.at(-1)?.command;
-  const isNegated = test?.type === 'Pipeline' && test.prefixes.some(({ type }) => type === 'Negation');
+  const condition = conditionOf(node);
   const arms = [[node.then], ...node.elif.map(({ clause, then }) => [clause, then]), node.else ? [node.else] : []];
   const fork = new Fork(frame);
   for (const [at, lists] of arms.entries()) {
     output += fork.arm(() => {
-      const followsFailure = isNegated ? at === 0 : at > 0;
-      if (followsFailure) noteFailure(before, isMove(isNegated ? test.commands.at(-1) : test), frame);
+      const followsFailure = condition.isNegated ? at === 0 : at > 0;
+      if (followsFailure) noteFailure(condition.command, before, frame);
       return lists.map((list) => frame.maybe((inner) => walkList(list, inner))).join('');
     });
   }
+  fork.join();
   return output;
 }
 
@@ -227,5 +206,6 @@ function walkCase({ word, items, pos }: Case, frame: Frame): string {
     const matched = pattern.some(({ text, value }) => value === subject || text === '*');
     if (simple && matched && (terminator ?? ';;') === ';;') break;
   }
+  fork.join();
   return output;
 }

@@ -20,7 +20,8 @@ export const MAX_PLACES = 100;
 export function doomedBy(invocations: Set<Invocation>, hearing: Hearing): string[] {
   if (hearing.settings.reach === 'classic' || !hearing.analysis.changes.all.length) return [];
   const lister = new Lister(hearing.equipment.disk);
-  const deletions = lossesOf(hearing).filter(({ how, invocation }) => how !== 'move' && invocations.has(invocation));
+  const { losses } = lossesOf(hearing);
+  const deletions = losses.filter(({ how, invocation }) => how !== 'move' && invocations.has(invocation));
   return fewEnough(deletions.flatMap((loss) => existingIn(loss, hearing, lister)));
 }
 

@@ -1,5 +1,5 @@
 import type { Invocation } from '../../engine/invocation.js';
-import { Budget } from '../../engine/limits.js';
+import { Budget, PastLimit } from '../../engine/limits.js';
 import { Changes } from '../../engine/paths/changes.js';
 import { expand, piecesOf } from '../../engine/paths/expand.js';
 import { touchesOf } from '../../engine/paths/touches.js';
@@ -10,12 +10,18 @@ import { Rehearsal } from './rehearsal.js';
 
 // A call's words can mean other files than they seem to, which only the disk shows.
 
-export function likeliestChanges(hearing: Hearing): Changes {
+/** `limit` says why the changes are only those that the words seem to mean. */
+export function likeliestChanges(hearing: Hearing): { changes: Changes; limit?: string } {
   const { analysis, equipment } = hearing;
   const { invocations } = analysis.deep;
   const likeliest = placed(invocations, hearing).flatMap((each) => [each, ...strayRemovals(each, hearing)]);
   const isAsRead = likeliest.every((invocation, at) => invocation === invocations[at]);
-  return isAsRead ? analysis.changes : new Changes(likeliest, new Budget().spend, equipment.disk);
+  try {
+    return { changes: isAsRead ? analysis.changes : new Changes(likeliest, new Budget().spend, equipment.disk) };
+  } catch (error) {
+    if (!(error instanceof PastLimit)) throw error;
+    return { changes: analysis.changes, limit: error.message };
+  }
 }
 
 function placed(invocations: Invocation[], hearing: Hearing): Invocation[] {

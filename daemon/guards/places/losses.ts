@@ -11,10 +11,11 @@ const LISTERS = ['ls', 'tree'];
 const SEARCHERS = ['grep', 'rg', 'ag'];
 
 /** What a call would take from this disk, as far as it can be placed. */
-export function lossesOf(hearing: Hearing): Loss[] {
+export function lossesOf(hearing: Hearing): { losses: Loss[]; limit?: string } {
   const { invocations } = hearing.analysis.deep;
   let listed: string[] | undefined;
-  return lossesIn(likeliestChanges(hearing)).flatMap((loss): Loss[] => {
+  const { changes, limit } = likeliestChanges(hearing);
+  const losses = lossesIn(changes).flatMap((loss): Loss[] => {
     const [unresolved] = loss.rest;
     if (unresolved === undefined) return [loss];
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
@@ -23,6 +24,7 @@ export function lossesOf(hearing: Hearing): Loss[] {
     listed ??= invocations.flatMap(foldersListedBy).map((path) => hearing.equipment.disk.real(path));
     return listed.map((real) => ({ ...loss, real }));
   });
+  return { losses, limit };
 }
 
 /** `rm "$file"` could be anything, so it counts only against what the same call lists. */

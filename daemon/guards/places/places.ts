@@ -29,6 +29,8 @@ export interface PlaceReport {
   findings: ScarFinding[];
   /** What the call would take from places that it leaves standing. */
   lost: ChatChanges['lost'];
+  /** Why not all that it would take could be worked out, worded to follow "the call". */
+  limit?: string;
 }
 
 const lastingIn = onceEach(({ scars }: Rulings): Place[] =>
@@ -46,10 +48,8 @@ function placesIn({ rulings, chat }: Hearing): Place[] {
 }
 
 /** The losses that come near each place. */
-function threatened(hearing: Hearing): Map<Place, Loss[]> {
+function threatened(places: Place[], losses: Loss[], hearing: Hearing): Map<Place, Loss[]> {
   const near = new Map<Place, Loss[]>();
-  const places = hearing.analysis.changes.all.length && hearing.settings.reach === 'deep' ? placesIn(hearing) : [];
-  const losses = places.length ? lossesOf(hearing) : [];
   if (!losses.length) return near;
   const index = new PathIndex<Loss>();
   for (const loss of losses) index.add(loss.real, loss);
@@ -69,10 +69,13 @@ function isExceptedLoss(loss: Loss, { path, scar }: Place, hearing: Hearing): bo
 
 export function judgePlaces(hearing: Hearing): PlaceReport {
   const { request, equipment } = hearing;
+  const places = hearing.analysis.changes.all.length && hearing.settings.reach === 'deep' ? placesIn(hearing) : [];
+  if (!places.length) return { findings: [], lost: {} };
+  const { losses: allLosses, limit } = lossesOf(hearing);
   const lister = new Lister(equipment.disk);
   const findings = new Map<NotedScar, ScarFinding>();
   const lost = {};
-  for (const [{ path, scar, forChat }, losses] of threatened(hearing)) {
+  for (const [{ path, scar, forChat }, losses] of threatened(places, allLosses, hearing)) {
     // What was blocked once may have been passed since, and made again by the agent.
     if (forChat && scar.note.spare && isDisposable(path, hearing)) continue;
     const { fatal, rows } = tollOn(path, losses, hearing, lister);
@@ -88,5 +91,5 @@ export function judgePlaces(hearing: Hearing): PlaceReport {
       exceptions: [...(earlier?.exceptions ?? []), path],
     });
   }
-  return { findings: [...findings.values()], lost };
+  return { findings: [...findings.values()], lost, limit };
 }

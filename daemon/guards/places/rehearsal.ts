@@ -4,7 +4,7 @@ import { UNKNOWN } from '../../engine/unknown.js';
 import { conductOf } from '../sparing/programs.js';
 import { Folders } from './folders.js';
 
-/** Where a shell is after a move. One that is passed over changes neither, just as it leaves `$?` alone. */
+/** Where a shell is after a move. A move that `&&` or `||` passes over keeps the outcome of the one before it. */
 interface Outcome {
   folder: string;
   worked: boolean;
@@ -18,6 +18,8 @@ export class Rehearsal {
   private readonly outcomes = new Map<Move, Outcome>();
   /** The branches that hold a move which is passed over. */
   private readonly untaken = new Set<number | undefined>();
+  /** For each folder that the reader took the shell to be in: where it really was. `$PWD` and `cd -` lead there. */
+  private readonly mistaken = new Map<string, string>();
   private hasRunUnread = false;
 
   /** Takes the call's invocations one by one, and returns the folders in which to judge each. */
@@ -26,11 +28,14 @@ export class Rehearsal {
     if (remote) return [cwd];
     const { folder, worked } = route ? this.outcomeOf(route.last) : { folder: cwd, worked: true };
     if (!this.isReached(route, branches)) return [cwd];
+    if (folder !== cwd) this.mistaken.set(cwd, folder);
     this.folders.note({ ...invocation, cwd: folder });
     // A program that runs in the wrong folder cannot be counted on to make anything.
-    const hasSlipped = !worked && !route?.onlyIf;
+    const hasSlipped = !worked && route?.onlyIf === 'tried';
     this.hasRunUnread ||= !hasSlipped && isUnread(invocation, next);
-    const others = route?.others?.map((move) => this.outcomeOf(move).folder) ?? [];
+    const others = (route?.others ?? [])
+      .filter((each) => this.isReached(each, []))
+      .map(({ last }) => this.outcomeOf(last).folder);
     // The rehearsal can be wrong, so the folder that the words name still counts.
     const named = folder !== cwd && this.folders.mayHave(cwd) ? [cwd] : [];
     return [...new Set([folder, ...others, ...named])];
@@ -38,7 +43,8 @@ export class Rehearsal {
 
   private isReached(route: Route | undefined, branches: readonly number[]): boolean {
     if (branches.some((branch) => this.untaken.has(branch))) return false;
-    return !route?.onlyIf || this.outcomeOf(route.last).worked === (route.onlyIf === 'worked');
+    if (!route || route.onlyIf === 'tried') return true;
+    return this.outcomeOf(route.last).worked === (route.onlyIf === 'worked');
   }
 
   /** Each move is played when it is first met, so that only what ran before it counts. */
@@ -60,8 +66,10 @@ export class Rehearsal {
       return before;
     }
     const folder = pathIn(before.folder, path);
-    const worked = !from || this.hasRunUnread || this.folders.mayHave(folder);
-    return { folder: worked ? folder : before.folder, worked };
+    const isStart = !from;
+    if (isStart || this.hasRunUnread || this.folders.mayHave(folder)) return { folder, worked: true };
+    const meant = this.mistaken.get(path) ?? before.folder;
+    return { folder: meant, worked: meant !== before.folder };
   }
 }
 
