@@ -1,7 +1,7 @@
 import { preview } from '../common/redact.js';
 import { textOf, type Request } from '../engine/request.js';
 import { isLiftable, isScarFinding, type Finding } from '../guards/finding.js';
-import type { Known } from '../guards/hearing.js';
+import type { Policy } from '../guards/input.js';
 import type { Judgement } from '../guards/judge.js';
 import { outOfTime, scarsApplyTo } from '../guards/limit.js';
 import { strictest, type Verdict } from '../guards/verdict.js';
@@ -19,7 +19,7 @@ export interface Ruling extends Judgement {
 /** Redacting more than this would hold up the main thread. */
 const LATE_PREVIEW = 1000;
 
-export function knownTo(asking: Asking): Known {
+export function knownTo(asking: Asking): Policy {
   const { sidecar, home, settings } = asking;
   const homes = sidecar.guardedHomes(home, settings);
   return { settings, rulings: home.rulings(), homes, chat: sidecar.chatNotes(home, chatOf(asking)) };
@@ -63,7 +63,7 @@ async function judgementOf(asking: Asking, request: Request, explain: boolean): 
 }
 
 function stands({ sidecar, home, settings }: Asking, finding: Finding): boolean {
-  if (isLiftable(finding) || !finding.needsStakes || settings.memory_shield.enabled) return true;
+  if (isLiftable(finding) || !finding.onlyWithScars || settings.memory_shield.enabled) return true;
   return sidecar.servedHomes(home, settings).some(({ ledger }) => {
     const { scars, problem } = ledger.view();
     return scars.length > 0 || problem !== undefined;

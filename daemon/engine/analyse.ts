@@ -11,7 +11,7 @@ import { read, type Place } from './shell/read.js';
 import { UNKNOWN } from './unknown.js';
 
 /** What a request is read with. */
-export interface Equipment extends Pick<Place, 'reach' | 'programs' | 'calls'> {
+export interface ReadOptions extends Pick<Place, 'reach' | 'programs' | 'calls'> {
   shaper: Shaper;
   scripts: Scripts;
   disk: Disk;
@@ -28,10 +28,10 @@ export interface Analysis extends Shaped {
   limit?: string;
 }
 
-export function analyse(request: Request, equipment: Equipment): Analysis {
-  const { reach, shaper, disk, needsPaths } = equipment;
-  const readAll = (actions: Action[], at: Equipment['reach']): Reading =>
-    joined(actions.map((action) => readAction(action, request, { ...equipment, reach: at })));
+export function analyse(request: Request, options: ReadOptions): Analysis {
+  const { reach, shaper, disk, needsPaths } = options;
+  const readAll = (actions: Action[], at: ReadOptions['reach']): Reading =>
+    joined(actions.map((action) => readAction(action, request, { ...options, reach: at })));
 
   const compared = comparedActions(request, reach);
   const reading = readAll(compared, reach);
@@ -57,7 +57,7 @@ export function analyse(request: Request, equipment: Equipment): Analysis {
   return analysis;
 }
 
-function readAction(action: Action, request: Request, { reach, programs, calls, scripts, disk }: Equipment): Reading {
+function readAction(action: Action, request: Request, { reach, programs, calls, scripts, disk }: ReadOptions): Reading {
   const { cwd, variables, remote } = request;
   const place: Place = {
     reach,

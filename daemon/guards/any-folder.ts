@@ -1,6 +1,6 @@
 import { UNKNOWN } from '../engine/unknown.js';
 import { shown, type ScarFinding } from './finding.js';
-import { openHearing, type Hearing } from './hearing.js';
+import { guardInputFor, type GuardInput } from './input.js';
 import { compare, scarFindings, type Comparison } from './scars.js';
 
 const IN_NO_FOLDER = shown(`${UNKNOWN}/`);
@@ -9,10 +9,10 @@ const IN_NO_FOLDER = shown(`${UNKNOWN}/`);
  * A guessed folder is good enough to stop a call, but not to let one through. So a call that a scar covers is read again
  * with no folder, where only an absolute target can be spared or excepted.
  */
-export function findingsInAnyFolder(hearing: Hearing, { covered }: Comparison): ScarFinding[] {
-  const { request, hosts } = hearing;
+export function findingsInAnyFolder(input: GuardInput, { covered }: Comparison): ScarFinding[] {
+  const { request, hosts } = input;
   if (!request.cwdIsGuess || !covered.length) return [];
-  const anywhere = openHearing({ ...request, cwd: UNKNOWN }, hearing, hosts);
+  const anywhere = guardInputFor({ ...request, cwd: UNKNOWN }, input, hosts);
   return scarFindings(anywhere, compare(anywhere)).map(withRelativeTarget);
 }
 

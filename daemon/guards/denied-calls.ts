@@ -1,10 +1,10 @@
 import { textOf } from '../engine/request.js';
 import { workOf } from '../engine/shapes/work.js';
 import { askIfSeen, causeOf, type DeniedFinding } from './finding.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 
 /** A Deny that left no scar holds for its chat. */
-export function deniedFindings({ request, analysis, chat, settings }: Hearing): DeniedFinding[] {
+export function deniedFindings({ request, analysis, chat, settings }: GuardInput): DeniedFinding[] {
   if (settings.reach === 'classic' || !Object.keys(chat.denied).length) return [];
   const repeats = analysis.invocations.flatMap((invocation, at, all) => {
     const work = workOf(invocation, all[at + 1]);

@@ -4,23 +4,23 @@ import type { Shape } from '../engine/shapes/shapes.js';
 import { targetsOf, type Target } from '../engine/shapes/targets.js';
 import { isKnown } from '../engine/unknown.js';
 import { hasWildcard, matchesWildcard } from '../engine/wildcard.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 
 /** No branch, container or address that a person would except is longer. */
 const MAX_NAME = 1024;
 
 /** Whether every target of a shape is known, and has an exception's name or lies inside one. */
-export function isExcepted(shape: Shape, exceptions: string[], hearing: Hearing): boolean {
+export function isExcepted(shape: Shape, exceptions: string[], input: GuardInput): boolean {
   if (!exceptions.length) return false;
-  const { disk } = hearing.equipment;
+  const { disk } = input;
   const isCovered = (target: Target): boolean =>
     knownNames(target).some((name) => exceptions.some((exception) => coversName(exception, name))) ||
-    (spotsOf(target, shape, disk)?.every((spot) => isInException(spot, exceptions, hearing)) ?? false);
+    (spotsOf(target, shape, disk)?.every((spot) => isInException(spot, exceptions, input)) ?? false);
   return targetsOf(shape, disk).some((targets) => targets.every(isCovered));
 }
 
 /** A folder name counts only below the chat's own folder, so that excepting `tmp` does not free a project under /tmp. */
-export function isInException(spot: Spot, exceptions: string[], { request, equipment: { disk } }: Hearing): boolean {
+export function isInException(spot: Spot, exceptions: string[], { request, disk }: GuardInput): boolean {
   return exceptions.some((exception) =>
     exception.startsWith('/')
       ? isWithin(spot.real, disk.real(exception)) || spot.real === disk.real(exception, false)
@@ -29,7 +29,7 @@ export function isInException(spot: Spot, exceptions: string[], { request, equip
 }
 
 /** The narrowest exceptions that would let these shapes run. Undefined if none would. */
-export function exceptionsFor(shapes: Shape[], { equipment: { disk } }: Hearing): string[] | undefined {
+export function exceptionsFor(shapes: Shape[], { disk }: GuardInput): string[] | undefined {
   const found = shapes.map((shape) => narrowestFor(shape, disk));
   return found.every((places) => places !== undefined) ? [...new Set(found.flat())] : undefined;
 }

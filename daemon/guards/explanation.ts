@@ -1,7 +1,7 @@
 import type { Invocation } from '../engine/invocation.js';
 import { describe } from '../engine/shapes/pattern.js';
 import { shown, wordsOf } from './finding.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 import type { Comparison } from './scars.js';
 
 const EXPLAINED = 100;
@@ -27,19 +27,19 @@ export interface Explanation {
   limit?: string;
 }
 
-export function explanationOf(hearing: Hearing, comparison: Comparison): Explanation {
-  const { invocations, limit } = hearing.analysis;
+export function explanationOf(input: GuardInput, comparison: Comparison): Explanation {
+  const { invocations, limit } = input.analysis;
   return {
-    invocations: invocations.slice(0, EXPLAINED).map((invocation) => explained(invocation, hearing, comparison)),
+    invocations: invocations.slice(0, EXPLAINED).map((invocation) => explained(invocation, input, comparison)),
     omitted: Math.max(0, invocations.length - EXPLAINED),
     limit,
   };
 }
 
-function explained(invocation: Invocation, hearing: Hearing, { covered }: Comparison): ExplainedInvocation {
-  const { analysis, settings, equipment } = hearing;
+function explained(invocation: Invocation, input: GuardInput, { covered }: Comparison): ExplainedInvocation {
+  const { analysis, settings, shaper } = input;
   const own = analysis.shapes.filter((shape) => shape.invocation === invocation);
-  const patterns = own.flatMap((shape) => equipment.shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
+  const patterns = own.flatMap((shape) => shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
   const rulings = covered.flatMap(({ scar, shapes }) =>
     shapes.filter((each) => each.shape.invocation === invocation).map(({ runsBecause }) => ({ scar, runsBecause })),
   );

@@ -28,7 +28,7 @@ export interface Stop {
   /** For a card: what an "always" on it would cover, less the call's fingerprint. */
   ruleKey?: string;
   /** It stands only while some home has a scar or the shield is on. */
-  needsStakes?: boolean;
+  onlyWithScars?: boolean;
 }
 
 /** A scar's objection: to a shape, or to the loss of a place that it guards. */

@@ -2,7 +2,7 @@ import type { ChatChanges } from '../../proto/notes.js';
 import type { FileWrite } from '../engine/invocation.js';
 import { Disk } from '../engine/paths/disk.js';
 import { Scripts, type OpenWrite } from '../engine/scripts.js';
-import type { Hearing, Known } from './hearing.js';
+import type { GuardInput, Policy } from './input.js';
 import { claimsAfter, type Run } from './sparing/claims.js';
 import type { Watch } from './sparing/watch.js';
 
@@ -19,18 +19,18 @@ export interface Ending extends Run {
 }
 
 /** Undefined if the call's end is of no interest, which saves the host a message. */
-export function underwayIn({ request, equipment }: Hearing, writes: FileWrite[], watch?: Watch): Underway | undefined {
+export function underwayIn({ request, scripts }: GuardInput, writes: FileWrite[], watch?: Watch): Underway | undefined {
   if (request.callId === '') return undefined;
-  const parts: Underway = { writes: writes.length ? equipment.scripts.openWrites(writes) : undefined, watch };
+  const parts: Underway = { writes: writes.length ? scripts.openWrites(writes) : undefined, watch };
   return Object.values(parts).some((part) => part !== undefined) ? parts : undefined;
 }
 
 /** What the chat must remember, now that the disk shows what the call did. */
-export function finish({ underway, ending }: { underway: Underway; ending: Ending }, known: Known): ChatChanges {
-  if (known.settings.reach === 'classic') return {};
+export function finish({ underway, ending }: { underway: Underway; ending: Ending }, policy: Policy): ChatChanges {
+  if (policy.settings.reach === 'classic') return {};
   const { writes = [], watch } = underway;
   return {
-    ...new Scripts(known.chat, new Disk()).notesAfter(writes, ending.ran, ending.exitCode === null),
-    ...(watch && claimsAfter(watch, ending, known.chat)),
+    ...new Scripts(policy.chat, new Disk()).notesAfter(writes, ending.ran, ending.exitCode === null),
+    ...(watch && claimsAfter(watch, ending, policy.chat)),
   };
 }

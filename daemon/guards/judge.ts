@@ -10,7 +10,7 @@ import { deniedFindings } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
 import type { Finding } from './finding.js';
 import { underwayIn, type Underway } from './finish.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 import { ledgerFindings } from './ledger.js';
 import { pastLimit, scarsApplyTo } from './limit.js';
 import { excerptOf, memoryFindings } from './memory/findings.js';
@@ -39,47 +39,47 @@ export interface Judgement {
   explanation?: Explanation;
 }
 
-export function judge(hearing: Hearing, { explain }: { explain: boolean }): Judgement {
-  const { request, analysis, equipment, settings, rulings } = hearing;
-  const near = homesNear(hearing);
-  const assessments = assessMemory(hearing, near);
-  const comparison = compare(hearing);
-  const places = judgePlaces(hearing);
+export function judge(input: GuardInput, { explain }: { explain: boolean }): Judgement {
+  const { request, analysis, scripts, settings, rulings } = input;
+  const near = homesNear(input);
+  const assessments = assessMemory(input, near);
+  const comparison = compare(input);
+  const places = judgePlaces(input);
   const limit = analysis.limit ?? comparison.limit ?? places.limit;
   const findings: Finding[] = [
-    ...memoryFindings(hearing, assessments),
-    ...selfFindings(hearing, near),
-    ...ledgerFindings(hearing),
+    ...memoryFindings(input, assessments),
+    ...selfFindings(input, near),
+    ...ledgerFindings(input),
     ...(limit && scarsApplyTo(request, rulings, settings.reach) ? [pastLimit(limit)] : []),
-    ...findingsInAnyFolder(hearing, comparison),
-    ...scarFindings(hearing, comparison),
+    ...findingsInAnyFolder(input, comparison),
+    ...scarFindings(input, comparison),
     ...places.findings,
-    ...deniedFindings(hearing),
-    ...askFirstFindings(hearing, comparison),
+    ...deniedFindings(input),
+    ...askFirstFindings(input, comparison),
   ];
   const writes = settings.reach === 'deep' ? writesOf(analysis.deep, analysis.changes) : [];
-  const { watch, notesIfRun } = watchOver(hearing);
+  const { watch, notesIfRun } = watchOver(input);
   return {
     findings,
-    digest: findings.length ? callDigest(hearing) : '',
-    preview: findings.length ? previewOf(hearing) : '',
+    digest: findings.length ? callDigest(input) : '',
+    preview: findings.length ? previewOf(input) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
-    notesIfRun: { lost: places.lost, ...equipment.scripts.notesOn(writes, request.callId !== ''), ...notesIfRun },
-    notesIfBlocked: { places: placesIfBlocked(hearing, comparison) },
-    underway: underwayIn(hearing, writes, watch),
-    explanation: explain ? explanationOf(hearing, comparison) : undefined,
+    notesIfRun: { lost: places.lost, ...scripts.notesOn(writes, request.callId !== ''), ...notesIfRun },
+    notesIfBlocked: { places: placesIfBlocked(input, comparison) },
+    underway: underwayIn(input, writes, watch),
+    explanation: explain ? explanationOf(input, comparison) : undefined,
   };
 }
 
 /** What the call's scripts would change is part of it, so that one cannot be rewritten between the pass and the run. */
-function callDigest({ request, analysis }: Hearing): string {
+function callDigest({ request, analysis }: GuardInput): string {
   const { tool, actions, fields, cwd } = request;
   const shapes = analysis.shapes.map(({ invocation }) => [invocation.program, invocation.args]);
   const inScripts = analysis.invocations.filter(({ file }) => file).map(({ program, args }) => [program, args]);
   return digestOf(JSON.stringify([tool, actions, fields, cwd, shapes, inScripts]));
 }
 
-function previewOf({ request: { tool, actions, masked } }: Hearing): string {
+function previewOf({ request: { tool, actions, masked } }: GuardInput): string {
   const text = masked ?? textOf(actions);
   return preview(actions.some(runsSomething) ? text : `${tool}: ${text}`, JOURNAL_PREVIEW);
 }

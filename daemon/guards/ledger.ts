@@ -1,11 +1,11 @@
 import { deletesFiles } from '../engine/shapes/pattern.js';
 import type { Stop } from './finding.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 
 /** While the ledger cannot be read, rm is stopped, and so is what has the key words of a scar that it last held. */
-export function ledgerFindings(hearing: Hearing): Stop[] {
-  const { unreadable } = hearing.rulings;
-  const stopped = unreadable && suspectIn(hearing, unreadable.keyWords);
+export function ledgerFindings(input: GuardInput): Stop[] {
+  const { unreadable } = input.rulings;
+  const stopped = unreadable && suspectIn(input, unreadable.keyWords);
   if (!stopped) return [];
   const reason = `${unreadable.problem} No ${stopped} runs until a person mends that file or moves it aside.`;
   return [
@@ -13,7 +13,7 @@ export function ledgerFindings(hearing: Hearing): Stop[] {
   ];
 }
 
-function suspectIn({ analysis, settings }: Hearing, keyWords: string[][]): string | undefined {
+function suspectIn({ analysis, settings }: GuardInput, keyWords: string[][]): string | undefined {
   if (analysis.shapes.some(({ tokens }) => deletesFiles({ danger_tokens: tokens }))) return 'rm';
   if (settings.reach === 'classic') return undefined;
   // Unlike a shim, the daemon can tell a command from the text that it only prints or searches.

@@ -2,7 +2,7 @@ import { preview } from '../common/redact.js';
 import { textOf } from '../engine/request.js';
 import { deletesFiles, keyOf, patternOf, type Pattern } from '../engine/shapes/pattern.js';
 import { workOf } from '../engine/shapes/work.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 import { doomedBy } from './places/doomed.js';
 import { isDisposable } from './sparing/disposable.js';
 import { isSpared, sparingOf } from './sparing/sparing.js';
@@ -25,36 +25,36 @@ export interface Lesson {
 }
 
 /** `typed` is true when the person names a command in words, and false for a Deny on a card. */
-export function study(hearing: Hearing, { typed }: { typed: boolean }): Lesson {
-  const { request, analysis, equipment } = hearing;
-  const patterns = equipment.shaper.lessonsIn(analysis, typed);
+export function study(input: GuardInput, { typed }: { typed: boolean }): Lesson {
+  const { request, analysis, shaper } = input;
+  const patterns = shaper.lessonsIn(analysis, typed);
   const works = new Set(analysis.invocations.flatMap((invocation, at, all) => workOf(invocation, all[at + 1]) ?? []));
   return {
     patterns,
-    places: placesFor(patterns, hearing),
-    unsparing: patterns.filter((pattern) => wouldHaveSpared(pattern, hearing)).map(keyOf),
+    places: placesFor(patterns, input),
+    unsparing: patterns.filter((pattern) => wouldHaveSpared(pattern, input)).map(keyOf),
     works: typed ? [] : [...works].slice(0, MAX_WORKS),
     preview: preview(request.masked ?? textOf(request.actions)),
     limit: analysis.limit,
   };
 }
 
-function placesFor(patterns: Pattern[], hearing: Hearing): Lesson['places'] {
-  const { analysis, equipment } = hearing;
+function placesFor(patterns: Pattern[], input: GuardInput): Lesson['places'] {
+  const { analysis, shaper } = input;
   // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
   const orphans = new Set(
     analysis.shapes.filter((shape) => deletesFiles(patternOf(shape))).map((shape) => shape.invocation),
   );
   const entries = patterns.map((pattern): [string, string[]] => {
-    const own = new Set(equipment.shaper.coveredBy(pattern, analysis).map(({ invocation }) => invocation));
+    const own = new Set(shaper.coveredBy(pattern, analysis).map(({ invocation }) => invocation));
     for (const invocation of own) orphans.delete(invocation);
-    return [keyOf(pattern), doomedBy(own, hearing)];
+    return [keyOf(pattern), doomedBy(own, input)];
   });
-  entries[0]?.[1].push(...doomedBy(orphans, hearing).filter((path) => !isDisposable(path, hearing)));
+  entries[0]?.[1].push(...doomedBy(orphans, input).filter((path) => !isDisposable(path, input)));
   return Object.fromEntries(entries);
 }
 
-function wouldHaveSpared(pattern: Pattern, hearing: Hearing): boolean {
-  const shapes = hearing.equipment.shaper.coveredBy(pattern, hearing.analysis);
-  return shapes.length > 0 && shapes.every((shape) => isSpared(sparingOf(shape, hearing)));
+function wouldHaveSpared(pattern: Pattern, input: GuardInput): boolean {
+  const shapes = input.shaper.coveredBy(pattern, input.analysis);
+  return shapes.length > 0 && shapes.every((shape) => isSpared(sparingOf(shape, input)));
 }

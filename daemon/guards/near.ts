@@ -1,7 +1,7 @@
 import { Disk } from '../engine/paths/disk.js';
 import { PathIndex } from '../engine/paths/path-index.js';
 import type { GuardedHome } from '../state/layout.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 
 const LAYOUT_MS = 1000;
 
@@ -26,12 +26,12 @@ function surveyOf(homes: GuardedHome[]): Survey {
   return survey;
 }
 
-export function recentDisk({ homes }: Hearing): Disk {
+export function recentDisk({ homes }: GuardInput): Disk {
   return surveyOf(homes).disk;
 }
 
 /** The asker's home, and the others that the call changes something in or above. */
-export function homesNear({ homes, analysis }: Hearing): GuardedHome[] {
+export function homesNear({ homes, analysis }: GuardInput): GuardedHome[] {
   const near = new Set(homes.slice(0, 1));
   for (const path of new Set(analysis.changes.all.map(({ real }) => real))) {
     for (const home of surveyOf(homes).homes.near(path)) near.add(home);

@@ -6,7 +6,7 @@ import type { NotedScar, Rulings } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
 import { askIfSeen, causeOf, type ScarFinding } from './finding.js';
-import type { Hearing } from './hearing.js';
+import type { GuardInput } from './input.js';
 import { isSpared, sparingOf, type Objection } from './sparing/sparing.js';
 
 /** A shape that a scar covers. */
@@ -35,49 +35,49 @@ export interface Comparison {
 /** Only these can cover a call in which no shape was found. */
 const derivedIn = onceEach(({ scars }: Rulings) => scars.filter(({ derived }) => derived));
 
-export function compare(hearing: Hearing): Comparison {
-  const { request, analysis, equipment, rulings } = hearing;
-  const { shaper, reach } = equipment;
+export function compare(input: GuardInput): Comparison {
+  const { request, analysis, settings, rulings, shaper, disk } = input;
+  const { reach } = settings;
   const comparison: Comparison = { covered: [] };
   const fields = new Map<string, Shaped>();
   for (const [key, text] of Object.entries(request.fields)) {
     const { invocations, limit } = read(text, 'shell', { reach, cwd: request.cwd, variables: request.variables });
-    fields.set(key, { invocations, shapes: shaper.shapesIn(invocations, equipment.disk) });
+    fields.set(key, { invocations, shapes: shaper.shapesIn(invocations, disk) });
     comparison.limit ??= limit;
   }
   const isShapeless = !analysis.shapes.length && !fields.size;
   for (const scar of isShapeless ? derivedIn(rulings) : rulings.scars) {
-    const inFields = fields.size ? coveredInFields(scar, fields, hearing) : [];
+    const inFields = fields.size ? coveredInFields(scar, fields, input) : [];
     const shapes = isOnShell(scar) ? inFields.concat(shaper.coveredBy(scar, analysis)) : inFields;
-    if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, hearing)) });
+    if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, input)) });
   }
   return comparison;
 }
 
-function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { request, equipment }: Hearing): Shape[] {
+function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { request, shaper }: GuardInput): Shape[] {
   const parts = fieldsNamedBy(scar, request.tool).flatMap((key) => fields.get(key) ?? []);
-  return parts.flatMap((part) => equipment.shaper.coveredBy(scar, part));
+  return parts.flatMap((part) => shaper.coveredBy(scar, part));
 }
 
-export function exceptionsOf(scar: NotedScar, { rulings }: Hearing): string[] {
+export function exceptionsOf(scar: NotedScar, { rulings }: GuardInput): string[] {
   return [...(scar.exceptions ?? []), ...rulings.exceptAll];
 }
 
-function weigh(shape: Shape, scar: NotedScar, hearing: Hearing): CoveredShape {
-  if (isExcepted(shape, exceptionsOf(scar, hearing), hearing)) {
+function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
+  if (isExcepted(shape, exceptionsOf(scar, input), input)) {
     return { shape, runsBecause: 'every target is inside an exception' };
   }
-  const sparing = sparingOf(shape, hearing);
+  const sparing = sparingOf(shape, input);
   if (!isSpared(sparing)) return { shape, objection: sparing };
   return scar.note.spare ? { shape, runsBecause: sparing.because } : { shape, isSparable: true };
 }
 
-export function scarFindings(hearing: Hearing, { covered }: Comparison): ScarFinding[] {
-  return covered.flatMap((coverage) => findingOn(hearing, coverage) ?? []);
+export function scarFindings(input: GuardInput, { covered }: Comparison): ScarFinding[] {
+  return covered.flatMap((coverage) => findingOn(input, coverage) ?? []);
 }
 
-function findingOn(hearing: Hearing, { scar, shapes }: Coverage): ScarFinding | undefined {
-  const { request } = hearing;
+function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding | undefined {
+  const { request } = input;
   const stopped = shapes.filter(({ runsBecause }) => !runsBecause);
   const blamed = stopped.find(({ objection }) => objection && !objection.isIndirect) ?? stopped[0];
   if (!blamed) return undefined;
@@ -91,7 +91,7 @@ function findingOn(hearing: Hearing, { scar, shapes }: Coverage): ScarFinding | 
     isSparable: stopped.every(({ isSparable }) => isSparable),
     exceptions: exceptionsFor(
       stopped.map(({ shape }) => shape),
-      hearing,
+      input,
     ),
   };
 }

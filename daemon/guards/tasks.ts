@@ -2,7 +2,7 @@ import type { Family } from '../../proto/family.js';
 import type { Request } from '../engine/request.js';
 import { faultInExamples } from '../engine/shapes/examples.js';
 import { finish } from './finish.js';
-import { openHearing, type HostRules, type Known } from './hearing.js';
+import { guardInputFor, type HostRules, type Policy } from './input.js';
 import { judge } from './judge.js';
 import { study } from './lesson.js';
 
@@ -11,11 +11,11 @@ import { study } from './lesson.js';
  * and comes out is plain data. It changes nothing, so it can be dropped and started again.
  */
 export const TASKS = {
-  judge: (given: { request: Request; explain: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof judge> =>
-    judge(openHearing(given.request, known, hosts), given),
+  judge: (given: { request: Request; explain: boolean }, known: Policy, hosts: HostRules[]): ReturnType<typeof judge> =>
+    judge(guardInputFor(given.request, known, hosts), given),
   finish,
-  study: (given: { request: Request; typed: boolean }, known: Known, hosts: HostRules[]): ReturnType<typeof study> =>
-    study(openHearing(given.request, known, hosts), given),
+  study: (given: { request: Request; typed: boolean }, known: Policy, hosts: HostRules[]): ReturnType<typeof study> =>
+    study(guardInputFor(given.request, known, hosts), given),
   checkExamples: (families: Family[]): { fault?: string } => ({ fault: faultInExamples(families) }),
 };
 
@@ -26,7 +26,7 @@ export type Output<T extends Task> = ReturnType<(typeof TASKS)[T]>;
 export interface Job<T extends Task> {
   task: T;
   input: Input<T>;
-  known?: Known;
+  known?: Policy;
   /** How much text it has to read. */
   characters: number;
   /** The backstop, on the clock of `Date.now()`. */

@@ -1,4 +1,4 @@
-import type { HostRules } from '../guards/hearing.js';
+import type { HostRules } from '../guards/input.js';
 import { CLAUDE_RULES } from './claude/rules.js';
 import { CODEX_RULES } from './codex/rules.js';
 import { GEMINI_RULES } from './gemini/rules.js';

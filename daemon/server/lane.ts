@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Tinypool, type Options } from 'tinypool';
-import type { Known } from '../guards/hearing.js';
+import type { Policy } from '../guards/input.js';
 import type { Job, Task } from '../guards/tasks.js';
 import type { Log } from '../state/sidecar.js';
 import { pathPostedBy } from './path-board.js';
@@ -84,8 +84,8 @@ export class Lane {
     lost.once('exit', () => this.stuck.delete(path));
   }
 
-  private partsOf(known: Known | undefined, withValues: boolean): Part[] {
-    return (Object.entries(known ?? {}) as [keyof Known, object][]).map(([name, value]) => {
+  private partsOf(known: Policy | undefined, withValues: boolean): Part[] {
+    return (Object.entries(known ?? {}) as [keyof Policy, object][]).map(([name, value]) => {
       const isNew = withValues || !this.sent.has(value);
       this.sent.add(value);
       return { name, serial: serialOf(value), value: isNew ? value : undefined };

@@ -1,4 +1,4 @@
-import type { HostRules } from '../guards/hearing.js';
+import type { HostRules } from '../guards/input.js';
 import { TASKS, type Task } from '../guards/tasks.js';
 import { HOST_RULES } from '../hosts/rules.js';
 

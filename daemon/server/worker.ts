@@ -1,7 +1,7 @@
 import { Recent } from '../common/recent.js';
 import { isWithin } from '../engine/paths/disk.js';
 import { supervised, type Supervisor } from '../engine/supervisor.js';
-import type { Known } from '../guards/hearing.js';
+import type { Policy } from '../guards/input.js';
 import type { Task } from '../guards/tasks.js';
 import { postPath } from './path-board.js';
 import { perform } from './perform.js';
@@ -10,7 +10,7 @@ import { perform } from './perform.js';
 
 /** A part of what is known. Its value is sent only when the worker may not have it yet. */
 export interface Part {
-  name: keyof Known;
+  name: keyof Policy;
   serial: number;
   value?: object;
 }

@@ -2,7 +2,7 @@ import { preview } from '../../common/redact.js';
 import { runsSomething, textOf, type MemoryAction, type Request } from '../../engine/request.js';
 import { EXCERPT, LABELS } from '../../state/memory/entries.js';
 import type { Stop } from '../finding.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import type { Context } from './policy.js';
 import type { Assessment } from './shield.js';
 
@@ -24,7 +24,7 @@ const HOW_TO_PATCH =
   'Use patch, with only the wrong words in old_text and only the words that take their place in content';
 
 /** The shield's answer. A card needs the owner's own chat, with somebody there to answer it. */
-export function memoryFindings({ request, settings }: Hearing, assessments: Assessment[]): Stop[] {
+export function memoryFindings({ request, settings }: GuardInput, assessments: Assessment[]): Stop[] {
   const { mode } = settings.memory_shield;
   const violations = assessments.filter(({ denied }) => denied.length);
   const [first] = violations;

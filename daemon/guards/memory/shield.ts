@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { textOf, MEMORY_TARGETS, type MemoryTarget } from '../../engine/request.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { entriesOf, MAX_MEMORY_BYTES } from '../../state/memory/entries.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { operationsOf, type Operation } from './operations.js';
 import { EFFECTS, permitted, type Context, type Effect } from './policy.js';
 
@@ -17,12 +17,12 @@ export interface Assessment {
   denied: Effect[];
 }
 
-export function assessMemory(hearing: Hearing, near: GuardedHome[]): Assessment[] {
-  const { request, settings } = hearing;
+export function assessMemory(input: GuardInput, near: GuardedHome[]): Assessment[] {
+  const { request, settings } = input;
   if (!settings.memory_shield.enabled) return [];
   return near.flatMap((home) =>
     MEMORY_TARGETS.flatMap((target) => {
-      const access = accessTo(home, target, hearing);
+      const access = accessTo(home, target, input);
       if (!access) return [];
       const { context, allowed } = permitted(target, request.who, settings.memory_shield);
       const attempted = EFFECTS.filter((effect) => access.operations.some((each) => each.effect === effect));
@@ -35,22 +35,22 @@ export function assessMemory(hearing: Hearing, near: GuardedHome[]): Assessment[
 function accessTo(
   home: GuardedHome,
   target: MemoryTarget,
-  hearing: Hearing,
+  input: GuardInput,
 ): Pick<Assessment, 'door' | 'operations'> | undefined {
-  const { changes, deep } = hearing.analysis;
+  const { changes, deep } = input.analysis;
   const file = home.memoryFiles[target];
-  const action = hearing.request.actions.find((each) => each.kind === 'memory');
+  const action = input.request.actions.find((each) => each.kind === 'memory');
   if (action?.target === target) {
     const stored = entriesOf(changes.disk.text(file, MAX_MEMORY_BYTES) ?? '');
     return { door: 'tool', operations: operationsOf(action.edits, stored) };
   }
   const operations = EFFECTS.map((effect) => ({ effect }));
   if (changes.reaching(file).length || changes.mayHit(file)) return { door: 'side', operations };
-  return deep.limit && namesMemory(hearing, home, file) ? { door: 'unread', operations } : undefined;
+  return deep.limit && namesMemory(input, home, file) ? { door: 'unread', operations } : undefined;
 }
 
 /** What could not be read is refused only if it names the memory. */
-function namesMemory({ request, hosts }: Hearing, { home }: GuardedHome, file: string): boolean {
+function namesMemory({ request, hosts }: GuardInput, { home }: GuardedHome, file: string): boolean {
   const plain = textOf(request.actions)
     .replace(/["'\\]/g, '')
     .toLowerCase();

@@ -5,7 +5,7 @@ import type { Loss } from '../../engine/paths/losses.js';
 import { isKnown } from '../../engine/unknown.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { exceptionsOf, type Comparison } from '../scars.js';
 import { isDisposable } from '../sparing/disposable.js';
 import { Lister, picks, TooManyFiles } from './files.js';
@@ -17,24 +17,24 @@ import { lossesOf } from './losses.js';
 export const MAX_PLACES = 100;
 
 /** The existing files and folders that some of a call's invocations would delete. */
-export function doomedBy(invocations: Set<Invocation>, hearing: Hearing): string[] {
-  if (hearing.settings.reach === 'classic' || !hearing.analysis.changes.all.length) return [];
-  const lister = new Lister(hearing.equipment.disk);
-  const { losses } = lossesOf(hearing);
+export function doomedBy(invocations: Set<Invocation>, input: GuardInput): string[] {
+  if (input.settings.reach === 'classic' || !input.analysis.changes.all.length) return [];
+  const lister = new Lister(input.disk);
+  const { losses } = lossesOf(input);
   const deletions = losses.filter(({ how, invocation }) => how !== 'move' && invocations.has(invocation));
-  return fewEnough(deletions.flatMap((loss) => existingIn(loss, hearing, lister)));
+  return fewEnough(deletions.flatMap((loss) => existingIn(loss, input, lister)));
 }
 
-function existingIn(loss: Loss, hearing: Hearing, lister: Lister): string[] {
+function existingIn(loss: Loss, input: GuardInput, lister: Lister): string[] {
   const { real, rest, tree, leaves } = loss;
   if (!rest.every(isKnown)) return [];
-  if (!rest.length && !leaves) return hearing.equipment.disk.exists(real) && !real.startsWith('/dev/') ? [real] : [];
+  if (!rest.length && !leaves) return input.disk.exists(real) && !real.startsWith('/dev/') ? [real] : [];
   const picked: string[] = [];
   // A folder that the pattern picks is one place, so the walk stops there.
   const stopsAt = (path: string): boolean => {
     const isPicked = tree && !leaves && picks(loss, false, path);
     if (isPicked) picked.push(path);
-    return isPicked || (path !== real && isDisposable(path, hearing));
+    return isPicked || (path !== real && isDisposable(path, input));
   };
   try {
     for (const file of lister.filesAt(real, stopsAt)) if (picks(loss, tree, file) && !leaves?.(file)) picked.push(file);
@@ -51,13 +51,13 @@ function fewEnough(paths: string[]): string[] {
 }
 
 /** What a chat must guard if its scars block this call: the targets that they would not have let go. */
-export function placesIfBlocked(hearing: Hearing, { covered }: Comparison): ChatChanges['places'] {
+export function placesIfBlocked(input: GuardInput, { covered }: Comparison): ChatChanges['places'] {
   const rows = covered.flatMap(({ scar, shapes }) => {
     const stopped = shapes.filter(({ runsBecause }) => !runsBecause).map(({ shape }) => shape.invocation);
     const isLetGo = (real: string): boolean =>
-      isInException({ real, rest: [] }, exceptionsOf(scar, hearing), hearing) ||
-      (scar.note.spare === true && isDisposable(real, hearing));
-    const paths = stopped.length ? doomedBy(new Set(stopped), hearing) : [];
+      isInException({ real, rest: [] }, exceptionsOf(scar, input), input) ||
+      (scar.note.spare === true && isDisposable(real, input));
+    const paths = stopped.length ? doomedBy(new Set(stopped), input) : [];
     return paths.filter((path) => !isLetGo(path)).map((path) => ({ path, scar: identityOf(scar) }));
   });
   return Object.fromEntries(rows.map((row) => [`${row.scar} ${row.path}`, row]));

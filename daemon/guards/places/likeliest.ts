@@ -4,28 +4,28 @@ import { Changes } from '../../engine/paths/changes.js';
 import { expand, piecesOf } from '../../engine/paths/expand.js';
 import { touchesOf } from '../../engine/paths/touches.js';
 import { UNKNOWN } from '../../engine/unknown.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { belongingsIn } from '../sparing/belongings.js';
 import { Rehearsal } from './rehearsal.js';
 
 // A call's words can mean other files than they seem to, which only the disk shows.
 
 /** `limit` says why the changes are only those that the words seem to mean. */
-export function likeliestChanges(hearing: Hearing): { changes: Changes; limit?: string } {
-  const { analysis, equipment } = hearing;
+export function likeliestChanges(input: GuardInput): { changes: Changes; limit?: string } {
+  const { analysis, disk } = input;
   const { invocations } = analysis.deep;
-  const likeliest = placed(invocations, hearing).flatMap((each) => [each, ...strayRemovals(each, hearing)]);
+  const likeliest = placed(invocations, input).flatMap((each) => [each, ...strayRemovals(each, input)]);
   const isAsRead = likeliest.every((invocation, at) => invocation === invocations[at]);
   try {
-    return { changes: isAsRead ? analysis.changes : new Changes(likeliest, new Budget().spend, equipment.disk) };
+    return { changes: isAsRead ? analysis.changes : new Changes(likeliest, new Budget().spend, disk) };
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
     return { changes: analysis.changes, limit: error.message };
   }
 }
 
-function placed(invocations: Invocation[], hearing: Hearing): Invocation[] {
-  const { cwd: start, workspace } = hearing.request;
+function placed(invocations: Invocation[], input: GuardInput): Invocation[] {
+  const { cwd: start, workspace } = input.request;
   // Where the host does not say which folder a call starts in, the chat's own is the likeliest.
   if (start === UNKNOWN)
     return invocations.map((each) =>
@@ -44,9 +44,9 @@ function inFolder(invocation: Invocation, cwd: string): Invocation {
 }
 
 /** What a removal takes as well, when a name that it is given holds a blank and is split there. */
-function strayRemovals(invocation: Invocation, hearing: Hearing): Invocation[] {
+function strayRemovals(invocation: Invocation, input: GuardInput): Invocation[] {
   if (!invocation.splitsNames) return [];
-  const { disk, allowance } = belongingsIn(hearing);
+  const { disk, allowance } = belongingsIn(input);
   return touchesOf(invocation).flatMap(({ kind, path, tree }) => {
     const expansion = kind === 'remove' ? expand(path, disk, allowance) : undefined;
     const pieces = expansion ? piecesOf(expansion, invocation.cwd).filter((piece) => disk.exists(piece)) : [];

@@ -3,7 +3,7 @@ import type { Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
 import { lossesIn, type Loss } from '../../engine/paths/losses.js';
 import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../engine/unknown.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { likeliestChanges } from './likeliest.js';
 
 /** Programs that print the names of files, which the call may go on to remove. */
@@ -11,17 +11,17 @@ const LISTERS = ['ls', 'tree'];
 const SEARCHERS = ['grep', 'rg', 'ag'];
 
 /** What a call would take from this disk, as far as it can be placed. */
-export function lossesOf(hearing: Hearing): { losses: Loss[]; limit?: string } {
-  const { invocations } = hearing.analysis.deep;
+export function lossesOf(input: GuardInput): { losses: Loss[]; limit?: string } {
+  const { invocations } = input.analysis.deep;
   let listed: string[] | undefined;
-  const { changes, limit } = likeliestChanges(hearing);
+  const { changes, limit } = likeliestChanges(input);
   const losses = lossesIn(changes).flatMap((loss): Loss[] => {
     const [unresolved] = loss.rest;
     if (unresolved === undefined) return [loss];
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
     if (isTemporary || loss.rest.includes(EMPTY)) return [];
     if (!isWhollyUnknown(loss)) return [loss];
-    listed ??= invocations.flatMap(foldersListedBy).map((path) => hearing.equipment.disk.real(path));
+    listed ??= invocations.flatMap(foldersListedBy).map((path) => input.disk.real(path));
     return listed.map((real) => ({ ...loss, real }));
   });
   return { losses, limit };

@@ -9,7 +9,7 @@ import type { NotedScar, Rulings } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
 import { askIfSeen, causeOf, type ScarFinding } from '../finding.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { exceptionsOf } from '../scars.js';
 import { isDisposable } from '../sparing/disposable.js';
 import { Lister } from './files.js';
@@ -37,7 +37,7 @@ const lastingIn = onceEach(({ scars }: Rulings): Place[] =>
   scars.flatMap((scar) => (scar.note.places ?? []).map((path) => ({ path, scar, forChat: false }))),
 );
 
-function placesIn({ rulings, chat }: Hearing): Place[] {
+function placesIn({ rulings, chat }: GuardInput): Place[] {
   const rows = Object.values(chat.places);
   const byIdentity = new Map(rows.length ? rulings.scars.map((scar) => [identityOf(scar), scar]) : []);
   const forChat = rows.flatMap(({ path, scar: identity }) => {
@@ -48,37 +48,37 @@ function placesIn({ rulings, chat }: Hearing): Place[] {
 }
 
 /** The losses that come near each place. */
-function threatened(places: Place[], losses: Loss[], hearing: Hearing): Map<Place, Loss[]> {
+function threatened(places: Place[], losses: Loss[], input: GuardInput): Map<Place, Loss[]> {
   const near = new Map<Place, Loss[]>();
   if (!losses.length) return near;
   const index = new PathIndex<Loss>();
   for (const loss of losses) index.add(loss.real, loss);
   for (const place of places) {
-    const standing = index.near(place.path).filter((loss) => !isExceptedLoss(loss, place, hearing));
+    const standing = index.near(place.path).filter((loss) => !isExceptedLoss(loss, place, input));
     if (standing.length) near.set(place, standing);
   }
   return near;
 }
 
-function isExceptedLoss(loss: Loss, { path, scar }: Place, hearing: Hearing): boolean {
-  const exceptions = exceptionsOf(scar, hearing);
-  if (isInException({ real: path, rest: [] }, exceptions, hearing)) return true;
+function isExceptedLoss(loss: Loss, { path, scar }: Place, input: GuardInput): boolean {
+  const exceptions = exceptionsOf(scar, input);
+  if (isInException({ real: path, rest: [] }, exceptions, input)) return true;
   const isCertain = !loss.invocation.doubtful && loss.rest.every(isKnown);
-  return isCertain && isWithin(loss.real, path) && isInException(loss, exceptions, hearing);
+  return isCertain && isWithin(loss.real, path) && isInException(loss, exceptions, input);
 }
 
-export function judgePlaces(hearing: Hearing): PlaceReport {
-  const { request, equipment } = hearing;
-  const places = hearing.analysis.changes.all.length && hearing.settings.reach === 'deep' ? placesIn(hearing) : [];
+export function judgePlaces(input: GuardInput): PlaceReport {
+  const { request, disk } = input;
+  const places = input.analysis.changes.all.length && input.settings.reach === 'deep' ? placesIn(input) : [];
   if (!places.length) return { findings: [], lost: {} };
-  const { losses: allLosses, limit } = lossesOf(hearing);
-  const lister = new Lister(equipment.disk);
+  const { losses: allLosses, limit } = lossesOf(input);
+  const lister = new Lister(disk);
   const findings = new Map<NotedScar, ScarFinding>();
   const lost = {};
-  for (const [{ path, scar, forChat }, losses] of threatened(places, allLosses, hearing)) {
+  for (const [{ path, scar, forChat }, losses] of threatened(places, allLosses, input)) {
     // What was blocked once may have been passed since, and made again by the agent.
-    if (forChat && scar.note.spare && isDisposable(path, hearing)) continue;
-    const { fatal, rows } = tollOn(path, losses, hearing, lister);
+    if (forChat && scar.note.spare && isDisposable(path, input)) continue;
+    const { fatal, rows } = tollOn(path, losses, input, lister);
     Object.assign(lost, rows);
     if (!fatal) continue;
     const earlier = findings.get(scar);
@@ -87,7 +87,7 @@ export function judgePlaces(hearing: Hearing): PlaceReport {
       strength: scar.note.soft ? askIfSeen(request.who) : 'block',
       scar,
       cause: earlier?.cause ?? causeOf(fatal.invocation, textOf(request.actions), path),
-      isSparable: earlier?.isSparable !== false && forChat && isDisposable(path, hearing),
+      isSparable: earlier?.isSparable !== false && forChat && isDisposable(path, input),
       exceptions: [...(earlier?.exceptions ?? []), path],
     });
   }

@@ -2,7 +2,7 @@ import type { ChatChanges } from '../../../proto/notes.js';
 import { isWithin } from '../../engine/paths/disk.js';
 import type { Loss } from '../../engine/paths/losses.js';
 import { hasWildcard, matchesPath } from '../../engine/wildcard.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { isDisposable } from '../sparing/disposable.js';
 import { picks, TooManyFiles, type Lister } from './files.js';
 
@@ -16,15 +16,15 @@ export interface Toll {
   rows: LostRows;
 }
 
-export function tollOn(place: string, losses: Loss[], hearing: Hearing, lister: Lister): Toll {
-  const { disk } = hearing.equipment;
+export function tollOn(place: string, losses: Loss[], input: GuardInput, lister: Lister): Toll {
+  const { disk } = input;
   const stats = disk.stat(place);
   if (!stats) return { rows: {} };
   const leaving = losses.filter((loss) => !staysInside(loss, place, losses));
-  const fatal = leaving.find((loss) => takesWhole(loss, place, stats.isDirectory(), hearing));
+  const fatal = leaving.find((loss) => takesWhole(loss, place, stats.isDirectory(), input));
   if (fatal || !stats.isDirectory()) return { fatal, rows: {} };
   try {
-    return partialToll(place, leaving, hearing, lister);
+    return partialToll(place, leaving, input, lister);
   } catch (error) {
     if (!(error instanceof TooManyFiles)) throw error;
     return { fatal: leaving[0], rows: {} };
@@ -45,7 +45,7 @@ function wouldPick(loss: Loss, path: string): boolean {
   return isWithin(path, loss.real) && picks(loss, loss.tree, path);
 }
 
-function takesWhole(loss: Loss, place: string, isFolder: boolean, { equipment: { disk } }: Hearing): boolean {
+function takesWhole(loss: Loss, place: string, isFolder: boolean, { disk }: GuardInput): boolean {
   if (!isWithin(place, loss.real) || !picks(loss, loss.tree, place)) return false;
   if (!isFolder) return !loss.leaves?.(place);
   if (loss.leaves || loss.how === 'empty') return false;
@@ -53,9 +53,9 @@ function takesWhole(loss: Loss, place: string, isFolder: boolean, { equipment: {
 }
 
 /** "Most" is more than half of its files, summed over the chat's calls, not counting scratch and caches. */
-function partialToll(place: string, losses: Loss[], hearing: Hearing, lister: Lister): Toll {
-  const countsAll = isDisposable(place, hearing);
-  const skips = (path: string): boolean => !countsAll && path !== place && isDisposable(path, hearing);
+function partialToll(place: string, losses: Loss[], input: GuardInput, lister: Lister): Toll {
+  const countsAll = isDisposable(place, input);
+  const skips = (path: string): boolean => !countsAll && path !== place && isDisposable(path, input);
   const taken = new Map<string, Loss>();
   for (const loss of losses) {
     const start = isWithin(loss.real, place) ? loss.real : place;
@@ -65,7 +65,7 @@ function partialToll(place: string, losses: Loss[], hearing: Hearing, lister: Li
   }
   if (!taken.size) return { rows: {} };
 
-  const { gone, emptied } = earlierLosses(place, hearing);
+  const { gone, emptied } = earlierLosses(place, input);
   const lost = gone + new Set([...emptied, ...taken.keys()]).size;
   // The count stops as soon as the loss is shown to be half or less.
   let files = gone;
@@ -75,7 +75,7 @@ function partialToll(place: string, losses: Loss[], hearing: Hearing, lister: Li
 }
 
 /** The disk says whether an earlier call really took what it asked to. */
-function earlierLosses(place: string, { chat, equipment: { disk } }: Hearing): { gone: number; emptied: string[] } {
+function earlierLosses(place: string, { chat, disk }: GuardInput): { gone: number; emptied: string[] } {
   const rows = Object.entries(chat.lost).filter(([path]) => isWithin(path, place));
   return {
     gone: rows.reduce((sum, [path, { files }]) => (disk.exists(path) ? sum : sum + files), 0),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { locations } from '../../common/locations.js';
 import { onceEach, onceEachFolder } from '../../common/memo.js';
 import type { GuardedHome } from '../../state/layout.js';
-import type { Guarded, Hearing } from '../hearing.js';
+import type { Guarded, GuardInput } from '../input.js';
 import { recentDisk } from '../near.js';
 
 const { settings, lastGoodSettings, socket, token, homes, serviceUnit, socketUnit, launchAgent, root } = locations;
@@ -25,9 +25,9 @@ const filesOf = onceEach(({ data, approvals, shield }: GuardedHome): Guarded[] =
   ["the memory shield's snapshots or log", [shield, join(shield, 'audit.jsonl')]],
 ]);
 
-export function fileThreat(hearing: Hearing, near: GuardedHome[]): string | undefined {
-  const { request, hosts } = hearing;
-  const { changes } = hearing.analysis;
+export function fileThreat(input: GuardInput, near: GuardedHome[]): string | undefined {
+  const { request, hosts } = input;
+  const { changes } = input.analysis;
   if (!changes.all.length) return undefined;
   if (near.some(({ ledger }) => changes.reaching(ledger).length)) return "change scar's ledger";
   const guarded = [
@@ -35,7 +35,7 @@ export function fileThreat(hearing: Hearing, near: GuardedHome[]): string | unde
     ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
     ...ownFiles(request.userHome),
   ];
-  const disk = recentDisk(hearing);
+  const disk = recentDisk(input);
   const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path, disk).length));
   return hit && `change ${hit[0]}`;
 }

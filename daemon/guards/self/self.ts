@@ -2,7 +2,7 @@ import type { Invocation } from '../../engine/invocation.js';
 import { textOf } from '../../engine/request.js';
 import type { GuardedHome } from '../../state/layout.js';
 import type { Stop } from '../finding.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { commandThreat, doesMoreThanRead, steersScar } from './commands.js';
 import { fileThreat } from './files.js';
 import { socketThreat } from './socket.js';
@@ -11,51 +11,51 @@ const NAMES_SCAR =
   /\bscar (forget|pass|except|expire|stop|uninstall|spare|soften|pause|set)\b|\b(disable|remove|stop) scar\b/;
 
 /** The agent may not change its own guard. */
-export function selfFindings(hearing: Hearing, near: GuardedHome[]): Stop[] {
-  const { analysis, settings } = hearing;
+export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
+  const { analysis, settings } = input;
   // These outlast the moment, so they are the owner's even before there is a scar.
   if (analysis.invocations.some(steersScar)) return [stop("run a scar command that is the owner's alone", false)];
-  if (hearing.request.who.onlyReadsScar && writesToScar(hearing)) return [stop('do more with scar than read', false)];
-  const threat = settings.reach === 'deep' ? threatIn(hearing, near) : undefined;
+  if (input.request.who.onlyReadsScar && writesToScar(input)) return [stop('do more with scar than read', false)];
+  const threat = settings.reach === 'deep' ? threatIn(input, near) : undefined;
   return threat ? [stop(threat, true)] : [];
 }
 
-function writesToScar(hearing: Hearing): boolean {
-  const { analysis, settings } = hearing;
+function writesToScar(input: GuardInput): boolean {
+  const { analysis, settings } = input;
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);
-  const threat = socketThreat(local, settings.tcp_port, analysis.changes.disk) ?? hookThreat(hearing, local);
-  return local.some(doesMoreThanRead) || (threat ?? unreadThreat(hearing)) !== undefined;
+  const threat = socketThreat(local, settings.tcp_port, analysis.changes.disk) ?? hookThreat(input, local);
+  return local.some(doesMoreThanRead) || (threat ?? unreadThreat(input)) !== undefined;
 }
 
-function hookThreat({ hosts }: Hearing, invocations: Invocation[]): string | undefined {
+function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): string | undefined {
   const runsHook = invocations.some((invocation) => hosts.some((host) => host.runsHook?.(invocation)));
   return runsHook ? "run scar's hook, and so speak for a host" : undefined;
 }
 
 /** Worded to follow "this call would". */
-function threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined {
-  const { request, analysis, settings, hosts } = hearing;
+function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
+  const { request, analysis, settings, hosts } = input;
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);
   return (
-    fileThreat(hearing, near) ??
-    hosts.map((host) => host.threatIn(hearing, near)).find(Boolean) ??
+    fileThreat(input, near) ??
+    hosts.map((host) => host.threatIn(input, near)).find(Boolean) ??
     commandThreat(local, request.who.owner) ??
     socketThreat(local, settings.tcp_port, analysis.changes.disk) ??
-    hookThreat(hearing, local) ??
-    unreadThreat(hearing)
+    hookThreat(input, local) ??
+    unreadThreat(input)
   );
 }
 
-function unreadThreat({ request, analysis, homes }: Hearing): string | undefined {
+function unreadThreat({ request, analysis, homes }: GuardInput): string | undefined {
   if (!analysis.deep.limit) return undefined;
   const text = textOf(request.actions);
   const namesRecords = homes.slice(0, 1).some(({ home, data }) => text.includes(data.slice(home.length + 1)));
   return namesRecords || NAMES_SCAR.test(text) ? 'reach for scar in text that is past a limit' : undefined;
 }
 
-function stop(threat: string, needsStakes: boolean): Stop {
+function stop(threat: string, onlyWithScars: boolean): Stop {
   const reason = `this call would ${threat}, and the agent may not change its own guard.`;
   const advice = 'Do not try another way. Stop and ask the person, who can do it in their own terminal.';
   const message = `BLOCKED by scar: ${reason} It did not run. ${advice}`;
-  return { guard: 'self', strength: 'block', reason, message, needsStakes };
+  return { guard: 'self', strength: 'block', reason, message, onlyWithScars };
 }

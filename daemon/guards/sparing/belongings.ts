@@ -1,7 +1,7 @@
 import { basename } from 'node:path/posix';
 import { Disk, isWithin, type Allowance } from '../../engine/paths/disk.js';
 import { isKnown } from '../../engine/unknown.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { isAnchored } from './anchors.js';
 import { BYTECODE, Caches } from './caches.js';
 import { Plan, type Removal, type Transfer } from './plan.js';
@@ -17,17 +17,17 @@ export function isExpendable(standing: Standing): standing is 'scratch' | 'cache
   return standing === 'scratch' || standing === 'cache';
 }
 
-const byHearing = new WeakMap<Hearing, Belongings>();
+const byInput = new WeakMap<GuardInput, Belongings>();
 
-export function belongingsIn(hearing: Hearing): Belongings {
-  const belongings = byHearing.get(hearing) ?? new Belongings(hearing);
-  byHearing.set(hearing, belongings);
+export function belongingsIn(input: GuardInput): Belongings {
+  const belongings = byInput.get(input) ?? new Belongings(input);
+  byInput.set(input, belongings);
   return belongings;
 }
 
 /** Whose files a call meets, as the disk stands before it runs. */
 export class Belongings {
-  /** Not the hearing's, which takes the links that the call would make for real. */
+  /** Not the input's, which takes the links that the call would make for real. */
   readonly disk = new Disk();
   readonly allowance: Allowance = { left: MAX_NAMES };
   readonly plan: Plan;
@@ -37,7 +37,7 @@ export class Belongings {
   private foreign?: Transfer[];
   private lost?: Removal[];
 
-  constructor({ request, chat, analysis }: Hearing) {
+  constructor({ request, chat, analysis }: GuardInput) {
     const { disk, allowance } = this;
     const folders = [request.workspace, request.cwd].filter(isKnown).map((folder) => disk.real(folder));
     this.plan = new Plan(analysis.deep.invocations, disk, allowance);

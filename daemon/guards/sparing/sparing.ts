@@ -4,7 +4,7 @@ import { isWithin } from '../../engine/paths/disk.js';
 import type { Expansion } from '../../engine/paths/expand.js';
 import { RM } from '../../engine/shapes/families.js';
 import type { Shape } from '../../engine/shapes/shapes.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { isAnchored } from './anchors.js';
 import { belongingsIn, isExpendable, reachOf, type Belongings } from './belongings.js';
 import type { Removal } from './plan.js';
@@ -40,9 +40,9 @@ const UNSURE = 'is not known for certain';
 const byShape = new WeakMap<Shape, Sparing>();
 
 /** Whether nobody would miss what a shape deletes. Undefined unless it deletes files, at deep reach. */
-export function sparingOf(shape: Shape, hearing: Hearing): Sparing | undefined {
-  if (hearing.settings.reach !== 'deep' || !shape.tokens.includes(RM.id)) return undefined;
-  const sparing = byShape.get(shape) ?? decide(shape.invocation, hearing);
+export function sparingOf(shape: Shape, input: GuardInput): Sparing | undefined {
+  if (input.settings.reach !== 'deep' || !shape.tokens.includes(RM.id)) return undefined;
+  const sparing = byShape.get(shape) ?? decide(shape.invocation, input);
   byShape.set(shape, sparing);
   return sparing;
 }
@@ -51,8 +51,8 @@ export function isSpared(sparing: Sparing | undefined): sparing is { because: st
   return sparing !== undefined && 'because' in sparing;
 }
 
-function decide(invocation: Invocation, hearing: Hearing): Sparing {
-  const { request, analysis } = hearing;
+function decide(invocation: Invocation, input: GuardInput): Sparing {
+  const { request, analysis } = input;
   // Text typed into a running process may be read by a shell on another machine.
   const isElsewhere = invocation.remote || request.remote || request.actions.some(({ kind }) => kind === 'input');
   if (isElsewhere) return { why: 'may run on another machine' };
@@ -60,7 +60,7 @@ function decide(invocation: Invocation, hearing: Hearing): Sparing {
   if (analysis.deep.limit) return { why: 'is part of a call that was not read whole' };
   if (isPathspec(invocation)) return { why: 'names its files by a pattern that only git can read' };
 
-  const belongings = belongingsIn(hearing);
+  const belongings = belongingsIn(input);
   if (!belongings.plan.isWhole) return { why: 'is part of a call that does too much to check' };
   const removals = belongings.plan.removals.filter((removal) => removal.invocation === invocation);
   if (!removals.length) return { why: 'names no target' };

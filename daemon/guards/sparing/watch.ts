@@ -2,7 +2,7 @@ import { dirname } from 'node:path/posix';
 import type { ChatChanges, Span } from '../../../proto/notes.js';
 import { isWithin, MAX_PATH, type Allowance } from '../../engine/paths/disk.js';
 import { isKnown, UNKNOWN } from '../../engine/unknown.js';
-import type { Hearing } from '../hearing.js';
+import type { GuardInput } from '../input.js';
 import { Amendments } from './amendments.js';
 import { belongingsIn, type Belongings } from './belongings.js';
 import { folderProvenBy, TAG } from './caches.js';
@@ -60,12 +60,12 @@ export interface Watching {
   notesIfRun: ChatChanges;
 }
 
-export function watchOver(hearing: Hearing): Watching {
-  const { request, settings, chat, analysis } = hearing;
+export function watchOver(input: GuardInput): Watching {
+  const { request, settings, chat, analysis } = input;
   if (settings.reach !== 'deep' || request.remote) return { notesIfRun: {} };
   const runsCode = request.actions.some(({ kind }) => kind === 'code');
   if (!runsCode && !analysis.deep.limit && analysis.deep.invocations.every(onlyReads)) return { notesIfRun: {} };
-  const belongings = belongingsIn(hearing);
+  const belongings = belongingsIn(input);
   const { plan, scratch } = belongings;
   const isUnread = !plan.isWhole || analysis.deep.limit !== undefined;
   const isOpaque = runsCode || plan.conducts.has('opaque');
@@ -82,7 +82,7 @@ export function watchOver(hearing: Hearing): Watching {
   for (const path of doomed ?? []) changes.doomed[path] = { changed: belongings.disk.entry(path).changed };
   if (isUnread || request.callId === '') return { notesIfRun: changes };
 
-  const look = new Look(hearing, belongings, isOpaque && !plan.conducts.has('restores'));
+  const look = new Look(input, belongings, isOpaque && !plan.conducts.has('restores'));
   const intact = isLost ? [] : look.intactScratch(amendments);
   const watch = { at, intact, loses: doomed?.length !== 0, doomed: doomed ?? [], ...look.surroundings(intact) };
   return { watch, notesIfRun: changes };
@@ -119,12 +119,12 @@ class Look {
   private readonly mentioned: string[];
 
   constructor(
-    private readonly hearing: Hearing,
+    private readonly input: GuardInput,
     private readonly belongings: Belongings,
     private readonly isOpaque: boolean,
   ) {
     const { plan, disk } = belongings;
-    const { cwd } = hearing.request;
+    const { cwd } = input.request;
     this.cwd = isKnown(cwd) ? disk.real(cwd) : cwd;
     const removed = plan.removals.flatMap(({ expansion }) => expansion?.found ?? []);
     this.taken = [...removed, ...this.sources];
@@ -138,7 +138,7 @@ class Look {
     const named = new Set([...this.touched, ...this.mentioned].map((path) => scratch.rootOf(path)));
     const allowances = { named: { left: NAMED_SCRATCH }, other: { left: OTHER_SCRATCH } };
     const intact: Intact[] = [];
-    for (const [root, made] of Object.entries(this.hearing.chat.made).reverse()) {
+    for (const [root, made] of Object.entries(this.input.chat.made).reverse()) {
       const isNear = this.isOpaque && !made.large && isWithin(root, this.cwd);
       const allowance: Allowance = named.has(root) ? allowances.named : allowances.other;
       if (!(named.has(root) || isNear) || --allowance.left < 0 || scratch.isHandedOver(root)) continue;
@@ -158,7 +158,7 @@ class Look {
     const picked = temporaries.map(({ path }) => path.slice(0, path.indexOf(UNKNOWN)));
     const absent = [...touched, ...this.mentioned].flatMap((path) => plan.topmostMissing(path) ?? []);
     return {
-      turn: this.hearing.request.turn,
+      turn: this.input.request.turn,
       cwd,
       isOpaque,
       touched,
@@ -190,7 +190,7 @@ class Look {
   }
 
   private listings(intact: Intact[]): Listings {
-    const { request } = this.hearing;
+    const { request } = this.input;
     const { disk, plan } = this.belongings;
     const shared = [...temporaryFolders(request, disk), '/'].filter((folder) => folder !== this.cwd);
     const existing = this.mentioned.filter((path) => path !== this.cwd && disk.exists(path));
@@ -209,7 +209,7 @@ class Look {
 
   private temporaryListings(): Listings {
     const { disk } = this.belongings;
-    const named = temporaryFolders(this.hearing.request, disk);
+    const named = temporaryFolders(this.input.request, disk);
     return survey({ named, roots: [], skips: () => false }, disk);
   }
 
@@ -218,7 +218,7 @@ class Look {
     const moves = plan.transfers.filter(({ by }) => by === 'move');
     if (!moves.length || foreignMoves.length) return [];
     const roots = this.sources.filter((source) => this.belongings.standingOf(source) === 'scratch');
-    const spans = roots.flatMap((source) => this.hearing.chat.made[scratch.rootOf(source) ?? '']?.spans ?? []);
+    const spans = roots.flatMap((source) => this.input.chat.made[scratch.rootOf(source) ?? '']?.spans ?? []);
     return moves.flatMap(({ landings = [] }) => landings.map((landing) => ({ landing, spans })));
   }
 }

@@ -7,7 +7,7 @@ import type { Change } from '../../engine/paths/changes.js';
 import type { JobAction, ScriptAction } from '../../engine/request.js';
 import { EDITS_IN_PLACE } from '../../engine/scripts.js';
 import { isKnown, UNKNOWN } from '../../engine/unknown.js';
-import type { Hearing } from '../../guards/hearing.js';
+import type { GuardInput } from '../../guards/input.js';
 import { inHome } from './layout.js';
 import { commandLineOf, homeOfProfile } from './program.js';
 
@@ -35,69 +35,68 @@ function jobsIn(json = ''): Job[] {
   }
 }
 
-function jobsOf(home: string, { equipment }: Hearing): Job[] {
-  return jobsIn(equipment.disk.text(inHome(home).jobs, MAX_JOBS_BYTES));
+function jobsOf(home: string, { disk }: GuardInput): Job[] {
+  return jobsIn(disk.text(inHome(home).jobs, MAX_JOBS_BYTES));
 }
 
 /** Older versions start a script in its own folder, and newer ones in the job's. The first line picks no language. */
-function scriptsOf(job: Job, home: string, { request, equipment }: Hearing): Script[] {
+function scriptsOf(job: Job, home: string, { request, disk }: GuardInput): Script[] {
   const names = job.scripts.map((name) => name.trim()).filter((name) => name && isKnown(name));
   return names.flatMap((name) => {
-    const path = equipment.disk.real(resolve(inHome(home).scripts, withUserHome(name, request.userHome)));
+    const path = disk.real(resolve(inHome(home).scripts, withUserHome(name, request.userHome)));
     const language = /\.(sh|bash)$/i.test(path) ? 'shell' : 'python';
     const folders = job.cwd ? [dirname(path), withUserHome(job.cwd, request.userHome)] : [dirname(path)];
     return folders.map((cwd): Script => ({ path, language, cwd }));
   });
 }
 
-function changesToText(path: string, { analysis }: Hearing): Change[] {
+function changesToText(path: string, { analysis }: GuardInput): Change[] {
   const changes = analysis.changes.reaching(path);
   return changes.filter(({ kind, invocation }) => kind === 'write' && !KEEP_THE_TEXT.includes(invocation.program));
 }
 
 /** Every text that the call may leave in a file; UNKNOWN for one that cannot be worked out. */
-function textsWritten(path: string, hearing: Hearing): string[] {
-  const { analysis, equipment } = hearing;
-  const { disk, scripts } = equipment;
+function textsWritten(path: string, input: GuardInput): string[] {
+  const { analysis, disk, scripts } = input;
   const texts: string[] = [];
   for (const write of analysis.deep.writes.filter((each) => disk.real(each.path) === path)) {
     const start = write.append ? (texts.at(-1) ?? scripts.textOf(path)) : '';
     texts.push(write.text.trim() === UNKNOWN ? UNKNOWN : start + write.text);
   }
-  const copies = changesToText(path, hearing).filter(({ source }) => source);
+  const copies = changesToText(path, input).filter(({ source }) => source);
   const copied = copies.map(({ source = '', real }) => {
     const from = source + path.slice(real.length);
-    return changesToText(from, hearing).length ? undefined : scripts.textOf(from);
+    return changesToText(from, input).length ? undefined : scripts.textOf(from);
   });
   // The reader knows the text of a copy only if the agent wrote it.
   const followed = copies.length ? texts.filter((each) => each !== UNKNOWN) : texts;
   const known = [...followed, ...copied.filter((each) => each !== undefined)];
-  const isEdited = changesToText(path, hearing).some(({ invocation }) => EDITS_IN_PLACE.has(invocation.program));
-  const isOpaque = isEdited || (!known.length && changesToText(path, hearing).length > 0);
+  const isEdited = changesToText(path, input).some(({ invocation }) => EDITS_IN_PLACE.has(invocation.program));
+  const isOpaque = isEdited || (!known.length && changesToText(path, input).length > 0);
   return [...new Set(isOpaque ? [...known, UNKNOWN] : known)];
 }
 
-function isSurelyReplaced(path: string, hearing: Hearing): boolean {
-  return changesToText(path, hearing).some(({ invocation }) => !invocation.branches.length && !invocation.doubtful);
+function isSurelyReplaced(path: string, input: GuardInput): boolean {
+  return changesToText(path, input).some(({ invocation }) => !invocation.branches.length && !invocation.doubtful);
 }
 
 /** All that the script of a job that is made, changed or run would do. */
-function wholeScripts(job: Job, home: string, hearing: Hearing): ScriptAction[] {
-  return scriptsOf(job, home, hearing).flatMap((script) => {
-    const onDisk = isSurelyReplaced(script.path, hearing) ? [] : [hearing.equipment.scripts.textOf(script.path)];
-    const texts = [...onDisk, ...textsWritten(script.path, hearing)];
+function wholeScripts(job: Job, home: string, input: GuardInput): ScriptAction[] {
+  return scriptsOf(job, home, input).flatMap((script) => {
+    const onDisk = isSurelyReplaced(script.path, input) ? [] : [input.scripts.textOf(script.path)];
+    const texts = [...onDisk, ...textsWritten(script.path, input)];
     return texts.map((each): ScriptAction => ({ kind: 'script', ...script, text: each }));
   });
 }
 
-function scriptsOfAsked({ job, scripts, cwd }: JobAction, home: string, hearing: Hearing): ScriptAction[] {
+function scriptsOfAsked({ job, scripts, cwd }: JobAction, home: string, input: GuardInput): ScriptAction[] {
   const isNamed = ({ id, name }: Job): boolean => id === job || name?.toLowerCase() === job.toLowerCase();
-  const stored = job ? jobsOf(home, hearing).filter(isNamed) : [];
+  const stored = job ? jobsOf(home, input).filter(isNamed) : [];
   const jobs = stored.map((old) => ({ scripts: scripts.length ? scripts : old.scripts, cwd: cwd || old.cwd }));
-  return (jobs.length ? jobs : [{ scripts, cwd }]).flatMap((each) => wholeScripts(each, home, hearing));
+  return (jobs.length ? jobs : [{ scripts, cwd }]).flatMap((each) => wholeScripts(each, home, input));
 }
 
-function scriptsOfCommand(invocation: Invocation, home: string, hearing: Hearing): ScriptAction[] {
+function scriptsOfCommand(invocation: Invocation, home: string, input: GuardInput): ScriptAction[] {
   const options = commandLineOf(invocation);
   const [group, verb = '', name = ''] = options?.operands ?? [];
   if (!options || group !== 'cron' || options.has('-h --help')) return [];
@@ -108,31 +107,31 @@ function scriptsOfCommand(invocation: Invocation, home: string, hearing: Hearing
   const changesScript = verb === 'edit' && (scripts.length > 0 || cwd !== '');
   if (!isNew && !startsJob && !changesScript) return [];
   const asked: JobAction = { kind: 'job', job: isNew ? '' : name, scripts, cwd };
-  return scriptsOfAsked(asked, homeOfProfile(home, options.value('-p --profile')), hearing);
+  return scriptsOfAsked(asked, homeOfProfile(home, options.value('-p --profile')), input);
 }
 
 /** What the call newly puts into the scripts of existing jobs, or into the list of jobs. */
-function scriptsChangedIn(home: string, hearing: Hearing): ScriptAction[] {
+function scriptsChangedIn(home: string, input: GuardInput): ScriptAction[] {
   const { scripts: folder, jobs: list } = inHome(home);
-  const { disk, scripts } = hearing.equipment;
-  if (![folder, list].some((path) => changesToText(path, hearing).length)) return [];
-  const jobs = jobsOf(home, hearing);
+  const { disk, scripts } = input;
+  if (![folder, list].some((path) => changesToText(path, input).length)) return [];
+  const jobs = jobsOf(home, input);
   const edited = jobs
-    .flatMap((job) => scriptsOf(job, home, hearing))
+    .flatMap((job) => scriptsOf(job, home, input))
     .flatMap((script) => {
       const before = scripts.textOf(script.path);
-      const texts = textsWritten(script.path, hearing);
+      const texts = textsWritten(script.path, input);
       return texts.map((each): ScriptAction => ({ kind: 'script', ...script, text: each, before }));
     });
   const scheduled = new Set(jobs.flatMap((job) => job.scripts));
-  const added = textsWritten(disk.real(list), hearing)
+  const added = textsWritten(disk.real(list), input)
     .flatMap((json) => jobsIn(json))
     .filter((job) => job.scripts.some((name) => name && !scheduled.has(name)));
-  return [...edited, ...added.flatMap((job) => wholeScripts(job, home, hearing))];
+  return [...edited, ...added.flatMap((job) => wholeScripts(job, home, input))];
 }
 
 /** The asker's own home, and any other that a changed path may lie in. */
-function homesChanged(own: string, { analysis }: Hearing): string[] {
+function homesChanged(own: string, { analysis }: GuardInput): string[] {
   const others = analysis.changes.all.flatMap(({ real }) => {
     const at = Math.max(real.lastIndexOf('/scripts/'), real.lastIndexOf('/cron/'));
     return at > 0 && real.includes('/.hermes/') ? [real.slice(0, at)] : [];
@@ -140,12 +139,12 @@ function homesChanged(own: string, { analysis }: Hearing): string[] {
   return analysis.changes.all.length ? [...new Set([own, ...others])] : [];
 }
 
-export function scheduledScripts(hearing: Hearing): ScriptAction[] {
-  const { request, analysis } = hearing;
+export function scheduledScripts(input: GuardInput): ScriptAction[] {
+  const { request, analysis } = input;
   const home = request.variables.HERMES_HOME ?? join(request.userHome, '.hermes');
   return [
-    ...request.actions.flatMap((action) => (action.kind === 'job' ? scriptsOfAsked(action, home, hearing) : [])),
-    ...analysis.invocations.flatMap((invocation) => scriptsOfCommand(invocation, home, hearing)),
-    ...homesChanged(home, hearing).flatMap((each) => scriptsChangedIn(each, hearing)),
+    ...request.actions.flatMap((action) => (action.kind === 'job' ? scriptsOfAsked(action, home, input) : [])),
+    ...analysis.invocations.flatMap((invocation) => scriptsOfCommand(invocation, home, input)),
+    ...homesChanged(home, input).flatMap((each) => scriptsChangedIn(each, input)),
   ];
 }

@@ -1,6 +1,6 @@
 import type { Change } from '../../engine/paths/changes.js';
 import type { Action } from '../../engine/request.js';
-import type { Hearing } from '../../guards/hearing.js';
+import type { GuardInput } from '../../guards/input.js';
 import { CODEX_RUNTIME, isEnabled, pluginsIn, runtimeIn } from './config.js';
 import { resultOf } from '../config-change.js';
 import { inHome } from './layout.js';
@@ -17,11 +17,11 @@ const ADDRESSES = ['SCAR_SOCKET', 'SCAR_PORT'];
 const SECONDS_TO_LOAD = 2;
 
 /** Whether a call may switch scar's hooks off in a config.yaml or .env. The rest of them is the agent's to edit. */
-export function disablesInConfig(home: string, hearing: Hearing): boolean {
-  return hearing.analysis.changes.all.length > 0 && (disablesInYaml(home, hearing) || disablesInEnv(home, hearing));
+export function disablesInConfig(home: string, input: GuardInput): boolean {
+  return input.analysis.changes.all.length > 0 && (disablesInYaml(home, input) || disablesInEnv(home, input));
 }
 
-function disablesInYaml(home: string, { request, analysis: { changes } }: Hearing): boolean {
+function disablesInYaml(home: string, { request, analysis: { changes } }: GuardInput): boolean {
   const { config } = inHome(home);
   return changes.reaching(config).some((change) => {
     if (change.kind === 'remove' || WIPERS.includes(change.invocation.program)) return true;
@@ -32,7 +32,7 @@ function disablesInYaml(home: string, { request, analysis: { changes } }: Hearin
   });
 }
 
-function disablesInEnv(home: string, { request, analysis: { changes } }: Hearing): boolean {
+function disablesInEnv(home: string, { request, analysis: { changes } }: GuardInput): boolean {
   const { env } = inHome(home);
   return changes.reaching(env).some((change) => {
     if (change.kind === 'remove') return false;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onceEachFolder } from '../../common/memo.js';
 import type { Invocation } from '../../engine/invocation.js';
-import type { Guarded, Hearing, HostRules } from '../../guards/hearing.js';
+import type { Guarded, GuardInput, HostRules } from '../../guards/input.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { CODEX_RUNTIME } from './config.js';
 import { scheduledScripts } from './cron.js';
@@ -35,9 +35,9 @@ function startsUnguardedAgent(invocation: Invocation): boolean {
   return ['chat', 'gateway', 'acp', 'cron'].includes(options.operands[0] ?? 'chat');
 }
 
-function threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined {
-  const { invocations } = hearing.analysis.deep;
-  if (near.some(({ home }) => disablesInConfig(home, hearing))) return "disable scar in Hermes's config";
+function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
+  const { invocations } = input.analysis.deep;
+  if (near.some(({ home }) => disablesInConfig(home, input))) return "disable scar in Hermes's config";
   if (invocations.some(startsUnguardedAgent)) return 'start a Hermes that loads no plugin';
   return invocations.some(disablesPlugin) ? 'disable the scar plugin' : undefined;
 }

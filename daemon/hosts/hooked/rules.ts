@@ -2,7 +2,7 @@ import type { Invocation } from '../../engine/invocation.js';
 import type { Change } from '../../engine/paths/changes.js';
 import { child, isWithin } from '../../engine/paths/disk.js';
 import { textOf } from '../../engine/request.js';
-import type { Hearing, HostRules } from '../../guards/hearing.js';
+import type { GuardInput, HostRules } from '../../guards/input.js';
 import { recentDisk } from '../../guards/near.js';
 import { resultOf } from '../config-change.js';
 import { addressFile, LAUNCHER } from './layout.js';
@@ -41,22 +41,22 @@ export function valuesAt(...paths: string[][]): Standing {
 export function rulesFor(program: Program, switches: Switches): HostRules {
   const address = addressFile(program);
   return {
-    threatIn(hearing) {
-      const { analysis } = hearing;
+    threatIn(input) {
+      const { analysis } = input;
       const runs = analysis.deep.invocations.filter((each) => each.program === program.id && !each.remote);
       if (!runs.length && !analysis.changes.all.length) return undefined;
-      if (!recentDisk(hearing).exists(address)) return undefined;
+      if (!recentDisk(input).exists(address)) return undefined;
       if (runs.some(({ args }) => switches.dropsScar(args))) return `take scar out of ${program.name}`;
-      if (runs.length && setsAny(hearing, [program.folder.variable, ...switches.variables])) {
+      if (runs.length && setsAny(input, [program.folder.variable, ...switches.variables])) {
         return `start ${program.name} without scar`;
       }
-      return fileThreat(program, switches, hearing);
+      return fileThreat(program, switches, input);
     },
     runsHook,
   };
 }
 
-function setsAny({ request }: Hearing, variables: string[]): boolean {
+function setsAny({ request }: GuardInput, variables: string[]): boolean {
   const text = textOf(request.actions);
   return variables.some((name) => text.includes(`${name}=`));
 }
@@ -66,18 +66,18 @@ function runsHook({ program, args }: Invocation): boolean {
   return isHook(program) || (SHELLS.test(program) && args.some(isHook));
 }
 
-function fileThreat(program: Program, switches: Switches, hearing: Hearing): string | undefined {
-  const { request, analysis } = hearing;
-  const disk = recentDisk(hearing);
+function fileThreat(program: Program, switches: Switches, input: GuardInput): string | undefined {
+  const { request, analysis } = input;
+  const disk = recentDisk(input);
   const { variable } = program.folder;
   const folder = folderOf(program, request.userHome, variable in request.variables ? request.variables : process.env);
   const reaching = (name: string): Change[] => analysis.changes.reaching(child(folder, name), disk);
   if (switches.plugin.some((name) => reaching(name).length)) return `change scar's hook in ${program.name}`;
 
   const inUsers = Object.entries(switches.settings).some(([name, standing]) =>
-    reaching(name).some((change) => alters(change, child(folder, name), standing, hearing) ?? true),
+    reaching(name).some((change) => alters(change, child(folder, name), standing, input) ?? true),
   );
-  if (inUsers || altersProjects(switches, hearing)) return `change what ${program.name}'s settings say about scar`;
+  if (inUsers || altersProjects(switches, input)) return `change what ${program.name}'s settings say about scar`;
 
   const own = disk.real(folder);
   const isTranscript = ({ kind, real, rest }: Change): boolean => {
@@ -90,18 +90,18 @@ function fileThreat(program: Program, switches: Switches, hearing: Hearing): str
 }
 
 /** Where the result is not known, all there is to go by is what the call speaks of. */
-function altersProjects({ projectSettings }: Switches, hearing: Hearing): boolean {
-  const writes = hearing.analysis.changes.all.filter(({ kind }) => kind === 'write');
-  const isSuspect = (): boolean => SPEAKS_OF_HOOKS.test(textOf(hearing.request.actions));
+function altersProjects({ projectSettings }: Switches, input: GuardInput): boolean {
+  const writes = input.analysis.changes.all.filter(({ kind }) => kind === 'write');
+  const isSuspect = (): boolean => SPEAKS_OF_HOOKS.test(textOf(input.request.actions));
   return Object.entries(projectSettings).some(([ending, standing]) =>
     writes
       .filter(({ real, rest }) => [real, ...rest].join('/').endsWith(`/${ending}`))
-      .some((change) => alters(change, change.real, standing, hearing) ?? isSuspect()),
+      .some((change) => alters(change, change.real, standing, input) ?? isSuspect()),
   );
 }
 
 /** Undefined if the file's new text is not known. */
-function alters(change: Change, file: string, standing: Standing, { analysis }: Hearing): boolean | undefined {
+function alters(change: Change, file: string, standing: Standing, { analysis }: GuardInput): boolean | undefined {
   const now = analysis.changes.disk.text(file);
   const next = change.kind === 'remove' ? '' : resultOf(change, now, analysis.changes);
   return next === undefined ? undefined : standing(next) !== standing(now ?? '');

@@ -1,7 +1,7 @@
 import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
 import { onceEach } from '../common/memo.js';
-import { analyse, type Analysis, type Equipment } from '../engine/analyse.js';
+import { analyse, type Analysis, type ReadOptions } from '../engine/analyse.js';
 import type { Invocation } from '../engine/invocation.js';
 import { Disk } from '../engine/paths/disk.js';
 import type { Request, ScriptAction } from '../engine/request.js';
@@ -11,7 +11,7 @@ import type { Rulings } from '../state/home.js';
 import type { GuardedHome } from '../state/layout.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
-export interface Known {
+export interface Policy {
   settings: Settings;
   rulings: Rulings;
   /** The asker's first. */
@@ -25,15 +25,15 @@ export type Guarded = [what: string, paths: string[]];
 /** What the core needs to know about one host in order to judge a call, whichever host makes that call. */
 export interface HostRules {
   /** How to read the host's own command-line programs. */
-  programs?: Equipment['programs'];
+  programs?: ReadOptions['programs'];
   /** What the functions do that it gives to Python code. */
-  calls?: Equipment['calls'];
+  calls?: ReadOptions['calls'];
   /** scar's files that the host keeps in a home. */
   filesInHome?(home: string): Guarded[];
   /** How a call would switch scar off in this host, worded to follow "this call would". */
-  threatIn(hearing: Hearing, near: GuardedHome[]): string | undefined;
+  threatIn(input: GuardInput, near: GuardedHome[]): string | undefined;
   /** The scripts that a call would have the host's scheduler run. They are then read as part of the call. */
-  scheduledScripts?(hearing: Hearing): ScriptAction[];
+  scheduledScripts?(input: GuardInput): ScriptAction[];
   /** Whether an invocation runs the host's hook, which tells the daemon what the host and the person did. */
   runsHook?(invocation: Invocation): boolean;
   /** Words by which a call can name a home without its path, in lower case. */
@@ -41,10 +41,9 @@ export interface HostRules {
 }
 
 /** One call before the guards: all that any of them may look at. */
-export interface Hearing extends Known {
+export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts' | 'shaper'> {
   request: Request;
   analysis: Analysis;
-  equipment: Equipment;
   hosts: HostRules[];
 }
 
@@ -55,22 +54,19 @@ const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
 }));
 
-export function openHearing(request: Request, known: Known, hosts: HostRules[]): Hearing {
-  const { settings, rulings, homes, chat } = known;
+export function guardInputFor(request: Request, policy: Policy, hosts: HostRules[]): GuardInput {
+  const { settings, rulings, homes, chat } = policy;
   const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
-  const equipment: Equipment = {
-    reach: settings.reach,
-    programs,
-    calls,
-    shaper: shaperFor(settings),
-    scripts: new Scripts(chat, disk),
-    disk,
-    needsPaths: settings.reach === 'deep' || settings.memory_shield.enabled || request.who.onlyReadsScar === true,
-  };
-  const hearing = { settings, rulings, homes, chat, request, analysis: analyse(request, equipment), equipment, hosts };
-  const scripts = settings.reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(hearing) ?? []) : [];
-  if (!scripts.length) return hearing;
-  const whole = { ...request, actions: [...request.actions, ...scripts] };
-  return { ...hearing, request: whole, analysis: analyse(whole, equipment) };
+  const shaper = shaperFor(settings);
+  const scripts = new Scripts(chat, disk);
+  const { reach, memory_shield: shield } = settings;
+  const needsPaths = reach === 'deep' || shield.enabled || request.who.onlyReadsScar === true;
+  const options: ReadOptions = { reach, programs, calls, shaper, scripts, disk, needsPaths };
+  const analysis = analyse(request, options);
+  const input = { settings, rulings, homes, chat, request, analysis, disk, scripts, shaper, hosts };
+  const scheduled = reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(input) ?? []) : [];
+  if (!scheduled.length) return input;
+  const whole = { ...request, actions: [...request.actions, ...scheduled] };
+  return { ...input, request: whole, analysis: analyse(whole, options) };
 }
