@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Request, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
-import { exists, locations } from '../common/locations.js';
 import { printable } from '../common/text.js';
 import { defaultHome } from '../hosts/homes.js';
+import { enclosingHost } from '../hosts/sharing.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 import { printJson } from './print.js';
@@ -24,9 +24,8 @@ export function homeCommand(program: Command, usage: string, description: string
     .option('--json', 'print the result as JSON');
 }
 
-export async function callerFor({ home }: Shared): Promise<Request<'command'>['caller']> {
-  // Loading is most of a command's time.
-  const host = exists(locations.hostShims) ? (await import('../hosts/sharing.js')).enclosingHost() : undefined;
+export function callerFor({ home }: Shared): Request<'command'>['caller'] {
+  const host = enclosingHost();
   return {
     surface: 'scar-cli',
     skips_cards: false,
@@ -45,7 +44,7 @@ export async function ask(
   words: string[],
   options: Shared,
 ): Promise<Result<'command'>> {
-  return call('command', { caller: await callerFor(options), name, text: words.join(' ') });
+  return call('command', { caller: callerFor(options), name, text: words.join(' ') });
 }
 
 /** Prints a result, and sets the exit code by it. */

@@ -1,14 +1,7 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
+import { run } from './program.js';
 
 // `scar list | head` closes the pipe early.
 process.stdout.on('error', () => undefined);
 
-const [command, ...flags] = process.argv.slice(2);
-if (command === 'list' && flags.every((flag) => flag === '--json')) {
-  // Loading modules is most of a command's time, so the commonest command is built into one file, with no parser.
-  createRequire(import.meta.url)('./list.cjs');
-} else {
-  const { reportFailure } = await import('./exit.js');
-  await import('./program.js').catch(reportFailure);
-}
+await run(process.argv.slice(2));

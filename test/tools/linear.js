@@ -7,7 +7,7 @@ import { check } from 'recheck';
 import ts from 'typescript';
 
 /** Modules that run when they are imported. */
-const PROGRAMS = /(?:cli\/(?:main|program|list|bundle)|server\/worker)\.ts$/;
+const PROGRAMS = /(?:cli\/main|server\/worker)\.ts$/;
 
 /** A sample of what is built anew for each call, by the expression that builds it. */
 const BUILT_PER_CALL = {
