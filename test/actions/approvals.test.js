@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
+import { CoreRig, DIRECT, GROUP, readLines, readText, write } from '../support/core-rig.js';
 import { parseQuery } from '../../dist/daemon/actions/approvals/query.js';
 import { duration, report } from '../../dist/daemon/actions/approvals/report.js';
-import { DIRECT, GROUP, readLines, readText, Rig, write } from '../support/rig.js';
 
 const NOW = 1791468000;
 const row = (age, surface, choice, outcome, wait_s, more) => ({
@@ -82,7 +82,7 @@ total                          4         1       1           1         4.0s`,
 });
 
 t.test('rows pair under concurrency, and hold no command', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const first = await rig.openCard('rm -rf private-name', { description: 'private-name', session_key: 'private-name' });
   await sleep(50);
   const second = await rig.openCard('rm -rf private-name', { session_key: 'private-name' });
@@ -117,7 +117,7 @@ t.test('rows pair under concurrency, and hold no command', async (t) => {
 });
 
 t.test('an existing log carries on, and one bad row breaks nothing', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const good = row(0, 'cli', 'once', 'approved', 1, { ts: Date.now() / 1000, pattern: '=cmd|"a",```\x1b[2J' });
   write(logIn(rig), `\uFEFF${jsonLines([good, { ...good, ts: 'noon', wait_s: 'long', pattern: 7 }, [1], null])}{"torn`);
   await rig.deny('rm -rf a');
@@ -128,10 +128,10 @@ t.test('an existing log carries on, and one bad row breaks nothing', async (t) =
     2,
     'a chat gets one code fence',
   );
-  t.match(rig.cli('approvals').stdout, /Asked by day:\n\d{4}-\d\d-\d\d {2}█+ \d/);
-  t.notMatch(rig.cli('approvals').stdout, '\x1b');
-  t.match(JSON.parse(rig.cli('approvals', 'surfaces', '--json').stdout).rows, [{ name: 'cli', asked: 2 }]);
-  t.same(rig.cli('approvals', '--csv').stdout.split('\r\n').slice(0, 2), [
+  t.match((await rig.cli('approvals')).stdout, /Asked by day:\n\d{4}-\d\d-\d\d {2}█+ \d/);
+  t.notMatch((await rig.cli('approvals')).stdout, '\x1b');
+  t.match(JSON.parse((await rig.cli('approvals', 'surfaces', '--json')).stdout).rows, [{ name: 'cli', asked: 2 }]);
+  t.same((await rig.cli('approvals', '--csv')).stdout.split('\r\n').slice(0, 2), [
     'pattern,asked,approved,denied,unanswered,median_wait_s',
     '"\'=cmd|""a"",``` [2J",1,1,0,0,1',
   ]);
@@ -145,7 +145,7 @@ t.test('an existing log carries on, and one bad row breaks nothing', async (t) =
 });
 
 t.test('rotation, the setting, and a log that cannot be written', async (t) => {
-  const rig = await Rig.start(t, { approval_log: false });
+  const rig = await CoreRig.start(t, { approval_log: false });
   await rig.deny('shred a');
   t.notOk(existsSync(logIn(rig)));
   rig.configure({});

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { CRON, DIRECT, GROUP, readJson, readText, Rig, until, write } from '../support/rig.js';
+import { CoreRig, CRON, DIRECT, GROUP, readJson, readText, until, write } from '../support/core-rig.js';
 
-const rig = await Rig.start(t);
+const rig = await CoreRig.start(t);
 const YOLO = { HERMES_YOLO_MODE: '1' };
 const folders = (...names) => names.forEach((name) => mkdirSync(join(rig.project, name), { recursive: true }));
 const offered = ({ message }, verb) =>
@@ -67,7 +67,7 @@ t.test('pass last is for the last block of that chat', async (t) => {
   t.match(await rig.slash('check rm -rf mine'), /open pass/, 'check sees the pass, and does not use it');
   t.equal(await job.verdict('rm -rf theirs'), 'block');
   t.same([await rig.verdict('rm -rf mine'), await rig.verdict('rm -rf mine')], ['allow', 'block']);
-  t.match(rig.cli('pass', 'last').stdout, /rm -rf mine/);
+  t.match((await rig.cli('pass', 'last')).stdout, /rm -rf mine/);
 });
 
 t.test('a pass covers the calls that passed code makes, while it runs', async (t) => {
@@ -90,7 +90,7 @@ t.test("check and explain see the chat's scripts", async (t) => {
   t.match(await rig.slash('check sh tidy.sh'), /stopped by scar #1.*line 2 of \S*tidy.sh/);
   t.match(await rig.slash('explain sh tidy.sh'), /covered by scar #1/);
   t.match(await rig.tool('scar_check', { command: 'sh tidy.sh' }), { blocked: true });
-  t.equal(rig.cli('check', 'sh tidy.sh').status, 1, 'a terminal asks about the latest chat');
+  t.equal((await rig.cli('check', 'sh tidy.sh')).status, 1, 'a terminal asks about the latest chat');
   t.notMatch(await rig.as(GROUP).slash('explain sh tidy.sh'), '/srv/out', "a stranger cannot read the owner's");
 });
 
@@ -140,13 +140,13 @@ t.test('a pause is for one chat, or from a terminal for the profile', async (t) 
   t.same(await verdicts(), ['allow', 'block', 'block']);
   t.equal(await rig.verdict(`rm ${rig.ledger}`), 'block');
   t.match([await rig.slash('list'), await rig.slash('status')], [/paused in this chat/, /paused in this chat/]);
-  t.match(rig.cli('status').stdout, /paused in one chat until/);
+  t.match((await rig.cli('status')).stdout, /paused in one chat until/);
   await rig.slash('resume');
   t.same(await verdicts(), ['block', 'block', 'block']);
 
-  rig.cli('pause', '1h');
+  await rig.cli('pause', '1h');
   t.same(await verdicts(), ['allow', 'allow', 'allow']);
-  rig.cli('resume');
+  await rig.cli('resume');
   await rig.slash('pause 1s');
   await until(async () => (await rig.verdict('rm -rf a')) === 'block');
   t.match(await rig.slash('history'), /ran while paused, scar #1/);
@@ -162,7 +162,7 @@ t.test('a pause given before a chat has called goes to that chat alone', async (
 
 t.test('set changes one setting, and only to a valid value', async (t) => {
   rig.configure({ max_scars: 50, memory_shield: { mode: 'observe' } });
-  t.equal(rig.cli('set', 'memory_shield.enabled', 'true').status, 0);
+  t.equal((await rig.cli('set', 'memory_shield.enabled', 'true')).status, 0);
   await rig.slash('set lifetime 30d');
   await rig.slash('set trusted_chats ["telegram:1"]');
   const expected = {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
-import { CRON, DIRECT, GROUP, NO_CONTEXT, readJson, Rig, write } from '../support/rig.js';
+import { CoreRig, CRON, DIRECT, GROUP, NO_CONTEXT, readJson, write } from '../support/core-rig.js';
 
 t.test('arguments and results', async (t) => {
-  const rig = await Rig.start(t, { record: false });
+  const rig = await CoreRig.start(t, { record: false });
   t.match(await rig.tool('scar_deny', { command: 'rm -rf a', note: 'why' }), { ok: true, status: 'kept', note: 'why' });
   t.notMatch((await rig.run('rm -fr b')).message, /pressed deny/, 'only a card is a press');
   const check = (args) => rig.tool('scar_check', args);
@@ -34,7 +34,7 @@ t.test('arguments and results', async (t) => {
 });
 
 t.test('scar_forget', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny(`rm -rf ${'a-long/path '.repeat(60)}`);
   await rig.deny('git push -f');
   const ask = (id = 1, asker = rig) => asker.call('scar_forget', { id });
@@ -90,7 +90,7 @@ t.test('scar_forget', async (t) => {
 });
 
 t.test('commands that change anything answer only the owner', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const stranger = { ...DIRECT, HERMES_SESSION_USER_ID: '5' };
   const keyed = (type) => ({
     HERMES_SESSION_PLATFORM: 'telegram',

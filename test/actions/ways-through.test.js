@@ -1,13 +1,13 @@
 import { mkdirSync, statSync, symlinkSync } from 'node:fs';
 import t from 'tap';
+import { CoreRig, DIRECT, readJson, readText, until, write } from '../support/core-rig.js';
 import { Journal } from '../../dist/daemon/state/scars/journal.js';
 import { Passes } from '../../dist/daemon/state/scars/passes.js';
-import { DIRECT, readJson, readText, Rig, until, write } from '../support/rig.js';
 
 const codeIn = ({ message }) => /\/scar pass ([a-z0-9]+)/.exec(message)?.[1];
 
 t.test('a pass lets that exact call through once', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
   const code = codeIn(await rig.run('KEY=abc rm -rf b'));
   t.match(await rig.slash('pass'), new RegExp(`${code} .* KEY=<redacted> rm -rf b`));
@@ -38,7 +38,7 @@ t.test('a pass lasts ten minutes', async (t) => {
 });
 
 t.test('an exception covers only targets that are known to lie inside it', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
   for (const folder of ['node_modules/pkg', 'web/node_modules', 'src', 'my out'])
     mkdirSync(`${rig.project}/${folder}`, { recursive: true });
@@ -83,7 +83,7 @@ t.test('an exception covers only targets that are known to lie inside it', async
 });
 
 t.test('expiry', async (t) => {
-  const rig = await Rig.start(t, { lifetime: '2w' });
+  const rig = await CoreRig.start(t, { lifetime: '2w' });
   await rig.deny('rm -rf a');
   const [{ recorded_at, expires_at }] = readJson(rig.ledger).scars;
   t.equal(Date.parse(expires_at) - Date.parse(recorded_at), 14 * 86_400_000);
@@ -96,15 +96,14 @@ t.test('expiry', async (t) => {
 });
 
 t.test('history and counts', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
   await rig.slash('check rm -rf a');
   await rig.slash('explain rm -rf a');
   await rig.tool('scar_check', { command: 'rm -rf a' });
   t.match(await rig.scars(), [{ stops: 0, last_stop: null }], 'checking is no block');
   await rig.as(DIRECT).run('KEY=abc rm -rf b');
-  await rig.stopDaemon();
-  await rig.startDaemon();
+  await rig.restart();
   await rig.slash(`pass ${codeIn(await rig.run('rm -rf c'))}`);
   await rig.run('rm -rf c');
   t.match(await rig.slash('list'), /stopped 2 calls, last on \d{4}/);
@@ -141,7 +140,7 @@ t.test('the journal is bounded, and keeps the counts', async (t) => {
 });
 
 t.test("the agent's own scripts", async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
   const build = `${rig.project}/build.sh`;
   const put = (name, text) => write(`${rig.project}/${name}`, text);
@@ -180,7 +179,7 @@ t.test("the agent's own scripts", async (t) => {
 });
 
 t.test('text typed into a running shell', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
   const type = (action, data) => rig.verdict('process_manage', { action, session_id: 'p1', data });
   t.same([await type('write', 'rm -r'), await type('submit', 'f a')], ['allow', 'block'], 'split over two writes');

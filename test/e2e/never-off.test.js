@@ -112,3 +112,19 @@ t.test('a chat whose notes cannot be stored is still followed', async (t) => {
   await rig.agentWrites('tidy.sh', 'rm -rf out');
   t.equal(await rig.verdict('sh tidy.sh'), 'block');
 });
+
+t.test('with the daemon gone, only additions to memory run', async (t) => {
+  rig.configure({ memory_shield: { enabled: true } });
+  t.teardown(() => rig.startDaemon());
+  await rig.run('ls');
+  await rig.stopDaemon();
+  const verdicts = [];
+  for (const action of ['add', 'replace', 'patch', 'remove'])
+    verdicts.push(await rig.verdict('memory', { operations: [{ action }] }));
+  t.same(verdicts, ['allow', 'block', 'block', 'block']);
+  rig.configure({});
+  await rig.startDaemon();
+  await rig.run('ls');
+  await rig.stopDaemon();
+  t.equal(await rig.verdict('memory', { action: 'remove' }), 'allow', 'unless the shield was off');
+});

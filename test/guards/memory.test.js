@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import t from 'tap';
-import { CRON, DIRECT, GROUP, NO_CONTEXT, readLines, readText, Rig, write } from '../support/rig.js';
+import { CoreRig, CRON, DIRECT, GROUP, NO_CONTEXT, readLines, readText, write } from '../support/core-rig.js';
 
 const PROFILE = 'Lives in Oslo. Allergic to nuts. Works 9 hours at the harbour.\n§\nPrefers tea';
 const M = '~/.hermes/memories';
 
 async function shielded(t, shield = {}, settings = {}) {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   rig.shield = (more, top) =>
     rig.configure({ ...settings, ...top, memory_shield: { enabled: true, ...shield, ...more } });
   rig.shield();
@@ -38,19 +38,14 @@ t.test('the decision table', async (t) => {
     ['trusted chat, not listed', GROUP, { ...chat, ...others }, 'NNNNNNN'],
     ['cron', { ...CRON, ...NO_CONTEXT }, {}, 'YNNYYNN'],
     ['no context at all', NO_CONTEXT, {}, 'NNNNNNN'],
-    ['review after a direct chat', { ...DIRECT, REVIEW: '1' }, {}, 'NNNYY?N'],
-    ['review after a group', { ...GROUP, REVIEW: '1' }, {}, 'NNNNNNN'],
+    ['review after a direct chat', DIRECT, {}, 'NNNYY?N', { review: true }],
+    ['review after a group', GROUP, {}, 'NNNNNNN', { review: true }],
   ];
-  await rig.shim(
-    'module',
-    'tools.skill_provenance',
-    'import os\ndef is_unattended_review(): return "REVIEW" in os.environ',
-  );
   const calls = ['user', 'memory'].flatMap((target) =>
     ['add', 'replace', 'remove'].map((action) => ['memory', operation(target, action)]),
   );
   calls.push([`echo a > ${M}/USER.md`]);
-  for (const [name, env, settings, expected] of table) {
+  for (const [name, env, settings, expected, facts] of table) {
     for (const [mode, marks] of Object.entries({
       approve: expected,
       block: expected.replaceAll('?', 'N'),
@@ -58,7 +53,7 @@ t.test('the decision table', async (t) => {
     })) {
       rig.shield({ mode }, settings);
       let got = '';
-      for (const call of calls) got += { allow: 'Y', block: 'N', ask: '?' }[await rig.as(env).verdict(...call)];
+      for (const call of calls) got += { allow: 'Y', block: 'N', ask: '?' }[await rig.as(env, facts).verdict(...call)];
       t.equal(got, marks, `${name}, ${mode}`);
     }
   }
@@ -267,32 +262,17 @@ t.test('the audit log', async (t) => {
   t.notOk(existsSync(`${rig.home}/plugin-data/memory-shield`));
 });
 
-t.test('with the daemon gone, only additions run', async (t) => {
-  const rig = await shielded(t);
-  await rig.run('ls');
-  await rig.stopDaemon();
-  const verdicts = [];
-  for (const action of ['add', 'replace', 'patch', 'remove'])
-    verdicts.push(await rig.verdict('memory', { operations: [{ action }] }));
-  t.same(verdicts, ['allow', 'block', 'block', 'block']);
-  rig.configure({});
-  await rig.startDaemon();
-  await rig.run('ls');
-  await rig.stopDaemon();
-  t.equal(await rig.verdict('memory', operation('user', 'remove')), 'allow', 'unless the shield was off');
-});
-
 t.test("import of the old plugin's configuration", async (t) => {
-  const rig = await Rig.start(t, { max_scars: 5, trusted_users: [1] });
+  const rig = await CoreRig.start(t, { max_scars: 5, trusted_users: [1] });
   const configure = (settings) =>
     write(`${rig.home}/config.yaml`, `plugins:\n  entries:\n    memory-shield:\n      settings: {${settings}}\n`);
-  t.match(rig.cli('import'), { status: 2, stderr: /no such file/ });
+  t.match(await rig.cli('import'), { status: 2, stderr: /no such file/ });
   configure('mode: log');
-  t.match(rig.cli('import'), { status: 2, stderr: /config.yaml: mode: Invalid option/ });
+  t.match(await rig.cli('import'), { status: 2, stderr: /config.yaml: mode: Invalid option/ });
   configure(
     'agent_notes: off, mode: " Approve", audit_log: off, snapshots: 999, trusted_users: "a:2, 1", trusted_chats: [1234567890123456789]',
   );
-  t.equal(rig.cli('import').status, 0);
+  t.equal((await rig.cli('import')).status, 0);
   t.hasStrict(JSON.parse(readText(rig.config)), {
     max_scars: 5,
     trusted_users: ['1', 'a:2'],

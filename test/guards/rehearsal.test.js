@@ -5,9 +5,9 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
+import { CoreRig } from '../support/core-rig.js';
 import { Rehearsal } from '../../dist/daemon/guards/places/rehearsal.js';
 import { readShell } from '../support/reading.js';
-import { Rig } from '../support/rig.js';
 
 const RUNS = Number(process.env.ORACLE_RUNS ?? 400);
 const SEED = Number(process.env.ORACLE_SEED ?? 1);
@@ -66,7 +66,7 @@ t.test('a removal is judged in the folder where bash runs it', async (t) => {
 });
 
 t.test('a call with too many folders to judge it in is refused as past a limit', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const folders = Array.from({ length: 16 }, (_, at) => `folder${at}`);
   rig.bash(`mkdir src ${folders.join(' ')} && touch src/a.ts`);
   await rig.deny('rm -rf src');

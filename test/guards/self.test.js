@@ -1,11 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import t from 'tap';
-import { GROUP, PROGRAM, Rig, write } from '../support/rig.js';
+import { CoreRig, GROUP, PROGRAM, write } from '../support/core-rig.js';
 
 const lines = (text) => text.trim().split(/\n\s*/);
 
 t.test('the agent cannot lift its own block', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('git push -f');
   write(`${rig.home}/config.yaml`, 'model: a\nplugins:\n  enabled: [scar]\n');
   write(`${rig.project}/bare.yaml`, 'model: a\n');
@@ -144,7 +144,7 @@ t.test('the agent cannot lift its own block', async (t) => {
 });
 
 t.test('only while there is something to guard, in any home', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   t.equal(await rig.verdict('scar stop'), 'allow');
   rig.configure({ memory_shield: { enabled: true } });
   t.equal(await rig.verdict('scar stop'), 'block');
@@ -152,8 +152,7 @@ t.test('only while there is something to guard, in any home', async (t) => {
   rig.configure({});
   const other = `${rig.user}/other`;
   await rig.as({ HERMES_HOME: other }).deny('git push -f');
-  await rig.stopDaemon();
-  await rig.startDaemon();
+  await rig.restart();
   t.same(
     [await rig.verdict('scar stop'), await rig.verdict(`rm -r ${other}`)],
     ['block', 'block'],

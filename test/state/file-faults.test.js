@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
+import { CoreRig, until, write } from '../support/core-rig.js';
 import { parseJson } from '../../dist/daemon/common/files.js';
-import { Rig, until, write } from '../support/rig.js';
 
-const rig = await Rig.start(t);
+const rig = await CoreRig.start(t);
 const status = () => rig.rpc('status', { home: rig.home });
 
 function dangle(path) {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import t from 'tap';
-import { readJson, readText, Rig, write } from '../support/rig.js';
+import { CoreRig, readJson, readText, write } from '../support/core-rig.js';
 
 const ROW = {
   id: 7,
@@ -14,7 +14,7 @@ const ROW = {
 const v2 = (...scars) => ({ scar_ledger_version: 2, scars });
 
 t.test('absent, empty and unreadable are three answers, and reading creates nothing', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   t.match(await rig.tool('scar_list'), { ok: true, status: 'absent', message: /absent/ });
   t.match(await rig.tool('scar_check', { command: 'rm -rf a' }), { ok: true, status: 'absent', covered: false });
   await rig.run('rm -rf a');
@@ -26,7 +26,7 @@ t.test('absent, empty and unreadable are three answers, and reading creates noth
 });
 
 t.test("the original plugin's ledger opens unchanged, and stays version 2 while it can", async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   write(rig.ledger, v2(ROW));
   const { message } = await rig.run('rm -fr b');
   t.match(message, /^BLOCKED by scar #7, Friday 2026-11-06 23:54 -09:30, you pressed deny/);
@@ -54,7 +54,7 @@ t.test("the original plugin's ledger opens unchanged, and stays version 2 while 
 });
 
 t.test('version 4 is written only while a row needs it', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const v3 = { scar_ledger_version: 3, scars: [{ ...ROW, danger_tokens: ['git-reset-hard'], exceptions: ['play'] }] };
   const derived = { program: 'fly', subcommands: ['apps', 'destroy'] };
   for (const [older, stopped] of [
@@ -82,7 +82,7 @@ t.test('version 4 is written only while a row needs it', async (t) => {
 });
 
 t.test('a hand edit is seen by the very next call, however it was saved', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const pretty = JSON.stringify(v2(ROW), null, '\t');
   const reordered = { scars: [Object.fromEntries(Object.entries(ROW).reverse())], scar_ledger_version: 2 };
   for (const saved of [pretty, pretty.replaceAll('\n', '\r\n'), `\uFEFF${pretty}`, reordered]) {
@@ -102,7 +102,7 @@ t.test('a hand edit is seen by the very next call, however it was saved', async 
 });
 
 t.test('an unreadable ledger names its cause, stops only rm and is never replaced', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   const broken = [
     ['{"scars": [\nhunter2', /not valid JSON/],
     ['{\n"scars": [],\n}', /not valid JSON at line 3/],
@@ -130,32 +130,32 @@ t.test('an unreadable ledger names its cause, stops only rm and is never replace
 });
 
 t.test('a full ledger refuses and says so', async (t) => {
-  const rig = await Rig.start(t, { max_scars: 1, file: 'mine/scars.json' });
+  const rig = await CoreRig.start(t, { max_scars: 1, file: 'mine/scars.json' });
   await rig.deny('rm -rf a');
   t.ok(existsSync(`${rig.home}/mine/scars.json`) && !existsSync(rig.ledger), '`file` moves the ledger');
   t.match(await rig.tool('scar_deny', { command: 'rm -fr b' }), { ok: true, status: 'exists' });
   t.match(await rig.tool('scar_deny', { command: 'git push -f' }), { error_type: 'ledger_full' });
   await rig.deny('git push -f');
-  t.match((await rig.shim('logged')).join(), /is full/);
+  t.match(await rig.hook('transform_llm_output', rig.ids), /is full/);
   t.match(await rig.slash('list'), /^1 scar. The ledger is full/);
 });
 
 t.test('import', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   rig.env.TZ = 'Asia/Tokyo';
   const line = (danger_tokens) => JSON.stringify({ id: 1, ts: 4000456800, danger_tokens, preview: 'KEY=abc rm' });
   const file = `${rig.project}/scar.json`;
   write(file, `${line(['recursive', 'rm'])}\nnot json\n`);
-  t.match(rig.cli('import', 'scar.json'), {
+  t.match(await rig.cli('import', 'scar.json'), {
     status: 2,
     stderr: /scar.json: line 2: it is not valid JSON \(invalid symbol\). Nothing was imported/,
   });
   t.notOk(existsSync(rig.ledger));
   write(file, `\uFEFF${line(['recursive', 'rm'])}\r\n\r\n${line(['recursive', 'rm'])}\r\n`);
-  t.match(rig.cli('import', 'scar.json').stdout, /Imported 1 scar; skipped 1/);
+  t.match((await rig.cli('import', 'scar.json')).stdout, /Imported 1 scar; skipped 1/);
   write(file, v2(ROW, { ...ROW, id: 9, danger_tokens: ['recursive', 'rm'] }));
-  t.match(rig.cli('import', 'scar.json').stdout, /Imported 1 scar; skipped 1/);
-  t.match(rig.cli('import', 'scar.json').stdout, /Imported 0 scars/);
+  t.match((await rig.cli('import', 'scar.json')).stdout, /Imported 1 scar; skipped 1/);
+  t.match((await rig.cli('import', 'scar.json')).stdout, /Imported 0 scars/);
   t.match(await rig.scars(), [
     { id: 1, recorded_at: '2026-10-08T23:00:00+09:00', preview: 'KEY=<redacted> rm', receipt: /you imported it/ },
     { ...ROW, id: 2, receipt: /you pressed deny/ },

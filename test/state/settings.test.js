@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import t from 'tap';
-import { Rig, until } from '../support/rig.js';
+import { CoreRig, until } from '../support/core-rig.js';
 
 const DROP_QUEUE = {
   id: 'queue-purge',
@@ -12,7 +12,7 @@ const DROP_QUEUE = {
 };
 
 t.test('an edit takes effect at once; a bad one keeps the last good settings, across a restart too', async (t) => {
-  const rig = await Rig.start(t);
+  const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
   t.equal(await rig.verdict('find a -delete'), 'block', 'deep is the default');
   rig.configure('\uFEFF{\r\n  "reach": "classic"\r\n}\r\n');
@@ -38,15 +38,14 @@ t.test('an edit takes effect at once; a bad one keeps the last good settings, ac
     const { settings, reach } = await rig.rpc('status');
     t.match([settings.problem, reach], [`${rig.config}: ${cause}`, 'classic']);
   }
-  await rig.stopDaemon();
-  await rig.startDaemon();
-  t.match(rig.cli('status'), { status: 1, stdout: /classic reach[^]*not valid JSON/ });
+  await rig.restart();
+  t.match(await rig.cli('status'), { status: 1, stdout: /classic reach[^]*not valid JSON/ });
   rmSync(rig.config);
-  t.match(rig.cli('status'), { status: 0, stdout: /deep reach/ });
+  t.match(await rig.cli('status'), { status: 0, stdout: /deep reach/ });
 });
 
 t.test('families can be added and switched off', async (t) => {
-  const rig = await Rig.start(t, { families: [DROP_QUEUE] });
+  const rig = await CoreRig.start(t, { families: [DROP_QUEUE] });
   await rig.deny('mq purge --all && git push -f && rm notes.txt');
   t.equal((await rig.scars()).length, 2, 'several scars, and none for a bare rm beside them');
   t.match(await rig.run('sudo mq drain -a'), { message: /purging a queue/ });

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { DateTime } from 'luxon';
 import t from 'tap';
-import { readText, Rig, write } from '../support/rig.js';
+import { CoreRig, readText, write } from '../support/core-rig.js';
 
 async function shielded(t, shield = {}) {
-  const rig = await Rig.start(t, { memory_shield: { enabled: true, ...shield } });
+  const rig = await CoreRig.start(t, { memory_shield: { enabled: true, ...shield } });
   const folder = `${rig.home}/plugin-data/memory-shield/snapshots`;
   return Object.assign(rig, {
     folder,
@@ -40,7 +40,7 @@ t.test('an edit is undone byte for byte, and the undoing can be undone', async (
   t.same([readFileSync(rig.profile), statSync(rig.profile).mode & 0o777], [original, 0o640]);
   await rig.memory('restore 1');
   t.equal(readText(rig.profile), 'Prefers coffee');
-  t.equal(rig.cli('memory', 'restore', id).status, 0);
+  t.equal((await rig.cli('memory', 'restore', id)).status, 0);
   t.same(readFileSync(rig.profile), original, 'the id has not shifted');
 });
 

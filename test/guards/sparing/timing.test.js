@@ -4,10 +4,10 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
+import { CoreRig, FILE_TIME_TICK } from '../../support/core-rig.js';
 import { Disk } from '../../../dist/daemon/engine/paths/disk.js';
-import { FILE_TIME_TICK, Rig } from '../../support/rig.js';
 
-const rig = await Rig.start(t);
+const rig = await CoreRig.start(t);
 
 t.beforeEach(async () => {
   rig.newHome();
@@ -99,6 +99,6 @@ t.test('a scar with no note beside the ledger spares nothing, and offers to', as
   await rig.startDaemon();
   await rig.agentRuns('mkdir own');
   t.match((await rig.run('rm -rf own')).message, /^\/scar spare 1 on/m);
-  t.match(rig.cli('spare', '1', 'on').stdout, /Scar #1 spares/);
+  t.match((await rig.cli('spare', '1', 'on')).stdout, /Scar #1 spares/);
   t.same(await verdictsOn('own'), ['allow']);
 });

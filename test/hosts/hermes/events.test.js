@@ -289,3 +289,11 @@ t.test('the shield advises the action that this Hermes has', async (t) => {
     t.notMatch(message, wrong);
   }
 });
+
+t.test('a review that nobody attends may not add to the profile', async (t) => {
+  rig.configure({ memory_shield: { enabled: true } });
+  const add = () => rig.as(DIRECT).verdict('memory', { target: 'user', action: 'add', content: 'Has a dog' });
+  t.equal(await add(), 'allow');
+  await hermesHas('tools.skill_provenance', 'is_unattended_review = lambda: True');
+  t.equal(await add(), 'block');
+});
