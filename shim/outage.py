@@ -8,11 +8,13 @@ from .arguments import text_run_by
 from .transport import Json
 
 DOWN = "the scar daemon is not answering. A person can start it with `scar start`, or find out why with `scar doctor`."
-RM_WORD = re.compile(r"(?<![\w.-])rm(?![\w./-])", re.I)
+RM_WORD = re.compile(r"(?<![\w.-])rm(?![\w./-])", re.I | re.ASCII)
 QUOTING = re.compile(r"\\\n|[\\'\"]")
 WORD = re.compile(r"\w+", re.ASCII)
 CRON_TOOLS = ("cronjob", "cronjob_manage")
 MAX_FILE = 4_000_000
+MAX_TEXT = 1_000_000
+TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
 
 
 class Refusal(NamedTuple):
@@ -39,13 +41,17 @@ def _text_of(tool: str, args: Json, home: str) -> str:
     return "\n".join(_read(os.path.join(home, "scripts", os.path.expanduser(name))) for name in names)
 
 
-def _suspect_words(text: str, lines: list[list[str]]) -> list[str]:
+def _objection_to(text: str, lines: list[list[str]]) -> str:
+    """The text is read as it stands, and again without the quotes and backslashes that can split a word."""
+    if len(text) > MAX_TEXT:
+        return TOO_LARGE
     spellings = f"{text}\n{QUOTING.sub('', text)}"
     if RM_WORD.search(spellings):
-        return ["rm"]
+        return f"no rm runs while {DOWN}"
     words = set(WORD.findall(spellings.lower()))
     lists = (line[1:] for line in lines if line[0] == "words" and len(line) > 1)
-    return next((each for each in lists if words.issuperset(each)), [])
+    found = next((each for each in lists if words.issuperset(each)), None)
+    return f"no call with the words '{' '.join(found)}' runs while {DOWN}" if found else ""
 
 
 def _only_adds(args: Json) -> bool:
@@ -61,9 +67,5 @@ def refusal(tool: str, args: Json, home: str, shield_was_on: bool) -> Refusal | 
         return Refusal(f"memory-shield: {reason}", f"scar blocked a memory edit: {reason}")
     if ["classic"] in lines and tool != "terminal":
         return None
-    words = _suspect_words(_text_of(tool, args, home), lines)
-    if not words:
-        return None
-    what = "rm" if words == ["rm"] else f"call with the words '{' '.join(words)}'"
-    reason = f"no {what} runs while {DOWN}"
-    return Refusal(f"BLOCKED by scar: {reason}", f"scar blocked {tool}: {reason}")
+    reason = _objection_to(_text_of(tool, args, home), lines)
+    return Refusal(f"BLOCKED by scar: {reason}", f"scar blocked {tool}: {reason}") if reason else None

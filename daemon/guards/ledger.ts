@@ -1,3 +1,4 @@
+import { keyWordsIn } from '../engine/shapes/key-words.js';
 import { deletesFiles } from '../engine/shapes/pattern.js';
 import type { Stop } from './finding.js';
 import type { GuardInput } from './input.js';
@@ -23,7 +24,5 @@ function suspectIn({ analysis, settings }: GuardInput, keyWords: string[][]): st
     const plainWords = args.filter((word) => !/\s/.test(word));
     return [program, ...(shaped.has(invocation) ? [...args, stdin] : plainWords)];
   });
-  const lowered = words.map((word) => word.toLowerCase());
-  const said = new Set(lowered.flatMap((word) => [word, ...word.split(/[^\w-]+/)]));
-  return keyWords.find((list) => list.every((word) => said.has(word.toLowerCase())))?.join(' ');
+  return keyWordsIn(words, keyWords)?.join(' ');
 }

@@ -5,7 +5,7 @@ import type { ScarNote, ScarNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
 import { Recent } from '../common/recent.js';
 import type { Request } from '../engine/request.js';
-import { keyWordsOf } from '../engine/shapes/pattern.js';
+import { keyWordsOf } from '../engine/shapes/key-words.js';
 import { ApprovalLog } from './approval-log.js';
 import { ChatFolder } from './chats.js';
 import type { GuardedHome, Layout } from './layout.js';

@@ -25,7 +25,8 @@ if answer=$(printf '%s' "$event" | curl -q --silent --fail --max-time 2.6 --nopr
   esac
 fi
 
+# A host runs the call if its hook takes too long, so only the first megabyte is read.
 # With the escaped quotes spelled another way, every quote that is left starts or ends a string.
-printf '%s\n' "$event" | LC_ALL=C sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' |
+printf '%s\n' "$event" 2>/dev/null | head -c 1000000 | LC_ALL=C sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' |
   LC_ALL=C HOST=$host KEY_WORDS=$key_words awk -f "$shims/outage.awk"
 exit 0

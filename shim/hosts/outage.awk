@@ -1,10 +1,18 @@
 # Answers a hook event while the daemon does not: a shell command is stopped if it has rm, or the key words of a scar.
 # Each even record is the inside of a JSON string, and each odd one is what lies between two strings.
+# No pattern for gsub or split has a `|`, with which mawk takes quadratic time.
 
 BEGIN {
-  while ((getline line < ENVIRON["KEY_WORDS"]) > 0) if (line ~ /^words [a-z0-9_ ]+$/) lists[++listCount] = line
+  while ((getline line < ENVIRON["KEY_WORDS"]) > 0) if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
   RS = "\""
   FS = "\001"
+  DOWN = "the scar daemon is not answering. A person can start it with `scar start`, or find out why with `scar doctor`."
+  TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
+
+  takesPermission = ENVIRON["HOST"] ~ /^(claude|codex)$/
+  takesDecision = ENVIRON["HOST"] ~ /^(gemini|opencode)$/
+  # Of any other host, each event is taken for a call and each value for its command. It is refused in both forms.
+  isStranger = !takesPermission && !takesDecision
 }
 
 NR % 2 == 1 {
@@ -16,47 +24,60 @@ NR % 2 == 1 {
 
 { string = $0 }
 isValue && depth == 1 { fields[keys[1]] = string }
-isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "command" { command = string }
+isStranger || (isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "command") { read(tolower(string)) }
 
 END {
   event = fields["hook_event_name"]
-  isCall = event ~ /^(PreToolUse|PreSkillShellCommand|BeforeTool|tool\.execute\.before)$/
-  isShell = isCall && fields["tool_name"] ~ /^(Bash|Monitor|run_shell_command|bash)$/
-  down = "the scar daemon is not answering. A person can start it with `scar start`, or find out why with `scar doctor`."
-  objection = isShell ? objectionTo(tolower(command)) : ""
-  if (objection) block("BLOCKED by scar: " objection " while " down)
+  isCut = depth > 0
+  if (isCut && event == "") event = "PreToolUse"
+  isCall = isStranger || event ~ /^(PreToolUse|PreSkillShellCommand|BeforeTool|tool\.execute\.before)$/
+  isShell = isStranger || (isCall && fields["tool_name"] ~ /^(Bash|Monitor|run_shell_command|bash)$/)
+  found = keyWordsSaid()
+
+  if (isCall && isCut) block(TOO_LARGE)
+  else if (isShell && saysRm) block("no rm runs while " DOWN)
+  else if (isShell && found != "") block("no call with the words '" found "' runs while " DOWN)
   else if (isShell || event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/)
-    printf "{\"systemMessage\":\"scar stops only rm and the key words of its scars while %s\"}\n", down
+    printf "{\"systemMessage\":\"scar stops only rm and the key words of its scars while %s\"}\n", DOWN
   else print "{}"
 }
 
-# The command is read as it stands, and again without the quotes and backslashes that can split a word.
-function objectionTo(text,    joined, found) {
-  joined = text
-  gsub(/\\u005c\\n|\\u005c|\\u0022|\\u0027|'/, "", joined)
-  text = " " text " " joined " "
-  gsub(/\\\//, "/", text)
-  gsub(/\\u....|\\./, " ", text)
-  if (text ~ /[^a-z0-9_.-]rm[^a-z0-9_.\/-]/) return "no rm runs"
-  found = keyWordsIn(text)
-  return found ? "no call with the words '" found "' runs" : ""
+# A command is read as it stands, and again without the quotes and backslashes that can split a word.
+function read(command) {
+  noteWords(command)
+  gsub(/\\u005c\\n/, "", command)
+  gsub(/\\u005c/, "", command)
+  gsub(/\\u002[27]/, "", command)
+  gsub(/'/, "", command)
+  noteWords(command)
 }
 
-function keyWordsIn(text,    list, words, missing, word) {
-  gsub(/[^a-z0-9_]+/, " ", text)
+function noteWords(text,    words, at) {
+  gsub(/\\\//, "/", text)
+  gsub(/\\u..../, " ", text)
+  gsub(/\\./, " ", text)
+  if ((" " text " ") ~ /[^a-z0-9_.-]rm[^a-z0-9_.\/-]/) saysRm = 1
+  gsub(/[^a-z0-9_]/, " ", text)
+  split(text, words, " ")
+  for (at in words) said[words[at]] = 1
+}
+
+function keyWordsSaid(    list, words, at) {
   for (list = 1; list <= listCount; list++) {
-    missing = 0
-    for (word = split(lists[list], words, " "); word > 1 && !missing; word--) missing = !index(text, " " words[word] " ")
-    if (!missing) return substr(lists[list], length("words ") + 1)
+    at = split(lists[list], words, " ")
+    while (at > 1 && (words[at] in said)) at--
+    if (at == 1) return substr(lists[list], length("words ") + 1)
   }
   return ""
 }
 
 function block(reason) {
-  printf "{\"systemMessage\":\"%s\",", reason
-  if (ENVIRON["HOST"] ~ /^(gemini|opencode)$/) printf "\"decision\":\"deny\",\"reason\":\"%s\"}\n", reason
-  else {
-    printf "\"hookSpecificOutput\":{\"hookEventName\":\"%s\",", event
-    printf "\"permissionDecision\":\"deny\",\"permissionDecisionReason\":\"%s\"}}\n", reason
+  reason = "\"BLOCKED by scar: " reason "\""
+  printf "{\"systemMessage\":%s", reason
+  if (takesDecision || isStranger) printf ",\"decision\":\"deny\",\"reason\":%s", reason
+  if (takesPermission || isStranger) {
+    printf ",\"hookSpecificOutput\":{\"hookEventName\":\"%s\",", event
+    printf "\"permissionDecision\":\"deny\",\"permissionDecisionReason\":%s}", reason
   }
+  print "}"
 }

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Family, Rule } from '../../../proto/family.js';
+import type { Family } from '../../../proto/family.js';
 import type { Derived, Scar } from '../../../proto/ledger.js';
-import { FAMILIES, familiesWith, RM } from './families.js';
-import { programsLike, spellingsOf } from './vocabulary.js';
+import { FAMILIES, RM } from './families.js';
 
 // What can be said of a scar without a call to compare it with. Nothing here runs a family's patterns.
 
@@ -18,7 +17,7 @@ export function patternOf({ tokens, derived, host }: { tokens: string[] } & Pick
   return host === undefined ? { danger_tokens: tokens } : { danger_tokens: tokens, host };
 }
 
-function wordsOf({ program, subcommands, option, statement }: Derived): string[] {
+export function wordsOf({ program, subcommands, option, statement }: Derived): string[] {
   return [program, ...subcommands, option, statement].filter((word) => word !== undefined);
 }
 
@@ -72,7 +71,7 @@ export function isPlacePattern({ danger_tokens: [first, second] }: Pattern): boo
   return first === PLACE && second?.startsWith(`${PLACE}-`) === true;
 }
 
-function familyOf({ danger_tokens }: Pattern, ownFamilies: Family[]): Family | undefined {
+export function familyOf({ danger_tokens }: Pattern, ownFamilies: Family[]): Family | undefined {
   const isNamed = ({ id }: Family): boolean => danger_tokens.includes(id);
   return ownFamilies.find(isNamed) ?? FAMILIES.find(isNamed);
 }
@@ -94,58 +93,4 @@ export function describe(pattern: Pattern, ownFamilies: Family[]): string {
   if (!family) return danger_tokens.join(', ');
   const further = danger_tokens.filter((token) => token !== family.id);
   return `${family.name} (${[family.id, ...further].join(', ')})`;
-}
-
-/**
- * What a shim looks for while the daemon is down: a command is suspect if it has every word of one list. A word is a
- * run of letters, digits and `_`, so `mkfs` is in `mkfs.ext4`.
- */
-export function keyWordsOf(pattern: Pattern, ownFamilies: Family[]): string[][] {
-  const lists = choicesOf(pattern, ownFamilies).flatMap(combinations);
-  const split = lists.map((list) => [...new Set(list.join(' ').toLowerCase().match(/\w+/g))]);
-  const distinct = [...new Map(split.map((list) => [list.join(' '), list])).values()].filter((list) => list.length);
-  // `git push` says all that `git push force` does.
-  const isImplied = (list: string[]): boolean =>
-    distinct.some((other) => other.length < list.length && other.every((word) => list.includes(word)));
-  return distinct.filter((list) => !isImplied(list));
-}
-
-/** For each way to write the shape, the spellings of each of its words. */
-function choicesOf(pattern: Pattern, ownFamilies: Family[]): string[][][] {
-  const { danger_tokens, derived, host } = pattern;
-  if (derived) return [[programsLike(derived.program), ...wordsOf(derived).slice(1).map(spellingsOf)]];
-  if (host !== undefined) return httpChoices(host);
-  const family = familyOf(pattern, ownFamilies);
-  const isKin = ({ kin }: Rule): boolean => danger_tokens.every((token) => kin?.includes(token));
-  const kinRules = familiesWith(ownFamilies).flatMap(({ rules }) => rules.filter(isKin));
-  const written = [...(family?.rules ?? []), ...kinRules].map((rule) => rule.words ?? plainWordsOf(rule));
-  return [...written, ...(family?.words ?? [])].map((words) => words.split(' ').map((term) => term.split('|')));
-}
-
-function httpChoices(host: string): string[][][] {
-  const verb = ['delete', 'xdelete', 'sxdelete'];
-  const clients = ['curl', 'wget', 'http', 'https', 'xh'];
-  if (host === '') return [[verb, clients]];
-  if (host === 'api.github.com') return [[verb, [host, 'gh api']]];
-  if (host === 'gitlab.com') return [[verb, [host, 'glab api']]];
-  return [[verb, host.startsWith('localhost') ? [host, host.replace('localhost', '127.0.0.1')] : [host]]];
-}
-
-/** The words that a rule spells out, with the first of its SQL. */
-function plainWordsOf({ command, sql = '' }: Rule): string {
-  const named = command.split(' ').filter((term) => !term.startsWith('/'));
-  const [, statement] = /^\^?([a-z]+)(?: |\\[bs]|$)/.exec(sql) ?? [];
-  return [...named, statement ?? []].flat().join(' ');
-}
-
-const MAX_LISTS = 500;
-
-/** Where the spellings of the later words would make too many lists, the earlier words do alone. */
-function combinations(choices: string[][]): string[][] {
-  let lists: string[][] = [[]];
-  for (const words of choices) {
-    if (lists.length > 1 && lists.length * words.length > MAX_LISTS) break;
-    lists = lists.flatMap((list) => words.map((word) => [...list, word]));
-  }
-  return lists;
 }

@@ -12,7 +12,8 @@ export class KeyWordsFile {
   /** A call is suspect if it has every word of one list. */
   lists(): string[][] {
     const lines = this.text().split('\n');
-    return lines.filter((line) => line.startsWith(`${WORDS} `)).map((line) => line.trim().split(' ').slice(1));
+    const split = lines.map((line) => line.trim().split(/\s+/));
+    return split.filter((line) => line[0] === WORDS && line.length > 1).map((line) => line.slice(1));
   }
 
   store(lists: string[][], shieldIsOn: boolean, isClassic: boolean): void {

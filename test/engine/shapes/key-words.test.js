@@ -1,12 +1,9 @@
 import t from 'tap';
 import { FAMILIES } from '../../../dist/daemon/engine/shapes/families.js';
-import { keyWordsOf } from '../../../dist/daemon/engine/shapes/pattern.js';
+import { keyWordsIn, keyWordsOf } from '../../../dist/daemon/engine/shapes/key-words.js';
 import { learner } from './support.js';
 
-function isSuspect(lists, command) {
-  const words = command.toLowerCase().split(/\W+/);
-  return lists.some((list) => list.every((word) => words.includes(word)));
-}
+const isSuspect = (lists, command) => keyWordsIn([command], lists) !== undefined;
 
 const UNRELATED = [
   'git status', 'git commit -m work', 'git branch', 'git switch main', "psql -c 'select 1'", 'curl https://example.invalid/a',

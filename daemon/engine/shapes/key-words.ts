@@ -1,0 +1,69 @@
+import type { Family, Rule } from '../../../proto/family.js';
+import { familiesWith } from './families.js';
+import { familyOf, wordsOf, type Pattern } from './pattern.js';
+import { programsLike, spellingsOf } from './vocabulary.js';
+
+// While the scars cannot be consulted, a call is suspect if it has every word of one list of key words.
+// shim/outage.py and shim/hosts/outage.awk apply the same rule, and test/outage/ holds the three together.
+
+/** A word is a run of ASCII letters, digits and `_`, in lower case. So `mkfs` is in `mkfs.ext4`, and `d` in `-D`. */
+function wordsIn(texts: string[]): Set<string> {
+  return new Set(texts.join(' ').toLowerCase().match(/\w+/g));
+}
+
+/** The first list whose words are all in the texts. */
+export function keyWordsIn(texts: string[], lists: string[][]): string[] | undefined {
+  const words = wordsIn(texts);
+  return lists.find((list) => list.every((word) => words.has(word)));
+}
+
+/** A list for each way to write a scar's shape. */
+export function keyWordsOf(pattern: Pattern, ownFamilies: Family[]): string[][] {
+  const lists = choicesOf(pattern, ownFamilies).flatMap(combinations);
+  const split = lists.map((list) => [...wordsIn(list)]);
+  const distinct = [...new Map(split.map((list) => [list.join(' '), list])).values()].filter((list) => list.length);
+  // `git push` says all that `git push force` does.
+  const isImplied = (list: string[]): boolean =>
+    distinct.some((other) => other.length < list.length && other.every((word) => list.includes(word)));
+  return distinct.filter((list) => !isImplied(list));
+}
+
+/** For each way to write the shape, the spellings of each of its words. */
+function choicesOf(pattern: Pattern, ownFamilies: Family[]): string[][][] {
+  const { danger_tokens, derived, host } = pattern;
+  if (derived) return [[programsLike(derived.program), ...wordsOf(derived).slice(1).map(spellingsOf)]];
+  if (host !== undefined) return httpChoices(host);
+  const family = familyOf(pattern, ownFamilies);
+  const isKin = ({ kin }: Rule): boolean => danger_tokens.every((token) => kin?.includes(token));
+  const kinRules = familiesWith(ownFamilies).flatMap(({ rules }) => rules.filter(isKin));
+  const written = [...(family?.rules ?? []), ...kinRules].map((rule) => rule.words ?? plainWordsOf(rule));
+  return [...written, ...(family?.words ?? [])].map((words) => words.split(' ').map((term) => term.split('|')));
+}
+
+function httpChoices(host: string): string[][][] {
+  const verb = ['delete', 'xdelete', 'sxdelete'];
+  const clients = ['curl', 'wget', 'http', 'https', 'xh'];
+  if (host === '') return [[verb, clients]];
+  if (host === 'api.github.com') return [[verb, [host, 'gh api']]];
+  if (host === 'gitlab.com') return [[verb, [host, 'glab api']]];
+  return [[verb, host.startsWith('localhost') ? [host, host.replace('localhost', '127.0.0.1')] : [host]]];
+}
+
+/** The words that a rule spells out, with the first of its SQL. */
+function plainWordsOf({ command, sql = '' }: Rule): string {
+  const named = command.split(' ').filter((term) => !term.startsWith('/'));
+  const [, statement] = /^\^?([a-z]+)(?: |\\[bs]|$)/.exec(sql) ?? [];
+  return [...named, statement ?? []].flat().join(' ');
+}
+
+const MAX_LISTS = 500;
+
+/** Where the spellings of the later words would make too many lists, the earlier words do alone. */
+function combinations(choices: string[][]): string[][] {
+  let lists: string[][] = [[]];
+  for (const words of choices) {
+    if (lists.length > 1 && lists.length * words.length > MAX_LISTS) break;
+    lists = lists.flatMap((list) => words.map((word) => [...list, word]));
+  }
+  return lists;
+}
