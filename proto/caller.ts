@@ -37,4 +37,4 @@ export const caller = z.object({
   review: flag.describe("Hermes's unattended background review"),
 });
 
-export type Caller = z.infer<typeof caller>;
+export type ReportedCaller = z.infer<typeof caller>;

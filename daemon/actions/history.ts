@@ -3,35 +3,43 @@ import { done, Refusal, type Outcome } from '../../proto/outcome.js';
 import { preview } from '../common/redact.js';
 import { cut, oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
+import type { Caller } from '../engine/caller.js';
 import type { AuditRow } from '../state/memory/audit.js';
-import { JOURNAL_PREVIEW, type Event } from '../state/scars/journal.js';
-import type { Asking } from './asking.js';
+import { JOURNAL_PREVIEW, type Entry, type Event } from '../state/scars/journal.js';
+import type { Services } from './services.js';
 
 // Records that must never change an answer.
 
 /** `text` has been redacted already. */
-export function noteInHistory({ sidecar, home, who }: Asking, event: Event, text: string, scar?: Scar): void {
+export function noteInHistory(
+  { sidecar, home }: Services,
+  caller: Caller,
+  event: Event,
+  text: string,
+  scar?: Scar,
+): Entry | undefined {
   const line = cut(oneLine(text), JOURNAL_PREVIEW);
-  sidecar.quietly('write the history', () => home.journal.add(event, who.surface.slice(0, 40), line, scar));
+  return sidecar.quietly('write the history', () => home.journal.add(event, caller.surface.slice(0, 40), line, scar));
 }
 
 export function noteInAudit(
-  { sidecar, home, session, settings }: Asking,
+  { sidecar, home, settings }: Services,
+  { messaging }: Caller,
   event: Pick<AuditRow, 'outcome' | 'target' | 'denied' | 'tool' | 'excerpt'>,
   context = 'direct',
 ): void {
   if (!settings.memory_shield.audit_log) return;
   const where = {
-    chat_type: session.chatType || context,
-    platform: session.platform,
-    chat: session.chatName.slice(0, 200),
-    user_id: session.userId.slice(0, 200),
-    user: session.userName.slice(0, 200),
+    chat_type: messaging.chatType || context,
+    platform: messaging.platform,
+    chat: messaging.chatName.slice(0, 200),
+    user_id: messaging.userId.slice(0, 200),
+    user: messaging.userName.slice(0, 200),
   };
   sidecar.quietly("write the memory shield's log", () => home.memory.audit.add({ ...event, ...where }));
 }
 
-export function history({ home, utcOffset, scarCommand }: Asking, amount: string): Outcome {
+export function history({ home }: Services, { utcOffset, scarCommand }: Caller, amount: string): Outcome {
   if (!/^([1-9]\d{0,3})?$/.test(amount)) {
     throw new Refusal('bad_argument', 'The count must be a number.', `Use: ${scarCommand} history 50`);
   }

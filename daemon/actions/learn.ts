@@ -1,30 +1,45 @@
 import type { Scar } from '../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
 import { cut } from '../common/text.js';
+import type { Caller } from '../engine/caller.js';
 import type { Request } from '../engine/request.js';
 import { isBareRm, keyOf, placePattern } from '../engine/shapes/pattern.js';
 import type { Lesson } from '../guards/lesson.js';
-import type { Taught } from '../state/home.js';
+import { chatOf } from '../state/chats.js';
 import { receipt } from '../state/scars/receipt.js';
-import { chatOf, type Asking } from './asking.js';
+import type { Services } from './services.js';
 import { noteInHistory } from './history.js';
 import { keep, ledgerFull, requireStored } from './keep.js';
-import { charactersIn, inItsTurn, knownTo } from './ruling.js';
+import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { caveatsOf, effectInWords, placesInWords, shapeInWords, sparingInWords, withReceipt } from './wording.js';
 
-export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept: false };
+/** What a No taught, in words. */
+export interface Taught {
+  /** For the denied call's result, which the model reads. */
+  note: string;
+  /** One line for the person. */
+  notice: string;
+  /** For the host's log. */
+  warning: string;
+  /** Some scar has the call's shape now. */
+  kept: boolean;
+  /** The ids of the scars that the notice announces. */
+  scars: number[];
+}
+
+export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept: false, scars: [] };
 
 /** A Deny is worth waiting for after its sender has stopped: a shim sends it again, and gets the same answer. */
 const STUDY_MS = 4000;
 /** Without the disk nothing can hang, so only a busy machine could make the reading late. */
 const STUDY_WITHOUT_DISK_MS = 60_000;
 
-async function lessonOf(asking: Asking, request: Request, typed: boolean): Promise<Lesson> {
+async function lessonOf(services: Services, request: Request, typed: boolean): Promise<Lesson> {
   const study = (subject: Request, ms: number): Promise<Lesson | undefined> =>
-    asking.workers.run({
+    services.workers.run({
       task: 'study',
-      input: { request: inItsTurn(asking, subject), typed },
-      known: knownTo(asking),
+      input: { request: inItsTurn(services, subject), typed },
+      known: policyFor(services, request.who),
       characters: charactersIn(subject),
       deadline: Date.now() + ms,
     });
@@ -47,29 +62,31 @@ function withBareRm(lesson: Lesson, bareRm: BareRm): Lesson {
 }
 
 /** A person pressed Deny on a card. */
-export async function learnFromDeny(asking: Asking, request: Request, { bareRm }: { bareRm: BareRm }): Promise<Taught> {
-  if (!asking.settings.record) return NOTHING_TAUGHT;
-  const lesson = withBareRm(await lessonOf(asking, request, false), bareRm);
+export async function learnFromNo(services: Services, request: Request, bareRm: BareRm): Promise<Taught> {
+  const { who: caller } = request;
+  if (!services.settings.record) return NOTHING_TAUGHT;
+  const lesson = withBareRm(await lessonOf(services, request, false), bareRm);
   const { patterns } = lesson;
-  const taught = patterns.length ? keepScars(asking, lesson) : keepForChat(asking, lesson);
+  const taught = patterns.length ? keepScars(services, caller, lesson) : keepForChat(services, caller, lesson);
   if (!lesson.limit) return taught;
 
-  noteInHistory(asking, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
+  noteInHistory(services, caller, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
   const part = patterns.length ? 'Part of this Deny' : 'This Deny';
-  const warning = `${part} was not kept as a scar, because the call ${lesson.limit}. \`${asking.scarCommand} deny <command>\` keeps one.`;
+  const warning = `${part} was not kept as a scar, because the call ${lesson.limit}. \`${caller.scarCommand} deny <command>\` keeps one.`;
   const after = (text: string): string => `${text} ${warning}`.trim();
   return { ...taught, note: after(taught.note), notice: after(taught.notice), warning: after(taught.warning) };
 }
 
-function keepScars(asking: Asking, lesson: Lesson): Taught {
-  const { sidecar, scarCommand } = asking;
-  const { kept, existing, refused } = keep(asking, lesson);
-  sign(asking, kept);
+function keepScars(services: Services, caller: Caller, lesson: Lesson): Taught {
+  const { sidecar } = services;
+  const { scarCommand } = caller;
+  const { kept, existing, refused } = keep(services, caller, lesson);
+  sign(services, caller, kept);
   sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
-  const warning = refused ? inWords(ledgerFull(asking).outcome) : '';
+  const warning = refused ? inWords(ledgerFull(services).outcome) : '';
   const stops = (scar: Scar): string => {
-    const effect = effectInWords(asking, scar) + caveatsOf(scar);
-    const sparing = sparingInWords(asking, scar, asking.home.noteOn(scar));
+    const effect = effectInWords(services, scar) + caveatsOf(scar);
+    const sparing = sparingInWords(services.settings, scar, services.home.noteOn(scar));
     return sparing ? `${effect}. It ${sparing}` : effect;
   };
   const notes = [...kept, ...existing].map(
@@ -81,36 +98,37 @@ function keepScars(asking: Asking, lesson: Lesson): Taught {
       `scar #${scar.id} kept from your Deny of ${cut(scar.preview, 60)}: ${stops(scar)}. To undo: ${scarCommand} forget ${scar.id}`,
   );
   const joined = (sentences: string[]): string => [...sentences, warning].join(' ').trim();
-  return { note: joined(notes), notice: joined(notices), warning, kept: true };
+  return { note: joined(notes), notice: joined(notices), warning, kept: true, scars: kept.map(({ id }) => id) };
 }
 
 /** Notes in which host the Deny was given. */
-function sign({ home, signature }: Asking, kept: Scar[]): void {
-  if (!signature || !kept.length) return;
-  home.notes.keep({ scars: home.notesWith(kept.map((scar) => [scar, { denied_in: signature }])) });
+function sign({ home }: Services, { hostName, sharesScars }: Caller, kept: Scar[]): void {
+  if (!sharesScars || !kept.length) return;
+  home.notes.keep({ scars: home.notesWith(kept.map((scar) => [scar, { denied_in: hostName }])) });
 }
 
 /** A call with no shape is remembered in its chat, and not in the ledger. */
-function keepForChat(asking: Asking, { works }: Lesson): Taught {
-  if (asking.settings.reach === 'classic' || !works.length) return NOTHING_TAUGHT;
+function keepForChat(services: Services, caller: Caller, { works }: Lesson): Taught {
+  if (services.settings.reach === 'classic' || !works.length) return NOTHING_TAUGHT;
   const denial = { at: Date.now() / 1000 };
   const denied = Object.fromEntries(works.map((work) => [work, denial]));
-  asking.sidecar.changeChat(asking.home, chatOf(asking), { denied });
+  services.sidecar.changeChat(services.home, chatOf(caller), { denied });
   const note = 'scar remembers this denial for this chat: the same work, in any wording, needs the person again.';
   return { ...NOTHING_TAUGHT, note };
 }
 
 /** A deny given in words: `/scar deny`, `scar deny` or the scar_deny tool. */
-export async function denyInWords(asking: Asking, request: Request, source: Scar['source']): Promise<Outcome> {
-  asking.home.ledger.readable();
-  const lesson = await lessonOf(asking, request, true);
+export async function denyInWords(services: Services, request: Request, source: Scar['source']): Promise<Outcome> {
+  const { who: caller } = request;
+  services.home.ledger.readable();
+  const lesson = await lessonOf(services, request, true);
   requireShape(lesson);
-  const added = keep(asking, lesson, source);
-  requireStored(asking, added);
+  const added = keep(services, caller, lesson, source);
+  requireStored(services, added);
   const line = (scar: Scar): string => {
-    const places = placesInWords(asking.home.noteOn(scar).places);
+    const places = placesInWords(services.home.noteOn(scar).places);
     const guards = places && `\n  It also guards ${places}`;
-    return `${receipt(scar)}: ${shapeInWords(asking, scar)}${caveatsOf(scar)}: ${scar.preview}${guards}`;
+    return `${receipt(scar)}: ${shapeInWords(services.settings, scar)}${caveatsOf(scar)}: ${scar.preview}${guards}`;
   };
   const lines = [
     ...added.kept.map((scar) => `Kept ${line(scar)}`),

@@ -1,13 +1,22 @@
+import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import { quote } from '../common/text.js';
-import { isScarFinding, type Cause, type Finding, type Liftable, type ScarFinding } from '../guards/finding.js';
+import type { Caller } from '../engine/caller.js';
+import type { Request } from '../engine/request.js';
+import {
+  isScarFinding,
+  type Cause,
+  type Finding,
+  type Liftable,
+  type ScarFinding,
+  type Stop,
+} from '../guards/finding.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
 import { receipt } from '../state/scars/receipt.js';
-import type { Asking } from './asking.js';
-import { asTyped } from './except.js';
+import { asTyped } from './commands/except.js';
 import { localTime, shapeInWords, SPARED } from './wording.js';
 
-// What the model, the person and a card are told about a finding that the owner can lift.
+// What the model, the person and a card are told about a finding.
 
 const MAX_OFFERED_EXCEPTIONS = 5;
 
@@ -18,32 +27,38 @@ export function causeInWords({ quote: words, line, file, target }: Cause): strin
 }
 
 /** Worded to follow "by". */
-export function groundsOf(asking: Asking, finding: Liftable): string {
+export function groundsOf(settings: Settings, caller: Caller, finding: Liftable): string {
   switch (finding.guard) {
     case 'scar':
-      return `${receipt(finding.scar)}. The shape is ${shapeInWords(asking, finding.scar)}`;
+      return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar)}`;
     case 'place':
       return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being removed, moved away or emptied`;
     case 'denied':
-      return `scar: you denied this in this chat on ${localTime(asking, finding.deniedAt)}`;
+      return `scar: you denied this in this chat on ${localTime(caller, finding.deniedAt)}`;
     case 'first':
-      return `scar: ask_first is on, and the shape is ${shapeInWords(asking, finding.pattern)}`;
+      return `scar: ask_first is on, and the shape is ${shapeInWords(settings, finding.pattern)}`;
   }
 }
 
-export function blockMessage(asking: Asking, verdict: Liftable, findings: Finding[], code: string): string {
+export function blockMessage(
+  settings: Settings,
+  caller: Caller,
+  verdict: Liftable,
+  findings: Finding[],
+  code: string,
+): string {
   const blocking = findings.filter(isScarFinding).filter(({ strength }) => strength === 'block');
   const isOnlyScars = findings.every((finding) => isScarFinding(finding) || finding.strength === 'ask');
   const ways = [
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
-    ...(isOnlyScars ? lastingWays(asking, blocking) : []),
+    ...(isOnlyScars ? lastingWays(caller, blocking) : []),
   ];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
-    `BLOCKED by ${groundsOf(asking, verdict)}${link}`,
+    `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
     `Cause: ${causeInWords(verdict.cause)}${whyNotSpared(verdict)}`,
     'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:',
-    ...ways.map((way) => `${asking.scarCommand} ${way}`),
+    ...ways.map((way) => `${caller.scarCommand} ${way}`),
   ].join('\n');
 }
 
@@ -54,9 +69,9 @@ export function whyNotSpared(finding: Liftable): string {
 }
 
 /** Where several scars stop a call, a way through must get it past all of them. */
-function lastingWays(asking: Asking, findings: ScarFinding[]): string[] {
+function lastingWays(caller: Caller, findings: ScarFinding[]): string[] {
   const ids = [...new Set(findings.map(({ scar }) => scar.id))];
-  const places = offeredExceptions(asking, findings);
+  const places = offeredExceptions(caller, findings);
   const except = places ? [`except ${ids.length > 1 ? 'all' : ids[0]} ${places}`] : [];
   const forgets = ids.map(
     (id) => `forget ${id} to end ${ids.length > 1 ? `one of the ${ids.length} scars that stop it` : 'the scar'}`,
@@ -66,7 +81,7 @@ function lastingWays(asking: Asking, findings: ScarFinding[]): string[] {
 }
 
 /** Nothing is offered that would not survive being shown and pasted. */
-function offeredExceptions({ scarCommand }: Asking, findings: ScarFinding[]): string | undefined {
+function offeredExceptions({ scarCommand }: Caller, findings: ScarFinding[]): string | undefined {
   if (!findings.every(({ exceptions }) => exceptions?.length)) return undefined;
   const places = [...new Set(findings.flatMap(({ exceptions = [] }) => exceptions))];
   const typed = places.map(asTyped);
@@ -77,21 +92,31 @@ function offeredExceptions({ scarCommand }: Asking, findings: ScarFinding[]): st
   return typed.map((place = '') => (isForShell && place.startsWith('"') ? quote(place) : place)).join(', ');
 }
 
-export function blockNotice(asking: Asking, verdict: Liftable, code: string): string {
-  const { scarCommand } = asking;
+export function blockNotice(settings: Settings, caller: Caller, verdict: Liftable, code: string): string {
+  const { scarCommand } = caller;
   const what = `scar blocked ${causeInWords(verdict.cause)}`;
   const once = `To allow it once: ${scarCommand} pass ${code}`;
   if (!isScarFinding(verdict)) return `${what}, which you denied earlier in this chat. ${once}`;
   const { scar } = verdict;
-  const why = verdict.guard === 'place' ? 'guards that place' : `stops ${shapeInWords(asking, scar)}`;
+  const why = verdict.guard === 'place' ? 'guards that place' : `stops ${shapeInWords(settings, scar)}`;
   return `${what}: scar #${scar.id} ${why}. ${once} To end the scar: ${scarCommand} forget ${scar.id}`;
 }
 
 /** A host shows this and the tool's name, but not the command. */
-export function cardMessage(asking: Asking, verdict: Liftable, call: string): string {
+export function cardMessage(settings: Settings, caller: Caller, verdict: Liftable, call: string): string {
   const cause = causeInWords(verdict.cause);
   const withCause = call === verdict.cause.quote ? cause : `${call} (which runs ${cause})`;
   const subject = call.includes(cause) ? call : withCause;
   const ending = verdict.guard === 'first' ? ' Deny keeps a scar.' : '';
-  return `Run ${subject}? Asked by ${groundsOf(asking, verdict)}.${ending}`;
+  return `Run ${subject}? Asked by ${groundsOf(settings, caller, verdict)}.${ending}`;
+}
+
+/** For a finding that nothing lifts. */
+export function stopInWords({ tool, who }: Request, stop: Stop): { message: string; notice: string } {
+  if (stop.strength === 'block') return { message: stop.message, notice: `scar blocked ${tool}: ${stop.reason}` };
+  const reason = `it needs the person's approval, and ${who.hostName} cannot ask for that: ${stop.message}`;
+  return {
+    message: `BLOCKED by scar: this call did not run, because ${reason}`,
+    notice: `scar blocked a call, because ${reason}`,
+  };
 }

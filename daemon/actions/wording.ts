@@ -1,17 +1,19 @@
 import type { Scar } from '../../proto/ledger.js';
-import { preview } from '../common/redact.js';
 import type { ScarNote } from '../../proto/notes.js';
+import type { Settings } from '../../proto/settings.js';
+import { preview } from '../common/redact.js';
 import { oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
+import type { Caller } from '../engine/caller.js';
 import { deletesFiles, describe, isPlacePattern, type Pattern } from '../engine/shapes/pattern.js';
 import { asStored, receipt } from '../state/scars/receipt.js';
-import type { Asking } from './asking.js';
+import type { Services } from './services.js';
 
 // Phrases that several replies share.
 
 export const SPARED = "the agent's own scratch and proven caches";
 
-export function shapeInWords({ settings }: Asking, pattern: Pattern): string {
+export function shapeInWords(settings: Settings, pattern: Pattern): string {
   return describe(pattern, settings.families);
 }
 
@@ -27,12 +29,12 @@ export function placesInWords(paths: string[] = [], most = 3): string {
 }
 
 /** What a new scar does, as a clause. */
-export function effectInWords(asking: Asking, scar: Scar): string {
-  const paths = asking.home.noteOn(scar).places ?? [];
+export function effectInWords(services: Services, scar: Scar): string {
+  const paths = services.home.noteOn(scar).places ?? [];
   const places = placesInWords(paths);
   const guarded = `${places} ${paths.length > 1 ? 'are' : 'is'} guarded against removal by any command`;
   if (isPlacePattern(scar)) return guarded;
-  const stopped = `${shapeInWords(asking, scar)} is stopped from now on, in any wording`;
+  const stopped = `${shapeInWords(services.settings, scar)} is stopped from now on, in any wording`;
   return places ? `${stopped}, and ${guarded}` : stopped;
 }
 
@@ -43,7 +45,7 @@ export function caveatsOf({ exceptions, expires_at }: Scar): string {
 }
 
 /** Undefined where the question does not arise. */
-export function sparingInWords({ settings }: Asking, scar: Scar, note: ScarNote): string | undefined {
+export function sparingInWords(settings: Settings, scar: Scar, note: ScarNote): string | undefined {
   if (settings.reach !== 'deep' || !deletesFiles(scar)) return undefined;
   return note.spare ? `spares ${SPARED}` : 'spares nothing';
 }
@@ -55,6 +57,6 @@ export function withReceipt(scar: Scar & { note?: ScarNote }): Scar & { receipt:
 }
 
 /** A Unix time on the asker's clock. */
-export function localTime({ utcOffset }: Asking, seconds: number): string {
+export function localTime({ utcOffset }: Caller, seconds: number): string {
   return toMinute(inZone(utcOffset, seconds * 1000));
 }

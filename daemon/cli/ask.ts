@@ -5,7 +5,8 @@ import type { Request, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
 import { printable } from '../common/text.js';
 import { defaultHome } from '../hosts/homes.js';
-import { enclosingHost } from '../hosts/sharing.js';
+import { enclosingHost } from '../hosts/hosts.js';
+import { PROGRAM_SURFACE } from '../hosts/terminal.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 import { printJson } from './print.js';
@@ -27,7 +28,7 @@ export function homeCommand(program: Command, usage: string, description: string
 export function callerFor({ home }: Shared): Request<'command'>['caller'] {
   const host = enclosingHost();
   return {
-    surface: 'scar-cli',
+    surface: PROGRAM_SURFACE,
     skips_cards: false,
     home: home ? resolve(home) : (host?.home ?? defaultHome()),
     // The model's command is not a person's, where the host tells them apart.

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { request, type RequestOptions } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Method, Request, Result } from '../../proto/methods.js';
-import { locations, readText } from '../common/locations.js';
+import { locations } from '../common/locations.js';
 import { CliError, EXIT } from './exit.js';
 
 const TIMEOUT_MS = 10_000;
@@ -9,7 +10,7 @@ const TIMEOUT_MS = 10_000;
 function address(): RequestOptions {
   const port = process.env.SCAR_PORT;
   if (!port) return { socketPath: locations.socket };
-  const token = readText(process.env.SCAR_TOKEN_FILE || locations.token).trim();
+  const token = readFileSync(process.env.SCAR_TOKEN_FILE || locations.token, 'utf8').trim();
   return { host: '127.0.0.1', port, headers: { authorization: `Bearer ${token}` } };
 }
 

@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { passed } from '../hosts/checks.js';
 import { EXIT } from './exit.js';
 import { hostOption } from './host-option.js';
+import { report } from './install/checks.js';
 import type { Options } from './install/choice.js';
+import { diagnose } from './install/diagnose.js';
 
 export function register(program: Command): void {
   program
@@ -12,9 +14,7 @@ export function register(program: Command): void {
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--json', 'print the checks as JSON')
     .action(async (options: Options & { json?: boolean }) => {
-      const { report } = await import('./install/checks.js');
-      const { examine } = await import('./install/examine.js');
-      const checks = await examine(options);
+      const checks = await diagnose(options);
       console.log(options.json ? JSON.stringify({ ok: passed(checks), checks }, null, 2) : report(checks));
       if (!passed(checks)) process.exitCode = EXIT.found;
     });

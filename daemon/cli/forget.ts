@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
-import { enclosingHost } from '../hosts/sharing.js';
+import { enclosingHost } from '../hosts/hosts.js';
 import { ask, askAndShow, homeCommand, show, type Shared } from './ask.js';
 import { CliError } from './exit.js';
 

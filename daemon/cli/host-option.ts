@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { PROGRAMS } from '../hosts/programs.js';
+import { HOSTS } from '../hosts/hosts.js';
 
-const NAMES = [...PROGRAMS.map(({ id }) => id), 'hermes', 'all'];
+const NAMES = [...HOSTS.map(({ id }) => id), 'all'];
 
 function collect(name: string, earlier: string[] = []): string[] {
   if (!NAMES.includes(name)) throw new InvalidArgumentError(`Choose one of ${NAMES.join(', ')}.`);

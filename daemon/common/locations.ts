@@ -1,16 +1,7 @@
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-
-// Every command loads this file, and an `import` of node:fs would load its promises and streams too.
-const { existsSync, readFileSync } = createRequire(import.meta.filename)('node:fs') as typeof import('node:fs');
-
-export const exists = existsSync;
-
-export function readText(path: string): string {
-  return readFileSync(path, 'utf8');
-}
 
 const folders = envPaths('scar', { suffix: '' });
 const socket = resolve(process.env.SCAR_SOCKET || join(folders.data, 'scar.sock'));
@@ -42,7 +33,7 @@ export const locations = {
   launchAgent: join(homedir(), 'Library', 'LaunchAgents', `${LAUNCHD_LABEL}.plist`),
 };
 
-export const VERSION = (JSON.parse(readText(join(root, 'package.json'))) as { version: string }).version;
+export const VERSION = (JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { version: string }).version;
 
 const MAX_SOCKET_BYTES = process.platform === 'darwin' ? 103 : 107;
 

@@ -49,6 +49,18 @@ export function textIn(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
+/** A tool's arguments, or any other JSON object. */
+export type Arguments = Record<string, unknown>;
+
+/** A field that should hold an object. Events and transcripts are read leniently, since hosts change them often. */
+export function objectIn(value: unknown): Arguments {
+  return typeof value === 'object' && value !== null ? (value as Arguments) : {};
+}
+
+export function numberIn(value: unknown): number | undefined {
+  return typeof value === 'number' ? value : undefined;
+}
+
 export function withUserHome(path: string, userHome: string): string {
   return path.replace(/^~(?=\/|$)/, () => userHome);
 }

@@ -1,4 +1,5 @@
 import type { Reach } from '../../proto/settings.js';
+import type { Caller } from './caller.js';
 import type { Language } from './code/effect.js';
 
 export const MEMORY_TARGETS = ['user', 'memory'] as const;
@@ -67,27 +68,6 @@ export interface MemoryAction {
 /** What a tool call would do, in no host's words. */
 export type Action = RunAction | FileAction | JobAction | MemoryAction;
 
-export interface Who {
-  /** Where the call came from, for the history. */
-  surface: string;
-  /** `shared` is a chat that is neither direct nor trusted. `stranger` includes a session that says nothing of itself. */
-  audience: 'direct' | 'shared' | 'stranger';
-  /** One of `trusted_users`. */
-  listed: boolean;
-  scheduled: boolean;
-  /** The host's own review of a finished chat. */
-  review: boolean;
-  /** The host says that nobody can answer a card. */
-  unattended: boolean;
-  /** Something shows that a person is there. Missing context never does. */
-  present: boolean;
-  /** A card that scar asks for would reach a person, and not be skipped as it is under yolo. */
-  seesCards: boolean;
-  owner: boolean;
-  /** The person steers with the `scar` program from inside the host, so the agent may only read with it. */
-  onlyReadsScar?: boolean;
-}
-
 /** One tool call, as plain data. */
 export interface Request {
   /** The host's name for the tool. It is only shown, and compared with a ledger row's. */
@@ -110,7 +90,7 @@ export interface Request {
   callId: string;
   /** Code that is still running made this call. */
   nested: boolean;
-  who: Who;
+  who: Caller;
   /** Its text after the host's own redactor, if it has one. What is written down comes from this. */
   masked?: string;
   /** The text of the arguments that hand-written ledger rows name. */

@@ -1,6 +1,6 @@
 import { preview } from '../common/redact.js';
+import type { Caller } from '../engine/caller.js';
 import type { Invocation } from '../engine/invocation.js';
-import type { Who } from '../engine/request.js';
 import type { Pattern } from '../engine/shapes/pattern.js';
 import { showUnknown } from '../engine/unknown.js';
 import type { NotedScar } from '../state/home.js';
@@ -78,7 +78,7 @@ export function isScarFinding(finding: Finding): finding is ScarFinding {
 }
 
 /** A card that nobody would see must not let a call through. */
-export function askIfSeen({ seesCards }: Who): Strength {
+export function askIfSeen({ seesCards }: Caller): Strength {
   return seesCards ? 'ask' : 'block';
 }
 

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { exists, locations } from '../common/locations.js';
+import { locations } from '../common/locations.js';
 import type { Homes } from '../state/layout.js';
-import { defaultHome as hermesHome, inHome, isHomeNamed, rootOf } from './hermes/layout.js';
+import { hermesHome, inHome, isHomeNamed, rootOf } from './hermes/layout.js';
+import { limitsIn } from './hermes/plugin-host.js';
 
 // Which home a host or a command uses when none is named.
 
@@ -12,7 +14,7 @@ export const OWN_HOME = join(locations.data, 'home');
 export function defaultHome(): string {
   const hermes = hermesHome();
   if (isHomeNamed()) return hermes;
-  return exists(hermes) && !exists(OWN_HOME) ? hermes : OWN_HOME;
+  return existsSync(hermes) && !existsSync(OWN_HOME) ? hermes : OWN_HOME;
 }
 
-export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf };
+export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf, limitsIn };

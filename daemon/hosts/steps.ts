@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { writeDurably } from '../common/files.js';
 
 /** One change. A command plans all of its steps first, so bad input is refused before anything has changed. */
@@ -9,9 +10,18 @@ export interface Step {
 
 export const firstLine = (error: unknown): string => (error as Error).message.replace(/:?\n.*/s, '');
 
-export const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+export const fileText = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 
 /** Keeps the mode of a file that exists, and writes through a symbolic link. */
 export function save(file: string, text: string): void {
   writeDurably(file, text, existsSync(file) ? statSync(file).mode & 0o777 : undefined);
+}
+
+export function removal(path: string): Step[] {
+  if (!existsSync(path)) return [];
+  return [{ says: `remove ${path}`, run: () => rmSync(path, { recursive: true, force: true }) }];
+}
+
+export function isOnPath(name: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => folder && existsSync(join(folder, name)));
 }

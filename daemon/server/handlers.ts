@@ -1,26 +1,30 @@
+import { resolve } from 'node:path';
 import { caller as callerSchema } from '../../proto/caller.js';
 import { PROTOCOL, type Method, type Params, type Result } from '../../proto/methods.js';
 import { inWords, Refusal, type Outcome } from '../../proto/outcome.js';
-import { adopt } from '../actions/adopt.js';
-import type { Asking, Connection } from '../actions/asking.js';
+import { adopt } from '../actions/commands/adopt.js';
 import { approvalLogCommand } from '../actions/commands/approval-log.js';
+import { importFile, importScars } from '../actions/commands/import.js';
+import { list } from '../actions/commands/list.js';
 import { memoryShieldCommand } from '../actions/commands/memory-shield.js';
 import { scarCommand } from '../actions/commands/scar.js';
-import { importFile, importScars } from '../actions/import.js';
+import { statusOf } from '../actions/commands/status.js';
 import { unsavedWarning } from '../actions/keep.js';
-import { list } from '../actions/list.js';
-import { statusOf } from '../actions/status.js';
-import { checkAsGiven, runTool } from '../actions/tools.js';
+import { servicesFor, type Connection, type Services } from '../actions/services.js';
 import { decode } from '../common/files.js';
 import { UnusableFile } from '../common/json-lines.js';
 import { locations, VERSION } from '../common/locations.js';
-import { approvalResponse } from '../hosts/hermes/approval-hook.js';
-import { askingOf } from '../hosts/hermes/asking.js';
+import type { Caller } from '../engine/caller.js';
+import type { Sender } from '../hosts/hermes/actions.js';
+import { hermesCaller } from '../hosts/hermes/caller.js';
+import { HERMES_HOST, type Hook, type Message } from '../hosts/hermes/host.js';
+import { importShield } from '../hosts/hermes/import-shield.js';
 import { inHome } from '../hosts/hermes/layout.js';
 import { shownToPerson } from '../hosts/hermes/shown.js';
-import { postToolCall, preToolCall } from '../hosts/hermes/tool-hooks.js';
-import { PROGRAM_SURFACE } from '../hosts/hermes/who.js';
+import { checkAsGiven, runTool } from '../hosts/hermes/tools.js';
 import { OWN_HOME } from '../hosts/homes.js';
+import { respondAs } from '../hosts/host.js';
+import { PROGRAM_SURFACE, terminalCaller } from '../hosts/terminal.js';
 import { respondToHost, type HostPost } from './host-events.js';
 
 /** The client of one request. */
@@ -57,23 +61,30 @@ async function answer(work: () => Outcome | Promise<Outcome>): Promise<Outcome> 
   }
 }
 
-async function runCommand(asking: Asking, { name, text, masked }: Params<'command'>): Promise<Result<'command'>> {
-  const result = await answer(() => COMMANDS[name](asking, text, masked ?? text));
+async function runCommand(
+  services: Services,
+  caller: Caller,
+  { name, text, masked }: Params<'command'>,
+): Promise<Result<'command'>> {
+  const result = await answer(() => COMMANDS[name](services, caller, text, masked ?? text));
   const reply = inWords(result);
-  const warning = name === 'scar' ? unsavedWarning(asking) : '';
+  const warning = name === 'scar' ? unsavedWarning(services.home) : '';
   const whole = reply.includes(warning) ? reply : `${reply}\nWarning: ${warning}`;
-  return { ...result, text: shownToPerson(asking, whole) };
+  return { ...result, text: shownToPerson(caller, whole) };
 }
 
-function runImport(asking: Asking, file = inHome(asking.home.path).config): Outcome | Promise<Outcome> {
-  if (file === OWN_HOME) return adopt(asking, asking.sidecar.home(OWN_HOME, asking.settings));
-  if (!/\.ya?ml$/i.test(file)) return importFile(asking, file, importScars);
-  // The YAML parser is large, and this is its only use on the main thread.
-  return importFile(asking, file, async (_, bytes) => {
-    const { importShield } = await import('../hosts/hermes/import-shield.js');
-    return importShield(asking, decode(bytes));
-  });
+function runImport(
+  services: Services,
+  caller: Caller,
+  file = inHome(services.home.path).config,
+): Outcome | Promise<Outcome> {
+  if (file === OWN_HOME) return adopt(services, caller, services.sidecar.home(OWN_HOME, services.settings));
+  if (!/\.ya?ml$/i.test(file)) return importFile(services, caller, file, importScars);
+  return importFile(services, caller, file, (_, __, bytes) => importShield(services, decode(bytes)));
 }
+
+/** What every method but `ping` is given. */
+type Asker = Pick<Params<'command'>, 'caller' | 'wait_ms'> & { session_id?: string };
 
 export function createHandlers(
   daemon: Pick<Connection, 'sidecar' | 'workers'>,
@@ -85,40 +96,58 @@ export function createHandlers(
     return { deadline: givesUpAt - MARGIN_MS, isWaiting, ...daemon };
   }
 
-  function ask(params: Pick<Params<'command'>, 'caller' | 'session_id' | 'wait_ms'>, client: Client): Promise<Asking> {
-    const usualWait = params.caller.surface === PROGRAM_SURFACE ? PROGRAM_WAITS_MS : SHIM_WAITS_MS;
-    return askingOf(connect(client, params.wait_ms ?? usualWait), params.caller, params.session_id);
+  function servicesOf({ caller, wait_ms }: Asker, client: Client): Promise<Services> {
+    const usualWait = caller.surface === PROGRAM_SURFACE ? PROGRAM_WAITS_MS : SHIM_WAITS_MS;
+    const home = caller.home ? resolve(caller.home) : daemon.sidecar.finder.defaultHome();
+    return servicesFor(connect(client, wait_ms ?? usualWait), home);
   }
 
-  /** A read-only method answers as it would for the owner's own agent. */
-  function askAsOwner(place: { home?: string; cwd?: string }, client: Client): Promise<Asking> {
-    const caller = callerSchema.parse({ ...place, surface: PROGRAM_SURFACE, skips_cards: false });
-    return ask({ caller, session_id: '' }, client);
+  /** Does an action for the `scar` program, or for Hermes. */
+  async function act<T>(
+    asker: Asker,
+    client: Client,
+    action: (services: Services, sender: Sender) => T | Promise<T>,
+  ): Promise<T> {
+    const { caller: reported, session_id = '' } = asker;
+    const services = await servicesOf(asker, client);
+    const callerOf = reported.surface === PROGRAM_SURFACE ? terminalCaller : hermesCaller;
+    return action(services, { home: services.home, caller: callerOf(services, reported, session_id), reported });
+  }
+
+  function hermesHook<H extends Hook>(hook: H): (params: Params<H>, client: Client) => Promise<Result<H>> {
+    return async (params, client) =>
+      (await respondAs(
+        HERMES_HOST,
+        { hook, params } as Message,
+        await servicesOf(params as Asker, client),
+      )) as Result<H>;
   }
 
   return {
     hostEvent: (post, client) => respondToHost(post, connect(client, SHIM_WAITS_MS)),
+    pre_tool_call: hermesHook('pre_tool_call'),
+    post_tool_call: hermesHook('post_tool_call'),
+    approval_response: hermesHook('approval_response'),
     ping: health,
     async status({ home }, client) {
-      const asking = await askAsOwner({ home }, client);
-      return { ...health(), socket: locations.socket, tcp: tcpStatus(), ...(await statusOf(asking)) };
+      const status = await act(asOwner({ home }), client, (services, { caller }) => statusOf(services, caller));
+      return { ...health(), socket: locations.socket, tcp: tcpStatus(), ...status };
     },
     scar_check: ({ home, cwd, ...given }, client) =>
-      answer(async () => checkAsGiven(await askAsOwner({ home, cwd }, client), given)),
-    scar_list: ({ home, limit }, client) => answer(async () => list(await askAsOwner({ home }, client), limit)),
-    async pre_tool_call(params, client) {
-      return { protocol: PROTOCOL, ...(await preToolCall(await ask(params, client), params)) };
-    },
-    async post_tool_call(params, client) {
-      return { protocol: PROTOCOL, ...(await postToolCall(await ask(params, client), params)) };
-    },
-    async approval_response(params, client) {
-      return { protocol: PROTOCOL, ...(await approvalResponse(await ask(params, client), params)) };
-    },
-    tool: (params, client) =>
-      answer(async () => runTool(await ask(params, client), params.tool, params.arguments, params.masked ?? undefined)),
-    command: async (params, client) => runCommand(await ask(params, client), params),
-    import: ({ caller, file }, client) =>
-      answer(async () => runImport(await ask({ caller, session_id: '' }, client), file)),
+      answer(() => act(asOwner({ home, cwd }), client, (services, sender) => checkAsGiven(services, sender, given))),
+    scar_list: ({ home, limit }, client) =>
+      answer(() => act(asOwner({ home }), client, (services, { caller }) => list(services, caller, limit))),
+    tool: ({ tool, arguments: args, masked, ...asker }, client) =>
+      answer(() =>
+        act(asker, client, (services, sender) => runTool(services, sender, tool, args, masked ?? undefined)),
+      ),
+    command: (params, client) => act(params, client, (services, { caller }) => runCommand(services, caller, params)),
+    import: (params, client) =>
+      answer(() => act(params, client, (services, { caller }) => runImport(services, caller, params.file))),
   };
+}
+
+/** A read-only method answers as it would for the owner's own agent. */
+function asOwner(place: { home?: string; cwd?: string }): Asker {
+  return { caller: callerSchema.parse({ ...place, surface: PROGRAM_SURFACE, skips_cards: false }) };
 }

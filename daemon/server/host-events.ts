@@ -1,11 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { absolutePath } from '../../proto/caller.js';
-import type { Connection } from '../actions/asking.js';
+import { servicesFor, type Connection } from '../actions/services.js';
 import { faultIn } from '../common/files.js';
-import { ADAPTERS } from '../hosts/adapters.js';
-import type { Adapter, Surroundings } from '../hosts/hooked/adapter.js';
-import { answerEvent } from '../hosts/hooked/flow.js';
+import type { Arguments } from '../common/text.js';
+import type { HookedHost, HookPost } from '../hosts/hooked/host.js';
+import { respondAs } from '../hosts/host.js';
+import { HOOKED_HOSTS } from '../hosts/hosts.js';
 import { CODES, excessIn, failure, logInternal } from './faults.js';
 
 // POST /hosts/<id> takes a hook's event in the host's own JSON and answers in it, so that the hook needs no parser.
@@ -37,10 +39,10 @@ export interface HostPost {
   body: string;
 }
 
-function surroundingsIn(headers: z.infer<typeof hookHeaders>, { program }: Adapter): Surroundings {
+function postOf(event: Arguments, headers: z.infer<typeof hookHeaders>, { program }: HookedHost): HookPost {
   const variables = { TMPDIR: headers['scar-temporary'], [program.folder.variable]: headers['scar-folder'] };
   return {
-    home: headers['scar-home'],
+    event,
     userHome: headers['scar-user-home'],
     variables: Object.fromEntries(Object.entries(variables).filter(([, value]) => value)),
     project: headers['scar-project'],
@@ -59,8 +61,8 @@ function jsonIn(body: string): unknown {
 /** On any status but 200, the hook judges the call as it does while the daemon is down. */
 export async function respondToHost(post: HostPost, connection: Connection): Promise<[status: number, reply: object]> {
   const invalid = (cause: string): [number, object] => [400, failure(CODES.request, `Invalid Request: ${cause}`)];
-  const adapter = ADAPTERS.find(({ program }) => program.id === post.id);
-  if (!adapter) return [404, failure(CODES.method, 'Host not found')];
+  const host = HOOKED_HOSTS.find(({ id }) => id === post.id);
+  if (!host) return [404, failure(CODES.method, 'Host not found')];
   const excess = excessIn(post.body);
   if (excess) return invalid(excess);
   const headers = hookHeaders.safeParse(post.headers);
@@ -69,9 +71,8 @@ export async function respondToHost(post: HostPost, connection: Connection): Pro
   if (!given.success) return invalid(`the body is not a hook's event (${faultIn(given.error).text})`);
 
   try {
-    const surroundings = surroundingsIn(headers.data, adapter);
-    const event = adapter.read(given.data, surroundings);
-    return [200, await answerEvent({ connection, adapter, surroundings, event })];
+    const services = await servicesFor(connection, resolve(headers.data['scar-home']));
+    return [200, await respondAs(host, postOf(given.data, headers.data, host), services)];
   } catch (error) {
     logInternal(connection.sidecar.log, post.id, error);
     return [500, failure(CODES.internal, 'Internal error')];

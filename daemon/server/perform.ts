@@ -1,6 +1,6 @@
 import type { HostRules } from '../guards/input.js';
 import { TASKS, type Task } from '../guards/tasks.js';
-import { HOST_RULES } from '../hosts/rules.js';
+import { HOST_RULES } from '../hosts/hosts.js';
 
 /** Does a task on this thread. */
 export function perform(task: Task, input: unknown, known: unknown): unknown {

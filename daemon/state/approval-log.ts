@@ -24,7 +24,7 @@ const row = z.object({
 });
 
 export type Row = z.infer<typeof row>;
-export type Decision = Omit<Row, 'outcome'>;
+export type AnsweredCard = Omit<Row, 'outcome'>;
 
 const MAX_BYTES = 2_000_000;
 const KEPT_ROWS = 5000;
@@ -51,7 +51,7 @@ export class ApprovalLog {
     return this.file.rows();
   }
 
-  add({ ts, session_id, surface, pattern, choice, decided_by, coalesced, wait_s }: Decision): void {
+  add({ ts, session_id, surface, pattern, choice, decided_by, coalesced, wait_s }: AnsweredCard): void {
     const stored: Row = {
       ts,
       session_id: cut(session_id, 200, ''),

@@ -4,6 +4,7 @@ import { chatChanges, STORED_CHAT_TABLES, type ChatChanges, type ChatNotes } fro
 import { digestOf } from '../common/digest.js';
 import { JsonLines } from '../common/json-lines.js';
 import { Recent } from '../common/recent.js';
+import type { Caller } from '../engine/caller.js';
 
 type Table = keyof ChatNotes;
 
@@ -18,6 +19,13 @@ const NO_NOTES = Object.fromEntries(TABLES.map((name) => [name, {}])) as ChatNot
 /** A chat's name inside scar. It is safe as a file's name, whatever the host's id holds. */
 export function chatKey(id: string): string {
   return digestOf(id);
+}
+
+/** Calls that name no chat share this one. */
+export const NAMELESS_CHAT = chatKey('');
+
+export function chatOf({ chat }: Pick<Caller, 'chat'>): string {
+  return chat ?? NAMELESS_CHAT;
 }
 
 /** What one chat has made and been denied. Each change is one line of its file, so a crash loses none. */

@@ -3,13 +3,13 @@ import { join, resolve } from 'node:path';
 import type { Scar } from '../../proto/ledger.js';
 import type { ScarNote, ScarNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
-import { Recent } from '../common/recent.js';
-import type { Request } from '../engine/request.js';
 import { keyWordsOf } from '../engine/shapes/key-words.js';
 import { ApprovalLog } from './approval-log.js';
 import { ChatFolder } from './chats.js';
 import type { GuardedHome, Layout } from './layout.js';
+import { LiveChats } from './live-chats.js';
 import { MemoryStore } from './memory/store.js';
+import { OpenCalls } from './open-calls.js';
 import { Journal } from './scars/journal.js';
 import { KeyWordsFile } from './scars/key-words.js';
 import { Ledger, type LedgerView } from './scars/ledger.js';
@@ -30,50 +30,6 @@ export interface Rulings {
   unreadable?: { problem: string; keyWords: string[][] };
 }
 
-/** A forget that was put to the person on a card. */
-export interface Question {
-  scar: string;
-  chat?: string;
-  ruleKey: string;
-  askedAt: number;
-}
-
-/** A card that one of the guards asked for. */
-export interface GuardCard {
-  guard: 'scar' | 'place' | 'denied' | 'first';
-  chat: string;
-  request: Request;
-  /** The denied work that approving it would release. */
-  works: string[];
-}
-
-/** A call that was let through, until the host reports its end. */
-export interface RunningCall {
-  chat: string;
-  /** The key of the card that a guard asked for. */
-  ruleKey?: string;
-  /** In Unix milliseconds. */
-  letThroughAt: number;
-  /** In Unix milliseconds. Absent while it waits on that card. */
-  startedAt?: number;
-  /** What the guards want back when it ends. */
-  underway?: object;
-}
-
-/** What a Deny taught, in words. */
-export interface Taught {
-  /** For the denied call's result, which the model reads. */
-  note: string;
-  /** One line for the person. */
-  notice: string;
-  /** For the host's log. */
-  warning: string;
-  /** Some scar has the call's shape now. */
-  kept: boolean;
-}
-
-const MAX_CARD_CHARACTERS = 2_000_000;
-
 /** With a spread, V8 would give each row a class of its own, and every look at a row would be slow. */
 function noted(scar: Scar, notes: ScarNotes): NotedScar {
   return Object.assign({}, scar, { note: notes.scars[identityOf(scar)] ?? {} });
@@ -89,20 +45,8 @@ export class Home {
   readonly memory: MemoryStore;
   readonly chats: ChatFolder;
   readonly passes = new Passes();
-  /** By scar id. */
-  readonly questions = new Recent<number, Question>(50);
-  /** By rule key. */
-  readonly cards = new Recent<string, GuardCard>(MAX_CARD_CHARACTERS, (card) => JSON.stringify(card).length);
-  /** By call id. */
-  readonly running = new Recent<string, RunningCall>(200);
-  /** What each delivered answer taught, so that a second delivery changes nothing. */
-  readonly answers = new Recent<string, Promise<Taught>>(500);
-  /** The chat that last called from each seat, scheduled jobs aside. */
-  readonly lastChats = new Recent<string, string>(200);
-  /** The latest turn of each chat. */
-  readonly turns = new Recent<string, string>(200);
-  /** The last two chats to begin or end a call that changes files, and when, in Unix milliseconds. */
-  readonly lastWork = new Recent<string, { chat: string; at: number }>(2);
+  readonly openCalls = new OpenCalls();
+  readonly liveChats = new LiveChats();
   private readonly keyWords: KeyWordsFile;
   private latest?: { view: LedgerView; notes: ScarNotes; rulings: Rulings };
   private published?: { view: LedgerView; settings: Settings };

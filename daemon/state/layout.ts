@@ -1,3 +1,4 @@
+import type { Caller } from '../engine/caller.js';
 import type { MemoryTarget } from '../engine/request.js';
 
 /** Where the files of one home lie. The host that owns the home decides. */
@@ -16,6 +17,8 @@ export interface Homes {
   layoutOf(home: string): Layout;
   /** The home that a profile belongs to; for any other, itself. */
   parentOf(home: string): string;
+  /** What in the setup of its host keeps scar from working in full, each with its fix. */
+  limitsIn(home: string, caller: Caller): string[];
 }
 
 /** A home that the daemon serves, and whose files it guards. */

@@ -76,10 +76,9 @@ def other_hook(command):
 def install_hook(user):
     """Claude Code's hook, as setup writes it. Setup itself would need Claude Code, and would restart the daemon."""
     script = """
-        const install = await import('./dist/daemon/hosts/hooked/install.js');
-        const { CLAUDE_PLUGIN: plugin } = await import('./dist/daemon/hosts/claude/plugin.js');
-        const files = install.writeFiles({ ...install.shimFiles(), ...plugin.files() });
-        for (const step of [...files, ...install.pointAt(plugin.program, process.env.HERMES_HOME)]) step.run();
+        const { CLAUDE_HOST } = await import('./dist/daemon/hosts/claude/host.js');
+        const steps = CLAUDE_HOST.installer.install({ home: process.env.HERMES_HOME, isHomeNamed: true });
+        for (const step of steps) if (!step.says.startsWith('run ')) step.run();
     """
     subprocess.run([NODE, "--input-type=module", "-e", script], cwd=ROOT, check=True)
     return next(user.glob("**/scar-hook.sh"))

@@ -2,18 +2,19 @@ import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { causeOf, decode } from '../../common/files.js';
 import { cut, oneLine } from '../../common/text.js';
 import { toMinute } from '../../common/time.js';
+import type { Caller } from '../../engine/caller.js';
 import { entriesOf, LABELS, SEPARATOR } from '../../state/memory/entries.js';
 import type { Snapshot } from '../../state/memory/snapshots.js';
 import type { MemoryFile } from '../../state/memory/memory-file.js';
 import { noteInAudit } from '../history.js';
 import { retentionOf } from '../memory-records.js';
-import type { Asking } from '../asking.js';
+import type { Services } from '../services.js';
 
 // What the owner can do to the memory files, whatever the levels and the mode say.
 
 const NEW_SESSION = 'The agent sees it from its next session: type /new.';
 
-function snapshotNamed({ home }: Asking, word: string): Snapshot & { name: string } {
+function snapshotNamed({ home }: Services, word: string): Snapshot & { name: string } {
   const all = home.memory.snapshots.list();
   const index = /^#?\d+$/.test(word)
     ? Number(word.replace('#', '')) - 1
@@ -27,9 +28,9 @@ function snapshotNamed({ home }: Asking, word: string): Snapshot & { name: strin
   );
 }
 
-export function diff(asking: Asking, word: string): Outcome {
-  const { files, snapshots } = asking.home.memory;
-  const snapshot = snapshotNamed(asking, word);
+export function diff(services: Services, word: string): Outcome {
+  const { files, snapshots } = services.home.memory;
+  const snapshot = snapshotNamed(services, word);
   const [now, then] = [files[snapshot.target].entries(), entriesOf(snapshots.read(snapshot).toString())];
   const removed = now.filter((entry) => !then.includes(entry));
   const added = then.filter((entry) => !now.includes(entry));
@@ -42,13 +43,19 @@ export function diff(asking: Asking, word: string): Outcome {
   });
 }
 
-export async function restore(asking: Asking, word: string): Promise<Outcome> {
-  const { files, snapshots } = asking.home.memory;
-  const snapshot = snapshotNamed(asking, word);
+export async function restore(services: Services, caller: Caller, word: string): Promise<Outcome> {
+  const { files, snapshots } = services.home.memory;
+  const snapshot = snapshotNamed(services, word);
   // Read first: saving the current file may rotate this one out.
   const bytes = snapshots.read(snapshot);
-  const saved = await rewrite(asking, files[snapshot.target], () => bytes);
-  noteInAudit(asking, { outcome: 'restored', target: snapshot.target, denied: [], tool: '', excerpt: snapshot.id });
+  const saved = await rewrite(services, caller, files[snapshot.target], () => bytes);
+  noteInAudit(services, caller, {
+    outcome: 'restored',
+    target: snapshot.target,
+    denied: [],
+    tool: '',
+    excerpt: snapshot.id,
+  });
   const before = saved ? 'What it held before is saved as a snapshot.' : 'There was no file to save first.';
   return done(
     'restored',
@@ -57,9 +64,9 @@ export async function restore(asking: Asking, word: string): Promise<Outcome> {
   );
 }
 
-export async function forgetEntry(asking: Asking, typed: string): Promise<Outcome> {
+export async function forgetEntry(services: Services, caller: Caller, typed: string): Promise<Outcome> {
   const text = typed.replace(/^(["'])(.+)\1$/s, '$2').toLowerCase();
-  const all = Object.values(asking.home.memory.files).flatMap((file) =>
+  const all = Object.values(services.home.memory.files).flatMap((file) =>
     [...new Set(file.entries())].map((entry) => ({ file, entry })),
   );
   const exact = all.filter(({ entry }) => entry.toLowerCase() === text);
@@ -78,23 +85,28 @@ export async function forgetEntry(asking: Asking, typed: string): Promise<Outcom
     );
   }
   const { file, entry } = found;
-  await rewrite(asking, file, (current = Buffer.alloc(0)) =>
+  await rewrite(services, caller, file, (current = Buffer.alloc(0)) =>
     Buffer.from(
       entriesOf(decode(current))
         .filter((each) => each !== entry)
         .join(SEPARATOR),
     ),
   );
-  noteInAudit(asking, { outcome: 'forgotten', target: file.target, denied: [], tool: '', excerpt: entry });
+  noteInAudit(services, caller, { outcome: 'forgotten', target: file.target, denied: [], tool: '', excerpt: entry });
   return done(
     'forgotten',
     `memory-shield: deleted from the ${LABELS[file.target]}: ${oneLine(entry)}\nA snapshot still holds it. ${NEW_SESSION}`,
   );
 }
 
-async function rewrite(asking: Asking, file: MemoryFile, change: (current?: Buffer) => Buffer): Promise<boolean> {
+async function rewrite(
+  services: Services,
+  caller: Caller,
+  file: MemoryFile,
+  change: (current?: Buffer) => Buffer,
+): Promise<boolean> {
   try {
-    return await file.rewrite(retentionOf(asking), change);
+    return await file.rewrite(retentionOf(services, caller), change);
   } catch (error) {
     throw new Refusal('internal', `memory-shield: ${file.path} is unchanged: ${causeOf(error)}.`, 'Try again.');
   }

@@ -1,18 +1,21 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { preview } from '../../common/redact.js';
 import { firstWord } from '../../common/text.js';
-import { expire, harden, scarNamed, soften, spare } from '../amend.js';
-import { requireOwner, shellRequest, type Asking } from '../asking.js';
-import { except, unexcept } from '../except.js';
-import { forget } from '../forget.js';
+import type { Caller } from '../../engine/caller.js';
+import { expire, harden, scarNamed, soften, spare } from './amend.js';
+import { requireOwner } from '../owner.js';
+import type { Services } from '../services.js';
+import { except, unexcept } from './except.js';
+import { forget } from './forget.js';
+import { shellCall } from '../calls.js';
 import { history } from '../history.js';
-import { check, explain } from '../inspect.js';
+import { check, explain } from './inspect.js';
 import { denyInWords } from '../learn.js';
-import { list } from '../list.js';
-import { pass } from '../pass.js';
-import { inLastChat, pause, resume } from '../pause.js';
-import { set } from '../set.js';
-import { statusInWords } from '../status.js';
+import { list } from './list.js';
+import { pass } from './pass.js';
+import { pause, resume } from '../pauses.js';
+import { set } from './set.js';
+import { statusInWords } from './status.js';
 
 interface Verb {
   usage: string;
@@ -20,7 +23,7 @@ interface Verb {
   /** Anybody may use it, and not only the owner. */
   open?: boolean;
   /** `masked` is `rest` after the host's redactor. */
-  run(asking: Asking, rest: string, masked: string): Outcome | Promise<Outcome>;
+  run(services: Services, caller: Caller, rest: string, masked: string): Outcome | Promise<Outcome>;
 }
 
 const VERBS: Verb[] = [
@@ -28,26 +31,31 @@ const VERBS: Verb[] = [
     usage: 'list',
     help: 'every scar, and how often it has stopped a call',
     open: true,
-    run: (asking) => list(asking),
+    run: (services, caller) => list(services, caller),
   },
   {
     usage: 'check <command>',
     help: 'whether a command would be stopped',
     open: true,
-    run: (asking, command) => check(asking, shellRequest(asking, command)),
+    run: (services, caller, command) => check(services, shellCall(services.home, caller, command)),
   },
   {
     usage: 'explain <command>',
     help: 'how a command is read',
     open: true,
-    run: (asking, command) => explain(asking, shellRequest(asking, command)),
+    run: (services, caller, command) => explain(services, shellCall(services.home, caller, command)),
   },
   {
     usage: 'deny <command>',
     help: "keep a command's shape now",
-    run: (asking, command, masked) => denyInWords(asking, shellRequest(asking, command, { masked }), 'typed'),
+    run: (services, caller, command, masked) =>
+      denyInWords(services, shellCall(services.home, caller, command, masked), 'typed'),
   },
-  { usage: 'forget <id>', help: 'remove a scar', run: (asking, id) => forget(asking, scarNamed(asking, id)) },
+  {
+    usage: 'forget <id>',
+    help: 'remove a scar',
+    run: (services, caller, id) => forget(services, caller, scarNamed(services.home, id)),
+  },
   { usage: 'pass [code|last]', help: 'let one blocked call through once, or list the recent blocks', run: pass },
   { usage: 'except <id>|all <place>, ...', help: 'let a scar ignore some paths or names', run: except },
   { usage: 'unexcept <id>|all [place, ...]', help: 'undo some exceptions, or all of them', run: unexcept },
@@ -66,20 +74,31 @@ const ALIASES = new Map(
   Object.entries({ '': 'list', ls: 'list', scars: 'list', test: 'check', never: 'deny', undo: 'forget' }),
 );
 
-function helpFor({ scarCommand }: Asking): string {
+function helpFor({ scarCommand }: Caller): string {
   const lines = VERBS.map(({ usage, help, open }) => `${scarCommand} ${usage}: ${help}${open ? '' : ' (owner only)'}`);
   return lines.join('\n');
 }
 
-export function scarCommand(asking: Asking, text: string, masked: string): Outcome | Promise<Outcome> {
+/** A command may come with no chat. It then means the chat that last called from the same channel. */
+function inLastChat({ home }: Services, caller: Caller): Caller {
+  if (caller.chat || !caller.channel) return caller;
+  return { ...caller, chat: home.liveChats.newest(({ channel }) => channel === caller.channel)?.key };
+}
+
+export function scarCommand(
+  services: Services,
+  caller: Caller,
+  text: string,
+  masked: string,
+): Outcome | Promise<Outcome> {
   const [word, rest] = firstWord(text);
-  if (['help', '-h', '--help'].includes(word)) return done('help', helpFor(asking));
+  if (['help', '-h', '--help'].includes(word)) return done('help', helpFor(caller));
   const name = ALIASES.get(word) ?? word;
   const verb = VERBS.find(({ usage }) => firstWord(usage)[0] === name);
-  if (!verb) throw new Refusal('bad_argument', `Unknown option: ${preview(word, 40)}`, `\n${helpFor(asking)}`);
-  if (!verb.open) requireOwner(asking.who, `scar ${verb.usage}`);
+  if (!verb) throw new Refusal('bad_argument', `Unknown option: ${preview(word, 40)}`, `\n${helpFor(caller)}`);
+  if (!verb.open) requireOwner(caller, `scar ${verb.usage}`);
   if (verb.usage.includes('<') && !rest) {
-    throw new Refusal('bad_argument', 'Something is missing.', `Use: ${asking.scarCommand} ${verb.usage}`);
+    throw new Refusal('bad_argument', 'Something is missing.', `Use: ${caller.scarCommand} ${verb.usage}`);
   }
-  return verb.run(inLastChat(asking), rest, firstWord(masked)[1]);
+  return verb.run(services, inLastChat(services, caller), rest, firstWord(masked)[1]);
 }

@@ -1,12 +1,10 @@
-import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { defaultHome, rootOf } from '../../hosts/hermes/layout.js';
-import { hasShim, otherHomes } from '../../hosts/hermes/install/shim.js';
-import { isFound, isOnPath } from '../../hosts/hooked/install.js';
-import { addressOf } from '../../hosts/hooked/layout.js';
-import type { Plugin } from '../../hosts/hooked/plugin.js';
-import { PLUGINS } from '../../hosts/plugins.js';
+import { HERMES_HOST } from '../../hosts/hermes/host.js';
+import { chosenHome } from '../../hosts/hermes/install/shim.js';
+import type { Host, Target } from '../../hosts/host.js';
+import { HOSTS } from '../../hosts/hosts.js';
 import { CliError } from '../exit.js';
+import { sharedHome } from './shared-home.js';
 
 // Which hosts a command is about.
 
@@ -16,39 +14,43 @@ export interface Options {
   dryRun?: boolean;
 }
 
-export interface Choice {
-  hermes: boolean;
-  plugins: Plugin[];
+export function targetOf(options: Options, chosen: Host[] = []): Target {
+  const home = chosenHome(options.home);
+  const isHomeNamed = options.home !== undefined;
+  return {
+    home,
+    isHomeNamed,
+    everywhere: options.host?.includes('all') === true && !isHomeNamed,
+    sharedHome: sharedHome(chosen.includes(HERMES_HOST) ? home : undefined),
+  };
 }
 
-export const installedPlugins = (): Plugin[] => PLUGINS.filter(({ program }) => addressOf(program));
-
-const isHermesFound = (): boolean => existsSync(rootOf(defaultHome())) || isOnPath('hermes');
-
-/** `all` stands for the hosts in that choice. */
-function named(names: string[], all: Choice): Choice {
-  const wantsAll = names.includes('all');
-  const isChosen = (plugin: Plugin): boolean =>
-    names.includes(plugin.program.id) || (wantsAll && all.plugins.includes(plugin));
-  return { hermes: names.includes('hermes') || (wantsAll && all.hermes), plugins: PLUGINS.filter(isChosen) };
+export function installedHosts(target: Target): Host[] {
+  return HOSTS.filter(({ installer }) => installer.homes(target).length);
 }
 
-export async function hostsToSetUp({ host, home }: Options): Promise<Choice> {
-  const found = { hermes: isHermesFound(), plugins: PLUGINS.filter(isFound) };
+/** `all` stands for these hosts. */
+export function hostsNamed(names: string[], all: Host[]): Host[] {
+  return HOSTS.filter((host) => names.includes(host.id) || (names.includes('all') && all.includes(host)));
+}
+
+export async function hostsToSetUp(options: Options): Promise<Host[]> {
+  const { host, home } = options;
+  const found = HOSTS.filter(({ installer }) => installer.isFound());
   const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
-  const offers = !host && home === undefined && isTerminal && found.plugins.length > 0;
+  const offers = !host && home === undefined && isTerminal && found.some((each) => each !== HERMES_HOST);
   if (!host && !offers) {
     // An upgrade must not make a Hermes home for someone who uses only the other hosts.
-    return { hermes: found.hermes || home !== undefined || !installedPlugins().length, plugins: [] };
+    const meansHermes = found.includes(HERMES_HOST) || home !== undefined || !installedHosts(targetOf(options)).length;
+    return meansHermes ? [HERMES_HOST] : [];
   }
-  const choice = named(host ?? (await offer(found)), found);
-  if (choice.hermes || choice.plugins.length) return choice;
+  const chosen = hostsNamed(host ?? (await offer(found)), found);
+  if (chosen.length) return chosen;
   throw new CliError(`No host was ${host ? 'found' : 'chosen'}, so nothing was changed. --host names one.`);
 }
 
 /** Returns the names that the person accepts. */
-async function offer({ hermes, plugins }: Choice): Promise<string[]> {
-  const hosts = [...(hermes ? [{ id: 'hermes', name: 'Hermes' }] : []), ...plugins.map(({ program }) => program)];
+async function offer(hosts: Host[]): Promise<string[]> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const answers = terminal[Symbol.asyncIterator]();
   const accepted: string[] = [];
@@ -61,15 +63,4 @@ async function offer({ hermes, plugins }: Choice): Promise<string[]> {
   }
   terminal.close();
   return accepted;
-}
-
-export function hostsToRemove({ host = ['hermes'] }: Options): Choice {
-  return named(host, { hermes: true, plugins: installedPlugins() });
-}
-
-/** Hermes is left out for someone who has set up only the other hosts. */
-export function hostsToCheck({ host }: Options, hermesHome: string): Choice {
-  const plugins = installedPlugins();
-  const usesHermes = hasShim(hermesHome) || otherHomes(hermesHome).length > 0;
-  return named(host ?? ['all'], { hermes: usesHermes || !plugins.length, plugins });
 }

@@ -1,11 +1,9 @@
-import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { cpSync, existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { inWords } from '../../../proto/outcome.js';
 import { check, warn, type Check } from '../../hosts/checks.js';
-import { defaultHome, inHome, rootOf } from '../../hosts/hermes/layout.js';
+import { hermesHome, inHome, rootOf } from '../../hosts/hermes/layout.js';
 import { OWN_HOME } from '../../hosts/homes.js';
-import { addressOf } from '../../hosts/hooked/layout.js';
-import type { Program } from '../../hosts/hooked/program.js';
 import type { Step } from '../../hosts/steps.js';
 import { callerFor } from '../ask.js';
 import { call } from '../client.js';
@@ -15,23 +13,12 @@ import { CliError } from '../exit.js';
 
 const ADOPTION_MS = 60_000;
 
-const defaultProfile = (): string => rootOf(defaultHome());
+const defaultProfile = (): string => rootOf(hermesHome());
 
 /** `comingHome` is the Hermes home that is being set up, if one is. */
 export function sharedHome(comingHome?: string): string {
   const hasHermes = existsSync(defaultProfile()) || (comingHome && rootOf(comingHome) === defaultProfile());
   return hasHermes ? defaultProfile() : OWN_HOME;
-}
-
-/** A host keeps the profile that it was given, so that an upgrade does not move it. */
-export function homeFor(program: Program, shared: string): string {
-  const given = addressOf(program)?.home;
-  return given && given !== OWN_HOME && existsSync(given) ? given : shared;
-}
-
-export function makeOwnHome(): Step[] {
-  if (existsSync(OWN_HOME)) return [];
-  return [{ says: `make ${OWN_HOME}`, run: () => mkdirSync(OWN_HOME, { recursive: true, mode: 0o700 }) }];
 }
 
 /** What goes before and after the hosts are pointed at `shared`, once Hermes has come. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { LAUNCHD_LABEL, locations } from '../../common/locations.js';
-import { defaultHome, isHomeNamed } from '../../hosts/hermes/layout.js';
+import { hermesHome, isHomeNamed } from '../../hosts/hermes/layout.js';
 import { quote } from '../../common/text.js';
 import { CliError } from '../exit.js';
 
@@ -16,7 +16,7 @@ export function serviceEnvironment(): Record<string, string> {
   return {
     SCAR_SOCKET: locations.socket,
     SCAR_CONFIG: locations.settings,
-    ...(isHomeNamed() ? { HERMES_HOME: defaultHome() } : {}),
+    ...(isHomeNamed() ? { HERMES_HOME: hermesHome() } : {}),
     PATH: (process.env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter),
     ...(Object.fromEntries(folders) as Record<string, string>),
   };

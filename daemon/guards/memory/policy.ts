@@ -1,5 +1,6 @@
 import type { Level, ShieldSettings } from '../../../proto/settings.js';
-import type { MemoryTarget, Who } from '../../engine/request.js';
+import type { Caller } from '../../engine/caller.js';
+import type { MemoryTarget } from '../../engine/request.js';
 
 export const EFFECTS = ['add', 'replace', 'remove'] as const;
 
@@ -14,7 +15,7 @@ export function effectsAt(level: Level, direct: boolean): Effect[] {
 
 export function permitted(
   target: MemoryTarget,
-  { audience, listed, scheduled, review }: Who,
+  { audience, listed, scheduled, review }: Caller,
   settings: ShieldSettings,
 ): { context: Context; allowed: Effect[] } {
   const level = target === 'user' ? settings.user_profile : settings.agent_notes;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { parseJson } from '../../common/files.js';
+import { objectIn } from '../../common/text.js';
 import { fail } from '../checks.js';
-import { objectIn } from '../hooked/adapter.js';
 import { runSetup } from '../hooked/checks.js';
 import { filesOf } from '../hooked/layout.js';
 import { asJson, hookFiles, hostFolder, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
-import { textOf } from '../steps.js';
+import { fileText } from '../steps.js';
 import { CLAUDE } from './program.js';
 
 const EVENTS = [
@@ -21,7 +21,7 @@ const settingsFile = (): string => join(hostFolder(CLAUDE), 'settings.json');
 
 function settings(): Record<string, unknown> {
   try {
-    return objectIn(parseJson(textOf(settingsFile()).trim() || '{}'));
+    return objectIn(parseJson(fileText(settingsFile()).trim() || '{}'));
   } catch (error) {
     throw new Error(`Cannot read ${settingsFile()}: ${(error as Error).message}.`, { cause: error });
   }

@@ -1,5 +1,5 @@
 import { parse } from 'smol-toml';
-import { objectIn } from '../hooked/adapter.js';
+import { objectIn } from '../../common/text.js';
 import { valueAt } from '../hooked/settings.js';
 
 /** What Codex's config.toml says about scar. */

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { TomlError } from 'smol-toml';
+import { objectIn } from '../../common/text.js';
 import { fail, warn } from '../checks.js';
-import { objectIn } from '../hooked/adapter.js';
 import { runSetup } from '../hooked/checks.js';
 import { filesOf, LAUNCHER } from '../hooked/layout.js';
 import { asJson, hookFiles, hostFolder, launcherFor, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
-import { textOf } from '../steps.js';
+import { fileText } from '../steps.js';
 import { standingIn, type Standing } from './config.js';
 import { CODEX } from './program.js';
 
@@ -22,7 +22,7 @@ const copy = (): string => join(cache(), 'scar', PLUGIN.version);
 
 function standing(): Standing {
   try {
-    return standingIn(textOf(configFile()));
+    return standingIn(fileText(configFile()));
   } catch (error) {
     // The rest of the message quotes the file, which may hold a secret.
     throw new Error(`Cannot read ${configFile()}: line ${(error as TomlError).line} is not TOML.`, { cause: error });
@@ -32,7 +32,7 @@ function standing(): Standing {
 function isListed(): boolean {
   const { plugin, marketplace } = standing();
   const isEnabled = plugin !== undefined && objectIn(plugin).enabled !== false;
-  return isEnabled && marketplace !== undefined && textOf(join(copy(), LAUNCHER)) === launcherFor(CODEX);
+  return isEnabled && marketplace !== undefined && fileText(join(copy(), LAUNCHER)) === launcherFor(CODEX);
 }
 
 export const CODEX_PLUGIN: Plugin = {

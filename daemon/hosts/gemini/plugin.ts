@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fail } from '../checks.js';
 import { asJson, hookFiles, hostFolder, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
 import { jsonIn, valueAt } from '../hooked/settings.js';
-import { textOf } from '../steps.js';
+import { fileText } from '../steps.js';
 import { GEMINI } from './program.js';
 
 const EVENTS = ['BeforeTool', 'Notification', 'AfterTool', 'BeforeAgent', 'AfterAgent', 'SessionStart', 'SessionEnd'];
@@ -19,7 +19,7 @@ function isTurnedOff(settings: unknown): boolean {
 /** `gemini extensions disable` writes a rule that starts with `!` for the user's folder. */
 function isDisabled(): boolean {
   const file = join(hostFolder(GEMINI), 'extensions', 'extension-enablement.json');
-  return [valueAt(jsonIn(textOf(file)), ['scar', 'overrides'])].flat().includes(`!${homedir()}/*`);
+  return [valueAt(jsonIn(fileText(file)), ['scar', 'overrides'])].flat().includes(`!${homedir()}/*`);
 }
 
 export const GEMINI_PLUGIN: Plugin = {
@@ -32,7 +32,7 @@ export const GEMINI_PLUGIN: Plugin = {
   obstacle() {
     const file = join(hostFolder(GEMINI), 'settings.json');
     const detail = "scar's hooks are turned off, so nothing is guarded.";
-    if (isTurnedOff(jsonIn(textOf(file)))) return fail(detail, `Turn them on again in ${file}.`);
+    if (isTurnedOff(jsonIn(fileText(file)))) return fail(detail, `Turn them on again in ${file}.`);
     return isDisabled() ? fail(detail, 'Run `gemini extensions enable scar`.') : undefined;
   },
   tryHook: (command, session_id) =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { done, type Outcome } from '../../../proto/outcome.js';
 import { shieldSettings } from '../../../proto/settings.js';
-import type { Asking } from '../../actions/asking.js';
+import type { Services } from '../../actions/services.js';
 import { validate } from '../../common/files.js';
 import { pluginsIn } from './config.js';
 
@@ -32,7 +32,7 @@ const oldSettings = z
   .partial();
 
 /** Takes the old memory-shield plugin's settings from a config.yaml. */
-export async function importShield({ sidecar, settings }: Asking, yaml: string): Promise<Outcome> {
+export async function importShield({ sidecar, settings }: Services, yaml: string): Promise<Outcome> {
   const { enabled, entries } = pluginsIn(yaml);
   const entry = entries['memory-shield'];
   if (!entry && !enabled.includes('memory-shield')) throw new Error('it holds no memory-shield configuration');

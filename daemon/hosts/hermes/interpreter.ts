@@ -1,8 +1,10 @@
 // In newer versions of Hermes, what one execute_code call defines is still there for the next.
 // The code can hold secrets, so it is never stored.
-import { chatOf, type Asking } from '../../actions/asking.js';
 import { Recent } from '../../common/recent.js';
 import { detached } from '../../common/text.js';
+import type { Caller } from '../../engine/caller.js';
+import { chatOf } from '../../state/chats.js';
+import type { Home } from '../../state/home.js';
 
 interface Cell {
   code: string;
@@ -25,8 +27,8 @@ const interpreters = new Recent<string, Cell[]>(4_000_000, (cells) => 1000 + 3 *
 const namesIn = (code: string): string[] => code.match(NAME) ?? [];
 
 /** A subagent has an interpreter of its own. */
-function keyOf(asking: Asking, subagent: boolean): string {
-  return JSON.stringify([asking.home.path, chatOf(asking), subagent]);
+export function interpreterKey(home: Home, caller: Caller, subagent: boolean): string {
+  return JSON.stringify([home.path, chatOf(caller), subagent]);
 }
 
 /** A generous guess that needs no parser. Too many names only cost time. */
@@ -42,8 +44,8 @@ function namesBoundIn(code: string): Set<string> {
 }
 
 /** The earlier code that this code's names lead back to, oldest first. */
-export function earlierCode(asking: Asking, subagent: boolean, code: string): string {
-  const cells = interpreters.get(keyOf(asking, subagent)) ?? [];
+export function earlierCode(key: string, code: string): string {
+  const cells = interpreters.get(key) ?? [];
   if (!cells.length) return '';
   const needed = new Set(namesIn(code));
   const chosen = new Set<Cell>();
@@ -63,8 +65,7 @@ export function earlierCode(asking: Asking, subagent: boolean, code: string): st
   return inOrder.map((cell) => cell.code).join('\n');
 }
 
-export function noteCode(asking: Asking, subagent: boolean, code: string, resets: boolean): void {
-  const key = keyOf(asking, subagent);
+export function noteCode(key: string, code: string, resets: boolean): void {
   const cells = resets ? [] : [...(interpreters.get(key) ?? [])];
   if (code.length <= MAX_EARLIER) {
     const kept = detached(code);

@@ -15,7 +15,7 @@ export interface HermesLayout extends Layout {
   address: string;
 }
 
-export function defaultHome(): string {
+export function hermesHome(): string {
   return resolve(process.env.HERMES_HOME || join(homedir(), '.hermes'));
 }
 

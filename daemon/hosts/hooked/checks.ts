@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
+import { PROBE_BLOCKED } from '../../actions/flow/events.js';
 import { locations } from '../../common/locations.js';
 import { cut, oneLine } from '../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../checks.js';
 import { OWN_HOME } from '../homes.js';
-import { firstLine, textOf } from '../steps.js';
-import { isOnPath, shimFiles } from './install.js';
-import { addressOf, DOCTORS_CHAT, DOCTORS_VERDICT } from './layout.js';
+import { fileText, firstLine, isOnPath } from '../steps.js';
+import { addressOf, DOCTORS_CHAT, shimFiles } from './layout.js';
 import { runHost, type Plugin } from './plugin.js';
 import type { Program } from './program.js';
 
@@ -22,13 +22,13 @@ function installed(plugin: Plugin): Diagnosis {
   if (socket !== locations.socket) return fail(`The hook calls ${socket}, not ${locations.socket}.`, runSetup(program));
   if (home !== OWN_HOME && !existsSync(home)) return fail(`Its home, ${home}, is gone.`, runSetup(program));
   const [changed] =
-    Object.entries({ ...shimFiles(), ...plugin.files() }).find(([file, text]) => textOf(file) !== text) ?? [];
+    Object.entries({ ...shimFiles(), ...plugin.files() }).find(([file, text]) => fileText(file) !== text) ?? [];
   if (changed) return fail(`${changed} is missing, or is not this version's.`, runSetup(program));
   return plugin.obstacle() ?? ok(`uses the scars of ${home}`);
 }
 
 function hook({ program }: Plugin, said: string): Diagnosis {
-  if (said.includes(DOCTORS_VERDICT)) return ok('a real call went through the hook, and the daemon judged it');
+  if (said.includes(PROBE_BLOCKED)) return ok('a real call went through the hook, and the daemon judged it');
   if (!isOnPath('curl')) return fail('The hook needs curl, which is not on PATH.', 'Install curl.');
   const cause = said.includes('is not answering') ? 'it gets no answer from the daemon' : cut(oneLine(said), 200);
   return fail(`A real call through the hook was not judged: ${cause || 'the hook said nothing'}`, runSetup(program));

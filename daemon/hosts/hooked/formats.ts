@@ -1,21 +1,8 @@
-import { resolve } from 'node:path/posix';
-import type { Arguments, Asking, Decoded } from '../../actions/asking.js';
-import type { Decision } from '../../actions/hook.js';
-import { textIn, withUserHome } from '../../common/text.js';
+import type { Reply } from '../../actions/flow/events.js';
+import { textIn, type Arguments } from '../../common/text.js';
 import type { Action } from '../../engine/request.js';
-import type { HostEvent } from './adapter.js';
 
 // What several hosts spell alike.
-
-export function commonFields(event: Arguments): Pick<HostEvent, 'name' | 'session' | 'agent' | 'cwd' | 'transcript'> {
-  return {
-    name: textIn(event.hook_event_name),
-    session: textIn(event.session_id),
-    agent: textIn(event.agent_id),
-    cwd: textIn(event.cwd),
-    transcript: textIn(event.transcript_path),
-  };
-}
 
 export function shell(command: unknown): Action[] {
   return [{ kind: 'shell', text: textIn(command) }];
@@ -34,23 +21,18 @@ export function patch(text: unknown): Action[] {
   return [{ kind: 'patch', text: textIn(text) }];
 }
 
-/** A call that runs on this machine, in the chat's folder or in one that it names. */
-export function localCall({ cwd, userHome }: Asking, actions: Action[], folder?: unknown): Decoded {
-  return { actions, cwd: resolve(cwd, withUserHome(textIn(folder), userHome)), variables: {}, remote: false };
-}
-
 /** The reply that Claude Code and Codex take. An empty one leaves the call to the host's own rules and cards. */
-export function permissionReply({ name }: HostEvent, { verdict, message, notice }: Decision): object {
+export function permissionReply({ verdict, message, notice }: Reply, event: Arguments): object {
   if (verdict === 'allow') return { systemMessage: notice };
   const permissionDecision = verdict === 'ask' ? 'ask' : 'deny';
   return {
     systemMessage: notice,
-    hookSpecificOutput: { hookEventName: name, permissionDecision, permissionDecisionReason: message },
+    hookSpecificOutput: { hookEventName: event.hook_event_name, permissionDecision, permissionDecisionReason: message },
   };
 }
 
 /** The reply that Gemini CLI and scar's OpenCode plugin take. */
-export function decisionReply(_: HostEvent, { verdict, message, notice }: Decision): object {
+export function decisionReply({ verdict, message, notice }: Reply): object {
   if (verdict === 'allow') return { systemMessage: notice };
   return { systemMessage: notice, decision: 'deny', reason: message };
 }

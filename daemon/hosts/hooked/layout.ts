@@ -1,5 +1,7 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exists, locations, readText } from '../../common/locations.js';
+import { locations } from '../../common/locations.js';
+import { fileText } from '../steps.js';
 import type { Program } from './program.js';
 
 // The shims are copies in scar's data folder, so that they outlast an upgrade of scar or Node.
@@ -13,7 +15,6 @@ export const LAUNCHER = 'scar-hook.sh';
 
 /** The chat of `scar doctor`, whose calls are judged and not recorded. */
 export const DOCTORS_CHAT = 'scar-doctor';
-export const DOCTORS_VERDICT = 'blocked by the daemon';
 
 /** Where a host's hook finds the daemon and its scars. The file has one line for each, for `sh`. */
 export interface Address {
@@ -22,17 +23,28 @@ export interface Address {
   keyWords: string;
 }
 
-export const filesOf = ({ id }: Program): string => join(SHIMS, id);
+export const filesOf = ({ id }: Pick<Program, 'id'>): string => join(SHIMS, id);
 
-export const addressFile = (program: Program): string => join(filesOf(program), 'address');
+export const addressFile = (program: Pick<Program, 'id'>): string => join(filesOf(program), 'address');
 
 /** Undefined unless the host has been set up. */
-export function addressOf(program: Program): Address | undefined {
-  if (!exists(addressFile(program))) return undefined;
-  const [socket, home, keyWords] = readText(addressFile(program)).split('\n');
+export function addressOf(program: Pick<Program, 'id'>): Address | undefined {
+  if (!existsSync(addressFile(program))) return undefined;
+  const [socket, home, keyWords] = readFileSync(addressFile(program), 'utf8').split('\n');
   return socket && home && keyWords ? { socket, home, keyWords } : undefined;
+}
+
+/** The homes that hooked hosts are set up to use, one for each host. */
+export function hookedHomes(): string[] {
+  return (existsSync(SHIMS) ? readdirSync(SHIMS) : []).flatMap((id) => addressOf({ id })?.home ?? []);
 }
 
 export function addressText({ socket, home, keyWords }: Address): string {
   return `${socket}\n${home}\n${keyWords}\n`;
+}
+
+/** The shims that every hooked host runs, by the path of the copy. */
+export function shimFiles(): Record<string, string> {
+  const names = ['outage.awk', 'forward.sh'];
+  return Object.fromEntries(names.map((name) => [join(SHIMS, name), fileText(join(SHIM_SOURCES, name))]));
 }

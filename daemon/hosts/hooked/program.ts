@@ -1,8 +1,6 @@
 import { join, resolve } from 'node:path';
 
-// A "hooked" host runs scar as a shell hook, and has no home of its own: Claude Code, Codex, OpenCode and Gemini CLI.
-
-/** The facts about one such host that the daemon, the guards and the `scar` program all need. */
+/** The facts about one hooked host that the daemon, the guards and the `scar` program all need. */
 export interface Program {
   /** Its command, and its name in `--host`, in the hook's route and in scar's data folder. */
   id: string;

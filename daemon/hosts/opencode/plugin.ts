@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { causeOf } from '../../common/files.js';
 import { filesOf, LAUNCHER, SHIM_SOURCES } from '../hooked/layout.js';
 import { hostFolder, launcherFor, type Plugin } from '../hooked/plugin.js';
-import { textOf } from '../steps.js';
+import { fileText } from '../steps.js';
 import { OPENCODE } from './program.js';
 
 interface PluginModule {
@@ -18,13 +18,13 @@ export const OPENCODE_PLUGIN: Plugin = {
   program: OPENCODE,
   files: () => ({
     [HOOK]: launcherFor(OPENCODE),
-    [pluginFile()]: textOf(join(SHIM_SOURCES, 'opencode.js')).replace("'@hook@'", () => JSON.stringify(HOOK)),
+    [pluginFile()]: fileText(join(SHIM_SOURCES, 'opencode.js')).replace("'@hook@'", () => JSON.stringify(HOOK)),
   }),
   inHost: () => [pluginFile()],
   obstacle: () => undefined,
   async tryHook(command, sessionID) {
     // By its name alone, Node would take the file for CommonJS.
-    const module = (await import(`data:text/javascript,${encodeURIComponent(textOf(pluginFile()))}`)) as PluginModule;
+    const module = (await import(`data:text/javascript,${encodeURIComponent(fileText(pluginFile()))}`)) as PluginModule;
     let shown = '';
     const client = { tui: { showToast: async ({ body }: { body: { message: string } }) => (shown = body.message) } };
     const hooks = await module.Scar({ client, directory: homedir() });

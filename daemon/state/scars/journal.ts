@@ -56,11 +56,18 @@ export class Journal {
     return this.blocks().get(identityOf(scar));
   }
 
-  add(event: Event, surface: string, preview: string, scar?: Scar): void {
+  add(event: Event, surface: string, preview: string, scar?: Scar): Entry {
     const row: Entry = { ts: Date.now() / 1000, event, surface, preview, scar: scar && identityOf(scar) };
     if (scar && event === 'blocked') row.stops = (this.lastBlock(scar)?.stops ?? 0) + 1;
     if (this.lastBlocks) note(this.lastBlocks, row);
     if (this.file.append(JSON.stringify(row)) > MAX_BYTES) this.trim();
+    return row;
+  }
+
+  /** Removes an entry that has turned out to be untrue. */
+  takeBack(row: Entry): void {
+    const line = JSON.stringify(row);
+    this.file.replace(this.file.lines().filter((each) => each !== line));
   }
 
   /** Takes in the entries of another history, each at its own time. */

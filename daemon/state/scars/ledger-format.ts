@@ -10,7 +10,7 @@ const MAX_V2_BYTES = 800_000;
 const NEWEST_VERSION = 4;
 
 /** How the format spells a scar on shell commands, in whichever host. */
-const SHELL_TOOL = 'terminal';
+export const SHELL_TOOL = 'terminal';
 const SHELL_KEY = 'command';
 
 const versioned = z.object({ scar_ledger_version: z.number() });

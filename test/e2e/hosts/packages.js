@@ -1,5 +1,5 @@
 // Prints the makers' packages, at the versions that `scar doctor` calls tested.
-import { PROGRAMS } from '../../../dist/daemon/hosts/programs.js';
+import { HOOKED_HOSTS } from '../../../dist/daemon/hosts/hosts.js';
 
 const PACKAGES = {
   claude: '@anthropic-ai/claude-code',
@@ -8,4 +8,4 @@ const PACKAGES = {
   gemini: '@google/gemini-cli',
 };
 
-console.log(PROGRAMS.map(({ id, testedVersion }) => `${PACKAGES[id]}@${testedVersion}`).join(' '));
+console.log(HOOKED_HOSTS.map(({ program: { id, testedVersion } }) => `${PACKAGES[id]}@${testedVersion}`).join(' '));

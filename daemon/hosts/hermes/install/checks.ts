@@ -4,7 +4,8 @@ import type { Result } from '../../../../proto/methods.js';
 import { locations, VERSION } from '../../../common/locations.js';
 import { quoteIfNeeded } from '../../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../../checks.js';
-import { textOf } from '../../steps.js';
+import type { StatusOf } from '../../host.js';
+import { fileText } from '../../steps.js';
 import { isEnabled, pluginsIn, runtimeIn, type Plugins } from '../config.js';
 import { inHome, rootOf } from '../layout.js';
 import { PLUGIN_HOST_LIMIT } from '../plugin-host.js';
@@ -13,11 +14,8 @@ import { addressIn, allHomes, hasShim, manifestField, originalPlugins } from './
 
 type Status = Result<'status'>;
 
-/** Undefined while the daemon is down. */
-type StatusOf = (home: string) => Promise<Status | undefined>;
-
 export const runSetup = (home: string): string => `Run \`scar setup --home ${quoteIfNeeded(home)}\`.`;
-const pluginsOf = (home: string): Plugins => pluginsIn(textOf(inHome(home).config));
+const pluginsOf = (home: string): Plugins => pluginsIn(fileText(inHome(home).config));
 
 function shim(home: string, status?: Status): Diagnosis {
   const folder = inHome(home).shim;
@@ -37,7 +35,7 @@ function shim(home: string, status?: Status): Diagnosis {
 function isThisBuild(folder: string): boolean {
   const source = join(locations.root, 'shim');
   const modules = readdirSync(source).filter((name) => name.endsWith('.py'));
-  return modules.every((name) => textOf(join(folder, name)) === textOf(join(source, name)));
+  return modules.every((name) => fileText(join(folder, name)) === fileText(join(source, name)));
 }
 
 function enabled(home: string): Diagnosis {
@@ -57,7 +55,7 @@ const LOADS_NOTHING = 'so Hermes loads no plugin and nothing is guarded.';
 
 function safeModeInFile(home: string): Diagnosis {
   const file = join(home, '.env');
-  if (!isOn(variablesIn(textOf(file))[SAFE_MODE])) return undefined;
+  if (!isOn(variablesIn(fileText(file))[SAFE_MODE])) return undefined;
   return fail(`${file} turns on safe mode, ${LOADS_NOTHING}`, 'Remove its HERMES_SAFE_MODE line.');
 }
 
@@ -69,7 +67,7 @@ function safeModeHere(): Diagnosis {
 
 function runtime(home: string): Diagnosis {
   const { config } = inHome(home);
-  if (runtimeIn(textOf(config)) !== 'codex_app_server') return undefined;
+  if (runtimeIn(fileText(config)) !== 'codex_app_server') return undefined;
   const detail = 'Hermes hands its OpenAI turns to the Codex runtime, whose commands and cards scar does not see.';
   return fail(detail, `Set model.openai_runtime to auto in ${config}.`);
 }

@@ -4,10 +4,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { locations } from '../../../common/locations.js';
-import { defaultHome, inHome, rootOf } from '../layout.js';
+import { hermesHome, inHome, rootOf } from '../layout.js';
 import { SHIM_SOURCES } from '../../hooked/layout.js';
 import { withScar } from './config-edit.js';
-import { firstLine, save, textOf, type Step } from '../../steps.js';
+import { firstLine, save, fileText, type Step } from '../../steps.js';
 
 const ORIGINAL = 'original-plugin';
 const { installedHomes } = locations;
@@ -17,16 +17,16 @@ const isFolder = (path: string): boolean => existsSync(path) && statSync(path).i
 const children = (folder: string): string[] =>
   isFolder(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
-const recordedHomes = (): string[] => textOf(installedHomes).split('\n').filter(Boolean);
+const recordedHomes = (): string[] => fileText(installedHomes).split('\n').filter(Boolean);
 
 export const hasShim = (home: string): boolean => existsSync(join(inHome(home).shim, 'transport.py'));
 
 export const manifestField = (plugin: string, field: string): unknown =>
-  parseDocument(textOf(join(plugin, 'plugin.yaml'))).get(field);
+  parseDocument(fileText(join(plugin, 'plugin.yaml'))).get(field);
 
 /** A mistyped --home would otherwise be set up, and guard nothing. */
 export function chosenHome(option: string | undefined): string {
-  const home = option === undefined ? defaultHome() : resolve(option);
+  const home = option === undefined ? hermesHome() : resolve(option);
   if (home.includes('\n')) throw new Error(`The Hermes home ${JSON.stringify(home)} has a newline in its path.`);
   if (option === undefined || isFolder(option)) return home;
   throw new Error(`The Hermes home ${JSON.stringify(option)} is not a folder.`);
@@ -35,7 +35,7 @@ export function chosenHome(option: string | undefined): string {
 export function addressIn(home: string): z.infer<typeof address> {
   const file = inHome(home).address;
   try {
-    return address.parse(JSON.parse(textOf(file).trim() || '{}'));
+    return address.parse(JSON.parse(fileText(file).trim() || '{}'));
   } catch {
     throw new Error(`${file} is not a JSON object with a "socket" path or a "port" number. Correct or delete it.`);
   }
@@ -54,7 +54,7 @@ export const originalCopies = (home: string): string[] =>
 
 /** Every home but this one: those that setup has seen, the usual ones, and the profiles of each. */
 export function allHomes(home: string): string[] {
-  const roots = [home, rootOf(home), defaultHome(), join(homedir(), '.hermes'), ...recordedHomes()];
+  const roots = [home, rootOf(home), hermesHome(), join(homedir(), '.hermes'), ...recordedHomes()];
   const homes = roots.flatMap((root) => [root, ...children(join(root, 'profiles'))]).filter(isFolder);
   const self = existsSync(home) ? realpathSync(home) : home;
   return [...new Set(homes.map((path) => realpathSync(path)))].filter((path) => path !== self);
@@ -66,13 +66,13 @@ function configSteps(home: string, enabled: boolean): Step[] {
   const { config } = inHome(home);
   const verb = enabled ? 'enable' : 'disable';
   try {
-    if (withScar(textOf(config), enabled) === textOf(config)) return [];
+    if (withScar(fileText(config), enabled) === fileText(config)) return [];
   } catch (error) {
     throw new Error(`Cannot ${verb} scar in ${config} (${firstLine(error)}). Edit plugins.enabled there by hand.`, {
       cause: error,
     });
   }
-  return [{ says: `${verb} scar in ${config}`, run: () => save(config, withScar(textOf(config), enabled)) }];
+  return [{ says: `${verb} scar in ${config}`, run: () => save(config, withScar(fileText(config), enabled)) }];
 }
 
 /** The copy lies outside plugins/, where Hermes would load it. */
@@ -117,7 +117,7 @@ export function installShim(home: string): Step[] {
 export function removeShim(home: string): Step[] {
   if (!hasShim(home)) return [];
   const paths = inHome(home);
-  const handWritten = textOf(paths.address).includes('"port"');
+  const handWritten = fileText(paths.address).includes('"port"');
   const files = handWritten ? [paths.shim] : [paths.shim, paths.address];
   return [...configSteps(home, false), ...files.map((path) => ({ says: `remove ${path}`, run: () => remove(path) }))];
 }

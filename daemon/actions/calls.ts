@@ -1,0 +1,47 @@
+import { basename } from 'node:path/posix';
+import { locations } from '../common/locations.js';
+import { onceEach } from '../common/memo.js';
+import { textIn, type Arguments } from '../common/text.js';
+import type { Caller } from '../engine/caller.js';
+import type { Request } from '../engine/request.js';
+import type { Home } from '../state/home.js';
+import { fieldsNamedBy, SHELL_TOOL } from '../state/scars/ledger-format.js';
+import type { LedgerView } from '../state/scars/ledger.js';
+
+/** What a host makes of one of its tool calls. The rest follows from the caller. */
+export type CallFacts = Pick<Request, 'tool' | 'actions'> & Partial<Request>;
+
+const handWrittenIn = onceEach(({ scars }: LedgerView) =>
+  scars.filter((scar) => fieldsNamedBy(scar, scar.tool).length),
+);
+
+export function newCall(home: Home, caller: Caller, args: Arguments, facts: CallFacts): Request {
+  const { userHome, cwd, remote } = caller;
+  const fieldNames = handWrittenIn(home.ledger.view()).flatMap((scar) => fieldsNamedBy(scar, facts.tool));
+  return {
+    cwd,
+    remote,
+    variables: {
+      HOME: userHome,
+      USER: basename(userHome),
+      SHELL: '/bin/sh',
+      BASH: '/bin/bash',
+      SCAR_SOCKET: locations.socket,
+      SCAR_CONFIG: locations.settings,
+      ...caller.variables,
+    },
+    workspace: cwd,
+    userHome,
+    who: caller,
+    turn: '',
+    callId: '',
+    nested: false,
+    fields: Object.fromEntries(fieldNames.map((key) => [key, textIn(args[key])])),
+    ...facts,
+  };
+}
+
+/** A command that the person types, as the call that would run it. `masked` is its text after the host's redactor. */
+export function shellCall(home: Home, caller: Caller, command: string, masked?: string): Request {
+  return newCall(home, caller, { command }, { tool: SHELL_TOOL, actions: [{ kind: 'shell', text: command }], masked });
+}

@@ -1,0 +1,121 @@
+import { resolve } from 'node:path/posix';
+import type { Scar } from '../../../proto/ledger.js';
+import { Refusal, type Outcome } from '../../../proto/outcome.js';
+import { firstWord, withUserHome } from '../../common/text.js';
+import type { Caller } from '../../engine/caller.js';
+import { actsOnFiles } from '../../engine/shapes/pattern.js';
+import type { Home } from '../../state/home.js';
+import { changed, changeRow, scarNamed } from './amend.js';
+import type { Services } from '../services.js';
+
+const MAX_EXCEPTIONS = 50;
+const MAX_LENGTH = 4096;
+
+/** One scar, or `all`: every scar, later ones too. */
+type Holder = Scar | 'all';
+
+const hasGlob = (text: string): boolean => /[*?]/.test(text);
+const isQuoted = (text: string): boolean => /^(["']).*\1$/s.test(text);
+
+/** A place as `except` would read it back. Undefined if it cannot be typed. */
+export function asTyped(place: string): string | undefined {
+  if (place.includes('"') || hasGlob(place) || place.startsWith('$')) return undefined;
+  return /^[\p{L}\p{N}_./@%+=:-]+$/u.test(place) ? place : `"${place}"`;
+}
+
+/** Splits at the commas that are outside quotes. */
+function itemsIn(text: string): string[] {
+  const items: string[] = [];
+  let open = '';
+  for (const piece of text.split(',')) {
+    open = open ? `${open},${piece}` : piece.trimStart();
+    if (/^["']/.test(open) && !isQuoted(open.trimEnd())) continue;
+    items.push(open.trimEnd());
+    open = '';
+  }
+  return [...items, open].filter(Boolean);
+}
+
+/**
+ * A path is stored as an absolute one. Anything else is a name: of a folder, or of a branch, a container and the
+ * like, where it may hold a slash or a wildcard.
+ */
+function placeIn({ cwd, userHome, scarCommand }: Caller, holder: Holder, typed: string): string {
+  const text = withUserHome(isQuoted(typed) ? typed.slice(1, -1) : typed, userHome).replace(/(?<=[^/])\/$/, '');
+  const namesFiles = holder === 'all' ? !hasGlob(text) : actsOnFiles(holder);
+  const isPath = /^(\/|\.\.?(\/|$))/.test(text) || (namesFiles && text.includes('/'));
+  const place = isPath ? resolve(cwd, text) : text;
+  const isMalformed = !place || place.length > MAX_LENGTH || /^\$|\p{Cc}/u.test(text);
+  if (isMalformed || (hasGlob(text) && (isPath || namesFiles))) {
+    const error =
+      'An exception is one path or one folder name, with no wildcard or variable. Only the name of a branch, a container or the like may hold a wildcard.';
+    throw new Refusal('bad_argument', error, `Use: ${scarCommand} except <id> node_modules, ./build`);
+  }
+  return place;
+}
+
+function holderNamed(home: Home, word: string): Holder {
+  return word === 'all' ? word : scarNamed(home, word);
+}
+
+function exceptionsOf(home: Home, holder: Holder): string[] {
+  return holder === 'all' ? home.notes.current().except_all : (holder.exceptions ?? []);
+}
+
+function save(services: Services, caller: Caller, holder: Holder, exceptions: string[], sentence: string): Outcome {
+  if (holder !== 'all') {
+    const scar = { ...holder, exceptions: exceptions.length ? exceptions : undefined };
+    return changeRow(services, caller, scar, `Scar #${holder.id} ${sentence}`);
+  }
+  services.home.notes.change({ except_all: exceptions });
+  return changed(services, caller, `Every scar, later ones too, ${sentence}`);
+}
+
+function placeInWords(holder: Holder, place: string): string {
+  if (place.startsWith('/')) return `inside ${place}`;
+  if (holder === 'all') return `named ${place}, or inside a folder of that name`;
+  return actsOnFiles(holder) ? `inside a folder named ${place}` : `named ${place}`;
+}
+
+/** `a b c` is one name, which is seldom what was meant. */
+function commaHint({ scarCommand }: Caller, id: string, items: string[]): string {
+  if (!items.some((item) => !isQuoted(item) && /\s/.test(item))) return '';
+  const split = items.flatMap((item) => (isQuoted(item) ? item : item.split(/\s+/)));
+  return ` Words with no comma between them are taken as one name. For several, type: ${scarCommand} except ${id} ${split.join(', ')}`;
+}
+
+export function except(services: Services, caller: Caller, text: string): Outcome {
+  const [id, rest] = firstWord(text);
+  const holder = holderNamed(services.home, id);
+  const items = itemsIn(rest);
+  const places = (items.length ? items : ['']).map((item) => placeIn(caller, holder, item));
+  const exceptions = [...new Set([...exceptionsOf(services.home, holder), ...places])];
+  if (exceptions.length > MAX_EXCEPTIONS) {
+    throw new Refusal('bad_argument', `A scar holds at most ${MAX_EXCEPTIONS} exceptions.`, 'Undo one with unexcept.');
+  }
+  const where = places.map((place) => placeInWords(holder, place)).join(', or ');
+  const sentence = `lets a command run when all its targets are ${where}.${commaHint(caller, id, items)}`;
+  return save(services, caller, holder, exceptions, sentence);
+}
+
+export function unexcept(services: Services, caller: Caller, text: string): Outcome {
+  const [id, rest] = firstWord(text);
+  const holder = holderNamed(services.home, id);
+  const current = exceptionsOf(services.home, holder);
+  // A stored name may itself hold a comma.
+  const items = current.includes(rest) ? [rest] : itemsIn(rest);
+  const places = items.map((item) => placeIn(caller, holder, item));
+  const left = places.length ? current.filter((each) => !places.includes(each)) : [];
+  if (!current.length || places.some((place) => !current.includes(place))) {
+    const error =
+      holder === 'all' ? 'There is no such exception for all scars.' : `Scar #${holder.id} has no such exception.`;
+    throw new Refusal('not_found', error, 'List the scars to see them.');
+  }
+  return save(
+    services,
+    caller,
+    holder,
+    left,
+    `no longer makes an exception${places.length ? ` for ${places.join(', ')}` : ''}.`,
+  );
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import type { Scar } from '../../../proto/ledger.js';
+import { done, inWords, Refusal, type Outcome } from '../../../proto/outcome.js';
+import { cut } from '../../common/text.js';
+import type { Caller } from '../../engine/caller.js';
+import type { Request } from '../../engine/request.js';
+import { describe } from '../../engine/shapes/pattern.js';
+import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
+import { requireOwner, requirePerson } from '../owner.js';
+import type { Services } from '../services.js';
+import { noteInHistory } from '../history.js';
+import { ALLOW, type Reply } from '../flow/events.js';
+import { lastIdIn } from '../keep.js';
+import { shapeInWords, withReceipt } from '../wording.js';
+
+/** A card in a terminal of 100 columns by 24 rows. */
+const CARD = { lines: 7, columns: 63 };
+
+export function forget(services: Services, caller: Caller, scar: Scar): Outcome {
+  const { sidecar, home, settings } = services;
+  const last_id = lastIdIn(services);
+  const noted = { ...scar, note: home.notes.current().scars[identityOf(scar)] };
+  home.ledger.replace(scar.id);
+  home.notes.keep({ last_id, scars: home.notesWith([]) });
+  sidecar.keepWatch(home, settings);
+  noteInHistory(services, caller, 'forgotten', scar.preview, scar);
+  const message = `Forgot ${receipt(noted)}. It no longer stops ${shapeInWords(services.settings, scar)}.`;
+  return done('forgotten', message, { forgotten: withReceipt(noted) });
+}
+
+/** Whoever is present answers the card, so once the owner has said who is trusted, nobody else is shown one. */
+function requireFitToForget({ settings }: Services, caller: Caller): void {
+  requirePerson(caller, 'scar forget <id>');
+  if (settings.trusted_users.length && !caller.listed) requireOwner(caller, 'scar forget <id>');
+}
+
+/** The tool is not told the id of its call, so that is named by its scar. */
+export const forgetCallId = (id: number): string => `forget ${id}`;
+
+/** The hook's half of scar_forget: puts the question on a card, under a key that no "always" can match again. */
+export function askToForget(services: Services, call: Request, id: number): Reply {
+  const { ledger, openCalls } = services.home;
+  try {
+    requireFitToForget(services, call.who);
+    // With nothing to ask about, the tool itself says what is wrong.
+    const scar = ledger.view().scars.find((each) => each.id === id);
+    if (!scar) return ALLOW;
+    const message = questionFor(scar);
+    const question = { key: `scar:forget:${id}:${randomUUID()}`, teaches: false, works: [], forgets: identityOf(scar) };
+    openCalls.add({ id: forgetCallId(id), call, agent: '', question, letThroughAt: Date.now() });
+    return { verdict: 'ask', message, cardKey: question.key, wantsFinish: true };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { verdict: 'block', message: `BLOCKED by scar: the scar stays. ${inWords(error.outcome)}` };
+  }
+}
+
+/** The tool's half: removes the scar that its own question named, once. */
+export function forgetAsAsked(services: Services, caller: Caller, id: number): Outcome {
+  requireFitToForget(services, caller);
+  const scar = services.home.ledger.find(id);
+  const asked = services.home.openCalls.take(forgetCallId(id));
+  const askedIn = asked?.call.who.chat;
+  const sameChat = !caller.chat || !askedIn || askedIn === caller.chat;
+  const inTime = asked && Date.now() - asked.letThroughAt <= services.settings.ask_seconds * 1000;
+  if (inTime && sameChat && asked.question?.forgets === identityOf(scar)) return forget(services, caller, scar);
+  throw new Refusal(
+    'not_approved',
+    `Scar #${id} stays: no open question to the person names it.`,
+    `Ask the person, who can type /scar forget ${id}.`,
+  );
+}
+
+function questionFor(scar: Scar): string {
+  const hasTokens = !scar.derived && scar.host === undefined;
+  const shape = hasTokens ? `Tokens: ${scar.danger_tokens.join(', ')}` : `Shape: ${cut(describe(scar, []), 80)}`;
+  const ask = (shown: string): string =>
+    `Forget scar #${scar.id}, kept ${asStored(scar.recorded_at)}? ${shape}. Denied: ${shown} If you allow this, the shape is no longer stopped.`;
+  for (let length = CARD.lines * CARD.columns; length > 0; length -= 10) {
+    const question = ask(`"${cut(scar.preview, length)}".`);
+    if (linesOnCard(question) <= CARD.lines) return question;
+  }
+  throw new Refusal(
+    'shape_invalid',
+    'The question does not fit on the card.',
+    `The person can type /scar forget ${scar.id}.`,
+  );
+}
+
+/** An upper bound: a long word is moved to a new line before it is broken, and past Latin every character counts double. */
+function linesOnCard(text: string): number {
+  let lines = 1;
+  let used = -1;
+  for (const word of text.split(' ')) {
+    const width = word.replace(/[\u1100-\uFFFF]/g, '..').length;
+    if (used + 1 + width <= CARD.columns) {
+      used += 1 + width;
+    } else {
+      lines += Math.ceil(width / CARD.columns);
+      used = width % CARD.columns || CARD.columns;
+    }
+  }
+  return lines;
+}

@@ -1,0 +1,59 @@
+import { done, type Outcome } from '../../../proto/outcome.js';
+import { count, oneLine } from '../../common/text.js';
+import { inZone, stamp } from '../../common/time.js';
+import type { Caller } from '../../engine/caller.js';
+import type { Home, NotedScar } from '../../state/home.js';
+import { asStored, identityOf } from '../../state/scars/receipt.js';
+import type { Services } from '../services.js';
+import { pausesInWords } from '../pauses.js';
+import { localTime, placesInWords, shapeInWords, sparingInWords, withReceipt } from '../wording.js';
+
+const LISTED_PLACES = 10;
+
+export function absent(home: Home): string {
+  return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet.`;
+}
+
+export function list(services: Services, caller: Caller, limit = Infinity): Outcome {
+  const { home, settings } = services;
+  const { state } = home.ledger.readable();
+  const { scars, exceptAll } = home.rulings();
+  const remarks = [
+    ...pausesInWords(services.home, caller),
+    ...(exceptAll.length ? [`Every scar makes an exception for ${exceptAll.map(oneLine).join(', ')}.`] : []),
+    ...(home.notes.problem ? [home.notes.problem] : []),
+  ];
+  if (state === 'absent') return done(state, [absent(services.home), ...remarks].join('\n'), { scars: [] });
+
+  const rows = scars.slice(-limit).map((scar) => listed(services, caller, scar));
+  const part = rows.length < scars.length ? `, the newest ${rows.length} shown` : '';
+  const full = scars.length >= settings.max_scars ? ' The ledger is full: no further deny is kept.' : '';
+  const lines = [`${count(scars.length, 'scar')}${part}.${full}`, ...remarks, ...rows.map(({ text }) => text)];
+  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row) });
+}
+
+function listed(services: Services, caller: Caller, scar: NotedScar): { row: object; text: string } {
+  const { home, sidecar, settings } = services;
+  const block = sidecar.quietly('read the history', () => home.journal.lastBlock(scar));
+  const stops = block ? (block.stops ?? 1) : 0;
+  const rows =
+    caller.chat && settings.reach === 'deep' ? Object.values(sidecar.chatNotes(home, caller.chat).places) : [];
+  const forChat = rows
+    .filter((row) => row.scar === identityOf(scar) && !scar.note.places?.includes(row.path))
+    .map(({ path }) => path);
+  const facts = [
+    block ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, block.ts)}` : 'has stopped no call yet',
+    scar.note.places && settings.reach === 'deep' && `guards ${placesInWords(scar.note.places, LISTED_PLACES)}`,
+    forChat.length > 0 && `in this chat also guards ${placesInWords(forChat, LISTED_PLACES)}`,
+    sparingInWords(services.settings, scar, scar.note),
+    scar.note.soft && 'soft: asks on a card',
+    scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
+    scar.expires_at && `expires ${asStored(scar.expires_at)}`,
+  ];
+  const last_stop = block ? stamp(inZone(caller.utcOffset, block.ts * 1000)) : null;
+  const row = Object.assign(withReceipt(scar), scar.note, { stops, last_stop });
+  return {
+    row,
+    text: `${row.receipt}\n  ${shapeInWords(services.settings, scar)}: ${scar.preview}\n  ${facts.filter(Boolean).join('; ')}`,
+  };
+}

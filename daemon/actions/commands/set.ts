@@ -1,0 +1,38 @@
+import { Refusal, type Outcome } from '../../../proto/outcome.js';
+import { causeOf } from '../../common/files.js';
+import { firstWord } from '../../common/text.js';
+import { changed } from './amend.js';
+import type { Caller } from '../../engine/caller.js';
+import type { Services } from '../services.js';
+
+type Document = Record<string, unknown>;
+
+/** JSON where it is JSON, so that `true`, `20` and `["a"]` keep their types. Anything else is text. */
+function valueIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function withValue(document: unknown, [key, ...deeper]: string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  const section = (typeof document === 'object' && !Array.isArray(document) ? document : {}) as Document;
+  return { ...section, [key]: withValue(section?.[key], deeper, value) };
+}
+
+/** Changes one setting, named with dots, if the result is valid. */
+export async function set(services: Services, caller: Caller, text: string): Promise<Outcome> {
+  const [key, typed] = firstWord(text);
+  const usage = `Use: ${caller.scarCommand} set memory_shield.enabled true`;
+  if (!typed || !/^[a-z][\w.]{0,80}$/.test(key)) throw new Refusal('bad_argument', 'Give a key and its value.', usage);
+  const { settingsFile } = services.sidecar;
+  const value = valueIn(typed);
+  try {
+    await settingsFile.update((document) => withValue(document, key.split('.'), value) as Document);
+  } catch (error) {
+    throw new Refusal('bad_argument', `${settingsFile.path}: ${causeOf(error)}.`, 'Nothing changed.', { field: key });
+  }
+  return changed(services, caller, `${key} is now ${JSON.stringify(value)}, for every profile.`);
+}

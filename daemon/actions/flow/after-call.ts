@@ -1,0 +1,57 @@
+import type { Caller } from '../../engine/caller.js';
+import { chatOf, NAMELESS_CHAT } from '../../state/chats.js';
+import type { Card, OpenCall } from '../../state/open-calls.js';
+import { policyFor } from '../decision.js';
+import type { Services } from '../services.js';
+import type { Finish } from './events.js';
+
+/** No person reads a card and answers it sooner. */
+export const REFLEX_MS = 300;
+const MAX_OUTPUT = 100_000;
+
+export const NOT_RUN: Finish = { ran: false, exitCode: null, output: '' };
+
+export function releaseDenied({ sidecar, home }: Services, caller: Caller, works: string[]): void {
+  sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(works.map((work) => [work, null])) });
+}
+
+/** The person has said Yes on a call's card, so the call starts only now. */
+export function approve(services: Services, open: OpenCall, at: number): void {
+  releaseDenied(services, open.call.who, open.question?.works ?? []);
+  Object.assign(open, { card: undefined, startedAt: at });
+}
+
+/**
+ * When a call that went to a card began, for a host that reports neither the answer nor how long the call ran. The
+ * person was at the card until the last moment, so what appeared in that moment is the call's, and nothing earlier is.
+ */
+function latestStart({ openedAt }: Card): number {
+  return Math.max(openedAt + REFLEX_MS, Date.now() - REFLEX_MS);
+}
+
+export async function afterCall(services: Services, open: OpenCall, finish: Finish): Promise<void> {
+  const endedAt = Date.now();
+  const { home, sidecar, workers, deadline } = services;
+  const { id, call, card, underway, ranEntry, letThroughAt } = open;
+  const { ran, ranMs, exitCode, output } = finish;
+  const chat = chatOf(call.who);
+  home.openCalls.take(id);
+  home.passes.endCode(chat, id);
+  // A call that ran was approved, whether or not the host said so.
+  if (ran && card) approve(services, open, ranMs === undefined ? latestStart(card) : endedAt - ranMs);
+  if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.takeBack(ranEntry));
+  if (!underway) return;
+
+  home.liveChats.touch(chat).changedFilesAt = endedAt;
+  const timing = {
+    endedAt,
+    // Calls that name no chat may be anybody's, so they claim nothing.
+    startedAt: chat === NAMELESS_CHAT ? undefined : open.startedAt,
+    waited: open.startedAt !== letThroughAt,
+    crowded: Boolean(home.liveChats.newest((other) => other.key !== chat && other.changedFilesAt > letThroughAt)),
+  };
+  const input = { underway, ending: { ran, exitCode, output: output.slice(0, MAX_OUTPUT), ...timing } };
+  const known = policyFor(services, call.who);
+  const changes = await workers.run({ task: 'finish', input, known, characters: 0, deadline });
+  if (changes) sidecar.changeChat(home, chat, changes);
+}

@@ -1,0 +1,75 @@
+import { Recent } from '../../common/recent.js';
+import type { Caller } from '../../engine/caller.js';
+import { runsSomething, type Request } from '../../engine/request.js';
+import { chatOf } from '../../state/chats.js';
+import type { CallName, OpenCall } from '../../state/open-calls.js';
+import { learnFromNo, NOTHING_TAUGHT, type Taught } from '../learn.js';
+import { noteShieldAnswer } from '../memory-records.js';
+import type { Services } from '../services.js';
+import { afterCall, approve, NOT_RUN, REFLEX_MS } from './after-call.js';
+import type { Answer, HookRequest, ReportedCard } from './events.js';
+
+// Cards: which calls went to one, and what the person said.
+
+/** What each reported answer taught, so that a second delivery changes nothing. */
+const delivered = new WeakMap<object, Recent<string, Promise<Taught>>>();
+const MAX_DELIVERED = 500;
+
+/** What the person does while a card is open must not look like the call's work, so its start is unknown until then. */
+export function noteCard({ home }: Services, { caller, agent }: HookRequest, name: CallName, at = Date.now()): void {
+  const calls = home.openCalls.named(chatOf(caller), name).filter((open) => open.agent === agent);
+  for (const open of calls) Object.assign(open, { card: { id: name.card, openedAt: at }, startedAt: undefined });
+}
+
+/** `agent` says whose card it was, for when scar has not seen that card. */
+export function takeAnswer(services: Services, caller: Caller, answer: Answer, agent?: string): Promise<Taught> {
+  const { card } = answer;
+  if (!card) return closeCard(services, caller, answer, agent);
+  const known = delivered.get(services.home) ?? new Recent(MAX_DELIVERED);
+  delivered.set(services.home, known);
+  const earlier = known.get(card.deliveryId);
+  if (earlier) return earlier;
+  noteReportedCard(services, caller, answer, card);
+  return known.set(card.deliveryId, closeCard(services, caller, answer, agent));
+}
+
+function noteReportedCard(services: Services, caller: Caller, { call }: Answer, { forLog }: ReportedCard): void {
+  const { sidecar, home, settings } = services;
+  if (forLog && settings.approval_log) sidecar.quietly('write the approval log', () => home.approvals.add(forLog));
+  if (home.openCalls.named(chatOf(caller), call).length) return;
+  // It may have stood before any call of the chat.
+  for (const open of home.openCalls.inChat(chatOf(caller))) open.startedAt &&= Date.now();
+}
+
+async function closeCard(services: Services, caller: Caller, answer: Answer, agent?: string): Promise<Taught> {
+  const { openCalls } = services.home;
+  const named = openCalls.named(chatOf(caller), answer.call);
+  const wasOnCard = ({ card }: OpenCall): boolean =>
+    card !== undefined && card.openedAt <= (answer.writtenAt ?? Infinity);
+  const open = answer.card ? named.at(-1) : named.findLast(wasOnCard);
+  const outcome = answer.card?.outcome ?? (answer.said === 'yes' ? 'approved' : 'denied');
+  noteShieldAnswer(services, caller, answer.card ? answer.call.key : open?.question?.key, outcome);
+  if (answer.said === 'yes') {
+    if (open) approve(services, open, answer.at ?? Date.now());
+    return NOTHING_TAUGHT;
+  }
+
+  const whose = agent ?? named[0]?.agent;
+  const others = answer.closesOthers ? openCalls.onCards(chatOf(caller)) : [];
+  for (const other of others.filter((each) => each !== open && each.agent === whose)) {
+    await afterCall(services, other, NOT_RUN);
+  }
+  const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
+  if (open && answer.card?.goesOn) Object.assign(open, { card: undefined, question: undefined, startedAt: Date.now() });
+  else if (open) await afterCall(services, open, NOT_RUN);
+  return refused ? learnFromNo(services, { ...refused, who: caller }, answer.card?.bareRm ?? 'place') : NOTHING_TAUGHT;
+}
+
+/** Undefined unless the No is a person's, and can teach something. */
+function refusedCall(caller: Caller, answer: Answer, open?: OpenCall): Request | undefined {
+  if (answer.card?.refused) return answer.card.refused;
+  if (!open?.card || caller.unattended || open.question?.teaches === false) return undefined;
+  const isReflex = (answer.at ?? Infinity) - open.card.openedAt < REFLEX_MS;
+  if (isReflex || !(open.question || open.call.actions.some(runsSomething))) return undefined;
+  return answer.cwd ? { ...open.call, cwd: answer.cwd, cwdIsGuess: false } : open.call;
+}

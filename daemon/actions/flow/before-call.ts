@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import type { Request } from '../../engine/request.js';
+import { decide, type Decision } from '../../guards/decide.js';
+import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js';
+import type { Judgement } from '../../guards/judge.js';
+import { chatOf } from '../../state/chats.js';
+import type { Question } from '../../state/open-calls.js';
+import { identityOf } from '../../state/scars/receipt.js';
+import { circumstancesOf, examine } from '../decision.js';
+import { noteInHistory } from '../history.js';
+import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
+import { blockMessage, blockNotice, cardMessage, stopInWords } from '../messages.js';
+import { takeWaitingPause } from '../pauses.js';
+import type { Services } from '../services.js';
+import { releaseDenied } from './after-call.js';
+import { ALLOW, type HookRequest, type Reply } from './events.js';
+
+/** A call, with what the guards reported and what was decided. */
+interface DecidedCall {
+  call: Request;
+  report: Judgement;
+  decision: Decision;
+}
+
+export async function beforeCall(services: Services, call: Request, request: HookRequest): Promise<Reply> {
+  const started = performance.now();
+  noteActivity(services, call, request);
+
+  const report = await examine(services, call);
+  const circumstances = circumstancesOf(services, call, report);
+  let decision = decide(report.findings, circumstances);
+  // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
+  const unsaved = decision.verdict === 'block' ? [] : snapshotBeforeEdit(services, call.who, report);
+  if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
+
+  const decided = { call, report, decision };
+  const [worst] = decision.findings;
+  const reply =
+    worst && decision.verdict === 'block'
+      ? await block(services, decided, worst)
+      : letThrough(services, decided, request);
+  if (report.memory && (await services.isWaiting())) recordMemoryCall(services, call, report, decision.verdict);
+  logDecision(services, decided, performance.now() - started);
+  return reply;
+}
+
+function noteActivity(services: Services, call: Request, { caller, reportsAll }: HookRequest): void {
+  const { sidecar, home, settings } = services;
+  sidecar.keepWatch(home, settings);
+  const chat = home.liveChats.touch(chatOf(caller));
+  // After a restart the person may have spoken, so a host that has no id for a turn starts a new one.
+  chat.turn = call.turn || chat.turn || (reportsAll ? randomUUID() : '');
+  if (caller.chat && caller.channel && !caller.scheduled) {
+    chat.channel = caller.channel;
+    takeWaitingPause(home, caller.chat, caller.channel);
+  }
+  noticeMemoryChanges(services, caller);
+  // A host that reports no finish shows by its next call that the passed code has ended.
+  if (!call.nested && !call.callId) home.passes.endCode(chat.key);
+}
+
+async function block(services: Services, { call, report, decision }: DecidedCall, worst: Finding): Promise<Reply> {
+  const { sidecar, home } = services;
+  const { who: caller } = call;
+  const { preview, digest } = report;
+  const chat = chatOf(caller);
+  const scar = isScarFinding(worst) ? worst.scar : undefined;
+  if (await services.isWaiting()) {
+    noteInHistory(services, caller, 'blocked', preview, scar);
+  } else {
+    // The host has decided for itself by now, so the call may have run.
+    noteInHistory(services, caller, 'answered too late', preview, scar);
+    sidecar.changeChat(home, chat, report.notesIfRun);
+  }
+  const reply = { verdict: 'block', guard: worst.guard } as const;
+  if (!isLiftable(worst)) return { ...reply, ...stopInWords(call, worst) };
+
+  sidecar.changeChat(home, chat, report.notesIfBlocked ?? {});
+  const code = home.passes.offer({ call: digest, chat, scar, preview });
+  const message = blockMessage(services.settings, caller, worst, decision.findings, code);
+  return { ...reply, message, notice: blockNotice(services.settings, caller, worst, code) };
+}
+
+function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
+  const { sidecar, home, settings } = services;
+  const { call, report, decision } = decided;
+  const { underway, preview } = report;
+  const chat = home.liveChats.touch(chatOf(call.who));
+  sidecar.changeChat(home, chat.key, report.notesIfRun);
+  const runsPassedCode = decision.liftedBy === 'pass' && usePass(services, decided);
+  const paused = decision.liftedBy === 'pause' ? decision.lifted.find(isScarFinding) : undefined;
+  const ranEntry = paused && noteInHistory(services, call.who, 'ran while paused', preview, paused.scar);
+
+  const [worst] = decision.findings;
+  const question = worst && questionOn(worst, decision);
+  const now = Date.now();
+  if (underway) chat.changedFilesAt = now;
+  const wantsFinish = call.callId !== '' && Boolean(question || runsPassedCode || underway || ranEntry);
+  if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
+    const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
+    const id = call.callId || randomUUID();
+    home.openCalls.add({ id, call, agent, letThroughAt: now, underway, ranEntry, ...waiting });
+  }
+  if (!worst) return { ...ALLOW, wantsFinish };
+
+  const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;
+  if (!isLiftable(worst)) return { ...reply, message: worst.message };
+  if (worst.guard !== 'first') {
+    noteInHistory(services, call.who, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
+  }
+  return { ...reply, message: cardMessage(settings, call.who, worst, preview) };
+}
+
+/** Each has a fresh key, so that "always" on its card covers no later call. The memory shield's keeps its own. */
+function questionOn(worst: Finding, { findings }: Decision): Question {
+  return {
+    key: isLiftable(worst) ? `scar:${worst.guard}:${randomUUID()}` : (worst.ruleKey ?? ''),
+    teaches: findings.some(({ guard }) => guard === 'first'),
+    works: worksIn(findings),
+  };
+}
+
+function worksIn(findings: Finding[]): string[] {
+  return findings.flatMap((finding) => (finding.guard === 'denied' ? finding.works : []));
+}
+
+/** Returns whether the call is code, whose pass then covers the calls that the code makes. */
+function usePass(services: Services, { call, report, decision: { lifted } }: DecidedCall): boolean {
+  const { passes } = services.home;
+  const scars = lifted.filter(isScarFinding).map(({ scar }) => scar);
+  passes.use(report.digest);
+  noteInHistory(services, call.who, 'pass used', report.preview, scars[0]);
+  releaseDenied(services, call.who, worksIn(lifted));
+  if (call.nested || !call.actions.some(({ kind }) => kind === 'code')) return false;
+  passes.startCode(chatOf(call.who), call.callId, scars.map(identityOf));
+  return true;
+}
+
+function logDecision({ sidecar }: Services, { call, decision }: DecidedCall, ms: number): void {
+  const { verdict, findings, lifted, liftedBy } = decision;
+  const tool = /^[\w.:-]{1,64}$/.test(call.tool) ? call.tool : 'other';
+  const deciding = findings[0] ?? lifted[0];
+  const scar = deciding && isScarFinding(deciding) ? deciding.scar.id : undefined;
+  const guard = findings[0]?.guard ?? liftedBy;
+  sidecar.log.info({ tool, verdict, guard, scar, ms: Math.round(ms * 1000) / 1000 }, 'decision');
+}

@@ -1,0 +1,126 @@
+import type { Arguments } from '../../common/text.js';
+import type { Caller } from '../../engine/caller.js';
+import type { Request } from '../../engine/request.js';
+import type { Decision } from '../../guards/decide.js';
+import type { Finding } from '../../guards/finding.js';
+import type { Ending } from '../../guards/finish.js';
+import type { AnsweredCard } from '../../state/approval-log.js';
+import type { CallName } from '../../state/open-calls.js';
+import type { BareRm, Taught } from '../learn.js';
+
+// What a host tells scar and what scar replies, in no host's words.
+
+/** What became of a card. */
+export interface Answer {
+  call: CallName;
+  /** `nothing` is a card that closed without the person's word: it ran out, or a rule answered it. */
+  said: 'yes' | 'no' | 'nothing';
+  /** When it was given, in Unix milliseconds, if the host says. */
+  at?: number;
+  /** When its row was first written, where rows are repeated. */
+  writtenAt?: number;
+  /** The host closes this agent's other cards with it, and nobody said No to those. */
+  closesOthers?: boolean;
+  /** The call's folder, where the hook did not give it. */
+  cwd?: string;
+  /** From a host that reports its cards only once they are answered. */
+  card?: ReportedCard;
+}
+
+export interface ReportedCard {
+  /** The same on every attempt to deliver the answer. */
+  deliveryId: string;
+  /** The call that was refused, if a No on this card can teach anything. */
+  refused?: Request;
+  bareRm: BareRm;
+  /** The call may go on, or has run up to the card. The host will report its end. */
+  goesOn: boolean;
+  /** In the host's own terms, which count a refusal by a rule as denied. */
+  outcome: string;
+  /** Absent if an earlier attempt has reached the approval log. */
+  forLog?: AnsweredCard;
+}
+
+/** What a host says when a call ends. */
+export interface Finish extends Pick<Ending, 'ran' | 'exitCode' | 'output'> {
+  /** How long it ran, without the time on a card. */
+  ranMs?: number;
+}
+
+export type HostEvent =
+  /** `onLetThrough` notes what the call leaves behind in a program of the host's that goes on running. */
+  | { kind: 'call'; call: Request; onLetThrough?(): void }
+  /** The doctor's call, which gets a real decision and leaves no record. */
+  | { kind: 'probe'; call: Request }
+  /** The agent wants to forget a scar. */
+  | { kind: 'forget'; call: Request; id: number }
+  | { kind: 'card'; call: CallName; at?: number }
+  | { kind: 'answer'; answer: Answer }
+  | ({ kind: 'finish'; id: string } & Finish)
+  /** The person speaks. */
+  | { kind: 'prompt'; turn?: string }
+  /** `stop` often comes just before a No is written down. */
+  | { kind: 'start' | 'stop' | 'end' | 'other' };
+
+/** How one host writes a No down. */
+export interface TranscriptFormat {
+  /** Only the lines that match are parsed. */
+  telltale: RegExp;
+  /** The files that may hold the answer to a card whose event named this one. */
+  filesFor?(transcript: string, session: string): Promise<string[]>;
+  newReader(): TranscriptReader;
+}
+
+/** Is given the rows of one file, in order. */
+export interface TranscriptReader {
+  answersIn(row: Arguments): Answer[];
+  /** What the rows so far come to, now that a hook says that the person has stopped the turn. */
+  answersAtStop?(): Answer[];
+}
+
+/** Where a host writes down the answers that fire no hook. */
+export interface Transcript {
+  file: string;
+  session: string;
+  /** The host's own folder. Nothing outside it is read. */
+  folder: string;
+  format: TranscriptFormat;
+}
+
+/** One event, with all that came with it. */
+export interface HookRequest {
+  event: HostEvent;
+  caller: Caller;
+  /** Empty for the chat's main agent. */
+  agent: string;
+  /** The person would see a line in the reply. */
+  showsNotice: boolean;
+  /** The host reports every card, end and prompt without being asked, and its ids are unique only in their chat. */
+  reportsAll: boolean;
+  transcript?: Transcript;
+}
+
+export interface Reply {
+  verdict: Decision['verdict'];
+  /** For the model, or for the card. */
+  message: string;
+  /** For the person. */
+  notice?: string;
+  /** What an "always" on the card would cover. */
+  cardKey?: string;
+  guard?: Finding['guard'];
+  /** The host should report the call's end. */
+  wantsFinish?: boolean;
+  /** For an answer. */
+  taught?: Taught;
+}
+
+export const ALLOW: Reply = { verdict: 'allow', message: '' };
+
+/** What a probe that would be stopped is told. */
+export const PROBE_BLOCKED = 'blocked by the daemon';
+
+/** The id of a call in its home, from a host whose ids are unique only in their chat. */
+export function idInChat(chat: string, id: string): string {
+  return id && `${chat} ${id}`;
+}

@@ -1,0 +1,25 @@
+import type { Settings } from '../../proto/settings.js';
+import type { Workers } from '../guards/tasks.js';
+import type { Home } from '../state/home.js';
+import type { Sidecar } from '../state/sidecar.js';
+
+/** What the server gives each request. */
+export interface Connection {
+  sidecar: Sidecar;
+  workers: Workers;
+  /** When the work on it must stop, on the clock of `Date.now()`. */
+  deadline: number;
+  /** False once the asker has given up, and has gone on without the answer. */
+  isWaiting(): Promise<boolean>;
+}
+
+/** What an action works with: the daemon, the settings in force, and one home. Who asks is the `Caller`. */
+export interface Services extends Connection {
+  settings: Settings;
+  home: Home;
+}
+
+export async function servicesFor(connection: Connection, home: string): Promise<Services> {
+  const settings = await connection.sidecar.settingsFile.current();
+  return { ...connection, settings, home: connection.sidecar.home(home, settings) };
+}

@@ -1,0 +1,67 @@
+/** Where a person is talking to the agent. */
+export interface Messaging {
+  platform: string;
+  chatType: string;
+  chatId: string;
+  chatName: string;
+  userId: string;
+  userName: string;
+  trustedChat: boolean;
+}
+
+export const OWN_COMPUTER: Messaging = {
+  platform: '',
+  chatType: '',
+  chatId: '',
+  chatName: '',
+  userId: '',
+  userName: '',
+  trustedChat: false,
+};
+
+/** Who makes a call or types a command, and from where. It is plain data. */
+export interface Caller {
+  hostName: string;
+  /** Other hosts use the same scars, so a receipt says in which one a No was given. */
+  sharesScars?: boolean;
+  /** Where the call came from, for the history. */
+  surface: string;
+  /** The chat's key, if the host names the chat. */
+  chat?: string;
+  /** Where the person writes, which outlasts any one chat. Absent where the person steers with the `scar` program. */
+  channel?: string;
+  messaging: Messaging;
+
+  /** `shared` is a chat that is neither direct nor trusted. `stranger` includes a session that says nothing of itself. */
+  audience: 'direct' | 'shared' | 'stranger';
+  /** One of `trusted_users`. */
+  listed: boolean;
+  owner: boolean;
+  scheduled: boolean;
+  /** The host's own review of a finished chat. */
+  review: boolean;
+  /** The host says that nobody can answer a card. */
+  unattended: boolean;
+  /** Something shows that a person is there. Missing context never does. */
+  present: boolean;
+  /** The host lets scar raise a card at all. */
+  hostAsks: boolean;
+  /** Such a card would reach a person, and not be skipped as it is under Hermes's yolo. */
+  seesCards: boolean;
+  /** The person steers with the `scar` program from inside the host, so the agent may only read with it. */
+  onlyReadsScar?: boolean;
+  /** The host runs scar's plugin in a process of its own, which sees little of a chat. */
+  isolated?: boolean;
+
+  /** How the person starts a scar command here, such as `/scar`. */
+  scarCommand: string;
+  userHome: string;
+  /** The folder that its shell is in. */
+  cwd: string;
+  /** The environment that its commands are known to have, beside the usual. */
+  variables: Record<string, string>;
+  /** Its commands run in a container or on another machine. */
+  remote: boolean;
+  /** Minutes east of UTC. */
+  utcOffset?: number;
+}

@@ -1,0 +1,45 @@
+import type { Caller } from '../engine/caller.js';
+import { isLiftable, type Finding, type Liftable } from './finding.js';
+
+/** What becomes of a call. Nothing changes it once it is made. */
+export interface Decision {
+  verdict: 'allow' | 'ask' | 'block';
+  /** The findings that stand, the one that decides first. None if the call is allowed. */
+  findings: Finding[];
+  /** Those that a pause or a pass has lifted. */
+  lifted: Liftable[];
+  liftedBy?: 'pause' | 'pass';
+}
+
+/** What a decision depends on, beside the findings. */
+export interface Circumstances {
+  caller: Caller;
+  isPaused(): boolean;
+  isPassed(finding: Liftable): boolean;
+  /** Some home has a scar, or the memory shield is on. */
+  hasAnythingToGuard(): boolean;
+}
+
+/** Among equals, what has no way through comes first, so that no message offers a way that would not work. */
+const GUARDS: Finding['guard'][] = ['memory', 'self', 'ledger', 'limit', 'scar', 'place', 'denied', 'first'];
+
+/** A card that nobody would see must not let a call through. The memory shield's may be skipped, as the person chose. */
+export function blocks(finding: Finding, caller: Caller): boolean {
+  return finding.strength === 'block' || !(finding.guard === 'memory' ? caller.hostAsks : caller.seesCards);
+}
+
+export function decide(found: Finding[], { caller, isPaused, isPassed, hasAnythingToGuard }: Circumstances): Decision {
+  const liftable = found.filter(isLiftable);
+  const paused = liftable.length > 0 && isPaused();
+  const lifted = paused ? liftable : liftable.filter(isPassed);
+  const stands = (finding: Finding): boolean =>
+    isLiftable(finding) ? !lifted.includes(finding) : !finding.onlyWithScars || hasAnythingToGuard();
+  const rankOf = (finding: Finding): number =>
+    (blocks(finding, caller) ? 0 : GUARDS.length) + GUARDS.indexOf(finding.guard);
+
+  const findings = found.filter(stands).sort((a, b) => rankOf(a) - rankOf(b));
+  const liftedBy = lifted.length ? (paused ? 'pause' : 'pass') : undefined;
+  const [worst] = findings;
+  if (!worst) return { verdict: 'allow', findings, lifted, liftedBy };
+  return { verdict: blocks(worst, caller) ? 'block' : 'ask', findings, lifted, liftedBy };
+}

@@ -1,0 +1,104 @@
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import type { Answer } from '../../actions/flow/events.js';
+import { digestOf } from '../../common/digest.js';
+import { objectIn, textIn, type Arguments } from '../../common/text.js';
+import type { CallName } from '../../state/open-calls.js';
+import { decisionReply, edit, shell, write } from '../hooked/formats.js';
+import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
+import { GEMINI_PLUGIN } from './plugin.js';
+import { GEMINI } from './program.js';
+import { GEMINI_SWITCHES } from './switches.js';
+
+const SHELL_TOOL = 'run_shell_command';
+const TOOLS = [SHELL_TOOL, 'write_file', 'replace'];
+const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
+const MAX_SUBAGENTS = 200;
+
+function factsOf(tool: string, args: Arguments): ToolFacts {
+  switch (tool) {
+    case SHELL_TOOL:
+      return { actions: shell(args.command), folder: args.dir_path };
+    case 'write_file':
+      return { actions: write(args.file_path, args.content) };
+    case 'replace':
+      return { actions: edit(args.file_path, args.old_string, args.new_string, args.allow_multiple) };
+    default:
+      return { actions: [] };
+  }
+}
+
+/** The hooks give a call no id. A path is made absolute between them, so only its last name is the same in both. */
+function idOf(args: Arguments): string {
+  return digestOf(JSON.stringify([args.command, args.dir_path, basename(textIn(args.file_path))]));
+}
+
+/** A card gives a command without its folder. */
+function nameOf({ command, file_path }: Arguments): CallName {
+  return command === undefined ? { id: idOf({ file_path }) } : { subject: textIn(command) };
+}
+
+function eventIn(event: Arguments): HookedEvent {
+  const [tool, args] = [textIn(event.tool_name), objectIn(event.tool_input)];
+  switch (event.hook_event_name) {
+    case 'BeforeTool':
+      return { kind: 'call', id: idOf(args), tool, args };
+    case 'Notification': {
+      const { type, command, filePath } = objectIn(event.details);
+      const isCard = event.notification_type === 'ToolPermission' && (type === 'exec' || type === 'edit');
+      return isCard ? { kind: 'card', call: nameOf({ command, file_path: filePath }) } : { kind: 'other' };
+    }
+    case 'AfterTool': {
+      // A read of the same file would be taken for the end of its edit.
+      if (!TOOLS.includes(tool)) return { kind: 'other' };
+      const { llmContent, error } = objectIn(event.tool_response);
+      const output = textIn(llmContent);
+      const exitCode = Number(/^Exit Code: (\d+)$/m.exec(output)?.[1] ?? (error ? 1 : 0));
+      return { kind: 'finish', id: idOf(args), ran: true, exitCode: args.is_background ? null : exitCode, output };
+    }
+    case 'SessionStart':
+      return { kind: 'start' };
+    case 'BeforeAgent':
+      return { kind: 'prompt' };
+    case 'SessionEnd':
+      return { kind: 'end' };
+    default:
+      return { kind: 'other' };
+  }
+}
+
+function isDenied({ status, result }: Arguments): boolean {
+  const errors = [result].flat().map((part) => objectIn(objectIn(objectIn(part).functionResponse).response).error);
+  const saysSo = errors.some((error) => textIn(error).endsWith('User denied execution.'));
+  return status === 'cancelled' && saysSo;
+}
+
+/** A message is written again whenever it changes, so a call's time tells an old Deny from this card's. */
+function answersIn({ type, toolCalls }: Arguments): Answer[] {
+  const denied = type === 'gemini' && Array.isArray(toolCalls) ? toolCalls.map(objectIn).filter(isDenied) : [];
+  return denied.map(({ args, timestamp }) => ({
+    call: nameOf(objectIn(args)),
+    said: 'no',
+    writtenAt: Date.parse(textIn(timestamp)) || undefined,
+  }));
+}
+
+/** A subagent's rows are in a folder beside its parent's file, which no hook names. */
+async function filesFor(transcript: string, session: string): Promise<string[]> {
+  const folder = join(dirname(transcript), basename(session));
+  const names = await readdir(folder).catch(() => []);
+  return [transcript, ...names.slice(0, MAX_SUBAGENTS).map((name) => join(folder, name))];
+}
+
+export const GEMINI_HOST = hookedHost({
+  program: GEMINI,
+  plugin: GEMINI_PLUGIN,
+  switches: GEMINI_SWITCHES,
+  // "ask" hangs a headless run, and a hook cannot tell that it is in one.
+  asks: false,
+  eventIn,
+  factsOf,
+  showsNotice: (event) => SHOWS_NOTICE.includes(textIn(event.hook_event_name)),
+  encode: decisionReply,
+  transcripts: { telltale: /User denied execution\./, filesFor, newReader: () => ({ answersIn }) },
+});

@@ -1,0 +1,63 @@
+import type { z } from 'zod';
+import { Refusal, type Outcome } from '../../../proto/outcome.js';
+import { tools, type checkArguments } from '../../../proto/tools.js';
+import { shellCall } from '../../actions/calls.js';
+import { forgetAsAsked } from '../../actions/commands/forget.js';
+import { list } from '../../actions/commands/list.js';
+import { denyInWords } from '../../actions/learn.js';
+import { requireOwner, requirePerson } from '../../actions/owner.js';
+import type { Services } from '../../actions/services.js';
+import { faultIn } from '../../common/files.js';
+import { preview } from '../../common/redact.js';
+import { textIn, type Arguments } from '../../common/text.js';
+import { check } from '../../actions/commands/inspect.js';
+import { hermesCall, type Sender } from './actions.js';
+
+export function checkAsGiven(
+  services: Services,
+  sender: Sender,
+  given: z.infer<typeof checkArguments>,
+): Promise<Outcome> {
+  const { command = '', tool, arguments: args = {} } = given;
+  return check(
+    services,
+    tool === undefined ? shellCall(services.home, sender.caller, command) : hermesCall(sender, tool, args),
+  );
+}
+
+/** The tools that the model calls. `masked` is the same arguments after the host's redactor. */
+export async function runTool(
+  services: Services,
+  sender: Sender,
+  tool: string,
+  args: Arguments,
+  masked?: Arguments,
+): Promise<Outcome> {
+  const { caller } = sender;
+  const given = <T>({ parameters }: { parameters: z.ZodType<T> }): T => {
+    const parsed = parameters.safeParse(args);
+    if (parsed.success) return parsed.data;
+    const { key, text } = faultIn(parsed.error);
+    throw new Refusal('bad_argument', `${text}.`, `Call ${tool} again with that corrected.`, { field: key });
+  };
+  switch (tool) {
+    case 'scar_check':
+      return checkAsGiven(services, sender, given(tools.scar_check));
+    case 'scar_list':
+      return list(services, caller, given(tools.scar_list).limit);
+    case 'scar_forget':
+      return forgetAsAsked(services, caller, given(tools.scar_forget).id);
+    case 'scar_deny': {
+      const { command, note } = given(tools.scar_deny);
+      requirePerson(caller, 'scar deny <command>');
+      requireOwner(caller, 'scar deny <command>');
+      const request = shellCall(services.home, caller, command, textIn(masked?.command) || undefined);
+      const result = await denyInWords(services, request, 'agent');
+      return note ? { ...result, note: preview(note) } : result;
+    }
+    default:
+      throw new Refusal('bad_argument', 'This daemon has no such tool.', 'Run `scar setup` to upgrade.', {
+        field: 'tool',
+      });
+  }
+}

@@ -1,0 +1,158 @@
+import { resolve } from 'node:path';
+import { newCall } from '../../actions/calls.js';
+import {
+  idInChat,
+  type HookRequest,
+  type HostEvent,
+  type Reply,
+  type TranscriptFormat,
+} from '../../actions/flow/events.js';
+import type { Services } from '../../actions/services.js';
+import { textIn, withUserHome, type Arguments } from '../../common/text.js';
+import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
+import type { Request } from '../../engine/request.js';
+import { chatKey, chatOf } from '../../state/chats.js';
+import type { Host } from '../host.js';
+import { installerFor } from './installer.js';
+import { DOCTORS_CHAT } from './layout.js';
+import type { Plugin } from './plugin.js';
+import { folderOf, type Program } from './program.js';
+import { rulesFor, type Switches } from './rules.js';
+
+// A "hooked" host runs scar as a shell hook, and has no home of its own: Claude Code, Codex, OpenCode and Gemini CLI.
+
+/** One event in the host's own JSON, with what the hook says about its surroundings. */
+export interface HookPost {
+  event: Arguments;
+  userHome: string;
+  /** The variables of the host that scar has a use for. */
+  variables: Record<string, string>;
+  /** The folder that the chat began in, if the event's own follows the shell. */
+  project: string;
+  /** How the host was started, in its own words. */
+  entry: string;
+}
+
+/** A tool call as the host names it, or any other event. Its ids need be unique only in their chat. */
+export type HookedEvent =
+  | { kind: 'call'; id: string; tool: string; args: Arguments; remote?: boolean }
+  | Exclude<HostEvent, { kind: 'call' | 'probe' | 'forget' }>;
+
+/** What a tool call would do, and the folder that it names. */
+export type ToolFacts = Pick<Request, 'actions' | 'cwdIsGuess'> & { folder?: unknown };
+
+/** All that differs between the hooked hosts. */
+export interface Adapter {
+  program: Program;
+  plugin: Plugin;
+  switches: Switches;
+  /** A hook can raise a card, and the call does not run unless a person approves it. */
+  asks: boolean;
+  eventIn(event: Arguments): HookedEvent;
+  factsOf(tool: string, args: Arguments): ToolFacts;
+  /** Undefined if the host has no id for a turn. */
+  turnOf?(event: Arguments): string;
+  /** Nobody can answer a card. */
+  isUnattended?(post: HookPost): boolean;
+  /** The person would see a line in the reply. */
+  showsNotice(event: Arguments): boolean;
+  encode(reply: Reply, event: Arguments): object;
+  transcripts?: TranscriptFormat;
+}
+
+export interface HookedHost extends Host<HookPost> {
+  program: Program;
+}
+
+export function isHooked(host: Host): host is HookedHost {
+  return 'program' in host;
+}
+
+export function hookedHost(adapter: Adapter): HookedHost {
+  const { program, plugin, switches } = adapter;
+  return {
+    id: program.id,
+    name: program.name,
+    program,
+    decode: (post, services) => requestIn(adapter, post, services),
+    encode: (reply, { message }) => adapter.encode(reply, message.event),
+    rules: rulesFor(program, switches),
+    installer: installerFor(plugin),
+  };
+}
+
+function callerIn({ program, asks, isUnattended }: Adapter, post: HookPost): Caller {
+  const { event, userHome, variables } = post;
+  const unattended = isUnattended?.(post) ?? false;
+  return {
+    hostName: program.name,
+    sharesScars: true,
+    surface: program.name,
+    // A subagent has its parent's session.
+    chat: chatKey(`${program.id} ${textIn(event.session_id)}`),
+    messaging: OWN_COMPUTER,
+    audience: 'direct',
+    listed: false,
+    // A model can write a prompt for itself, so nothing in a hook proves the owner.
+    owner: false,
+    scheduled: false,
+    review: false,
+    unattended,
+    present: !unattended,
+    hostAsks: asks,
+    seesCards: asks && !unattended,
+    onlyReadsScar: true,
+    scarCommand: '!scar',
+    userHome,
+    cwd: resolve(userHome, textIn(event.cwd)),
+    variables,
+    remote: false,
+  };
+}
+
+function requestIn(adapter: Adapter, post: HookPost, services: Services): HookRequest {
+  const { program, transcripts: format } = adapter;
+  const { event, userHome, variables } = post;
+  const caller = callerIn(adapter, post);
+  const [session, file] = [textIn(event.session_id), textIn(event.transcript_path)];
+  return {
+    event: hostEventIn(adapter, post, caller, services),
+    caller,
+    agent: textIn(event.agent_id),
+    showsNotice: adapter.showsNotice(event) && !caller.unattended && session !== DOCTORS_CHAT,
+    reportsAll: true,
+    transcript: format && file ? { file, session, format, folder: folderOf(program, userHome, variables) } : undefined,
+  };
+}
+
+function hostEventIn(adapter: Adapter, post: HookPost, caller: Caller, { home }: Services): HostEvent {
+  const event = adapter.eventIn(post.event);
+  const turn = (!post.event.agent_id && adapter.turnOf?.(post.event)) || undefined;
+  const unique = (id = ''): string => idInChat(chatOf(caller), id);
+  switch (event.kind) {
+    case 'call': {
+      const { id, tool, args, remote = false } = event;
+      const { folder, ...facts } = adapter.factsOf(tool, args);
+      const cwd = resolve(caller.cwd, withUserHome(textIn(folder), caller.userHome));
+      const workspace = post.project || caller.cwd;
+      const call = newCall(home, caller, args, {
+        ...facts,
+        tool,
+        cwd,
+        workspace,
+        remote,
+        callId: unique(id),
+        turn: turn ?? '',
+      });
+      return { kind: post.event.session_id === DOCTORS_CHAT ? 'probe' : 'call', call };
+    }
+    case 'card':
+      return { ...event, call: { ...event.call, id: unique(event.call.id) } };
+    case 'finish':
+      return { ...event, id: unique(event.id) };
+    case 'prompt':
+      return { ...event, turn };
+    default:
+      return event;
+  }
+}

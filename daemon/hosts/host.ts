@@ -1,0 +1,65 @@
+import type { Result } from '../../proto/methods.js';
+import type { HookRequest, Reply } from '../actions/flow/events.js';
+import { handle } from '../actions/flow/flow.js';
+import type { Services } from '../actions/services.js';
+import type { HostRules } from '../guards/input.js';
+import type { Check } from './checks.js';
+import type { Step } from './steps.js';
+
+/** One agent program. `Message` is an event as the host sends it, and `Response` is what it takes back. */
+export interface Host<Message = never, Response extends object = object> {
+  /** Its command, and its name in `--host`. */
+  id: string;
+  name: string;
+  decode(message: Message, services: Services): HookRequest;
+  encode(reply: Reply, exchange: Exchange<Message>): Response;
+  /** What the guards must know of it. A call in one host can reach another's files, so they apply to every call. */
+  rules: HostRules;
+  installer: Installer;
+}
+
+export interface Exchange<Message> {
+  message: Message;
+  request: HookRequest;
+  services: Services;
+}
+
+export async function respondAs<Message, Response extends object>(
+  host: Host<Message, Response>,
+  message: Message,
+  services: Services,
+): Promise<Response> {
+  const request = host.decode(message, services);
+  return host.encode(await handle(services, request), { message, request, services });
+}
+
+/** What `setup`, `uninstall` or `doctor` is about. */
+export interface Target {
+  /** The Hermes home. */
+  home: string;
+  /** The person named it with `--home`. */
+  isHomeNamed: boolean;
+  /** Every Hermes profile is meant. */
+  everywhere: boolean;
+  /** The home whose scars the hosts without one of their own use. */
+  sharedHome: string;
+}
+
+/** Undefined while the daemon is down. */
+export type StatusOf = (home: string) => Promise<Result<'status'> | undefined>;
+
+export interface Installer {
+  /** Whether this computer has the host, with all that setup needs of it. */
+  isFound(): boolean;
+  /** The homes whose scars it is set up to use. */
+  homes(target: Target): string[];
+  install(target: Target): Step[];
+  /** For a host that is set up, and was not chosen. */
+  upgrade(target: Target): Step[];
+  /** The steps, and the homes that it then no longer uses. */
+  remove(target: Target): { steps: Step[]; homes: string[] };
+  /** Whether scar guards it. `isThorough` is for `doctor`, which also looks beyond the target. */
+  diagnose(target: Target, statusOf: StatusOf, isThorough: boolean): Promise<Check[]>;
+  /** What is left for the person to do or know. */
+  notesAfter(command: 'setup' | 'uninstall', target: Target): string[];
+}

@@ -1,0 +1,63 @@
+import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
+import { decisionReply, edit, patch, shell, write } from '../hooked/formats.js';
+import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
+import { OPENCODE_PLUGIN } from './plugin.js';
+import { OPENCODE } from './program.js';
+import { OPENCODE_SWITCHES } from './switches.js';
+
+// The events come from shim/hosts/opencode.js.
+
+function factsOf(tool: string, args: Arguments): ToolFacts {
+  switch (tool) {
+    case 'bash':
+      return { actions: shell(args.command), folder: args.workdir };
+    case 'write':
+      return { actions: write(args.filePath, args.content) };
+    case 'edit':
+      return { actions: edit(args.filePath, args.oldString, args.newString, args.replaceAll) };
+    case 'apply_patch':
+      return { actions: patch(args.patchText) };
+    default:
+      return { actions: [] };
+  }
+}
+
+function eventIn(event: Arguments): HookedEvent {
+  const [id, permission, at] = [textIn(event.call_id), objectIn(event.permission), numberIn(event.at)];
+  switch (event.hook_event_name) {
+    case 'tool.execute.before':
+      return { kind: 'call', id, tool: textIn(event.tool_name), args: objectIn(event.tool_input) };
+    case 'permission.asked':
+      return { kind: 'card', call: { id: textIn(objectIn(permission.tool).callID), card: textIn(permission.id) }, at };
+    case 'permission.replied': {
+      const said = permission.reply === 'reject' ? 'no' : 'yes';
+      const call = { card: textIn(permission.requestID) };
+      return { kind: 'answer', answer: { call, said, at, closesOthers: said === 'no' } };
+    }
+    case 'tool.execute.after':
+      return { kind: 'finish', id, ran: true, exitCode: numberIn(event.exit) ?? null, output: textIn(event.output) };
+    case 'chat.message':
+      return { kind: event.synthetic === true ? 'other' : 'prompt' };
+    default:
+      return { kind: 'other' };
+  }
+}
+
+/** `opencode run` rejects every card by itself. Attached to a server, it shows only in a rule of the chat that it made. */
+function isHeadless({ subcommand, session_rules: rules }: Arguments): boolean {
+  const forbidsQuestions = ({ permission, action }: Arguments): boolean =>
+    permission === 'question' && action === 'deny';
+  return subcommand === 'run' || (Array.isArray(rules) && rules.map(objectIn).some(forbidsQuestions));
+}
+
+export const OPENCODE_HOST = hookedHost({
+  program: OPENCODE,
+  plugin: OPENCODE_PLUGIN,
+  switches: OPENCODE_SWITCHES,
+  asks: false,
+  eventIn,
+  factsOf,
+  isUnattended: ({ event }) => isHeadless(event),
+  showsNotice: () => true,
+  encode: decisionReply,
+});

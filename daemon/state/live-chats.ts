@@ -1,0 +1,32 @@
+import { Recent } from '../common/recent.js';
+
+const MAX_CHATS = 200;
+
+/** What scar has seen of a chat since the daemon started. */
+export interface LiveChat {
+  key: string;
+  /** Changes each time the person speaks. Empty while the host has not shown one. */
+  turn: string;
+  /** Absent for a scheduled job, whose chat no person means by a command. */
+  channel?: string;
+  /** When a call that changes files last began or ended in it, in Unix milliseconds. */
+  changedFilesAt: number;
+}
+
+/** The chats of one home that are at work. None of this is stored. */
+export class LiveChats {
+  private readonly chats = new Recent<string, LiveChat>(MAX_CHATS);
+
+  get(key: string): LiveChat | undefined {
+    return this.chats.get(key);
+  }
+
+  /** Makes a chat the newest. */
+  touch(key: string): LiveChat {
+    return this.chats.set(key, this.chats.get(key) ?? { key, turn: '', changedFilesAt: 0 });
+  }
+
+  newest(matches: (chat: LiveChat) => boolean): LiveChat | undefined {
+    return this.chats.values().findLast(matches);
+  }
+}

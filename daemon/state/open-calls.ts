@@ -1,0 +1,97 @@
+import { Recent } from '../common/recent.js';
+import { textOf, type Request } from '../engine/request.js';
+import { chatOf } from './chats.js';
+import type { Entry } from './scars/journal.js';
+
+const MAX_CHARACTERS = 8_000_000;
+/** What a call weighs beside its text, so that at most 400 are open. */
+const OVERHEAD = 20_000;
+
+/** Hosts name a call by its id, by the command or the path in it, by the id of its card, or by scar's key for that. */
+export interface CallName {
+  id?: string;
+  subject?: string;
+  card?: string;
+  key?: string;
+}
+
+/** Why scar itself has asked for a card. */
+export interface Question {
+  /** What an "always" on the card would cover. */
+  key: string;
+  /** A No to it is news. The other questions only repeat what the person has taught. */
+  teaches: boolean;
+  /** The denied work that a Yes releases. */
+  works: string[];
+  /** The identity of the scar that a Yes lets the agent forget. */
+  forgets?: string;
+}
+
+export interface Card {
+  id?: string;
+  /** In Unix milliseconds. */
+  openedAt: number;
+}
+
+/** A call that was let through or sent to a card, until the host reports its end. */
+export interface OpenCall {
+  id: string;
+  call: Request;
+  /** Empty for the chat's main agent. */
+  agent: string;
+  question?: Question;
+  /** Set while scar knows of a card for it, its own or the host's. */
+  card?: Card;
+  /** In Unix milliseconds. */
+  letThroughAt: number;
+  /** In Unix milliseconds. Absent while it waits on a card. */
+  startedAt?: number;
+  /** What the guards want back when it ends. */
+  underway?: object;
+  /** The line of the history which says that it ran. */
+  ranEntry?: Entry;
+}
+
+function weightOf({ call }: OpenCall): number {
+  const characters = call.actions.reduce((sum, action) => sum + ('text' in action ? action.text.length : 0), 0);
+  return Math.min(OVERHEAD + characters, MAX_CHARACTERS / 8);
+}
+
+function isNamed(open: OpenCall, { id, subject, card, key }: CallName): boolean {
+  if (id) return open.id === id;
+  if (key) return open.question?.key === key;
+  if (card) return open.card?.id === card;
+  return subject !== undefined && textOf(open.call.actions) === subject;
+}
+
+/** The open calls of one home. They are not stored, so a card that outlasts the daemon is one that scar never saw. */
+export class OpenCalls {
+  private readonly calls = new Recent<string, OpenCall>(MAX_CHARACTERS, weightOf);
+
+  add(open: OpenCall): OpenCall {
+    return this.calls.set(open.id, open);
+  }
+
+  get(id: string): OpenCall | undefined {
+    return this.calls.get(id);
+  }
+
+  take(id: string): OpenCall | undefined {
+    return this.calls.take(id);
+  }
+
+  /** Oldest first. */
+  inChat(chat: string): OpenCall[] {
+    return this.calls.values().filter(({ call }) => chatOf(call.who) === chat);
+  }
+
+  onCards(chat: string): OpenCall[] {
+    return this.inChat(chat).filter(({ card }) => card);
+  }
+
+  /** Several calls may have the same subject. An id or a key is unique in the home. */
+  named(chat: string, name: CallName): OpenCall[] {
+    const calls = name.id || name.key ? this.calls.values() : this.inChat(chat);
+    return calls.filter((open) => isNamed(open, name));
+  }
+}
