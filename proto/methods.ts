@@ -127,6 +127,6 @@ export const methods = {
 
 export type Method = keyof typeof methods;
 export type Params<M extends Method> = z.infer<(typeof methods)[M]['params']>;
-export type Request<M extends Method> = z.input<(typeof methods)[M]['params']>;
+export type Given<M extends Method> = z.input<(typeof methods)[M]['params']>;
 export type Result<M extends Method> = z.infer<(typeof methods)[M]['result']>;
 export type Directive = z.infer<typeof directive>;

@@ -43,5 +43,3 @@ export const tools = {
     }),
   },
 };
-
-export type ToolName = keyof typeof tools;

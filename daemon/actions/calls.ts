@@ -3,19 +3,19 @@ import { locations } from '../common/locations.js';
 import { onceEach } from '../common/memo.js';
 import { textIn, type Arguments } from '../common/text.js';
 import type { Caller } from '../engine/caller.js';
-import type { Request } from '../engine/request.js';
+import type { Call } from '../engine/call.js';
 import type { Home } from '../state/home.js';
 import { fieldsNamedBy, SHELL_TOOL } from '../state/scars/ledger-format.js';
 import type { LedgerView } from '../state/scars/ledger.js';
 
 /** What a host makes of one of its tool calls. The rest follows from the caller. */
-export type CallFacts = Pick<Request, 'tool' | 'actions'> & Partial<Request>;
+export type CallFacts = Pick<Call, 'tool' | 'actions'> & Partial<Call>;
 
 const handWrittenIn = onceEach(({ scars }: LedgerView) =>
   scars.filter((scar) => fieldsNamedBy(scar, scar.tool).length),
 );
 
-export function newCall(home: Home, caller: Caller, args: Arguments, facts: CallFacts): Request {
+export function newCall(home: Home, caller: Caller, args: Arguments, facts: CallFacts): Call {
   const { userHome, cwd, remote } = caller;
   const fieldNames = handWrittenIn(home.ledger.view()).flatMap((scar) => fieldsNamedBy(scar, facts.tool));
   return {
@@ -32,7 +32,7 @@ export function newCall(home: Home, caller: Caller, args: Arguments, facts: Call
     },
     workspace: cwd,
     userHome,
-    who: caller,
+    caller,
     turn: '',
     callId: '',
     nested: false,
@@ -42,6 +42,6 @@ export function newCall(home: Home, caller: Caller, args: Arguments, facts: Call
 }
 
 /** A command that the person types, as the call that would run it. `masked` is its text after the host's redactor. */
-export function shellCall(home: Home, caller: Caller, command: string, masked?: string): Request {
+export function shellCall(home: Home, caller: Caller, command: string, masked?: string): Call {
   return newCall(home, caller, { command }, { tool: SHELL_TOOL, actions: [{ kind: 'shell', text: command }], masked });
 }

@@ -5,7 +5,7 @@ import { cut, oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
 import type { Caller } from '../engine/caller.js';
 import type { AuditRow } from '../state/memory/audit.js';
-import { JOURNAL_PREVIEW, type Entry, type Event } from '../state/scars/journal.js';
+import { JOURNAL_PREVIEW, type HistoryEntry, type HistoryEvent } from '../state/scars/journal.js';
 import type { Services } from './services.js';
 
 // Records that must never change an answer.
@@ -14,10 +14,10 @@ import type { Services } from './services.js';
 export function noteInHistory(
   { sidecar, home }: Services,
   caller: Caller,
-  event: Event,
+  event: HistoryEvent,
   text: string,
   scar?: Scar,
-): Entry | undefined {
+): HistoryEntry | undefined {
   const line = cut(oneLine(text), JOURNAL_PREVIEW);
   return sidecar.quietly('write the history', () => home.journal.add(event, caller.surface.slice(0, 40), line, scar));
 }

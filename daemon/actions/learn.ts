@@ -2,7 +2,7 @@ import type { Scar } from '../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
 import { cut } from '../common/text.js';
 import type { Caller } from '../engine/caller.js';
-import type { Request } from '../engine/request.js';
+import type { Call } from '../engine/call.js';
 import { isBareRm, keyOf, placePattern } from '../engine/shapes/pattern.js';
 import type { Lesson } from '../guards/lesson.js';
 import { chatOf } from '../state/chats.js';
@@ -34,18 +34,20 @@ const STUDY_MS = 4000;
 /** Without the disk nothing can hang, so only a busy machine could make the reading late. */
 const STUDY_WITHOUT_DISK_MS = 60_000;
 
-async function lessonOf(services: Services, request: Request, typed: boolean): Promise<Lesson> {
-  const study = (subject: Request, ms: number): Promise<Lesson | undefined> =>
+async function lessonOf(services: Services, call: Call, typed: boolean): Promise<Lesson> {
+  const study = (subject: Call, ms: number): Promise<Lesson | undefined> =>
     services.workers.run({
       task: 'study',
-      input: { request: inItsTurn(services, subject), typed },
-      known: policyFor(services, request.who),
+      input: { call: inItsTurn(services, subject), typed },
+      policy: policyFor(services, call.caller),
       characters: charactersIn(subject),
       deadline: Date.now() + ms,
     });
   // If a path in the call does not answer, its shape can still be read without the disk.
-  const lesson = (await study(request, STUDY_MS)) ?? (await study({ ...request, remote: true }, STUDY_WITHOUT_DISK_MS));
-  return lesson ?? { patterns: [], places: {}, works: [], preview: request.tool, limit: 'could not be read in time' };
+  const lesson = (await study(call, STUDY_MS)) ?? (await study({ ...call, remote: true }, STUDY_WITHOUT_DISK_MS));
+  return (
+    lesson ?? { patterns: [], places: {}, fingerprints: [], preview: call.tool, limit: 'could not be read in time' }
+  );
 }
 
 /** A bare rm stops every rm, so the host says what its card can teach of one: the shape, only the place, or nothing. */
@@ -62,10 +64,10 @@ function withBareRm(lesson: Lesson, bareRm: BareRm): Lesson {
 }
 
 /** A person pressed Deny on a card. */
-export async function learnFromNo(services: Services, request: Request, bareRm: BareRm): Promise<Taught> {
-  const { who: caller } = request;
+export async function learnFromNo(services: Services, call: Call, bareRm: BareRm): Promise<Taught> {
+  const { caller } = call;
   if (!services.settings.record) return NOTHING_TAUGHT;
-  const lesson = withBareRm(await lessonOf(services, request, false), bareRm);
+  const lesson = withBareRm(await lessonOf(services, call, false), bareRm);
   const { patterns } = lesson;
   const taught = patterns.length ? keepScars(services, caller, lesson) : keepForChat(services, caller, lesson);
   if (!lesson.limit) return taught;
@@ -108,20 +110,20 @@ function sign({ home }: Services, { hostName, sharesScars }: Caller, kept: Scar[
 }
 
 /** A call with no shape is remembered in its chat, and not in the ledger. */
-function keepForChat(services: Services, caller: Caller, { works }: Lesson): Taught {
-  if (services.settings.reach === 'classic' || !works.length) return NOTHING_TAUGHT;
+function keepForChat(services: Services, caller: Caller, { fingerprints }: Lesson): Taught {
+  if (services.settings.reach === 'classic' || !fingerprints.length) return NOTHING_TAUGHT;
   const denial = { at: Date.now() / 1000 };
-  const denied = Object.fromEntries(works.map((work) => [work, denial]));
+  const denied = Object.fromEntries(fingerprints.map((work) => [work, denial]));
   services.sidecar.changeChat(services.home, chatOf(caller), { denied });
   const note = 'scar remembers this denial for this chat: the same work, in any wording, needs the person again.';
   return { ...NOTHING_TAUGHT, note };
 }
 
 /** A deny given in words: `/scar deny`, `scar deny` or the scar_deny tool. */
-export async function denyInWords(services: Services, request: Request, source: Scar['source']): Promise<Outcome> {
-  const { who: caller } = request;
+export async function denyInWords(services: Services, call: Call, source: Scar['source']): Promise<Outcome> {
+  const { caller } = call;
   services.home.ledger.readable();
-  const lesson = await lessonOf(services, request, true);
+  const lesson = await lessonOf(services, call, true);
   requireShape(lesson);
   const added = keep(services, caller, lesson, source);
   requireStored(services, added);

@@ -1,14 +1,14 @@
 import { causeOf } from '../common/files.js';
+import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
-import type { Request } from '../engine/request.js';
 import type { Stop } from '../guards/finding.js';
-import type { Judgement } from '../guards/judge.js';
 import type { Assessment } from '../guards/memory/shield.js';
+import type { Report } from '../guards/report.js';
 import { LABELS } from '../state/memory/entries.js';
 import type { MemoryFile } from '../state/memory/memory-file.js';
 import type { Retention } from '../state/memory/snapshots.js';
-import type { Services } from './services.js';
 import { noteInAudit } from './history.js';
+import type { Services } from './services.js';
 
 // The memory shield's snapshots and log, as calls go by.
 
@@ -30,7 +30,7 @@ function fileOf({ sidecar, settings }: Services, { home, target }: Assessment): 
 }
 
 /** An edit that could not be undone does not go ahead. */
-export function snapshotBeforeEdit(services: Services, caller: Caller, { memory }: Judgement): Stop[] {
+export function snapshotBeforeEdit(services: Services, caller: Caller, { memory }: Report): Stop[] {
   for (const assessment of memory?.assessments.filter(edits) ?? []) {
     try {
       fileOf(services, assessment).snapshot(retentionOf(services, caller));
@@ -47,8 +47,8 @@ const VIOLATION_OUTCOMES = { block: 'blocked', ask: 'sent for approval', allow: 
 
 export function recordMemoryCall(
   services: Services,
-  { tool, who: caller }: Request,
-  { memory }: Judgement,
+  { tool, caller }: Call,
+  { memory }: Report,
   verdict: keyof typeof VIOLATION_OUTCOMES,
 ): void {
   if (!memory) return;

@@ -2,7 +2,7 @@ import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import { quote } from '../common/text.js';
 import type { Caller } from '../engine/caller.js';
-import type { Request } from '../engine/request.js';
+import type { Call } from '../engine/call.js';
 import {
   isScarFinding,
   type Cause,
@@ -112,9 +112,9 @@ export function cardMessage(settings: Settings, caller: Caller, verdict: Liftabl
 }
 
 /** For a finding that nothing lifts. */
-export function stopInWords({ tool, who }: Request, stop: Stop): { message: string; notice: string } {
+export function stopInWords({ tool, caller }: Call, stop: Stop): { message: string; notice: string } {
   if (stop.strength === 'block') return { message: stop.message, notice: `scar blocked ${tool}: ${stop.reason}` };
-  const reason = `it needs the person's approval, and ${who.hostName} cannot ask for that: ${stop.message}`;
+  const reason = `it needs the person's approval, and ${caller.hostName} cannot ask for that: ${stop.message}`;
   return {
     message: `BLOCKED by scar: this call did not run, because ${reason}`,
     notice: `scar blocked a call, because ${reason}`,

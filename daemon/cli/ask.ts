@@ -1,12 +1,11 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Request, Result } from '../../proto/methods.js';
+import type { Given, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
+import { PROGRAM_SURFACE } from '../common/locations.js';
 import { printable } from '../common/text.js';
-import { defaultHome } from '../hosts/homes.js';
-import { enclosingHost } from '../hosts/hosts.js';
-import { PROGRAM_SURFACE } from '../hosts/terminal.js';
+import { defaultHome, enclosingHost } from '../hosts/homes.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 import { printJson } from './print.js';
@@ -25,8 +24,8 @@ export function homeCommand(program: Command, usage: string, description: string
     .option('--json', 'print the result as JSON');
 }
 
-export function callerFor({ home }: Shared): Request<'command'>['caller'] {
-  const host = enclosingHost();
+export async function callerFor({ home }: Shared): Promise<Given<'command'>['caller']> {
+  const host = await enclosingHost();
   return {
     surface: PROGRAM_SURFACE,
     skips_cards: false,
@@ -41,11 +40,11 @@ export function callerFor({ home }: Shared): Request<'command'>['caller'] {
 
 /** Runs what the slash command of that name would. */
 export async function ask(
-  name: Request<'command'>['name'],
+  name: Given<'command'>['name'],
   words: string[],
   options: Shared,
 ): Promise<Result<'command'>> {
-  return call('command', { caller: callerFor(options), name, text: words.join(' ') });
+  return call('command', { caller: await callerFor(options), name, text: words.join(' ') });
 }
 
 /** Prints a result, and sets the exit code by it. */
@@ -61,7 +60,7 @@ function exitCodeOf({ blocked, ok }: Outcome): number {
   return ok ? EXIT.ok : EXIT.refused;
 }
 
-export async function askAndShow(name: Request<'command'>['name'], words: string[], options: Shared): Promise<void> {
+export async function askAndShow(name: Given<'command'>['name'], words: string[], options: Shared): Promise<void> {
   const result = await ask(name, words, options);
   show(result, result.text, options);
 }

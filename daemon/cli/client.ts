@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { request, type RequestOptions } from 'node:http';
 import { json } from 'node:stream/consumers';
-import type { Method, Request, Result } from '../../proto/methods.js';
+import type { Method, Given, Result } from '../../proto/methods.js';
 import { locations } from '../common/locations.js';
 import { CliError, EXIT } from './exit.js';
 
@@ -24,11 +24,7 @@ function post(body: string, timeout: number): Promise<unknown> {
 }
 
 /** One JSON-RPC call to the daemon. Throws a CliError with EXIT.unreachable when nothing answers. */
-export async function call<M extends Method>(
-  method: M,
-  params: Request<M>,
-  timeoutMs = TIMEOUT_MS,
-): Promise<Result<M>> {
+export async function call<M extends Method>(method: M, params: Given<M>, timeoutMs = TIMEOUT_MS): Promise<Result<M>> {
   let reply: { result: Result<M>; error?: { message: string } };
   try {
     const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });

@@ -3,7 +3,7 @@ import { passed } from '../hosts/checks.js';
 import { EXIT } from './exit.js';
 import { hostOption } from './host-option.js';
 import { report } from './install/checks.js';
-import type { Options } from './install/choice.js';
+import type { SetupOptions } from './install/choice.js';
 import { diagnose } from './install/diagnose.js';
 
 export function register(program: Command): void {
@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--json', 'print the checks as JSON')
-    .action(async (options: Options & { json?: boolean }) => {
+    .action(async (options: SetupOptions & { json?: boolean }) => {
       const checks = await diagnose(options);
       console.log(options.json ? JSON.stringify({ ok: passed(checks), checks }, null, 2) : report(checks));
       if (!passed(checks)) process.exitCode = EXIT.found;

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
-import { enclosingHost } from '../hosts/hosts.js';
+import { enclosingHost } from '../hosts/homes.js';
 import { ask, askAndShow, homeCommand, show, type Shared } from './ask.js';
 import { CliError } from './exit.js';
 
@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(async (id: string, options: Shared & { yes?: boolean }) => {
       // `!scar forget 3` has no terminal to confirm on, and must work as a notice spells it.
-      if (options.yes || enclosingHost() || (await confirmed(id, options)))
+      if (options.yes || (await enclosingHost()) || (await confirmed(id, options)))
         await askAndShow('scar', ['forget', id], options);
     });
 }

@@ -9,7 +9,7 @@ const DESCRIPTION =
 
 export function register(program: Command): void {
   homeCommand(program, 'import [file]', DESCRIPTION).action(async (file: string | undefined, options: Shared) => {
-    const result = await call('import', { caller: callerFor(options), file: file && resolve(file) });
+    const result = await call('import', { caller: await callerFor(options), file: file && resolve(file) });
     show(result, inWords(result), options);
   });
 }

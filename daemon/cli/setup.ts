@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { hostOption } from './host-option.js';
-import type { Options } from './install/choice.js';
+import type { SetupOptions } from './install/choice.js';
 
 export function register(program: Command): void {
   program
@@ -9,5 +9,5 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--dry-run', 'print the steps and change nothing')
-    .action(async (options: Options) => (await import('./install/flows.js')).setup(options));
+    .action(async (options: SetupOptions) => (await import('./install/flows.js')).setup(options));
 }

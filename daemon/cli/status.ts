@@ -8,7 +8,7 @@ import { printJson } from './print.js';
 export function register(program: Command): void {
   homeCommand(program, 'status', 'show the daemon, its settings and the ledger (exit 1 on a fault)').action(
     async (options: Shared) => {
-      const { home } = callerFor(options);
+      const { home } = await callerFor(options);
       const status = await call('status', { home });
       const { ledger, settings, tcp } = status;
       const problems = [

@@ -14,6 +14,9 @@ export const LAUNCHD_LABEL = 'scar.sidecar';
 /** The daemon's name in `ps`, so that `pkill node` passes it by. */
 export const PROCESS_TITLE = 'scar serve';
 
+/** The surface by which the `scar` program names itself to the daemon. */
+export const PROGRAM_SURFACE = 'scar-cli';
+
 /** Every file of scar's own that lies outside a home. */
 export const locations = {
   root,

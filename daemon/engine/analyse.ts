@@ -4,14 +4,14 @@ import type { Reading } from './invocation.js';
 import { Budget, PastLimit } from './limits.js';
 import { Changes } from './paths/changes.js';
 import type { Disk } from './paths/disk.js';
-import { comparedActions, type Action, type Request } from './request.js';
+import { comparedActions, type Action, type Call } from './call.js';
 import type { Scripts } from './scripts.js';
 import type { Shaped, Shaper } from './shapes/shapes.js';
-import { read, type Place } from './shell/read.js';
+import { read, type Start } from './shell/read.js';
 import { UNKNOWN } from './unknown.js';
 
 /** What a request is read with. */
-export interface ReadOptions extends Pick<Place, 'reach' | 'programs' | 'calls'> {
+export interface ReadOptions extends Pick<Start, 'reach' | 'programs' | 'calls'> {
   shaper: Shaper;
   scripts: Scripts;
   disk: Disk;
@@ -28,15 +28,15 @@ export interface Analysis extends Shaped {
   limit?: string;
 }
 
-export function analyse(request: Request, options: ReadOptions): Analysis {
+export function analyse(call: Call, options: ReadOptions): Analysis {
   const { reach, shaper, disk, needsPaths } = options;
   const readAll = (actions: Action[], at: ReadOptions['reach']): Reading =>
-    joined(actions.map((action) => readAction(action, request, { ...options, reach: at })));
+    joined(actions.map((action) => readAction(action, call, { ...options, reach: at })));
 
-  const compared = comparedActions(request, reach);
+  const compared = comparedActions(call, reach);
   const reading = readAll(compared, reach);
   const alreadyDeep = reach === 'deep' ? compared : [];
-  const left = needsPaths ? request.actions.filter((action) => !alreadyDeep.includes(action)) : [];
+  const left = needsPaths ? call.actions.filter((action) => !alreadyDeep.includes(action)) : [];
   const deep = joined([...(reach === 'deep' ? [reading] : []), readAll(left, 'deep')]);
 
   const budget = new Budget();
@@ -57,9 +57,9 @@ export function analyse(request: Request, options: ReadOptions): Analysis {
   return analysis;
 }
 
-function readAction(action: Action, request: Request, { reach, programs, calls, scripts, disk }: ReadOptions): Reading {
-  const { cwd, variables, remote } = request;
-  const place: Place = {
+function readAction(action: Action, call: Call, { reach, programs, calls, scripts, disk }: ReadOptions): Reading {
+  const { cwd, variables, remote } = call;
+  const start: Start = {
     reach,
     cwd,
     variables,
@@ -71,18 +71,18 @@ function readAction(action: Action, request: Request, { reach, programs, calls, 
   };
   switch (action.kind) {
     case 'shell':
-      return read(action.text, 'shell', place);
+      return read(action.text, 'shell', start);
     case 'code':
-      return readContinuedCode(action, place);
+      return readContinuedCode(action, start);
     case 'script':
-      return readScheduledScript(action, place);
+      return readScheduledScript(action, start);
     case 'input':
-      return read(action.text, 'shell', { ...place, cwd: UNKNOWN });
+      return read(action.text, 'shell', { ...start, cwd: UNKNOWN });
     case 'job':
     case 'memory':
       return joined([]);
     default:
-      return readFileAction(action, request, (path) => scripts.textOf(path));
+      return readFileAction(action, call, (path) => scripts.textOf(path));
   }
 }
 

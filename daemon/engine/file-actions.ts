@@ -3,7 +3,7 @@ import { withUserHome } from '../common/text.js';
 import { applyHunks, edit } from './edits.js';
 import { WRITE, type Reading } from './invocation.js';
 import { Budget, PastLimit } from './limits.js';
-import type { FileAction, Request } from './request.js';
+import type { FileAction, Call } from './call.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
 const HEADER = /^\*\*\*[ \t]*(update|add|delete|move)[ \t]+(file|to):(.*)$/gim;
@@ -26,8 +26,8 @@ function sectionsOf(patch: string): PatchSection[] {
 }
 
 /** Reads a file tool's call as the writes, moves and removals that it is. `textOf` gives a file as it stands. */
-export function readFileAction(action: FileAction, request: Request, textOf: (path: string) => string): Reading {
-  const { cwd, userHome, remote, tool } = request;
+export function readFileAction(action: FileAction, call: Call, textOf: (path: string) => string): Reading {
+  const { cwd, userHome, remote, tool } = call;
   const reading: Reading = { invocations: [], writes: [] };
   const budget = new Budget();
   const pathIn = (name: string): string => withUserHome(name.trim(), userHome);

@@ -1,7 +1,7 @@
 // Text that continues or replaces an earlier one. What the earlier text ran by itself is not this call's doing.
 import type { Invocation, Reading } from './invocation.js';
-import type { CodeAction, ScriptAction } from './request.js';
-import { read, type Place } from './shell/read.js';
+import type { CodeAction, ScriptAction } from './call.js';
+import { read, type Start } from './shell/read.js';
 import { UNKNOWN } from './unknown.js';
 
 const workOf = ({ program, args, cwd, stdin }: Invocation): string => JSON.stringify([program, args, cwd, stdin]);
@@ -19,11 +19,11 @@ function without<T>(items: T[], old: T[], keyOf: (item: T) => string): T[] {
 }
 
 /** Code is read by itself, and once more after the code that its interpreter has already run. */
-export function readContinuedCode({ language, text, earlier }: CodeAction, place: Place): Reading {
-  const alone = read(text, language, place);
+export function readContinuedCode({ language, text, earlier }: CodeAction, start: Start): Reading {
+  const alone = read(text, language, start);
   if (!earlier) return alone;
-  const before = read(earlier, language, place);
-  const both = read(`${earlier}\n${text}`, language, place);
+  const before = read(earlier, language, start);
+  const both = read(`${earlier}\n${text}`, language, start);
   const linesBefore = earlier.split('\n').length;
   const added = without(both.invocations, [...before.invocations, ...alone.invocations], workOf).map((invocation) => ({
     ...invocation,
@@ -39,14 +39,14 @@ export function readContinuedCode({ language, text, earlier }: CodeAction, place
   };
 }
 
-export function readScheduledScript({ path, language, text, before, cwd }: ScriptAction, outer: Place): Reading {
+export function readScheduledScript({ path, language, text, before, cwd }: ScriptAction, outer: Start): Reading {
   if (text.trim() === UNKNOWN) {
     const limit = 'gives a scheduled script a text that cannot be known before it runs (a file tool shows the text)';
     return { invocations: [], writes: [], limit };
   }
-  const place = { ...outer, cwd, remote: false };
-  const { invocations, limit } = read(text, language, place);
-  const fresh = without(invocations, before ? read(before, language, place).invocations : [], workOf);
+  const start = { ...outer, cwd, remote: false };
+  const { invocations, limit } = read(text, language, start);
+  const fresh = without(invocations, before ? read(before, language, start).invocations : [], workOf);
   const later = fresh.map((each): Invocation => ({ ...each, file: each.file ?? path, when: 'later' }));
   return { invocations: later, writes: [], limit };
 }

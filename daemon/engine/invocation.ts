@@ -11,7 +11,7 @@ export type StepKind =
   | 'substitution'
   | 'effect'; // inline code, or a program with the effect of another
 
-export interface Step {
+export interface TrailStep {
   name: string;
   kind: StepKind;
 }
@@ -39,7 +39,7 @@ export interface Invocation {
   /** The base name in lower case, or WRITE or RUN_DOWNLOAD. */
   program: string;
   args: string[];
-  trail: readonly Step[];
+  trail: readonly TrailStep[];
   cwd: string;
   stdin: string;
   /** It runs on another machine or in a container, where this machine's paths mean nothing. */
@@ -97,7 +97,7 @@ export interface Recipe {
 }
 
 /** Tells what the agent has added to a file of the project from what that had before. */
-export interface Past {
+export interface Baseline {
   isNewLine(line: string): boolean;
   newInScript(text: string, invocations: Invocation[], budget: Budget): Invocation[];
   newInRecipe(recipe: Recipe, invocations: Invocation[], budget: Budget): Invocation[];
@@ -106,7 +106,7 @@ export interface Past {
 /** A file that the agent wrote. Without a past, all of it is the agent's. */
 export interface AgentFile {
   text: string;
-  past?: Past;
+  baseline?: Baseline;
 }
 
 export function programName(word: string): string {

@@ -1,8 +1,8 @@
 import type { ChatChanges, ChatNotes } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
+import { digestOfLine, digestsOf, FileBaseline, isRunByLine } from './baseline.js';
 import type { AgentFile, FileWrite, Reading } from './invocation.js';
 import { MAX_CHARACTERS } from './limits.js';
-import { digestOfLine, digestsOf, FilePast, isRunByLine } from './past.js';
 import type { Changes } from './paths/changes.js';
 import { MAX_PATH, type Disk } from './paths/disk.js';
 import { DOWNLOAD, isKnown, UNKNOWN } from './unknown.js';
@@ -116,7 +116,7 @@ export class Scripts {
     return [...texts].map((text) => {
       const foreign = this.foreignLines(note, text);
       return note.earlier.length || foreign.length
-        ? { text, past: new FilePast(real, note.earlier, new Set(foreign)) }
+        ? { text, baseline: new FileBaseline(real, note.earlier, new Set(foreign)) }
         : { text };
     });
   }

@@ -10,9 +10,9 @@ const IN_NO_FOLDER = shown(`${UNKNOWN}/`);
  * with no folder, where only an absolute target can be spared or excepted.
  */
 export function findingsInAnyFolder(input: GuardInput, { covered }: Comparison): ScarFinding[] {
-  const { request, hosts } = input;
-  if (!request.cwdIsGuess || !covered.length) return [];
-  const anywhere = guardInputFor({ ...request, cwd: UNKNOWN }, input, hosts);
+  const { call, hosts } = input;
+  if (!call.cwdIsGuess || !covered.length) return [];
+  const anywhere = guardInputFor({ ...call, cwd: UNKNOWN }, input, hosts);
   return scarFindings(anywhere, compare(anywhere)).map(withRelativeTarget);
 }
 

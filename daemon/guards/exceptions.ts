@@ -20,11 +20,11 @@ export function isExcepted(shape: Shape, exceptions: string[], input: GuardInput
 }
 
 /** A folder name counts only below the chat's own folder, so that excepting `tmp` does not free a project under /tmp. */
-export function isInException(spot: Spot, exceptions: string[], { request, disk }: GuardInput): boolean {
+export function isInException(spot: Spot, exceptions: string[], { call, disk }: GuardInput): boolean {
   return exceptions.some((exception) =>
     exception.startsWith('/')
       ? isWithin(spot.real, disk.real(exception)) || spot.real === disk.real(exception, false)
-      : namesBelow(spot, disk.real(request.workspace)).includes(exception),
+      : namesBelow(spot, disk.real(call.workspace)).includes(exception),
   );
 }
 

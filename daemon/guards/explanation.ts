@@ -1,6 +1,6 @@
 import type { Invocation } from '../engine/invocation.js';
 import { describe } from '../engine/shapes/pattern.js';
-import { shown, wordsOf } from './finding.js';
+import { shown, quotedWords } from './finding.js';
 import type { GuardInput } from './input.js';
 import type { Comparison } from './scars.js';
 
@@ -46,7 +46,7 @@ function explained(invocation: Invocation, input: GuardInput, { covered }: Compa
   const stopping = rulings.find(({ runsBecause }) => !runsBecause);
   const [lenient] = stopping ? [] : rulings;
   return {
-    words: wordsOf(invocation, WORDS_LENGTH),
+    words: quotedWords(invocation, WORDS_LENGTH),
     trail: invocation.trail.map(({ name }) => shown(name, WORDS_LENGTH)),
     tokens: own.map(({ tokens }) => tokens),
     shapes: patterns.map((pattern) => describe(pattern, settings.families)),

@@ -52,7 +52,7 @@ export interface DeniedFinding {
   cause: Cause;
   /** Unix seconds. */
   deniedAt: number;
-  works: string[];
+  fingerprints: string[];
 }
 
 /** The `ask_first` setting's question. */
@@ -90,15 +90,15 @@ export function shown(text: string, length = QUOTE_LENGTH): string {
   return preview(showUnknown(text), length);
 }
 
-export function wordsOf({ program, args }: Invocation, length = QUOTE_LENGTH): string {
+export function quotedWords({ program, args }: Invocation, length = QUOTE_LENGTH): string {
   const words = args.slice(0, QUOTED_WORDS).map((word) => (/\s/.test(word) ? `'${word}'` : word));
   return shown([program, ...words].join(' '), length);
 }
 
-export function causeOf(invocation: Invocation, callText: string, target?: string): Cause {
+export function causeFrom(invocation: Invocation, callText: string, target?: string): Cause {
   const { line, file, trail } = invocation;
   const effect = trail.findLast(({ kind }) => kind === 'effect');
-  const words = wordsOf(invocation);
+  const words = quotedWords(invocation);
   return {
     quote: effect ? `${words} (through ${shown(effect.name, 40)})` : words,
     line: file !== undefined || callText.trim().includes('\n') ? line : undefined,

@@ -19,8 +19,8 @@ export interface Ending extends Run {
 }
 
 /** Undefined if the call's end is of no interest, which saves the host a message. */
-export function underwayIn({ request, scripts }: GuardInput, writes: FileWrite[], watch?: Watch): Underway | undefined {
-  if (request.callId === '') return undefined;
+export function underwayIn({ call, scripts }: GuardInput, writes: FileWrite[], watch?: Watch): Underway | undefined {
+  if (call.callId === '') return undefined;
   const parts: Underway = { writes: writes.length ? scripts.openWrites(writes) : undefined, watch };
   return Object.values(parts).some((part) => part !== undefined) ? parts : undefined;
 }

@@ -4,16 +4,16 @@ import { onceEach } from '../common/memo.js';
 import { analyse, type Analysis, type ReadOptions } from '../engine/analyse.js';
 import type { Invocation } from '../engine/invocation.js';
 import { Disk } from '../engine/paths/disk.js';
-import type { Request, ScriptAction } from '../engine/request.js';
+import type { Call, ScriptAction } from '../engine/call.js';
 import { Scripts } from '../engine/scripts.js';
 import { Shaper } from '../engine/shapes/shapes.js';
-import type { Rulings } from '../state/home.js';
+import type { ActiveScars } from '../state/home.js';
 import type { GuardedHome } from '../state/layout.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
 export interface Policy {
   settings: Settings;
-  rulings: Rulings;
+  active: ActiveScars;
   /** The asker's first. */
   homes: GuardedHome[];
   chat: ChatNotes;
@@ -42,7 +42,7 @@ export interface HostRules {
 
 /** One call before the guards: all that any of them may look at. */
 export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts' | 'shaper'> {
-  request: Request;
+  call: Call;
   analysis: Analysis;
   hosts: HostRules[];
 }
@@ -54,19 +54,19 @@ const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
 }));
 
-export function guardInputFor(request: Request, policy: Policy, hosts: HostRules[]): GuardInput {
-  const { settings, rulings, homes, chat } = policy;
+export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
+  const { settings, active, homes, chat } = policy;
   const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
   const shaper = shaperFor(settings);
   const scripts = new Scripts(chat, disk);
   const { reach, memory_shield: shield } = settings;
-  const needsPaths = reach === 'deep' || shield.enabled || request.who.onlyReadsScar === true;
+  const needsPaths = reach === 'deep' || shield.enabled || call.caller.onlyReadsScar === true;
   const options: ReadOptions = { reach, programs, calls, shaper, scripts, disk, needsPaths };
-  const analysis = analyse(request, options);
-  const input = { settings, rulings, homes, chat, request, analysis, disk, scripts, shaper, hosts };
+  const analysis = analyse(call, options);
+  const input = { settings, active, homes, chat, call, analysis, disk, scripts, shaper, hosts };
   const scheduled = reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(input) ?? []) : [];
   if (!scheduled.length) return input;
-  const whole = { ...request, actions: [...request.actions, ...scheduled] };
-  return { ...input, request: whole, analysis: analyse(whole, options) };
+  const whole = { ...call, actions: [...call.actions, ...scheduled] };
+  return { ...input, call: whole, analysis: analyse(whole, options) };
 }

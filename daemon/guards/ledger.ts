@@ -5,7 +5,7 @@ import type { GuardInput } from './input.js';
 
 /** While the ledger cannot be read, rm is stopped, and so is what has the key words of a scar that it last held. */
 export function ledgerFindings(input: GuardInput): Stop[] {
-  const { unreadable } = input.rulings;
+  const { unreadable } = input.active;
   const stopped = unreadable && suspectIn(input, unreadable.keyWords);
   if (!stopped) return [];
   const reason = `${unreadable.problem} No ${stopped} runs until a person mends that file or moves it aside.`;

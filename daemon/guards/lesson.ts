@@ -1,7 +1,7 @@
 import { preview } from '../common/redact.js';
-import { textOf } from '../engine/request.js';
+import { callText } from '../engine/call.js';
+import { fingerprintOf } from '../engine/shapes/fingerprint.js';
 import { deletesFiles, keyOf, patternOf, type Pattern } from '../engine/shapes/pattern.js';
-import { workOf } from '../engine/shapes/work.js';
 import type { GuardInput } from './input.js';
 import { doomedBy } from './places/doomed.js';
 import { isDisposable } from './sparing/disposable.js';
@@ -18,7 +18,7 @@ export interface Lesson {
   /** The keys of those that stand only for deletions which a scar would have spared. */
   unsparing?: string[];
   /** Digests of its parts that are not harmless. */
-  works: string[];
+  fingerprints: string[];
   preview: string;
   /** Why part of it was not read, worded to follow "the call". */
   limit?: string;
@@ -26,15 +26,17 @@ export interface Lesson {
 
 /** `typed` is true when the person names a command in words, and false for a Deny on a card. */
 export function study(input: GuardInput, { typed }: { typed: boolean }): Lesson {
-  const { request, analysis, shaper } = input;
+  const { call, analysis, shaper } = input;
   const patterns = shaper.lessonsIn(analysis, typed);
-  const works = new Set(analysis.invocations.flatMap((invocation, at, all) => workOf(invocation, all[at + 1]) ?? []));
+  const fingerprints = new Set(
+    analysis.invocations.flatMap((invocation, at, all) => fingerprintOf(invocation, all[at + 1]) ?? []),
+  );
   return {
     patterns,
     places: placesFor(patterns, input),
     unsparing: patterns.filter((pattern) => wouldHaveSpared(pattern, input)).map(keyOf),
-    works: typed ? [] : [...works].slice(0, MAX_WORKS),
-    preview: preview(request.masked ?? textOf(request.actions)),
+    fingerprints: typed ? [] : [...fingerprints].slice(0, MAX_WORKS),
+    preview: preview(call.masked ?? callText(call.actions)),
     limit: analysis.limit,
   };
 }

@@ -1,13 +1,13 @@
 import type { Reach } from '../../proto/settings.js';
-import { comparedActions, type Request } from '../engine/request.js';
-import type { Rulings } from '../state/home.js';
+import { comparedActions, type Call } from '../engine/call.js';
+import type { ActiveScars } from '../state/home.js';
 import { isOnShell } from '../state/scars/ledger-format.js';
 import type { Stop } from './finding.js';
 
 /** Whether some scar would be compared with a call. Those that an unreadable ledger last held count. */
-export function scarsApplyTo(request: Request, { scars, unreadable }: Rulings, reach: Reach): boolean {
-  if (Object.keys(request.fields).length) return true;
-  if (!comparedActions(request, reach).length) return false;
+export function scarsApplyTo(call: Call, { scars, unreadable }: ActiveScars, reach: Reach): boolean {
+  if (Object.keys(call.fields).length) return true;
+  if (!comparedActions(call, reach).length) return false;
   return scars.some(isOnShell) || (reach === 'deep' && Boolean(unreadable?.keyWords.length));
 }
 

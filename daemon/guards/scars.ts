@@ -1,11 +1,11 @@
 import { onceEach } from '../common/memo.js';
-import { textOf } from '../engine/request.js';
+import { callText } from '../engine/call.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
 import { read } from '../engine/shell/read.js';
-import type { NotedScar, Rulings } from '../state/home.js';
+import type { NotedScar, ActiveScars } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
-import { askIfSeen, causeOf, type ScarFinding } from './finding.js';
+import { askIfSeen, causeFrom, type ScarFinding } from './finding.js';
 import type { GuardInput } from './input.js';
 import { isSpared, sparingOf, type Objection } from './sparing/sparing.js';
 
@@ -33,20 +33,20 @@ export interface Comparison {
 }
 
 /** Only these can cover a call in which no shape was found. */
-const derivedIn = onceEach(({ scars }: Rulings) => scars.filter(({ derived }) => derived));
+const derivedIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ derived }) => derived));
 
 export function compare(input: GuardInput): Comparison {
-  const { request, analysis, settings, rulings, shaper, disk } = input;
+  const { call, analysis, settings, active, shaper, disk } = input;
   const { reach } = settings;
   const comparison: Comparison = { covered: [] };
   const fields = new Map<string, Shaped>();
-  for (const [key, text] of Object.entries(request.fields)) {
-    const { invocations, limit } = read(text, 'shell', { reach, cwd: request.cwd, variables: request.variables });
+  for (const [key, text] of Object.entries(call.fields)) {
+    const { invocations, limit } = read(text, 'shell', { reach, cwd: call.cwd, variables: call.variables });
     fields.set(key, { invocations, shapes: shaper.shapesIn(invocations, disk) });
     comparison.limit ??= limit;
   }
   const isShapeless = !analysis.shapes.length && !fields.size;
-  for (const scar of isShapeless ? derivedIn(rulings) : rulings.scars) {
+  for (const scar of isShapeless ? derivedIn(active) : active.scars) {
     const inFields = fields.size ? coveredInFields(scar, fields, input) : [];
     const shapes = isOnShell(scar) ? inFields.concat(shaper.coveredBy(scar, analysis)) : inFields;
     if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, input)) });
@@ -54,13 +54,13 @@ export function compare(input: GuardInput): Comparison {
   return comparison;
 }
 
-function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { request, shaper }: GuardInput): Shape[] {
-  const parts = fieldsNamedBy(scar, request.tool).flatMap((key) => fields.get(key) ?? []);
+function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { call, shaper }: GuardInput): Shape[] {
+  const parts = fieldsNamedBy(scar, call.tool).flatMap((key) => fields.get(key) ?? []);
   return parts.flatMap((part) => shaper.coveredBy(scar, part));
 }
 
-export function exceptionsOf(scar: NotedScar, { rulings }: GuardInput): string[] {
-  return [...(scar.exceptions ?? []), ...rulings.exceptAll];
+export function exceptionsOf(scar: NotedScar, { active }: GuardInput): string[] {
+  return [...(scar.exceptions ?? []), ...active.exceptAll];
 }
 
 function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
@@ -77,16 +77,16 @@ export function scarFindings(input: GuardInput, { covered }: Comparison): ScarFi
 }
 
 function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding | undefined {
-  const { request } = input;
+  const { call } = input;
   const stopped = shapes.filter(({ runsBecause }) => !runsBecause);
   const blamed = stopped.find(({ objection }) => objection && !objection.isIndirect) ?? stopped[0];
   if (!blamed) return undefined;
   const { target, why } = blamed.objection ?? {};
   return {
     guard: 'scar',
-    strength: scar.note.soft ? askIfSeen(request.who) : 'block',
+    strength: scar.note.soft ? askIfSeen(call.caller) : 'block',
     scar,
-    cause: causeOf(blamed.shape.invocation, textOf(request.actions), target),
+    cause: causeFrom(blamed.shape.invocation, callText(call.actions), target),
     notSpared: scar.note.spare ? why : undefined,
     isSparable: stopped.every(({ isSparable }) => isSparable),
     exceptions: exceptionsFor(

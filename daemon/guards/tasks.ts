@@ -1,32 +1,32 @@
 import type { Family } from '../../proto/family.js';
-import type { Request } from '../engine/request.js';
+import type { Call } from '../engine/call.js';
 import { faultInExamples } from '../engine/shapes/examples.js';
 import { finish } from './finish.js';
 import { guardInputFor, type HostRules, type Policy } from './input.js';
-import { judge } from './judge.js';
 import { study } from './lesson.js';
+import { runGuards } from './report.js';
 
 /**
  * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in
  * and comes out is plain data. It changes nothing, so it can be dropped and started again.
  */
 export const TASKS = {
-  judge: (given: { request: Request; explain: boolean }, known: Policy, hosts: HostRules[]): ReturnType<typeof judge> =>
-    judge(guardInputFor(given.request, known, hosts), given),
+  report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
+    runGuards(guardInputFor(given.call, policy, hosts), given),
   finish,
-  study: (given: { request: Request; typed: boolean }, known: Policy, hosts: HostRules[]): ReturnType<typeof study> =>
-    study(guardInputFor(given.request, known, hosts), given),
+  study: (given: { call: Call; typed: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof study> =>
+    study(guardInputFor(given.call, policy, hosts), given),
   checkExamples: (families: Family[]): { fault?: string } => ({ fault: faultInExamples(families) }),
 };
 
 export type Task = keyof typeof TASKS;
-export type Input<T extends Task> = Parameters<(typeof TASKS)[T]>[0];
-export type Output<T extends Task> = ReturnType<(typeof TASKS)[T]>;
+export type TaskInput<T extends Task> = Parameters<(typeof TASKS)[T]>[0];
+export type TaskOutput<T extends Task> = ReturnType<(typeof TASKS)[T]>;
 
 export interface Job<T extends Task> {
   task: T;
-  input: Input<T>;
-  known?: Policy;
+  input: TaskInput<T>;
+  policy?: Policy;
   /** How much text it has to read. */
   characters: number;
   /** The backstop, on the clock of `Date.now()`. */
@@ -35,5 +35,5 @@ export interface Job<T extends Task> {
 
 export interface Workers {
   /** Undefined if there was no answer by the deadline. */
-  run<T extends Task>(job: Job<T>): Promise<Output<T> | undefined>;
+  run<T extends Task>(job: Job<T>): Promise<TaskOutput<T> | undefined>;
 }

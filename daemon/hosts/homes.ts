@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { locations } from '../common/locations.js';
-import type { Homes } from '../state/layout.js';
-import { hermesHome, inHome, isHomeNamed, rootOf } from './hermes/layout.js';
-import { limitsIn } from './hermes/plugin-host.js';
+import { hermesHome, isHomeNamed } from './hermes/layout.js';
+import { addressOf, hookedIds } from './hooked/layout.js';
+import type { Program } from './hooked/program.js';
 
 // Which home a host or a command uses when none is named.
 
@@ -17,4 +17,15 @@ export function defaultHome(): string {
   return existsSync(hermes) && !existsSync(OWN_HOME) ? hermes : OWN_HOME;
 }
 
-export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf, limitsIn };
+/**
+ * The host, if any, in whose shell this process runs: the person has typed `!scar …` there. The list of hosts would
+ * load the whole engine, so each host's few facts are loaded by the name of its folder.
+ */
+export async function enclosingHost(): Promise<{ home?: string; isModel: boolean } | undefined> {
+  for (const id of hookedIds().filter((each) => existsSync(join(import.meta.dirname, each, 'program.js')))) {
+    const { default: program } = (await import(`./${id}/program.js`)) as { default: Program };
+    const { marker, modelMarker = '' } = program;
+    if (process.env[marker]) return { home: addressOf(program)?.home, isModel: Boolean(process.env[modelMarker]) };
+  }
+  return undefined;
+}

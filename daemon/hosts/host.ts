@@ -34,7 +34,7 @@ export async function respondAs<Message, Response extends object>(
 }
 
 /** What `setup`, `uninstall` or `doctor` is about. */
-export interface Target {
+export interface SetupScope {
   /** The Hermes home. */
   home: string;
   /** The person named it with `--home`. */
@@ -52,14 +52,14 @@ export interface Installer {
   /** Whether this computer has the host, with all that setup needs of it. */
   isFound(): boolean;
   /** The homes whose scars it is set up to use. */
-  homes(target: Target): string[];
-  install(target: Target): Step[];
+  homes(target: SetupScope): string[];
+  install(target: SetupScope): Step[];
   /** For a host that is set up, and was not chosen. */
-  upgrade(target: Target): Step[];
+  upgrade(target: SetupScope): Step[];
   /** The steps, and the homes that it then no longer uses. */
-  remove(target: Target): { steps: Step[]; homes: string[] };
+  remove(target: SetupScope): { steps: Step[]; homes: string[] };
   /** Whether scar guards it. `isThorough` is for `doctor`, which also looks beyond the target. */
-  diagnose(target: Target, statusOf: StatusOf, isThorough: boolean): Promise<Check[]>;
+  diagnose(target: SetupScope, statusOf: StatusOf, isThorough: boolean): Promise<Check[]>;
   /** What is left for the person to do or know. */
-  notesAfter(command: 'setup' | 'uninstall', target: Target): string[];
+  notesAfter(command: 'setup' | 'uninstall', target: SetupScope): string[];
 }

@@ -2,11 +2,9 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ReportedCaller } from '../../proto/caller.js';
 import type { Services } from '../actions/services.js';
+import { PROGRAM_SURFACE } from '../common/locations.js';
 import { OWN_COMPUTER, type Caller } from '../engine/caller.js';
 import { chatKey } from '../state/chats.js';
-
-/** The surface by which the `scar` program names itself. */
-export const PROGRAM_SURFACE = 'scar-cli';
 
 /** The person at the `scar` program, or with curl. */
 export function terminalCaller({ home }: Services, given: ReportedCaller, sessionId: string): Caller {

@@ -13,7 +13,7 @@ import { unsavedWarning } from '../actions/keep.js';
 import { servicesFor, type Connection, type Services } from '../actions/services.js';
 import { decode } from '../common/files.js';
 import { UnusableFile } from '../common/json-lines.js';
-import { locations, VERSION } from '../common/locations.js';
+import { locations, PROGRAM_SURFACE, VERSION } from '../common/locations.js';
 import type { Caller } from '../engine/caller.js';
 import type { Sender } from '../hosts/hermes/actions.js';
 import { hermesCaller } from '../hosts/hermes/caller.js';
@@ -24,7 +24,7 @@ import { shownToPerson } from '../hosts/hermes/shown.js';
 import { checkAsGiven, runTool } from '../hosts/hermes/tools.js';
 import { OWN_HOME } from '../hosts/homes.js';
 import { respondAs } from '../hosts/host.js';
-import { PROGRAM_SURFACE, terminalCaller } from '../hosts/terminal.js';
+import { terminalCaller } from '../hosts/terminal.js';
 import { respondToHost, type HostPost } from './host-events.js';
 
 /** The client of one request. */

@@ -4,7 +4,7 @@ import type { Policy } from '../guards/input.js';
 import type { Job, Task } from '../guards/tasks.js';
 import type { Log } from '../state/sidecar.js';
 import { pathPostedBy } from './path-board.js';
-import type { Answer, Order, Part } from './worker.js';
+import type { WorkerReply, Order, Part } from './worker.js';
 
 const IDLE_MS = 10_000;
 /** V8's own size costs 40 MB for each thread that has read a long text. */
@@ -30,12 +30,12 @@ export class Lane {
     this.pool.on('error', ({ name }: Error) => log.warn({ error: name }, 'a worker ended'));
   }
 
-  async run({ task, input, known, deadline }: Job<Task>): Promise<unknown> {
+  async run({ task, input, policy, deadline }: Job<Task>): Promise<unknown> {
     const endTurn = await this.takeTurn();
     const patience = setTimeout(endTurn, this.patienceMs);
     try {
-      const send = (withValues: boolean): Promise<Answer | undefined> =>
-        this.send({ task, input, parts: this.partsOf(known, withValues), stuck: [...this.stuck] }, deadline);
+      const send = (withValues: boolean): Promise<WorkerReply | undefined> =>
+        this.send({ task, input, parts: this.partsOf(policy, withValues), stuck: [...this.stuck] }, deadline);
       let answer = await send(false);
       if (answer === 'send the values') answer = await send(true);
       return typeof answer === 'object' ? answer.output : undefined;
@@ -58,12 +58,12 @@ export class Lane {
     return endTurn;
   }
 
-  private async send(order: Order, deadline: number): Promise<Answer | undefined> {
+  private async send(order: Order, deadline: number): Promise<WorkerReply | undefined> {
     if (deadline <= Date.now()) return undefined;
     const signal = new EventEmitter();
     const backstop = setTimeout(() => this.abandon(signal), deadline - Date.now());
     try {
-      return (await this.pool.run(order, { signal })) as Answer;
+      return (await this.pool.run(order, { signal })) as WorkerReply;
     } catch (error) {
       if ((error as Error).name === 'AbortError') return undefined;
       throw error;
@@ -84,8 +84,8 @@ export class Lane {
     lost.once('exit', () => this.stuck.delete(path));
   }
 
-  private partsOf(known: Policy | undefined, withValues: boolean): Part[] {
-    return (Object.entries(known ?? {}) as [keyof Policy, object][]).map(([name, value]) => {
+  private partsOf(policy: Policy | undefined, withValues: boolean): Part[] {
+    return (Object.entries(policy ?? {}) as [keyof Policy, object][]).map(([name, value]) => {
       const isNew = withValues || !this.sent.has(value);
       this.sent.add(value);
       return { name, serial: serialOf(value), value: isNew ? value : undefined };

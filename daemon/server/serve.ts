@@ -1,7 +1,7 @@
 import type { Family } from '../../proto/family.js';
 import { locations, PROCESS_TITLE, VERSION } from '../common/locations.js';
 import type { Workers } from '../guards/tasks.js';
-import { HOMES } from '../hosts/homes.js';
+import { HOMES } from '../hosts/hosts.js';
 import { SettingsFile } from '../state/settings.js';
 import { Sidecar } from '../state/sidecar.js';
 import { close, createApp } from './app.js';

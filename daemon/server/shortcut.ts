@@ -5,7 +5,7 @@ import { readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path/posix';
 import { child, statOf } from '../engine/paths/disk.js';
 import { supervised, type Supervisor } from '../engine/supervisor.js';
-import type { Job, Output, Task } from '../guards/tasks.js';
+import type { Job, TaskOutput, Task } from '../guards/tasks.js';
 import type { MountTable } from './mounts.js';
 import { perform } from './perform.js';
 
@@ -15,12 +15,12 @@ const MAX_LOOKS = 1000;
 const MAX_OPENED_BYTES = 256_000;
 
 /** Undefined if the job needs a worker. */
-export function atOnce<T extends Task>({ task, input, known }: Job<T>, mounts: MountTable): Output<T> | undefined {
+export function atOnce<T extends Task>({ task, input, policy }: Job<T>, mounts: MountTable): TaskOutput<T> | undefined {
   // Nothing can interrupt a slow pattern of the person's own.
-  if (!known || known.settings.families.length) return undefined;
+  if (!policy || policy.settings.families.length) return undefined;
   const leash = new Leash(mounts);
   try {
-    const output = supervised(leash, () => perform(task, input, known)) as Output<T>;
+    const output = supervised(leash, () => perform(task, input, policy)) as TaskOutput<T>;
     return leash.isPulled ? undefined : output;
   } catch (error) {
     if (leash.isPulled) return undefined;

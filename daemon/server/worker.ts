@@ -24,19 +24,19 @@ export interface Order {
 }
 
 /** There is no output if the task needed a path that does not answer. */
-export type Answer = { output?: unknown } | 'send the values';
+export type WorkerReply = { output?: unknown } | 'send the values';
 
 const values = new Recent<number, object>(32);
 
-export default function work({ task, input, parts, stuck }: Order): Answer {
-  const known: Record<string, object> = {};
+export default function work({ task, input, parts, stuck }: Order): WorkerReply {
+  const policy: Record<string, object> = {};
   for (const { name, serial, value = values.get(serial) } of parts) {
     if (!value) return 'send the values';
-    known[name] = values.set(serial, value);
+    policy[name] = values.set(serial, value);
   }
   const guide = new Guide(stuck);
   try {
-    const output = supervised(guide, () => perform(task, input, known));
+    const output = supervised(guide, () => perform(task, input, policy));
     return guide.metStuckPath ? {} : { output };
   } catch (error) {
     if (guide.metStuckPath) return {};

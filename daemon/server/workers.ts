@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Job, Output, Task, Workers } from '../guards/tasks.js';
+import type { Job, TaskOutput, Task, Workers } from '../guards/tasks.js';
 import type { Log } from '../state/sidecar.js';
 import { Lane } from './lane.js';
 import { MountTable } from './mounts.js';
@@ -22,17 +22,17 @@ export class WorkerPool implements Workers {
     this.long = new Lane(2000, { minThreads: 0, maxThreads: 4 }, this.stuck, log);
   }
 
-  async run<T extends Task>(job: Job<T>): Promise<Output<T> | undefined> {
+  async run<T extends Task>(job: Job<T>): Promise<TaskOutput<T> | undefined> {
     if (job.characters >= LONG_TEXT) return this.queue(job, this.long);
     return atOnce(job, this.mounts) ?? this.queue(job, this.short);
   }
 
-  private async queue<T extends Task>(job: Job<T>, lane: Lane): Promise<Output<T> | undefined> {
+  private async queue<T extends Task>(job: Job<T>, lane: Lane): Promise<TaskOutput<T> | undefined> {
     // The deadline holds for a job that is still waiting its turn, too.
     let backstop: NodeJS.Timeout | undefined;
     const late = new Promise((resolve) => (backstop = setTimeout(resolve, job.deadline - Date.now())));
     try {
-      return (await Promise.race([lane.run(job), late])) as Output<T> | undefined;
+      return (await Promise.race([lane.run(job), late])) as TaskOutput<T> | undefined;
     } finally {
       clearTimeout(backstop);
     }

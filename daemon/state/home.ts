@@ -23,7 +23,7 @@ export interface NotedScar extends Scar {
 }
 
 /** What the person has decided in one home, as plain data for the guards. */
-export interface Rulings {
+export interface ActiveScars {
   scars: NotedScar[];
   exceptAll: string[];
   /** Set while the ledger cannot be read, with the key words that it had when it last could. */
@@ -48,7 +48,7 @@ export class Home {
   readonly openCalls = new OpenCalls();
   readonly liveChats = new LiveChats();
   private readonly keyWords: KeyWordsFile;
-  private latest?: { view: LedgerView; notes: ScarNotes; rulings: Rulings };
+  private latest?: { view: LedgerView; notes: ScarNotes; rulings: ActiveScars };
   private published?: { view: LedgerView; settings: Settings };
 
   constructor(
@@ -76,11 +76,11 @@ export class Home {
   }
 
   /** The same object until something changes. */
-  rulings(): Rulings {
+  activeScars(): ActiveScars {
     const view = this.ledger.view();
     const notes = this.notes.current();
     if (this.latest?.view === view && this.latest.notes === notes) return this.latest.rulings;
-    const rulings: Rulings = {
+    const rulings: ActiveScars = {
       scars: view.scars.map((scar) => noted(scar, notes)),
       exceptAll: notes.except_all,
       unreadable: view.problem ? { problem: view.problem, keyWords: this.lastKeyWords() } : undefined,

@@ -1,5 +1,5 @@
 import type { Caller } from '../engine/caller.js';
-import type { MemoryTarget } from '../engine/request.js';
+import type { MemoryTarget } from '../engine/call.js';
 
 /** Where the files of one home lie. The host that owns the home decides. */
 export interface Layout {

@@ -1,7 +1,7 @@
 import { Recent } from '../common/recent.js';
-import { textOf, type Request } from '../engine/request.js';
+import { callText, type Call } from '../engine/call.js';
 import { chatOf } from './chats.js';
-import type { Entry } from './scars/journal.js';
+import type { HistoryEntry } from './scars/journal.js';
 
 const MAX_CHARACTERS = 8_000_000;
 /** What a call weighs beside its text, so that at most 400 are open. */
@@ -22,7 +22,7 @@ export interface Question {
   /** A No to it is news. The other questions only repeat what the person has taught. */
   teaches: boolean;
   /** The denied work that a Yes releases. */
-  works: string[];
+  fingerprints: string[];
   /** The identity of the scar that a Yes lets the agent forget. */
   forgets?: string;
 }
@@ -36,7 +36,7 @@ export interface Card {
 /** A call that was let through or sent to a card, until the host reports its end. */
 export interface OpenCall {
   id: string;
-  call: Request;
+  call: Call;
   /** Empty for the chat's main agent. */
   agent: string;
   question?: Question;
@@ -49,7 +49,7 @@ export interface OpenCall {
   /** What the guards want back when it ends. */
   underway?: object;
   /** The line of the history which says that it ran. */
-  ranEntry?: Entry;
+  ranEntry?: HistoryEntry;
 }
 
 function weightOf({ call }: OpenCall): number {
@@ -61,7 +61,7 @@ function isNamed(open: OpenCall, { id, subject, card, key }: CallName): boolean 
   if (id) return open.id === id;
   if (key) return open.question?.key === key;
   if (card) return open.card?.id === card;
-  return subject !== undefined && textOf(open.call.actions) === subject;
+  return subject !== undefined && callText(open.call.actions) === subject;
 }
 
 /** The open calls of one home. They are not stored, so a card that outlasts the daemon is one that scar never saw. */
@@ -82,7 +82,7 @@ export class OpenCalls {
 
   /** Oldest first. */
   inChat(chat: string): OpenCall[] {
-    return this.calls.values().filter(({ call }) => chatOf(call.who) === chat);
+    return this.calls.values().filter(({ call }) => chatOf(call.caller) === chat);
   }
 
   onCards(chat: string): OpenCall[] {

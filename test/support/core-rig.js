@@ -28,7 +28,7 @@ const { locations } = await import('../../dist/daemon/common/locations.js');
 if (!locations.data.startsWith(SCRATCH)) {
   throw new Error("dist/ was loaded with the real HOME. Import core-rig.js before the daemon's own files.");
 }
-const { HOMES } = await import('../../dist/daemon/hosts/homes.js');
+const { HOMES } = await import('../../dist/daemon/hosts/hosts.js');
 const { createHandlers } = await import('../../dist/daemon/server/handlers.js');
 const { Lane } = await import('../../dist/daemon/server/lane.js');
 const { respond } = await import('../../dist/daemon/server/rpc.js');

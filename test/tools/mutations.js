@@ -17,7 +17,7 @@ symlinkSync(realpathSync('node_modules'), join(copy, 'node_modules'));
 /** Runs one top-level test in a process group of its own, so that no daemon outlives it. */
 async function outcomeOf([file, name]) {
   const env = { ...process.env, TAP_GREP: `/^${name}/`, TAP_TIMEOUT: '0' };
-  const child = spawn(process.execPath, [`test/${file}.test.js`], {
+  const child = spawn(process.execPath, [`test/${file}.js`], {
     cwd: copy,
     env,
     detached: true,

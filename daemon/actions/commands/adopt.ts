@@ -14,7 +14,7 @@ export function adopt(services: Services, caller: Caller, other: Home): Outcome 
   requireOwner(caller, 'scar setup');
   other.ledger.readable();
   const hadScars = home.ledger.readable().scars.length > 0;
-  const { scars, exceptAll } = other.rulings();
+  const { scars, exceptAll } = other.activeScars();
   // Throws if either file of notes is unreadable, before a scar has moved without its own.
   for (const { notes } of [other, home]) notes.change({});
 

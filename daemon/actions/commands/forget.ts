@@ -3,7 +3,7 @@ import type { Scar } from '../../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { cut } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 import { describe } from '../../engine/shapes/pattern.js';
 import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
 import { requireOwner, requirePerson } from '../owner.js';
@@ -38,15 +38,20 @@ function requireFitToForget({ settings }: Services, caller: Caller): void {
 export const forgetCallId = (id: number): string => `forget ${id}`;
 
 /** The hook's half of scar_forget: puts the question on a card, under a key that no "always" can match again. */
-export function askToForget(services: Services, call: Request, id: number): Reply {
+export function askToForget(services: Services, call: Call, id: number): Reply {
   const { ledger, openCalls } = services.home;
   try {
-    requireFitToForget(services, call.who);
+    requireFitToForget(services, call.caller);
     // With nothing to ask about, the tool itself says what is wrong.
     const scar = ledger.view().scars.find((each) => each.id === id);
     if (!scar) return ALLOW;
     const message = questionFor(scar);
-    const question = { key: `scar:forget:${id}:${randomUUID()}`, teaches: false, works: [], forgets: identityOf(scar) };
+    const question = {
+      key: `scar:forget:${id}:${randomUUID()}`,
+      teaches: false,
+      fingerprints: [],
+      forgets: identityOf(scar),
+    };
     openCalls.add({ id: forgetCallId(id), call, agent: '', question, letThroughAt: Date.now() });
     return { verdict: 'ask', message, cardKey: question.key, wantsFinish: true };
   } catch (error) {
@@ -60,7 +65,7 @@ export function forgetAsAsked(services: Services, caller: Caller, id: number): O
   requireFitToForget(services, caller);
   const scar = services.home.ledger.find(id);
   const asked = services.home.openCalls.take(forgetCallId(id));
-  const askedIn = asked?.call.who.chat;
+  const askedIn = asked?.call.caller.chat;
   const sameChat = !caller.chat || !askedIn || askedIn === caller.chat;
   const inTime = asked && Date.now() - asked.letThroughAt <= services.settings.ask_seconds * 1000;
   if (inTime && sameChat && asked.question?.forgets === identityOf(scar)) return forget(services, caller, scar);

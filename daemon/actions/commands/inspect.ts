@@ -1,7 +1,7 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { count } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 import { decide, type Decision } from '../../guards/decide.js';
 import type { ExplainedInvocation, Explanation } from '../../guards/explanation.js';
 import { isLiftable, isScarFinding, type ScarFinding } from '../../guards/finding.js';
@@ -20,8 +20,8 @@ function inSomeChat({ home, sidecar }: Services, caller: Caller): Caller {
   return { ...caller, chat: latest ?? sidecar.quietly('list the chats', () => home.chats.keys()[0]) };
 }
 
-async function decisionOn(services: Services, given: Request, explain: boolean): Promise<[Decision, Explanation?]> {
-  const call = { ...given, who: inSomeChat(services, given.who) };
+async function decisionOn(services: Services, given: Call, explain: boolean): Promise<[Decision, Explanation?]> {
+  const call = { ...given, who: inSomeChat(services, given.caller) };
   const report = await examine(services, call, explain);
   return [decide(report.findings, circumstancesOf(services, call, report)), report.explanation];
 }
@@ -30,7 +30,7 @@ function coveringScar({ findings, lifted }: Decision): ScarFinding | undefined {
   return [...findings, ...lifted].find(isScarFinding);
 }
 
-export async function check(services: Services, call: Request): Promise<Outcome> {
+export async function check(services: Services, call: Call): Promise<Outcome> {
   const [decision] = await decisionOn(services, call, false);
   const [worst] = decision.findings;
   const { state, scars, problem } = services.home.ledger.view();
@@ -44,7 +44,7 @@ export async function check(services: Services, call: Request): Promise<Outcome>
   }
   const covering = coveringScar(decision);
   const found = covering ? { scar: withReceipt(covering.scar) } : { scars: scars.length };
-  return done(state, summary(services, call.who, decision), { covered: covering !== undefined, blocked, ...found });
+  return done(state, summary(services, call.caller, decision), { covered: covering !== undefined, blocked, ...found });
 }
 
 function summary({ home, settings }: Services, caller: Caller, { verdict, findings, liftedBy }: Decision): string {
@@ -71,13 +71,13 @@ function linesOn({ words, trail, shapes, scar, remark }: ExplainedInvocation, in
   return [`${index + 1}. ${words}`, ...details.map((detail) => `   ${detail}`)];
 }
 
-export async function explain(services: Services, call: Request): Promise<Outcome> {
+export async function explain(services: Services, call: Call): Promise<Outcome> {
   const [decision, explanation] = await decisionOn(services, call, true);
   const { invocations = [], omitted, limit } = explanation ?? {};
   const lines = invocations.flatMap(linesOn);
   if (omitted) lines.push(`and ${omitted} more`);
   if (limit) lines.push(`Not read whole: the call ${limit}.`);
-  lines.push(summary(services, call.who, decision));
+  lines.push(summary(services, call.caller, decision));
   return done(services.home.ledger.view().state, lines.join('\n'), {
     covered: coveringScar(decision) !== undefined,
     blocked: decision.verdict === 'block',

@@ -17,7 +17,7 @@ export function absent(home: Home): string {
 export function list(services: Services, caller: Caller, limit = Infinity): Outcome {
   const { home, settings } = services;
   const { state } = home.ledger.readable();
-  const { scars, exceptAll } = home.rulings();
+  const { scars, exceptAll } = home.activeScars();
   const remarks = [
     ...pausesInWords(services.home, caller),
     ...(exceptAll.length ? [`Every scar makes an exception for ${exceptAll.map(oneLine).join(', ')}.`] : []),

@@ -5,7 +5,7 @@ import { count, firstWord, oneLine } from '../../common/text.js';
 import { inZone, toMinute } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import type { AuditRow } from '../../state/memory/audit.js';
-import type { MemoryTarget } from '../../engine/request.js';
+import type { MemoryTarget } from '../../engine/call.js';
 import { effectsAt } from '../../guards/memory/policy.js';
 import { EXCERPT, LABELS } from '../../state/memory/entries.js';
 import { noticeMemoryChanges } from '../memory-records.js';

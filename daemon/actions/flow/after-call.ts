@@ -11,13 +11,13 @@ const MAX_OUTPUT = 100_000;
 
 export const NOT_RUN: Finish = { ran: false, exitCode: null, output: '' };
 
-export function releaseDenied({ sidecar, home }: Services, caller: Caller, works: string[]): void {
-  sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(works.map((work) => [work, null])) });
+export function releaseDenied({ sidecar, home }: Services, caller: Caller, fingerprints: string[]): void {
+  sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(fingerprints.map((work) => [work, null])) });
 }
 
 /** The person has said Yes on a call's card, so the call starts only now. */
 export function approve(services: Services, open: OpenCall, at: number): void {
-  releaseDenied(services, open.call.who, open.question?.works ?? []);
+  releaseDenied(services, open.call.caller, open.question?.fingerprints ?? []);
   Object.assign(open, { card: undefined, startedAt: at });
 }
 
@@ -34,7 +34,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   const { home, sidecar, workers, deadline } = services;
   const { id, call, card, underway, ranEntry, letThroughAt } = open;
   const { ran, ranMs, exitCode, output } = finish;
-  const chat = chatOf(call.who);
+  const chat = chatOf(call.caller);
   home.openCalls.take(id);
   home.passes.endCode(chat, id);
   // A call that ran was approved, whether or not the host said so.
@@ -51,7 +51,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
     crowded: Boolean(home.liveChats.newest((other) => other.key !== chat && other.changedFilesAt > letThroughAt)),
   };
   const input = { underway, ending: { ran, exitCode, output: output.slice(0, MAX_OUTPUT), ...timing } };
-  const known = policyFor(services, call.who);
-  const changes = await workers.run({ task: 'finish', input, known, characters: 0, deadline });
+  const policy = policyFor(services, call.caller);
+  const changes = await workers.run({ task: 'finish', input, policy, characters: 0, deadline });
   if (changes) sidecar.changeChat(home, chat, changes);
 }

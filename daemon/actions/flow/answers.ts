@@ -1,6 +1,6 @@
 import { Recent } from '../../common/recent.js';
 import type { Caller } from '../../engine/caller.js';
-import { runsSomething, type Request } from '../../engine/request.js';
+import { runsSomething, type Call } from '../../engine/call.js';
 import { chatOf } from '../../state/chats.js';
 import type { CallName, OpenCall } from '../../state/open-calls.js';
 import { learnFromNo, NOTHING_TAUGHT, type Taught } from '../learn.js';
@@ -62,11 +62,11 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
   const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
   if (open && answer.card?.goesOn) Object.assign(open, { card: undefined, question: undefined, startedAt: Date.now() });
   else if (open) await afterCall(services, open, NOT_RUN);
-  return refused ? learnFromNo(services, { ...refused, who: caller }, answer.card?.bareRm ?? 'place') : NOTHING_TAUGHT;
+  return refused ? learnFromNo(services, { ...refused, caller }, answer.card?.bareRm ?? 'place') : NOTHING_TAUGHT;
 }
 
 /** Undefined unless the No is a person's, and can teach something. */
-function refusedCall(caller: Caller, answer: Answer, open?: OpenCall): Request | undefined {
+function refusedCall(caller: Caller, answer: Answer, open?: OpenCall): Call | undefined {
   if (answer.card?.refused) return answer.card.refused;
   if (!open?.card || caller.unattended || open.question?.teaches === false) return undefined;
   const isReflex = (answer.at ?? Infinity) - open.card.openedAt < REFLEX_MS;

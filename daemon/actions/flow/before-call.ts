@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 import { decide, type Decision } from '../../guards/decide.js';
 import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js';
-import type { Judgement } from '../../guards/judge.js';
+import type { Report } from '../../guards/report.js';
 import { chatOf } from '../../state/chats.js';
 import type { Question } from '../../state/open-calls.js';
 import { identityOf } from '../../state/scars/receipt.js';
@@ -17,12 +17,12 @@ import { ALLOW, type HookRequest, type Reply } from './events.js';
 
 /** A call, with what the guards reported and what was decided. */
 interface DecidedCall {
-  call: Request;
-  report: Judgement;
+  call: Call;
+  report: Report;
   decision: Decision;
 }
 
-export async function beforeCall(services: Services, call: Request, request: HookRequest): Promise<Reply> {
+export async function beforeCall(services: Services, call: Call, request: HookRequest): Promise<Reply> {
   const started = performance.now();
   noteActivity(services, call, request);
 
@@ -30,7 +30,7 @@ export async function beforeCall(services: Services, call: Request, request: Hoo
   const circumstances = circumstancesOf(services, call, report);
   let decision = decide(report.findings, circumstances);
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
-  const unsaved = decision.verdict === 'block' ? [] : snapshotBeforeEdit(services, call.who, report);
+  const unsaved = decision.verdict === 'block' ? [] : snapshotBeforeEdit(services, call.caller, report);
   if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
 
   const decided = { call, report, decision };
@@ -44,7 +44,7 @@ export async function beforeCall(services: Services, call: Request, request: Hoo
   return reply;
 }
 
-function noteActivity(services: Services, call: Request, { caller, reportsAll }: HookRequest): void {
+function noteActivity(services: Services, call: Call, { caller, reportsAll }: HookRequest): void {
   const { sidecar, home, settings } = services;
   sidecar.keepWatch(home, settings);
   const chat = home.liveChats.touch(chatOf(caller));
@@ -61,7 +61,7 @@ function noteActivity(services: Services, call: Request, { caller, reportsAll }:
 
 async function block(services: Services, { call, report, decision }: DecidedCall, worst: Finding): Promise<Reply> {
   const { sidecar, home } = services;
-  const { who: caller } = call;
+  const { caller } = call;
   const { preview, digest } = report;
   const chat = chatOf(caller);
   const scar = isScarFinding(worst) ? worst.scar : undefined;
@@ -85,11 +85,11 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const { sidecar, home, settings } = services;
   const { call, report, decision } = decided;
   const { underway, preview } = report;
-  const chat = home.liveChats.touch(chatOf(call.who));
+  const chat = home.liveChats.touch(chatOf(call.caller));
   sidecar.changeChat(home, chat.key, report.notesIfRun);
   const runsPassedCode = decision.liftedBy === 'pass' && usePass(services, decided);
   const paused = decision.liftedBy === 'pause' ? decision.lifted.find(isScarFinding) : undefined;
-  const ranEntry = paused && noteInHistory(services, call.who, 'ran while paused', preview, paused.scar);
+  const ranEntry = paused && noteInHistory(services, call.caller, 'ran while paused', preview, paused.scar);
 
   const [worst] = decision.findings;
   const question = worst && questionOn(worst, decision);
@@ -106,9 +106,9 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;
   if (!isLiftable(worst)) return { ...reply, message: worst.message };
   if (worst.guard !== 'first') {
-    noteInHistory(services, call.who, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
+    noteInHistory(services, call.caller, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
   }
-  return { ...reply, message: cardMessage(settings, call.who, worst, preview) };
+  return { ...reply, message: cardMessage(settings, call.caller, worst, preview) };
 }
 
 /** Each has a fresh key, so that "always" on its card covers no later call. The memory shield's keeps its own. */
@@ -116,12 +116,12 @@ function questionOn(worst: Finding, { findings }: Decision): Question {
   return {
     key: isLiftable(worst) ? `scar:${worst.guard}:${randomUUID()}` : (worst.ruleKey ?? ''),
     teaches: findings.some(({ guard }) => guard === 'first'),
-    works: worksIn(findings),
+    fingerprints: worksIn(findings),
   };
 }
 
 function worksIn(findings: Finding[]): string[] {
-  return findings.flatMap((finding) => (finding.guard === 'denied' ? finding.works : []));
+  return findings.flatMap((finding) => (finding.guard === 'denied' ? finding.fingerprints : []));
 }
 
 /** Returns whether the call is code, whose pass then covers the calls that the code makes. */
@@ -129,10 +129,10 @@ function usePass(services: Services, { call, report, decision: { lifted } }: Dec
   const { passes } = services.home;
   const scars = lifted.filter(isScarFinding).map(({ scar }) => scar);
   passes.use(report.digest);
-  noteInHistory(services, call.who, 'pass used', report.preview, scars[0]);
-  releaseDenied(services, call.who, worksIn(lifted));
+  noteInHistory(services, call.caller, 'pass used', report.preview, scars[0]);
+  releaseDenied(services, call.caller, worksIn(lifted));
   if (call.nested || !call.actions.some(({ kind }) => kind === 'code')) return false;
-  passes.startCode(chatOf(call.who), call.callId, scars.map(identityOf));
+  passes.startCode(chatOf(call.caller), call.callId, scars.map(identityOf));
   return true;
 }
 

@@ -1,6 +1,6 @@
 import type { Arguments } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 import type { Decision } from '../../guards/decide.js';
 import type { Finding } from '../../guards/finding.js';
 import type { Ending } from '../../guards/finish.js';
@@ -31,7 +31,7 @@ export interface ReportedCard {
   /** The same on every attempt to deliver the answer. */
   deliveryId: string;
   /** The call that was refused, if a No on this card can teach anything. */
-  refused?: Request;
+  refused?: Call;
   bareRm: BareRm;
   /** The call may go on, or has run up to the card. The host will report its end. */
   goesOn: boolean;
@@ -49,11 +49,11 @@ export interface Finish extends Pick<Ending, 'ran' | 'exitCode' | 'output'> {
 
 export type HostEvent =
   /** `onLetThrough` notes what the call leaves behind in a program of the host's that goes on running. */
-  | { kind: 'call'; call: Request; onLetThrough?(): void }
+  | { kind: 'call'; call: Call; onLetThrough?(): void }
   /** The doctor's call, which gets a real decision and leaves no record. */
-  | { kind: 'probe'; call: Request }
+  | { kind: 'probe'; call: Call }
   /** The agent wants to forget a scar. */
-  | { kind: 'forget'; call: Request; id: number }
+  | { kind: 'forget'; call: Call; id: number }
   | { kind: 'card'; call: CallName; at?: number }
   | { kind: 'answer'; answer: Answer }
   | ({ kind: 'finish'; id: string } & Finish)

@@ -1,20 +1,20 @@
 import { createInterface } from 'node:readline';
 import { HERMES_HOST } from '../../hosts/hermes/host.js';
 import { chosenHome } from '../../hosts/hermes/install/shim.js';
-import type { Host, Target } from '../../hosts/host.js';
+import type { Host, SetupScope } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/hosts.js';
 import { CliError } from '../exit.js';
 import { sharedHome } from './shared-home.js';
 
 // Which hosts a command is about.
 
-export interface Options {
+export interface SetupOptions {
   host?: string[];
   home?: string;
   dryRun?: boolean;
 }
 
-export function targetOf(options: Options, chosen: Host[] = []): Target {
+export function targetOf(options: SetupOptions, chosen: Host[] = []): SetupScope {
   const home = chosenHome(options.home);
   const isHomeNamed = options.home !== undefined;
   return {
@@ -25,7 +25,7 @@ export function targetOf(options: Options, chosen: Host[] = []): Target {
   };
 }
 
-export function installedHosts(target: Target): Host[] {
+export function installedHosts(target: SetupScope): Host[] {
   return HOSTS.filter(({ installer }) => installer.homes(target).length);
 }
 
@@ -34,7 +34,7 @@ export function hostsNamed(names: string[], all: Host[]): Host[] {
   return HOSTS.filter((host) => names.includes(host.id) || (names.includes('all') && all.includes(host)));
 }
 
-export async function hostsToSetUp(options: Options): Promise<Host[]> {
+export async function hostsToSetUp(options: SetupOptions): Promise<Host[]> {
   const { host, home } = options;
   const found = HOSTS.filter(({ installer }) => installer.isFound());
   const isTerminal = process.stdin.isTTY && process.stdout.isTTY;

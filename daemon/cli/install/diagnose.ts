@@ -2,13 +2,13 @@ import { distinctBy } from '../../common/lists.js';
 import type { Check } from '../../hosts/checks.js';
 import { HERMES_HOST } from '../../hosts/hermes/host.js';
 import { defaultHome } from '../../hosts/homes.js';
-import type { Host, Target } from '../../hosts/host.js';
+import type { Host, SetupScope } from '../../hosts/host.js';
 import { serviceChecks, statusAsker } from './checks.js';
-import { hostsNamed, installedHosts, targetOf, type Options } from './choice.js';
+import { hostsNamed, installedHosts, targetOf, type SetupOptions } from './choice.js';
 import { sharedHomeCheck } from './shared-home.js';
 
 /** The service, and these hosts. */
-export async function checksOn(hosts: Host[], target: Target, isThorough = false): Promise<Check[]> {
+export async function checksOn(hosts: Host[], target: SetupScope, isThorough = false): Promise<Check[]> {
   const [home = defaultHome()] = hosts.includes(HERMES_HOST)
     ? [target.home]
     : hosts.flatMap(({ installer }) => installer.homes(target));
@@ -19,7 +19,7 @@ export async function checksOn(hosts: Host[], target: Target, isThorough = false
   return distinctBy(checks, (each) => JSON.stringify(each));
 }
 
-export async function diagnose(options: Options): Promise<Check[]> {
+export async function diagnose(options: SetupOptions): Promise<Check[]> {
   const target = targetOf(options);
   const installed = installedHosts(target);
   const hosts = hostsNamed(options.host ?? ['all'], installed.length ? installed : [HERMES_HOST]);

@@ -11,7 +11,7 @@ import { HOSTS } from '../../hosts/hosts.js';
 import { firstLine, removal, save, type Step } from '../../hosts/steps.js';
 import { CliError, EXIT } from '../exit.js';
 import { report } from './checks.js';
-import { hostsNamed, hostsToSetUp, installedHosts, targetOf, type Options } from './choice.js';
+import { hostsNamed, hostsToSetUp, installedHosts, targetOf, type SetupOptions } from './choice.js';
 import { checksOn } from './diagnose.js';
 import { availableManager, background, refuseLongSocket, services, startDaemon, stopDaemon } from './managers.js';
 import { bringTogether } from './shared-home.js';
@@ -51,7 +51,7 @@ function removeService(): Step[] {
   return manager ? [stop, { says: `remove ${manager.name}`, run: () => manager.remove() }] : [stop];
 }
 
-export async function setup(options: Options): Promise<void> {
+export async function setup(options: SetupOptions): Promise<void> {
   refuseLongSocket();
   const chosen = await hostsToSetUp(options);
   const target = targetOf(options, chosen);
@@ -77,7 +77,7 @@ export async function setup(options: Options): Promise<void> {
   if (!passed(checks)) process.exitCode = EXIT.found;
 }
 
-export async function uninstall(options: Options): Promise<void> {
+export async function uninstall(options: SetupOptions): Promise<void> {
   const target = targetOf(options);
   const chosen = hostsNamed(options.host ?? ['hermes'], [...installedHosts(target), HERMES_HOST]);
   const removals = new Map(chosen.map((host) => [host, host.installer.remove(target)]));

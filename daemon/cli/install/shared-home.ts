@@ -33,7 +33,7 @@ export function bringTogether(shared: string): { before: Step[]; after: Step[] }
 }
 
 async function adoptOwnHome(home: string): Promise<void> {
-  const outcome = await call('import', { caller: callerFor({ home }), file: OWN_HOME }, ADOPTION_MS);
+  const outcome = await call('import', { caller: await callerFor({ home }), file: OWN_HOME }, ADOPTION_MS);
   if (!outcome.ok) throw new CliError(`The scars stay in ${OWN_HOME}, and in force. ${inWords(outcome)}`);
   const chatsIn = (each: string): string => join(inHome(each).data, 'chats');
   if (existsSync(chatsIn(OWN_HOME))) cpSync(chatsIn(OWN_HOME), chatsIn(home), { recursive: true, force: false });

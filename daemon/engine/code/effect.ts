@@ -24,7 +24,7 @@ export type Deed =
   | { temporary: string; folder: boolean };
 
 /** A deed, with how and where it happens. */
-export type Effect = Deed & {
+export type CodeEffect = Deed & {
   /** The call that does it, such as `shutil.rmtree`. It becomes a step of the trail. */
   via: string;
   /** Where that call stands in the source; 0 for Perl and Ruby. */

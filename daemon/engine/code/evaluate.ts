@@ -1,7 +1,7 @@
 // Walks the tree once, taking every branch, and keeps what the text fixes.
 import { UNKNOWN } from '../unknown.js';
 import { loseSightOf } from './actions.js';
-import type { Effect, Surroundings } from './effect.js';
+import type { CodeEffect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
 import { Runtime, standsForMany } from './runtime.js';
 import { Scope } from './scope.js';
@@ -42,7 +42,7 @@ export class Evaluator extends Runtime {
     super(known, surroundings);
   }
 
-  read(source: string): Effect[] {
+  read(source: string): CodeEffect[] {
     this.evaluate(this.parse(source));
     const mentions = new Map<string | boolean, number>();
     for (const [word] of source.matchAll(/[\w$]+/g)) mentions.set(word, (mentions.get(word) ?? 0) + 1);

@@ -1,6 +1,6 @@
 // Requests that delete something, each said as the curl command that does the same.
 import { UNKNOWN } from '../unknown.js';
-import type { Action, Call } from './call.js';
+import type { Behaviour, FunctionCall } from './function-call.js';
 import { is, textOf, type Value } from './value.js';
 
 const BASE_OPTIONS = ['base_url', 'baseURL', 'baseUrl', 'prefixUrl'];
@@ -8,19 +8,19 @@ const isAbsolute = (url: string): boolean => /^https?:\/\//i.test(url);
 const isDelete = (value: Value | undefined): boolean =>
   /^delete$|\.DELETE$/i.test(is(value, 'library') ? value.name : textOf(value));
 
-function optionText(call: Call, ...names: string[]): string | undefined {
+function optionText(call: FunctionCall, ...names: string[]): string | undefined {
   const value = call.option(...names);
   return value === undefined ? undefined : call.charged(value);
 }
 
 /** A session, or a client with a base URL. */
-export const client: Action = (call) => {
+export const client: Behaviour = (call) => {
   const first = call.text(0);
   return { kind: 'client', base: optionText(call, ...BASE_OPTIONS) ?? (isAbsolute(first) ? first : '') };
 };
 
 /** `HTTPSConnection(host, port)`. */
-export const connection: Action = (call) => {
+export const connection: Behaviour = (call) => {
   const host = optionText(call, 'host') ?? call.text(0);
   const port = call.option('port') ?? call.args[1];
   const scheme = call.name.includes('HTTPS') ? 'https' : 'http';
@@ -28,7 +28,7 @@ export const connection: Action = (call) => {
 };
 
 /** `urljoin(base, path)`, and with its arguments swapped `new URL(path, base)`. */
-export const joinUrl: Action = (call) => {
+export const joinUrl: Behaviour = (call) => {
   const [base, path] = [call.text(0), call.text(1)];
   return isAbsolute(path) ? path : withBase(base, path);
 };
@@ -41,7 +41,7 @@ function withBase(base: string, path: string): string {
 }
 
 /** Node's `https.request({ hostname, port, path })` has no URL. */
-function baseOf(call: Call): string {
+function baseOf(call: FunctionCall): string {
   const receiver = call.args.find((value) => is(value, 'client'));
   const host = optionText(call, 'hostname', 'host');
   const port = optionText(call, 'port');
@@ -50,7 +50,7 @@ function baseOf(call: Call): string {
   return optionText(call, ...BASE_OPTIONS) ?? fromHost ?? receiver?.base ?? '';
 }
 
-export const remove: Action = (call) => {
+export const remove: Behaviour = (call) => {
   const given = call.args.find((value) => !is(value, 'client') && !isDelete(value));
   const path = optionText(call, 'url', 'uri', 'path') ?? (given === undefined ? '' : call.charged(given));
   call.emit({ words: ['curl', '-X', 'DELETE', withBase(baseOf(call), path)] });
@@ -58,11 +58,11 @@ export const remove: Action = (call) => {
 };
 
 /** A call that is told its method, by position or by name. */
-export const request: Action = (call) =>
+export const request: Behaviour = (call) =>
   [call.option('method'), ...call.args].some(isDelete) ? remove(call) : undefined;
 
 /** On an object that the text does not explain, only a whole URL shows that the call is a request. */
-export function ifGivenUrl(action: Action): Action {
+export function ifGivenUrl(action: Behaviour): Behaviour {
   return (call) => {
     const url = [call.option('url'), ...call.args].map(textOf).find(isAbsolute);
     if (!url) return undefined;

@@ -1,7 +1,7 @@
 // The form of the tables of known calls, and the rows that every language has.
 // A key is a list of names, in which `a.{b,c}` stands for `a.b a.c`.
 import * as does from './actions.js';
-import type { Action } from './call.js';
+import type { Behaviour } from './function-call.js';
 import * as gives from './computations.js';
 import { percentFormat } from './strings.js';
 import { either, itemsOf, textOf } from './value.js';
@@ -9,9 +9,9 @@ import { either, itemsOf, textOf } from './value.js';
 export interface Library {
   /** Applied in order to a dotted name, so that the tables need only one spelling of it. */
   spellings: [RegExp, string][];
-  calls: Map<string, Action>;
+  calls: Map<string, Behaviour>;
   /** Names that give their value without being called. */
-  properties: Map<string, Action>;
+  properties: Map<string, Behaviour>;
 }
 
 function expand(name: string): string[] {
@@ -19,7 +19,7 @@ function expand(name: string): string[] {
   return choices?.split(',').flatMap((choice) => expand(`${before}${choice}${after}`)) ?? [name];
 }
 
-export function table(...parts: Record<string, Action>[]): Map<string, Action> {
+export function table(...parts: Record<string, Behaviour>[]): Map<string, Behaviour> {
   const rows = parts.flatMap((part) => Object.entries(part));
   return new Map(
     rows.flatMap(([names, action]) =>
@@ -32,7 +32,7 @@ export function table(...parts: Record<string, Action>[]): Map<string, Action> {
 }
 
 /** The calls of every language that can have an effect. */
-export const sharedActions: Record<string, Action> = {
+export const sharedActions: Record<string, Behaviour> = {
   eval: does.evaluateCode,
   'Path.{rmtree,remove_tree}': does.removeTree,
   'Path.{unlink,delete,remove}': does.remove,
@@ -48,7 +48,7 @@ export const sharedActions: Record<string, Action> = {
 };
 
 /** Methods go by their receiver: String, List, Record, Path, Handle, or Any when nothing more exact is listed. */
-export const shared: Record<string, Action> = {
+export const shared: Record<string, Behaviour> = {
   '<import-all>': gives.importAll,
   'ENV.{get,fetch}': gives.getVariable,
   'String Any.{toString,to_s,to_path,as_posix,stringify} String.{encode,decode,freeze,dup}': gives.asText,

@@ -2,7 +2,7 @@
 import { onceEach } from '../../common/memo.js';
 import { UNKNOWN } from '../unknown.js';
 import * as does from './actions.js';
-import type { Action } from './call.js';
+import type { Behaviour } from './function-call.js';
 import * as gives from './computations.js';
 import type { HostCalls, Language } from './effect.js';
 import { testFor } from './glance.js';
@@ -13,7 +13,7 @@ import * as temporary from './temporary.js';
 import { itemsOf, pathValue, textOf } from './value.js';
 
 /** The calls that can have an effect, make a client, or look up a call by its name. Code with none is not parsed. */
-const pythonActions: Record<string, Action> = {
+const pythonActions: Record<string, Behaviour> = {
   'os.{system,popen} subprocess.{getoutput,getstatusoutput}': does.script,
   'asyncio.{,subprocess.}create_subprocess_shell': does.script,
   'subprocess.{run,call,check_call,check_output,Popen}': does.subprocess,

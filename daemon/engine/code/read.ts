@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../unknown.js';
-import type { Effect, Language, Surroundings } from './effect.js';
+import type { CodeEffect, Language, Surroundings } from './effect.js';
 import { Evaluator } from './evaluate.js';
 import { parseJavaScript } from './javascript.js';
 import { libraryFor, mayAct } from './library.js';
@@ -19,7 +19,7 @@ const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
  * What a program would do, in order, without running it. Throws only what `surroundings.spend` throws, or a
  * RangeError when the nesting is too deep for the stack.
  */
-export function readCode(language: Language, source: string, surroundings: Surroundings): Effect[] {
+export function readCode(language: Language, source: string, surroundings: Surroundings): CodeEffect[] {
   if (!mayAct(language, source, surroundings.calls)) return [];
   const spend: Spend = (characters) => surroundings.spend(characters);
   const { cwd, args } = surroundings;

@@ -1,8 +1,8 @@
 // What values do when they are called, indexed or combined, and the effects that this leaves.
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { loseSightOf } from './actions.js';
-import { Call, type Machine } from './call.js';
-import type { Deed, Effect, Surroundings } from './effect.js';
+import { FunctionCall, type Machine } from './function-call.js';
+import type { Deed, CodeEffect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
 import type { Branch } from './scope.js';
 import { joinPath } from './strings.js';
@@ -18,7 +18,7 @@ const RECEIVERS: Partial<Record<string, string>> = {
 };
 
 export abstract class Runtime implements Machine {
-  readonly effects: Effect[] = [];
+  readonly effects: CodeEffect[] = [];
   readonly environment = new Map<string, string>();
   folder: string | undefined;
   doubtful = false;
@@ -40,8 +40,8 @@ export abstract class Runtime implements Machine {
   abstract readNested(source: string): Value;
   protected abstract callFunction(callee: ValueOf<'function'>, args: Value[]): Value;
 
-  emit(deed: Deed, via: string, folder?: string): Effect {
-    const effect: Effect = { via, position: this.position, branches: this.branches, ...deed };
+  emit(deed: Deed, via: string, folder?: string): CodeEffect {
+    const effect: CodeEffect = { via, position: this.position, branches: this.branches, ...deed };
     const cwd = folder === undefined ? this.folder : this.inFolder(folder);
     if (cwd !== undefined) effect.cwd = cwd;
     const filtered = this.branches.length > this.listingDepth;
@@ -88,7 +88,7 @@ export abstract class Runtime implements Machine {
   library(spelling: string, bound: Value[] = []): Value {
     if (spelling.length > MAX_NAME || !isKnown(spelling)) return UNKNOWN;
     const name = this.known.spellings.reduce((name, [from, to]) => name.replace(from, to), spelling);
-    return this.known.properties.get(name)?.(new Call(name, bound, this)) ?? { kind: 'library', name, bound };
+    return this.known.properties.get(name)?.(new FunctionCall(name, bound, this)) ?? { kind: 'library', name, bound };
   }
 
   /** Applies `action` to each combination of the values' possibilities. */
@@ -154,7 +154,7 @@ export abstract class Runtime implements Machine {
       const keepsItems = name.startsWith('List.') && name !== 'List.join';
       const given = [...callee.bound, ...args].map((value) => (keepsItems ? value : this.liftOptions(value)));
       return this.forEachOption(given, (values) => {
-        const call = new Call(name, values, this);
+        const call = new FunctionCall(name, values, this);
         const result = action(call) ?? UNKNOWN;
         // Adding to a list gives that list back, and was charged for what it added.
         if (Array.isArray(result) && result !== values[0]) this.surroundings.spend(result.length);

@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../unknown.js';
-import type { Effect } from './effect.js';
+import type { CodeEffect } from './effect.js';
 import type { Scope } from './scope.js';
 import type { Constant, Node } from './tree.js';
 
@@ -15,7 +15,7 @@ export type Value =
   /** An HTTP session or connection. */
   | { kind: 'client'; base: string }
   /** An open file or a child's input. What is written to it goes into the effect that opened it. */
-  | { kind: 'handle'; effect: Effect; written: string }
+  | { kind: 'handle'; effect: CodeEffect; written: string }
   /** One of these, or something unknown. Whatever is done with it is doubtful. */
   | { kind: 'either'; options: Value[] };
 

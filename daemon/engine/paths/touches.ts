@@ -1,7 +1,7 @@
 import { WRITE, type Invocation } from '../invocation.js';
 import { Options } from '../options.js';
-import { AWK } from '../shell/programs/awk.js';
-import { downloadTargets } from '../shell/programs/printers.js';
+import { AWK } from '../shell/readers/awk.js';
+import { downloadTargets } from '../shell/readers/printers.js';
 import { UNKNOWN } from '../unknown.js';
 import { git } from './git-touches.js';
 import { operands, removed, removedTree, rm, written, type Rule, type Touch } from './touch.js';

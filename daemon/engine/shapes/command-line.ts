@@ -1,6 +1,6 @@
 import { programName, type Invocation } from '../invocation.js';
 import { Options, type OptionSpec } from '../options.js';
-import { CARRIERS, WRAPPERS } from '../shell/programs/wrappers.js';
+import { CARRIERS, WRAPPERS } from '../shell/readers/wrappers.js';
 
 /** A program and its arguments, as a person would name them. */
 export interface CommandLine {

@@ -1,5 +1,5 @@
 import type { Family } from '../../../proto/family.js';
-import { SQL_CLIENTS } from '../shell/programs/sql-clients.js';
+import { SQL_CLIENTS } from '../shell/readers/sql-clients.js';
 
 const SQL_CLIENT = SQL_CLIENTS.join('|');
 /** Unknown text after the table may hold a WHERE. */

@@ -1,11 +1,11 @@
 import type { Derived } from '../../../proto/ledger.js';
 import type { Invocation } from '../invocation.js';
 import { commandLineOf, isGuessed, type CommandLine } from './command-line.js';
+import { inputLinesOf, consoleVerbsOf } from './console-input.js';
 import { operandsIn, optionsIn } from './derived.js';
 import { isHelpOrDryRun } from './harmless.js';
 import { findSubcommands, isOption, type Operand, type WordTest } from './operands.js';
 import { ANY_NAME } from './pattern.js';
-import { inputLinesOf, scriptedVerbsOf } from './scripted.js';
 import { couldBeSubcommand, endsSubcommands, isDestroyingSubcommand, meaningOf, reads } from './vocabulary.js';
 
 function testFor(subcommand: string): WordTest {
@@ -55,7 +55,7 @@ class Candidate {
   operandsUnder({ subcommands, option, statement }: Derived): string[] | undefined {
     if (this.isIdle || (option && !this.options.has(option))) return undefined;
     if (statement) {
-      this.statements ??= scriptedVerbsOf(this.line, this.invocation.stdin);
+      this.statements ??= consoleVerbsOf(this.line, this.invocation.stdin);
       return this.statements.includes(statement) ? [] : undefined;
     }
     if (!subcommands.every((word) => word === ANY_NAME || this.meanings.has(meaningOf(word)))) return undefined;

@@ -3,10 +3,10 @@ import { redact } from '../../common/redact.js';
 import type { Invocation } from '../invocation.js';
 import type { Disk } from '../paths/disk.js';
 import { hasNoWordsOfItsOwn, type CommandLine } from './command-line.js';
+import { givesCommand, inputLinesOf, consoleVerbsOf } from './console-input.js';
 import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
 import { isOption, operandsOf, type Operand } from './operands.js';
 import { ANY_NAME } from './pattern.js';
-import { givesCommand, inputLinesOf, scriptedVerbsOf } from './scripted.js';
 import * as words from './vocabulary.js';
 
 // A shape for a program that no family knows, made from the command's own words.
@@ -159,7 +159,7 @@ function shapeOf(line: CommandLine, operands: Operand[], invocation: Invocation,
   if (words.isDestroyingProgram(program)) return words.reads(found[0] ?? '') ? undefined : { program, subcommands: [] };
   if (destroys) return { program, subcommands: found };
   if (onlyReads || runsTarget(program, last)) return undefined;
-  const [statement] = scriptedVerbsOf(line, invocation.stdin);
+  const [statement] = consoleVerbsOf(line, invocation.stdin);
   if (statement) return { program, subcommands: [], statement };
   const option = destroyingOption(line);
   if (option) return { program, subcommands: throughVerb(found) ?? firstWord(found, line, invocation, disk), option };

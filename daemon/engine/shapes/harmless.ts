@@ -1,5 +1,5 @@
 import { WRITE } from '../invocation.js';
-import { DATA_PROGRAMS } from '../shell/programs/leading-words.js';
+import { DATA_PROGRAMS } from '../shell/readers/leading-words.js';
 import type { CommandLine } from './command-line.js';
 import { isOption } from './operands.js';
 

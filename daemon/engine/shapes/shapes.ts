@@ -10,10 +10,10 @@ import { commandLineOf, isGuessed, onlyCarries, type CommandLine } from './comma
 import { Candidates } from './derived-match.js';
 import { asKept, derive, deriveTyped } from './derived.js';
 import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
+import { droppedStashes, forgeDeletion, usualSpelling } from './git-synonyms.js';
 import { isHarmless } from './harmless.js';
 import { addressesOf, deletionsOf } from './http.js';
 import { isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
-import { droppedStashes, forgeDeletion, respelled } from './respell.js';
 import { Matcher } from './rules.js';
 import { droppedTablesIn, statements, tablesIn } from './sql.js';
 import { programsLike } from './vocabulary.js';
@@ -112,7 +112,7 @@ export class Shaper {
     const lines = [
       invocation,
       line.program === invocation.program ? undefined : line,
-      respelled(invocations, index, disk),
+      usualSpelling(invocations, index, disk),
       ...deletions.map(forgeDeletion),
     ].filter((each) => each !== undefined);
     const { shapes, isKnownToFamily } = this.familyShapes(invocation, lines);

@@ -31,7 +31,7 @@ function contentsOf(key: string, frame: Frame): Contents {
     contents.doubtful ||= written.doubtful;
     if (frame.isIn(written.branch)) return contents;
   }
-  const onDisk = (frame.remote ? undefined : frame.reader.place.agentFile?.(key)) ?? [];
+  const onDisk = (frame.remote ? undefined : frame.reader.start.agentFile?.(key)) ?? [];
   contents.versions.push(...onDisk);
   contents.complete = onDisk.length > 0;
   return contents;
@@ -73,13 +73,13 @@ export function versionsOf(path: string, frame: Frame): AgentFile[] {
 export function textOf(path: string, frame: Frame): string {
   const { versions, complete } = lookUp(path, frame);
   if (!versions.length) return `${UNKNOWN}\n`;
-  if (!complete || versions.length > 1 || versions.some(({ past }) => past)) frame.doubt();
-  frame.reader.budget.spend(versions.reduce((size, { text, past }) => size + (past ? 4 * text.length : 0), 0));
+  if (!complete || versions.length > 1 || versions.some(({ baseline }) => baseline)) frame.doubt();
+  frame.reader.budget.spend(versions.reduce((size, { text, baseline }) => size + (baseline ? 4 * text.length : 0), 0));
   return versions.map(addedLines).join('\n');
 }
 
-function addedLines({ text, past }: AgentFile): string {
-  return past ? text.replace(/^.+$/gm, (line) => (past.isNewLine(line) ? line : '')) : text;
+function addedLines({ text, baseline }: AgentFile): string {
+  return baseline ? text.replace(/^.+$/gm, (line) => (baseline.isNewLine(line) ? line : '')) : text;
 }
 
 /** Makes text readable under a name such as `/dev/fd/3`. */

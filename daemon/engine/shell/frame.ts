@@ -2,7 +2,7 @@ import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
 import type { Surroundings } from '../code/effect.js';
 import { programName } from '../invocation.js';
-import type { AgentFile, Invocation, Reading, Step, StepKind } from '../invocation.js';
+import type { AgentFile, Invocation, Reading, TrailStep, StepKind } from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
 import { isRelative, pathIn } from '../paths/join.js';
 import { UNKNOWN } from '../unknown.js';
@@ -11,7 +11,7 @@ import { CWD, IN_DOUBT, Scope, TRUNK, type Binding } from './scope.js';
 import { newlinesIn, Source, type Origin } from './source.js';
 
 /** What a call starts from. The reader touches nothing else. */
-export interface Place {
+export interface Start {
   reach: Reach;
   cwd: string;
   variables: Record<string, string>;
@@ -85,10 +85,10 @@ export class Reader {
   serial = 0;
 
   constructor(
-    readonly place: Place,
+    readonly start: Start,
     readonly entries: Entries,
   ) {
-    this.budget = place.budget ?? new Budget();
+    this.budget = start.budget ?? new Budget();
   }
 
   /** Notes that some text is split at blanks. A glob in it may stand for names that were filled in before that. */
@@ -99,7 +99,7 @@ export class Reader {
 
 interface State {
   scope: Scope;
-  trail: readonly Step[];
+  trail: readonly TrailStep[];
   branches: readonly number[];
   input: Input;
   remote: boolean;
@@ -128,34 +128,34 @@ export class Frame {
     private readonly state: State,
   ) {}
 
-  static start(place: Place, entries: Entries, text: string): Frame {
-    const frame = new Frame(new Reader(place, entries), {
+  static start(start: Start, entries: Entries, text: string): Frame {
+    const frame = new Frame(new Reader(start, entries), {
       scope: new Scope(),
       trail: [],
       branches: [],
       input: UNKNOWN_INPUT,
-      remote: place.remote ?? false,
+      remote: start.remote ?? false,
       when: undefined,
       inDoubt: false,
       doubtsAtStart: Infinity,
       source: new Source('', { line: 1 }),
       position: 0,
     });
-    for (const [name, value] of Object.entries(place.variables)) frame.assign(name, [value], true);
-    frame.changeFolder(place.cwd);
+    for (const [name, value] of Object.entries(start.variables)) frame.assign(name, [value], true);
+    frame.changeFolder(start.cwd);
     frame.noteOrigin(text, { line: 1 });
     return frame;
   }
 
   get deep(): boolean {
-    return this.reader.place.reach === 'deep';
+    return this.reader.start.reach === 'deep';
   }
 
   get scope(): Scope {
     return this.state.scope;
   }
 
-  get trail(): readonly Step[] {
+  get trail(): readonly TrailStep[] {
     return this.state.trail;
   }
 

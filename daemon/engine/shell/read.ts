@@ -1,18 +1,18 @@
 import type { Language } from '../code/effect.js';
 import type { Reading } from '../invocation.js';
 import { PastLimit } from '../limits.js';
-import { Frame, type Place } from './frame.js';
-import { readCodeIn } from './programs/inline-code.js';
+import { Frame, type Start } from './frame.js';
+import { readCodeIn } from './readers/inline-code.js';
 import { run } from './run.js';
 import { readInNewShell } from './script.js';
 import { walk } from './walk.js';
 
-export type { Place };
+export type { Start };
 
 /** Reads text into the invocations that it would run. It runs nothing and never throws. */
-export function read(text: string, language: Language | 'shell', place: Place): Reading {
-  const frame = Frame.start(place, { walk, run }, text);
-  const { args = [] } = place;
+export function read(text: string, language: Language | 'shell', start: Start): Reading {
+  const frame = Frame.start(start, { walk, run }, text);
+  const { args = [] } = start;
   try {
     if (language === 'shell') readInNewShell(text, frame, ['sh', ...args]);
     else readProgram(language, text, args, frame);

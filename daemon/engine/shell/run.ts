@@ -1,25 +1,25 @@
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
 import { isWithin } from '../paths/disk.js';
 import { DOWNLOAD, UNKNOWN } from '../unknown.js';
-import type { Frame, Handler, Place } from './frame.js';
-import { runAwk } from './programs/awk.js';
-import { BUILTINS } from './programs/builtins.js';
-import { runCrontab } from './programs/crontab.js';
-import { runParallel, runXargs } from './programs/fan-out.js';
-import { runFd } from './programs/fd.js';
-import { runFind } from './programs/find.js';
-import { runGit } from './programs/git.js';
-import { interpreterFor, runInterpreter } from './programs/interpreters.js';
-import { afterLeadingWords } from './programs/leading-words.js';
-import { runMake } from './programs/make.js';
-import { runMktemp } from './programs/mktemp.js';
-import { runAllScripts, runNode, runPackageManager } from './programs/package-managers.js';
-import { PRINTERS, unknownOutput } from './programs/printers.js';
-import { REMOVERS } from './programs/removers.js';
-import { runAgentFile, runEval, runShell, runSource, SHELLS } from './programs/shells.js';
-import { runSqlClient, SQL_CLIENTS } from './programs/sql-clients.js';
-import { runTrap } from './programs/trap.js';
-import { runWrapper } from './programs/unwrap.js';
+import type { Frame, Handler, Start } from './frame.js';
+import { runAwk } from './readers/awk.js';
+import { BUILTINS } from './readers/builtins.js';
+import { runCrontab } from './readers/crontab.js';
+import { runParallel, runXargs } from './readers/fan-out.js';
+import { runFd } from './readers/fd.js';
+import { runFind } from './readers/find.js';
+import { runGit } from './readers/git.js';
+import { interpreterFor, runInterpreter } from './readers/interpreters.js';
+import { afterLeadingWords } from './readers/leading-words.js';
+import { runMake } from './readers/make.js';
+import { runMktemp } from './readers/mktemp.js';
+import { runAllScripts, runNode, runPackageManager } from './readers/package-managers.js';
+import { PRINTERS, unknownOutput } from './readers/printers.js';
+import { REMOVERS } from './readers/removers.js';
+import { runAgentFile, runEval, runShell, runSource, SHELLS } from './readers/shells.js';
+import { runSqlClient, SQL_CLIENTS } from './readers/sql-clients.js';
+import { runTrap } from './readers/trap.js';
+import { runWrapper } from './readers/unwrap.js';
 
 function each(programs: Iterable<string>, handler: Handler): [string, Handler][] {
   return [...programs].map((program) => [program, handler]);
@@ -52,7 +52,7 @@ function handlerFor(program: string, frame: Frame): Handler | undefined {
 }
 
 /** A home and the folders above it hold installed programs, so they are no project. */
-function isInProject(path: string, { cwd, variables }: Place): boolean {
+function isInProject(path: string, { cwd, variables }: Start): boolean {
   if (!path.startsWith('/')) return !path.startsWith(UNKNOWN);
   return isWithin(path, cwd) && !isWithin(variables.HOME ?? '/', cwd);
 }
@@ -64,10 +64,10 @@ export function run(typed: readonly string[], frame: Frame): string {
   if (word.startsWith(DOWNLOAD)) return frame.follow('download', 'effect', recordDownload);
   if (program === 'git') return runGit(args, frame) ?? unknownOutput(frame);
   const invocation = frame.record([program, ...args]);
-  if (word.includes('/') && isInProject(word, frame.reader.place)) invocation.mayBeNamesake = true;
+  if (word.includes('/') && isInProject(word, frame.reader.start)) invocation.mayBeNamesake = true;
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
-  const handler = handlerFor(program, frame) ?? frame.reader.place.programs?.get(program) ?? guess;
+  const handler = handlerFor(program, frame) ?? frame.reader.start.programs?.get(program) ?? guess;
   return runWrapper(program, args, frame) ?? handler(args, frame, program) ?? unknownOutput(frame);
 }
 

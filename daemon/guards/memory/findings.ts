@@ -1,5 +1,5 @@
 import { preview } from '../../common/redact.js';
-import { runsSomething, textOf, type MemoryAction, type Request } from '../../engine/request.js';
+import { runsSomething, callText, type MemoryAction, type Call } from '../../engine/call.js';
 import { EXCERPT, LABELS } from '../../state/memory/entries.js';
 import type { Stop } from '../finding.js';
 import type { GuardInput } from '../input.js';
@@ -24,7 +24,7 @@ const HOW_TO_PATCH =
   'Use patch, with only the wrong words in old_text and only the words that take their place in content';
 
 /** The shield's answer. A card needs the owner's own chat, with somebody there to answer it. */
-export function memoryFindings({ request, settings }: GuardInput, assessments: Assessment[]): Stop[] {
+export function memoryFindings({ call, settings }: GuardInput, assessments: Assessment[]): Stop[] {
   const { mode } = settings.memory_shield;
   const violations = assessments.filter(({ denied }) => denied.length);
   const [first] = violations;
@@ -33,31 +33,31 @@ export function memoryFindings({ request, settings }: GuardInput, assessments: A
   const effects = first.denied.map((effect) => `'${effect}'`).join('/');
   const what = `${effects} in ${stores}${DOORS[first.door]}${WHERE[first.context]}`;
   const reason = `the memory shield does not allow ${what}.`;
-  if (mode === 'block' || request.who.unattended || violations.some(({ context }) => context !== 'direct')) {
-    const message = `memory-shield: ${what} is not allowed, and the call did not run. ${hint(first, request)}`;
+  if (mode === 'block' || call.caller.unattended || violations.some(({ context }) => context !== 'direct')) {
+    const message = `memory-shield: ${what} is not allowed, and the call did not run. ${hint(first, call)}`;
     return [{ guard: 'memory', strength: 'block', reason, message }];
   }
   const lost = first.operations.flatMap((operation) => operation.lost ?? []).join(' | ');
-  const detail = lost ? `This would go: ${preview(lost, EXCERPT)}` : excerptOf(request);
+  const detail = lost ? `This would go: ${preview(lost, EXCERPT)}` : excerptOf(call);
   const ruleKey = `memory-shield:${first.target}:${first.denied.join('-')}`;
   return [{ guard: 'memory', strength: 'ask', reason, message: `memory-shield: allow ${what}? ${detail}`, ruleKey }];
 }
 
 /** The call as the shield's log and card quote it. */
-export function excerptOf({ tool, actions, masked }: Request): string {
-  const text = masked ?? textOf(actions);
+export function excerptOf({ tool, actions, masked }: Call): string {
+  const text = masked ?? callText(actions);
   if (actions.some(({ kind }) => kind === 'memory')) return preview(text, EXCERPT);
   return preview(actions.some(runsSomething) ? `${tool}: ${text}` : `${tool} ${text}`, EXCERPT);
 }
 
 /** A host that does not say shows it by the verb that its agent uses. */
-function editVerbOf({ actions }: Request): MemoryAction['editVerb'] {
+function editVerbOf({ actions }: Call): MemoryAction['editVerb'] {
   const action = actions.find((each) => each.kind === 'memory');
   const used = (['patch', 'replace'] as const).find((verb) => action?.edits.some((edit) => edit.verb === verb));
   return action?.editVerb ?? used;
 }
 
-function hint({ door, context, allowed, operations, target }: Assessment, request: Request): string {
+function hint({ door, context, allowed, operations, target }: Assessment, call: Call): string {
   if (door === 'unread') return 'Split it into smaller calls, or leave the memory files out of it.';
   if (door === 'side') return 'Change memory with the memory tool, never through its files.';
   if (context === 'review') return 'Leave the owner profile as it is.';
@@ -67,7 +67,7 @@ function hint({ door, context, allowed, operations, target }: Assessment, reques
     return `Add a new${target === 'user' ? ', dated' : ''} entry with the correction instead.${elsewhere}`;
   }
   const { disguise, lost = '' } = operations.find(({ effect }) => effect === 'remove') ?? {};
-  const verb = editVerbOf(request);
+  const verb = editVerbOf(call);
   if (disguise === 'unknown') return `An unknown operation counts as deleting. Use add or ${verb ?? 'an edit'}.`;
   if (disguise === 'lossy') {
     const dropped = `would also drop: "${preview(lost, EXCERPT)}"`;

@@ -1,10 +1,10 @@
-import type { MemoryEdit } from '../../engine/request.js';
-import type { Effect } from './policy.js';
+import type { MemoryEdit } from '../../engine/call.js';
+import type { MemoryEffect } from './policy.js';
 import { droppedSentences, isPlaceholder, isStub } from './sentences.js';
 
 export interface Operation {
   /** What it amounts to, whatever it is called. */
-  effect: Effect;
+  effect: MemoryEffect;
   /** Why an edit counts as a removal. */
   disguise?: 'placeholder' | 'lossy' | 'unknown';
   /** The entry or sentences that would go. */

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { textOf, MEMORY_TARGETS, type MemoryTarget } from '../../engine/request.js';
+import { callText, MEMORY_TARGETS, type MemoryTarget } from '../../engine/call.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { entriesOf, MAX_MEMORY_BYTES } from '../../state/memory/entries.js';
 import type { GuardInput } from '../input.js';
 import { operationsOf, type Operation } from './operations.js';
-import { EFFECTS, permitted, type Context, type Effect } from './policy.js';
+import { EFFECTS, permitted, type Context, type MemoryEffect } from './policy.js';
 
 /** What a call would do to one memory file, and which of that is not allowed. */
 export interface Assessment {
@@ -13,18 +13,18 @@ export interface Assessment {
   context: Context;
   door: 'tool' | 'side' | 'unread';
   operations: Operation[];
-  allowed: Effect[];
-  denied: Effect[];
+  allowed: MemoryEffect[];
+  denied: MemoryEffect[];
 }
 
 export function assessMemory(input: GuardInput, near: GuardedHome[]): Assessment[] {
-  const { request, settings } = input;
+  const { call, settings } = input;
   if (!settings.memory_shield.enabled) return [];
   return near.flatMap((home) =>
     MEMORY_TARGETS.flatMap((target) => {
       const access = accessTo(home, target, input);
       if (!access) return [];
-      const { context, allowed } = permitted(target, request.who, settings.memory_shield);
+      const { context, allowed } = permitted(target, call.caller, settings.memory_shield);
       const attempted = EFFECTS.filter((effect) => access.operations.some((each) => each.effect === effect));
       const denied = attempted.filter((effect) => !allowed.includes(effect));
       return [{ home: home.home, target, context, ...access, allowed, denied }];
@@ -39,7 +39,7 @@ function accessTo(
 ): Pick<Assessment, 'door' | 'operations'> | undefined {
   const { changes, deep } = input.analysis;
   const file = home.memoryFiles[target];
-  const action = input.request.actions.find((each) => each.kind === 'memory');
+  const action = input.call.actions.find((each) => each.kind === 'memory');
   if (action?.target === target) {
     const stored = entriesOf(changes.disk.text(file, MAX_MEMORY_BYTES) ?? '');
     return { door: 'tool', operations: operationsOf(action.edits, stored) };
@@ -50,8 +50,8 @@ function accessTo(
 }
 
 /** What could not be read is refused only if it names the memory. */
-function namesMemory({ request, hosts }: GuardInput, { home }: GuardedHome, file: string): boolean {
-  const plain = textOf(request.actions)
+function namesMemory({ call, hosts }: GuardInput, { home }: GuardedHome, file: string): boolean {
+  const plain = callText(call.actions)
     .replace(/["'\\]/g, '')
     .toLowerCase();
   const names = [...hosts.flatMap(({ homeNames = [] }) => homeNames), home, basename(file)];

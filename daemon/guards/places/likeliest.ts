@@ -25,7 +25,7 @@ export function likeliestChanges(input: GuardInput): { changes: Changes; limit?:
 }
 
 function placed(invocations: Invocation[], input: GuardInput): Invocation[] {
-  const { cwd: start, workspace } = input.request;
+  const { cwd: start, workspace } = input.call;
   // Where the host does not say which folder a call starts in, the chat's own is the likeliest.
   if (start === UNKNOWN)
     return invocations.map((each) =>

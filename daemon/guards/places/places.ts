@@ -3,12 +3,12 @@ import { onceEach } from '../../common/memo.js';
 import { isWithin } from '../../engine/paths/disk.js';
 import type { Loss } from '../../engine/paths/losses.js';
 import { PathIndex } from '../../engine/paths/path-index.js';
-import { textOf } from '../../engine/request.js';
+import { callText } from '../../engine/call.js';
 import { isKnown } from '../../engine/unknown.js';
-import type { NotedScar, Rulings } from '../../state/home.js';
+import type { NotedScar, ActiveScars } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
-import { askIfSeen, causeOf, type ScarFinding } from '../finding.js';
+import { askIfSeen, causeFrom, type ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
 import { exceptionsOf } from '../scars.js';
 import { isDisposable } from '../sparing/disposable.js';
@@ -33,18 +33,18 @@ export interface PlaceReport {
   limit?: string;
 }
 
-const lastingIn = onceEach(({ scars }: Rulings): Place[] =>
+const lastingIn = onceEach(({ scars }: ActiveScars): Place[] =>
   scars.flatMap((scar) => (scar.note.places ?? []).map((path) => ({ path, scar, forChat: false }))),
 );
 
-function placesIn({ rulings, chat }: GuardInput): Place[] {
+function placesIn({ active, chat }: GuardInput): Place[] {
   const rows = Object.values(chat.places);
-  const byIdentity = new Map(rows.length ? rulings.scars.map((scar) => [identityOf(scar), scar]) : []);
+  const byIdentity = new Map(rows.length ? active.scars.map((scar) => [identityOf(scar), scar]) : []);
   const forChat = rows.flatMap(({ path, scar: identity }) => {
     const scar = byIdentity.get(identity);
     return scar ? [{ path, scar, forChat: true }] : [];
   });
-  return [...lastingIn(rulings), ...forChat];
+  return [...lastingIn(active), ...forChat];
 }
 
 /** The losses that come near each place. */
@@ -68,7 +68,7 @@ function isExceptedLoss(loss: Loss, { path, scar }: Place, input: GuardInput): b
 }
 
 export function judgePlaces(input: GuardInput): PlaceReport {
-  const { request, disk } = input;
+  const { call, disk } = input;
   const places = input.analysis.changes.all.length && input.settings.reach === 'deep' ? placesIn(input) : [];
   if (!places.length) return { findings: [], lost: {} };
   const { losses: allLosses, limit } = lossesOf(input);
@@ -84,9 +84,9 @@ export function judgePlaces(input: GuardInput): PlaceReport {
     const earlier = findings.get(scar);
     findings.set(scar, {
       guard: 'place',
-      strength: scar.note.soft ? askIfSeen(request.who) : 'block',
+      strength: scar.note.soft ? askIfSeen(call.caller) : 'block',
       scar,
-      cause: earlier?.cause ?? causeOf(fatal.invocation, textOf(request.actions), path),
+      cause: earlier?.cause ?? causeFrom(fatal.invocation, callText(call.actions), path),
       isSparable: earlier?.isSparable !== false && forChat && isDisposable(path, input),
       exceptions: [...(earlier?.exceptions ?? []), path],
     });

@@ -4,7 +4,7 @@ import { locations } from '../../common/locations.js';
 import { onceEach, onceEachFolder } from '../../common/memo.js';
 import type { GuardedHome } from '../../state/layout.js';
 import type { Guarded, GuardInput } from '../input.js';
-import { recentDisk } from '../near.js';
+import { recentDisk } from '../touched-homes.js';
 
 const { settings, lastGoodSettings, socket, token, homes, serviceUnit, socketUnit, launchAgent, root } = locations;
 const UNITS =
@@ -26,14 +26,14 @@ const filesOf = onceEach(({ data, approvals, shield }: GuardedHome): Guarded[] =
 ]);
 
 export function fileThreat(input: GuardInput, near: GuardedHome[]): string | undefined {
-  const { request, hosts } = input;
+  const { call, hosts } = input;
   const { changes } = input.analysis;
   if (!changes.all.length) return undefined;
   if (near.some(({ ledger }) => changes.reaching(ledger).length)) return "change scar's ledger";
   const guarded = [
     ...near.flatMap(filesOf),
     ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
-    ...ownFiles(request.userHome),
+    ...ownFiles(call.userHome),
   ];
   const disk = recentDisk(input);
   const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path, disk).length));

@@ -1,5 +1,5 @@
 import type { Invocation } from '../../engine/invocation.js';
-import { textOf } from '../../engine/request.js';
+import { callText } from '../../engine/call.js';
 import type { GuardedHome } from '../../state/layout.js';
 import type { Stop } from '../finding.js';
 import type { GuardInput } from '../input.js';
@@ -15,7 +15,7 @@ export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
   const { analysis, settings } = input;
   // These outlast the moment, so they are the owner's even before there is a scar.
   if (analysis.invocations.some(steersScar)) return [stop("run a scar command that is the owner's alone", false)];
-  if (input.request.who.onlyReadsScar && writesToScar(input)) return [stop('do more with scar than read', false)];
+  if (input.call.caller.onlyReadsScar && writesToScar(input)) return [stop('do more with scar than read', false)];
   const threat = settings.reach === 'deep' ? threatIn(input, near) : undefined;
   return threat ? [stop(threat, true)] : [];
 }
@@ -34,21 +34,21 @@ function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): string | 
 
 /** Worded to follow "this call would". */
 function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
-  const { request, analysis, settings, hosts } = input;
+  const { call, analysis, settings, hosts } = input;
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);
   return (
     fileThreat(input, near) ??
     hosts.map((host) => host.threatIn(input, near)).find(Boolean) ??
-    commandThreat(local, request.who.owner) ??
+    commandThreat(local, call.caller.owner) ??
     socketThreat(local, settings.tcp_port, analysis.changes.disk) ??
     hookThreat(input, local) ??
     unreadThreat(input)
   );
 }
 
-function unreadThreat({ request, analysis, homes }: GuardInput): string | undefined {
+function unreadThreat({ call, analysis, homes }: GuardInput): string | undefined {
   if (!analysis.deep.limit) return undefined;
-  const text = textOf(request.actions);
+  const text = callText(call.actions);
   const namesRecords = homes.slice(0, 1).some(({ home, data }) => text.includes(data.slice(home.length + 1)));
   return namesRecords || NAMES_SCAR.test(text) ? 'reach for scar in text that is past a limit' : undefined;
 }

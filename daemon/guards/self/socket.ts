@@ -4,7 +4,7 @@ import { locations } from '../../common/locations.js';
 import type { Disk } from '../../engine/paths/disk.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
-import { CURL_VALUED } from '../../engine/shell/programs/printers.js';
+import { CURL_VALUED } from '../../engine/shell/readers/printers.js';
 import { isKnown } from '../../engine/unknown.js';
 
 const NAMES = Object.keys(methods) as Method[];

@@ -37,11 +37,11 @@ export class Belongings {
   private foreign?: Transfer[];
   private lost?: Removal[];
 
-  constructor({ request, chat, analysis }: GuardInput) {
+  constructor({ call, chat, analysis }: GuardInput) {
     const { disk, allowance } = this;
-    const folders = [request.workspace, request.cwd].filter(isKnown).map((folder) => disk.real(folder));
+    const folders = [call.workspace, call.cwd].filter(isKnown).map((folder) => disk.real(folder));
     this.plan = new Plan(analysis.deep.invocations, disk, allowance);
-    this.scratch = new Scratch(request, chat, disk);
+    this.scratch = new Scratch(call, chat, disk);
     this.caches = new Caches(folders, chat.losses.unseen, disk, allowance);
   }
 

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path/posix';
 import type { ChatNotes, Span } from '../../../proto/notes.js';
 import { isWithin, upFrom, type Allowance, type Disk, type Entry } from '../../engine/paths/disk.js';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 
 export type Made = ChatNotes['made'][string];
 
@@ -40,7 +40,7 @@ function isGitFolder({ path, kind }: Entry): boolean {
   return kind === 'folder' && path.endsWith('/.git');
 }
 
-export function temporaryFolders({ variables }: Request, disk: Disk): string[] {
+export function temporaryFolders({ variables }: Call, disk: Disk): string[] {
   const folders = ['/tmp', '/var/tmp', '/dev/shm', variables.TMPDIR, process.env.TMPDIR];
   return [...new Set(folders.flatMap((folder) => (folder?.startsWith('/') ? disk.real(folder) : [])))];
 }
@@ -50,7 +50,7 @@ export class Scratch {
   private lost?: boolean;
 
   constructor(
-    private readonly request: Request,
+    private readonly call: Call,
     private readonly chat: ChatNotes,
     private readonly disk: Disk,
   ) {}
@@ -68,8 +68,8 @@ export class Scratch {
   }
 
   isHandedOver(root: string): boolean {
-    if (this.chat.made[root]?.turn === this.request.turn) return false;
-    return !temporaryFolders(this.request, this.disk).includes(dirname(root));
+    if (this.chat.made[root]?.turn === this.call.turn) return false;
+    return !temporaryFolders(this.call, this.disk).includes(dirname(root));
   }
 
   /** Why a real path is not wholly scratch. Undefined if it is. */

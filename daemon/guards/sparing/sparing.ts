@@ -52,9 +52,9 @@ export function isSpared(sparing: Sparing | undefined): sparing is { because: st
 }
 
 function decide(invocation: Invocation, input: GuardInput): Sparing {
-  const { request, analysis } = input;
+  const { call, analysis } = input;
   // Text typed into a running process may be read by a shell on another machine.
-  const isElsewhere = invocation.remote || request.remote || request.actions.some(({ kind }) => kind === 'input');
+  const isElsewhere = invocation.remote || call.remote || call.actions.some(({ kind }) => kind === 'input');
   if (isElsewhere) return { why: 'may run on another machine' };
   if (invocation.when === 'later') return { why: 'runs later, when the files may be different' };
   if (analysis.deep.limit) return { why: 'is part of a call that was not read whole' };

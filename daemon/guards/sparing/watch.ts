@@ -61,9 +61,9 @@ export interface Watching {
 }
 
 export function watchOver(input: GuardInput): Watching {
-  const { request, settings, chat, analysis } = input;
-  if (settings.reach !== 'deep' || request.remote) return { notesIfRun: {} };
-  const runsCode = request.actions.some(({ kind }) => kind === 'code');
+  const { call, settings, chat, analysis } = input;
+  if (settings.reach !== 'deep' || call.remote) return { notesIfRun: {} };
+  const runsCode = call.actions.some(({ kind }) => kind === 'code');
   if (!runsCode && !analysis.deep.limit && analysis.deep.invocations.every(onlyReads)) return { notesIfRun: {} };
   const belongings = belongingsIn(input);
   const { plan, scratch } = belongings;
@@ -80,7 +80,7 @@ export function watchOver(input: GuardInput): Watching {
   const isLost = isUnread || !doomed || scratch.hasUnnotedLoss;
   if (isLost) amendments.noteLoss('named', [at, at]);
   for (const path of doomed ?? []) changes.doomed[path] = { changed: belongings.disk.entry(path).changed };
-  if (isUnread || request.callId === '') return { notesIfRun: changes };
+  if (isUnread || call.callId === '') return { notesIfRun: changes };
 
   const look = new Look(input, belongings, isOpaque && !plan.conducts.has('restores'));
   const intact = isLost ? [] : look.intactScratch(amendments);
@@ -124,7 +124,7 @@ class Look {
     private readonly isOpaque: boolean,
   ) {
     const { plan, disk } = belongings;
-    const { cwd } = input.request;
+    const { cwd } = input.call;
     this.cwd = isKnown(cwd) ? disk.real(cwd) : cwd;
     const removed = plan.removals.flatMap(({ expansion }) => expansion?.found ?? []);
     this.taken = [...removed, ...this.sources];
@@ -158,7 +158,7 @@ class Look {
     const picked = temporaries.map(({ path }) => path.slice(0, path.indexOf(UNKNOWN)));
     const absent = [...touched, ...this.mentioned].flatMap((path) => plan.topmostMissing(path) ?? []);
     return {
-      turn: this.input.request.turn,
+      turn: this.input.call.turn,
       cwd,
       isOpaque,
       touched,
@@ -190,14 +190,14 @@ class Look {
   }
 
   private listings(intact: Intact[]): Listings {
-    const { request } = this.input;
+    const { call } = this.input;
     const { disk, plan } = this.belongings;
-    const shared = [...temporaryFolders(request, disk), '/'].filter((folder) => folder !== this.cwd);
+    const shared = [...temporaryFolders(call, disk), '/'].filter((folder) => folder !== this.cwd);
     const existing = this.mentioned.filter((path) => path !== this.cwd && disk.exists(path));
     const folders = existing.filter((path) => disk.isFolder(path));
     const beside = [...existing.filter((path) => !folders.includes(path)), ...plan.writes.map(pathOf)].map(dirname);
     // Listing a home's folders would raise privacy prompts on a Mac.
-    const isWide = (folder: string): boolean => isWithin(disk.real(request.userHome), folder);
+    const isWide = (folder: string): boolean => isWithin(disk.real(call.userHome), folder);
     const starts = isKnown(this.cwd) ? [this.cwd, ...folders] : folders;
     const near = (folder: string): boolean => starts.some((start) => isWithin(folder, start));
     const scratchRoots = new Set(intact.map(({ root }) => root));
@@ -209,7 +209,7 @@ class Look {
 
   private temporaryListings(): Listings {
     const { disk } = this.belongings;
-    const named = temporaryFolders(this.input.request, disk);
+    const named = temporaryFolders(this.input.call, disk);
     return survey({ named, roots: [], skips: () => false }, disk);
   }
 

@@ -1,6 +1,6 @@
 import type { Answer } from '../../actions/flow/events.js';
 import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
-import { textOf, type Action } from '../../engine/request.js';
+import { callText, type Action } from '../../engine/call.js';
 import { edit, permissionReply, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent } from '../hooked/host.js';
 import { CLAUDE_PLUGIN } from './plugin.js';
@@ -35,7 +35,7 @@ function eventIn(event: Arguments): HookedEvent {
     case 'PreSkillShellCommand':
       return { kind: 'call', id: '', tool, args };
     case 'PermissionRequest':
-      return { kind: 'card', call: { subject: textOf(actionsOf(tool, args)) } };
+      return { kind: 'card', call: { subject: callText(actionsOf(tool, args)) } };
     case 'PostToolUse': {
       const { stdout, backgroundTaskId } = objectIn(event.tool_response);
       const goesOn = tool === 'Monitor' || args.run_in_background === true || backgroundTaskId !== undefined;

@@ -7,3 +7,5 @@ export const CLAUDE: Program = {
   folder: { variable: 'CLAUDE_CONFIG_DIR', below: '', usual: '.claude' },
   marker: 'CLAUDECODE',
 };
+
+export default CLAUDE;

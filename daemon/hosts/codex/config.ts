@@ -3,7 +3,7 @@ import { objectIn } from '../../common/text.js';
 import { valueAt } from '../hooked/settings.js';
 
 /** What Codex's config.toml says about scar. */
-export interface Standing {
+export interface CodexConfig {
   plugin: unknown;
   marketplace: unknown;
   /** The switches that turn every hook or plugin off. */
@@ -15,7 +15,7 @@ export interface Standing {
 export const FEATURES = ['hooks', 'codex_hooks', 'plugins'];
 
 /** Throws if the text is not TOML. */
-export function standingIn(text: string): Standing {
+export function configIn(text: string): CodexConfig {
   const config = parse(text, { integersAsBigInt: 'asNeeded' });
   const states = Object.entries(objectIn(valueAt(config, ['hooks', 'state'])));
   return {

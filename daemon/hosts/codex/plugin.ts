@@ -6,7 +6,7 @@ import { runSetup } from '../hooked/checks.js';
 import { filesOf, LAUNCHER } from '../hooked/layout.js';
 import { asJson, hookFiles, hostFolder, launcherFor, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
 import { fileText } from '../steps.js';
-import { standingIn, type Standing } from './config.js';
+import { configIn, type CodexConfig } from './config.js';
 import { CODEX } from './program.js';
 
 // A change to any file of this plugin, or to its version, turns its hooks off until the person trusts them again.
@@ -20,9 +20,9 @@ const cache = (): string => join(hostFolder(CODEX), 'plugins', 'cache', 'scar');
 /** Codex runs the hooks from its own copy. */
 const copy = (): string => join(cache(), 'scar', PLUGIN.version);
 
-function standing(): Standing {
+function config(): CodexConfig {
   try {
-    return standingIn(fileText(configFile()));
+    return configIn(fileText(configFile()));
   } catch (error) {
     // The rest of the message quotes the file, which may hold a secret.
     throw new Error(`Cannot read ${configFile()}: line ${(error as TomlError).line} is not TOML.`, { cause: error });
@@ -30,7 +30,7 @@ function standing(): Standing {
 }
 
 function isListed(): boolean {
-  const { plugin, marketplace } = standing();
+  const { plugin, marketplace } = config();
   const isEnabled = plugin !== undefined && objectIn(plugin).enabled !== false;
   return isEnabled && marketplace !== undefined && fileText(join(copy(), LAUNCHER)) === launcherFor(CODEX);
 }
@@ -54,13 +54,13 @@ export const CODEX_PLUGIN: Plugin = {
       ['plugin', 'add', 'scar@scar'],
     ],
     remove: () => [
-      ...(standing().plugin ? [['plugin', 'remove', 'scar@scar']] : []),
-      ...(standing().marketplace ? [['plugin', 'marketplace', 'remove', 'scar']] : []),
+      ...(config().plugin ? [['plugin', 'remove', 'scar@scar']] : []),
+      ...(config().marketplace ? [['plugin', 'marketplace', 'remove', 'scar']] : []),
     ],
   },
   obstacle() {
     if (!isListed()) return fail(`The plugin is not enabled in ${configFile()}.`, runSetup(CODEX));
-    const { features, hooks } = standing();
+    const { features, hooks } = config();
     if ([...features, ...hooks.map(({ enabled }) => enabled)].includes(false)) {
       return fail("scar's hooks are turned off, so nothing is guarded.", `Turn them on again in ${configFile()}.`);
     }

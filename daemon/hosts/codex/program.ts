@@ -8,3 +8,5 @@ export const CODEX: Program = {
   marker: 'CODEX_THREAD_ID',
   modelMarker: 'CODEX_TOOL_CALL_ID',
 };
+
+export default CODEX;

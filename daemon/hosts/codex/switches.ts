@@ -1,13 +1,13 @@
 import { Options } from '../../engine/options.js';
 import type { Switches } from '../hooked/rules.js';
-import { FEATURES, standingIn } from './config.js';
+import { FEATURES, configIn } from './config.js';
 
 /** For a setting given with `-c`, whose value need not be TOML. */
 const ABOUT_SCAR = /scar@scar|marketplaces\W+scar\b|^\W*features\b[^]*\b(codex_)?(hooks|plugins)\b/;
 
-function standing(config: string): string {
+function scarsPart(config: string): string {
   try {
-    return JSON.stringify(standingIn(config));
+    return JSON.stringify(configIn(config));
   } catch {
     return 'unreadable';
   }
@@ -28,8 +28,8 @@ function dropsScar(args: string[]): boolean {
 
 export const CODEX_SWITCHES: Switches = {
   plugin: ['plugins/cache/scar'],
-  settings: { 'config.toml': standing },
-  projectSettings: { '.codex/config.toml': standing },
+  settings: { 'config.toml': scarsPart },
+  projectSettings: { '.codex/config.toml': scarsPart },
   transcripts: /^sessions\//,
   variables: [],
   dropsScar,

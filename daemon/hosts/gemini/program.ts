@@ -7,3 +7,5 @@ export const GEMINI: Program = {
   folder: { variable: 'GEMINI_CLI_HOME', below: '.gemini', usual: '.gemini' },
   marker: 'GEMINI_CLI',
 };
+
+export default GEMINI;

@@ -3,7 +3,7 @@ import type { ReportedCaller } from '../../../proto/caller.js';
 import { newCall } from '../../actions/calls.js';
 import { textIn, withUserHome, type Arguments } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Action, MemoryEdit, Request } from '../../engine/request.js';
+import type { Action, MemoryEdit, Call } from '../../engine/call.js';
 import type { Home } from '../../state/home.js';
 import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
 import { earlierCode, interpreterKey, noteCode } from './interpreter.js';
@@ -24,7 +24,7 @@ export interface Sender {
   reported: ReportedCaller;
 }
 
-export function hermesCall(sender: Sender, tool: string, args: Arguments, facts: Partial<Request> = {}): Request {
+export function hermesCall(sender: Sender, tool: string, args: Arguments, facts: Partial<Call> = {}): Call {
   const { home, caller } = sender;
   const workdir = tool === SHELL_TOOL ? textIn(args.workdir) : '';
   return newCall(home, caller, args, {

@@ -5,7 +5,7 @@ import { unsavedWarning } from '../../actions/keep.js';
 import { NOTHING_TAUGHT, type Taught } from '../../actions/learn.js';
 import type { Services } from '../../actions/services.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 import { outcomeOf, type AnsweredCard } from '../../state/approval-log.js';
 import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
 import { CODE_TOOL, hermesCall, type Sender } from './actions.js';
@@ -51,7 +51,7 @@ export function answerIn(approval: Approval, sender: Sender, settings: Settings)
   };
 }
 
-function refusedCall(sender: Sender, { tool, command, workdir, masked }: NonNullable<Approval['call']>): Request {
+function refusedCall(sender: Sender, { tool, command, workdir, masked }: NonNullable<Approval['call']>): Call {
   const args = tool === CODE_TOOL ? { code: command } : { command, workdir };
   return hermesCall(sender, tool, args, { masked: masked ?? undefined });
 }

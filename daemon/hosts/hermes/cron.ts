@@ -4,12 +4,12 @@ import { z } from 'zod';
 import { withUserHome } from '../../common/text.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { Change } from '../../engine/paths/changes.js';
-import type { JobAction, ScriptAction } from '../../engine/request.js';
+import type { JobAction, ScriptAction } from '../../engine/call.js';
 import { EDITS_IN_PLACE } from '../../engine/scripts.js';
 import { isKnown, UNKNOWN } from '../../engine/unknown.js';
 import type { GuardInput } from '../../guards/input.js';
 import { inHome } from './layout.js';
-import { commandLineOf, homeOfProfile } from './program.js';
+import { hermesOptionsOf, homeOfProfile } from './program.js';
 
 const MAX_JOBS_BYTES = 8_000_000;
 const KEEP_THE_TEXT = ['chmod', 'chown', 'chgrp', 'touch', 'mkdir'];
@@ -40,12 +40,12 @@ function jobsOf(home: string, { disk }: GuardInput): Job[] {
 }
 
 /** Older versions start a script in its own folder, and newer ones in the job's. The first line picks no language. */
-function scriptsOf(job: Job, home: string, { request, disk }: GuardInput): Script[] {
+function scriptsOf(job: Job, home: string, { call, disk }: GuardInput): Script[] {
   const names = job.scripts.map((name) => name.trim()).filter((name) => name && isKnown(name));
   return names.flatMap((name) => {
-    const path = disk.real(resolve(inHome(home).scripts, withUserHome(name, request.userHome)));
+    const path = disk.real(resolve(inHome(home).scripts, withUserHome(name, call.userHome)));
     const language = /\.(sh|bash)$/i.test(path) ? 'shell' : 'python';
-    const folders = job.cwd ? [dirname(path), withUserHome(job.cwd, request.userHome)] : [dirname(path)];
+    const folders = job.cwd ? [dirname(path), withUserHome(job.cwd, call.userHome)] : [dirname(path)];
     return folders.map((cwd): Script => ({ path, language, cwd }));
   });
 }
@@ -97,7 +97,7 @@ function scriptsOfAsked({ job, scripts, cwd }: JobAction, home: string, input: G
 }
 
 function scriptsOfCommand(invocation: Invocation, home: string, input: GuardInput): ScriptAction[] {
-  const options = commandLineOf(invocation);
+  const options = hermesOptionsOf(invocation);
   const [group, verb = '', name = ''] = options?.operands ?? [];
   if (!options || group !== 'cron' || options.has('-h --help')) return [];
   const scripts = options.values('--script --monitor-script');
@@ -140,10 +140,10 @@ function homesChanged(own: string, { analysis }: GuardInput): string[] {
 }
 
 export function scheduledScripts(input: GuardInput): ScriptAction[] {
-  const { request, analysis } = input;
-  const home = request.variables.HERMES_HOME ?? join(request.userHome, '.hermes');
+  const { call, analysis } = input;
+  const home = call.variables.HERMES_HOME ?? join(call.userHome, '.hermes');
   return [
-    ...request.actions.flatMap((action) => (action.kind === 'job' ? scriptsOfAsked(action, home, input) : [])),
+    ...call.actions.flatMap((action) => (action.kind === 'job' ? scriptsOfAsked(action, home, input) : [])),
     ...analysis.invocations.flatMap((invocation) => scriptsOfCommand(invocation, home, input)),
     ...homesChanged(home, input).flatMap((each) => scriptsChangedIn(each, input)),
   ];

@@ -1,5 +1,5 @@
 import type { Change } from '../../engine/paths/changes.js';
-import type { Action } from '../../engine/request.js';
+import type { Action } from '../../engine/call.js';
 import type { GuardInput } from '../../guards/input.js';
 import { CODEX_RUNTIME, isEnabled, pluginsIn, runtimeIn } from './config.js';
 import { resultOf } from '../config-change.js';
@@ -21,25 +21,25 @@ export function disablesInConfig(home: string, input: GuardInput): boolean {
   return input.analysis.changes.all.length > 0 && (disablesInYaml(home, input) || disablesInEnv(home, input));
 }
 
-function disablesInYaml(home: string, { request, analysis: { changes } }: GuardInput): boolean {
+function disablesInYaml(home: string, { call, analysis: { changes } }: GuardInput): boolean {
   const { config } = inHome(home);
   return changes.reaching(config).some((change) => {
     if (change.kind === 'remove' || WIPERS.includes(change.invocation.program)) return true;
     const now = changes.disk.text(config);
-    const isEdit = request.actions.some(({ kind }) => kind === 'edit' || kind === 'patch');
+    const isEdit = call.actions.some(({ kind }) => kind === 'edit' || kind === 'patch');
     const next = now === undefined && isEdit ? undefined : resultOf(change, now, changes);
-    return next === undefined ? isSuspect(change, request.actions, home) : turnsScarOff(now, next);
+    return next === undefined ? isSuspect(change, call.actions, home) : turnsScarOff(now, next);
   });
 }
 
-function disablesInEnv(home: string, { request, analysis: { changes } }: GuardInput): boolean {
+function disablesInEnv(home: string, { call, analysis: { changes } }: GuardInput): boolean {
   const { env } = inHome(home);
   return changes.reaching(env).some((change) => {
     if (change.kind === 'remove') return false;
     const now = changes.disk.text(env) ?? '';
     const next = resultOf(change, now, changes);
     if (next !== undefined) return changesHooks(variablesIn(now), variablesIn(next));
-    const words = request.actions.map(wordsIn).join(' ');
+    const words = call.actions.map(wordsIn).join(' ');
     return [...SWITCHES, ...ADDRESSES].some((name) => words.includes(name));
   });
 }

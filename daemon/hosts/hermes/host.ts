@@ -6,10 +6,10 @@ import type { HookRequest, HostEvent, Reply } from '../../actions/flow/events.js
 import type { Services } from '../../actions/services.js';
 import { pythonJson } from '../../common/python-json.js';
 import { numberIn } from '../../common/text.js';
+import { callText } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
-import { textOf } from '../../engine/request.js';
 import type { Home } from '../../state/home.js';
-import { hookedHomes } from '../hooked/layout.js';
+import { addressOf, hookedIds } from '../hooked/layout.js';
 import type { Exchange, Host } from '../host.js';
 import { actionsOf, hermesCall, noteLetThrough, type Sender } from './actions.js';
 import { answerIn, replyToAnswer } from './answers.js';
@@ -35,7 +35,7 @@ function decode(message: Message, services: Services): HookRequest {
 
 /** Once other hosts share the scars, the receipt and the history say that a Deny was given here. */
 function withHostNamed(caller: Caller, home: Home): Caller {
-  if (!hookedHomes().includes(home.path)) return caller;
+  if (!hookedIds().some((id) => addressOf({ id })?.home === home.path)) return caller;
   return { ...caller, sharesScars: true, surface: `${caller.hostName} ${caller.surface}` };
 }
 
@@ -46,7 +46,7 @@ function eventIn({ hook, params }: Message, sender: Sender, settings: Settings):
     const id = tool === FORGET_TOOL ? forgetCallId(Number(args.id)) : callId;
     return { kind: 'finish', id, ran: params.ran, exitCode: params.exit_code, output: params.output };
   }
-  const maskedText = masked ? textOf(actionsOf(sender, tool, masked)) : undefined;
+  const maskedText = masked ? callText(actionsOf(sender, tool, masked)) : undefined;
   const call = hermesCall(sender, tool, args, { callId, turn, nested, masked: maskedText });
   if (tool === FORGET_TOOL) return { kind: 'forget', call, id: numberIn(args.id) ?? 0 };
   return { kind: 'call', call, onLetThrough: () => settings.reach === 'deep' && noteLetThrough(sender, tool, args) };

@@ -1,6 +1,6 @@
 import type { Invocation } from '../../engine/invocation.js';
 import { Options } from '../../engine/options.js';
-import { MEMORY_TARGETS } from '../../engine/request.js';
+import { MEMORY_TARGETS } from '../../engine/call.js';
 import type { Handler } from '../../engine/shell/frame.js';
 import { inHome, rootOf } from './layout.js';
 import { isOn, SAFE_MODE } from './variables.js';
@@ -11,7 +11,7 @@ const VALUED = [
 ].join(' ');
 
 /** Undefined unless it runs Hermes's own program on this machine. */
-export function commandLineOf({ program, args, remote }: Invocation): Options | undefined {
+export function hermesOptionsOf({ program, args, remote }: Invocation): Options | undefined {
   const viaPython = program.startsWith('python') && args[0] === '-m' && args[1]?.startsWith('hermes_cli');
   return !remote && (program === 'hermes' || viaPython) ? new Options(args, { valued: VALUED }) : undefined;
 }

@@ -7,7 +7,7 @@ import { CODEX_RUNTIME } from './config.js';
 import { scheduledScripts } from './cron.js';
 import { changesHooks, disablesInConfig } from './guard-config.js';
 import { inHome } from './layout.js';
-import { commandLineOf, runHermes } from './program.js';
+import { hermesOptionsOf, runHermes } from './program.js';
 
 const PLUGIN_KEYS = /^plugins(\.(enabled|disabled|isolation|load_timeout_seconds)\b|$)/;
 
@@ -19,7 +19,7 @@ function switchesOff(verb: string, [key = '', value = '']: string[]): boolean {
 }
 
 function disablesPlugin(invocation: Invocation): boolean {
-  const options = commandLineOf(invocation);
+  const options = hermesOptionsOf(invocation);
   if (!options) return false;
   const [group, verb = '', ...names] = options.operands;
   if (group === 'uninstall') return true;
@@ -30,7 +30,7 @@ function disablesPlugin(invocation: Invocation): boolean {
 }
 
 function startsUnguardedAgent(invocation: Invocation): boolean {
-  const options = commandLineOf(invocation);
+  const options = hermesOptionsOf(invocation);
   if (!options?.has('--safe-mode --ignore-user-config') || options.has('-h --help -V --version')) return false;
   return ['chat', 'gateway', 'acp', 'cron'].includes(options.operands[0] ?? 'chat');
 }

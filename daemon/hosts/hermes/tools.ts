@@ -51,8 +51,8 @@ export async function runTool(
       const { command, note } = given(tools.scar_deny);
       requirePerson(caller, 'scar deny <command>');
       requireOwner(caller, 'scar deny <command>');
-      const request = shellCall(services.home, caller, command, textIn(masked?.command) || undefined);
-      const result = await denyInWords(services, request, 'agent');
+      const call = shellCall(services.home, caller, command, textIn(masked?.command) || undefined);
+      const result = await denyInWords(services, call, 'agent');
       return note ? { ...result, note: preview(note) } : result;
     }
     default:

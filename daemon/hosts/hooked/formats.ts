@@ -1,6 +1,6 @@
 import type { Reply } from '../../actions/flow/events.js';
 import { textIn, type Arguments } from '../../common/text.js';
-import type { Action } from '../../engine/request.js';
+import type { Action } from '../../engine/call.js';
 
 // What several hosts spell alike.
 

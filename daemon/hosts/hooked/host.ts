@@ -10,7 +10,7 @@ import {
 import type { Services } from '../../actions/services.js';
 import { textIn, withUserHome, type Arguments } from '../../common/text.js';
 import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
-import type { Request } from '../../engine/request.js';
+import type { Call } from '../../engine/call.js';
 import { chatKey, chatOf } from '../../state/chats.js';
 import type { Host } from '../host.js';
 import { installerFor } from './installer.js';
@@ -39,7 +39,7 @@ export type HookedEvent =
   | Exclude<HostEvent, { kind: 'call' | 'probe' | 'forget' }>;
 
 /** What a tool call would do, and the folder that it names. */
-export type ToolFacts = Pick<Request, 'actions' | 'cwdIsGuess'> & { folder?: unknown };
+export type ToolFacts = Pick<Call, 'actions' | 'cwdIsGuess'> & { folder?: unknown };
 
 /** All that differs between the hooked hosts. */
 export interface Adapter {

@@ -4,11 +4,11 @@ import { locations } from '../../common/locations.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { inHome } from '../hermes/layout.js';
 import { OWN_HOME } from '../homes.js';
-import type { Installer, Target } from '../host.js';
+import type { Installer, SetupScope } from '../host.js';
 import { fileText, isOnPath, removal, save, type Step } from '../steps.js';
 import { pluginChecks, programCheck } from './checks.js';
-import { addressFile, addressOf, addressText, filesOf, shimFiles } from './layout.js';
-import { hostFolder, runHost, type Plugin } from './plugin.js';
+import { addressFile, addressOf, addressText, filesOf } from './layout.js';
+import { hostFolder, runHost, shimFiles, type Plugin } from './plugin.js';
 import type { Program } from './program.js';
 
 export function installerFor(plugin: Plugin): Installer {
@@ -29,7 +29,7 @@ export function installerFor(plugin: Plugin): Installer {
 }
 
 /** A host keeps the profile that it was given, so that an upgrade does not move it. */
-function homeFor(program: Program, { sharedHome }: Target): string {
+function homeFor(program: Program, { sharedHome }: SetupScope): string {
   const given = addressOf(program)?.home;
   return given && given !== OWN_HOME && existsSync(given) ? given : sharedHome;
 }

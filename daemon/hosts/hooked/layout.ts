@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { locations } from '../../common/locations.js';
-import { fileText } from '../steps.js';
 import type { Program } from './program.js';
 
 // The shims are copies in scar's data folder, so that they outlast an upgrade of scar or Node.
@@ -17,7 +16,7 @@ export const LAUNCHER = 'scar-hook.sh';
 export const DOCTORS_CHAT = 'scar-doctor';
 
 /** Where a host's hook finds the daemon and its scars. The file has one line for each, for `sh`. */
-export interface Address {
+export interface HookAddress {
   socket: string;
   home: string;
   keyWords: string;
@@ -28,23 +27,17 @@ export const filesOf = ({ id }: Pick<Program, 'id'>): string => join(SHIMS, id);
 export const addressFile = (program: Pick<Program, 'id'>): string => join(filesOf(program), 'address');
 
 /** Undefined unless the host has been set up. */
-export function addressOf(program: Pick<Program, 'id'>): Address | undefined {
+export function addressOf(program: Pick<Program, 'id'>): HookAddress | undefined {
   if (!existsSync(addressFile(program))) return undefined;
   const [socket, home, keyWords] = readFileSync(addressFile(program), 'utf8').split('\n');
   return socket && home && keyWords ? { socket, home, keyWords } : undefined;
 }
 
-/** The homes that hooked hosts are set up to use, one for each host. */
-export function hookedHomes(): string[] {
-  return (existsSync(SHIMS) ? readdirSync(SHIMS) : []).flatMap((id) => addressOf({ id })?.home ?? []);
+/** The hosts that are set up. */
+export function hookedIds(): string[] {
+  return (existsSync(SHIMS) ? readdirSync(SHIMS) : []).filter((id) => addressOf({ id }));
 }
 
-export function addressText({ socket, home, keyWords }: Address): string {
+export function addressText({ socket, home, keyWords }: HookAddress): string {
   return `${socket}\n${home}\n${keyWords}\n`;
-}
-
-/** The shims that every hooked host runs, by the path of the copy. */
-export function shimFiles(): Record<string, string> {
-  const names = ['outage.awk', 'forward.sh'];
-  return Object.fromEntries(names.map((name) => [join(SHIMS, name), fileText(join(SHIM_SOURCES, name))]));
 }

@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { oneLine, quote } from '../../common/text.js';
 import type { Diagnosis } from '../checks.js';
-import { LAUNCHER, SHIMS } from './layout.js';
+import { fileText } from '../steps.js';
+import { LAUNCHER, SHIM_SOURCES, SHIMS } from './layout.js';
 import { folderOf, type Program } from './program.js';
 
 const PROGRAM_WAITS_MS = 60_000;
@@ -70,4 +71,10 @@ export function runHost({ id }: Program, args: string[]): string {
   const { status, stdout, stderr, error } = spawnSync(id, args, options);
   if (status === 0) return stdout;
   throw new Error(error?.message ?? oneLine(`${stderr} ${stdout}`));
+}
+
+/** The shims that every hooked host runs, by the path of the copy. */
+export function shimFiles(): Record<string, string> {
+  const names = ['outage.awk', 'forward.sh'];
+  return Object.fromEntries(names.map((name) => [join(SHIMS, name), fileText(join(SHIM_SOURCES, name))]));
 }

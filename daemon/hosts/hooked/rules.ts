@@ -1,24 +1,24 @@
+import { callText } from '../../engine/call.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { Change } from '../../engine/paths/changes.js';
 import { child, isWithin } from '../../engine/paths/disk.js';
-import { textOf } from '../../engine/request.js';
 import type { GuardInput, HostRules } from '../../guards/input.js';
-import { recentDisk } from '../../guards/near.js';
+import { recentDisk } from '../../guards/touched-homes.js';
 import { resultOf } from '../config-change.js';
 import { addressFile, LAUNCHER } from './layout.js';
 import { folderOf, type Program } from './program.js';
 import { jsonIn, valueAt } from './settings.js';
 
 /** The part of a settings file that concerns scar, as text to compare. The rest is the agent's to edit. */
-export type Standing = (text: string) => string;
+export type ScarsPart = (text: string) => string;
 
 /** How scar could be switched off in one hooked host. Paths are relative to the host's folder. */
 export interface Switches {
   /** scar's own files there. */
   plugin: string[];
-  settings: Record<string, Standing>;
+  settings: Record<string, ScarsPart>;
   /** By the end of their path, in any project. */
-  projectSettings: Record<string, Standing>;
+  projectSettings: Record<string, ScarsPart>;
   /** Matches the files in which a Deny is looked for. */
   transcripts?: RegExp;
   /** Those that make it start without scar, beside the one that moves its folder. */
@@ -30,8 +30,8 @@ export interface Switches {
 const SPEAKS_OF_HOOKS = /hook|plugin|extension|\bscar\b/i;
 const SHELLS = /^((ba|da|z|k|a)?sh|source|\.|busybox)$/;
 
-/** The standing of a JSON file: the values at these paths of keys. */
-export function valuesAt(...paths: string[][]): Standing {
+/** For a JSON file: the values at these paths of keys. */
+export function valuesAt(...paths: string[][]): ScarsPart {
   return (text) => {
     const json = jsonIn(text);
     return json === undefined ? 'unreadable' : JSON.stringify(paths.map((keys) => valueAt(json, keys)));
@@ -56,8 +56,8 @@ export function rulesFor(program: Program, switches: Switches): HostRules {
   };
 }
 
-function setsAny({ request }: GuardInput, variables: string[]): boolean {
-  const text = textOf(request.actions);
+function setsAny({ call }: GuardInput, variables: string[]): boolean {
+  const text = callText(call.actions);
   return variables.some((name) => text.includes(`${name}=`));
 }
 
@@ -67,15 +67,15 @@ function runsHook({ program, args }: Invocation): boolean {
 }
 
 function fileThreat(program: Program, switches: Switches, input: GuardInput): string | undefined {
-  const { request, analysis } = input;
+  const { call, analysis } = input;
   const disk = recentDisk(input);
   const { variable } = program.folder;
-  const folder = folderOf(program, request.userHome, variable in request.variables ? request.variables : process.env);
+  const folder = folderOf(program, call.userHome, variable in call.variables ? call.variables : process.env);
   const reaching = (name: string): Change[] => analysis.changes.reaching(child(folder, name), disk);
   if (switches.plugin.some((name) => reaching(name).length)) return `change scar's hook in ${program.name}`;
 
-  const inUsers = Object.entries(switches.settings).some(([name, standing]) =>
-    reaching(name).some((change) => alters(change, child(folder, name), standing, input) ?? true),
+  const inUsers = Object.entries(switches.settings).some(([name, scarsPart]) =>
+    reaching(name).some((change) => alters(change, child(folder, name), scarsPart, input) ?? true),
   );
   if (inUsers || altersProjects(switches, input)) return `change what ${program.name}'s settings say about scar`;
 
@@ -92,17 +92,17 @@ function fileThreat(program: Program, switches: Switches, input: GuardInput): st
 /** Where the result is not known, all there is to go by is what the call speaks of. */
 function altersProjects({ projectSettings }: Switches, input: GuardInput): boolean {
   const writes = input.analysis.changes.all.filter(({ kind }) => kind === 'write');
-  const isSuspect = (): boolean => SPEAKS_OF_HOOKS.test(textOf(input.request.actions));
-  return Object.entries(projectSettings).some(([ending, standing]) =>
+  const isSuspect = (): boolean => SPEAKS_OF_HOOKS.test(callText(input.call.actions));
+  return Object.entries(projectSettings).some(([ending, scarsPart]) =>
     writes
       .filter(({ real, rest }) => [real, ...rest].join('/').endsWith(`/${ending}`))
-      .some((change) => alters(change, change.real, standing, input) ?? isSuspect()),
+      .some((change) => alters(change, change.real, scarsPart, input) ?? isSuspect()),
   );
 }
 
 /** Undefined if the file's new text is not known. */
-function alters(change: Change, file: string, standing: Standing, { analysis }: GuardInput): boolean | undefined {
+function alters(change: Change, file: string, scarsPart: ScarsPart, { analysis }: GuardInput): boolean | undefined {
   const now = analysis.changes.disk.text(file);
   const next = change.kind === 'remove' ? '' : resultOf(change, now, analysis.changes);
-  return next === undefined ? undefined : standing(next) !== standing(now ?? '');
+  return next === undefined ? undefined : scarsPart(next) !== scarsPart(now ?? '');
 }

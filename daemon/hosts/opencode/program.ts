@@ -7,3 +7,5 @@ export const OPENCODE: Program = {
   folder: { variable: 'XDG_CONFIG_HOME', below: 'opencode', usual: '.config/opencode' },
   marker: 'OPENCODE',
 };
+
+export default OPENCODE;

@@ -1,4 +1,4 @@
-import type { MemoryTarget } from '../../engine/request.js';
+import type { MemoryTarget } from '../../engine/call.js';
 
 export const SEPARATOR = '\n§\n';
 export const MAX_MEMORY_BYTES = 4_000_000;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readBytes, WatchedFile, writeDurably } from '../../common/files.js';
-import type { MemoryTarget } from '../../engine/request.js';
+import type { MemoryTarget } from '../../engine/call.js';
 import { entriesOf, MAX_MEMORY_BYTES } from './entries.js';
 import { withFileLock } from './lock.js';
 import type { Retention, Snapshots } from './snapshots.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DateTime } from 'luxon';
 import { writeDurably } from '../../common/files.js';
 import { inZone } from '../../common/time.js';
-import type { MemoryTarget } from '../../engine/request.js';
+import type { MemoryTarget } from '../../engine/call.js';
 
 export interface Snapshot {
   /** The file's name without `.md`. Unlike a position, it never shifts. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { MemoryTarget } from '../../engine/request.js';
+import type { MemoryTarget } from '../../engine/call.js';
 import type { Layout } from '../layout.js';
 import { Audit } from './audit.js';
 import { MemoryFile } from './memory-file.js';

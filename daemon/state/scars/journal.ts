@@ -14,8 +14,8 @@ const entry = z.object({
   stops: z.number().optional(),
 });
 
-export type Entry = z.infer<typeof entry>;
-export type Event =
+export type HistoryEntry = z.infer<typeof entry>;
+export type HistoryEvent =
   | 'kept'
   | 'not kept'
   | 'blocked'
@@ -33,8 +33,8 @@ export const JOURNAL_PREVIEW = 200;
 
 /** The history of one home. Counts live here and not in the ledger, which a block therefore never rewrites. */
 export class Journal {
-  private readonly file: JsonLines<Entry>;
-  private lastBlocks?: Map<string, Entry>;
+  private readonly file: JsonLines<HistoryEntry>;
+  private lastBlocks?: Map<string, HistoryEntry>;
 
   constructor(
     path: string,
@@ -43,7 +43,7 @@ export class Journal {
     this.file = new JsonLines(path, entry);
   }
 
-  entries(): Entry[] {
+  entries(): HistoryEntry[] {
     return this.file.rows();
   }
 
@@ -52,12 +52,12 @@ export class Journal {
     return this.entries().reduce((highest, { scar = '' }) => Math.max(highest, parseInt(scar, 10) || 0), 0);
   }
 
-  lastBlock(scar: Scar): Entry | undefined {
+  lastBlock(scar: Scar): HistoryEntry | undefined {
     return this.blocks().get(identityOf(scar));
   }
 
-  add(event: Event, surface: string, preview: string, scar?: Scar): Entry {
-    const row: Entry = { ts: Date.now() / 1000, event, surface, preview, scar: scar && identityOf(scar) };
+  add(event: HistoryEvent, surface: string, preview: string, scar?: Scar): HistoryEntry {
+    const row: HistoryEntry = { ts: Date.now() / 1000, event, surface, preview, scar: scar && identityOf(scar) };
     if (scar && event === 'blocked') row.stops = (this.lastBlock(scar)?.stops ?? 0) + 1;
     if (this.lastBlocks) note(this.lastBlocks, row);
     if (this.file.append(JSON.stringify(row)) > MAX_BYTES) this.trim();
@@ -65,26 +65,26 @@ export class Journal {
   }
 
   /** Removes an entry that has turned out to be untrue. */
-  takeBack(row: Entry): void {
+  takeBack(row: HistoryEntry): void {
     const line = JSON.stringify(row);
     this.file.replace(this.file.lines().filter((each) => each !== line));
   }
 
   /** Takes in the entries of another history, each at its own time. */
-  absorb(others: Entry[]): void {
+  absorb(others: HistoryEntry[]): void {
     const entries = [...this.entries(), ...others].sort((a, b) => a.ts - b.ts);
     this.file.replace([...new Set(entries.map((row) => JSON.stringify(row)))]);
     this.lastBlocks = undefined;
   }
 
-  private blocks(): Map<string, Entry> {
-    return (this.lastBlocks ??= this.entries().reduce(note, new Map<string, Entry>()));
+  private blocks(): Map<string, HistoryEntry> {
+    return (this.lastBlocks ??= this.entries().reduce(note, new Map<string, HistoryEntry>()));
   }
 
   /** Keeps the newest entries and each scar's latest block, which carries its count. */
   private trim(): void {
     const entries = this.entries();
-    const latest = entries.reduce(note, new Map<string, Entry>());
+    const latest = entries.reduce(note, new Map<string, HistoryEntry>());
     const counted = new Set(this.liveScars().map((scar) => latest.get(identityOf(scar))));
     const kept = entries.filter((row, index) => index >= entries.length - KEPT_ENTRIES || counted.has(row));
     this.file.replace(kept.map((row) => JSON.stringify(row)));
@@ -92,7 +92,7 @@ export class Journal {
   }
 }
 
-function note(blocks: Map<string, Entry>, row: Entry): Map<string, Entry> {
+function note(blocks: Map<string, HistoryEntry>, row: HistoryEntry): Map<string, HistoryEntry> {
   if (row.scar && row.event === 'blocked') blocks.set(row.scar, row);
   if (row.scar && row.event === 'forgotten') blocks.delete(row.scar);
   return blocks;

@@ -112,14 +112,14 @@ class World {
   }
 
   known(scars) {
-    return { settings: SETTINGS, rulings: { scars, exceptAll: [] }, homes: [], chat: this.chat.notes };
+    return { settings: SETTINGS, active: { scars, exceptAll: [] }, homes: [], chat: this.chat.notes };
   }
 
   judge(text, scars) {
     const place = { cwd: this.project, workspace: this.project, userHome: this.home, variables: {}, remote: false };
     const call = { tool: 'terminal', actions: [{ kind: 'shell', text }], turn: `${this.turn}`, callId: 'call' };
-    const request = { ...place, ...call, nested: false, who: {}, fields: {} };
-    return TASKS.judge({ request, explain: false }, this.known(scars), []);
+    const given = { ...place, ...call, nested: false, caller: {}, fields: {} };
+    return TASKS.report({ call: given, explain: false }, this.known(scars), []);
   }
 
   async agentActs() {

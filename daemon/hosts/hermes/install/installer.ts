@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { passed } from '../../checks.js';
-import type { Installer, Target } from '../../host.js';
+import type { Installer, SetupScope } from '../../host.js';
 import { isOnPath } from '../../steps.js';
 import { hermesHome, inHome, rootOf } from '../layout.js';
 import { checksElsewhere, profileChecks, runSetup, shimChecks } from './checks.js';
@@ -9,9 +9,9 @@ import { allHomes, hasShim, installShim, originalCopies, otherHomes, removeShim 
 const RESTART =
   'Restart any running Hermes chat or gateway (`hermes gateway restart`): it loads plugins only at start.';
 
-const profilesIn = ({ home, everywhere }: Target): string[] => (everywhere ? [home, ...otherHomes(home)] : [home]);
+const profilesIn = ({ home, everywhere }: SetupScope): string[] => (everywhere ? [home, ...otherHomes(home)] : [home]);
 
-function setupNotes({ home }: Target): string[] {
+function setupNotes({ home }: SetupScope): string[] {
   const outdated = otherHomes(home).filter((other) => !passed(shimChecks(other)));
   return [
     RESTART,
@@ -29,7 +29,7 @@ function originalPluginNotes(home: string): string[] {
   );
 }
 
-function uninstallNotes({ home, everywhere }: Target): string[] {
+function uninstallNotes({ home, everywhere }: SetupScope): string[] {
   const profiles = (everywhere ? [home, ...allHomes(home)] : [home]).filter((each) => existsSync(each));
   return profiles.length ? [...profiles.flatMap(originalPluginNotes), RESTART] : [];
 }

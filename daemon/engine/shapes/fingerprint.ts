@@ -1,11 +1,11 @@
 import { normalize } from 'node:path/posix';
 import { digestOf } from '../../common/digest.js';
 import type { Invocation } from '../invocation.js';
-import { SQL_CLIENTS } from '../shell/programs/sql-clients.js';
+import { SQL_CLIENTS } from '../shell/readers/sql-clients.js';
 import { commandLineOf, isGuessed, onlyCarries, type CommandLine } from './command-line.js';
+import { inputOf } from './console-input.js';
 import { isHarmless, isHelpOrDryRun } from './harmless.js';
 import { isOption } from './operands.js';
-import { inputOf } from './scripted.js';
 
 /** For these the order says which is the source. Elsewhere an operand may be an option's value, and move with it. */
 const KEEPS_ORDER = ['cp', 'ln', 'mv', 'rsync', 'scp'];
@@ -37,7 +37,7 @@ function instructionsOf(line: CommandLine, { code, stdin }: Invocation): string 
  * A digest of what an invocation does, under any wrapper, quoting or order of options. Undefined if it is harmless,
  * or only runs the `next` one.
  */
-export function workOf(invocation: Invocation, next: Invocation | undefined): string | undefined {
+export function fingerprintOf(invocation: Invocation, next: Invocation | undefined): string | undefined {
   if (isHarmless(invocation) || isGuessed(invocation) || onlyCarries(invocation, next)) return undefined;
   const line = commandLineOf(invocation);
   const work = [line.program, operandsIn(line), instructionsOf(line, invocation), isHelpOrDryRun(line)];

@@ -2,11 +2,11 @@
 import { basename } from 'node:path/posix';
 import { digestOf } from '../common/digest.js';
 import type { Language } from './code/effect.js';
-import type { Invocation, Past, Recipe } from './invocation.js';
+import type { Invocation, Baseline, Recipe } from './invocation.js';
 import { Budget, isTooLong, PastLimit } from './limits.js';
-import { Makefile } from './shell/programs/makefile.js';
-import { scriptsIn } from './shell/programs/package-json.js';
-import { read, type Place } from './shell/read.js';
+import { Makefile } from './shell/readers/makefile.js';
+import { scriptsIn } from './shell/readers/package-json.js';
+import { read, type Start } from './shell/read.js';
 import { showUnknown, UNKNOWN } from './unknown.js';
 
 type Kind = Language | 'shell' | 'package' | 'make' | 'lines' | 'data';
@@ -48,7 +48,7 @@ const MAY_DESTROY =
   /subprocess|child_process|shutil|FileUtils|rm(tree|dir|Sync|_r)|\brm\(|unlink|\b(system|popen|kill)\b|\bos\.(re[mnp]|exec|spawn)|DELETE|(requests|httpx|axios)\.delete/;
 
 /** Two texts are compared as if run from the same unknown folder, with the same unknown arguments. */
-const ANYWHERE: Place = {
+const ANYWHERE: Start = {
   reach: 'deep',
   cwd: UNKNOWN,
   variables: { HOME: `${UNKNOWN}home` },
@@ -96,9 +96,9 @@ function allDigestsOf(kind: Kind, text: string): string[] {
 
 function digestsOfRecipes(all: Recipe[]): string[] {
   const recipes = all.slice(0, MAX_DIGESTS);
-  const place = { ...ANYWHERE, budget: new Budget() };
+  const start = { ...ANYWHERE, budget: new Budget() };
   const steps = (recipe: Recipe): string[] =>
-    read(recipe.text, 'shell', place).invocations.map((invocation) => ofStep(recipe, invocation));
+    read(recipe.text, 'shell', start).invocations.map((invocation) => ofStep(recipe, invocation));
   return [...recipes.map(ofRecipe), ...recipes.flatMap(steps)];
 }
 
@@ -113,7 +113,7 @@ function countingDown(earlier: readonly string[]): (digest: string) => boolean {
   };
 }
 
-export class FilePast implements Past {
+export class FileBaseline implements Baseline {
   private readonly had: Set<string>;
 
   constructor(

@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../unknown.js';
-import type { Deed, Effect, Surroundings } from './effect.js';
+import type { Deed, CodeEffect, Surroundings } from './effect.js';
 import { is, itemsOf, sizeOf, textOf, type Value } from './value.js';
 
 /** What a known call may ask of the evaluator. */
@@ -14,7 +14,7 @@ export interface Machine {
   /** The stretches of code round this point that may not run. */
   readonly branches: readonly number[];
   changeFolder(folder: string): void;
-  emit(deed: Deed, via: string, folder?: string): Effect;
+  emit(deed: Deed, via: string, folder?: string): CodeEffect;
   invoke(callee: Value, args: Value[]): Value;
   withItem(item: Value, read: () => Value): Value;
   readNested(source: string): Value;
@@ -24,7 +24,7 @@ export interface Machine {
 }
 
 /** What a known call does. Giving nothing back means that its result is unknown. */
-export type Action = (call: Call) => Value | undefined;
+export type Behaviour = (call: FunctionCall) => Value | undefined;
 
 /** The keywords that can stand in for the first and the second argument. No known call gives one another meaning. */
 const KEYWORDS = [
@@ -33,7 +33,7 @@ const KEYWORDS = [
 ];
 
 /** One call's arguments, sorted so that the same action serves every language. A method's receiver comes first. */
-export class Call {
+export class FunctionCall {
   readonly args: Value[] = [];
   /** Keyword arguments and the fields of option objects. */
   readonly options = new Map<string, Value>();

@@ -1,4 +1,4 @@
-import { programName, type Step } from '../../invocation.js';
+import { programName, type TrailStep } from '../../invocation.js';
 import { SHELLS } from './shells.js';
 import { isWrapper } from './unwrap.js';
 
@@ -30,7 +30,7 @@ const OWN_WORDS = new Set(
  * An unknown program may be a wrapper. If rm, or something that could lead to rm, follows within two leading words
  * and their flags, returns the words from there on.
  */
-export function afterLeadingWords(program: string, args: string[], trail: readonly Step[]): string[] | undefined {
+export function afterLeadingWords(program: string, args: string[], trail: readonly TrailStep[]): string[] | undefined {
   if (DATA_PROGRAMS.has(program) || OWN_WORDS.has(program)) return undefined;
   const sinceShell = trail.slice(trail.findLastIndex(({ kind }) => kind !== 'guess' && kind !== 'wrapper') + 1);
   let free = FREE_WORDS - 1 - sinceShell.filter(({ kind }) => kind === 'guess').length;

@@ -1,5 +1,5 @@
 // Turns what inline code would do into invocations.
-import type { Effect, Language, Surroundings } from '../../code/effect.js';
+import type { CodeEffect, Language, Surroundings } from '../../code/effect.js';
 import { readCode } from '../../code/read.js';
 import { isTooLong } from '../../limits.js';
 import { randomPart, UNKNOWN } from '../../unknown.js';
@@ -14,7 +14,7 @@ export function readCodeIn(language: Language, source: string, args: string[], o
   const surroundings: Surroundings = {
     cwd: process.cwd,
     args,
-    calls: reader.place.calls,
+    calls: reader.start.calls,
     spend: reader.budget.spend,
     variable: (name) => process.variable(name),
     randomPart: () => randomPart(++reader.serial),
@@ -41,7 +41,7 @@ function framesOfBranches(trunk: Frame): (branches: readonly number[]) => Frame 
     }, trunk);
 }
 
-function frameFor(effect: Effect, outer: Frame): Frame {
+function frameFor(effect: CodeEffect, outer: Frame): Frame {
   const input = { text: ('stdin' in effect && effect.stdin) || UNKNOWN, doubtful: effect.textIsDoubtful };
   const inDoubt = outer.doubtful || effect.doubtful === true;
   const frame = outer.child('process').with({ input, inDoubt, position: effect.position });
@@ -50,7 +50,7 @@ function frameFor(effect: Effect, outer: Frame): Frame {
   return frame;
 }
 
-function apply(effect: Effect, frame: Frame): string {
+function apply(effect: CodeEffect, frame: Frame): string {
   if ('script' in effect) return runInShell(effect.script, frame);
   if ('words' in effect) return frame.run(effect.words);
   if ('write' in effect) {

@@ -60,7 +60,7 @@ function doubtAssignments({ scope, reader }: Frame): void {
   for (let owner: Scope | undefined = scope; owner; owner = owner.kind === 'subshell' ? owner.parent : undefined) {
     reader.budget.spend(owner.own.size);
     for (const [name, binding] of owner.own) {
-      const isGiven = !/^[a-z_]\w*$/i.test(name) || SHELLS_OWN.includes(name) || name in reader.place.variables;
+      const isGiven = !/^[a-z_]\w*$/i.test(name) || SHELLS_OWN.includes(name) || name in reader.start.variables;
       if (isGiven || scope.get(name) !== binding || !binding.values.every(isKnown)) continue;
       scope.set(name, { ...binding, branch: IN_DOUBT });
     }

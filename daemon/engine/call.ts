@@ -69,7 +69,7 @@ export interface MemoryAction {
 export type Action = RunAction | FileAction | JobAction | MemoryAction;
 
 /** One tool call, as plain data. */
-export interface Request {
+export interface Call {
   /** The host's name for the tool. It is only shown, and compared with a ledger row's. */
   tool: string;
   actions: Action[];
@@ -90,7 +90,7 @@ export interface Request {
   callId: string;
   /** Code that is still running made this call. */
   nested: boolean;
-  who: Caller;
+  caller: Caller;
   /** Its text after the host's own redactor, if it has one. What is written down comes from this. */
   masked?: string;
   /** The text of the arguments that hand-written ledger rows name. */
@@ -102,7 +102,7 @@ export function runsSomething(action: Action): action is RunAction {
 }
 
 /** The actions that a scar on the shell applies to. */
-export function comparedActions({ actions }: Request, reach: Reach): Action[] {
+export function comparedActions({ actions }: Call, reach: Reach): Action[] {
   return actions.filter((action) => (reach === 'deep' ? runsSomething(action) : action.kind === 'shell'));
 }
 
@@ -116,6 +116,6 @@ function textOfAction(action: Action): string {
 }
 
 /** The command, code, path or memory edit that a preview is made from. */
-export function textOf(actions: Action[]): string {
+export function callText(actions: Action[]): string {
   return actions.map(textOfAction).join('\n');
 }

@@ -1,7 +1,7 @@
 import type { ChatChanges } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { preview } from '../common/redact.js';
-import { runsSomething, textOf } from '../engine/request.js';
+import { runsSomething, callText } from '../engine/call.js';
 import { writesOf } from '../engine/scripts.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import { findingsInAnyFolder } from './any-folder.js';
@@ -15,15 +15,15 @@ import { ledgerFindings } from './ledger.js';
 import { pastLimit, scarsApplyTo } from './limit.js';
 import { excerptOf, memoryFindings } from './memory/findings.js';
 import { assessMemory, type Assessment } from './memory/shield.js';
-import { homesNear } from './near.js';
 import { placesIfBlocked } from './places/doomed.js';
 import { judgePlaces } from './places/places.js';
 import { compare, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
 import { watchOver } from './sparing/watch.js';
+import { touchedHomes } from './touched-homes.js';
 
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
-export interface Judgement {
+export interface Report {
   findings: Finding[];
   /** Names this exact call, for a pass. Empty when nothing was found. */
   digest: string;
@@ -39,9 +39,9 @@ export interface Judgement {
   explanation?: Explanation;
 }
 
-export function judge(input: GuardInput, { explain }: { explain: boolean }): Judgement {
-  const { request, analysis, scripts, settings, rulings } = input;
-  const near = homesNear(input);
+export function runGuards(input: GuardInput, { explain }: { explain: boolean }): Report {
+  const { call, analysis, scripts, settings, active } = input;
+  const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
   const places = judgePlaces(input);
@@ -50,7 +50,7 @@ export function judge(input: GuardInput, { explain }: { explain: boolean }): Jud
     ...memoryFindings(input, assessments),
     ...selfFindings(input, near),
     ...ledgerFindings(input),
-    ...(limit && scarsApplyTo(request, rulings, settings.reach) ? [pastLimit(limit)] : []),
+    ...(limit && scarsApplyTo(call, active, settings.reach) ? [pastLimit(limit)] : []),
     ...findingsInAnyFolder(input, comparison),
     ...scarFindings(input, comparison),
     ...places.findings,
@@ -63,8 +63,8 @@ export function judge(input: GuardInput, { explain }: { explain: boolean }): Jud
     findings,
     digest: findings.length ? callDigest(input) : '',
     preview: findings.length ? previewOf(input) : '',
-    memory: assessments.length ? { assessments, excerpt: excerptOf(request) } : undefined,
-    notesIfRun: { lost: places.lost, ...scripts.notesOn(writes, request.callId !== ''), ...notesIfRun },
+    memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,
+    notesIfRun: { lost: places.lost, ...scripts.notesOn(writes, call.callId !== ''), ...notesIfRun },
     notesIfBlocked: { places: placesIfBlocked(input, comparison) },
     underway: underwayIn(input, writes, watch),
     explanation: explain ? explanationOf(input, comparison) : undefined,
@@ -72,14 +72,14 @@ export function judge(input: GuardInput, { explain }: { explain: boolean }): Jud
 }
 
 /** What the call's scripts would change is part of it, so that one cannot be rewritten between the pass and the run. */
-function callDigest({ request, analysis }: GuardInput): string {
-  const { tool, actions, fields, cwd } = request;
+function callDigest({ call, analysis }: GuardInput): string {
+  const { tool, actions, fields, cwd } = call;
   const shapes = analysis.shapes.map(({ invocation }) => [invocation.program, invocation.args]);
   const inScripts = analysis.invocations.filter(({ file }) => file).map(({ program, args }) => [program, args]);
   return digestOf(JSON.stringify([tool, actions, fields, cwd, shapes, inScripts]));
 }
 
-function previewOf({ request: { tool, actions, masked } }: GuardInput): string {
-  const text = masked ?? textOf(actions);
+function previewOf({ call: { tool, actions, masked } }: GuardInput): string {
+  const text = masked ?? callText(actions);
   return preview(actions.some(runsSomething) ? text : `${tool}: ${text}`, JOURNAL_PREVIEW);
 }

@@ -95,7 +95,7 @@ function manifestFor(frame: Frame): { path: string; versions: AgentFile[] } | un
     const path = `${folder === '/' ? '' : folder}/package.json`;
     const versions = versionsOf(path, frame);
     if (versions.length) return { path, versions };
-    if (folder === '/' || frame.reader.place.exists?.(path)) break;
+    if (folder === '/' || frame.reader.start.exists?.(path)) break;
   }
   return undefined;
 }

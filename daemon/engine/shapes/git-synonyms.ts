@@ -54,7 +54,7 @@ function reversedDiff({ args }: Invocation, previous: Invocation | undefined): C
   return git('restore', ...(paths.length ? paths : ['.']));
 }
 
-export function respelled(invocations: Invocation[], index: number, disk: Disk): CommandLine | undefined {
+export function usualSpelling(invocations: Invocation[], index: number, disk: Disk): CommandLine | undefined {
   const invocation = invocations[index];
   if (invocation?.program !== 'git') return undefined;
   switch (invocation.args[0]) {

@@ -31,7 +31,7 @@ export function recentDisk({ homes }: GuardInput): Disk {
 }
 
 /** The asker's home, and the others that the call changes something in or above. */
-export function homesNear({ homes, analysis }: GuardInput): GuardedHome[] {
+export function touchedHomes({ homes, analysis }: GuardInput): GuardedHome[] {
   const near = new Set(homes.slice(0, 1));
   for (const path of new Set(analysis.changes.all.map(({ real }) => real))) {
     for (const home of surveyOf(homes).homes.near(path)) near.add(home);

@@ -25,7 +25,7 @@ export const runMake: Handler = (args, outer) => {
     const path = frame.resolve(name);
     const versions = versionsOf(name, frame);
     for (const version of versions) readMakefile(path, version, options, frame.settled());
-    if (!named.length && (versions.length || frame.reader.place.exists?.(path))) break;
+    if (!named.length && (versions.length || frame.reader.start.exists?.(path))) break;
   }
   return undefined;
 };

@@ -69,6 +69,6 @@ function verbsIn(code: string): string[] {
 }
 
 /** The destroying statements and methods in the code that a program is given, in lower case. */
-export function scriptedVerbsOf(line: CommandLine, stdin: string): string[] {
+export function consoleVerbsOf(line: CommandLine, stdin: string): string[] {
   return codeOf(line, stdin).flatMap(verbsIn);
 }

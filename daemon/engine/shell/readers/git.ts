@@ -49,9 +49,9 @@ function readGit(options: Options, outer: Frame): string | undefined {
   );
 }
 
-function topOf({ cwd, remote, reader: { place } }: Frame): string | undefined {
-  if (remote || !isKnown(cwd) || !place.exists?.(cwd)) return undefined;
-  return upFrom(cwd).find((folder) => place.exists?.(`${folder}/.git`));
+function topOf({ cwd, remote, reader: { start } }: Frame): string | undefined {
+  if (remote || !isKnown(cwd) || !start.exists?.(cwd)) return undefined;
+  return upFrom(cwd).find((folder) => start.exists?.(`${folder}/.git`));
 }
 
 /** The call may make a repository of its own first, so the one that is there now is only the likeliest. */

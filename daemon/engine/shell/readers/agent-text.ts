@@ -15,24 +15,30 @@ export function readVersions(versions: AgentFile[], outer: Frame, read: Read): s
   return versions.map((version) => frame.maybe((inner) => readVersion(version, inner, read))).join('');
 }
 
-function readVersion({ text, past }: AgentFile, frame: Frame, read: Read): string {
+function readVersion({ text, baseline }: AgentFile, frame: Frame, read: Read): string {
   const { file } = frame.entering(text).origin;
   const choose = (invocations: Invocation[]): Invocation[] => {
-    if (!past || isTooLong(text)) return invocations;
+    if (!baseline || isTooLong(text)) return invocations;
     const own = invocations.filter((each) => each.file === file);
     const fromFunctions = invocations.filter((each) => each.file !== file);
-    return [...past.newInScript(text, own, frame.reader.budget), ...fromFunctions];
+    return [...baseline.newInScript(text, own, frame.reader.budget), ...fromFunctions];
   };
   return keeping(frame, () => read(text, frame), choose);
 }
 
 /** `command` is the recipe as this call runs it, with its arguments or variables. */
-export function readRecipe(recipe: Recipe, command: string, path: string, { past }: AgentFile, frame: Frame): string {
+export function readRecipe(
+  recipe: Recipe,
+  command: string,
+  path: string,
+  { baseline }: AgentFile,
+  frame: Frame,
+): string {
   const written = frame.with({ source: new Source('', { file: path, line: recipe.line }) });
   return keeping(
     frame,
     () => runInShell(command, written),
-    (invocations) => past?.newInRecipe(recipe, invocations, frame.reader.budget) ?? invocations,
+    (invocations) => baseline?.newInRecipe(recipe, invocations, frame.reader.budget) ?? invocations,
   );
 }
 

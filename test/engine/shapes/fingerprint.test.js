@@ -1,8 +1,9 @@
 import t from 'tap';
-import { workOf } from '../../../dist/daemon/engine/shapes/work.js';
+import { fingerprintOf } from '../../../dist/daemon/engine/shapes/fingerprint.js';
 import { readShell } from '../../support/reading.js';
 
-const worksOf = (command) => readShell(command).invocations.flatMap((each, at, all) => workOf(each, all[at + 1]) ?? []);
+const worksOf = (command) =>
+  readShell(command).invocations.flatMap((each, at, all) => fingerprintOf(each, all[at + 1]) ?? []);
 
 t.test('harmless parts are no work', async (t) => {
   for (const command of [
