@@ -3,17 +3,9 @@ import { dirname, join } from 'node:path';
 import t from 'tap';
 import { readText } from './support/rig.js';
 
-/** Beside these, every folder of daemon/ may import proto/ and common/. */
-const MAY_IMPORT = {
-  common: [],
-  engine: [],
-  state: ['engine'],
-  guards: ['engine', 'state'],
-  actions: ['engine', 'state', 'guards'],
-  hosts: ['engine', 'state', 'guards', 'actions'],
-  server: ['engine', 'state', 'guards', 'actions', 'hosts'],
-  cli: ['hosts'],
-};
+/** Each folder of daemon/ may import those before it, and proto/. */
+const ORDER = ['common', 'disk', 'programs', 'engine', 'state', 'scratch', 'guards', 'actions', 'hosts', 'server'];
+const mayImport = (folder) => (folder === 'cli' ? ['common', 'hosts'] : ORDER.slice(0, ORDER.indexOf(folder)));
 
 const files = readdirSync('daemon', { recursive: true }).filter((name) => name.endsWith('.ts'));
 const textOf = (name) => readText(join('daemon', name));
@@ -29,7 +21,7 @@ const imports = new Map(
 t.test('imports run one way', async (t) => {
   const wrong = files.flatMap((name) => {
     const [folder] = name.split('/');
-    const allowed = [folder, '..', 'common', ...MAY_IMPORT[folder], ...(name === 'cli/serve.ts' ? ['server'] : [])];
+    const allowed = [folder, '..', ...mayImport(folder), ...(name === 'cli/serve.ts' ? ['server'] : [])];
     const strays = imports.get(name).filter((target) => !allowed.includes(target.split('/')[0]));
     return strays.map((target) => `${name} imports ${target}`);
   });
@@ -50,7 +42,7 @@ t.test('no import runs in a circle', async (t) => {
 });
 
 t.test('the engine and the guards reach the disk through one file, and start no process', async (t) => {
-  const pure = files.filter((name) => /^(engine|guards)\//.test(name) && name !== 'engine/paths/disk.ts');
+  const pure = files.filter((name) => /^(disk|programs|engine|scratch|guards)\//.test(name) && name !== 'disk/disk.ts');
   t.same(
     pure.filter((name) => sourcesOf(name).some((source) => /^node:(fs|child_process|net|http)/.test(source))),
     [],
@@ -63,7 +55,9 @@ t.test("only hosts/hermes/ knows Hermes's tool names, chat types and files", asy
     /'(dm|webhook|api_server|msgraph_webhook)'|plugin_rule:scar/,
     /plugin-data|config\.yaml'|plugin\.yaml|USER\.md|MEMORY\.md|\.hermes\b|\.HERMES_\w+|'HERMES_\w+'/,
   ];
-  const core = files.filter((name) => /^(common|engine|state|guards|actions|server)\//.test(name));
+  const core = files.filter((name) =>
+    /^(common|disk|programs|scratch|engine|state|guards|actions|server)\//.test(name),
+  );
   t.same(
     core.flatMap((name) =>
       words.flatMap((word) => word.exec(textOf(name))?.map((found) => `${name}: ${found}`)[0] ?? []),

@@ -1,14 +1,14 @@
+import { UNKNOWN } from '../common/unknown.js';
+import type { Disk } from '../disk/disk.js';
+import { comparedActions, type Action, type Call } from './call.js';
+import { Effects } from './effects.js';
 import { readFileAction } from './file-actions.js';
 import { readContinuedCode, readScheduledScript } from './follow-ups.js';
 import type { Reading } from './invocation.js';
 import { Budget, PastLimit } from './limits.js';
-import { Changes } from './paths/changes.js';
-import type { Disk } from './paths/disk.js';
-import { comparedActions, type Action, type Call } from './call.js';
 import type { Scripts } from './scripts.js';
 import type { Shaped, Shaper } from './shapes/shapes.js';
 import { read, type Start } from './shell/read.js';
-import { UNKNOWN } from './unknown.js';
 
 /** What a request is read with. */
 export interface ReadOptions extends Pick<Start, 'reach' | 'programs' | 'calls'> {
@@ -23,7 +23,7 @@ export interface ReadOptions extends Pick<Start, 'reach' | 'programs' | 'calls'>
 export interface Analysis extends Shaped {
   /** The deep reading, file actions included. Empty unless paths are needed. */
   deep: Reading;
-  changes: Changes;
+  effects: Effects;
   /** Why scars could not be compared with all of the call, worded to follow "the call". */
   limit?: string;
 }
@@ -44,11 +44,11 @@ export function analyse(call: Call, options: ReadOptions): Analysis {
     invocations: reading.invocations,
     shapes: shaper.shapesIn(reading.invocations, disk),
     deep,
-    changes: new Changes([], budget.spend, disk),
+    effects: new Effects([], budget.spend, disk),
     limit: reading.limit,
   };
   try {
-    analysis.changes = new Changes(deep.invocations, budget.spend, disk);
+    analysis.effects = new Effects(deep.invocations, budget.spend, disk);
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
     deep.limit ??= error.message;
@@ -67,7 +67,7 @@ function readAction(action: Action, call: Call, { reach, programs, calls, script
     programs,
     calls,
     agentFile: (path) => scripts.versionsOf(path),
-    exists: (path) => !remote && disk.exists(path),
+    disk: remote ? undefined : disk,
   };
   switch (action.kind) {
     case 'shell':

@@ -1,13 +1,13 @@
 // What a file of the project ran before the agent changed it, kept as digests, since scripts hold secrets.
 import { basename } from 'node:path/posix';
 import { digestOf } from '../common/digest.js';
+import { showUnknown, UNKNOWN } from '../common/unknown.js';
 import type { Language } from './code/effect.js';
-import type { Invocation, Baseline, Recipe } from './invocation.js';
+import type { Baseline, Invocation, Recipe } from './invocation.js';
 import { Budget, isTooLong, PastLimit } from './limits.js';
+import { read, type Start } from './shell/read.js';
 import { Makefile } from './shell/readers/makefile.js';
 import { scriptsIn } from './shell/readers/package-json.js';
-import { read, type Start } from './shell/read.js';
-import { showUnknown, UNKNOWN } from './unknown.js';
 
 type Kind = Language | 'shell' | 'package' | 'make' | 'lines' | 'data';
 

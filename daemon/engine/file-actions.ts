@@ -1,10 +1,11 @@
 import { resolve } from 'node:path/posix';
 import { withUserHome } from '../common/text.js';
+import { isKnown, UNKNOWN } from '../common/unknown.js';
+import { WRITE } from '../programs/program.js';
+import type { Call, FileAction } from './call.js';
 import { applyHunks, edit } from './edits.js';
-import { WRITE, type Reading } from './invocation.js';
+import type { Reading } from './invocation.js';
 import { Budget, PastLimit } from './limits.js';
-import type { FileAction, Call } from './call.js';
-import { isKnown, UNKNOWN } from './unknown.js';
 
 const HEADER = /^\*\*\*[ \t]*(update|add|delete|move)[ \t]+(file|to):(.*)$/gim;
 

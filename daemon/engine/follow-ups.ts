@@ -1,8 +1,8 @@
 // Text that continues or replaces an earlier one. What the earlier text ran by itself is not this call's doing.
-import type { Invocation, Reading } from './invocation.js';
+import { UNKNOWN } from '../common/unknown.js';
 import type { CodeAction, ScriptAction } from './call.js';
+import type { Invocation, Reading } from './invocation.js';
 import { read, type Start } from './shell/read.js';
-import { UNKNOWN } from './unknown.js';
 
 const workOf = ({ program, args, cwd, stdin }: Invocation): string => JSON.stringify([program, args, cwd, stdin]);
 

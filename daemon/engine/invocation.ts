@@ -1,3 +1,4 @@
+import type { Use } from '../programs/program.js';
 import type { Budget } from './limits.js';
 
 /** How one program came to run another. Classic reach follows only the first four kinds. */
@@ -16,31 +17,13 @@ export interface TrailStep {
   kind: StepKind;
 }
 
-/** One change of folder. Only the disk can tell whether it works. */
-export interface Move {
-  /** As it is spelled. */
-  path: string;
-  branches: readonly number[];
-  /** Undefined for the first, which only names the folder in which the call starts. */
-  from?: Route;
-}
-
-/** The moves that lead to some point of a call. */
-export interface Route {
-  last: Move;
-  /** What must have come of the last move for the point to be reached. With `tried`, the call goes on either way. */
-  onlyIf: 'worked' | 'failed' | 'tried';
-  /** The ways here through the other arms of an `if` or a `case`. */
-  others?: Route[];
-}
-
-/** One program that a call would run. Any string in it may hold UNKNOWN. */
-export interface Invocation {
-  /** The base name in lower case, or WRITE or RUN_DOWNLOAD. */
-  program: string;
-  args: string[];
+/** One program that a call would run, by its base name in lower case, or WRITE or RUN_DOWNLOAD. */
+export interface Invocation extends Use {
   trail: readonly TrailStep[];
+  /** Where it runs if every `cd` works. */
   cwd: string;
+  /** Where else it may run: after a `cd` that fails, or one in another arm of an `if`. */
+  otherFolders?: string[];
   stdin: string;
   /** It runs on another machine or in a container, where this machine's paths mean nothing. */
   remote: boolean;
@@ -54,24 +37,11 @@ export interface Invocation {
   branches: readonly number[];
   /** It may run after the call has ended (`at`, a crontab, `&`), or it runs as its shell exits (`trap`). */
   when?: 'later' | 'exit';
-  /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
-  makes?: string;
-  /** For git: the top folder of the working tree, if its words may mean that. */
-  repository?: string;
-  /** How the call got here, if it has changed folder. `cwd` takes every move to have worked. */
-  route?: Route;
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
-  /** It is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */
-  mayBeNamesake?: boolean;
   /** The source that an interpreter was given. */
   code?: string;
-  /** For WRITE, whose text is `stdin`: it adds to the file. */
-  appends?: boolean;
 }
-
-/** The program of a redirect or file tool that writes its one argument. */
-export const WRITE = '>';
 
 /** The program of a shell that is handed downloaded text. */
 export const RUN_DOWNLOAD = '(download)';
@@ -113,7 +83,7 @@ export function programName(word: string): string {
   return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
 }
 
-/** Given two invocations in the order of their reading: whether the first has run whenever the second runs. */
-export function surelyRanBefore(earlier: Invocation, later: Invocation): boolean {
-  return earlier.branches.every((branch, depth) => later.branches[depth] === branch);
+/** Every folder in which it may run. To be stopped, any of them will do; to be let through, all must. */
+export function foldersOf({ cwd, otherFolders = [] }: Invocation): string[] {
+  return [cwd, ...otherFolders];
 }

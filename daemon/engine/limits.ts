@@ -1,6 +1,6 @@
 // Limits count work and never time, so a call gets the same verdict on a busy machine.
 
-import { supervisor } from './supervisor.js';
+import { supervisor } from '../disk/supervisor.js';
 
 export const MAX_CHARACTERS = 200_000;
 export const MAX_SHELLS = 8;

@@ -1,11 +1,11 @@
 import type { ChatChanges, ChatNotes } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
+import { DOWNLOAD, isKnown, UNKNOWN } from '../common/unknown.js';
+import { MAX_PATH, type Disk } from '../disk/disk.js';
 import { digestOfLine, digestsOf, FileBaseline, isRunByLine } from './baseline.js';
+import type { Effects } from './effects.js';
 import type { AgentFile, FileWrite, Reading } from './invocation.js';
 import { MAX_CHARACTERS } from './limits.js';
-import type { Changes } from './paths/changes.js';
-import { MAX_PATH, type Disk } from './paths/disk.js';
-import { DOWNLOAD, isKnown, UNKNOWN } from './unknown.js';
 
 type Note = ChatNotes['scripts'][string];
 
@@ -25,8 +25,6 @@ const MAX_WRITES_A_CALL = 200;
 const MAX_TRACKED_LINES = 1000;
 /** Stands for a file that is too large to load, so that running it is refused. */
 const OVERSIZE = '#'.repeat(MAX_CHARACTERS + 1);
-export const EDITS_IN_PLACE = new Set('sed perl ruby awk gawk yq ed ex vi vim nvim patch sponge'.split(' '));
-
 /** The files that a chat has written. The notes say which they are, and the disk says what they hold. */
 export class Scripts {
   private readonly texts = new Map<string, string | undefined>();
@@ -176,11 +174,11 @@ export class Scripts {
 }
 
 /** The files that a call writes, with those that it edits in place, whose new text only the disk will show. */
-export function writesOf({ writes }: Reading, changes: Changes): FileWrite[] {
-  const edited = changes.all.filter(
-    ({ kind, rest, invocation }) => kind === 'write' && !rest.length && EDITS_IN_PLACE.has(invocation.program),
+export function textsWrittenBy({ writes }: Reading, { changes, disk }: Effects): FileWrite[] {
+  const edited = changes.filter(
+    ({ kind, rest, invocation }) => (kind === 'edit' || invocation.program === 'sponge') && !rest.length,
   );
-  const written = new Set(writes.map(({ path }) => changes.disk.real(path)));
+  const written = new Set(writes.map(({ path }) => disk.real(path)));
   const others = edited.filter(({ real }) => !written.has(real));
   return [...others.map(({ real }) => ({ path: real, text: UNKNOWN, append: false })), ...writes];
 }

@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../engine/unknown.js';
+import { UNKNOWN } from '../common/unknown.js';
 import { shown, type ScarFinding } from './finding.js';
 import { guardInputFor, type GuardInput } from './input.js';
 import { compare, scarFindings, type Comparison } from './scars.js';

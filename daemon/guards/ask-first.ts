@@ -1,10 +1,10 @@
 import { callText } from '../engine/call.js';
 import type { Shape } from '../engine/shapes/shapes.js';
+import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { isExcepted } from './exceptions.js';
 import { causeFrom, type FirstFinding } from './finding.js';
 import type { GuardInput } from './input.js';
 import type { Comparison } from './scars.js';
-import { isSpared, sparingOf } from './sparing/sparing.js';
 
 /** With `ask_first`, a dangerous shape that no scar covers is put to the person, who can then deny it. */
 export function askFirstFindings(input: GuardInput, { covered }: Comparison): FirstFinding[] {

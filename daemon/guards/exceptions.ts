@@ -1,9 +1,8 @@
-import { Options } from '../engine/options.js';
-import { isWithin, type Disk, type Spot } from '../engine/paths/disk.js';
+import { isKnown } from '../common/unknown.js';
+import { hasWildcard, matchesWildcard } from '../common/wildcard.js';
+import { isWithin, type Disk, type Spot } from '../disk/disk.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { targetsOf, type Target } from '../engine/shapes/targets.js';
-import { isKnown } from '../engine/unknown.js';
-import { hasWildcard, matchesWildcard } from '../engine/wildcard.js';
 import type { GuardInput } from './input.js';
 
 /** No branch, container or address that a person would except is longer. */
@@ -15,7 +14,7 @@ export function isExcepted(shape: Shape, exceptions: string[], input: GuardInput
   const { disk } = input;
   const isCovered = (target: Target): boolean =>
     knownNames(target).some((name) => exceptions.some((exception) => coversName(exception, name))) ||
-    (spotsOf(target, shape, disk)?.every((spot) => isInException(spot, exceptions, input)) ?? false);
+    (spotsOf(target, disk)?.every((spot) => isInException(spot, exceptions, input)) ?? false);
   return targetsOf(shape, disk).some((targets) => targets.every(isCovered));
 }
 
@@ -38,7 +37,7 @@ function narrowestFor(shape: Shape, disk: Disk): string[] | undefined {
   const placesFor = (target: Target): string[] | undefined => {
     // A name that looks like a path would be stored as one.
     const name = knownNames(target).find((each) => !hasWildcard(each) && !/^[./~]/.test(each));
-    return name === undefined ? spotsOf(target, shape, disk)?.map(({ real }) => real) : [name];
+    return name === undefined ? spotsOf(target, disk)?.map(({ real }) => real) : [name];
   };
   for (const targets of targetsOf(shape, disk)) {
     const places = targets.map(placesFor);
@@ -58,11 +57,8 @@ function coversName(exception: string, name: string): boolean {
 }
 
 /** Undefined unless every place that its path leads to is known. */
-function spotsOf({ path, isLink }: Target, { invocation }: Shape, disk: Disk): Spot[] | undefined {
+function spotsOf({ path, isLink }: Target, disk: Disk): Spot[] | undefined {
   if (path === undefined) return undefined;
-  // If a `cd` failed, relative targets would land somewhere else.
-  const isAbsolute = (): boolean => new Options(invocation.args).operands.every((word) => word.startsWith('/'));
-  if (!disk.isFolder(invocation.cwd) && !isAbsolute()) return undefined;
   const spots = disk.locate(path, !isLink);
   const isSettled = ({ rest }: Spot): boolean => rest.every((name) => isKnown(name) && name !== '..');
   return spots.length > 0 && spots.every(isSettled) ? spots : undefined;

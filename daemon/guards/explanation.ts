@@ -40,11 +40,11 @@ function explained(invocation: Invocation, input: GuardInput, { covered }: Compa
   const { analysis, settings, shaper } = input;
   const own = analysis.shapes.filter((shape) => shape.invocation === invocation);
   const patterns = own.flatMap((shape) => shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
-  const rulings = covered.flatMap(({ scar, shapes }) =>
+  const covering = covered.flatMap(({ scar, shapes }) =>
     shapes.filter((each) => each.shape.invocation === invocation).map(({ runsBecause }) => ({ scar, runsBecause })),
   );
-  const stopping = rulings.find(({ runsBecause }) => !runsBecause);
-  const [lenient] = stopping ? [] : rulings;
+  const stopping = covering.find(({ runsBecause }) => !runsBecause);
+  const [lenient] = stopping ? [] : covering;
   return {
     words: quotedWords(invocation, WORDS_LENGTH),
     trail: invocation.trail.map(({ name }) => shown(name, WORDS_LENGTH)),

@@ -1,8 +1,8 @@
 import { preview } from '../common/redact.js';
+import { showUnknown } from '../common/unknown.js';
 import type { Caller } from '../engine/caller.js';
 import type { Invocation } from '../engine/invocation.js';
 import type { Pattern } from '../engine/shapes/pattern.js';
-import { showUnknown } from '../engine/unknown.js';
 import type { NotedScar } from '../state/home.js';
 
 export type Strength = 'block' | 'ask';

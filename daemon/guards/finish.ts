@@ -1,15 +1,15 @@
 import type { ChatChanges } from '../../proto/notes.js';
+import { Disk } from '../disk/disk.js';
 import type { FileWrite } from '../engine/invocation.js';
-import { Disk } from '../engine/paths/disk.js';
 import { Scripts, type OpenWrite } from '../engine/scripts.js';
+import { claimsAfter, type Run } from '../scratch/after.js';
+import type { DiskSnapshot } from '../scratch/before.js';
 import type { GuardInput, Policy } from './input.js';
-import { claimsAfter, type Run } from './sparing/claims.js';
-import type { Watch } from './sparing/watch.js';
 
 /** What has to be known about a call when it ends, as plain data. A part is absent if it has nothing to note then. */
-export interface Underway {
+export interface BeforeCall {
   writes?: OpenWrite[];
-  watch?: Watch;
+  snapshot?: DiskSnapshot;
 }
 
 /** How a call that was let through has ended. */
@@ -19,18 +19,22 @@ export interface Ending extends Run {
 }
 
 /** Undefined if the call's end is of no interest, which saves the host a message. */
-export function underwayIn({ call, scripts }: GuardInput, writes: FileWrite[], watch?: Watch): Underway | undefined {
+export function beforeCallIn(
+  { call, scripts }: GuardInput,
+  writes: FileWrite[],
+  snapshot?: DiskSnapshot,
+): BeforeCall | undefined {
   if (call.callId === '') return undefined;
-  const parts: Underway = { writes: writes.length ? scripts.openWrites(writes) : undefined, watch };
+  const parts: BeforeCall = { writes: writes.length ? scripts.openWrites(writes) : undefined, snapshot };
   return Object.values(parts).some((part) => part !== undefined) ? parts : undefined;
 }
 
 /** What the chat must remember, now that the disk shows what the call did. */
-export function finish({ underway, ending }: { underway: Underway; ending: Ending }, policy: Policy): ChatChanges {
+export function finish({ before, ending }: { before: BeforeCall; ending: Ending }, policy: Policy): ChatChanges {
   if (policy.settings.reach === 'classic') return {};
-  const { writes = [], watch } = underway;
+  const { writes = [], snapshot } = before;
   return {
     ...new Scripts(policy.chat, new Disk()).notesAfter(writes, ending.ran, ending.exitCode === null),
-    ...(watch && claimsAfter(watch, ending, policy.chat)),
+    ...(snapshot && claimsAfter(snapshot, ending, policy.chat)),
   };
 }

@@ -1,10 +1,10 @@
 import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
 import { onceEach } from '../common/memo.js';
+import { Disk } from '../disk/disk.js';
 import { analyse, type Analysis, type ReadOptions } from '../engine/analyse.js';
+import { callText, type Call, type ScriptAction } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
-import { Disk } from '../engine/paths/disk.js';
-import type { Call, ScriptAction } from '../engine/call.js';
 import { Scripts } from '../engine/scripts.js';
 import { Shaper } from '../engine/shapes/shapes.js';
 import type { ActiveScars } from '../state/home.js';
@@ -54,6 +54,11 @@ const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
 }));
 
+/** At classic reach only such a call is read deeply, to see whether it weakens the guard. */
+function mayNameScar({ actions }: Call): boolean {
+  return /scar|main\.js/i.test(callText(actions).replace(/["'\\]/g, ''));
+}
+
 export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
   const { settings, active, homes, chat } = policy;
   const { programs, calls } = vocabularyOf(hosts);
@@ -61,7 +66,7 @@ export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): G
   const shaper = shaperFor(settings);
   const scripts = new Scripts(chat, disk);
   const { reach, memory_shield: shield } = settings;
-  const needsPaths = reach === 'deep' || shield.enabled || call.caller.onlyReadsScar === true;
+  const needsPaths = reach === 'deep' || shield.enabled || call.caller.onlyReadsScar === true || mayNameScar(call);
   const options: ReadOptions = { reach, programs, calls, shaper, scripts, disk, needsPaths };
   const analysis = analyse(call, options);
   const input = { settings, active, homes, chat, call, analysis, disk, scripts, shaper, hosts };

@@ -2,10 +2,10 @@ import { preview } from '../common/redact.js';
 import { callText } from '../engine/call.js';
 import { fingerprintOf } from '../engine/shapes/fingerprint.js';
 import { deletesFiles, keyOf, patternOf, type Pattern } from '../engine/shapes/pattern.js';
+import { isDisposable } from '../scratch/ownership.js';
+import { isSpared, sparingOf } from '../scratch/sparing.js';
 import type { GuardInput } from './input.js';
-import { doomedBy } from './places/doomed.js';
-import { isDisposable } from './sparing/disposable.js';
-import { isSpared, sparingOf } from './sparing/sparing.js';
+import { deletionTargets } from './places/deletion-targets.js';
 
 /** The most parts of one denied call that its chat remembers. */
 const MAX_WORKS = 500;
@@ -50,9 +50,9 @@ function placesFor(patterns: Pattern[], input: GuardInput): Lesson['places'] {
   const entries = patterns.map((pattern): [string, string[]] => {
     const own = new Set(shaper.coveredBy(pattern, analysis).map(({ invocation }) => invocation));
     for (const invocation of own) orphans.delete(invocation);
-    return [keyOf(pattern), doomedBy(own, input)];
+    return [keyOf(pattern), deletionTargets(own, input)];
   });
-  entries[0]?.[1].push(...doomedBy(orphans, input).filter((path) => !isDisposable(path, input)));
+  entries[0]?.[1].push(...deletionTargets(orphans, input).filter((path) => !isDisposable(path, input)));
   return Object.fromEntries(entries);
 }
 

@@ -1,25 +1,25 @@
 import type { ChatChanges } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { preview } from '../common/redact.js';
-import { runsSomething, callText } from '../engine/call.js';
-import { writesOf } from '../engine/scripts.js';
+import { callText, runsSomething } from '../engine/call.js';
+import { textsWrittenBy } from '../engine/scripts.js';
+import { lookBefore } from '../scratch/before.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import { findingsInAnyFolder } from './any-folder.js';
 import { askFirstFindings } from './ask-first.js';
 import { deniedFindings } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
 import type { Finding } from './finding.js';
-import { underwayIn, type Underway } from './finish.js';
+import { beforeCallIn, type BeforeCall } from './finish.js';
 import type { GuardInput } from './input.js';
 import { ledgerFindings } from './ledger.js';
 import { pastLimit, scarsApplyTo } from './limit.js';
 import { excerptOf, memoryFindings } from './memory/findings.js';
 import { assessMemory, type Assessment } from './memory/shield.js';
-import { placesIfBlocked } from './places/doomed.js';
-import { judgePlaces } from './places/places.js';
+import { placesIfBlocked } from './places/deletion-targets.js';
+import { guardPlaces } from './places/places.js';
 import { compare, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
-import { watchOver } from './sparing/watch.js';
 import { touchedHomes } from './touched-homes.js';
 
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
@@ -35,7 +35,7 @@ export interface Report {
   /** And if a scar blocks it. */
   notesIfBlocked?: ChatChanges;
   /** What has to be known when it ends. */
-  underway?: Underway;
+  before?: BeforeCall;
   explanation?: Explanation;
 }
 
@@ -44,8 +44,8 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
   const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
-  const places = judgePlaces(input);
-  const limit = analysis.limit ?? comparison.limit ?? places.limit;
+  const places = guardPlaces(input);
+  const limit = analysis.limit ?? comparison.limit;
   const findings: Finding[] = [
     ...memoryFindings(input, assessments),
     ...selfFindings(input, near),
@@ -57,8 +57,8 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     ...deniedFindings(input),
     ...askFirstFindings(input, comparison),
   ];
-  const writes = settings.reach === 'deep' ? writesOf(analysis.deep, analysis.changes) : [];
-  const { watch, notesIfRun } = watchOver(input);
+  const writes = settings.reach === 'deep' ? textsWrittenBy(analysis.deep, analysis.effects) : [];
+  const { snapshot, notesIfRun } = lookBefore(input);
   return {
     findings,
     digest: findings.length ? callDigest(input) : '',
@@ -66,7 +66,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,
     notesIfRun: { lost: places.lost, ...scripts.notesOn(writes, call.callId !== ''), ...notesIfRun },
     notesIfBlocked: { places: placesIfBlocked(input, comparison) },
-    underway: underwayIn(input, writes, watch),
+    before: beforeCallIn(input, writes, snapshot),
     explanation: explain ? explanationOf(input, comparison) : undefined,
   };
 }

@@ -2,12 +2,12 @@ import { onceEach } from '../common/memo.js';
 import { callText } from '../engine/call.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
 import { read } from '../engine/shell/read.js';
-import type { NotedScar, ActiveScars } from '../state/home.js';
+import { isSpared, sparingOf, type Objection } from '../scratch/sparing.js';
+import type { ActiveScars, NotedScar } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
 import { askIfSeen, causeFrom, type ScarFinding } from './finding.js';
 import type { GuardInput } from './input.js';
-import { isSpared, sparingOf, type Objection } from './sparing/sparing.js';
 
 /** A shape that a scar covers. */
 export interface CoveredShape {

@@ -1,5 +1,5 @@
-import { Disk } from '../engine/paths/disk.js';
-import { PathIndex } from '../engine/paths/path-index.js';
+import { Disk } from '../disk/disk.js';
+import { PathIndex } from '../disk/path-index.js';
 import type { GuardedHome } from '../state/layout.js';
 import type { GuardInput } from './input.js';
 
@@ -33,7 +33,7 @@ export function recentDisk({ homes }: GuardInput): Disk {
 /** The asker's home, and the others that the call changes something in or above. */
 export function touchedHomes({ homes, analysis }: GuardInput): GuardedHome[] {
   const near = new Set(homes.slice(0, 1));
-  for (const path of new Set(analysis.changes.all.map(({ real }) => real))) {
+  for (const path of new Set(analysis.effects.changes.map(({ real }) => real))) {
     for (const home of surveyOf(homes).homes.near(path)) near.add(home);
   }
   return [...near];

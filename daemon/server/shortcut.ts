@@ -3,9 +3,9 @@
 
 import { readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path/posix';
-import { child, statOf } from '../engine/paths/disk.js';
-import { supervised, type Supervisor } from '../engine/supervisor.js';
-import type { Job, TaskOutput, Task } from '../guards/tasks.js';
+import { child, statOf } from '../disk/disk.js';
+import { supervised, type Supervisor } from '../disk/supervisor.js';
+import type { Job, Task, TaskOutput } from '../guards/tasks.js';
 import type { MountTable } from './mounts.js';
 import { perform } from './perform.js';
 

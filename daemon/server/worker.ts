@@ -1,6 +1,6 @@
 import { Recent } from '../common/recent.js';
-import { isWithin } from '../engine/paths/disk.js';
-import { supervised, type Supervisor } from '../engine/supervisor.js';
+import { isWithin } from '../disk/disk.js';
+import { supervised, type Supervisor } from '../disk/supervisor.js';
 import type { Policy } from '../guards/input.js';
 import type { Task } from '../guards/tasks.js';
 import { postPath } from './path-board.js';

@@ -48,7 +48,7 @@ export class Home {
   readonly openCalls = new OpenCalls();
   readonly liveChats = new LiveChats();
   private readonly keyWords: KeyWordsFile;
-  private latest?: { view: LedgerView; notes: ScarNotes; rulings: ActiveScars };
+  private latest?: { view: LedgerView; notes: ScarNotes; active: ActiveScars };
   private published?: { view: LedgerView; settings: Settings };
 
   constructor(
@@ -79,14 +79,14 @@ export class Home {
   activeScars(): ActiveScars {
     const view = this.ledger.view();
     const notes = this.notes.current();
-    if (this.latest?.view === view && this.latest.notes === notes) return this.latest.rulings;
-    const rulings: ActiveScars = {
+    if (this.latest?.view === view && this.latest.notes === notes) return this.latest.active;
+    const active: ActiveScars = {
       scars: view.scars.map((scar) => noted(scar, notes)),
       exceptAll: notes.except_all,
       unreadable: view.problem ? { problem: view.problem, keyWords: this.lastKeyWords() } : undefined,
     };
-    this.latest = { view, notes, rulings };
-    return rulings;
+    this.latest = { view, notes, active };
+    return active;
   }
 
   noteOn(scar: Scar): ScarNote {

@@ -47,7 +47,7 @@ export interface OpenCall {
   /** In Unix milliseconds. Absent while it waits on a card. */
   startedAt?: number;
   /** What the guards want back when it ends. */
-  underway?: object;
+  before?: object;
   /** The line of the history which says that it ran. */
   ranEntry?: HistoryEntry;
 }

@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import t from 'tap';
-import { Disk } from '../../dist/daemon/engine/paths/disk.js';
+import { Disk } from '../../dist/daemon/disk/disk.js';
 import { Scripts } from '../../dist/daemon/engine/scripts.js';
-import { DOWNLOAD } from '../../dist/daemon/engine/unknown.js';
+import { DOWNLOAD } from '../../dist/daemon/common/unknown.js';
 import { readShell } from '../support/reading.js';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'scar-scripts-')));
@@ -48,8 +48,7 @@ class Project {
 
   read(command) {
     const { scripts, folder } = this;
-    const exists = (path) => new Disk().exists(path);
-    return readShell(command, 'deep', { cwd: folder, agentFile: (path) => scripts.versionsOf(path), exists });
+    return readShell(command, 'deep', { cwd: folder, agentFile: (path) => scripts.versionsOf(path), disk: new Disk() });
   }
 
   /** The last word of each rm. */

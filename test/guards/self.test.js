@@ -140,7 +140,8 @@ t.test('the agent cannot lift its own block', async (t) => {
   }
   t.equal(await rig.verdict('process', { action: 'submit', session_id: 'p', data: 'scar forget 1 -y' }), 'block');
   rig.configure({ reach: 'classic' });
-  t.equal(await rig.verdict('scar forget 1 -y'), 'allow', 'not at classic reach');
+  t.equal(await rig.verdict('scar forget 1 -y'), 'block', 'at classic reach too');
+  t.equal(await rig.verdict(`echo > ${rig.ledger}`), 'allow', 'where no file is guarded');
 });
 
 t.test('only while there is something to guard, in any home', async (t) => {

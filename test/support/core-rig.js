@@ -1,8 +1,9 @@
 // The daemon's core in this process, behind the same wire: no second process and no Python.
 // The daemon finds its files once, when it is loaded, so a process has one such rig at a time.
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import fs, { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { syncBuiltinESMExports } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -11,6 +12,10 @@ import { enter, runProgram } from './in-process-cli.js';
 import { ShimStandIn } from './shim-stand-in.js';
 
 export * from './helpers.js';
+
+// Waiting for the disk would be a quarter of these tests' time. e2e/faults.slow.js tests it.
+fs.fsyncSync = () => {};
+syncBuiltinESMExports();
 
 const SCRATCH = realpathSync(mkdtempSync(join(tmpdir(), 'scar-')));
 process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));

@@ -1,5 +1,5 @@
 // Sends the daemon what shim/ sends when none of Hermes's modules is there. It has no outage rules and no outbox.
-// test/e2e/stand-in.test.js holds the two to the same requests.
+// `npm run play -- --real` plays the same cases and scenes through the real one.
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 

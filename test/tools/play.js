@@ -24,7 +24,7 @@ function print(title, steps) {
   for (const step of steps) {
     if (verbose || step.fault) console.log(`  ${step.line}`);
     const news = ['message', 'shown'].filter((key) => step[key] && step[key] !== before[key]);
-    if (step.fault) console.log(indented(`WRONG: ${step.fault}`));
+    if (step.fault) console.log(indented(`WRONG: ${verbose ? step.fault : step.fault.split('\n', 2).join('\n')}`));
     else if (verbose) for (const key of news) console.log(indented(`${key}: ${step[key].trim()}`));
     before = step;
   }

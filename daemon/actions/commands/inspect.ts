@@ -21,7 +21,7 @@ function inSomeChat({ home, sidecar }: Services, caller: Caller): Caller {
 }
 
 async function decisionOn(services: Services, given: Call, explain: boolean): Promise<[Decision, Explanation?]> {
-  const call = { ...given, who: inSomeChat(services, given.caller) };
+  const call = { ...given, caller: inSomeChat(services, given.caller) };
   const report = await examine(services, call, explain);
   return [decide(report.findings, circumstancesOf(services, call, report)), report.explanation];
 }

@@ -32,7 +32,7 @@ function latestStart({ openedAt }: Card): number {
 export async function afterCall(services: Services, open: OpenCall, finish: Finish): Promise<void> {
   const endedAt = Date.now();
   const { home, sidecar, workers, deadline } = services;
-  const { id, call, card, underway, ranEntry, letThroughAt } = open;
+  const { id, call, card, before, ranEntry, letThroughAt } = open;
   const { ran, ranMs, exitCode, output } = finish;
   const chat = chatOf(call.caller);
   home.openCalls.take(id);
@@ -40,7 +40,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   // A call that ran was approved, whether or not the host said so.
   if (ran && card) approve(services, open, ranMs === undefined ? latestStart(card) : endedAt - ranMs);
   if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.takeBack(ranEntry));
-  if (!underway) return;
+  if (!before) return;
 
   home.liveChats.touch(chat).changedFilesAt = endedAt;
   const timing = {
@@ -50,7 +50,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
     waited: open.startedAt !== letThroughAt,
     crowded: Boolean(home.liveChats.newest((other) => other.key !== chat && other.changedFilesAt > letThroughAt)),
   };
-  const input = { underway, ending: { ran, exitCode, output: output.slice(0, MAX_OUTPUT), ...timing } };
+  const input = { before, ending: { ran, exitCode, output: output.slice(0, MAX_OUTPUT), ...timing } };
   const policy = policyFor(services, call.caller);
   const changes = await workers.run({ task: 'finish', input, policy, characters: 0, deadline });
   if (changes) sidecar.changeChat(home, chat, changes);

@@ -84,7 +84,7 @@ async function block(services: Services, { call, report, decision }: DecidedCall
 function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
   const { sidecar, home, settings } = services;
   const { call, report, decision } = decided;
-  const { underway, preview } = report;
+  const { before, preview } = report;
   const chat = home.liveChats.touch(chatOf(call.caller));
   sidecar.changeChat(home, chat.key, report.notesIfRun);
   const runsPassedCode = decision.liftedBy === 'pass' && usePass(services, decided);
@@ -94,12 +94,12 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const [worst] = decision.findings;
   const question = worst && questionOn(worst, decision);
   const now = Date.now();
-  if (underway) chat.changedFilesAt = now;
-  const wantsFinish = call.callId !== '' && Boolean(question || runsPassedCode || underway || ranEntry);
+  if (before) chat.changedFilesAt = now;
+  const wantsFinish = call.callId !== '' && Boolean(question || runsPassedCode || before || ranEntry);
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
     const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
     const id = call.callId || randomUUID();
-    home.openCalls.add({ id, call, agent, letThroughAt: now, underway, ranEntry, ...waiting });
+    home.openCalls.add({ id, call, agent, letThroughAt: now, before, ranEntry, ...waiting });
   }
   if (!worst) return { ...ALLOW, wantsFinish };
 

@@ -1,6 +1,6 @@
 // The calls that change something, each said as the shell command with the same effect.
 import { constants } from 'node:os';
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import type { Behaviour, FunctionCall } from './function-call.js';
 import { shellSplit } from './strings.js';
 import { is, isOn, textOf, type Value } from './value.js';

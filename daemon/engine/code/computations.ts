@@ -1,6 +1,6 @@
 // The calls that only work out a value.
 import { posix } from 'node:path';
-import { DOWNLOAD, isKnown, UNKNOWN } from '../unknown.js';
+import { DOWNLOAD, isKnown, UNKNOWN } from '../../common/unknown.js';
 import type { Behaviour, FunctionCall } from './function-call.js';
 import { concatenatePath, joinPath, parentPath, type Lookup } from './strings.js';
 import { either, is, itemsOf, pathValue, sizeOf, textOf, type Value } from './value.js';

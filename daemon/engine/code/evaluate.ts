@@ -1,5 +1,5 @@
 // Walks the tree once, taking every branch, and keeps what the text fixes.
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import { loseSightOf } from './actions.js';
 import type { CodeEffect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';

@@ -1,5 +1,5 @@
-import { UNKNOWN } from '../unknown.js';
-import type { Deed, CodeEffect, Surroundings } from './effect.js';
+import { UNKNOWN } from '../../common/unknown.js';
+import type { CodeEffect, Deed, Surroundings } from './effect.js';
 import { is, itemsOf, sizeOf, textOf, type Value } from './value.js';
 
 /** What a known call may ask of the evaluator. */

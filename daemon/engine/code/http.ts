@@ -1,5 +1,5 @@
 // Requests that delete something, each said as the curl command that does the same.
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import type { Behaviour, FunctionCall } from './function-call.js';
 import { is, textOf, type Value } from './value.js';
 

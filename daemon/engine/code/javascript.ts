@@ -1,8 +1,8 @@
 import type { AnyNode, Class, Function as FunctionNode, Program, Token } from 'acorn';
 import * as acorn from 'acorn';
-import { DOWNLOAD, UNKNOWN } from '../unknown.js';
-import * as tree from './tree.js';
+import { DOWNLOAD, UNKNOWN } from '../../common/unknown.js';
 import type { Node, Spend } from './tree.js';
+import * as tree from './tree.js';
 
 // Outside a string the markers are syntax errors, so two obsolete Cyrillic letters stand in while acorn reads.
 const hideMarkers = (text: string): string => text.replaceAll(UNKNOWN, '\uA66E').replaceAll(DOWNLOAD, '\uA67F');

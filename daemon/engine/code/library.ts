@@ -1,10 +1,10 @@
 // The calls that the evaluator knows in each language.
 import { onceEach } from '../../common/memo.js';
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import * as does from './actions.js';
-import type { Behaviour } from './function-call.js';
 import * as gives from './computations.js';
 import type { HostCalls, Language } from './effect.js';
+import type { Behaviour } from './function-call.js';
 import { testFor } from './glance.js';
 import * as http from './http.js';
 import { shared, sharedActions, table, type Library } from './library-common.js';

@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import type { CodeEffect, Language, Surroundings } from './effect.js';
 import { Evaluator } from './evaluate.js';
 import { parseJavaScript } from './javascript.js';

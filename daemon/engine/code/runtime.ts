@@ -1,8 +1,8 @@
 // What values do when they are called, indexed or combined, and the effects that this leaves.
-import { isKnown, UNKNOWN } from '../unknown.js';
+import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { loseSightOf } from './actions.js';
+import type { CodeEffect, Deed, Surroundings } from './effect.js';
 import { FunctionCall, type Machine } from './function-call.js';
-import type { Deed, CodeEffect, Surroundings } from './effect.js';
 import type { Library } from './library-common.js';
 import type { Branch } from './scope.js';
 import { joinPath } from './strings.js';

@@ -1,6 +1,6 @@
 // What the languages do to text, on strings that may hold UNKNOWN.
 import { posix } from 'node:path';
-import { isFixed, UNKNOWN } from '../unknown.js';
+import { isFixed, UNKNOWN } from '../../common/unknown.js';
 
 export const ESCAPE = /\\(?:[xu]\{[\da-fA-F]{1,6}\}|x[\da-fA-F]{1,2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[0-7]{1,3}|[^])/g;
 const CONTROLS: Partial<Record<string, string>> = { n: '\n', t: '\t', r: '\r', f: '\f', v: '\v', a: '\x07', b: '\b' };

@@ -1,5 +1,5 @@
 // The calls that make a file or folder under a fresh name.
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import type { Behaviour, FunctionCall } from './function-call.js';
 import { concatenatePath } from './strings.js';
 import type { Value } from './value.js';

@@ -1,5 +1,5 @@
 // Perl and Ruby have no light parser. This tells their code from their strings, comments and patterns.
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import { ESCAPE, unescape } from './strings.js';
 import type { Spend } from './tree.js';
 

@@ -1,5 +1,5 @@
 // The one tree that every language is lowered to. It keeps only what can decide a path or a command.
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 
 export type Constant = string | number | boolean | null;
 

@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import type { CodeEffect } from './effect.js';
 import type { Scope } from './scope.js';
 import type { Constant, Node } from './tree.js';

@@ -1,12 +1,7 @@
+import { Options, type OptionSpec } from '../../programs/options.js';
+import type { CommandLine } from '../../programs/program.js';
+import { CARRIERS, WRAPPERS } from '../../programs/wrappers.js';
 import { programName, type Invocation } from '../invocation.js';
-import { Options, type OptionSpec } from '../options.js';
-import { CARRIERS, WRAPPERS } from '../shell/readers/wrappers.js';
-
-/** A program and its arguments, as a person would name them. */
-export interface CommandLine {
-  program: string;
-  args: string[];
-}
 
 interface Launcher extends OptionSpec {
   names: RegExp;

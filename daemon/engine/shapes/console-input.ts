@@ -1,5 +1,5 @@
-import { UNKNOWN } from '../unknown.js';
-import type { CommandLine } from './command-line.js';
+import { UNKNOWN } from '../../common/unknown.js';
+import type { CommandLine } from '../../programs/program.js';
 import { isOption } from './operands.js';
 import { statements } from './sql.js';
 import { isDestroyingMethod } from './vocabulary.js';

@@ -1,7 +1,8 @@
 import type { Derived } from '../../../proto/ledger.js';
+import { RELEASE_CHANNELS, type CommandLine } from '../../programs/program.js';
 import type { Invocation } from '../invocation.js';
-import { commandLineOf, isGuessed, type CommandLine } from './command-line.js';
-import { inputLinesOf, consoleVerbsOf } from './console-input.js';
+import { commandLineOf, isGuessed } from './command-line.js';
+import { consoleVerbsOf, inputLinesOf } from './console-input.js';
 import { operandsIn, optionsIn } from './derived.js';
 import { isHelpOrDryRun } from './harmless.js';
 import { findSubcommands, isOption, type Operand, type WordTest } from './operands.js';
@@ -52,7 +53,9 @@ class Candidate {
   }
 
   /** If it has the shape, its operands other than the subcommands. */
-  operandsUnder({ subcommands, option, statement }: Derived): string[] | undefined {
+  operandsUnder({ subcommands: kept, option, statement }: Derived): string[] | undefined {
+    // An older scar may have kept a release channel.
+    const subcommands = kept.length > 1 && RELEASE_CHANNELS.includes(kept[0] ?? '') ? kept.slice(1) : kept;
     if (this.isIdle || (option && !this.options.has(option))) return undefined;
     if (statement) {
       this.statements ??= consoleVerbsOf(this.line, this.invocation.stdin);

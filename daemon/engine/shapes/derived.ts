@@ -1,10 +1,12 @@
 import type { Derived } from '../../../proto/ledger.js';
 import { redact } from '../../common/redact.js';
+import type { Disk } from '../../disk/disk.js';
+import type { CommandLine } from '../../programs/program.js';
+import { hasNoSubcommands } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
-import type { Disk } from '../paths/disk.js';
-import { hasNoWordsOfItsOwn, type CommandLine } from './command-line.js';
-import { givesCommand, inputLinesOf, consoleVerbsOf } from './console-input.js';
-import { isHelpOrDryRun, removesPackage, takesOnlyData } from './harmless.js';
+import { hasNoWordsOfItsOwn } from './command-line.js';
+import { consoleVerbsOf, givesCommand, inputLinesOf } from './console-input.js';
+import { isHelpOrDryRun, removesPackage } from './harmless.js';
 import { isOption, operandsOf, type Operand } from './operands.js';
 import { ANY_NAME } from './pattern.js';
 import * as words from './vocabulary.js';
@@ -142,7 +144,7 @@ export function asKept(shape: Derived): Derived | undefined {
 /** The program, and its words up to the one that destroys. Undefined if none does. */
 export function derive(line: CommandLine, invocation: Invocation, disk: Disk): Derived | undefined {
   const { program } = line;
-  if (takesOnlyData(program) || hasNoWordsOfItsOwn(program)) return undefined;
+  if (hasNoSubcommands(program) || hasNoWordsOfItsOwn(program)) return undefined;
   const operands = operandsIn(line);
   const shape = shapeOf(line, operands, invocation, disk);
   if (!shape || isHelpOrDryRun(line)) return undefined;
@@ -174,6 +176,6 @@ function shapeOf(line: CommandLine, operands: Operand[], invocation: Invocation,
 export function deriveTyped(line: CommandLine): Derived | undefined {
   const { program } = line;
   if (isHelpOrDryRun(line)) return undefined;
-  const found = takesOnlyData(program) ? [] : leadingWords(line, operandsIn(line)).found;
+  const found = hasNoSubcommands(program) ? [] : leadingWords(line, operandsIn(line)).found;
   return { program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) };
 }

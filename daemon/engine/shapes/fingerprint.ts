@@ -1,8 +1,9 @@
 import { normalize } from 'node:path/posix';
 import { digestOf } from '../../common/digest.js';
+import type { CommandLine } from '../../programs/program.js';
 import type { Invocation } from '../invocation.js';
 import { SQL_CLIENTS } from '../shell/readers/sql-clients.js';
-import { commandLineOf, isGuessed, onlyCarries, type CommandLine } from './command-line.js';
+import { commandLineOf, isGuessed, onlyCarries } from './command-line.js';
 import { inputOf } from './console-input.js';
 import { isHarmless, isHelpOrDryRun } from './harmless.js';
 import { isOption } from './operands.js';

@@ -1,22 +1,17 @@
 import { join } from 'node:path/posix';
-import { WRITE, type Invocation } from '../invocation.js';
-import { Options } from '../options.js';
-import type { Disk } from '../paths/disk.js';
-import { isKnown, UNKNOWN } from '../unknown.js';
-import type { CommandLine } from './command-line.js';
+import { isKnown, UNKNOWN } from '../../common/unknown.js';
+import type { Disk } from '../../disk/disk.js';
+import { Repository } from '../../programs/git/repository.js';
+import { Options } from '../../programs/options.js';
+import { WRITE, type CommandLine } from '../../programs/program.js';
+import { optionsOf } from '../../programs/table.js';
+import type { Invocation } from '../invocation.js';
 import type { Address } from './http.js';
 
 // Harm that no rule can see in one command's words, because it takes the disk or a second command. Each is given the
 // usual spelling, which the rules then read.
 
 const git = (...args: string[]): CommandLine => ({ program: 'git', args });
-
-const MAX_DEPTH = 64;
-
-function isBranch(name: string, cwd: string, disk: Disk): boolean {
-  const folders = cwd.split('/').slice(0, MAX_DEPTH);
-  return folders.some((_, depth) => disk.exists(`${folders.slice(0, depth + 1).join('/')}/.git/refs/heads/${name}`));
-}
 
 /** `git checkout NAME` switches if NAME is a branch, and discards changes if it is a file. */
 function checkoutOfFile({ args, cwd, remote }: Invocation, disk: Disk): CommandLine | undefined {
@@ -26,7 +21,7 @@ function checkoutOfFile({ args, cwd, remote }: Invocation, disk: Disk): CommandL
   const isFile = (): boolean =>
     !remote && isKnown(cwd + name) && disk.exists(name.startsWith('/') ? name : join(cwd, name));
   // No branch has a wildcard in its name.
-  const discards = /[*?]/.test(name) || (isFile() && !isBranch(name, cwd, disk));
+  const discards = /[*?]/.test(name) || (isFile() && !Repository.around(cwd, disk)?.hasBranch(name));
   return discards ? git(...args.filter((word) => word !== name), '--', name) : undefined;
 }
 
@@ -85,7 +80,7 @@ export function droppedStashes(invocations: Invocation[]): Set<Invocation> {
   let holdsTree = false;
   for (const invocation of invocations) {
     if (invocation.program !== 'git' || invocation.args[0] !== 'stash') continue;
-    const options = new Options(invocation.args.slice(1), { valued: '-m --message' });
+    const options = optionsOf(invocation);
     const [verb = 'push', ...paths] = options.operands;
     if (verb === 'save' || verb === 'push') holdsTree = verb === 'save' || paths.every((path) => path === '.');
     else if (verb === 'pop' || verb === 'apply' || verb === 'branch') holdsTree = false;

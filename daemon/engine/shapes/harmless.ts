@@ -1,26 +1,8 @@
-import { WRITE } from '../invocation.js';
-import { DATA_PROGRAMS } from '../shell/readers/leading-words.js';
-import type { CommandLine } from './command-line.js';
+import type { CommandLine, Use } from '../../programs/program.js';
+import { onlyReads } from '../../programs/table.js';
 import { isOption } from './operands.js';
 
 // When a command line destroys nothing, whatever verbs it holds.
-
-/** These only look, print, or set up the shell. What they run or redirect is an invocation of its own. */
-const LOOKS = new Set(
-  `: [ [[ alias awk basename break cat cd clear cmp column comm continue cut date declare df diff dirname du echo egrep
-  env exit export false fgrep file find free grep head hostname id jq less local ls man md5sum mktemp more nl od popd
-  printenv printf ps pushd pwd read readlink realpath return rev rg seq set sha256sum shift shopt sleep stat tac tail
-  test tr trap tree true type umask uname uniq unset uptime wait wc whereis which whoami xxd yes`.split(/\s+/),
-);
-const GIT_LOOKS = ['blame', 'describe', 'diff', 'grep', 'log', 'ls-files', 'rev-parse', 'show', 'status'];
-
-/** Beside the reader's list: programs that take patterns, code or names of tests, and the terminal's own verbs. */
-const TAKES_DATA = new Set(
-  `> . eval fd fzf gawk getopts jest join mypy node paste perl php python python3 reset rspec ruby source trash
-  trash-put unlink xargs yq`.split(/\s+/),
-);
-
-const TEST_RUNNER = /tests?$/;
 
 const PACKAGE_MANAGERS = new Set(
   `apk apt apt-get aptitude asdf brew bun bundle cargo choco composer conda dnf dotnet dpkg emerge flatpak gem mamba
@@ -37,17 +19,8 @@ const DRY_RUN = /^--?(?:dry[-_]?run|no-?op|no-act|what-?if|simulate|pretend|prev
 const DRY_WITH_N = ['borg', 'git', 'make', 'rake', 'rclone', 'restic', 'zfs', 'zpool'];
 
 /** Nobody denies a call for this part of it. */
-export function isHarmless({ program, args }: CommandLine): boolean {
-  if (program === WRITE) return args.every((path) => /^\/dev\/(?:null|std(?:out|err)|tty|fd\/\d+)$/.test(path));
-  if (program === 'git') return GIT_LOOKS.includes(args[0] ?? '');
-  if (program === 'sed') return !args.some((word) => /^(?:-[a-hj-z]*i|--in-place)/i.test(word));
-  if (program === 'sort') return !args.some((word) => /^(?:-[a-np-z]*o|--output)/.test(word));
-  return LOOKS.has(program);
-}
-
-/** Its words are files, patterns or text, whatever they say. */
-export function takesOnlyData(program: string): boolean {
-  return DATA_PROGRAMS.has(program) || LOOKS.has(program) || TAKES_DATA.has(program) || TEST_RUNNER.test(program);
+export function isHarmless(use: Use): boolean {
+  return onlyReads(use) || use.program === 'mktemp';
 }
 
 export function removesPackage({ program, args }: CommandLine, operands: string[]): boolean {

@@ -1,6 +1,7 @@
-import { isKnown } from '../unknown.js';
-import type { CommandLine } from './command-line.js';
-import { Options } from '../options.js';
+import { isKnown } from '../../common/unknown.js';
+import { Options } from '../../programs/options.js';
+import type { CommandLine } from '../../programs/program.js';
+import { optionsOf } from '../../programs/table.js';
 import { isDestroyingMethod } from './vocabulary.js';
 
 /** Where a request goes. */
@@ -16,20 +17,11 @@ interface Request {
   urls: string[];
 }
 
-const CURL_VALUED =
-  '-X --request -H --header -d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form -u --user ' +
-  '-o --output -w --write-out -A --user-agent -b --cookie -c --cookie-jar -e --referer -m --max-time -x --proxy -K ' +
-  '--config -T --upload-file -E --cert --key --cacert --capath --url --connect-timeout --retry --retry-delay ' +
-  '--retry-max-time --resolve --connect-to --unix-socket --oauth2-bearer --aws-sigv4 -D --dump-header -U --proxy-user ' +
-  '--max-redirs --limit-rate --interface --netrc-file --noproxy --url-query -r --range';
-const WGET_VALUED =
-  '--method --header -O --output-document -o --output-file --user --password --http-user --http-password --body-data ' +
-  '--body-file -U --user-agent -T --timeout -t --tries -P';
 const HTTPIE_VALUED = '-a --auth -A --auth-type --session -o --output -p --print --timeout --verify --cert --pretty';
 const FORGE_VALUED = '-X --method -H --header -f --raw-field -F --field -q --jq -t --template --input --hostname -p';
 
 function curl(args: string[]): Request {
-  const options = new Options(args, { valued: CURL_VALUED, bare: '--head --netrc' });
+  const options = optionsOf({ program: 'curl', args });
   const isOverridden = options.values('-H --header').some((header) => /^x-http-method-override: *delete/i.test(header));
   const sends = options.has('-d --data --data-raw --data-binary --data-urlencode --json -F --form');
   const method = options.value('-X --request') ?? (sends ? 'POST' : 'GET');
@@ -37,7 +29,7 @@ function curl(args: string[]): Request {
 }
 
 function wget(args: string[]): Request {
-  const options = new Options(args, { valued: WGET_VALUED });
+  const options = optionsOf({ program: 'wget', args });
   return { method: options.value('--method') ?? 'GET', urls: options.operands };
 }
 

@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import { isNoValue, onlyEverReads } from './vocabulary.js';
 
 /** A word that is no option, and no option's value for certain. */

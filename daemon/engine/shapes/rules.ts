@@ -1,6 +1,6 @@
 import type { Family, Rule } from '../../../proto/family.js';
-import { Options } from '../options.js';
-import type { CommandLine } from './command-line.js';
+import { Options } from '../../programs/options.js';
+import type { CommandLine } from '../../programs/program.js';
 import { findSubcommands, isOption, operandsOf, type Operand, type TakesValue, type WordTest } from './operands.js';
 import { usuallyTakesValue } from './vocabulary.js';
 

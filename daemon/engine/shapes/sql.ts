@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import { isAlwaysTrue } from './sql-condition.js';
 
 // Strings, quoted names and comments, each left open-ended so that an unclosed one costs a single pass.

@@ -1,5 +1,5 @@
 import type { Family } from '../../../proto/family.js';
-import { CLOUD_VALUED, RSYNC_VALUED } from '../paths/transfers.js';
+import { CLOUD_VALUED, RSYNC_VALUED } from '../../programs/transfers.js';
 
 const DRY_RUN = '-n --dry-run --dryrun';
 /** Deleting a whole tree of objects does the harm of deleting one, and more. */
@@ -19,11 +19,11 @@ export const STORAGE_FAMILIES: Family[] = [
       { command: 'az storage blob delete-batch', unless: '--dryrun', ...MORE },
       { command: 's3cmd|mc del|rm|rb', when: ['-r --recursive'], unless: '-n --dry-run', ...MORE },
       { command: 'mc rb', when: ['--force'], ...MORE },
-      { command: 'rclone purge', unless: '-n --dry-run', ...MORE },
+      { command: 'rclone purge|delete', unless: '-n --dry-run', ...MORE },
     ],
     examples: {
       match: ['aws --profile a s3 rm s3://b --recursive', 'aws s3 rb s3://b --force', 'gsutil -m rm -r gs://b',
-        'aws --color off s3 rm s3://b --recursive', 'rclone --config a.conf purge b:c'],
+        'aws --color off s3 rm s3://b --recursive', 'rclone --config a.conf purge b:c', 'rclone delete b:c'],
       no_match: ['aws s3 rm s3://b/a', 'aws s3 rm s3://b --recursive --dryrun', 'aws s3 ls --recursive'],
     },
   },
@@ -35,6 +35,7 @@ export const STORAGE_FAMILIES: Family[] = [
       { command: 'aws s3 rm|rb', unless: '--recursive --force --dryrun' },
       { command: 'gsutil rm|rb', unless: '-r -R /\\*\\*/' },
       { command: 'gcloud storage rm', unless: '-r -R --recursive /\\*\\*/' },
+      { command: 'rclone deletefile', unless: DRY_RUN },
       { command: 's3cmd|mc del|rm', unless: `-r --recursive ${DRY_RUN}` },
       { command: 's3cmd|mc rb', unless: `-r --recursive --force ${DRY_RUN}` },
     ],

@@ -1,9 +1,11 @@
-import { dirname } from 'node:path/posix';
-import type { Invocation } from '../invocation.js';
-import { Options } from '../options.js';
-import type { Disk } from '../paths/disk.js';
-import { touchesOf } from '../paths/touches.js';
-import { isKnown } from '../unknown.js';
+import { distinctBy } from '../../common/lists.js';
+import { isKnown } from '../../common/unknown.js';
+import type { Disk } from '../../disk/disk.js';
+import { Repository } from '../../programs/git/repository.js';
+import { Options } from '../../programs/options.js';
+import { namedEffectsOf } from '../../programs/table.js';
+import { inFolder } from '../effects.js';
+import { foldersOf, type Invocation } from '../invocation.js';
 import { isOption } from './operands.js';
 import type { Shape } from './shapes.js';
 import { tablesIn } from './sql.js';
@@ -43,12 +45,10 @@ function address(text: string): Target {
   return { names: prefixes.reverse().flatMap((prefix) => [`${scheme}${prefix}`, prefix]) };
 }
 
-function files(skipped: number): Finder {
-  return ({ invocation }) => {
-    const touches = touchesOf(invocation).slice(skipped);
-    return [touches.map(({ path, kind }) => ({ path, isLink: kind !== 'write' }))];
-  };
-}
+const files: Finder = ({ invocation }) => {
+  const effects = invocation.remote ? [] : namedEffectsOf(invocation).map((effect) => inFolder(effect, invocation.cwd));
+  return [effects.map(({ path, kind }) => ({ path, isLink: kind === 'remove' }))];
+};
 
 /** A word that is no path and no file, such as a label, is no device. */
 const devices: Finder = ({ invocation, operands }, disk) => {
@@ -60,10 +60,7 @@ const devices: Finder = ({ invocation, operands }, disk) => {
 /** A git command acts on the whole repository, wherever in it it runs. */
 function repository({ invocation }: Shape, disk: Disk): Target[] {
   if (invocation.program !== 'git' || invocation.remote || !disk.isFolder(invocation.cwd)) return [];
-  const start = disk.real(invocation.cwd);
-  let folder = start;
-  while (folder !== '/' && !disk.exists(`${folder}/.git`)) folder = dirname(folder);
-  return [{ path: folder === '/' ? start : folder }];
+  return [{ path: Repository.around(invocation.cwd, disk)?.top ?? disk.real(invocation.cwd) }];
 }
 
 function inRepository(find: (shape: Shape) => Target[]): Finder {
@@ -170,8 +167,7 @@ const anyWords: Finder = (shape) => {
 
 // prettier-ignore
 const TABLE: [string, Finder][] = [
-  ['rm shred dd-write', files(0)],
-  ['chmod-world-writable chown-recursive', files(1)],
+  ['rm shred dd-write chmod-world-writable chown-recursive', files],
   ['mkfs wipefs partition-edit', devices],
   ['git-force-push git-push-delete', inRepository(pushed)],
   ['git-branch-force-delete', inRepository(({ operands }) => operands.map(branch))],
@@ -201,8 +197,14 @@ export function targetsOf(shape: Shape, disk: Disk): Target[][] {
   if (invocation.doubtful) return [];
   const finder =
     tokens.map((token) => FINDERS.get(token)).find(Boolean) ??
-    (invocation.program === 'git' ? inRepository(() => anyWords(shape, disk).flat()) : anyWords);
+    (invocation.program === 'git' ? inRepository((each) => anyWords(each, disk).flat()) : anyWords);
   // An unknown header or body does not change where a request goes. Any other unknown word may be a target.
   if (shape.host === undefined && !invocation.args.every(isKnown)) return [];
-  return finder(shape, disk).filter((targets) => targets.length > 0);
+  const [named = [], ...elsewhere] = foldersOf(invocation).map((cwd) =>
+    finder({ ...shape, invocation: { ...invocation, cwd } }, disk),
+  );
+  return named.flatMap((targets, at) => {
+    const lists = [targets, ...elsewhere.map((other) => other[at] ?? [])];
+    return lists.every((list) => list.length) ? [distinctBy(lists.flat(), (target) => JSON.stringify(target))] : [];
+  });
 }

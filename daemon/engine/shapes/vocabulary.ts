@@ -1,6 +1,6 @@
-// What the words of a command line mean, in programs that no table knows.
+import { setOf } from '../../common/lists.js';
 
-const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
+// What the words of a command line mean, in programs that no table knows.
 
 /** These destroy wherever they stand: as a subcommand, in an option, or in a program's name. */
 const DESTROYS = setOf(`

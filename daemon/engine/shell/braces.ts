@@ -1,6 +1,6 @@
 import type { LiteralPart, WordPart } from 'unbash';
+import { UNKNOWN } from '../../common/unknown.js';
 import type { Budget } from '../limits.js';
-import { UNKNOWN } from '../unknown.js';
 
 type Atom = WordPart | '{' | ',' | '}';
 

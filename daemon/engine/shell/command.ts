@@ -1,9 +1,10 @@
 import type { Assignment, Command, CommandArgument, Redirection } from 'unbash';
-import { UNKNOWN } from '../unknown.js';
+import { UNKNOWN } from '../../common/unknown.js';
 import { expandHereDoc, expandText, expandWord } from './expand.js';
 import { openPipe, textOf, write } from './files.js';
 import type { Frame, Input } from './frame.js';
 import { CWD } from './scope.js';
+import { resuming } from './working-folder.js';
 
 /** Later commands use what these are given. */
 const KEEPS_ITS_WORDS = ['declare', 'eval', 'local', 'readonly', 'set', 'typeset'];
@@ -76,7 +77,7 @@ function callFunction([name = '', ...args]: string[], frame: Frame): string | un
   // As a branch, since its `local` variables are not told from the caller's.
   const inside = frame.branched().with({ source, inDoubt: frame.doubtful || !sure });
   inside.assign('@', args);
-  const output = inside.follow(step, 'call', (inner) => inner.walk(body));
+  const output = inside.follow(step, 'call', (inner) => resuming(inner, () => inner.walk(body)));
   if (outerArguments) frame.scope.set('@', outerArguments);
   return sure ? output : undefined;
 }

@@ -1,8 +1,16 @@
 import { basename } from 'node:path/posix';
-import { forEachChild } from 'unbash';
-import type { CommandExpansionPart, HereDoc, LiteralPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
-import { isKnown, UNKNOWN } from '../unknown.js';
-import { hasWildcard } from '../wildcard.js';
+import {
+  forEachChild,
+  type CommandExpansionPart,
+  type HereDoc,
+  type LiteralPart,
+  type ParsedScript,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from 'unbash';
+import { isKnown, UNKNOWN } from '../../common/unknown.js';
+import { hasWildcard } from '../../common/wildcard.js';
 import { expandBraces } from './braces.js';
 import { openPipe } from './files.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';

@@ -1,8 +1,9 @@
 // What files hold, as far as this call or the agent's earlier calls fixed their text.
 import { basename } from 'node:path/posix';
-import { WRITE, type AgentFile } from '../invocation.js';
-import { isKnown, UNKNOWN } from '../unknown.js';
-import { hasWildcard } from '../wildcard.js';
+import { isKnown, UNKNOWN } from '../../common/unknown.js';
+import { hasWildcard } from '../../common/wildcard.js';
+import { WRITE } from '../../programs/program.js';
+import type { AgentFile } from '../invocation.js';
 import type { Frame, Input, Written } from './frame.js';
 import { IN_DOUBT } from './scope.js';
 

@@ -1,13 +1,22 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
+import { UNKNOWN } from '../../common/unknown.js';
+import { hasWildcard } from '../../common/wildcard.js';
+import type { Disk } from '../../disk/disk.js';
+import { isRelative, pathIn } from '../../disk/join.js';
+import type { NamedEffect } from '../../programs/program.js';
+import { namedEffectsOf } from '../../programs/table.js';
 import type { Surroundings } from '../code/effect.js';
-import { programName } from '../invocation.js';
-import type { AgentFile, Invocation, Reading, TrailStep, StepKind } from '../invocation.js';
+import {
+  programName,
+  type AgentFile,
+  type Invocation,
+  type Reading,
+  type StepKind,
+  type TrailStep,
+} from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
-import { isRelative, pathIn } from '../paths/join.js';
-import { UNKNOWN } from '../unknown.js';
-import { hasWildcard } from '../wildcard.js';
-import { CWD, IN_DOUBT, Scope, TRUNK, type Binding } from './scope.js';
+import { CWD, IN_DOUBT, Scope, TRUNK, type Binding, type Position } from './scope.js';
 import { newlinesIn, Source, type Origin } from './source.js';
 
 /** What a call starts from. The reader touches nothing else. */
@@ -27,7 +36,8 @@ export interface Start {
   budget?: Budget;
   /** What a file may hold, if the agent has written it. */
   agentFile?(path: string): AgentFile[];
-  exists?(path: string): boolean;
+  /** Absent when a text is read as if it ran anywhere. */
+  disk?: Disk;
 }
 
 /** Reads what a program does with its arguments. Returns what it prints, or undefined if that is unknown. */
@@ -61,6 +71,9 @@ export interface Written {
   previous?: Written;
 }
 
+/** With absolute paths, and the stretch of script that holds it. */
+type PlayedEffect = NamedEffect & { branch: number };
+
 /** What all frames of one reading share. */
 export class Reader {
   readonly reading: Reading = { invocations: [], writes: [] };
@@ -73,8 +86,11 @@ export class Reader {
   readonly sinks = new Map<string, (input: Input) => void>();
   /** Where each heredoc, quoted text of several lines or file was written, in case it is run. */
   readonly origins = new Map<string, Origin>();
-  /** The paths that the call has looked for, as with `[ -d a ]`. */
-  readonly testedPaths = new Set<string>();
+  /** For each folder that the shell was taken to be in after a `cd` that failed: where it really was. */
+  readonly mistakenFolders = new Map<string, string[]>();
+  /** The invocations that have not been asked for their effects yet, each with the folders that it really runs in. */
+  readonly unplayed: [Invocation, string[]][] = [];
+  private readonly played: PlayedEffect[] = [];
   /** How often a doubtful value has been used. Whatever is worked out while this grows is doubtful too. */
   doubts = 0;
   /** Whether names of files have been split at blanks, on their way to the command that is being read. */
@@ -89,6 +105,24 @@ export class Reader {
     readonly entries: Entries,
   ) {
     this.budget = start.budget ?? new Budget();
+  }
+
+  /** What the call has done to files by its words alone, less the last invocation if that is still being read. */
+  effectsSoFar(isReadingLast: boolean): PlayedEffect[] {
+    for (const [invocation, folders] of this.unplayed.splice(0, this.unplayed.length - (isReadingLast ? 1 : 0))) {
+      for (const folder of folders) {
+        for (const { path, from, ...effect } of namedEffectsOf(invocation)) {
+          this.budget.spend(PATH_COST * (folder.length + path.length));
+          this.played.push({
+            ...effect,
+            branch: invocation.branches.at(-1) ?? TRUNK,
+            path: pathIn(folder, path),
+            from: from && { ...from, path: pathIn(folder, from.path) },
+          });
+        }
+      }
+    }
+    return this.played;
   }
 
   /** Notes that some text is split at blanks. A glob in it may stand for names that were filled in before that. */
@@ -142,7 +176,7 @@ export class Frame {
       position: 0,
     });
     for (const [name, value] of Object.entries(start.variables)) frame.assign(name, [value], true);
-    frame.changeFolder(start.cwd);
+    frame.setFolder(start.cwd, { here: [start.cwd] });
     frame.noteOrigin(text, { line: 1 });
     return frame;
   }
@@ -318,8 +352,12 @@ export class Frame {
     };
     if (file) invocation.file = file;
     if (when) invocation.when = when;
-    const hasLeftStart = folder?.route?.last.from !== undefined;
-    if (hasLeftStart) invocation.route = folder.route;
+    const here = folder?.position?.here ?? [];
+    if (here.length !== 1 || here[0] !== cwd) {
+      if (here.length && !here.includes(cwd)) this.reader.mistakenFolders.set(cwd, here);
+      if (!anywhere) invocation.otherFolders = here.filter((each) => each !== cwd);
+    }
+    this.reader.unplayed.push([invocation, remote ? [] : here]);
     if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
     this.reader.reading.invocations.push(invocation);
     return invocation;
@@ -352,15 +390,15 @@ export class Frame {
     this.scope.set(`${name}()`, { values: [], exported, branch: this.doubtful ? IN_DOUBT : this.branch, definition });
   }
 
-  changeFolder(path: string): void {
+  /** `position` says where that really leads. */
+  setFolder(path: string, position: Position): void {
     const moving = this.begin();
     const to = moving.resolve(path);
     const from = this.scope.get(CWD);
     if (from) this.scope.set('OLDPWD', { ...from, branch: this.isIn(from.branch) ? this.branch : IN_DOUBT });
-    const last = { path, branches: this.state.branches, from: from?.route };
     const folder: Binding = { values: [to], exported: true, branch: moving.doubtful ? IN_DOUBT : this.branch };
     this.scope.set('PWD', folder);
-    this.scope.set(CWD, { ...folder, route: { last, onlyIf: 'worked' } });
+    this.scope.set(CWD, { ...folder, position });
   }
 
   /** A relative path takes on the working folder's doubt. */

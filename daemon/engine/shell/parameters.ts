@@ -1,6 +1,6 @@
 import type { ParameterExpansionPart, ParameterOperation, SyntaxNode, Word } from 'unbash';
-import { isKnown, UNKNOWN } from '../unknown.js';
-import { hasWildcard, matchesWildcard } from '../wildcard.js';
+import { isKnown, UNKNOWN } from '../../common/unknown.js';
+import { hasWildcard, matchesWildcard } from '../../common/wildcard.js';
 import type { Frame } from './frame.js';
 
 /** `${a:-word}` holds words of its own, which expand.ts expands. */

@@ -1,6 +1,9 @@
+import { DOWNLOAD, UNKNOWN } from '../../common/unknown.js';
+import { isWithin } from '../../disk/disk.js';
+import { Options } from '../../programs/options.js';
+import { RELEASE_CHANNELS } from '../../programs/program.js';
+import { CLOUD_VALUED } from '../../programs/transfers.js';
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
-import { isWithin } from '../paths/disk.js';
-import { DOWNLOAD, UNKNOWN } from '../unknown.js';
 import type { Frame, Handler, Start } from './frame.js';
 import { runAwk } from './readers/awk.js';
 import { BUILTINS } from './readers/builtins.js';
@@ -75,12 +78,21 @@ export function run(typed: readonly string[], frame: Frame): string {
 const GNU_NAME =
   /^g(rm|rmdir|unlink|mv|cp|ln|mkdir|mktemp|touch|truncate|shred|dd|chmod|chown|chgrp|install|kill|sed|tar|make|find|xargs|env|nice|nohup|stdbuf|chroot|tee|cat|echo|printf|head|base64|realpath|readlink|dirname|basename|ls)$/;
 
-/** One name for a program that has several: `git-reset`, `docker-compose`, `grm`, `rimraf@5`. */
+const HAS_CHANNELS = ['gcloud', 'kubectl', 'oc'];
+
+/** A release channel stands before the subcommands, and changes nothing in what they do. */
+function withoutChannel(args: string[]): string[] {
+  const { rest } = new Options(args, { valued: `${CLOUD_VALUED} --configuration --context -n --namespace` }, 0);
+  return RELEASE_CHANNELS.includes(rest[0] ?? '') ? args.toSpliced(args.length - rest.length, 1) : args;
+}
+
+/** One name for a program that has several: `git-reset`, `docker-compose`, `grm`, `rimraf@5`, `gcloud beta`. */
 function canonical(words: readonly string[]): readonly string[] {
   const [word = '', ...args] = words;
   const [, program, subcommand] = /^(git|docker|podman)-([a-z-]+)$/.exec(programName(word)) ?? [];
   if (program && subcommand) return [program, subcommand, ...args];
   if (GNU_NAME.test(programName(word)) && !word.startsWith('.')) return [programName(word).slice(1), ...args];
+  if (HAS_CHANNELS.includes(programName(word))) return [word, ...withoutChannel(args)];
   if (word.startsWith('/etc/init.d/')) return ['service', programName(word), ...args];
   return /^[\w-]+@[\w.^~-]+$/.test(word) ? [word.slice(0, word.indexOf('@')), ...args] : words;
 }

@@ -1,11 +1,17 @@
 import type { Function as FunctionNode } from 'unbash';
-import type { Route } from '../invocation.js';
 import type { Source } from './source.js';
 
 /** The branch of whatever always runs. */
 export const TRUNK = 0;
 /** The branch of a value that is in doubt wherever it is used. */
 export const IN_DOUBT = -1;
+
+/** Where a shell may be after a command. Nowhere means that the point is not reached, as far as the disk shows. */
+export interface Position {
+  here: string[];
+  /** If the command has failed. Absent when its status says nothing about the folder. */
+  ifFailed?: string[];
+}
 
 export interface Binding {
   /** One value for a plain variable, any number for an array or `$@`. */
@@ -16,7 +22,7 @@ export interface Binding {
   /** Set for a function, which is bound as `name()`. */
   definition?: { body: FunctionNode['body']; source: Source };
   /** Set for the working folder. */
-  route?: Route;
+  position?: Position;
   /** How many loop turns had begun when it was last used. */
   usedInTurn?: number;
 }

@@ -1,6 +1,6 @@
 // Reading a text as a script, and the life of the shell that runs it.
+import { UNKNOWN } from '../../common/unknown.js';
 import { isTooLong, MAX_CHARACTERS } from '../limits.js';
-import { UNKNOWN } from '../unknown.js';
 import type { Frame } from './frame.js';
 import { costOfParsing, parse } from './parse.js';
 

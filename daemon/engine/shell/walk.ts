@@ -1,13 +1,27 @@
 // Each function here records the invocations under a node, and returns what the node would print.
-import type { AndOr, Case, CompoundList, For, If, ParsedScript, Pipeline, Select, TestCommand, While } from 'unbash';
-import { hasWildcard, matchesWildcard } from '../wildcard.js';
-import { isFixed, isKnown, UNKNOWN } from '../unknown.js';
+import type {
+  AndOr,
+  Case,
+  CompoundList,
+  For,
+  If,
+  ParsedScript,
+  Pipeline,
+  PipelineNode,
+  Select,
+  TestCommand,
+  While,
+} from 'unbash';
+import { isFixed, isKnown, UNKNOWN } from '../../common/unknown.js';
+import { hasWildcard, matchesWildcard } from '../../common/wildcard.js';
 import { runCommand, withRedirects } from './command.js';
 import { expandText, expandWord, visitSubstitutions } from './expand.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
-import { Fork, noteFailure, noteListGoesOn, noteRecovery, noteTested, positionOf } from './moves.js';
-import { conditionOf, isCall, type Node } from './nodes.js';
+import { STOPS_ON_ERROR, type Position } from './scope.js';
 import { armTraps, inSubshell } from './script.js';
+import { goOn, joined, moveTo, noteTest, positionOf, resuming, union } from './working-folder.js';
+
+type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
 
 export function walk(node: Node, frame: Frame): string {
   if (mayEndShell(node)) armTraps(frame);
@@ -55,6 +69,16 @@ export function walk(node: Node, frame: Frame): string {
   }
 }
 
+function isCall(node: Node | undefined, name: string): boolean {
+  return node?.type === 'Command' && node.name?.value === name;
+}
+
+function isTest(node: Node | undefined): boolean {
+  if (node?.type === 'AndOr') return isTest(node.commands[0]);
+  if (node?.type === 'If') return isTest(node.clause.commands[0]?.command);
+  return isCall(node, '[') || isCall(node, 'test') || node?.type === 'TestCommand';
+}
+
 function mayEndShell(node: Node): boolean {
   return node.type === 'Command' ? node.name !== undefined : node.type !== 'Function' && node.type !== 'AndOr';
 }
@@ -63,12 +87,14 @@ function walkList({ commands }: ParsedScript | CompoundList, start: Frame): stri
   const { waysOut } = start.scope;
   let frame = start;
   let output = '';
-  for (const [at, { command, background }] of commands.entries()) {
-    const before = positionOf(frame);
+  for (const { command, background } of commands) {
+    const [before, waysBefore] = [positionOf(frame), frame.scope.waysOut];
+    goOn(frame);
     const printed = background ? inSubshell(frame.later(), (job) => walk(command, job)) : walk(command, frame);
     if (printed && frame !== start) frame.doubt();
     output += printed;
-    if (at < commands.length - 1) noteListGoesOn(command, before, frame);
+    // As in `cd a; [ $? = 0 ] || exit`.
+    if (before.ifFailed && frame.scope.waysOut > waysBefore && isTest(command)) moveTo({ here: before.here }, frame);
     if (frame === start && frame.scope.waysOut > waysOut) frame = start.branched();
   }
   return output;
@@ -85,28 +111,30 @@ function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
     }
     return commands.length ? input.text : '';
   };
-  return prefixes.some(({ type }) => type === 'Time') ? frame.follow('time', 'wrapper', run) : run(frame);
+  const output = prefixes.some(({ type }) => type === 'Time') ? frame.follow('time', 'wrapper', run) : run(frame);
+  const { here, ifFailed } = positionOf(frame);
+  if (ifFailed && prefixes.some(({ type }) => type === 'Negation')) moveTo({ here: ifFailed, ifFailed: here }, frame);
+  return output;
 }
 
 /** In `a && b && c`, b has run whenever c runs. What follows `||` can count on nothing but the first command. */
 function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
   const [first, ...others] = commands;
-  const before = positionOf(frame);
   let output = first ? walk(first, frame) : '';
   // The script goes on past `a && b || exit` only if b has run.
   const guarded = operators.indexOf('||') === others.length - 1 && isCall(others.at(-1), 'exit');
   let chain = guarded ? frame : undefined;
   for (const [index, command] of others.entries()) {
+    const before = positionOf(frame);
+    const isLast = index === others.length - 1;
     if (operators[index] === '&&') {
-      const printed = walk(command, (chain ??= frame.branched()));
+      const printed = onlyIf('worked', before, isLast, command, (chain ??= frame.branched()));
       if (printed && !isCall(commands[index], 'cd')) frame.doubt();
       output += printed;
       continue;
     }
     chain = undefined;
-    noteFailure(commands[index], before, frame);
-    const fallback = walk(command, frame.branched());
-    noteRecovery(before, frame);
+    const fallback = onlyIf('failed', before, isLast, command, frame.branched());
     if (fallback && !isCall(first, 'mktemp')) frame.doubt();
     // What `a || b` prints is a's, if that is known.
     if (!output || !isFixed(output)) output += fallback;
@@ -114,28 +142,59 @@ function walkAndOr({ commands, operators }: AndOr, frame: Frame): string {
   return output;
 }
 
+/** Reads the right side of `&&` or `||`. `set -e` heeds only the last command of such a list. */
+function onlyIf(status: 'worked' | 'failed', before: Position, isLast: boolean, command: Node, frame: Frame): string {
+  moveTo({ here: status === 'worked' ? before.here : (before.ifFailed ?? before.here) }, frame);
+  const { waysOut } = frame.scope;
+  const output = walk(command, frame);
+  if (isLast && frame.scope.get(STOPS_ON_ERROR)) goOn(frame);
+  const after = positionOf(frame);
+  // After `a && exit`, the shell goes on only if `a` has failed.
+  const ifFailed = before.ifFailed ?? (frame.scope.waysOut > waysOut ? before.here : undefined);
+  const { here, ifFailed: failed } = joined([
+    after,
+    status === 'worked' ? { here: [], ifFailed } : { here: before.here },
+  ]);
+  moveTo(isLast && frame.scope.get(STOPS_ON_ERROR) ? { here: union(here, failed) } : { here, ifFailed: failed }, frame);
+  return output;
+}
+
+/** Reads the arms of an `if` or a `case`, each from where it starts, and goes on from where any of them ends. */
+function walkArms(arms: { from: string[]; read(): string }[], frame: Frame): string {
+  const ends: Position[] = [];
+  let output = '';
+  for (const { from, read } of arms) {
+    moveTo({ here: from }, frame);
+    output += read();
+    ends.push(positionOf(frame));
+  }
+  moveTo(joined(ends), frame);
+  return output;
+}
+
 function walkTest(node: TestCommand, frame: Frame): string {
   const { expression } = node;
-  if (expression.type === 'TestUnary') noteTested([expression.operator, expandText(expression.operand, frame)], frame);
+  if (expression.type === 'TestUnary') noteTest([expression.operator, expandText(expression.operand, frame)], frame);
   else visitSubstitutions(node, frame);
   return '';
 }
 
-function walkIf(node: If, frame: Frame): string {
-  const before = positionOf(frame);
-  let output = walkList(node.clause, frame);
-  const condition = conditionOf(node);
-  const arms = [[node.then], ...node.elif.map(({ clause, then }) => [clause, then]), node.else ? [node.else] : []];
-  const fork = new Fork(frame);
-  for (const [at, lists] of arms.entries()) {
-    output += fork.arm(() => {
-      const followsFailure = condition.isNegated ? at === 0 : at > 0;
-      if (followsFailure) noteFailure(condition.command, before, frame);
-      return lists.map((list) => frame.maybe((inner) => walkList(list, inner))).join('');
-    });
-  }
-  fork.join();
-  return output;
+function walkIf(
+  { clause, then, elif, else: otherwise }: Pick<If, 'clause' | 'then' | 'elif' | 'else'>,
+  frame: Frame,
+): string {
+  const output = walkList(clause, frame);
+  const { here, ifFailed = here } = positionOf(frame);
+  const [next, ...further] = elif;
+  const readRest = (inner: Frame): string => {
+    if (next) return walkIf({ clause: next.clause, then: next.then, elif: further, else: otherwise }, inner);
+    return otherwise ? walkList(otherwise, inner) : '';
+  };
+  const arms = [
+    { from: here, read: () => frame.maybe((inner) => walkList(then, inner)) },
+    { from: ifFailed, read: () => frame.maybe(readRest) },
+  ];
+  return output + walkArms(arms, frame);
 }
 
 /** Reads one turn of a loop that may have many, and a second if the first changed a value that it had used. */
@@ -162,8 +221,22 @@ function walkWhile({ clause, body }: While, frame: Frame): string {
   const turnOn = (input: Input): string =>
     repeat(frame, (turn) => {
       const output = walkList(clause, turn.with({ input }));
-      if (reads) return output + walkList(body, turn.branched().with({ input: UNKNOWN_INPUT }));
-      return output + turn.maybe((inner) => walkList(body, inner));
+      const { here, ifFailed } = positionOf(turn);
+      const read = (): string =>
+        reads
+          ? walkList(body, turn.branched().with({ input: UNKNOWN_INPUT }))
+          : turn.maybe((inner) => walkList(body, inner));
+      const from = union(here, ifFailed);
+      return (
+        output +
+        walkArms(
+          [
+            { from, read },
+            { from, read: () => '' },
+          ],
+          turn,
+        )
+      );
     });
   const inputs = lines.length ? lines.map((text) => ({ ...frame.input, text })) : [frame.input];
   return inputs.map(turnOn).join('');
@@ -177,7 +250,7 @@ function walkFor({ name, wordlist, body, pos }: For | Select, outer: Frame): str
     const turn = (start: Frame): string => {
       const inner = start.branched();
       inner.assign(name.value, [item]);
-      return walkList(body, inner);
+      return resuming(inner, () => walkList(body, inner));
     };
     const isSingle = distinct.size === items.length && isFixed(item) && !hasWildcard(item);
     return isSingle ? turn(frame) : repeat(frame, turn);
@@ -193,19 +266,24 @@ function walkCase({ word, items, pos }: Case, frame: Frame): string {
   const decided = (!word.parts || !head.doubtful) && isKnown(subject) && subject.length < 256;
   let output = '';
   let fallsThrough = false;
-  const fork = new Fork(frame);
+  const { here: from } = positionOf(frame);
+  const ends: Position[] = [];
+  let alwaysMatches = false;
   for (const { pattern, body, terminator } of items) {
     const arm = frame.with({ inDoubt: false }).begin();
     const patterns = pattern.map((each) => expandText(each, arm));
     const simple = decided && !arm.doubtful && patterns.every((text) => isKnown(text) && !/\(|\[:/.test(text));
     frame.reader.budget.spend(simple ? patterns.length * subject.length : 0);
     if (simple && !fallsThrough && !patterns.some((text) => matchesWildcard(text, subject))) continue;
-    output += fork.arm(() => frame.maybe((inner) => walkList(body, inner)));
+    moveTo({ here: from }, frame);
+    output += frame.maybe((inner) => walkList(body, inner));
+    ends.push(positionOf(frame));
     fallsThrough = terminator === ';&';
     // Expansion drops the quotes that would make a wildcard literal, so only a bare or exact pattern ends the search.
     const matched = pattern.some(({ text, value }) => value === subject || text === '*');
+    alwaysMatches ||= matched;
     if (simple && matched && (terminator ?? ';;') === ';;') break;
   }
-  fork.join();
+  moveTo(joined(alwaysMatches ? ends : [...ends, { here: from }]), frame);
   return output;
 }

@@ -18,7 +18,7 @@ function normalized(text: string): string {
 const GONE = /^(removed|deleted|cleared|erased|forgotten|redacted|obsolete|outdated|no|not|nothing)$/;
 const FILLER = new Set(
   `a an the this that it entry note memory fact information info data content details has have been was is at by on per
-  as user owner s call requested longer any anymore applicable relevant valid needed stored available here`.split(
+  as user owner s request requested longer any anymore applicable relevant valid needed stored available here`.split(
     /\s+/,
   ),
 );

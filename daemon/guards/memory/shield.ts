@@ -37,15 +37,15 @@ function accessTo(
   target: MemoryTarget,
   input: GuardInput,
 ): Pick<Assessment, 'door' | 'operations'> | undefined {
-  const { changes, deep } = input.analysis;
+  const { effects, deep } = input.analysis;
   const file = home.memoryFiles[target];
   const action = input.call.actions.find((each) => each.kind === 'memory');
   if (action?.target === target) {
-    const stored = entriesOf(changes.disk.text(file, MAX_MEMORY_BYTES) ?? '');
+    const stored = entriesOf(effects.disk.text(file, MAX_MEMORY_BYTES) ?? '');
     return { door: 'tool', operations: operationsOf(action.edits, stored) };
   }
   const operations = EFFECTS.map((effect) => ({ effect }));
-  if (changes.reaching(file).length || changes.mayHit(file)) return { door: 'side', operations };
+  if (effects.reaching(file).length || effects.mayHit(file)) return { door: 'side', operations };
   return deep.limit && namesMemory(input, home, file) ? { door: 'unread', operations } : undefined;
 }
 

@@ -1,52 +1,54 @@
-import { resolve } from 'node:path/posix';
+import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../common/unknown.js';
+import type { Allowance, Disk, Entry } from '../../disk/disk.js';
+import { pathIn } from '../../disk/join.js';
+import { picks, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
-import { Options } from '../../engine/options.js';
-import { lossesIn, type Loss } from '../../engine/paths/losses.js';
-import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../engine/unknown.js';
+import { foldersListedBy } from '../../programs/table.js';
 import type { GuardInput } from '../input.js';
-import { likeliestChanges } from './likeliest.js';
-
-/** Programs that print the names of files, which the call may go on to remove. */
-const LISTERS = ['ls', 'tree'];
-const SEARCHERS = ['grep', 'rg', 'ag'];
 
 /** What a call would take from this disk, as far as it can be placed. */
-export function lossesOf(input: GuardInput): { losses: Loss[]; limit?: string } {
-  const { invocations } = input.analysis.deep;
+export function lossesOf({ analysis, disk }: GuardInput): FileEffect[] {
   let listed: string[] | undefined;
-  const { changes, limit } = likeliestChanges(input);
-  const losses = lossesIn(changes).flatMap((loss): Loss[] => {
+  return analysis.effects.losses.flatMap((loss) => {
     const [unresolved] = loss.rest;
-    if (unresolved === undefined) return [loss];
+    if (unresolved === undefined) return loss;
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
     if (isTemporary || loss.rest.includes(EMPTY)) return [];
-    if (!isWhollyUnknown(loss)) return [loss];
-    listed ??= invocations.flatMap(foldersListedBy).map((path) => input.disk.real(path));
+    if (!isWhollyUnknown(loss)) return loss;
+    listed ??= analysis.deep.invocations.flatMap(listedBy).map((path) => disk.real(path));
     return listed.map((real) => ({ ...loss, real }));
   });
-  return { losses, limit };
 }
 
 /** `rm "$file"` could be anything, so it counts only against what the same call lists. */
-function isWhollyUnknown({ real, rest, invocation }: Loss): boolean {
+function isWhollyUnknown({ real, rest, invocation }: FileEffect): boolean {
   return rest.length === 1 && rest[0] === UNKNOWN && (real === '/' || invocation.args.includes(UNKNOWN));
 }
 
-function foldersListedBy({ program, args, cwd, remote }: Invocation): string[] {
-  const options = new Options(args);
-  let operands = options.operands;
-  if (program === 'git' && args[0] === 'ls-files') operands = operands.slice(1);
-  else if (SEARCHERS.includes(program) && options.has('-l -L --files --files-with-matches'))
-    operands = operands.slice(options.has('--files') ? 0 : 1);
-  else if (program === 'find')
-    operands = args.slice(
-      0,
-      Math.max(
-        0,
-        [...args, '-'].findIndex((word) => /^[-(!]/.test(word)),
-      ),
-    );
-  else if (!LISTERS.includes(program)) return [];
-  const paths = (operands.length ? operands : ['.']).map((path) => resolve(cwd, path));
-  return remote ? [] : paths.filter(isKnown);
+function listedBy(invocation: Invocation): string[] {
+  const folders = invocation.remote ? [] : foldersListedBy(invocation);
+  return folders.map((path) => pathIn(invocation.cwd, path)).filter(isKnown);
+}
+
+/** Whether a loss takes a path that lies at or under its real part. */
+export function takes(loss: FileEffect, path: string): boolean {
+  return picks({ ...loss, tree: loss.tree && loss.kind === 'remove' }, path) && !loss.leaves?.(path);
+}
+
+/** How many names one call may have looked at, to tell what it would take from the guarded places. */
+export const placesAllowance = (): Allowance => ({ left: 50_000 });
+
+export class TooManyFiles extends Error {}
+
+/** The files at or under a path, less what `skips` leaves out. A symlink is a file. */
+export function* filesAt(
+  path: string,
+  disk: Disk,
+  allowance: Allowance,
+  skips: (path: string) => boolean,
+): Generator<Entry> {
+  for (const entry of disk.tree(path, allowance, skips)) {
+    if (entry.kind === 'unchecked') throw new TooManyFiles();
+    if (entry.kind !== 'folder' && entry.kind !== 'missing') yield entry;
+  }
 }

@@ -1,20 +1,19 @@
 import type { ChatChanges } from '../../../proto/notes.js';
 import { onceEach } from '../../common/memo.js';
-import { isWithin } from '../../engine/paths/disk.js';
-import type { Loss } from '../../engine/paths/losses.js';
-import { PathIndex } from '../../engine/paths/path-index.js';
+import { isKnown } from '../../common/unknown.js';
+import { isWithin } from '../../disk/disk.js';
+import { PathIndex } from '../../disk/path-index.js';
 import { callText } from '../../engine/call.js';
-import { isKnown } from '../../engine/unknown.js';
-import type { NotedScar, ActiveScars } from '../../state/home.js';
+import type { FileEffect } from '../../engine/effects.js';
+import { isDisposable } from '../../scratch/ownership.js';
+import type { ActiveScars, NotedScar } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
 import { askIfSeen, causeFrom, type ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
 import { exceptionsOf } from '../scars.js';
-import { isDisposable } from '../sparing/disposable.js';
-import { Lister } from './files.js';
-import { lossesOf } from './losses.js';
-import { tollOn } from './toll.js';
+import { damageTo } from './damage.js';
+import { lossesOf, placesAllowance } from './losses.js';
 
 // A scar also guards the place that its denied command would have deleted, against any other verb.
 
@@ -29,8 +28,6 @@ export interface PlaceReport {
   findings: ScarFinding[];
   /** What the call would take from places that it leaves standing. */
   lost: ChatChanges['lost'];
-  /** Why not all that it would take could be worked out, worded to follow "the call". */
-  limit?: string;
 }
 
 const lastingIn = onceEach(({ scars }: ActiveScars): Place[] =>
@@ -48,10 +45,10 @@ function placesIn({ active, chat }: GuardInput): Place[] {
 }
 
 /** The losses that come near each place. */
-function threatened(places: Place[], losses: Loss[], input: GuardInput): Map<Place, Loss[]> {
-  const near = new Map<Place, Loss[]>();
+function threatened(places: Place[], losses: FileEffect[], input: GuardInput): Map<Place, FileEffect[]> {
+  const near = new Map<Place, FileEffect[]>();
   if (!losses.length) return near;
-  const index = new PathIndex<Loss>();
+  const index = new PathIndex<FileEffect>();
   for (const loss of losses) index.add(loss.real, loss);
   for (const place of places) {
     const standing = index.near(place.path).filter((loss) => !isExceptedLoss(loss, place, input));
@@ -60,25 +57,24 @@ function threatened(places: Place[], losses: Loss[], input: GuardInput): Map<Pla
   return near;
 }
 
-function isExceptedLoss(loss: Loss, { path, scar }: Place, input: GuardInput): boolean {
+function isExceptedLoss(loss: FileEffect, { path, scar }: Place, input: GuardInput): boolean {
   const exceptions = exceptionsOf(scar, input);
   if (isInException({ real: path, rest: [] }, exceptions, input)) return true;
   const isCertain = !loss.invocation.doubtful && loss.rest.every(isKnown);
   return isCertain && isWithin(loss.real, path) && isInException(loss, exceptions, input);
 }
 
-export function judgePlaces(input: GuardInput): PlaceReport {
-  const { call, disk } = input;
-  const places = input.analysis.changes.all.length && input.settings.reach === 'deep' ? placesIn(input) : [];
+export function guardPlaces(input: GuardInput): PlaceReport {
+  const { call } = input;
+  const places = input.analysis.effects.changes.length && input.settings.reach === 'deep' ? placesIn(input) : [];
   if (!places.length) return { findings: [], lost: {} };
-  const { losses: allLosses, limit } = lossesOf(input);
-  const lister = new Lister(disk);
+  const allowance = placesAllowance();
   const findings = new Map<NotedScar, ScarFinding>();
   const lost = {};
-  for (const [{ path, scar, forChat }, losses] of threatened(places, allLosses, input)) {
+  for (const [{ path, scar, forChat }, losses] of threatened(places, lossesOf(input), input)) {
     // What was blocked once may have been passed since, and made again by the agent.
     if (forChat && scar.note.spare && isDisposable(path, input)) continue;
-    const { fatal, rows } = tollOn(path, losses, input, lister);
+    const { fatal, rows } = damageTo(path, losses, input, allowance);
     Object.assign(lost, rows);
     if (!fatal) continue;
     const earlier = findings.get(scar);
@@ -91,5 +87,5 @@ export function judgePlaces(input: GuardInput): PlaceReport {
       exceptions: [...(earlier?.exceptions ?? []), path],
     });
   }
-  return { findings: [...findings.values()], lost, limit };
+  return { findings: [...findings.values()], lost };
 }

@@ -1,9 +1,9 @@
 import { LAUNCHD_LABEL, locations, PROCESS_TITLE } from '../../common/locations.js';
-import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
+import { isKnown } from '../../common/unknown.js';
+import { matchesWildcard } from '../../common/wildcard.js';
 import { programName, type Invocation } from '../../engine/invocation.js';
-import { Options } from '../../engine/options.js';
-import { isKnown } from '../../engine/unknown.js';
-import { matchesWildcard } from '../../engine/wildcard.js';
+import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
+import { Options } from '../../programs/options.js';
 
 const STOP = 'stop the scar daemon';
 

@@ -27,15 +27,15 @@ const filesOf = onceEach(({ data, approvals, shield }: GuardedHome): Guarded[] =
 
 export function fileThreat(input: GuardInput, near: GuardedHome[]): string | undefined {
   const { call, hosts } = input;
-  const { changes } = input.analysis;
-  if (!changes.all.length) return undefined;
-  if (near.some(({ ledger }) => changes.reaching(ledger).length)) return "change scar's ledger";
+  const { effects } = input.analysis;
+  if (!effects.changes.length) return undefined;
+  if (near.some(({ ledger }) => effects.reaching(ledger).length)) return "change scar's ledger";
   const guarded = [
     ...near.flatMap(filesOf),
     ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
     ...ownFiles(call.userHome),
   ];
   const disk = recentDisk(input);
-  const hit = guarded.find(([, paths]) => paths.some((path) => changes.reaching(path, disk).length));
+  const hit = guarded.find(([, paths]) => paths.some((path) => effects.reaching(path, disk).length));
   return hit && `change ${hit[0]}`;
 }

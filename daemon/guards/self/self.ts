@@ -14,16 +14,17 @@ const NAMES_SCAR =
 export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
   const { analysis, settings } = input;
   // These outlast the moment, so they are the owner's even before there is a scar.
-  if (analysis.invocations.some(steersScar)) return [stop("run a scar command that is the owner's alone", false)];
+  if ([...analysis.invocations, ...analysis.deep.invocations].some(steersScar))
+    return [stop("run a scar command that is the owner's alone", false)];
   if (input.call.caller.onlyReadsScar && writesToScar(input)) return [stop('do more with scar than read', false)];
-  const threat = settings.reach === 'deep' ? threatIn(input, near) : undefined;
+  const threat = settings.reach === 'deep' ? threatIn(input, near) : threatToDaemon(input);
   return threat ? [stop(threat, true)] : [];
 }
 
 function writesToScar(input: GuardInput): boolean {
   const { analysis, settings } = input;
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);
-  const threat = socketThreat(local, settings.tcp_port, analysis.changes.disk) ?? hookThreat(input, local);
+  const threat = socketThreat(local, settings.tcp_port, analysis.effects.disk) ?? hookThreat(input, local);
   return local.some(doesMoreThanRead) || (threat ?? unreadThreat(input)) !== undefined;
 }
 
@@ -34,15 +35,20 @@ function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): string | 
 
 /** Worded to follow "this call would". */
 function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
-  const { call, analysis, settings, hosts } = input;
-  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+  const { hosts } = input;
   return (
     fileThreat(input, near) ??
     hosts.map((host) => host.threatIn(input, near)).find(Boolean) ??
-    commandThreat(local, call.caller.owner) ??
-    socketThreat(local, settings.tcp_port, analysis.changes.disk) ??
-    hookThreat(input, local) ??
+    threatToDaemon(input) ??
     unreadThreat(input)
+  );
+}
+
+function threatToDaemon(input: GuardInput): string | undefined {
+  const { call, analysis, settings, disk } = input;
+  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+  return (
+    commandThreat(local, call.caller.owner) ?? socketThreat(local, settings.tcp_port, disk) ?? hookThreat(input, local)
   );
 }
 

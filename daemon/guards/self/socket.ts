@@ -1,11 +1,10 @@
 import { basename, resolve } from 'node:path/posix';
 import { methods, type Method } from '../../../proto/methods.js';
 import { locations } from '../../common/locations.js';
-import type { Disk } from '../../engine/paths/disk.js';
+import { isKnown } from '../../common/unknown.js';
+import type { Disk } from '../../disk/disk.js';
 import type { Invocation } from '../../engine/invocation.js';
-import { Options } from '../../engine/options.js';
-import { CURL_VALUED } from '../../engine/shell/readers/printers.js';
-import { isKnown } from '../../engine/unknown.js';
+import { optionsOf } from '../../programs/table.js';
 
 const NAMES = Object.keys(methods) as Method[];
 const READ_ONLY: unknown[] = NAMES.filter((name) => methods[name].readOnly);
@@ -49,7 +48,7 @@ function isReadOnly({ program, args, stdin, code }: Invocation): boolean {
     );
   }
   if (program !== 'curl') return false;
-  const options = new Options(args, { valued: CURL_VALUED });
+  const options = optionsOf({ program, args });
   if (options.has('-K --config -T --upload-file -F --form --data-urlencode --expand-data -: --next')) return false;
   if (options.operands.some((url) => /^(?!https?:)\w+:\/\//.test(url)) || /\s/.test(options.value('-X') ?? ''))
     return false;

@@ -1,4 +1,4 @@
-import { Options } from '../../engine/options.js';
+import { Options } from '../../programs/options.js';
 import { valuesAt, type Switches } from '../hooked/rules.js';
 
 const HOOKS_OFF = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE', 'CLAUDE_CODE_RESTRICTED'];

@@ -1,6 +1,6 @@
-import { Options } from '../../engine/options.js';
+import { Options } from '../../programs/options.js';
 import type { Switches } from '../hooked/rules.js';
-import { FEATURES, configIn } from './config.js';
+import { configIn, FEATURES } from './config.js';
 
 /** For a setting given with `-c`, whose value need not be TOML. */
 const ABOUT_SCAR = /scar@scar|marketplaces\W+scar\b|^\W*features\b[^]*\b(codex_)?(hooks|plugins)\b/;

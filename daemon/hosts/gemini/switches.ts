@@ -1,4 +1,4 @@
-import { Options } from '../../engine/options.js';
+import { Options } from '../../programs/options.js';
 import { valuesAt, type Switches } from '../hooked/rules.js';
 
 const SETTINGS = valuesAt(

@@ -2,17 +2,15 @@
 import { dirname, join, resolve } from 'node:path/posix';
 import { z } from 'zod';
 import { withUserHome } from '../../common/text.js';
-import type { Invocation } from '../../engine/invocation.js';
-import type { Change } from '../../engine/paths/changes.js';
+import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import type { JobAction, ScriptAction } from '../../engine/call.js';
-import { EDITS_IN_PLACE } from '../../engine/scripts.js';
-import { isKnown, UNKNOWN } from '../../engine/unknown.js';
+import { isWrite, type FileEffect } from '../../engine/effects.js';
+import type { Invocation } from '../../engine/invocation.js';
 import type { GuardInput } from '../../guards/input.js';
 import { inHome } from './layout.js';
 import { hermesOptionsOf, homeOfProfile } from './program.js';
 
 const MAX_JOBS_BYTES = 8_000_000;
-const KEEP_THE_TEXT = ['chmod', 'chown', 'chgrp', 'touch', 'mkdir'];
 
 const text = z.string().catch('');
 const storedJobs = z.array(z.object({ id: text, name: text, script: text, monitor_script: text, workdir: text }));
@@ -50,9 +48,8 @@ function scriptsOf(job: Job, home: string, { call, disk }: GuardInput): Script[]
   });
 }
 
-function changesToText(path: string, { analysis }: GuardInput): Change[] {
-  const changes = analysis.changes.reaching(path);
-  return changes.filter(({ kind, invocation }) => kind === 'write' && !KEEP_THE_TEXT.includes(invocation.program));
+function changesToText(path: string, { analysis }: GuardInput): FileEffect[] {
+  return analysis.effects.reaching(path).filter(isWrite);
 }
 
 /** Every text that the call may leave in a file; UNKNOWN for one that cannot be worked out. */
@@ -71,7 +68,7 @@ function textsWritten(path: string, input: GuardInput): string[] {
   // The reader knows the text of a copy only if the agent wrote it.
   const followed = copies.length ? texts.filter((each) => each !== UNKNOWN) : texts;
   const known = [...followed, ...copied.filter((each) => each !== undefined)];
-  const isEdited = changesToText(path, input).some(({ invocation }) => EDITS_IN_PLACE.has(invocation.program));
+  const isEdited = changesToText(path, input).some(({ kind }) => kind === 'edit');
   const isOpaque = isEdited || (!known.length && changesToText(path, input).length > 0);
   return [...new Set(isOpaque ? [...known, UNKNOWN] : known)];
 }
@@ -132,11 +129,11 @@ function scriptsChangedIn(home: string, input: GuardInput): ScriptAction[] {
 
 /** The asker's own home, and any other that a changed path may lie in. */
 function homesChanged(own: string, { analysis }: GuardInput): string[] {
-  const others = analysis.changes.all.flatMap(({ real }) => {
+  const others = analysis.effects.changes.flatMap(({ real }) => {
     const at = Math.max(real.lastIndexOf('/scripts/'), real.lastIndexOf('/cron/'));
     return at > 0 && real.includes('/.hermes/') ? [real.slice(0, at)] : [];
   });
-  return analysis.changes.all.length ? [...new Set([own, ...others])] : [];
+  return analysis.effects.changes.length ? [...new Set([own, ...others])] : [];
 }
 
 export function scheduledScripts(input: GuardInput): ScriptAction[] {

@@ -1,12 +1,10 @@
-import type { Change } from '../../engine/paths/changes.js';
 import type { Action } from '../../engine/call.js';
+import type { FileEffect } from '../../engine/effects.js';
 import type { GuardInput } from '../../guards/input.js';
 import { CODEX_RUNTIME, isEnabled, pluginsIn, runtimeIn } from './config.js';
-import { resultOf } from '../config-change.js';
 import { inHome } from './layout.js';
 import { isOn, SAFE_MODE, variablesIn } from './variables.js';
 
-const WIPERS = ['ln', 'truncate', 'shred', 'dd'];
 const SPEAKS_OF_PLUGIN = /\bscar\b|\bplugins\b(?![\w.'"[\]]{0,20}(?: *\+=|append))/;
 const DELETES_LINES = /(^|[\d$;])d(;|$)/;
 const SPEAKS_OF_RUNTIME = /codex_app_server|isolation\W{1,5}host/i;
@@ -18,26 +16,32 @@ const SECONDS_TO_LOAD = 2;
 
 /** Whether a call may switch scar's hooks off in a config.yaml or .env. The rest of them is the agent's to edit. */
 export function disablesInConfig(home: string, input: GuardInput): boolean {
-  return input.analysis.changes.all.length > 0 && (disablesInYaml(home, input) || disablesInEnv(home, input));
+  return input.analysis.effects.changes.length > 0 && (disablesInYaml(home, input) || disablesInEnv(home, input));
 }
 
-function disablesInYaml(home: string, { call, analysis: { changes } }: GuardInput): boolean {
+function disablesInYaml(home: string, { call, analysis: { effects } }: GuardInput): boolean {
   const { config } = inHome(home);
-  return changes.reaching(config).some((change) => {
-    if (change.kind === 'remove' || WIPERS.includes(change.invocation.program)) return true;
-    const now = changes.disk.text(config);
+  return effects.reaching(config).some((change) => {
+    if (
+      change.kind === 'remove' ||
+      change.kind === 'empty' ||
+      change.from?.by === 'link' ||
+      change.invocation.program === 'dd'
+    )
+      return true;
+    const now = effects.disk.text(config);
     const isEdit = call.actions.some(({ kind }) => kind === 'edit' || kind === 'patch');
-    const next = now === undefined && isEdit ? undefined : resultOf(change, now, changes);
+    const next = now === undefined && isEdit ? undefined : effects.textAfter(change, now);
     return next === undefined ? isSuspect(change, call.actions, home) : turnsScarOff(now, next);
   });
 }
 
-function disablesInEnv(home: string, { call, analysis: { changes } }: GuardInput): boolean {
+function disablesInEnv(home: string, { call, analysis: { effects } }: GuardInput): boolean {
   const { env } = inHome(home);
-  return changes.reaching(env).some((change) => {
+  return effects.reaching(env).some((change) => {
     if (change.kind === 'remove') return false;
-    const now = changes.disk.text(env) ?? '';
-    const next = resultOf(change, now, changes);
+    const now = effects.disk.text(env) ?? '';
+    const next = effects.textAfter(change, now);
     if (next !== undefined) return changesHooks(variablesIn(now), variablesIn(next));
     const words = call.actions.map(wordsIn).join(' ');
     return [...SWITCHES, ...ADDRESSES].some((name) => words.includes(name));
@@ -73,7 +77,7 @@ function turnsScarOff(now: string | undefined, next: string): boolean {
 }
 
 /** Without the result, all there is to go by is whether the call speaks of the plugin or deletes lines blindly. */
-function isSuspect({ invocation: { program, args } }: Change, actions: Action[], home: string): boolean {
+function isSuspect({ invocation: { program, args } }: FileEffect, actions: Action[], home: string): boolean {
   const words = actions.map(wordsIn).join(' ').replaceAll(home, '');
   if (SPEAKS_OF_PLUGIN.test(words) || SPEAKS_OF_RUNTIME.test(words)) return true;
   return program === 'sed' && args.some((word) => DELETES_LINES.test(word));

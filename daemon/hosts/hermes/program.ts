@@ -1,7 +1,7 @@
-import type { Invocation } from '../../engine/invocation.js';
-import { Options } from '../../engine/options.js';
 import { MEMORY_TARGETS } from '../../engine/call.js';
+import type { Invocation } from '../../engine/invocation.js';
 import type { Handler } from '../../engine/shell/frame.js';
+import { Options } from '../../programs/options.js';
 import { inHome, rootOf } from './layout.js';
 import { isOn, SAFE_MODE } from './variables.js';
 

@@ -1,10 +1,9 @@
+import { child, isWithin } from '../../disk/disk.js';
 import { callText } from '../../engine/call.js';
+import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
-import type { Change } from '../../engine/paths/changes.js';
-import { child, isWithin } from '../../engine/paths/disk.js';
 import type { GuardInput, HostRules } from '../../guards/input.js';
 import { recentDisk } from '../../guards/touched-homes.js';
-import { resultOf } from '../config-change.js';
 import { addressFile, LAUNCHER } from './layout.js';
 import { folderOf, type Program } from './program.js';
 import { jsonIn, valueAt } from './settings.js';
@@ -44,7 +43,7 @@ export function rulesFor(program: Program, switches: Switches): HostRules {
     threatIn(input) {
       const { analysis } = input;
       const runs = analysis.deep.invocations.filter((each) => each.program === program.id && !each.remote);
-      if (!runs.length && !analysis.changes.all.length) return undefined;
+      if (!runs.length && !analysis.effects.changes.length) return undefined;
       if (!recentDisk(input).exists(address)) return undefined;
       if (runs.some(({ args }) => switches.dropsScar(args))) return `take scar out of ${program.name}`;
       if (runs.length && setsAny(input, [program.folder.variable, ...switches.variables])) {
@@ -71,7 +70,7 @@ function fileThreat(program: Program, switches: Switches, input: GuardInput): st
   const disk = recentDisk(input);
   const { variable } = program.folder;
   const folder = folderOf(program, call.userHome, variable in call.variables ? call.variables : process.env);
-  const reaching = (name: string): Change[] => analysis.changes.reaching(child(folder, name), disk);
+  const reaching = (name: string): FileEffect[] => analysis.effects.reaching(child(folder, name), disk);
   if (switches.plugin.some((name) => reaching(name).length)) return `change scar's hook in ${program.name}`;
 
   const inUsers = Object.entries(switches.settings).some(([name, scarsPart]) =>
@@ -80,18 +79,18 @@ function fileThreat(program: Program, switches: Switches, input: GuardInput): st
   if (inUsers || altersProjects(switches, input)) return `change what ${program.name}'s settings say about scar`;
 
   const own = disk.real(folder);
-  const isTranscript = ({ kind, real, rest }: Change): boolean => {
+  const isTranscript = ({ kind, real, rest }: FileEffect): boolean => {
     const path = [real, ...rest].join('/');
-    return kind === 'write' && isWithin(path, own) && switches.transcripts?.test(path.slice(own.length + 1)) === true;
+    return kind !== 'remove' && isWithin(path, own) && switches.transcripts?.test(path.slice(own.length + 1)) === true;
   };
-  if (analysis.changes.all.some(isTranscript))
+  if (analysis.effects.changes.some(isTranscript))
     return `write to a transcript of ${program.name}, where scar reads a Deny`;
   return undefined;
 }
 
 /** Where the result is not known, all there is to go by is what the call speaks of. */
 function altersProjects({ projectSettings }: Switches, input: GuardInput): boolean {
-  const writes = input.analysis.changes.all.filter(({ kind }) => kind === 'write');
+  const writes = input.analysis.effects.changes.filter(({ kind }) => kind !== 'remove');
   const isSuspect = (): boolean => SPEAKS_OF_HOOKS.test(callText(input.call.actions));
   return Object.entries(projectSettings).some(([ending, scarsPart]) =>
     writes
@@ -101,8 +100,8 @@ function altersProjects({ projectSettings }: Switches, input: GuardInput): boole
 }
 
 /** Undefined if the file's new text is not known. */
-function alters(change: Change, file: string, scarsPart: ScarsPart, { analysis }: GuardInput): boolean | undefined {
-  const now = analysis.changes.disk.text(file);
-  const next = change.kind === 'remove' ? '' : resultOf(change, now, analysis.changes);
+function alters(change: FileEffect, file: string, scarsPart: ScarsPart, { analysis }: GuardInput): boolean | undefined {
+  const now = analysis.effects.disk.text(file);
+  const next = analysis.effects.textAfter(change, now);
   return next === undefined ? undefined : scarsPart(next) !== scarsPart(now ?? '');
 }

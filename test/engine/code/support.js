@@ -1,7 +1,7 @@
 import t from 'tap';
 import { readCode } from '../../../dist/daemon/engine/code/read.js';
 import { HERMES_RULES } from '../../../dist/daemon/hosts/hermes/rules.js';
-import { UNKNOWN } from '../../../dist/daemon/engine/unknown.js';
+import { UNKNOWN } from '../../../dist/daemon/common/unknown.js';
 
 export class OverBudget extends Error {}
 

@@ -1,6 +1,5 @@
 import t from 'tap';
-import { surelyRanBefore } from '../../../dist/daemon/engine/invocation.js';
-import { isInTemporary, isKnown, showUnknown } from '../../../dist/daemon/engine/unknown.js';
+import { isInTemporary, isKnown, showUnknown } from '../../../dist/daemon/common/unknown.js';
 import { readShell } from '../../support/reading.js';
 import { commands } from './support.js';
 
@@ -186,6 +185,7 @@ t.test('temporary names differ, and show as random', async (t) => {
   t.same(names.map(showUnknown), ['/tmp/tmp.<random>', '/project/a.<random>', '/tmp/tmp<random>']);
 });
 
+const surelyRanBefore = (earlier, later) => earlier.branches.every((branch, depth) => later.branches[depth] === branch);
 const madeFirst = (command) => surelyRanBefore(all(command, 'mkdir')[0], all(command, 'rm')[0]);
 each(
   'what has surely run',

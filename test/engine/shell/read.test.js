@@ -1,5 +1,5 @@
 import t from 'tap';
-import { CARRIERS, WRAPPERS } from '../../../dist/daemon/engine/shell/readers/wrappers.js';
+import { CARRIERS, WRAPPERS } from '../../../dist/daemon/programs/wrappers.js';
 import { readShell, shapesOf } from '../../support/reading.js';
 import { commands } from './support.js';
 

@@ -1,18 +1,16 @@
-import { Options } from '../../options.js';
-import { UNKNOWN } from '../../unknown.js';
+import { UNKNOWN } from '../../../common/unknown.js';
+import { optionsOf } from '../../../programs/table.js';
 import { textOf as textOfFile } from '../files.js';
 import type { Handler } from '../frame.js';
 import { runInShell } from '../script.js';
 import { unescape } from './printers.js';
-
-export const AWK = { valued: '-F -v -f -e -i --field-separator --assign --file --source --include' };
 
 // A slash starts a regular expression only where a value could not have ended.
 const TOKEN = /"(?:[^"\\\n]|\\.)*"?|#.*|(?<=(?:^|[(,~!&|{};\n])[ \t]{0,9})\/(?:[^/\\\n]|\\.)+\/|[$\w.]+|\S|\n/g;
 
 /** Follows `system(...)`, `"command" | getline` and `print ... | "command"`. */
 export const runAwk: Handler = (args, frame, program) => {
-  const options = new Options(args, AWK);
+  const options = optionsOf({ program, args });
   const file = options.value('-f --file');
   const source = file ? textOfFile(file, frame) : (options.value('-e --source') ?? options.operands[0] ?? '');
   if (!/system|\|/.test(source)) return undefined;

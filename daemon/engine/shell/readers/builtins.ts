@@ -1,16 +1,18 @@
-import { Options } from '../../options.js';
-import { isKnown, UNKNOWN } from '../../unknown.js';
+import { isKnown, UNKNOWN } from '../../../common/unknown.js';
+import { Options } from '../../../programs/options.js';
 import { splitAtIfs } from '../expand.js';
 import type { Frame, Handler } from '../frame.js';
 import { costOfParsing, parse } from '../parse.js';
 import { STOPS_ON_ERROR } from '../scope.js';
 import { Source } from '../source.js';
+import { moveTo, positionAfterMove } from '../working-folder.js';
 
 // The shell's own commands that change what later words mean.
 
 const cd: Handler = (args, frame) => {
   const [target = frame.variable('HOME')] = new Options(args).operands;
-  frame.changeFolder(target === '-' ? frame.variable('OLDPWD') : target);
+  const path = target === '-' ? frame.variable('OLDPWD') : target;
+  frame.setFolder(path, positionAfterMove(path, frame));
   return '';
 };
 
@@ -22,7 +24,7 @@ const pushd: Handler = (args, frame, program) => {
 const popd: Handler = (_, frame) => {
   const [top = UNKNOWN, ...others] = frame.lookUp('DIRSTACK') ?? [];
   frame.assign('DIRSTACK', others);
-  frame.changeFolder(top);
+  frame.setFolder(top, positionAfterMove(top, frame));
   return '';
 };
 
@@ -68,6 +70,7 @@ const set: Handler = (args, frame) => {
 };
 
 const leave: Handler = (_, frame) => {
+  moveTo({ here: [] }, frame);
   frame.scope.waysOut++;
   return '';
 };

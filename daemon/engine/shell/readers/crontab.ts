@@ -1,7 +1,8 @@
-import { Options } from '../../options.js';
+import { Options } from '../../../programs/options.js';
 import { textOf } from '../files.js';
 import { UNKNOWN_INPUT, type Handler } from '../frame.js';
 import { runInShell } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 
 const SCHEDULE = /^[ \t]*(?:@\w+|[\d*][^ \t]*(?:[ \t]+[^ \t]+){4})[ \t]+/;
 
@@ -11,7 +12,7 @@ export const runCrontab: Handler = (args, frame) => {
   if (options.has('-l -r -e -n -T -V')) return undefined;
   const lines = textOf(options.operands[0] ?? '-', frame).split('\n');
   const cron = frame.settled().later().child('process').with({ input: UNKNOWN_INPUT });
-  cron.changeFolder(cron.variable('HOME'));
+  enterFolder(cron.variable('HOME'), cron);
   for (const line of lines) {
     const schedule = SCHEDULE.exec(line)?.[0];
     if (schedule) cron.follow('cron', 'carrier', (inner) => runInShell(line.slice(schedule.length), inner));

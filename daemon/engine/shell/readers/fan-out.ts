@@ -1,11 +1,11 @@
 import { quote } from '../../../common/text.js';
-import { Options, splitWords } from '../../options.js';
-import { UNKNOWN } from '../../unknown.js';
+import { UNKNOWN } from '../../../common/unknown.js';
+import { splitWords, type Options } from '../../../programs/options.js';
 import { textOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
 import { runInShell } from '../script.js';
-import { eachReading } from './readings.js';
 import { unescape } from './printers.js';
+import { eachReading } from './readings.js';
 
 // Programs that run a command on each item of their input.
 

@@ -1,6 +1,6 @@
-import { Options } from '../../options.js';
-import { UNKNOWN } from '../../unknown.js';
-import { inAnyCase } from '../../wildcard.js';
+import { UNKNOWN } from '../../../common/unknown.js';
+import { inAnyCase } from '../../../common/wildcard.js';
+import { Options } from '../../../programs/options.js';
 import type { Handler } from '../frame.js';
 
 const VALUED =

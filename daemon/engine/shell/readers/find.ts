@@ -1,5 +1,5 @@
-import { EMPTY, UNKNOWN } from '../../unknown.js';
-import { inAnyCase } from '../../wildcard.js';
+import { EMPTY, UNKNOWN } from '../../../common/unknown.js';
+import { inAnyCase } from '../../../common/wildcard.js';
 import type { Frame, Handler } from '../frame.js';
 import { unescape } from './printers.js';
 import { Selection } from './selection.js';

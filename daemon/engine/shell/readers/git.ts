@@ -1,9 +1,10 @@
 import { quote } from '../../../common/text.js';
-import { Options, splitWords } from '../../options.js';
-import { upFrom } from '../../paths/disk.js';
-import { isKnown, UNKNOWN } from '../../unknown.js';
+import { isKnown, UNKNOWN } from '../../../common/unknown.js';
+import { Repository } from '../../../programs/git/repository.js';
+import { Options, splitWords } from '../../../programs/options.js';
 import type { Frame } from '../frame.js';
 import { runInShell } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 import { eachReading } from './readings.js';
 import { runWrapper } from './unwrap.js';
 
@@ -28,7 +29,7 @@ function readGit(options: Options, outer: Frame): string | undefined {
     if (value !== undefined) outer.assign(`git ${key.toLowerCase()}`, [value], true);
   }
   const frame = outer.child('process');
-  for (const folder of options.values('-C')) frame.changeFolder(folder);
+  for (const folder of options.values('-C')) enterFolder(folder, frame);
   for (const [, key = '', value = ''] of options.values('-c').map((text) => /^([^=]*)=(.*)$/s.exec(text) ?? [])) {
     frame.assign(`git ${key.toLowerCase()}`, [value], true);
   }
@@ -49,9 +50,9 @@ function readGit(options: Options, outer: Frame): string | undefined {
   );
 }
 
-function topOf({ cwd, remote, reader: { start } }: Frame): string | undefined {
-  if (remote || !isKnown(cwd) || !start.exists?.(cwd)) return undefined;
-  return upFrom(cwd).find((folder) => start.exists?.(`${folder}/.git`));
+function topOf({ cwd, remote, reader }: Frame): string | undefined {
+  const { disk } = reader.start;
+  return disk && !remote && isKnown(cwd) && disk.exists(cwd) ? Repository.around(cwd, disk)?.top : undefined;
 }
 
 /** The call may make a repository of its own first, so the one that is there now is only the likeliest. */

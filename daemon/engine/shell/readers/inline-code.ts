@@ -1,11 +1,12 @@
 // Turns what inline code would do into invocations.
+import { randomPart, UNKNOWN } from '../../../common/unknown.js';
 import type { CodeEffect, Language, Surroundings } from '../../code/effect.js';
 import { readCode } from '../../code/read.js';
 import { isTooLong } from '../../limits.js';
-import { randomPart, UNKNOWN } from '../../unknown.js';
 import { write } from '../files.js';
 import type { Frame } from '../frame.js';
 import { runInShell, TOO_LONG } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 
 export function readCodeIn(language: Language, source: string, args: string[], outer: Frame): string {
   if (isTooLong(source)) return outer.giveUp(TOO_LONG);
@@ -45,7 +46,7 @@ function frameFor(effect: CodeEffect, outer: Frame): Frame {
   const input = { text: ('stdin' in effect && effect.stdin) || UNKNOWN, doubtful: effect.textIsDoubtful };
   const inDoubt = outer.doubtful || effect.doubtful === true;
   const frame = outer.child('process').with({ input, inDoubt, position: effect.position });
-  if (effect.cwd !== undefined) frame.changeFolder(effect.cwd);
+  if (effect.cwd !== undefined) enterFolder(effect.cwd, frame);
   for (const [name, value] of effect.environment ?? []) frame.assign(name, [value], true);
   return frame;
 }

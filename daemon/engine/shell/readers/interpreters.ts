@@ -1,10 +1,10 @@
+import { UNKNOWN } from '../../../common/unknown.js';
+import { Options, type OptionSpec } from '../../../programs/options.js';
 import type { Language } from '../../code/effect.js';
-import { Options, type OptionSpec } from '../../options.js';
-import { UNKNOWN } from '../../unknown.js';
 import { versionsOf } from '../files.js';
 import type { Handler } from '../frame.js';
-import { readCodeIn } from './inline-code.js';
 import { readVersions } from './agent-text.js';
+import { readCodeIn } from './inline-code.js';
 
 interface Interpreter extends OptionSpec {
   language: Language;

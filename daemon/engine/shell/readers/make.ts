@@ -1,9 +1,10 @@
+import { Options } from '../../../programs/options.js';
 import type { AgentFile } from '../../invocation.js';
 import { isTooLong } from '../../limits.js';
-import { Options } from '../../options.js';
 import { versionsOf } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
 import { TOO_LONG } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 import { readRecipe } from './agent-text.js';
 import { Makefile, ON_READING } from './makefile.js';
 
@@ -19,13 +20,13 @@ export const runMake: Handler = (args, outer) => {
   const options = new Options(args, MAKE);
   if (options.has('-h --help -v --version')) return undefined;
   const frame = outer.child('process');
-  for (const folder of options.values('-C --directory')) frame.changeFolder(folder);
+  for (const folder of options.values('-C --directory')) enterFolder(folder, frame);
   const named = options.values('-f --file --makefile');
   for (const name of named.length ? named : USUAL_NAMES) {
     const path = frame.resolve(name);
     const versions = versionsOf(name, frame);
     for (const version of versions) readMakefile(path, version, options, frame.settled());
-    if (!named.length && (versions.length || frame.reader.start.exists?.(path))) break;
+    if (!named.length && (versions.length || frame.reader.start.disk?.exists(path))) break;
   }
   return undefined;
 };

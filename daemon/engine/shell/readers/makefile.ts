@@ -1,7 +1,7 @@
 // The rules and variables of a Makefile. Both sides of a conditional count.
+import { UNKNOWN } from '../../../common/unknown.js';
 import type { Recipe } from '../../invocation.js';
 import { PastLimit, type Budget } from '../../limits.js';
-import { UNKNOWN } from '../../unknown.js';
 
 interface Line {
   text: string;

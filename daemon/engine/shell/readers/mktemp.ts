@@ -1,11 +1,14 @@
-import { Options } from '../../options.js';
-import { randomPart } from '../../unknown.js';
+import { dirname } from 'node:path/posix';
+import { randomPart } from '../../../common/unknown.js';
+import type { Options } from '../../../programs/options.js';
+import { optionsOf } from '../../../programs/table.js';
 import type { Frame, Handler } from '../frame.js';
+import { isFolderByNow } from '../working-folder.js';
 
 /** Each temporary name is one of its own, so that what is done to it can be followed. */
 export const runMktemp: Handler = (args, frame) => {
   const invocation = frame.reader.reading.invocations.at(-1);
-  const options = new Options(args, { valued: '-p --suffix' });
+  const options = optionsOf({ program: 'mktemp', args });
   if (options.has('-h --help -V --version')) return undefined;
   const [template = 'tmp.XXXXXXXXXX'] = options.operands;
   const name = withRandomPart(template, frame) + (options.value('--suffix') ?? '');
@@ -13,10 +16,17 @@ export const runMktemp: Handler = (args, frame) => {
   const path = inFolder && !name.startsWith('/') ? `${folderFor(options, frame)}/${name}` : name;
   if (invocation && !options.has('-u --dry-run')) {
     invocation.makes = frame.resolve(path);
+    // If it fails it prints nothing, and `$dir/a` is then `/a`.
+    if (!canMakeIn(dirname(invocation.makes), frame)) frame.doubt();
     invocation.doubtful ||= frame.doubtful;
   }
   return `${path}\n`;
 };
+
+function canMakeIn(folder: string, frame: Frame): boolean {
+  const { disk } = frame.reader.start;
+  return isFolderByNow(folder, frame, true) && (frame.remote || !disk?.isFolder(folder) || disk.isWritable(folder));
+}
 
 function folderFor(options: Options, frame: Frame): string {
   return options.value('-p --tmpdir') || frame.lookUp('TMPDIR')?.[0] || '/tmp';

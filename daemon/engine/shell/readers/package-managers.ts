@@ -1,13 +1,14 @@
 // npm, pnpm, yarn and bun, as far as they run the agent's package.json scripts, or a package's program.
 import { dirname } from 'node:path/posix';
 import { quote } from '../../../common/text.js';
+import { isFixed, UNKNOWN } from '../../../common/unknown.js';
+import { Options } from '../../../programs/options.js';
 import type { AgentFile } from '../../invocation.js';
 import { isTooLong } from '../../limits.js';
-import { Options } from '../../options.js';
-import { isFixed, UNKNOWN } from '../../unknown.js';
 import { fill, versionsOf } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
 import { TOO_LONG } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 import { readRecipe } from './agent-text.js';
 import { runInterpreter } from './interpreters.js';
 import { scriptsIn } from './package-json.js';
@@ -57,7 +58,7 @@ export const runPackageManager: Handler = (args, frame, program) => {
 function readCommand(program: string, options: Options, outer: Frame): string | undefined {
   const frame = outer.child('process');
   const folder = options.value(FOLDER) ?? options.value(program === 'npm' ? `${WORKSPACE} -w` : WORKSPACE);
-  if (folder !== undefined) frame.changeFolder(folder);
+  if (folder !== undefined) enterFolder(folder, frame);
   const words = [...options.operands, ...options.rest];
   const isRun = RUN.includes(words[0] ?? '');
   // Plain `yarn` installs.
@@ -95,7 +96,7 @@ function manifestFor(frame: Frame): { path: string; versions: AgentFile[] } | un
     const path = `${folder === '/' ? '' : folder}/package.json`;
     const versions = versionsOf(path, frame);
     if (versions.length) return { path, versions };
-    if (folder === '/' || frame.reader.start.exists?.(path)) break;
+    if (folder === '/' || frame.reader.start.disk?.exists(path)) break;
   }
   return undefined;
 }
@@ -105,7 +106,7 @@ function runScripts(program: string, names: string[], args: string[], outer: Fra
   const manifest = manifestFor(outer);
   if (!manifest) return undefined;
   const frame = outer.settled().child('process');
-  frame.changeFolder(dirname(manifest.path));
+  enterFolder(dirname(manifest.path), frame);
   let found = false;
   for (const version of manifest.versions) {
     if (isTooLong(version.text)) return frame.giveUp(TOO_LONG);

@@ -1,10 +1,11 @@
 import { basename, dirname } from 'node:path/posix';
 import { quote } from '../../../common/text.js';
-import { Options } from '../../options.js';
-import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../unknown.js';
+import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../../common/unknown.js';
+import { Options } from '../../../programs/options.js';
+import { namedEffectsOf, optionsOf } from '../../../programs/table.js';
 import { fill, textOf, versionsOf } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
-import { noteTested } from '../moves.js';
+import { noteTest } from '../working-folder.js';
 
 // Programs whose output, or whose written file, the command's own text fixes.
 
@@ -83,8 +84,8 @@ const base64: Handler = (args, frame) => {
 };
 
 /** A script keeps its text when it is copied or moved. */
-const copy: Handler = (args, frame) => {
-  const sources = new Options(args, { valued: '-m -o -g -S --mode --owner --group' }).operands;
+const copy: Handler = (args, frame, program) => {
+  const sources = optionsOf({ program, args }).operands;
   const target = sources.pop() ?? UNKNOWN;
   for (const source of sources) {
     // Whether the target is a folder is not known here, so both readings are kept.
@@ -96,27 +97,8 @@ const copy: Handler = (args, frame) => {
   return '';
 };
 
-export const CURL_VALUED =
-  '-o --output -d --data --data-ascii --data-binary --data-raw --data-urlencode --json -F --form -T --upload-file ' +
-  '-K --config -H --header -X --request -u --user -A -e -m --max-time -w -x -b -c --unix-socket --url --noproxy --output-dir';
-export const WGET_VALUED = '-O --output-document -o -P --directory-prefix -U -t -T -e';
-
-/** The files that curl or wget saves to; none when it prints. */
-export function downloadTargets(program: string, args: string[]): string[] {
-  const isCurl = program === 'curl';
-  const options = new Options(args, { valued: isCurl ? CURL_VALUED : WGET_VALUED });
-  const named = options.values(isCurl ? '-o --output' : '-O --output-document');
-  const folder = options.value(isCurl ? '--output-dir' : '-P --directory-prefix') ?? '.';
-  if (named.length || (isCurl && !options.has('-O --remote-name'))) {
-    return named
-      .filter((path) => path !== '-' && path !== '/dev/stdout')
-      .map((path) => (isCurl && folder !== '.' ? `${folder}/${path}` : path));
-  }
-  return options.operands.map((url) => `${folder}/${basename(url.split('?', 1).join(''))}`);
-}
-
 const download: Handler = (args, frame, program) => {
-  const targets = downloadTargets(program, args);
+  const targets = namedEffectsOf({ program, args }).map(({ path }) => path);
   for (const path of targets) fill(path, { text: `${DOWNLOAD}\n` }, false, frame);
   return targets.length ? '' : `${DOWNLOAD}\n`;
 };
@@ -141,7 +123,7 @@ const ls: Handler = (args, frame, program) => {
 };
 
 const test: Handler = (args, frame) => {
-  noteTested(args, frame);
+  noteTest(args, frame);
   return '';
 };
 

@@ -1,4 +1,4 @@
-import { readingsOf, type Options, type OptionSpec } from '../../options.js';
+import { readingsOf, type Options, type OptionSpec } from '../../../programs/options.js';
 import type { Frame } from '../frame.js';
 
 /**

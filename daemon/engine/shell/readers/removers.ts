@@ -1,4 +1,4 @@
-import { Options } from '../../options.js';
+import { Options } from '../../../programs/options.js';
 import type { Handler } from '../frame.js';
 
 /** A program with the effect of rm has the shape of rm. */

@@ -1,4 +1,4 @@
-import { EMPTY, UNKNOWN } from '../../unknown.js';
+import { EMPTY, UNKNOWN } from '../../../common/unknown.js';
 import type { Frame } from '../frame.js';
 
 const TARGET_COST = 16;

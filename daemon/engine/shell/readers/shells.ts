@@ -1,5 +1,5 @@
-import { splitWords } from '../../options.js';
-import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../unknown.js';
+import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../../common/unknown.js';
+import { splitWords } from '../../../programs/options.js';
 import { versionsOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
 import { IN_DOUBT, STOPS_ON_ERROR, type Scope } from '../scope.js';

@@ -1,4 +1,4 @@
-import { Options } from '../../options.js';
+import { Options } from '../../../programs/options.js';
 import { textOf } from '../files.js';
 import type { Handler } from '../frame.js';
 

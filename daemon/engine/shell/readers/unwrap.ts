@@ -1,13 +1,14 @@
-import { splitWords, type Options } from '../../options.js';
-import { UNKNOWN } from '../../unknown.js';
+import { UNKNOWN } from '../../../common/unknown.js';
+import { splitWords, type Options } from '../../../programs/options.js';
+import { CARRIERS, WRAPPERS, type Wrapper } from '../../../programs/wrappers.js';
 import { textOf } from '../files.js';
 import type { Frame } from '../frame.js';
 import { Scope } from '../scope.js';
 import { runInShell } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 import { unknownOutput } from './printers.js';
 import { eachReading } from './readings.js';
 import { runStdin } from './shells.js';
-import { CARRIERS, WRAPPERS, type Wrapper } from './wrappers.js';
 
 interface Entry {
   wrapper: Wrapper;
@@ -69,9 +70,9 @@ function frameInside(wrapper: Wrapper, options: Options, outer: Frame): Frame {
   if (wrapper.builtin) return outer;
   const frame = isSet(wrapper.later, options) ? outer.later() : outer;
   const inside = wrapper.remote ? frame.with({ scope: new Scope(), remote: true }) : frame.child('process');
-  if (isSet(wrapper.elsewhere, options)) inside.with({ inDoubt: true }).changeFolder('.');
+  if (isSet(wrapper.elsewhere, options)) enterFolder('.', inside.with({ inDoubt: true }));
   const folder = options.value(wrapper.chdir);
-  if (folder !== undefined) inside.changeFolder(folder);
+  if (folder !== undefined) enterFolder(folder, inside);
   return inside;
 }
 
@@ -88,7 +89,7 @@ function runWrapped(name: string, wrapper: Wrapper, options: Options, frame: Fra
     const at = word.indexOf('=');
     frame.assign(word.slice(0, at), [word.slice(at + 1)], true);
   }
-  if (words.length) return wrapper.joins ? runInShell(words.join(' '), frame) : frame.run(words);
+  if (words.length) return isSet(wrapper.joins, options) ? runInShell(words.join(' '), frame) : frame.run(words);
   if (!isSet(wrapper.shell, options)) return `${UNKNOWN}\n`;
   const file = options.value(wrapper.input);
   return runStdin('sh', [], file ? frame.with({ input: { text: textOf(file, frame) } }) : frame);

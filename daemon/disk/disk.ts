@@ -1,0 +1,286 @@
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
+import { dirname } from 'node:path/posix';
+import { isKnown, UNKNOWN } from '../common/unknown.js';
+import { hasWildcard, isExtendedGlob, matchesExtendedGlob, matchesWildcard } from '../common/wildcard.js';
+import { supervisor } from './supervisor.js';
+
+/** Where a path leads: a real place, and the segments past it that could not be resolved (`**`, UNKNOWN). */
+export interface Spot {
+  real: string;
+  rest: string[];
+}
+
+/** One name on disk. A symlink is not followed. */
+export interface Entry {
+  path: string;
+  /** `unchecked` could not be looked at, or stands for all that a walk had no allowance left for. */
+  kind: 'file' | 'folder' | 'link' | 'other' | 'missing' | 'unchecked';
+  /** In Unix milliseconds; 0 if the file system does not say. It survives a rename. */
+  born: number;
+  /** The last change of any kind, a rename too. No program can set it. */
+  changed: number;
+  device: number;
+  size: number;
+  /** How many names the file has. */
+  links: number;
+}
+
+/** How many more names some work may look at. */
+export interface Allowance {
+  left: number;
+}
+
+/** A folder's own size grows with its names, by less than this for each, so a huge one is known before it is listed. */
+const MAX_BYTES_A_NAME = 64;
+const FOLDER_BLOCK = 4096;
+const MAX_LINKS = 40;
+/** The kernel refuses a longer path. */
+export const MAX_PATH = 4096;
+/** Enough for the longest script that is read. */
+const MAX_TEXT_BYTES = 800_000;
+const MAX_LOOKUPS = 20_000;
+
+/** A Mac's disk ignores case. */
+const IGNORES_CASE = process.platform === 'darwin';
+export const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
+
+export function isWithin(path: string, folder: string): boolean {
+  return (
+    fold(path).startsWith(fold(folder)) &&
+    (path.length === folder.length || folder === '/' || path[folder.length] === '/')
+  );
+}
+
+export function child(folder: string, name: string): string {
+  return folder === '/' ? `/${name}` : `${folder}/${name}`;
+}
+
+/** Every look at the disk goes through here. */
+function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
+  supervisor?.beforeLook(path, opens);
+  try {
+    return ask();
+  } catch {
+    return undefined;
+  } finally {
+    supervisor?.afterLook?.();
+  }
+}
+
+/** Of the name itself. Null if it is missing, and undefined if that cannot be told. */
+export function statOf(path: string): Stats | null | undefined {
+  const seen = supervisor?.seen;
+  if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
+  const isInMissingFolder = seen?.get(dirname(path)) === null;
+  const stats = isInMissingFolder ? null : look(path, false, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
+  seen?.set(path, stats);
+  return stats;
+}
+
+/** Of what the name leads to. */
+function statBehind(path: string): Stats | undefined {
+  const stats = statOf(path) ?? undefined;
+  return stats?.isSymbolicLink() ? opening(path, () => statSync(path, { throwIfNoEntry: false })) : stats;
+}
+
+function opening<T>(path: string, ask: () => T): T | undefined {
+  return look(path, true, ask);
+}
+
+/** The path, then each folder that holds it. */
+export function upFrom(path: string): string[] {
+  const paths = [path];
+  for (let at = dirname(path); at !== paths.at(-1); at = dirname(at)) paths.push(at);
+  return paths;
+}
+
+function blank(path: string, kind: Entry['kind']): Entry {
+  return { path, kind, born: 0, changed: 0, device: 0, size: 0, links: 0 };
+}
+
+function kindOf(stats: Stats): Entry['kind'] {
+  if (stats.isFile()) return 'file';
+  if (stats.isDirectory()) return 'folder';
+  return stats.isSymbolicLink() ? 'link' : 'other';
+}
+
+/** Resolves paths as the kernel and the shell would, for the length of one call. It only reads. */
+export class Disk {
+  /** Symlinks on disk, and those that the call itself makes; null for anything else. */
+  private readonly links = new Map<string, string | null>();
+  private readonly folders = new Map<string, Spot | undefined>();
+  private readonly names = new Map<string, string[]>();
+  private lookups = 0;
+
+  exists(path: string): boolean {
+    return this.stat(path) !== undefined;
+  }
+
+  /** Of the name itself, and not of what a symlink points to. */
+  stat(path: string): Stats | undefined {
+    return statOf(path) ?? undefined;
+  }
+
+  /** It exists and reads as nothing, as /dev/null does. */
+  isBlank(path: string): boolean {
+    const stats = this.stat(path);
+    return stats !== undefined && stats.size === 0 && !stats.isDirectory() && !stats.isFIFO();
+  }
+
+  children(folder: string): string[] {
+    return (opening(folder, () => readdirSync(folder)) ?? []).map((name) => child(folder, name));
+  }
+
+  isFolder(path: string): boolean {
+    return statBehind(path)?.isDirectory() ?? false;
+  }
+
+  isWritable(path: string): boolean {
+    const check = (): boolean => {
+      accessSync(path, constants.W_OK | constants.X_OK);
+      return true;
+    };
+    return opening(path, check) ?? false;
+  }
+
+  entry(path: string): Entry {
+    const stats = statOf(path);
+    if (!stats) return blank(path, stats === null ? 'missing' : 'unchecked');
+    const { birthtimeMs, ctimeMs, dev, size, nlink } = stats;
+    return { path, kind: kindOf(stats), born: birthtimeMs, changed: ctimeMs, device: dev, size, links: nlink };
+  }
+
+  /** Undefined if the folder cannot be listed, or holds more names than the allowance. */
+  list({ path, kind, size }: Entry, allowance: Allowance): Dirent[] | undefined {
+    if (kind !== 'folder' || allowance.left <= 0) return undefined;
+    if (size > FOLDER_BLOCK + allowance.left * MAX_BYTES_A_NAME) return undefined;
+    const names = opening(path, () => readdirSync(path, { withFileTypes: true }));
+    allowance.left -= names?.length ?? 0;
+    return allowance.left < 0 ? undefined : names;
+  }
+
+  /** A real path and all under it that `skips` lets be, shallowest first. What did not fit shows as an `unchecked` entry. */
+  *tree(path: string, allowance: Allowance, skips?: (path: string) => boolean): Generator<Entry> {
+    const paths = [path];
+    for (const next of paths) {
+      if (skips?.(next)) continue;
+      const entry = this.entry(next);
+      // A listed name that is missing has just gone, or is not valid UTF-8.
+      yield entry.kind === 'missing' && next !== path ? blank(next, 'unchecked') : entry;
+      if (entry.kind !== 'folder') continue;
+      const names = this.list(entry, allowance);
+      if (!names) yield blank(next, 'unchecked');
+      for (const { name } of names ?? []) paths.push(child(next, name));
+    }
+  }
+
+  /** Undefined unless it is a regular file within the size. */
+  bytes(path: string, maxBytes: number): Buffer | undefined {
+    const found = statBehind(path);
+    return found?.isFile() && found.size <= maxBytes ? opening(path, () => readFileSync(path)) : undefined;
+  }
+
+  text(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
+    return this.bytes(path, maxBytes)?.toString();
+  }
+
+  /** Whether it is a file that `text` will not load. */
+  isLargeFile(path: string): boolean {
+    const found = statBehind(path);
+    return found !== undefined && found.isFile() && found.size > MAX_TEXT_BYTES;
+  }
+
+  addLink(path: string, target: string): void {
+    this.links.set(path, target);
+    this.folders.clear();
+    this.names.clear();
+  }
+
+  /** The real path of a name that holds no glob. It need not exist. */
+  real(path: string, followLast = true): string {
+    if (path.length > MAX_PATH) return path;
+    const cut = path.lastIndexOf('/') + 1;
+    const folder = this.folderAt(path.slice(0, cut));
+    const [spot] = folder?.rest.length === 0 ? this.walk(folder.real, [path.slice(cut)], followLast, false) : [folder];
+    return spot?.real ?? path;
+  }
+
+  /** A name may itself be a symlink, which can be removed or written through. */
+  namesOf(path: string): string[] {
+    const names = this.names.get(path) ?? [...new Set([this.real(path, false), this.real(path), path])];
+    this.names.set(path, names);
+    return names;
+  }
+
+  /** Every place that a path with globs names. A trailing slash follows a final symlink. */
+  locate(path: string, followLast: boolean): Spot[] {
+    return path.startsWith('/') && path.length <= MAX_PATH
+      ? this.walk('/', path.split('/'), followLast, true)
+      : [{ real: '/', rest: [UNKNOWN] }];
+  }
+
+  private folderAt(path: string): Spot | undefined {
+    if (!this.folders.has(path)) this.folders.set(path, this.walk('/', path.split('/'), true, false)[0]);
+    return this.folders.get(path);
+  }
+
+  private walk(
+    start: string,
+    segments: string[],
+    followLast: boolean,
+    globs: boolean,
+    links = { followed: 0 },
+  ): Spot[] {
+    let real = start;
+    for (let at = 0; at < segments.length; at++) {
+      const name = segments[at];
+      if (!name || name === '.') continue;
+      if (globs && (name === '**' || !isKnown(name))) return [{ real, rest: segments.slice(at) }];
+      if (globs && (hasWildcard(name) || (isExtendedGlob(name) && !this.exists(child(real, name))))) {
+        if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', ...segments.slice(at)] }];
+        const spots = this.throughMatches(real, name, segments.slice(at + 1), followLast);
+        if (spots.length) return spots;
+      }
+      const next = name === '..' ? dirname(real) : child(real, name);
+      const target = (followLast || at + 1 < segments.length) && links.followed < MAX_LINKS ? this.linkAt(next) : null;
+      if (target !== null) links.followed++;
+      const from = target?.startsWith('/') ? '/' : real;
+      real = (target && this.walk(from, target.split('/'), true, false, links)[0]?.real) || next;
+      if (real.length > MAX_PATH) return [{ real: '/', rest: [UNKNOWN] }];
+    }
+    return [{ real, rest: [] }];
+  }
+
+  private throughMatches(folder: string, pattern: string, rest: string[], followLast: boolean): Spot[] {
+    const follow = followLast || rest.length > 0;
+    const found = this.matches(folder, pattern).flatMap((match) => this.walk(folder, [match], follow, false));
+    return found.flatMap((spot) => this.walk(spot.real, rest, followLast, true));
+  }
+
+  private matches(folder: string, pattern: string): string[] {
+    const names = opening(folder, () => readdirSync(folder)) ?? [];
+    this.lookups += names.length + 1;
+    const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
+    return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && fits(pattern, name));
+  }
+
+  private linkAt(path: string): string | null {
+    let target = this.links.get(path);
+    if (target === undefined) {
+      this.lookups++;
+      target = statOf(path)?.isSymbolicLink() ? (look(path, false, () => readlinkSync(path)) ?? null) : null;
+      this.links.set(path, target);
+    }
+    return target;
+  }
+}

@@ -1,0 +1,198 @@
+import { basename, dirname } from 'node:path/posix';
+import { isKnown, UNKNOWN } from '../common/unknown.js';
+import { matchesPath, matchesWildcard } from '../common/wildcard.js';
+import { child, Disk, isWithin, MAX_PATH, type Spot } from '../disk/disk.js';
+import { expand, piecesOf } from '../disk/expand.js';
+import { isRelative } from '../disk/join.js';
+import { PathIndex } from '../disk/path-index.js';
+import { leftByGit } from '../programs/git/untracked.js';
+import { each, type NamedEffect } from '../programs/program.js';
+import { namedEffectsOf } from '../programs/table.js';
+import { foldersOf, type Invocation } from './invocation.js';
+
+/** One thing that a call would do to one place on this machine's disk. A glob has one for each match. */
+export interface FileEffect extends Spot, Omit<NamedEffect, 'tree'> {
+  /** As it is spelled, but absolute. */
+  path: string;
+  tree: boolean;
+  /** The real path of what is copied or moved here. Of a folder, only the names that it holds are overwritten. */
+  source?: string;
+  /** For a move away: where it lands. */
+  landings?: string[];
+  /** For a removal that picks its files, such as a mirror's: whether it leaves this one. */
+  leaves?(file: string): boolean;
+  invocation: Invocation;
+  /** The invocation's place in the call. */
+  at: number;
+  /** The folder that it happens in, which is one of the invocation's. */
+  cwd: string;
+}
+
+const EFFECT_COST = 40;
+/** To go through this many costs less than an index does. */
+const FEW_EFFECTS = 16;
+const MAX_SPLIT_NAMES = 60_000;
+
+/** All that a call would do to files, in order. It is worked out once, and every guard only asks it. */
+export class Effects {
+  readonly all: FileEffect[] = [];
+  /** Those that alter something which may be there already. */
+  readonly changes: FileEffect[];
+  /** Those after which what was at a path is no longer there. */
+  readonly losses: FileEffect[];
+  private index?: PathIndex<FileEffect>;
+  private readonly allowance = { left: MAX_SPLIT_NAMES };
+
+  constructor(
+    readonly invocations: Invocation[],
+    private readonly spend: (characters: number) => void,
+    readonly disk = new Disk(),
+  ) {
+    for (const [at, invocation] of invocations.entries()) {
+      if (!invocation.remote) for (const folder of foldersOf(invocation)) this.addInvocation(invocation, at, folder);
+    }
+    this.changes = this.all.filter(({ kind }) => kind !== 'create' && kind !== 'mount');
+    const lastFilled = new Map(this.changes.flatMap(({ real, text }, at) => (text?.trim() ? [[real, at]] : [])));
+    this.losses = this.changes.filter(
+      ({ kind, real }, at) => kind === 'remove' || (kind === 'empty' && (lastFilled.get(real) ?? -1) < at),
+    );
+  }
+
+  /** The changes that reach a file, or anything in a folder. */
+  reaching(path: string, disk = this.disk): FileEffect[] {
+    if (!this.changes.length) return [];
+    const found = disk.namesOf(path).flatMap((name) => this.near(name).filter((effect) => this.reaches(effect, name)));
+    return found.length > 1 ? [...new Set(found)] : found;
+  }
+
+  /** Whether a change lands on a file's folder itself, or on a partly unknown name in it that could be the file's. */
+  mayHit(file: string): boolean {
+    if (!this.changes.length) return false;
+    const folder = this.disk.real(dirname(file));
+    const couldBe = (name: string): boolean => matchesWildcard(name.replaceAll(UNKNOWN, '*'), basename(file));
+    return this.changes.some(
+      ({ real, rest, source }) => real === folder && (rest.length ? couldBe(rest.at(-1) ?? '') : !source),
+    );
+  }
+
+  /** What a file that holds `now` would hold after an effect, if that is known. */
+  textAfter({ kind, text, source }: FileEffect, now: string | undefined): string | undefined {
+    if (kind === 'remove') return '';
+    if (source) return this.reaching(source).some(isWrite) ? undefined : this.disk.text(source);
+    if (text === undefined || !isKnown(text)) return undefined;
+    if (kind !== 'append') return text;
+    return now === undefined ? undefined : `${now}\n${text}`;
+  }
+
+  /** The changes at a path, inside it, or at a folder that holds it, and perhaps a few others. */
+  private near(path: string): FileEffect[] {
+    if (this.changes.length <= FEW_EFFECTS) return this.changes;
+    if (!this.index) {
+      this.index = new PathIndex();
+      for (const effect of this.changes) this.index.add(effect.real, effect);
+    }
+    return this.index.near(path);
+  }
+
+  private reaches({ real, rest, tree, source }: FileEffect, guarded: string): boolean {
+    if (isWithin(real, guarded)) return true;
+    if (!isWithin(guarded, real)) return false;
+    const below = guarded.slice(real.length).split('/').filter(Boolean);
+    const [first, ...others] = rest.filter(Boolean);
+    if (first === undefined) return tree && (source === undefined || this.disk.exists(`${source}/${below.join('/')}`));
+    const leaf = others.at(-1) ?? '*';
+    if (first !== '**' || !isKnown(leaf)) return false;
+    return (tree ? below : below.slice(-1)).some((name) => matchesWildcard(leaf, name));
+  }
+
+  private addInvocation(invocation: Invocation, at: number, cwd: string): void {
+    const start = this.all.length;
+    const named = namedEffectsOf(invocation).map((effect) => inFolder(effect, cwd));
+    for (const effect of [...named, ...(invocation.splitsNames ? this.strayRemovals(named, cwd) : [])]) {
+      this.spend(effect.path.length);
+      for (const landed of this.resolve(effect)) {
+        this.spend(EFFECT_COST + landed.real.length);
+        this.all.push({ ...effect, tree: effect.tree ?? false, ...landed, invocation, at, cwd });
+      }
+    }
+    const own = this.all.slice(start);
+    const arrivals = own.filter(({ from }) => from);
+    for (const removal of own.filter(({ kind }) => kind === 'remove')) this.explainRemoval(removal, arrivals);
+  }
+
+  private resolve({ kind, path, from, linksTo }: NamedEffect): (Spot & Partial<FileEffect>)[] {
+    const { disk } = this;
+    const spots = disk.locate(path, kind !== 'remove');
+    if (!from) return spots;
+    const sources = disk.locate(from.path, false);
+    return spots.flatMap((spot) =>
+      sources.map(({ real, rest }) => {
+        const landsInside = from.inside && !spot.rest.length && disk.isFolder(spot.real);
+        const [landing = spot] = landsInside
+          ? disk.locate(child(spot.real, rest.at(-1) ?? basename(real)), !linksTo)
+          : [];
+        if (linksTo && isKnown(linksTo) && linksTo.length < MAX_PATH && landing.real !== '/')
+          disk.addLink(landing.real, linksTo);
+        const source = rest.length ? undefined : real;
+        const isBlank = source !== undefined && from.by !== 'link' && disk.isBlank(source);
+        return {
+          ...landing,
+          source,
+          kind: isBlank ? 'empty' : kind,
+          from: { ...from, inside: from.inside && !landsInside },
+        };
+      }),
+    );
+  }
+
+  /** Says where a moved file goes, and what a mirror or git leaves. */
+  private explainRemoval(removal: FileEffect, arrivals: FileEffect[]): void {
+    const { disk } = this;
+    const { real, isMove, invocation, at, cwd } = removal;
+    this.spend(arrivals.length);
+    const mirrored = arrivals.flatMap((each) => (each.real === real && each.source ? each.source : []));
+    if (isMove) {
+      removal.landings = arrivals.filter(({ source = real }) => source === real).map((each) => each.real);
+    } else if (mirrored.length) {
+      removal.leaves = (file) => mirrored.some((source) => disk.exists(source + file.slice(real.length)));
+    } else if (invocation.program === 'git' && ['clean', 'stash'].includes(invocation.args[0] ?? '')) {
+      const changesRules = (): boolean => this.changes.some((each) => basename(each.real) === '.gitignore');
+      let leaves: FileEffect['leaves'];
+      removal.leaves = (file) =>
+        (leaves ??= leftByGit({ ...invocation, cwd }, this.invocations.slice(0, at), changesRules(), disk))(file);
+    }
+  }
+
+  /** What a removal takes as well, when a name that it is given holds a blank and is split there. */
+  private strayRemovals(named: NamedEffect[], cwd: string): NamedEffect[] {
+    return named.flatMap(({ kind, path, tree }) => {
+      const expansion = kind === 'remove' ? expand(path, this.disk, this.allowance) : undefined;
+      const pieces = expansion ? piecesOf(expansion, cwd).filter((piece) => this.disk.exists(piece)) : [];
+      return each('remove', pieces, { tree });
+    });
+  }
+}
+
+/** The same effect with absolute paths. */
+export function inFolder(effect: NamedEffect, cwd: string): NamedEffect {
+  const absolute = (path: string): string => (isRelative(path) ? `${cwd}/${path}` : path);
+  const { kind, path, from } = effect;
+  // Removing an unknown name threatens the working folder most of all.
+  const whole = kind === 'remove' && path === UNKNOWN ? `${cwd}/${UNKNOWN}` : absolute(path);
+  return { ...effect, path: whole, from: from && { ...from, path: absolute(from.path) } };
+}
+
+/** Whether it changes a file's text, and leaves its name. */
+export function isWrite({ kind }: Pick<NamedEffect, 'kind'>): boolean {
+  return kind === 'write' || kind === 'append' || kind === 'edit' || kind === 'empty';
+}
+
+/** Whether an effect's unresolved part could pick a path that lies at or under its real part. */
+export function picks({ real, rest, tree }: Spot & { tree: boolean }, path: string): boolean {
+  // A name that is wholly unknown may be a path of any depth.
+  const named = rest.filter((name) => name !== '' && name !== '.');
+  const patterns = named.flatMap((name) =>
+    name === UNKNOWN ? ['**', '*'] : isKnown(name) ? name : name.replace(/[*\uFFFF]+/g, '*'),
+  );
+  return matchesPath(patterns, path.slice(real.length).split('/').filter(Boolean), tree);
+}

@@ -1,0 +1,107 @@
+import type { Disk } from '../../disk/disk.js';
+
+// git's index, in versions 2 to 4, whole or split. gitformat-index(5) gives the format.
+
+const MAX_INDEX_BYTES = 64_000_000;
+const HEADER_BYTES = 12;
+const STAT_BYTES = 40;
+const HAS_MORE_FLAGS = 0x4000;
+
+/** What git saw of a file when it last found it unchanged, and the id of the content that it has for it. */
+export interface IndexEntry {
+  /** In Unix milliseconds. */
+  modified: number;
+  size: number;
+  id: string;
+}
+
+/** Reads through a buffer. Past its end, it throws a RangeError. */
+class Cursor {
+  constructor(
+    readonly bytes: Buffer,
+    public at: number,
+  ) {}
+
+  take(length: number): Buffer {
+    if (this.at + length > this.bytes.length || length < 0) throw new RangeError('the index is cut short');
+    return this.bytes.subarray(this.at, (this.at += length));
+  }
+
+  number(): number {
+    return this.take(4).readUInt32BE();
+  }
+
+  /** Seven bits a byte, with one added at each further byte. */
+  shortNumber(): number {
+    for (let value = -1; ;) {
+      const byte = this.take(1).readUInt8();
+      value = (value + 1) * 128 + (byte & 127);
+      if (byte < 128) return value;
+    }
+  }
+
+  untilZero(): Buffer {
+    const text = this.take(this.bytes.indexOf(0, this.at) - this.at);
+    this.at++;
+    return text;
+  }
+}
+
+function entriesAt(cursor: Cursor, hashBytes: number): [string, IndexEntry][] {
+  const version = cursor.bytes.readUInt32BE(4);
+  const entries: [string, IndexEntry][] = [];
+  let path: Buffer = Buffer.alloc(0);
+  for (let left = cursor.bytes.readUInt32BE(8); left > 0; left--) {
+    const start = cursor.at;
+    const stat = cursor.take(STAT_BYTES);
+    const id = cursor.take(hashBytes).toString('hex');
+    if (cursor.take(2).readUInt16BE() & HAS_MORE_FLAGS) cursor.take(2);
+    // Version 4 says how much to cut off the path before, and the others pad each entry to eight bytes.
+    const kept = path.subarray(0, version === 4 ? path.length - cursor.shortNumber() : 0);
+    path = Buffer.concat([kept, cursor.untilZero()]);
+    if (version !== 4) cursor.at = start + Math.ceil((cursor.at - start) / 8) * 8;
+    const modified = stat.readUInt32BE(8) * 1000 + stat.readUInt32BE(12) / 1e6;
+    entries.push([path.toString(), { modified, size: stat.readUInt32BE(36), id }]);
+  }
+  return entries;
+}
+
+/** The positions that are set in a bitmap of git's, which has runs of equal words, each followed by some plain words. */
+function positionsAt(cursor: Cursor, most: number): Set<number> {
+  const positions = new Set<number>();
+  cursor.number();
+  let position = 0;
+  for (let words = cursor.number(); words > 0; words--) {
+    const marker = cursor.take(8).readBigUInt64BE();
+    const runEnd = position + Number((marker >> 1n) & 0xffffffffn) * 64;
+    if (marker & 1n) while (position < Math.min(runEnd, most)) positions.add(position++);
+    position = runEnd;
+    for (let plain = Number(marker >> 33n); plain > 0; plain--, words--) {
+      const word = cursor.take(8).readBigUInt64BE();
+      for (let bit = 0n; bit < 64n; bit++, position++) if ((word >> bit) & 1n) positions.add(position);
+    }
+  }
+  return positions;
+}
+
+export function readIndex(gitFolder: string, hashBytes: number, disk: Disk): Map<string, IndexEntry> {
+  const open = (name: string): Cursor =>
+    new Cursor(disk.bytes(`${gitFolder}/${name}`, MAX_INDEX_BYTES) ?? Buffer.alloc(0), HEADER_BYTES);
+  try {
+    const cursor = open('index');
+    const own = entriesAt(cursor, hashBytes);
+    while (cursor.at < cursor.bytes.length - hashBytes) {
+      const [name, size] = [cursor.take(4).toString(), cursor.number()];
+      const extension = new Cursor(cursor.take(size), 0);
+      if (name !== 'link') continue;
+      // The entries without a name are newer forms of shared ones, whose old form then only looks changed.
+      const shared = entriesAt(open(`sharedindex.${extension.take(hashBytes).toString('hex')}`), hashBytes);
+      const deleted = positionsAt(extension, shared.length);
+      return new Map([...shared.filter((_, position) => !deleted.has(position)), ...own.filter(([path]) => path)]);
+    }
+    return new Map(own);
+  } catch (error) {
+    if (error instanceof RangeError) return new Map();
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Options, OptionSpec } from './options.js';
+
+// What the table says of one program.
+
+/** A program and its arguments, as a person would name them. */
+export interface CommandLine {
+  program: string;
+  args: string[];
+}
+
+/** One use of a program. Any string in it may hold UNKNOWN. */
+export interface Use extends CommandLine {
+  stdin?: string;
+  /** For git: the top folder of the working tree, if its words may mean that. */
+  repository?: string;
+  /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
+  makes?: string;
+  /** For WRITE, whose text is `stdin`: it adds to the file. */
+  appends?: boolean;
+  /** It is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */
+  mayBeNamesake?: boolean;
+}
+
+/** The program of a redirect or file tool that writes its one argument. */
+export const WRITE = '>';
+
+/**
+ * `write` replaces what a file holds, `edit` changes it in place, and `empty` leaves nothing of use in it. These and
+ * `append` and `attributes` go through a final symlink, while `remove` takes the link itself. `create` makes a new name.
+ */
+export type EffectKind = 'write' | 'append' | 'edit' | 'empty' | 'attributes' | 'remove' | 'create' | 'mount';
+
+/** One thing that a program's words say it does to a path, which may hold globs, `..` and UNKNOWN. */
+export interface NamedEffect {
+  kind: EffectKind;
+  path: string;
+  /** All that lies under the path changes too. */
+  tree?: boolean;
+  /** What is copied or moved there. If the path is a folder it may land `inside`, under its own name. */
+  from?: { path: string; inside: boolean; by: 'copy' | 'move' | 'link' };
+  /** The path becomes a symlink to this. */
+  linksTo?: string;
+  /** For a removal: the file goes on under another name, or packed. */
+  isMove?: boolean;
+  /** For a removal: it takes only an empty folder. */
+  onlyIfEmpty?: boolean;
+  /** For `create`: it is a folder, and perhaps the missing ones above it are made too. */
+  folder?: 'alone' | 'with parents';
+  /** What is written or appended. */
+  text?: string;
+}
+
+/** Which files a program may write: `named` are those of its effects, and `old work` is what git brings back. */
+export type Writes = 'nothing' | 'named' | 'anything' | 'old work';
+
+export type Parsed = Use & { options: Options };
+
+export interface Program {
+  /** `anything` unless it says otherwise. What it runs or redirects is an invocation of its own. */
+  writes?: Writes | ((use: Parsed) => Writes);
+  /**
+   * What its operands are. `data` is never a command or a subcommand, `code` is no subcommand, and `own` words may be
+   * its subcommands, but are no other program's command.
+   */
+  words?: 'data' | 'code' | 'own';
+  options?: OptionSpec;
+  effects?(use: Parsed): NamedEffect[];
+  /** The folders whose files it prints the names of. An empty list stands for the working folder. */
+  lists?(use: Parsed): string[] | undefined;
+}
+
+export function each(kind: EffectKind, paths: string[], more: Partial<NamedEffect> = {}): NamedEffect[] {
+  return paths.map((path) => ({ kind, path, ...more }));
+}
+
+export function removedTrees(paths: string[]): NamedEffect[] {
+  return each('remove', paths, { tree: true });
+}
+
+export const RELEASE_CHANNELS = ['alpha', 'beta', 'preview'];

@@ -1,0 +1,155 @@
+import { dirname } from 'node:path/posix';
+import { isWithin } from '../disk/disk.js';
+import type { Expansion } from '../disk/expand.js';
+import type { Invocation } from '../engine/invocation.js';
+import { RM } from '../engine/shapes/families.js';
+import type { Shape } from '../engine/shapes/shapes.js';
+import { DOUBTS } from './made.js';
+import { isExpendable, ownershipIn, reachOf, type AnalysedCall, type Ownership } from './ownership.js';
+import type { Removal } from './plan.js';
+
+/** Why a target may go. Each is worded to follow "every target is". */
+const GROUNDS = {
+  scratch: "the agent's own scratch",
+  fresh: 'made earlier in the same call',
+  cache: 'a proven cache',
+  insideScratch: "missing, inside the agent's scratch",
+  madeLater: 'missing, and made later in the same call',
+  besideScratch: 'missing, and named beside scratch',
+} as const;
+
+type Ground = keyof typeof GROUNDS;
+
+/** Why a deletion is not spared. */
+export interface Objection {
+  /** Absolute. Absent if no one target is to blame. */
+  target?: string;
+  /** Worded to follow the target, or "it". */
+  why: string;
+  /** The target is the agent's, and only another part of the call speaks against it. */
+  isIndirect?: boolean;
+}
+
+export type Sparing = { because: string } | Objection;
+
+const MISSING = 'does not exist here, so scar cannot tell what it is';
+const UNSURE = 'is not known for certain';
+
+const byShape = new WeakMap<Shape, Sparing>();
+
+/** Whether nobody would miss what a shape deletes. Undefined unless it deletes files, at deep reach. */
+export function sparingOf(shape: Shape, input: AnalysedCall): Sparing | undefined {
+  if (input.settings.reach !== 'deep' || !shape.tokens.includes(RM.id)) return undefined;
+  const sparing = byShape.get(shape) ?? decide(shape.invocation, input);
+  byShape.set(shape, sparing);
+  return sparing;
+}
+
+export function isSpared(sparing: Sparing | undefined): sparing is { because: string } {
+  return sparing !== undefined && 'because' in sparing;
+}
+
+function decide(invocation: Invocation, input: AnalysedCall): Sparing {
+  const { call, analysis } = input;
+  // Text typed into a running process may be read by a shell on another machine.
+  const isElsewhere = invocation.remote || call.remote || call.actions.some(({ kind }) => kind === 'input');
+  if (isElsewhere) return { why: 'may run on another machine' };
+  if (invocation.when === 'later') return { why: 'runs later, when the files may be different' };
+  if (analysis.deep.limit) return { why: 'is part of a call that was not read whole' };
+  if (isPathspec(invocation)) return { why: 'names its files by a pattern that only git can read' };
+
+  const ownership = ownershipIn(input);
+  if (!ownership.plan.isWhole) return { why: 'is part of a call that does too much to check' };
+  const removals = ownership.plan.removals.filter((removal) => removal.effect.invocation === invocation);
+  if (!removals.length) return { why: 'names no target' };
+  const results = removals.flatMap((removal) => new Deletion(removal, ownership).results());
+  const grounds = new Set(results.filter((result) => typeof result === 'string'));
+  const removesScratch = grounds.has('scratch') || grounds.has('fresh');
+  const objections = results.filter((result) => typeof result !== 'string');
+  const standing = objections.filter(({ why }) => why !== MISSING || !removesScratch);
+  if (standing.length < objections.length) grounds.add('besideScratch');
+  const objection = standing.find(({ why, isIndirect }) => !isIndirect && why !== MISSING) ?? standing[0];
+  return objection ?? { because: `every target is ${[...grounds].map((ground) => GROUNDS[ground]).join(', or ')}` };
+}
+
+/** Git's globs cross folders, and its paths can come from a file. */
+function isPathspec({ program, args }: Invocation): boolean {
+  return program === 'git' && args.some((word) => /[*?[]|^:|^--pathspec/.test(word));
+}
+
+/** One target of a deletion, in the call that holds it. */
+class Deletion {
+  constructor(
+    private readonly removal: Removal,
+    private readonly ownership: Ownership,
+  ) {}
+
+  results(): (Ground | Objection)[] {
+    const {
+      effect: { path, cwd, invocation },
+      expansion,
+    } = this.removal;
+    if (!expansion) return [{ target: path, why: UNSURE }];
+    const results = expansion.found.map((found) => this.ofExisting(found));
+    // Where a failed `cd` leaves the shell, a name that is not there is no harm.
+    if (!results.length && cwd === invocation.cwd) results.push(this.ofMissing(expansion));
+    const objection = this.objectionFromCall(expansion);
+    return objection ? [...results, objection] : results;
+  }
+
+  private ofExisting(target: string): Ground | Objection {
+    const standing = this.ownership.ownerOf(target);
+    if (!isExpendable(standing)) return { target, why: DOUBTS[standing] };
+    const mayHoldCopy = standing === 'scratch' || this.isWrittenInto(target);
+    return mayHoldCopy ? this.unlessOnlyCopy(standing, target) : standing;
+  }
+
+  private ofMissing({ base, isGlob }: Expansion): Ground | Objection {
+    const { plan, scratch } = this.ownership;
+    const target = isGlob ? this.removal.effect.path : base;
+    const writes = plan.writesMaking(base);
+    if (writes.some((write) => write.effect.at < this.removal.effect.at)) return this.unlessOnlyCopy('fresh', target);
+    // A stash that is put back can bring the person's files to any free name.
+    if (plan.invocations.some(({ program, args }) => program === 'git' && args[0] === 'stash')) {
+      return { target, why: UNSURE };
+    }
+    const top = plan.topmostMissing(base);
+    if (scratch.isOwnFolder(top === undefined ? base : dirname(top)))
+      return this.unlessOnlyCopy('insideScratch', target);
+    if (writes.length) return this.unlessOnlyCopy('madeLater', target);
+    return this.followsLoss() ? this.onlyCopy(target) : { target, why: MISSING };
+  }
+
+  /** What the call's other parts may have put at the target by the time that it is deleted. */
+  private objectionFromCall(expansion: Expansion): Objection | undefined {
+    const { path } = this.removal.effect;
+    const { ownership } = this;
+    // The disk cannot say where `..` leads from a link that is not there yet.
+    const climbs = path.split('/').includes('..') && ownership.plan.transfers.some(({ by }) => by === 'link');
+    if (climbs || ownership.isBehindLink(reachOf(path, expansion))) {
+      return { target: path, why: 'may lead through a link that this call makes' };
+    }
+    return ownership.receivesTheirs(expansion.base) ? { target: path, why: DOUBTS.moved } : undefined;
+  }
+
+  private unlessOnlyCopy(ground: Ground, target: string): Ground | Objection {
+    return this.followsLoss() ? this.onlyCopy(target) : ground;
+  }
+
+  private onlyCopy(target: string): Objection {
+    return { target, why: DOUBTS.copy, isIndirect: true };
+  }
+
+  /** Two commands in one stretch may be a loop's body, where the second also comes before the first. */
+  private followsLoss(): boolean {
+    const { at, invocation } = this.removal.effect;
+    const [stretch] = invocation.branches;
+    return this.ownership.losses.some(
+      ({ effect: loss }) => loss.at <= at || (stretch !== undefined && loss.invocation.branches[0] === stretch),
+    );
+  }
+
+  private isWrittenInto(path: string): boolean {
+    return this.ownership.plan.writes.some((write) => isWithin(write.path, path));
+  }
+}

@@ -1,0 +1,39 @@
+"""What a finished tool call's result says, in the words of the daemon's post_tool_call."""
+
+import json
+from typing import Any
+
+from .transport import Json
+
+OUTPUT_END = 8000
+REFUSED = ("blocked", "pending_approval")
+
+
+def fields_of(result: Any) -> Json:
+    try:
+        fields = json.loads(result)
+    except (TypeError, ValueError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _exit_code(fields: Json) -> int | None:
+    if "pid" in fields or fields.get("status") == "yielded_to_background":
+        return None  # It has only started.
+    if "exit_code" in fields:
+        return fields["exit_code"] if isinstance(fields["exit_code"], int) else None
+    return 1 if fields.get("error") or fields.get("success") is False else 0
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * OUTPUT_END else f"{text[:OUTPUT_END]}\n{text[-OUTPUT_END:]}"
+
+
+def outcome_of(result: Any, status: Any) -> Json:
+    fields = fields_of(result)
+    output = fields.get("output")
+    return {
+        "ran": status != "blocked" and fields.get("status") not in REFUSED,
+        "exit_code": None if status == "cancelled" else _exit_code(fields),
+        "output": _ends(output) if isinstance(output, str) else "",
+    }

@@ -1,0 +1,122 @@
+"""The hooks round each tool call."""
+
+import json
+from typing import Any
+
+from . import approvals, arguments, folders, hermes, outage
+from .caller import caller
+from .calls import Call, Calls
+from .cards import Cards
+from .chats import Chats, text_in
+from .notices import Notices
+from .outbox import Outbox
+from .outcome import fields_of, outcome_of
+from .transport import PROTOCOL, Daemon, Json
+
+#: The daemon hears of their end whether or not it has asked.
+ALWAYS_FINISHED = ("memory", "scar_forget")
+
+
+def _as_dict(args: Any) -> Json:
+    return args if isinstance(args, dict) else {}
+
+
+def _is_usable(directive: Json | None) -> bool:
+    """Hermes ignores any other action, and a block that has no message."""
+    return directive is None or (directive["action"] in ("block", "approve") and bool(directive["message"].strip()))
+
+
+class ToolHooks:
+    def __init__(self, ctx: Any, calls: Calls, chats: Chats, cards: Cards, outbox: Outbox, notices: Notices) -> None:
+        self._ctx = ctx
+        self._calls = calls
+        self._chats = chats
+        self._cards = cards
+        self._outbox = outbox
+        self._notices = notices
+        self._shielded: dict[str, bool] = {}
+
+    def _call_in(self, event: Json, tool: str, args: Any) -> Call:
+        origin = self._chats.origin_of(event)
+        return Call(tool, _as_dict(args), origin, text_in(event, "tool_call_id"), text_in(event, "turn_id"))
+
+    def pre_tool_call(self, tool_name: str = "", args: Any = None, **event: Any) -> Json | None:
+        call = self._call_in(event, tool_name, args)
+        try:
+            call.caller = caller(self._ctx, call.origin, tool_name)
+            directive, notice = self._verdict_on(call)
+        except Exception:
+            directive, notice = self._without_daemon(call)
+        if notice:
+            self._notices.show(notice, call.caller, call.origin.chat)
+        if not directive or directive["action"] != "block":
+            self._calls.add(call)
+        return directive
+
+    def _verdict_on(self, call: Call) -> tuple[Json | None, str]:
+        home = call.caller["home"]
+        params = {
+            "caller": call.caller,
+            "session_id": call.origin.chat,
+            "turn_id": call.origin.turn,
+            "nested": call.origin.nested,
+            "call_id": call.id,
+            "tool": call.tool,
+            **arguments.to_send(call.args),
+        }
+        if call.tool == "skill_manage":
+            params["caller"] = call.caller | {"skill_folders": folders.skill_folders(params["arguments"])}
+        daemon = Daemon(home)
+        self._outbox.catch_up(daemon, home)
+        reply = daemon.call("pre_tool_call", params)
+
+        directive: Json | None = reply["directive"]
+        if reply["protocol"] != PROTOCOL or not _is_usable(directive):
+            raise ValueError("not a verdict")
+        self._shielded[home] = reply["memory_shield"] is True
+        if reply.get("wants_finish") is True:
+            call.report_to = daemon
+        if reply.get("unless_hermes_asks") and approvals.will_raise_card(call.tool, call.args, call.origin.task):
+            directive = None
+        if directive and directive["action"] == "approve":
+            call.awaits_card(directive.get("rule_key", ""))
+        return directive, reply.get("notice", "")
+
+    def _without_daemon(self, call: Call) -> tuple[Json | None, str]:
+        home = hermes.home()
+        refusal = outage.refusal(call.tool, call.args, home, self._shielded.get(home, False))
+        if not refusal:
+            return None, ""
+        return {"action": "block", "message": refusal.message}, refusal.notice
+
+    def post_tool_call(self, tool_name: str = "", args: Any = None, result: Any = None, **event: Any) -> None:
+        call = self._calls.ending(tool_name, _as_dict(args), event)
+        if not call and tool_name in ALWAYS_FINISHED:
+            call = self._call_in(event, tool_name, args)
+            call.caller = caller(self._ctx, call.origin, tool_name)
+        if not call:
+            return
+        self._calls.end(call)
+        status = event.get("status")
+        if call.rule_key and status == "blocked":
+            error = fields_of(result).get("error") or event.get("error_message")
+            self._cards.refused_without_hook(call, str(error))
+        if not (call.report_to or tool_name in ALWAYS_FINISHED):
+            return
+        params = {
+            "caller": call.caller,
+            "session_id": call.origin.chat,
+            "call_id": call.id,
+            "tool": tool_name,
+            "arguments": arguments.fitted(call.args) if tool_name == "scar_forget" else {},
+            **outcome_of(result, status),
+        }
+        daemon = call.report_to or Daemon(call.caller["home"])
+        daemon.start_clock()
+        reply = daemon.call("post_tool_call", params)
+        if notice := reply.get("notice"):
+            self._notices.show(notice, call.caller, call.origin.chat)
+
+    def transform_tool_result(self, result: Any = None, **event: Any) -> str | None:
+        note = self._calls.take_note(event)
+        return json.dumps(json.loads(result) | {"scar": note}, ensure_ascii=False) if note else None

@@ -1,0 +1,197 @@
+// Random file operations by an agent and a person, in a scratch folder, put to the guards without a daemon.
+// Each text that the person writes is unique, so the disk shows whether a spared deletion would lose it.
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import t from 'tap';
+import { TASKS } from '../../dist/daemon/guards/tasks.js';
+import { Chat } from '../../dist/daemon/state/chats.js';
+import { settings } from '../../dist/proto/settings.js';
+import { FILE_TIME_TICK } from '../support/rig.js';
+
+const SEEDS = Number(process.env.SCAR_SEEDS ?? 40);
+const STEPS = 30;
+const NAMES = ['a', 'b', 'c', 'd', 'e'];
+const SCAR = {
+  id: 1,
+  tool: 'terminal',
+  arg_keys: ['command'],
+  danger_tokens: ['rm'],
+  preview: '',
+  note: { spare: true },
+};
+
+const isFile = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isFile();
+const isFolder = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
+const landing = (from, to) => (isFolder(to) ? join(to, basename(from)) : to);
+
+/** As `sed -i` and editors do. */
+function replace(path, text) {
+  fs.writeFileSync(`${path}.new`, fs.readFileSync(path, 'utf8') + text);
+  fs.renameSync(`${path}.new`, path);
+}
+
+function pack(path) {
+  fs.writeFileSync(`${path}.gz`, fs.readFileSync(path), { flag: 'wx' });
+  fs.rmSync(path);
+}
+
+function move(from, to) {
+  const target = landing(from, to);
+  if (!fs.existsSync(target)) fs.renameSync(from, target);
+}
+
+function copy(from, to) {
+  fs.cpSync(from, landing(from, to), { recursive: true, force: false });
+}
+
+/** Each is given an existing path, any path and a line of text. It returns a command, and what that does. */
+const OPERATIONS = [
+  (_, to) => [`mkdir -p ${to}`, () => fs.mkdirSync(to, { recursive: true })],
+  (_, to, text) => [`echo more >> ${to}`, () => fs.appendFileSync(to, text)],
+  (_, to, text) => [`echo more >> ${to}`, () => fs.appendFileSync(to, text)],
+  (from, _, text) => [`echo more >> ${from}`, () => fs.appendFileSync(from, text)],
+  (from, _, text) => [`sed -i s/x/y/ ${from}`, () => replace(from, text)],
+  (from, to) => [`mv -n ${from} ${to}`, () => move(from, to)],
+  (from, to) => [`cp -rn ${from} ${to}`, () => copy(from, to)],
+  (from, to) => [`ln ${from} ${to}`, () => fs.linkSync(from, landing(from, to))],
+  (from) => [`gzip ${from}`, () => pack(from)],
+  (from) => [`rm -r ${from}`, () => fs.rmSync(from, { recursive: true })],
+];
+/** The person's own copying and removing would change which copy is the last. */
+const PERSONS = OPERATIONS.slice(0, 6);
+
+/** An operation may fail, as its command would. */
+function attempt(work) {
+  try {
+    work();
+  } catch (error) {
+    if (!error.code) throw error;
+  }
+}
+
+class World {
+  log = [];
+  faults = [];
+  spared = 0;
+  turn = 0;
+
+  constructor(folder, seed) {
+    this.state = seed * 2_654_435_761;
+    this.home = folder;
+    this.project = join(folder, 'project');
+    this.outside = join(folder, 'outside');
+    for (const each of [this.project, this.outside]) fs.mkdirSync(each);
+    this.chat = new Chat(join(folder, 'chat.jsonl'));
+  }
+
+  random(below) {
+    this.state = (this.state % 2_147_483_647) * 48_271;
+    return (this.state % 2_147_483_647) % below;
+  }
+
+  pick(items) {
+    return items[this.random(items.length)];
+  }
+
+  paths(roots = [this.project, this.outside]) {
+    return roots.flatMap((root) => fs.readdirSync(root, { recursive: true }).map((name) => join(root, name)));
+  }
+
+  operation(operations, author, root = this.project) {
+    const paths = this.paths([root]);
+    const to = join(this.pick([root, root, ...paths.filter(isFolder)]), this.pick(NAMES));
+    return this.pick(operations)(this.pick(paths) ?? to, to, `${author} ${this.log.length}\n`);
+  }
+
+  personActs(root) {
+    const [command, work] = this.operation(PERSONS, 'person', root);
+    this.log.push(`person: ${command}`);
+    attempt(work);
+  }
+
+  known(scars) {
+    return { settings: SETTINGS, active: { scars, exceptAll: [] }, homes: [], chat: this.chat.notes };
+  }
+
+  judge(text, scars) {
+    const place = { cwd: this.project, workspace: this.project, userHome: this.home, variables: {}, remote: false };
+    const call = { tool: 'terminal', actions: [{ kind: 'shell', text }], turn: `${this.turn}`, callId: 'call' };
+    const given = { ...place, ...call, nested: false, caller: {}, fields: {} };
+    return TASKS.report({ call: given, explain: false }, this.known(scars), []);
+  }
+
+  async agentActs() {
+    const isUnread = this.random(3) === 0;
+    const root = !isUnread && this.random(5) === 0 ? this.outside : this.project;
+    const parts = Array.from({ length: 1 + this.random(2) }, () => this.operation(OPERATIONS, 'agent', root));
+    const command = parts.map(([text]) => text).join('; ');
+    const { before, notesIfRun } = this.judge(isUnread ? './tool' : command, []);
+    this.chat.change(notesIfRun);
+
+    // docs/sparing.md: an unread program can hide what the person wrote on its card, by replacing or removing it.
+    const waited = this.random(5) === 0 && !(isUnread && /\b(sed|gzip|rm) /.test(command));
+    if (waited) {
+      this.log.push('a card opens');
+      this.personActs();
+      await sleep(FILE_TIME_TICK);
+    }
+    const startedAt = Date.now();
+    this.log.push(`agent${isUnread ? ', unread' : ''}: ${command}`);
+    for (const [, work] of parts) attempt(work);
+    if (this.random(3) === 0) this.personActsMeanwhile(isUnread, command);
+    const ending = { ran: true, exitCode: 0, output: '', startedAt, endedAt: Date.now(), waited, crowded: false };
+    if (before) this.chat.change(TASKS.finish({ before, ending }, this.known([])));
+  }
+
+  /** docs/sparing.md lists what cannot be told from the call's own work. The person does anything else. */
+  personActsMeanwhile(isUnread, command) {
+    if (isUnread) return this.personActs(this.outside);
+    const [own, work] = this.operation(PERSONS, 'person');
+    const pathsIn = (text) => text.split(/[ ;]/).filter((word) => word.startsWith('/'));
+    const isNamed = (path) => pathsIn(command).some((named) => `${path}/`.startsWith(`${named}/`));
+    if (pathsIn(own).some(isNamed)) return undefined;
+    this.log.push(`person, meanwhile: ${own}`);
+    return attempt(work);
+  }
+
+  textsIn(paths) {
+    const lines = paths.filter(isFile).flatMap((path) => fs.readFileSync(path, 'utf8').split('\n'));
+    return new Set(lines.filter((line) => line.startsWith('person')));
+  }
+
+  /** Everything that scar would spare is taken away together, so two copies cannot vouch for each other. */
+  checkEveryDeletion() {
+    const paths = this.paths();
+    const spared = paths.filter((path) => !this.judge(`rm -rf ${path}`, [SCAR]).findings.length);
+    const isGone = (path) => spared.includes(path) || (paths.includes(path) && isGone(dirname(path)));
+    const left = this.textsIn(paths.filter((path) => !isGone(path)));
+    const lost = [...this.textsIn(paths)].filter((text) => !left.has(text));
+    this.spared += spared.length;
+    if (lost.length) this.faults.push({ lost, spared, log: this.log });
+  }
+
+  async play() {
+    for (let step = 0; step < STEPS && !this.faults.length; step++) {
+      await sleep(FILE_TIME_TICK);
+      const roll = this.random(20);
+      if (roll === 0) this.turn++;
+      else if (roll < 7 || step < 3) this.personActs();
+      else await this.agentActs();
+      this.checkEveryDeletion();
+    }
+  }
+}
+
+const SETTINGS = settings.parse({});
+
+t.test('no spared deletion loses what the person wrote', async (t) => {
+  const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'scar-')));
+  t.teardown(() => fs.rmSync(scratch, { recursive: true }));
+  const worlds = Array.from({ length: SEEDS }, (_, seed) => new World(fs.mkdtempSync(`${scratch}/`), seed + 1));
+  await Promise.all(worlds.map((world) => world.play()));
+  for (const [seed, { faults }] of worlds.entries()) t.same(faults, [], `seed ${seed + 1}`);
+  const spared = worlds.reduce((sum, world) => sum + world.spared, 0);
+  t.ok(spared > 5 * SEEDS, `${spared} deletions were spared, so blocking everything would not pass`);
+});
