@@ -1,8 +1,9 @@
 import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import { quote } from '../common/text.js';
-import type { Caller } from '../engine/caller.js';
 import type { Call } from '../engine/call.js';
+import type { Caller } from '../engine/caller.js';
+import { blocks } from '../guards/decide.js';
 import {
   isScarFinding,
   type Cause,
@@ -47,8 +48,8 @@ export function blockMessage(
   findings: Finding[],
   code: string,
 ): string {
-  const blocking = findings.filter(isScarFinding).filter(({ strength }) => strength === 'block');
-  const isOnlyScars = findings.every((finding) => isScarFinding(finding) || finding.strength === 'ask');
+  const blocking = findings.filter(isScarFinding).filter((finding) => blocks(finding, caller));
+  const isOnlyScars = findings.every((finding) => isScarFinding(finding) || !blocks(finding, caller));
   const ways = [
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
     ...(isOnlyScars ? lastingWays(caller, blocking) : []),

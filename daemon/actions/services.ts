@@ -1,4 +1,6 @@
+import { Refusal } from '../../proto/outcome.js';
 import type { Settings } from '../../proto/settings.js';
+import type { Caller } from '../engine/caller.js';
 import type { Workers } from '../guards/tasks.js';
 import type { Home } from '../state/home.js';
 import type { Sidecar } from '../state/sidecar.js';
@@ -22,4 +24,22 @@ export interface Services extends Connection {
 export async function servicesFor(connection: Connection, home: string): Promise<Services> {
   const settings = await connection.sidecar.settingsFile.current();
   return { ...connection, settings, home: connection.sidecar.home(home, settings) };
+}
+
+export function requireOwner({ owner }: Caller, sameFromTerminal: string, prefix = ''): void {
+  if (owner) return;
+  throw new Refusal(
+    'not_owner',
+    `${prefix}Only the owner may do that: in the CLI, a direct chat or a trusted chat, and as one of trusted_users once that is set.`,
+    `On the computer that runs scar, \`${sameFromTerminal}\` does the same.`,
+  );
+}
+
+export function requirePerson({ present }: Caller, sameFromTerminal: string): void {
+  if (present) return;
+  throw new Refusal(
+    'unattended',
+    'That needs a person, and nobody is present in this session.',
+    `A person can run \`${sameFromTerminal}\`.`,
+  );
 }

@@ -4,11 +4,10 @@ import type { Command } from 'commander';
 import type { Given, Result } from '../../proto/methods.js';
 import type { Outcome } from '../../proto/outcome.js';
 import { PROGRAM_SURFACE } from '../common/locations.js';
-import { printable } from '../common/text.js';
+import { printable, printableJson } from '../common/text.js';
 import { defaultHome, enclosingHost } from '../hosts/homes.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
-import { printJson } from './print.js';
 
 export interface Shared {
   home?: string;
@@ -63,4 +62,8 @@ function exitCodeOf({ blocked, ok }: Outcome): number {
 export async function askAndShow(name: Given<'command'>['name'], words: string[], options: Shared): Promise<void> {
   const result = await ask(name, words, options);
   show(result, result.text, options);
+}
+
+export function printJson(value: unknown): void {
+  console.log(printableJson(JSON.stringify(value, null, 2)));
 }

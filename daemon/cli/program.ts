@@ -2,18 +2,10 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../common/locations.js';
 import { EXIT, reportFailure } from './exit.js';
 
-const COMMANDS = ['scars', 'forget', 'approvals', 'memory', 'import', 'status', 'demo', 'serve'];
-const SERVICE_COMMANDS = ['setup', 'uninstall', 'start', 'stop', 'doctor', 'logs'];
-const MODULES = [...COMMANDS, ...SERVICE_COMMANDS];
+/** `service` loads every host, and with them the engine. */
+const MODULES = ['scars', 'forget', 'approvals', 'status', 'demo', 'serve', 'logs', 'service'];
 
-async function load(program: Command, names: string[]): Promise<void> {
-  for (const name of names) {
-    const { register } = (await import(`./${name}.js`)) as { register(program: Command): void };
-    register(program);
-  }
-}
-
-/** Loading is most of a command's time, so only help and a mistyped command load them all. */
+/** Loading is most of a command's time, so it stops at the module that has the command. */
 async function programFor(wanted = ''): Promise<Command> {
   const program = new Command('scar')
     .description('Remembers the command you denied an agent, and stops that shape before it runs again.')
@@ -24,10 +16,11 @@ async function programFor(wanted = ''): Promise<Command> {
     )
     .enablePositionalOptions()
     .exitOverride();
-  const likeliest = MODULES.includes(wanted) ? wanted : 'scars';
-  const others = MODULES.filter((name) => name !== likeliest);
-  await load(program, [likeliest]);
-  if (!program.commands.some((command) => command.name() === wanted)) await load(program, others);
+  for (const name of MODULES) {
+    const { register } = (await import(`./${name}.js`)) as { register(program: Command): void };
+    register(program);
+    if (program.commands.some((command) => command.name() === wanted)) break;
+  }
   return program;
 }
 

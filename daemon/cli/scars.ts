@@ -1,6 +1,9 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { inWords } from '../../proto/outcome.js';
 import { quote } from '../common/text.js';
-import { askAndShow, homeCommand, type Shared } from './ask.js';
+import { askAndShow, callerFor, homeCommand, show, type Shared } from './ask.js';
+import { call } from './client.js';
 
 /** The commands that are `/scar` under another roof. */
 const SAME_AS_SLASH = {
@@ -44,4 +47,19 @@ export function register(program: Command): void {
       return askAndShow('scar', [command.name(), ...words], command.opts<Shared>());
     });
   }
+
+  homeCommand(
+    program,
+    'memory [words...]',
+    'the memory shield: status, log [n], snapshots, diff <n>, restore <n>, forget <text>, whoami',
+  ).action((words: string[], options: Shared) => askAndShow('memory-shield', words, options));
+
+  homeCommand(
+    program,
+    'import [file]',
+    "take in another ledger or a nodecode scar.json; with no file, memory-shield's settings from config.yaml",
+  ).action(async (file: string | undefined, options: Shared) => {
+    const result = await call('import', { caller: await callerFor(options), file: file && resolve(file) });
+    show(result, inWords(result), options);
+  });
 }

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { count, printable } from '../common/text.js';
-import { callerFor, homeCommand, type Shared } from './ask.js';
+import { callerFor, homeCommand, printJson, type Shared } from './ask.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
-import { printJson } from './print.js';
 
 export function register(program: Command): void {
   homeCommand(program, 'status', 'show the daemon, its settings and the ledger (exit 1 on a fault)').action(

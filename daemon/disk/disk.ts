@@ -9,8 +9,8 @@ import {
   type Dirent,
   type Stats,
 } from 'node:fs';
-import { dirname } from 'node:path/posix';
-import { isKnown, UNKNOWN } from '../common/unknown.js';
+import { dirname, resolve } from 'node:path/posix';
+import { isFixed, isKnown, UNKNOWN } from '../common/unknown.js';
 import { hasWildcard, isExtendedGlob, matchesExtendedGlob, matchesWildcard } from '../common/wildcard.js';
 import { supervisor } from './supervisor.js';
 
@@ -283,4 +283,14 @@ export class Disk {
     }
     return target;
   }
+}
+
+export function isRelative(path: string): boolean {
+  return !path.startsWith('/') && !path.startsWith(UNKNOWN);
+}
+
+/** What a path means in a folder, by its spelling alone. `..` is kept where it would cancel an unknown part. */
+export function pathIn(folder: string, path: string): string {
+  const whole = isRelative(path) ? `${folder}/${path}` : path;
+  return whole.startsWith('/') && isFixed(whole) ? resolve(whole) : whole.replaceAll('/./', '/');
 }

@@ -1,9 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { matchesPath, matchesWildcard } from '../common/wildcard.js';
-import { child, Disk, isWithin, MAX_PATH, type Spot } from '../disk/disk.js';
+import { child, Disk, isRelative, isWithin, MAX_PATH, type Spot } from '../disk/disk.js';
 import { expand, piecesOf } from '../disk/expand.js';
-import { isRelative } from '../disk/join.js';
 import { PathIndex } from '../disk/path-index.js';
 import { leftByGit } from '../programs/git/untracked.js';
 import { each, type NamedEffect } from '../programs/program.js';

@@ -1,6 +1,6 @@
 import { callText } from '../engine/call.js';
 import { fingerprintOf } from '../engine/shapes/fingerprint.js';
-import { askIfSeen, causeFrom, type DeniedFinding } from './finding.js';
+import { causeFrom, type DeniedFinding } from './finding.js';
 import type { GuardInput } from './input.js';
 
 /** A Deny that left no scar holds for its chat. */
@@ -15,5 +15,5 @@ export function deniedFindings({ call, analysis, chat, settings }: GuardInput): 
   if (!first) return [];
   const cause = causeFrom(first.invocation, callText(call.actions));
   const fingerprints = [...new Set(repeats.map(({ work }) => work))];
-  return [{ guard: 'denied', strength: askIfSeen(call.caller), cause, deniedAt: first.at, fingerprints }];
+  return [{ guard: 'denied', strength: 'ask', cause, deniedAt: first.at, fingerprints }];
 }

@@ -1,6 +1,5 @@
 import { preview } from '../common/redact.js';
 import { showUnknown } from '../common/unknown.js';
-import type { Caller } from '../engine/caller.js';
 import type { Invocation } from '../engine/invocation.js';
 import type { Pattern } from '../engine/shapes/pattern.js';
 import type { NotedScar } from '../state/home.js';
@@ -75,11 +74,6 @@ export function isLiftable(finding: Finding): finding is Liftable {
 
 export function isScarFinding(finding: Finding): finding is ScarFinding {
   return 'scar' in finding;
-}
-
-/** A card that nobody would see must not let a call through. */
-export function askIfSeen({ seesCards }: Caller): Strength {
-  return seesCards ? 'ask' : 'block';
 }
 
 const QUOTED_WORDS = 60;

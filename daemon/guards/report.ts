@@ -5,7 +5,6 @@ import { callText, runsSomething } from '../engine/call.js';
 import { textsWrittenBy } from '../engine/scripts.js';
 import { lookBefore } from '../scratch/before.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
-import { findingsInAnyFolder } from './any-folder.js';
 import { askFirstFindings } from './ask-first.js';
 import { deniedFindings } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
@@ -18,7 +17,7 @@ import { excerptOf, memoryFindings } from './memory/findings.js';
 import { assessMemory, type Assessment } from './memory/shield.js';
 import { placesIfBlocked } from './places/deletion-targets.js';
 import { guardPlaces } from './places/places.js';
-import { compare, scarFindings } from './scars.js';
+import { compare, findingsInAnyFolder, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
 import { touchedHomes } from './touched-homes.js';
 

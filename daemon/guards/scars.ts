@@ -1,4 +1,5 @@
 import { onceEach } from '../common/memo.js';
+import { UNKNOWN } from '../common/unknown.js';
 import { callText } from '../engine/call.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
 import { read } from '../engine/shell/read.js';
@@ -6,8 +7,8 @@ import { isSpared, sparingOf, type Objection } from '../scratch/sparing.js';
 import type { ActiveScars, NotedScar } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
-import { askIfSeen, causeFrom, type ScarFinding } from './finding.js';
-import type { GuardInput } from './input.js';
+import { causeFrom, shown, type ScarFinding } from './finding.js';
+import { guardInputFor, type GuardInput } from './input.js';
 
 /** A shape that a scar covers. */
 export interface CoveredShape {
@@ -84,7 +85,7 @@ function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding |
   const { target, why } = blamed.objection ?? {};
   return {
     guard: 'scar',
-    strength: scar.note.soft ? askIfSeen(call.caller) : 'block',
+    strength: scar.note.soft ? 'ask' : 'block',
     scar,
     cause: causeFrom(blamed.shape.invocation, callText(call.actions), target),
     notSpared: scar.note.spare ? why : undefined,
@@ -93,5 +94,28 @@ function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding |
       stopped.map(({ shape }) => shape),
       input,
     ),
+  };
+}
+
+const IN_NO_FOLDER = shown(`${UNKNOWN}/`);
+
+/**
+ * A guessed folder is good enough to stop a call, but not to let one through. So a call that a scar covers is read again
+ * with no folder, where only an absolute target can be spared or excepted.
+ */
+export function findingsInAnyFolder(input: GuardInput, { covered }: Comparison): ScarFinding[] {
+  const { call, hosts } = input;
+  if (!call.cwdIsGuess || !covered.length) return [];
+  const anywhere = guardInputFor({ ...call, cwd: UNKNOWN }, input, hosts);
+  return scarFindings(anywhere, compare(anywhere)).map(withRelativeTarget);
+}
+
+function withRelativeTarget(finding: ScarFinding): ScarFinding {
+  const { cause, notSpared } = finding;
+  if (!cause.target?.startsWith(IN_NO_FOLDER)) return finding;
+  return {
+    ...finding,
+    cause: { ...cause, target: cause.target.slice(IN_NO_FOLDER.length) },
+    notSpared: notSpared && 'is a relative path, and this host does not tell scar the folder that a call runs in',
   };
 }

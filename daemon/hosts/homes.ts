@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { locations } from '../common/locations.js';
 import { hermesHome, isHomeNamed } from './hermes/layout.js';
-import { addressOf, hookedIds } from './hooked/layout.js';
-import type { Program } from './hooked/program.js';
+import { addressOf, hookedIds, type Program } from './hooked/program.js';
 
 // Which home a host or a command uses when none is named.
 

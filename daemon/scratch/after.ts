@@ -4,9 +4,8 @@ import { isKnown } from '../common/unknown.js';
 import { child, Disk, isWithin, upFrom, type Entry } from '../disk/disk.js';
 import type { DiskSnapshot, Intact } from './before.js';
 import { folderProvenBy, TAG } from './caches.js';
-import { ChatUpdate } from './chat-update.js';
 import { namesIn } from './listings.js';
-import { isAgents, isDuring } from './made.js';
+import { ChatUpdate, isAgents, isDuring } from './made.js';
 
 // What a call that has ended can claim as the agent's.
 

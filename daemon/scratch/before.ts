@@ -4,9 +4,8 @@ import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { isWithin, MAX_PATH, type Allowance } from '../disk/disk.js';
 import { onlyReads, writesOf } from '../programs/table.js';
 import { folderProvenBy, TAG } from './caches.js';
-import { ChatUpdate } from './chat-update.js';
 import { listFolders, type Listings } from './listings.js';
-import { isAgents, temporaryFolders } from './made.js';
+import { ChatUpdate, isAgents, temporaryFolders } from './made.js';
 import { ownershipIn, type AnalysedCall, type Ownership } from './ownership.js';
 
 // What is looked at before a call, so that its end can show what it made.

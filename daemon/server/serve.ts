@@ -8,8 +8,7 @@ import { close, createApp } from './app.js';
 import { createHandlers } from './handlers.js';
 import { createLog } from './log.js';
 import { Loopback } from './loopback.js';
-import { listenOnSocket } from './socket.js';
-import { SpareSocket } from './spare-socket.js';
+import { listenOnSocket, SpareSocket } from './socket.js';
 import { WorkerPool } from './workers.js';
 
 const UPKEEP_MS = 500;

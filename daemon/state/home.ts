@@ -8,7 +8,7 @@ import { ApprovalLog } from './approval-log.js';
 import { ChatFolder } from './chats.js';
 import type { GuardedHome, Layout } from './layout.js';
 import { LiveChats } from './live-chats.js';
-import { MemoryStore } from './memory/store.js';
+import { MemoryStore } from './memory/memory-file.js';
 import { OpenCalls } from './open-calls.js';
 import { Journal } from './scars/journal.js';
 import { KeyWordsFile } from './scars/key-words.js';

@@ -4,9 +4,8 @@ import { count } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import type { Home, NotedScar } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
-import { requireOwner } from '../owner.js';
-import type { Services } from '../services.js';
 import { lastIdIn, requireStored } from '../keep.js';
+import { requireOwner, type Services } from '../services.js';
 
 /** Takes in another home's scars, with their notes and their history. Doing so twice changes nothing. */
 export function adopt(services: Services, caller: Caller, other: Home): Outcome {

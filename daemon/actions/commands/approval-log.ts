@@ -1,11 +1,10 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
-import { isKnownWord, parseQuery } from '../approvals/query.js';
-import { report } from '../approvals/report.js';
 import { preview } from '../../common/redact.js';
 import { count } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import { requireOwner } from '../owner.js';
-import type { Services } from '../services.js';
+import { isKnownWord, parseQuery } from '../approvals/query.js';
+import { report } from '../approvals/report.js';
+import { requireOwner, type Services } from '../services.js';
 
 const HELP = `/approval-log [window] [view]
 Windows: 24 hours unless you give a span such as 6h or 30d, session (the latest that asked) or all.

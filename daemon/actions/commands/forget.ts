@@ -2,15 +2,14 @@ import { randomUUID } from 'node:crypto';
 import type { Scar } from '../../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { cut } from '../../common/text.js';
-import type { Caller } from '../../engine/caller.js';
 import type { Call } from '../../engine/call.js';
+import type { Caller } from '../../engine/caller.js';
 import { describe } from '../../engine/shapes/pattern.js';
 import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
-import { requireOwner, requirePerson } from '../owner.js';
-import type { Services } from '../services.js';
-import { noteInHistory } from '../history.js';
 import { ALLOW, type Reply } from '../flow/events.js';
+import { noteInHistory } from '../history.js';
 import { lastIdIn } from '../keep.js';
+import { requireOwner, requirePerson, type Services } from '../services.js';
 import { shapeInWords, withReceipt } from '../wording.js';
 
 /** A card in a terminal of 100 columns by 24 rows. */

@@ -3,9 +3,8 @@ import { causeOf, readBytes } from '../../common/files.js';
 import { count } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { MAX_LEDGER_BYTES, parseForeign } from '../../state/scars/ledger-format.js';
-import { requireOwner } from '../owner.js';
-import type { Services } from '../services.js';
 import { requireStored, store } from '../keep.js';
+import { requireOwner, type Services } from '../services.js';
 import { withReceipt } from '../wording.js';
 
 type Importer = (services: Services, caller: Caller, bytes: Buffer) => Outcome | Promise<Outcome>;

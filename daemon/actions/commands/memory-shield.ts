@@ -3,14 +3,13 @@ import type { Level } from '../../../proto/settings.js';
 import { preview } from '../../common/redact.js';
 import { count, firstWord, oneLine } from '../../common/text.js';
 import { inZone, toMinute } from '../../common/time.js';
-import type { Caller } from '../../engine/caller.js';
-import type { AuditRow } from '../../state/memory/audit.js';
 import type { MemoryTarget } from '../../engine/call.js';
+import type { Caller } from '../../engine/caller.js';
 import { effectsAt } from '../../guards/memory/policy.js';
+import type { AuditRow } from '../../state/memory/audit.js';
 import { EXCERPT, LABELS } from '../../state/memory/entries.js';
 import { noticeMemoryChanges } from '../memory-records.js';
-import { requireOwner } from '../owner.js';
-import type { Services } from '../services.js';
+import { requireOwner, type Services } from '../services.js';
 import { diff, forgetEntry, restore } from './memory-edits.js';
 
 const USAGE = 'Use: /memory-shield status | log [n] | snapshots | diff <n> | restore <n> | forget <text> | whoami';

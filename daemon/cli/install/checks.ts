@@ -1,12 +1,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { PROTOCOL, type Result } from '../../../proto/methods.js';
+import { distinctBy } from '../../common/lists.js';
 import { locations, socketProblem, VERSION } from '../../common/locations.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../../hosts/checks.js';
+import { HERMES_HOST } from '../../hosts/hermes/host.js';
+import { defaultHome } from '../../hosts/homes.js';
+import type { Host, SetupScope } from '../../hosts/host.js';
 import { firstLine } from '../../hosts/steps.js';
 import { call } from '../client.js';
+import { hostsNamed, installedHosts, targetOf, type SetupOptions } from './choice.js';
 import { installedManager } from './managers.js';
+import { sharedHomeCheck } from './shared-home.js';
 
 // The checks of the daemon and its service, whatever the host.
 
@@ -98,3 +104,22 @@ export const report = (checks: Check[]): string =>
   checks
     .map(({ name, state, detail, fix }) => `${state.padEnd(4)}  ${name}: ${detail}${fix ? `\n      ${fix}` : ''}`)
     .join('\n');
+
+/** The service, and these hosts. */
+export async function checksOn(hosts: Host[], target: SetupScope, isThorough = false): Promise<Check[]> {
+  const [home = defaultHome()] = hosts.includes(HERMES_HOST)
+    ? [target.home]
+    : hosts.flatMap(({ installer }) => installer.homes(target));
+  const checks = await serviceChecks(home);
+  const statusOf = statusAsker(checks);
+  for (const { installer } of hosts) checks.push(...(await installer.diagnose(target, statusOf, isThorough)));
+  // Several hosts may find the same fault.
+  return distinctBy(checks, (each) => JSON.stringify(each));
+}
+
+export async function diagnose(options: SetupOptions): Promise<Check[]> {
+  const target = targetOf(options);
+  const installed = installedHosts(target);
+  const hosts = hostsNamed(options.host ?? ['all'], installed.length ? installed : [HERMES_HOST]);
+  return [...(await checksOn(hosts, target, true)), ...sharedHomeCheck()];
+}

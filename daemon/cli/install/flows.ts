@@ -5,14 +5,13 @@ import { passed } from '../../hosts/checks.js';
 import { HERMES_HOST } from '../../hosts/hermes/host.js';
 import { inHome } from '../../hosts/hermes/layout.js';
 import { isHooked } from '../../hosts/hooked/host.js';
-import { SHIMS } from '../../hosts/hooked/layout.js';
+import { SHIMS } from '../../hosts/hooked/program.js';
 import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/hosts.js';
 import { firstLine, removal, save, type Step } from '../../hosts/steps.js';
 import { CliError, EXIT } from '../exit.js';
-import { report } from './checks.js';
+import { checksOn, report } from './checks.js';
 import { hostsNamed, hostsToSetUp, installedHosts, targetOf, type SetupOptions } from './choice.js';
-import { checksOn } from './diagnose.js';
 import { availableManager, background, refuseLongSocket, services, startDaemon, stopDaemon } from './managers.js';
 import { bringTogether } from './shared-home.js';
 

@@ -1,10 +1,9 @@
 import type { Derived } from '../../../proto/ledger.js';
 import { RELEASE_CHANNELS, type CommandLine } from '../../programs/program.js';
 import type { Invocation } from '../invocation.js';
-import { commandLineOf, isGuessed } from './command-line.js';
+import { commandLineOf, isGuessed, isHelpOrDryRun } from './command-line.js';
 import { consoleVerbsOf, inputLinesOf } from './console-input.js';
 import { operandsIn, optionsIn } from './derived.js';
-import { isHelpOrDryRun } from './harmless.js';
 import { findSubcommands, isOption, type Operand, type WordTest } from './operands.js';
 import { ANY_NAME } from './pattern.js';
 import { couldBeSubcommand, endsSubcommands, isDestroyingSubcommand, meaningOf, reads } from './vocabulary.js';

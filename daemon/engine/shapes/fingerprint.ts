@@ -3,9 +3,8 @@ import { digestOf } from '../../common/digest.js';
 import type { CommandLine } from '../../programs/program.js';
 import type { Invocation } from '../invocation.js';
 import { SQL_CLIENTS } from '../shell/readers/sql-clients.js';
-import { commandLineOf, isGuessed, onlyCarries } from './command-line.js';
+import { commandLineOf, isGuessed, isHarmless, isHelpOrDryRun, onlyCarries } from './command-line.js';
 import { inputOf } from './console-input.js';
-import { isHarmless, isHelpOrDryRun } from './harmless.js';
 import { isOption } from './operands.js';
 
 /** For these the order says which is the source. Elsewhere an operand may be an option's value, and move with it. */

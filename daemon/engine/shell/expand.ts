@@ -15,8 +15,8 @@ import { expandBraces } from './braces.js';
 import { openPipe } from './files.js';
 import { UNKNOWN_INPUT, type Frame, type Input } from './frame.js';
 import { expandParameter, valuesOf } from './parameters.js';
+import { Source } from './scope.js';
 import { DEFAULT_IFS, inSubshell } from './script.js';
-import { Source } from './source.js';
 
 const WORD_COST = 16;
 /** The parser scans these again at each level of nesting. */

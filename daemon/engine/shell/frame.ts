@@ -2,8 +2,7 @@ import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
 import { UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
-import type { Disk } from '../../disk/disk.js';
-import { isRelative, pathIn } from '../../disk/join.js';
+import { isRelative, pathIn, type Disk } from '../../disk/disk.js';
 import type { NamedEffect } from '../../programs/program.js';
 import { namedEffectsOf } from '../../programs/table.js';
 import type { Surroundings } from '../code/effect.js';
@@ -16,8 +15,7 @@ import {
   type TrailStep,
 } from '../invocation.js';
 import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
-import { CWD, IN_DOUBT, Scope, TRUNK, type Binding, type Position } from './scope.js';
-import { newlinesIn, Source, type Origin } from './source.js';
+import { CWD, IN_DOUBT, newlinesIn, Scope, Source, TRUNK, type Binding, type Origin, type Position } from './scope.js';
 
 /** What a call starts from. The reader touches nothing else. */
 export interface Start {

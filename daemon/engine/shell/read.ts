@@ -2,7 +2,7 @@ import type { Language } from '../code/effect.js';
 import type { Reading } from '../invocation.js';
 import { PastLimit } from '../limits.js';
 import { Frame, type Start } from './frame.js';
-import { readCodeIn } from './readers/inline-code.js';
+import { readCodeIn } from './readers/interpreters.js';
 import { run } from './run.js';
 import { readInNewShell } from './script.js';
 import { walk } from './walk.js';

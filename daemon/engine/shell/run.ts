@@ -6,8 +6,7 @@ import { CLOUD_VALUED } from '../../programs/transfers.js';
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
 import type { Frame, Handler, Start } from './frame.js';
 import { runAwk } from './readers/awk.js';
-import { BUILTINS } from './readers/builtins.js';
-import { runCrontab } from './readers/crontab.js';
+import { BUILTINS, runTrap } from './readers/builtins.js';
 import { runParallel, runXargs } from './readers/fan-out.js';
 import { runFd } from './readers/fd.js';
 import { runFind } from './readers/find.js';
@@ -19,9 +18,8 @@ import { runMktemp } from './readers/mktemp.js';
 import { runAllScripts, runNode, runPackageManager } from './readers/package-managers.js';
 import { PRINTERS, unknownOutput } from './readers/printers.js';
 import { REMOVERS } from './readers/removers.js';
-import { runAgentFile, runEval, runShell, runSource, SHELLS } from './readers/shells.js';
+import { runAgentFile, runCrontab, runEval, runShell, runSource, SHELLS } from './readers/shells.js';
 import { runSqlClient, SQL_CLIENTS } from './readers/sql-clients.js';
-import { runTrap } from './readers/trap.js';
 import { runWrapper } from './readers/unwrap.js';
 
 function each(programs: Iterable<string>, handler: Handler): [string, Handler][] {

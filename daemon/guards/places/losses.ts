@@ -1,6 +1,5 @@
 import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../common/unknown.js';
-import type { Allowance, Disk, Entry } from '../../disk/disk.js';
-import { pathIn } from '../../disk/join.js';
+import { pathIn, type Allowance, type Disk, type Entry } from '../../disk/disk.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { foldersListedBy } from '../../programs/table.js';

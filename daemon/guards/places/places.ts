@@ -9,7 +9,7 @@ import { isDisposable } from '../../scratch/ownership.js';
 import type { ActiveScars, NotedScar } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
-import { askIfSeen, causeFrom, type ScarFinding } from '../finding.js';
+import { causeFrom, type ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
 import { exceptionsOf } from '../scars.js';
 import { damageTo } from './damage.js';
@@ -80,7 +80,7 @@ export function guardPlaces(input: GuardInput): PlaceReport {
     const earlier = findings.get(scar);
     findings.set(scar, {
       guard: 'place',
-      strength: scar.note.soft ? askIfSeen(call.caller) : 'block',
+      strength: scar.note.soft ? 'ask' : 'block',
       scar,
       cause: earlier?.cause ?? causeFrom(fatal.invocation, callText(call.actions), path),
       isSparable: earlier?.isSparable !== false && forChat && isDisposable(path, input),

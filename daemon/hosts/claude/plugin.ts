@@ -3,8 +3,8 @@ import { parseJson } from '../../common/files.js';
 import { objectIn } from '../../common/text.js';
 import { fail } from '../checks.js';
 import { runSetup } from '../hooked/checks.js';
-import { filesOf } from '../hooked/layout.js';
 import { asJson, hookFiles, hostFolder, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
+import { filesOf } from '../hooked/program.js';
 import { fileText } from '../steps.js';
 import { CLAUDE } from './program.js';
 

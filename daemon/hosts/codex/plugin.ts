@@ -3,11 +3,11 @@ import type { TomlError } from 'smol-toml';
 import { objectIn } from '../../common/text.js';
 import { fail, warn } from '../checks.js';
 import { runSetup } from '../hooked/checks.js';
-import { filesOf, LAUNCHER } from '../hooked/layout.js';
 import { asJson, hookFiles, hostFolder, launcherFor, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
+import { filesOf, LAUNCHER } from '../hooked/program.js';
 import { fileText } from '../steps.js';
-import { configIn, type CodexConfig } from './config.js';
 import { CODEX } from './program.js';
+import { configIn, type CodexConfig } from './switches.js';
 
 // A change to any file of this plugin, or to its version, turns its hooks off until the person trusts them again.
 

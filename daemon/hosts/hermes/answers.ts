@@ -4,13 +4,12 @@ import type { Answer, Reply } from '../../actions/flow/events.js';
 import { unsavedWarning } from '../../actions/keep.js';
 import { NOTHING_TAUGHT, type Taught } from '../../actions/learn.js';
 import type { Services } from '../../actions/services.js';
-import type { Caller } from '../../engine/caller.js';
 import type { Call } from '../../engine/call.js';
+import type { Caller } from '../../engine/caller.js';
 import { outcomeOf, type AnsweredCard } from '../../state/approval-log.js';
 import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
 import { CODE_TOOL, hermesCall, type Sender } from './actions.js';
-import { keyNamesMessagingChat } from './caller.js';
-import { shownToAgent, shownToPerson } from './shown.js';
+import { keyNamesMessagingChat, shownToAgent, shownToPerson } from './caller.js';
 
 type Approval = Params<'approval_response'>;
 

@@ -1,5 +1,9 @@
+import { parseEnv } from 'node:util';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { readBytes } from '../../common/files.js';
+import type { Caller } from '../../engine/caller.js';
+import { inHome } from './layout.js';
 
 const names = z.array(z.string()).catch([]);
 const section = z.record(z.string(), z.unknown()).optional().catch(undefined);
@@ -32,4 +36,38 @@ export const runtimeIn = (yaml: string): string => configIn(yaml).model.openai_r
 
 export function isEnabled({ enabled, disabled }: Plugins, name: string): boolean {
   return enabled.includes(name) && !disabled.includes(name);
+}
+
+/** With this variable on, Hermes loads no plugin. */
+export const SAFE_MODE = 'HERMES_SAFE_MODE';
+
+export function isOn(value = ''): boolean {
+  return ['1', 'true', 'yes', 'on'].includes(value.trim().toLowerCase());
+}
+
+/** The variables of a .env file. */
+export function variablesIn(text: string): NodeJS.Dict<string> {
+  return parseEnv(text.replace(/^\uFEFF/, '')) as NodeJS.Dict<string>;
+}
+
+// With `plugins.isolation: host` the shim runs in a process of its own, and sees a hook's keywords and nothing else.
+
+const MAX_CONFIG_BYTES = 4_000_000;
+
+export const PLUGIN_HOST_LIMIT =
+  'Hermes runs plugins in a separate host process, where scar blocks but cannot tell who is asking, or Ctrl+C from a Deny. It keeps a Deny only from a messaging chat, at deep reach.';
+
+function isConfigured(home: string): boolean {
+  try {
+    const yaml = readBytes(inHome(home).config, MAX_CONFIG_BYTES)?.toString() ?? '';
+    return pluginsIn(yaml).isolation === 'host';
+  } catch {
+    // `scar doctor` reports a config that cannot be read.
+    return false;
+  }
+}
+
+export function limitsIn(home: string, caller: Caller): string[] {
+  if (!caller.isolated && !isConfigured(home)) return [];
+  return [`${PLUGIN_HOST_LIMIT} Remove plugins.isolation from ${inHome(home).config} to change that.`];
 }

@@ -1,9 +1,8 @@
 import type { Action } from '../../engine/call.js';
 import type { FileEffect } from '../../engine/effects.js';
 import type { GuardInput } from '../../guards/input.js';
-import { CODEX_RUNTIME, isEnabled, pluginsIn, runtimeIn } from './config.js';
+import { CODEX_RUNTIME, isEnabled, isOn, pluginsIn, runtimeIn, SAFE_MODE, variablesIn } from './config.js';
 import { inHome } from './layout.js';
-import { isOn, SAFE_MODE, variablesIn } from './variables.js';
 
 const SPEAKS_OF_PLUGIN = /\bscar\b|\bplugins\b(?![\w.'"[\]]{0,20}(?: *\+=|append))/;
 const DELETES_LINES = /(^|[\d$;])d(;|$)/;

@@ -9,14 +9,13 @@ import { numberIn } from '../../common/text.js';
 import { callText } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import type { Home } from '../../state/home.js';
-import { addressOf, hookedIds } from '../hooked/layout.js';
+import { addressOf, hookedIds } from '../hooked/program.js';
 import type { Exchange, Host } from '../host.js';
 import { actionsOf, hermesCall, noteLetThrough, type Sender } from './actions.js';
 import { answerIn, replyToAnswer } from './answers.js';
-import { hermesCaller } from './caller.js';
+import { hermesCaller, shownToAgent, shownToPerson } from './caller.js';
 import { HERMES_INSTALLER } from './install/installer.js';
 import { HERMES_RULES } from './rules.js';
-import { shownToAgent, shownToPerson } from './shown.js';
 
 export type Hook = 'pre_tool_call' | 'post_tool_call' | 'approval_response';
 /** The shim forwards each of Hermes's hooks as the method of the same name. */

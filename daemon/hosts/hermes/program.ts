@@ -2,8 +2,8 @@ import { MEMORY_TARGETS } from '../../engine/call.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { Handler } from '../../engine/shell/frame.js';
 import { Options } from '../../programs/options.js';
+import { isOn, SAFE_MODE } from './config.js';
 import { inHome, rootOf } from './layout.js';
-import { isOn, SAFE_MODE } from './variables.js';
 
 const VALUED = [
   '-p --profile -m --model --provider --target -q --query -z --oneshot',

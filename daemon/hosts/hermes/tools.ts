@@ -3,14 +3,13 @@ import { Refusal, type Outcome } from '../../../proto/outcome.js';
 import { tools, type checkArguments } from '../../../proto/tools.js';
 import { shellCall } from '../../actions/calls.js';
 import { forgetAsAsked } from '../../actions/commands/forget.js';
+import { check } from '../../actions/commands/inspect.js';
 import { list } from '../../actions/commands/list.js';
 import { denyInWords } from '../../actions/learn.js';
-import { requireOwner, requirePerson } from '../../actions/owner.js';
-import type { Services } from '../../actions/services.js';
+import { requireOwner, requirePerson, type Services } from '../../actions/services.js';
 import { faultIn } from '../../common/files.js';
 import { preview } from '../../common/redact.js';
 import { textIn, type Arguments } from '../../common/text.js';
-import { check } from '../../actions/commands/inspect.js';
 import { hermesCall, type Sender } from './actions.js';
 
 export function checkAsGiven(

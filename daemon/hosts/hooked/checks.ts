@@ -5,9 +5,8 @@ import { cut, oneLine } from '../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../checks.js';
 import { OWN_HOME } from '../homes.js';
 import { fileText, firstLine, isOnPath } from '../steps.js';
-import { addressOf, DOCTORS_CHAT } from './layout.js';
 import { runHost, shimFiles, type Plugin } from './plugin.js';
-import type { Program } from './program.js';
+import { addressOf, DOCTORS_CHAT, type Program } from './program.js';
 
 /** The daemon blocks this with or without scars, and a hook that has no daemon does not. It is never run. */
 const PROBE = 'scar forget 0';

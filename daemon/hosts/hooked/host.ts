@@ -9,14 +9,13 @@ import {
 } from '../../actions/flow/events.js';
 import type { Services } from '../../actions/services.js';
 import { textIn, withUserHome, type Arguments } from '../../common/text.js';
-import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
 import type { Call } from '../../engine/call.js';
+import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
 import { chatKey, chatOf } from '../../state/chats.js';
 import type { Host } from '../host.js';
 import { installerFor } from './installer.js';
-import { DOCTORS_CHAT } from './layout.js';
 import type { Plugin } from './plugin.js';
-import { folderOf, type Program } from './program.js';
+import { DOCTORS_CHAT, folderOf, type Program } from './program.js';
 import { rulesFor, type Switches } from './rules.js';
 
 // A "hooked" host runs scar as a shell hook, and has no home of its own: Claude Code, Codex, OpenCode and Gemini CLI.

@@ -7,9 +7,8 @@ import { OWN_HOME } from '../homes.js';
 import type { Installer, SetupScope } from '../host.js';
 import { fileText, isOnPath, removal, save, type Step } from '../steps.js';
 import { pluginChecks, programCheck } from './checks.js';
-import { addressFile, addressOf, addressText, filesOf } from './layout.js';
 import { hostFolder, runHost, shimFiles, type Plugin } from './plugin.js';
-import type { Program } from './program.js';
+import { addressFile, addressOf, addressText, filesOf, type Program } from './program.js';
 
 export function installerFor(plugin: Plugin): Installer {
   const { program } = plugin;

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { oneLine, quote } from '../../common/text.js';
 import type { Diagnosis } from '../checks.js';
 import { fileText } from '../steps.js';
-import { LAUNCHER, SHIM_SOURCES, SHIMS } from './layout.js';
-import { folderOf, type Program } from './program.js';
+import { folderOf, LAUNCHER, SHIM_SOURCES, SHIMS, type Program } from './program.js';
 
 const PROGRAM_WAITS_MS = 60_000;
 

@@ -4,8 +4,7 @@ import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardInput, HostRules } from '../../guards/input.js';
 import { recentDisk } from '../../guards/touched-homes.js';
-import { addressFile, LAUNCHER } from './layout.js';
-import { folderOf, type Program } from './program.js';
+import { addressFile, folderOf, LAUNCHER, type Program } from './program.js';
 import { jsonIn, valueAt } from './settings.js';
 
 /** The part of a settings file that concerns scar, as text to compare. The rest is the agent's to edit. */

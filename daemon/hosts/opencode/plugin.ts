@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { causeOf } from '../../common/files.js';
-import { filesOf, LAUNCHER, SHIM_SOURCES } from '../hooked/layout.js';
 import { hostFolder, launcherFor, type Plugin } from '../hooked/plugin.js';
+import { filesOf, LAUNCHER, SHIM_SOURCES } from '../hooked/program.js';
 import { fileText } from '../steps.js';
 import { OPENCODE } from './program.js';
 

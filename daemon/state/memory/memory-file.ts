@@ -2,9 +2,11 @@ import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readBytes, WatchedFile, writeDurably } from '../../common/files.js';
 import type { MemoryTarget } from '../../engine/call.js';
+import type { Layout } from '../layout.js';
+import { Audit } from './audit.js';
 import { entriesOf, MAX_MEMORY_BYTES } from './entries.js';
 import { withFileLock } from './lock.js';
-import type { Retention, Snapshots } from './snapshots.js';
+import { Snapshots, type Retention } from './snapshots.js';
 
 /** One of the agent's two memory files, and the copy of it that the shield saw last. */
 export class MemoryFile {
@@ -64,5 +66,20 @@ export class MemoryFile {
       writeDurably(this.path, next, current ? statSync(this.path).mode & 0o777 : undefined);
       return current !== undefined;
     });
+  }
+}
+
+/** The memory files of one home, with their snapshots and the shield's log. */
+export class MemoryStore {
+  readonly audit: Audit;
+  readonly snapshots: Snapshots;
+  readonly files: Record<MemoryTarget, MemoryFile>;
+
+  constructor({ shield, memoryFiles }: Layout) {
+    this.audit = new Audit(shield);
+    this.snapshots = new Snapshots(join(shield, 'snapshots'));
+    const file = (target: MemoryTarget): MemoryFile =>
+      new MemoryFile(target, memoryFiles[target], shield, this.snapshots);
+    this.files = { user: file('user'), memory: file('memory') };
   }
 }

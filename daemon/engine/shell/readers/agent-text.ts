@@ -2,8 +2,8 @@
 import type { AgentFile, Invocation, Recipe } from '../../invocation.js';
 import { isTooLong } from '../../limits.js';
 import type { Frame } from '../frame.js';
+import { Source } from '../scope.js';
 import { runInShell } from '../script.js';
-import { Source } from '../source.js';
 
 type Read = (text: string, frame: Frame) => string;
 

@@ -3,8 +3,8 @@ import { Options } from '../../../programs/options.js';
 import { splitAtIfs } from '../expand.js';
 import type { Frame, Handler } from '../frame.js';
 import { costOfParsing, parse } from '../parse.js';
-import { STOPS_ON_ERROR } from '../scope.js';
-import { Source } from '../source.js';
+import { IN_DOUBT, Scope, Source, STOPS_ON_ERROR, type Bindings } from '../scope.js';
+import { inSubshell, readScript } from '../script.js';
 import { moveTo, positionAfterMove } from '../working-folder.js';
 
 // The shell's own commands that change what later words mean.
@@ -131,3 +131,35 @@ export const BUILTINS = new Map<string, Handler>([
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name) => [name, declare] as const),
   ...['exit', 'return', 'break', 'continue'].map((name) => [name, leave] as const),
 ]);
+
+/** The action is read when its shell ends. */
+export const runTrap: Handler = (args, frame) => {
+  const [action = '', ...signals] = args.slice(args[0] === '--' ? 1 : 0);
+  if (action.startsWith('-') || !signals.length) return '';
+  const setAt = frame.settled().atExit();
+  frame.scope.traps.push({ read: (earliest) => readAction(action, earliest, setAt) });
+  return '';
+};
+
+/**
+ * The shell may leave at any point, so a variable that changed after the trap was set is in doubt. If the action
+ * depends on one, it is read with the earliest values as well as the last.
+ */
+function readAction(action: string, earliest: Bindings, frame: Frame): string {
+  const { own, parent, kind } = frame.scope;
+  const { invocations } = frame.reader.reading;
+  const readWith = (bindings: Bindings): string => {
+    frame.reader.budget.spend(bindings.size);
+    const scope = new Scope(parent, kind);
+    for (const [name, binding] of bindings) {
+      const unchanged = earliest.get(name) === own.get(name);
+      scope.set(name, unchanged ? binding : { ...binding, branch: IN_DOUBT });
+    }
+    const read = (shell: Frame): string => shell.maybe((inner) => readScript(action, inner));
+    return frame.with({ scope }).follow('trap', 'script', (inner) => inSubshell(inner, read));
+  };
+  const first = invocations.length;
+  const output = readWith(own);
+  if (earliest !== own && invocations.slice(first).some(({ doubtful }) => doubtful)) readWith(earliest);
+  return output;
+}

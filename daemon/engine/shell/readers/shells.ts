@@ -1,9 +1,10 @@
 import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../../common/unknown.js';
-import { splitWords } from '../../../programs/options.js';
-import { versionsOf } from '../files.js';
+import { Options, splitWords } from '../../../programs/options.js';
+import { textOf, versionsOf } from '../files.js';
 import { UNKNOWN_INPUT, type Frame, type Handler } from '../frame.js';
 import { IN_DOUBT, STOPS_ON_ERROR, type Scope } from '../scope.js';
-import { readInNewShell, readScript } from '../script.js';
+import { readInNewShell, readScript, runInShell } from '../script.js';
+import { enterFolder } from '../working-folder.js';
 import { readVersions } from './agent-text.js';
 
 export const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'mksh', 'rbash', 'fish']);
@@ -100,3 +101,19 @@ export function runAgentFile(path: string, args: string[], frame: Frame): string
     frame.follow(path, 'carrier', (inner) => inner.run([...splitWords(line), path, ...args]));
   return interpreters.size ? [...interpreters].map(runBy).join('') : undefined;
 }
+
+const SCHEDULE = /^[ \t]*(?:@\w+|[\d*][^ \t]*(?:[ \t]+[^ \t]+){4})[ \t]+/;
+
+/** The commands of a new table, which cron runs from the home folder. */
+export const runCrontab: Handler = (args, frame) => {
+  const options = new Options(args, { valued: '-u' });
+  if (options.has('-l -r -e -n -T -V')) return undefined;
+  const lines = textOf(options.operands[0] ?? '-', frame).split('\n');
+  const cron = frame.settled().later().child('process').with({ input: UNKNOWN_INPUT });
+  enterFolder(cron.variable('HOME'), cron);
+  for (const line of lines) {
+    const schedule = SCHEDULE.exec(line)?.[0];
+    if (schedule) cron.follow('cron', 'carrier', (inner) => runInShell(line.slice(schedule.length), inner));
+  }
+  return '';
+};

@@ -6,10 +6,17 @@ import { quoteIfNeeded } from '../../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../../checks.js';
 import type { StatusOf } from '../../host.js';
 import { fileText } from '../../steps.js';
-import { isEnabled, pluginsIn, runtimeIn, type Plugins } from '../config.js';
+import {
+  isEnabled,
+  isOn,
+  PLUGIN_HOST_LIMIT,
+  pluginsIn,
+  runtimeIn,
+  SAFE_MODE,
+  variablesIn,
+  type Plugins,
+} from '../config.js';
 import { inHome, rootOf } from '../layout.js';
-import { PLUGIN_HOST_LIMIT } from '../plugin-host.js';
-import { isOn, SAFE_MODE, variablesIn } from '../variables.js';
 import { addressIn, allHomes, hasShim, manifestField, originalPlugins } from './shim.js';
 
 type Status = Result<'status'>;

@@ -4,10 +4,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { locations } from '../../../common/locations.js';
+import { SHIM_SOURCES } from '../../hooked/program.js';
+import { fileText, firstLine, save, type Step } from '../../steps.js';
 import { hermesHome, inHome, rootOf } from '../layout.js';
-import { SHIM_SOURCES } from '../../hooked/layout.js';
 import { withScar } from './config-edit.js';
-import { firstLine, save, fileText, type Step } from '../../steps.js';
 
 const ORIGINAL = 'original-plugin';
 const { installedHomes } = locations;
