@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { absolutePath } from './caller.js';
 import { token } from './family.js';
 
 const time = z.iso.datetime({ offset: true, precision: 0 });
@@ -23,22 +24,40 @@ const scarV3 = scarV2.extend({
 
 const word = z.string().regex(/^\S{1,80}$/, 'must be one word');
 
-const derived = z.strictObject({
+const derivedV4 = z.strictObject({
   program: word.describe('In lower case, without a folder or an ending such as .sh'),
   subcommands: z.array(word).max(10).describe('`*` stands for any name, or none'),
   option: word.optional().describe('It must be given too'),
   statement: word.optional().describe('A statement or method in the code that the program is given'),
 });
 
-export const scar = scarV3.extend({
-  derived: derived.optional().describe("A shape made of the command's own words. Its token is `derived`"),
+const scarV4 = scarV3.extend({
+  derived: derivedV4.optional().describe("A shape made of the command's own words. Its token is `derived`"),
   host: z.string().max(270).optional().describe('With the token `http-delete`. Empty if the command did not name it'),
+});
+
+const typedWords = z.array(z.string().min(1).max(500)).max(50).optional();
+
+const derived = derivedV4.extend({
+  options: typedWords.describe('Of a rule: each must be given too, as `--name` or `--name=value`'),
+  operands: typedWords.describe('Of a rule, even if there are none: each must be given too'),
+});
+
+export const scar = scarV4.extend({
+  derived: derived.optional().describe("A shape made of the command's own words. Its token is `derived`"),
+  fresh: z.literal(true).optional().describe('It comes from a first No: it asks, and a Yes heals it'),
+  projects: z
+    .array(absolutePath)
+    .optional()
+    .describe('Its shape holds only in these. With none, only its places are left'),
+  protects: absolutePath.optional().describe('With the token `protect`: no tool may change this file or folder'),
 });
 
 export const ledgerV2 = z.strictObject({ scar_ledger_version: z.literal(2), scars: z.array(scarV2).max(200) });
 export const ledgerV3 = z.strictObject({ scar_ledger_version: z.literal(3), scars: z.array(scarV3) });
-export const ledgerV4 = z.strictObject({ scar_ledger_version: z.literal(4), scars: z.array(scar) });
-export const ledger = z.discriminatedUnion('scar_ledger_version', [ledgerV2, ledgerV3, ledgerV4]);
+export const ledgerV4 = z.strictObject({ scar_ledger_version: z.literal(4), scars: z.array(scarV4) });
+const ledgerV5 = z.strictObject({ scar_ledger_version: z.literal(5), scars: z.array(scar) });
+export const ledger = z.discriminatedUnion('scar_ledger_version', [ledgerV2, ledgerV3, ledgerV4, ledgerV5]);
 
 export type Derived = z.infer<typeof derived>;
 export type Scar = z.infer<typeof scar>;

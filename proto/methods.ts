@@ -36,6 +36,7 @@ const toolCall = asker.extend({
 const finishedCall = toolCall.extend({
   ran: z.boolean().default(true).describe('False if it was refused after all'),
   exit_code: z.int().nullable().default(null),
+  comment: text.describe('What the person wrote with a Deny'),
   output: text.describe('The start and end of what it printed'),
 });
 

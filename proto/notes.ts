@@ -1,11 +1,33 @@
 import { z } from 'zod';
+import { scar } from './ledger.js';
 
 // What is stored beside the ledger, so that the ledger's own form need not change.
 
-const scarNote = z.looseObject({
+const namedPlace = z.strictObject({
+  kind: z.enum(['branch', 'container', 'database', 'image', 'resource', 'service', 'table', 'volume']),
+  name: z.string(),
+  within: z.string().optional().describe('Its repository, database or the like, if the command names one'),
+});
+
+const targets = {
+  places: z.array(z.string()).describe('The real paths that it guards'),
+  named: z.array(namedPlace).describe('The branches, services, tables and the like that it guards'),
+  targets: z.array(z.string()).describe('The paths and names that were denied, whether they existed or not'),
+};
+
+/** A scar that a call could leave. The history keeps these, for `scar deny last`. */
+export const draft = z.object({
+  pattern: scar.pick({ danger_tokens: true, derived: true, host: true, protects: true }),
+  ...targets,
+  unsparing: z.boolean().optional().describe('The whole call only deleted scratch'),
+});
+
+export const scarNote = z.looseObject({
+  ...z.object(targets).partial().shape,
+  reason: z.string().optional().describe("The person's own words, which the agent is told"),
+  project: z.string().optional().describe('Where it was first denied'),
   denied_in: z.string().max(100).optional().describe('The agent program in which the Deny was given'),
   soft: z.boolean().optional().describe('It raises a card instead of blocking'),
-  places: z.array(z.string()).optional().describe('The real paths that it guards'),
   spare: z.boolean().optional().describe("It lets the agent's own scratch and proven caches be deleted"),
 });
 
@@ -27,6 +49,8 @@ export const scarNotes = z.looseObject({
   notices: z.array(notice).optional().describe('Lines for the person that a host has not let scar show yet'),
 });
 
+export type NamedPlace = z.infer<typeof namedPlace>;
+export type Draft = z.infer<typeof draft>;
 export type ScarNote = z.infer<typeof scarNote>;
 export type ScarNotes = z.infer<typeof scarNotes>;
 
@@ -58,11 +82,23 @@ const chatTables = {
   /** When the chat removed something of the person's: `named` by a command that was read, else `unseen`. */
   losses: span,
   /** The work that the person denied without leaving a scar, by its digest. */
-  denied: z.object({ at: z.number().describe('Unix seconds') }),
+  denied: z.object({
+    at: z.number().describe('Unix seconds'),
+    work: z.string().optional().describe('A digest of the program and its subcommands'),
+    targets: z.array(z.string()).optional().describe('Digests, as the next two are'),
+    values: z.array(z.string()).optional().describe("Words that may be targets, or options' values"),
+    above: z.array(z.string()).optional().describe('The folders that hold its targets'),
+    reads: z.string().optional().describe('The real path of a file that it would have read'),
+    changes: z.string().optional().describe('The real path of a file that it would have edited'),
+  }),
   /** What a blocked call would have deleted, and the scar that guards it for this chat. */
-  places: z.object({ path: z.string(), scar: z.string() }),
+  places: z.object({
+    path: z.string(),
+    scar: z.string(),
+    block: z.string().optional().describe('The key of its pass'),
+  }),
   /** What the chat's calls have taken from guarded places, by real path. */
-  lost: z.object({ files: z.int(), emptied: z.boolean() }),
+  lost: z.object({ files: z.int(), bytes: z.number().optional(), emptied: z.boolean() }),
 };
 
 type ChatTables = { [Name in keyof typeof chatTables]: z.infer<(typeof chatTables)[Name]> };
@@ -74,6 +110,7 @@ interface AllChatTables extends ChatTables {
 
 export type ChatNotes = { [Name in keyof AllChatTables]: Record<string, AllChatTables[Name]> };
 
+export type Denial = ChatTables['denied'];
 /** Null removes a row. */
 export type ChatChanges = { [Name in keyof AllChatTables]?: Record<string, AllChatTables[Name] | null> };
 
@@ -85,3 +122,10 @@ export const chatChanges = z.object(
     STORED_CHAT_TABLES.map((name) => [name, z.record(z.string(), chatTables[name].nullable()).optional()]),
   ),
 ) as z.ZodType<ChatChanges>;
+
+/** What `scar export` writes. A path in the person's home starts with `~/`. */
+export const scarExport = z.strictObject({
+  scar_export_version: z.literal(1),
+  except_all: z.array(z.string().min(1).max(4096)).max(50).default([]),
+  scars: z.array(z.looseObject({ note: z.unknown().optional() })).describe('Ledger rows, each with its note'),
+});

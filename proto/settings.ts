@@ -21,6 +21,7 @@ export const settings = z.strictObject({
   $schema: z.string().optional(),
   reach: z.enum(['classic', 'deep']).default('deep'),
   record: z.boolean().default(true),
+  first_no: z.enum(['auto', 'ask', 'block']).default('auto'),
   spare: z.boolean().default(true),
   ask_first: z.boolean().default(false),
   max_scars: z.int().min(1).max(2000).default(200),

@@ -1,11 +1,13 @@
 """What a finished tool call's result says, in the words of the daemon's post_tool_call."""
 
 import json
+import re
 from typing import Any
 
 from .transport import Json
 
 OUTPUT_END = 8000
+COMMENT = re.compile(r'Reason given by the user: "(.{1,2000}?)"\.', re.S)
 REFUSED = ("blocked", "pending_approval")
 
 
@@ -27,6 +29,13 @@ def _exit_code(fields: Json) -> int | None:
 
 def _ends(text: str) -> str:
     return text if len(text) <= 2 * OUTPUT_END else f"{text[:OUTPUT_END]}\n{text[-OUTPUT_END:]}"
+
+
+def comment_in(result: Any) -> str:
+    """What the person wrote after /deny. Only Hermes writes the error of a refused call."""
+    error = fields_of(result).get("error")
+    found = COMMENT.search(error[:4000]) if isinstance(error, str) and error.startswith("BLOCKED") else None
+    return found[1] if found else ""
 
 
 def outcome_of(result: Any, status: Any) -> Json:

@@ -10,7 +10,7 @@ from .cards import Cards
 from .chats import Chats, text_in
 from .notices import Notices
 from .outbox import Outbox
-from .outcome import fields_of, outcome_of
+from .outcome import comment_in, fields_of, outcome_of
 from .transport import PROTOCOL, Daemon, Json
 
 #: The daemon hears of their end whether or not it has asked.
@@ -101,7 +101,8 @@ class ToolHooks:
         if call.rule_key and status == "blocked":
             error = fields_of(result).get("error") or event.get("error_message")
             self._cards.refused_without_hook(call, str(error))
-        if not (call.report_to or tool_name in ALWAYS_FINISHED):
+        comment = comment_in(result)
+        if not (call.report_to or comment or tool_name in ALWAYS_FINISHED):
             return
         params = {
             "caller": call.caller,
@@ -109,6 +110,7 @@ class ToolHooks:
             "call_id": call.id,
             "tool": tool_name,
             "arguments": arguments.fitted(call.args) if tool_name == "scar_forget" else {},
+            "comment": comment,
             **outcome_of(result, status),
         }
         daemon = call.report_to or Daemon(call.caller["home"])

@@ -34,7 +34,7 @@ export function inItsTurn({ home }: Services, call: Call): Call {
 
 /** Puts a call before the guards. */
 export async function examine(services: Services, call: Call, explain = false): Promise<Report> {
-  const nothing: Report = { findings: [], digest: '', preview: '', notesIfRun: {} };
+  const nothing: Report = { findings: [], digest: '', preview: '', project: '', denials: [], notesIfRun: {} };
   if (!call.actions.length && !Object.keys(call.fields).length) return nothing;
   const { workers, deadline, settings } = services;
   const policy = policyFor(services, call.caller);

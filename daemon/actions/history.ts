@@ -2,10 +2,11 @@ import type { Scar } from '../../proto/ledger.js';
 import { done, Refusal, type Outcome } from '../../proto/outcome.js';
 import { preview } from '../common/redact.js';
 import { cut, oneLine } from '../common/text.js';
-import { inZone, toMinute } from '../common/time.js';
+import { inZone, secondsIn, toMinute } from '../common/time.js';
 import type { Caller } from '../engine/caller.js';
 import type { AuditRow } from '../state/memory/audit.js';
 import { JOURNAL_PREVIEW, type HistoryEntry, type HistoryEvent } from '../state/scars/journal.js';
+import { duration } from '../../proto/settings.js';
 import type { Services } from './services.js';
 
 // Records that must never change an answer.
@@ -17,9 +18,12 @@ export function noteInHistory(
   event: HistoryEvent,
   text: string,
   scar?: Scar,
+  more?: Partial<HistoryEntry>,
 ): HistoryEntry | undefined {
   const line = cut(oneLine(text), JOURNAL_PREVIEW);
-  return sidecar.quietly('write the history', () => home.journal.add(event, caller.surface.slice(0, 40), line, scar));
+  return sidecar.quietly('write the history', () =>
+    home.journal.add(event, caller.surface.slice(0, 40), line, scar, more),
+  );
 }
 
 export function noteInAudit(
@@ -40,10 +44,17 @@ export function noteInAudit(
 }
 
 export function history({ home }: Services, { utcOffset, scarCommand }: Caller, amount: string): Outcome {
-  if (!/^([1-9]\d{0,3})?$/.test(amount)) {
-    throw new Refusal('bad_argument', 'The count must be a number.', `Use: ${scarCommand} history 50`);
+  const isSpan = duration.safeParse(amount.toLowerCase()).success;
+  if (!isSpan && !/^([1-9]\d{0,3})?$/.test(amount)) {
+    throw new Refusal(
+      'bad_argument',
+      'Give a number of rows, or a span of time.',
+      `Use: ${scarCommand} history 50, or ${scarCommand} history 7d`,
+    );
   }
-  const newest = home.journal.entries().slice(-Number(amount || 20));
+  const all = home.journal.entries();
+  const since = Date.now() / 1000 - secondsIn(amount.toLowerCase());
+  const newest = isSpan ? all.filter(({ ts }) => ts >= since) : all.slice(-Number(amount || 20));
   const entries = newest.reverse().map(({ ts, event, surface, preview: text, scar }) => ({
     ts,
     event,
@@ -55,6 +66,8 @@ export function history({ home }: Services, { utcOffset, scarCommand }: Caller, 
     const what = scar ? `${event}, scar #${scar}` : event;
     return oneLine(`${toMinute(inZone(utcOffset, ts * 1000))} ${what} (${surface}): ${cut(text, 120)}`);
   });
-  const message = lines.length ? ['Newest first:', ...lines].join('\n') : 'Nothing has happened here yet.';
+  const message = lines.length
+    ? ['Newest first:', ...lines].join('\n')
+    : `Nothing has happened here ${isSpan ? 'in that time' : 'yet'}.`;
   return done('read', message, { entries });
 }

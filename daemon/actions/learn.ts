@@ -1,17 +1,17 @@
-import type { Scar } from '../../proto/ledger.js';
-import { done, inWords, Refusal, type Outcome } from '../../proto/outcome.js';
-import { cut } from '../common/text.js';
-import type { Caller } from '../engine/caller.js';
+import type { Draft } from '../../proto/notes.js';
+import { inWords } from '../../proto/outcome.js';
+import type { Settings } from '../../proto/settings.js';
+import { preview } from '../common/redact.js';
 import type { Call } from '../engine/call.js';
-import { isBareRm, keyOf, placePattern } from '../engine/shapes/pattern.js';
-import type { Lesson } from '../guards/lesson.js';
+import type { Caller } from '../engine/caller.js';
+import { isBareRm, keyOf } from '../engine/shapes/pattern.js';
+import { placeDrafts, type Lesson } from '../guards/lesson.js';
 import { chatOf } from '../state/chats.js';
-import { receipt } from '../state/scars/receipt.js';
-import type { Services } from './services.js';
-import { noteInHistory } from './history.js';
-import { keep, ledgerFull, requireStored } from './keep.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
-import { caveatsOf, effectInWords, placesInWords, shapeInWords, sparingInWords, withReceipt } from './wording.js';
+import { noteInHistory } from './history.js';
+import { keep, ledgerFull, type Keeping } from './keep.js';
+import type { Services } from './services.js';
+import { announcement, noteOnKept } from './wording.js';
 
 /** What a No taught, in words. */
 export interface Taught {
@@ -34,7 +34,7 @@ const STUDY_MS = 4000;
 /** Without the disk nothing can hang, so only a busy machine could make the reading late. */
 const STUDY_WITHOUT_DISK_MS = 60_000;
 
-async function lessonOf(services: Services, call: Call, typed: boolean): Promise<Lesson> {
+export async function lessonOf(services: Services, call: Call, typed: boolean): Promise<Lesson> {
   const study = (subject: Call, ms: number): Promise<Lesson | undefined> =>
     services.workers.run({
       task: 'study',
@@ -46,109 +46,111 @@ async function lessonOf(services: Services, call: Call, typed: boolean): Promise
   // If a path in the call does not answer, its shape can still be read without the disk.
   const lesson = (await study(call, STUDY_MS)) ?? (await study({ ...call, remote: true }, STUDY_WITHOUT_DISK_MS));
   return (
-    lesson ?? { patterns: [], places: {}, fingerprints: [], preview: call.tool, limit: 'could not be read in time' }
+    lesson ?? {
+      drafts: [],
+      denials: {},
+      rules: [],
+      projects: [call.workspace],
+      preview: call.tool,
+      limit: 'could not be read in time',
+    }
   );
 }
 
 /** A bare rm stops every rm, so the host says what its card can teach of one: the shape, only the place, or nothing. */
 export type BareRm = 'shape' | 'place' | 'nothing';
 
-function withBareRm(lesson: Lesson, bareRm: BareRm): Lesson {
-  const bare = lesson.patterns.find(isBareRm);
-  if (!bare || bareRm === 'shape') return lesson;
-  const others = lesson.patterns.filter((pattern) => pattern !== bare);
-  const paths = bareRm === 'place' ? (lesson.places[keyOf(bare)] ?? []) : [];
-  if (!paths.length) return { ...lesson, patterns: others };
-  const pattern = placePattern(paths);
-  return { ...lesson, patterns: [...others, pattern], places: { ...lesson.places, [keyOf(pattern)]: paths } };
+function withBareRm(drafts: Draft[], bareRm: BareRm): Draft[] {
+  return drafts.flatMap((draft) => {
+    if (!isBareRm(draft.pattern) || bareRm === 'shape') return draft;
+    return bareRm === 'place' ? placeDrafts(draft) : [];
+  });
 }
 
-/** A person pressed Deny on a card. */
-export async function learnFromNo(services: Services, call: Call, bareRm: BareRm): Promise<Taught> {
-  const { caller } = call;
-  if (!services.settings.record) return NOTHING_TAUGHT;
-  const lesson = withBareRm(await lessonOf(services, call, false), bareRm);
-  const { patterns } = lesson;
-  const taught = patterns.length ? keepScars(services, caller, lesson) : keepForChat(services, caller, lesson);
-  if (!lesson.limit) return taught;
+/** What came with a No. */
+export interface No {
+  bareRm: BareRm;
+  /** The host has shown that a person gave it, and scar has not just concluded so. */
+  isProven: boolean;
+  comment?: string;
+}
 
+export const MAX_REASON = 300;
+
+/** A fresh scar costs only a question, so weaker evidence will do for one. */
+function kindOf({ reach, first_no }: Settings, { firstNoBlocks }: Caller, { isProven }: No): Keeping['by'] | undefined {
+  if (reach === 'classic') return isProven ? 'no' : undefined;
+  const blocks = first_no === 'auto' ? firstNoBlocks : first_no === 'block';
+  return blocks && isProven ? 'no' : 'first no';
+}
+
+/** A person said No on a card. */
+export async function learnFromNo(services: Services, call: Call, no: No): Promise<Taught> {
+  const { caller } = call;
+  const { settings, home } = services;
+  const by = kindOf(settings, caller, no);
+  if (!settings.record || !by) return NOTHING_TAUGHT;
+  const lesson = await lessonOf(services, call, false);
+  const drafts = withBareRm(lesson.drafts, by === 'first no' && no.bareRm === 'shape' ? 'place' : no.bareRm);
+  const comment = no.comment?.trim() ? preview(no.comment, MAX_REASON) : undefined;
+  const history =
+    settings.reach === 'deep'
+      ? { project: lesson.projects[0], drafts: drafts.length ? drafts : lesson.rules, comment }
+      : undefined;
+  const keeping = { by, projects: lesson.projects, preview: lesson.preview, reason: comment, history };
+  const earlier = home.journal.latestNo;
+  const taught = drafts.length ? keepScars(services, caller, drafts, keeping) : keepForChat(services, caller, lesson);
+  // A new scar's own row has said it all.
+  if (history && home.journal.latestNo === earlier)
+    noteInHistory(services, caller, 'refused', lesson.preview, undefined, history);
+  home.liveChats.touch(chatOf(caller)).lastNo = history && home.journal.latestNo;
+  if (!lesson.limit) return taught;
   noteInHistory(services, caller, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
-  const part = patterns.length ? 'Part of this Deny' : 'This Deny';
+  const part = drafts.length ? 'Part of this Deny' : 'This Deny';
   const warning = `${part} was not kept as a scar, because the call ${lesson.limit}. \`${caller.scarCommand} deny <command>\` keeps one.`;
   const after = (text: string): string => `${text} ${warning}`.trim();
   return { ...taught, note: after(taught.note), notice: after(taught.notice), warning: after(taught.warning) };
 }
 
-function keepScars(services: Services, caller: Caller, lesson: Lesson): Taught {
-  const { sidecar } = services;
-  const { scarCommand } = caller;
-  const { kept, existing, refused } = keep(services, caller, lesson);
-  sign(services, caller, kept);
-  sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
-  const warning = refused ? inWords(ledgerFull(services).outcome) : '';
-  const stops = (scar: Scar): string => {
-    const effect = effectInWords(services, scar) + caveatsOf(scar);
-    const sparing = sparingInWords(services.settings, scar, services.home.noteOn(scar));
-    return sparing ? `${effect}. It ${sparing}` : effect;
-  };
-  const notes = [...kept, ...existing].map(
-    (scar) =>
-      `scar kept this denial as scar #${scar.id}: ${stops(scar)}. The person can undo that with ${scarCommand} forget ${scar.id}.`,
-  );
-  const notices = kept.map(
-    (scar) =>
-      `scar #${scar.id} kept from your Deny of ${cut(scar.preview, 60)}: ${stops(scar)}. To undo: ${scarCommand} forget ${scar.id}`,
-  );
-  const joined = (sentences: string[]): string => [...sentences, warning].join(' ').trim();
-  return { note: joined(notes), notice: joined(notices), warning, kept: true, scars: kept.map(({ id }) => id) };
+const COMMENT_SECONDS = 60;
+
+/** For a host that gives the person's words only after their No. */
+export function learnComment({ home, sidecar }: Services, caller: Caller, text: string): void {
+  const chat = home.liveChats.touch(chatOf(caller));
+  const no = chat.lastNo;
+  chat.lastNo = undefined;
+  if (!no || !text.trim() || Date.now() / 1000 - no.ts > COMMENT_SECONDS) return;
+  const reason = preview(text, MAX_REASON);
+  const keys = (no.drafts ?? []).map(({ pattern }) => keyOf(pattern));
+  const scars = home
+    .activeScars()
+    .scars.filter((scar) => keys.includes(keyOf(scar)) && (scar.fresh || !scar.note.reason));
+  home.notes.keep({ scars: home.notesWith(scars.map((scar) => [scar, { reason }])) });
+  sidecar.quietly('mend the history', () => home.journal.mend(no, { ...no, comment: reason }));
 }
 
-/** Notes in which host the Deny was given. */
-function sign({ home }: Services, { hostName, sharesScars }: Caller, kept: Scar[]): void {
-  if (!sharesScars || !kept.length) return;
-  home.notes.keep({ scars: home.notesWith(kept.map((scar) => [scar, { denied_in: hostName }])) });
+function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping: Keeping): Taught {
+  const { sidecar, home, settings } = services;
+  const { kept, existing, widened, refused } = keep(services, caller, drafts, keeping);
+  sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
+  const warning = refused ? inWords(ledgerFull(services).outcome) : '';
+  const notes = [...kept, ...existing].map((scar) => noteOnKept(settings, caller, home.noted(scar)));
+  const announced = [...kept, ...widened].map((scar) => home.noted(scar));
+  return {
+    note: [...notes, warning].join(' ').trim(),
+    notice: [announcement(settings, caller, announced, drafts.length), warning].join('\n').trim(),
+    warning,
+    kept: true,
+    scars: announced.map(({ id }) => id),
+  };
 }
 
 /** A call with no shape is remembered in its chat, and not in the ledger. */
-function keepForChat(services: Services, caller: Caller, { fingerprints }: Lesson): Taught {
-  if (services.settings.reach === 'classic' || !fingerprints.length) return NOTHING_TAUGHT;
-  const denial = { at: Date.now() / 1000 };
-  const denied = Object.fromEntries(fingerprints.map((work) => [work, denial]));
-  services.sidecar.changeChat(services.home, chatOf(caller), { denied });
+function keepForChat({ sidecar, home }: Services, caller: Caller, { denials }: Lesson): Taught {
+  if (!Object.keys(denials).length) return NOTHING_TAUGHT;
+  const at = Date.now() / 1000;
+  const denied = Object.fromEntries(Object.entries(denials).map(([key, denial]) => [key, { ...denial, at }]));
+  sidecar.changeChat(home, chatOf(caller), { denied });
   const note = 'scar remembers this denial for this chat: the same work, in any wording, needs the person again.';
   return { ...NOTHING_TAUGHT, note };
-}
-
-/** A deny given in words: `/scar deny`, `scar deny` or the scar_deny tool. */
-export async function denyInWords(services: Services, call: Call, source: Scar['source']): Promise<Outcome> {
-  const { caller } = call;
-  services.home.ledger.readable();
-  const lesson = await lessonOf(services, call, true);
-  requireShape(lesson);
-  const added = keep(services, caller, lesson, source);
-  requireStored(services, added);
-  const line = (scar: Scar): string => {
-    const places = placesInWords(services.home.noteOn(scar).places);
-    const guards = places && `\n  It also guards ${places}`;
-    return `${receipt(scar)}: ${shapeInWords(services.settings, scar)}${caveatsOf(scar)}: ${scar.preview}${guards}`;
-  };
-  const lines = [
-    ...added.kept.map((scar) => `Kept ${line(scar)}`),
-    ...added.existing.map((scar) => `Already kept as ${line(scar)}`),
-    ...(lesson.limit ? [`The rest was not kept, because the command ${lesson.limit}.`] : []),
-  ];
-  const scars = [...added.kept, ...added.existing].map(withReceipt);
-  return done(added.kept.length ? 'kept' : 'exists', lines.join('\n'), { scar: scars[0], scars });
-}
-
-function requireShape({ patterns, limit }: Lesson): void {
-  if (!patterns.length) {
-    const cause = limit ?? 'has no danger tokens';
-    const error = `That command ${cause}, so there is no shape to keep.`;
-    throw new Refusal('shape_invalid', error, 'Give an example of the destructive command.');
-  }
-  if (patterns.every(isBareRm)) {
-    const error = 'A bare rm is not a shape: it would stop every rm.';
-    throw new Refusal('shape_invalid', error, 'Give the flags that matter, as in rm -rf.');
-  }
 }

@@ -1,21 +1,26 @@
 import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import { quote } from '../common/text.js';
+import { inZone } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
+import { namedInWords } from '../engine/shapes/named-targets.js';
+import { inPlainWords } from '../engine/shapes/pattern.js';
 import { blocks } from '../guards/decide.js';
 import {
   isScarFinding,
   type Cause,
   type Finding,
+  type FirstFinding,
   type Liftable,
   type ScarFinding,
   type Stop,
 } from '../guards/finding.js';
+import { asks } from '../state/home.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
 import { receipt } from '../state/scars/receipt.js';
 import { asTyped } from './commands/except.js';
-import { localTime, shapeInWords, SPARED } from './wording.js';
+import { localTime, originInWords, pathFrom, shapeInWords, SPARED } from './wording.js';
 
 // What the model, the person and a card are told about a finding.
 
@@ -33,11 +38,14 @@ export function groundsOf(settings: Settings, caller: Caller, finding: Liftable)
     case 'scar':
       return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar)}`;
     case 'place':
+      if (finding.scar.protects) return `${receipt(finding.scar)}. It protects ${finding.cause.target} from any change`;
+      if (finding.named)
+        return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being deleted, overwritten or stopped`;
       return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being removed, moved away or emptied`;
     case 'denied':
       return `scar: you denied this in this chat on ${localTime(caller, finding.deniedAt)}`;
     case 'first':
-      return `scar: ask_first is on, and the shape is ${shapeInWords(settings, finding.pattern)}`;
+      return `scar: this ${riskOf(settings, finding)}`;
   }
 }
 
@@ -54,11 +62,15 @@ export function blockMessage(
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
     ...(isOnlyScars ? lastingWays(caller, blocking) : []),
   ];
+  const reasons = [...new Set(blocking.flatMap(({ scar }) => scar.note.reason ?? []))];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
     `Cause: ${causeInWords(verdict.cause)}${whyNotSpared(verdict)}`,
-    'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:',
+    ...reasons.map((reason) => `The person's reason: ${reason}`),
+    reasons.length
+      ? 'Follow that reason, and do not reword the command to get past this. If it leaves no other way, the person can type:'
+      : 'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:',
     ...ways.map((way) => `${caller.scarCommand} ${way}`),
   ].join('\n');
 }
@@ -93,23 +105,74 @@ function offeredExceptions({ scarCommand }: Caller, findings: ScarFinding[]): st
   return typed.map((place = '') => (isForShell && place.startsWith('"') ? quote(place) : place)).join(', ');
 }
 
-export function blockNotice(settings: Settings, caller: Caller, verdict: Liftable, code: string): string {
-  const { scarCommand } = caller;
-  const what = `scar blocked ${causeInWords(verdict.cause)}`;
-  const once = `To allow it once: ${scarCommand} pass ${code}`;
-  if (!isScarFinding(verdict)) return `${what}, which you denied earlier in this chat. ${once}`;
-  const { scar } = verdict;
-  const why = verdict.guard === 'place' ? 'guards that place' : `stops ${shapeInWords(settings, scar)}`;
-  return `${what}: scar #${scar.id} ${why}. ${once} To end the scar: ${scarCommand} forget ${scar.id}`;
+function riskOf({ families }: Settings, { loss, pattern }: FirstFinding): string {
+  return loss
+    ? `${loss}, and cannot be undone`
+    : `is ${pattern ? inPlainWords(pattern, families) : 'destructive'}, which you asked to see first`;
 }
 
-/** A host shows this and the tool's name, but not the command. */
-export function cardMessage(settings: Settings, caller: Caller, verdict: Liftable, call: string): string {
-  const cause = causeInWords(verdict.cause);
-  const withCause = call === verdict.cause.quote ? cause : `${call} (which runs ${cause})`;
-  const subject = call.includes(cause) ? call : withCause;
-  const ending = verdict.guard === 'first' ? ' Deny keeps a scar.' : '';
-  return `Run ${subject}? Asked by ${groundsOf(settings, caller, verdict)}.${ending}`;
+/** Which No a finding goes back to, for the person. */
+function whyInWords(settings: Settings, caller: Caller, finding: Liftable): string {
+  if (finding.guard === 'first') return `This ${riskOf(settings, finding)}.`;
+  if (finding.guard === 'denied')
+    return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;
+  const { forChat, cause, scar, notSpared } = finding;
+  const target = cause.target === undefined ? 'It' : pathFrom(caller.cwd, cause.target);
+  if (forChat) return `Deleting ${target} was blocked earlier in this chat.`;
+  return originInWords(scar) + (notSpared ? ` ${target} ${notSpared}.` : '');
+}
+
+export function blockNotice(
+  settings: Settings,
+  caller: Caller,
+  worst: Liftable,
+  findings: Finding[],
+  code: string,
+): string {
+  const scarFindings = findings.filter(isScarFinding);
+  const ways = [['Once', `pass ${code}`]];
+  if (isScarFinding(worst)) {
+    const { id } = worst.scar;
+    const isAlone = scarFindings.every(({ scar }) => scar.id === id);
+    const exceptions = isAlone && !worst.scar.fresh ? offeredExceptions(caller, scarFindings) : undefined;
+    if (exceptions) ways.push(['Always for this target', `except ${id} ${exceptions}`]);
+    ways.push(
+      caller.seesCards && !asks(worst.scar)
+        ? ['Ask me instead', `soften ${id}`]
+        : [`To end scar #${id}`, `forget ${id}`],
+    );
+  }
+  const first = `scar blocked ${worst.cause.written.replace(/\.?$/, '.')} ${whyInWords(settings, caller, worst)}`;
+  return [first, ...ways.map(([label, command]) => `${label}: ${caller.scarCommand} ${command}`)].join('\n');
+}
+
+/** Hermes shows this and the tool's name, but not the command. */
+export function cardMessage(
+  settings: Settings,
+  caller: Caller,
+  worst: Liftable,
+  findings: Finding[],
+  call: string,
+): string {
+  const { quote: words, file } = worst.cause;
+  const isHidden = file !== undefined || call.endsWith('…');
+  const subject = isHidden ? `${call} (which runs ${words})` : call;
+  const signed = isScarFinding(worst) ? `scar #${worst.scar.id}` : 'scar';
+  const why = whyInWords(settings, caller, isScarFinding(worst) ? { ...worst, notSpared: undefined } : worst);
+  const sentence = worst.guard === 'place' || worst.guard === 'scar' ? why : why.charAt(0).toLowerCase() + why.slice(1);
+  const ending = worst.guard === 'first' && worst.pattern && !worst.loss ? ' Deny keeps a scar.' : '';
+  return `Run ${subject}? ${signed}: ${sentence}${ending}${whatYesEnds(settings, caller, findings)}`;
+}
+
+function whatYesEnds({ families }: Settings, { cwd }: Caller, findings: Finding[]): string {
+  const fresh = findings.filter(isScarFinding).filter(({ scar }) => scar.fresh);
+  const shapes = fresh.filter(({ scar }) => scar.projects?.length).map(({ scar }) => inPlainWords(scar, families));
+  const places = fresh.flatMap(({ places: paths = [], named = [] }) => [
+    ...paths.map((path) => pathFrom(cwd, path)),
+    ...named.map(namedInWords),
+  ]);
+  const ended = [...new Set([...shapes, ...places])].map((each) => preview(each));
+  return ended.length ? ` A Yes ends the questions about ${ended.join(' and ')}.` : '';
 }
 
 /** For a finding that nothing lifts. */
@@ -120,4 +183,9 @@ export function stopInWords({ tool, caller }: Call, stop: Stop): { message: stri
     message: `BLOCKED by scar: this call did not run, because ${reason}`,
     notice: `scar blocked a call, because ${reason}`,
   };
+}
+
+/** People say "never" in the chat, and a model forgets it. */
+export function hintForAgent({ scarCommand }: Caller): string {
+  return `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`. Only they can type these.`;
 }

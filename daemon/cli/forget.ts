@@ -1,20 +1,21 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import { COMMANDS } from '../common/commands.js';
 import { enclosingHost } from '../hosts/homes.js';
 import { ask, askAndShow, homeCommand, show, type Shared } from './ask.js';
 import { CliError } from './exit.js';
 
 export function register(program: Command): void {
-  homeCommand(program, 'forget <id>', 'remove a scar')
+  homeCommand(program, `forget ${COMMANDS.forget.takes}`, COMMANDS.forget.help)
     .option('-y, --yes', 'do not ask')
-    .action(async (id: string, options: Shared & { yes?: boolean }) => {
+    .action(async (ids: string[], options: Shared & { yes?: boolean }) => {
       // `!scar forget 3` has no terminal to confirm on, and must work as a notice spells it.
-      if (options.yes || (await enclosingHost()) || (await confirmed(id, options)))
-        await askAndShow('scar', ['forget', id], options);
+      if (options.yes || (await enclosingHost()) || (await confirmed(ids, options)))
+        await askAndShow('scar', ['forget', ...ids], options);
     });
 }
 
-async function confirmed(id: string, options: Shared): Promise<boolean> {
+async function confirmed(ids: string[], options: Shared): Promise<boolean> {
   if (!process.stdin.isTTY) throw new CliError('There is no terminal to confirm on. Add --yes.');
   const listing = await ask('scar', ['list'], options);
   if (!listing.ok) {
@@ -22,11 +23,20 @@ async function confirmed(id: string, options: Shared): Promise<boolean> {
     return false;
   }
   const scars = listing.scars as { id: number; receipt: string; preview: string }[];
-  const scar = scars.find((each) => String(each.id) === id.replace(/^#/, ''));
-  if (!scar) throw new CliError('There is no scar with that id. `scar list` shows them.');
+  const lines = ids
+    .flatMap((word) => word.split(','))
+    .filter(Boolean)
+    .map((id) => {
+      const scar = id === 'last' ? scars.at(-1) : scars.find((each) => String(each.id) === id.replace(/^#/, ''));
+      if (!scar) throw new CliError('There is no scar with that id. `scar list` shows them.');
+      return `${scar.receipt}: ${scar.preview}`;
+    });
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((done) => terminal.once('close', () => done('')));
-  const answer = await Promise.race([terminal.question(`${scar.receipt}: ${scar.preview}\nForget it? [y/N] `), closed]);
+  const answer = await Promise.race([
+    terminal.question(`${lines.join('\n')}\nForget ${lines.length > 1 ? 'them' : 'it'}? [y/N] `),
+    closed,
+  ]);
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) throw new CliError('The scar stays.');
   return true;

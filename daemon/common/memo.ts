@@ -16,3 +16,8 @@ export function onceEachFolder<V extends object>(work: (folder: string) => V): (
   const values = new Recent<string, V>(MAX_FOLDERS);
   return (folder) => values.get(folder) ?? values.set(folder, work(folder));
 }
+
+export function lazily<V>(work: () => V): () => V {
+  let result: { value: V } | undefined;
+  return () => (result ??= { value: work() }).value;
+}

@@ -29,6 +29,8 @@ export interface Entry {
   born: number;
   /** The last change of any kind, a rename too. No program can set it. */
   changed: number;
+  /** The last change of its content, as programs may set it. */
+  modified: number;
   device: number;
   size: number;
   /** How many names the file has. */
@@ -105,7 +107,7 @@ export function upFrom(path: string): string[] {
 }
 
 function blank(path: string, kind: Entry['kind']): Entry {
-  return { path, kind, born: 0, changed: 0, device: 0, size: 0, links: 0 };
+  return { path, kind, born: 0, changed: 0, modified: 0, device: 0, size: 0, links: 0 };
 }
 
 function kindOf(stats: Stats): Entry['kind'] {
@@ -156,8 +158,17 @@ export class Disk {
   entry(path: string): Entry {
     const stats = statOf(path);
     if (!stats) return blank(path, stats === null ? 'missing' : 'unchecked');
-    const { birthtimeMs, ctimeMs, dev, size, nlink } = stats;
-    return { path, kind: kindOf(stats), born: birthtimeMs, changed: ctimeMs, device: dev, size, links: nlink };
+    const { birthtimeMs, ctimeMs, mtimeMs, dev, size, nlink } = stats;
+    return {
+      path,
+      kind: kindOf(stats),
+      born: birthtimeMs,
+      changed: ctimeMs,
+      modified: mtimeMs,
+      device: dev,
+      size,
+      links: nlink,
+    };
   }
 
   /** Undefined if the folder cannot be listed, or holds more names than the allowance. */

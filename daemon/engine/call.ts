@@ -1,4 +1,5 @@
 import type { Reach } from '../../proto/settings.js';
+import type { Arguments } from '../common/text.js';
 import type { Caller } from './caller.js';
 import type { Language } from './code/effect.js';
 
@@ -44,10 +45,18 @@ export interface JobAction {
   cwd: string;
 }
 
+/** A call to an MCP tool, under the name that its host gives it. */
+export interface ToolAction {
+  kind: 'tool';
+  name: string;
+  args: Arguments;
+}
+
 export type RunAction =
   | { kind: 'shell'; text: string }
   | CodeAction
   | ScriptAction
+  | ToolAction
   /** Typed into a process that is already running, in a folder that is not known. */
   | { kind: 'input'; text: string };
 
@@ -98,7 +107,11 @@ export interface Call {
 }
 
 export function runsSomething(action: Action): action is RunAction {
-  return ['shell', 'code', 'input', 'script'].includes(action.kind);
+  return ['shell', 'code', 'input', 'script', 'tool'].includes(action.kind);
+}
+
+export function editsFile(action: Action): action is FileAction {
+  return ['write', 'edit', 'patch'].includes(action.kind);
 }
 
 /** The actions that a scar on the shell applies to. */
@@ -109,6 +122,7 @@ export function comparedActions({ actions }: Call, reach: Reach): Action[] {
 function textOfAction(action: Action): string {
   if (action.kind === 'write' || action.kind === 'edit' || action.kind === 'script') return action.path;
   if (action.kind === 'job') return [action.job, ...action.scripts].join(' ').trim();
+  if (action.kind === 'tool') return `${action.name} ${JSON.stringify(action.args)}`;
   if (action.kind !== 'memory') return action.text;
   return action.edits
     .map(({ verb, named, content }) => `${verb}: ${verb === 'remove' ? named : content || named}`)

@@ -44,6 +44,8 @@ export interface Caller {
   unattended: boolean;
   /** Something shows that a person is there. Missing context never does. */
   present: boolean;
+  /** Unless the settings choose, a first No here keeps a lasting scar. */
+  firstNoBlocks?: boolean;
   /** The host lets scar raise a card at all. */
   hostAsks: boolean;
   /** Such a card would reach a person, and not be skipped as it is under Hermes's yolo. */

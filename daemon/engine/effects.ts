@@ -1,9 +1,10 @@
 import { basename, dirname } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { matchesPath, matchesWildcard } from '../common/wildcard.js';
-import { child, Disk, isRelative, isWithin, MAX_PATH, type Spot } from '../disk/disk.js';
+import { child, Disk, isRelative, isWithin, MAX_PATH, upFrom, type Spot } from '../disk/disk.js';
 import { expand, piecesOf } from '../disk/expand.js';
 import { PathIndex } from '../disk/path-index.js';
+import { Repository } from '../programs/git/repository.js';
 import { leftByGit } from '../programs/git/untracked.js';
 import { each, type NamedEffect } from '../programs/program.js';
 import { namedEffectsOf } from '../programs/table.js';
@@ -50,7 +51,7 @@ export class Effects {
     for (const [at, invocation] of invocations.entries()) {
       if (!invocation.remote) for (const folder of foldersOf(invocation)) this.addInvocation(invocation, at, folder);
     }
-    this.changes = this.all.filter(({ kind }) => kind !== 'create' && kind !== 'mount');
+    this.changes = this.all.filter(({ kind }) => !['create', 'mount', 'discard'].includes(kind));
     const lastFilled = new Map(this.changes.flatMap(({ real, text }, at) => (text?.trim() ? [[real, at]] : [])));
     this.losses = this.changes.filter(
       ({ kind, real }, at) => kind === 'remove' || (kind === 'empty' && (lastFilled.get(real) ?? -1) < at),
@@ -116,7 +117,11 @@ export class Effects {
     }
     const own = this.all.slice(start);
     const arrivals = own.filter(({ from }) => from);
-    for (const removal of own.filter(({ kind }) => kind === 'remove')) this.explainRemoval(removal, arrivals);
+    for (const effect of own) {
+      if (effect.kind === 'remove') this.explainRemoval(effect, arrivals);
+      if (effect.kind === 'discard') effect.leaves = this.leftByDiscard(effect);
+      else effect.leaves ??= this.leftByFind(effect, start);
+    }
   }
 
   private resolve({ kind, path, from, linksTo }: NamedEffect): (Spot & Partial<FileEffect>)[] {
@@ -160,6 +165,22 @@ export class Effects {
       removal.leaves = (file) =>
         (leaves ??= leftByGit({ ...invocation, cwd }, this.invocations.slice(0, at), changesRules(), disk))(file);
     }
+  }
+
+  private leftByDiscard({ cwd }: FileEffect): FileEffect['leaves'] {
+    let repository: Repository | undefined;
+    return (file) => !(repository ??= Repository.around(cwd, this.disk))?.isModified(this.disk.entry(file));
+  }
+
+  /** The disk shows what find would pick, unless an earlier step has touched or moved some file. */
+  private leftByFind({ invocation, path, real, tree }: FileEffect, start: number): FileEffect['leaves'] {
+    const mayPick = invocation.finds?.get(path);
+    this.spend(mayPick ? start : 0);
+    if (!mayPick || this.all.slice(0, start).some(({ kind, from }) => from || kind === 'attributes')) return undefined;
+    return (file) =>
+      !(tree ? upFrom(file).filter((each) => isWithin(each, real)) : [file]).some((each) =>
+        mayPick(this.disk.entry(each)),
+      );
   }
 
   /** What a removal takes as well, when a name that it is given holds a blank and is split there. */

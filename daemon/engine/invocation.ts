@@ -1,3 +1,4 @@
+import type { Entry } from '../disk/disk.js';
 import type { Use } from '../programs/program.js';
 import type { Budget } from './limits.js';
 
@@ -39,6 +40,10 @@ export interface Invocation extends Use {
   when?: 'later' | 'exit';
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
+  /** For an MCP tool: the words of its own name. */
+  toolWords?: string[];
+  /** For a path that `find` has picked: whether its tests may pick a file. */
+  finds?: Map<string, (entry: Entry) => boolean>;
   /** The source that an interpreter was given. */
   code?: string;
 }

@@ -1,9 +1,9 @@
-import { callText } from '../engine/call.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { isExcepted } from './exceptions.js';
-import { causeFrom, type FirstFinding } from './finding.js';
+import type { FirstFinding } from './finding.js';
 import type { GuardInput } from './input.js';
+import { stopping } from './pass-key.js';
 import type { Comparison } from './scars.js';
 
 /** With `ask_first`, a dangerous shape that no scar covers is put to the person, who can then deny it. */
@@ -16,6 +16,5 @@ export function askFirstFindings(input: GuardInput, { covered }: Comparison): Fi
   const shape = analysis.shapes.find((each) => !decided.has(each.invocation) && !wouldRun(each));
   if (!shape) return [];
   const [pattern] = input.shaper.lessonsIn({ invocations: [shape.invocation], shapes: [shape] });
-  const cause = causeFrom(shape.invocation, callText(call.actions));
-  return pattern ? [{ guard: 'first', strength: 'ask', cause, pattern }] : [];
+  return pattern ? [{ guard: 'first', strength: 'ask', ...stopping(input, [shape.invocation]), pattern }] : [];
 }

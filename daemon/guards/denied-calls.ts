@@ -1,19 +1,79 @@
-import { callText } from '../engine/call.js';
-import { fingerprintOf } from '../engine/shapes/fingerprint.js';
-import { causeFrom, type DeniedFinding } from './finding.js';
+import { basename } from 'node:path/posix';
+import type { Denial } from '../../proto/notes.js';
+import type { Disk } from '../disk/disk.js';
+import { editsFile } from '../engine/call.js';
+import type { Invocation } from '../engine/invocation.js';
+import { filesReadBy, fingerprintOf, isSameWork, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
+import { plainWordsOf } from '../engine/shapes/words.js';
+import { WRITE, type CommandLine } from '../programs/program.js';
+import { shown, type DeniedFinding } from './finding.js';
 import type { GuardInput } from './input.js';
+import { stopping } from './pass-key.js';
+import { effectsOnFile } from './protection.js';
 
-/** A Deny that left no scar holds for its chat. */
-export function deniedFindings({ call, analysis, chat, settings }: GuardInput): DeniedFinding[] {
-  if (settings.reach === 'classic' || !Object.keys(chat.denied).length) return [];
-  const repeats = analysis.invocations.flatMap((invocation, at, all) => {
-    const work = fingerprintOf(invocation, all[at + 1]);
-    const denial = work === undefined ? undefined : chat.denied[work];
-    return work && denial ? [{ invocation, work, at: denial.at }] : [];
+/** A call's repeats of what the person has refused in its chat. */
+export interface Repeats {
+  findings: DeniedFinding[];
+  /** The keys of those denials, which a Yes releases. An edit that is left to the host's own card has some too. */
+  keys: string[];
+}
+
+interface Repeat {
+  key: string;
+  at: number;
+  invocation: Invocation;
+  subject: string;
+}
+
+/** A No that left no scar holds for its chat. */
+export function findRepeats(input: GuardInput): Repeats {
+  const denials = input.settings.reach === 'deep' ? Object.entries(input.chat.denied) : [];
+  if (!denials.length) return { findings: [], keys: [] };
+  const edits = repeatedEdits(denials, input);
+  const others = [...repeatedWork(denials, input), ...repeatedReads(denials, input)];
+  const keys = [...new Set([...edits, ...others].map(({ key }) => key))];
+  const [first, ...further] = input.call.actions.some(editsFile) ? others : [...others, ...edits];
+  if (!first) return { findings: [], keys };
+  const stops = stopping(input, [first.invocation, ...further.map(({ invocation }) => invocation)]);
+  return {
+    findings: [{ guard: 'denied', strength: 'ask', ...stops, deniedAt: first.at, subject: shown(first.subject) }],
+    keys,
+  };
+}
+
+function repeatedWork(denials: [string, Denial][], { analysis, disk }: GuardInput): Repeat[] {
+  return workingIn(analysis.invocations).flatMap((invocation) => {
+    const fingerprint = fingerprintOf(invocation);
+    return linesIn(invocation).flatMap((line) => {
+      const work = workOf(line, invocation, disk);
+      const same = denials.filter(([key, denial]) => key === fingerprint || isSameWork(work, denial));
+      return same.map(([key, { at }]) => ({ key, at, invocation, subject: subjectOf(line, invocation, disk) }));
+    });
   });
-  const [first] = repeats;
-  if (!first) return [];
-  const cause = causeFrom(first.invocation, callText(call.actions));
-  const fingerprints = [...new Set(repeats.map(({ work }) => work))];
-  return [{ guard: 'denied', strength: 'ask', cause, deniedAt: first.at, fingerprints }];
+}
+
+function subjectOf(line: CommandLine, invocation: Invocation, disk: Disk): string {
+  if (line.program === WRITE) return `writing ${line.args.join(' ')}`;
+  const name = invocation.program.includes('.') ? invocation.program : line.program;
+  return [name, ...plainWordsOf(line, invocation, disk).subcommands].join(' ');
+}
+
+function repeatedReads(denials: [string, Denial][], { analysis, disk }: GuardInput): Repeat[] {
+  return denials.flatMap(([key, { at, reads }]) => {
+    if (reads === undefined) return [];
+    const opensIt = (invocation: Invocation): boolean =>
+      filesReadBy(invocation, disk).includes(reads) ||
+      ['"', "'", '/'].some((mark) => invocation.code?.includes(mark + basename(reads)));
+    return analysis.invocations
+      .filter(opensIt)
+      .map((invocation) => ({ key, at, invocation, subject: `reading ${basename(reads)}` }));
+  });
+}
+
+function repeatedEdits(denials: [string, Denial][], input: GuardInput): Repeat[] {
+  return denials.flatMap(([key, { at, changes }]) => {
+    const effects =
+      changes === undefined ? [] : effectsOnFile(changes, input).filter(({ kind }) => kind !== 'attributes');
+    return effects.map(({ invocation }) => ({ key, at, invocation, subject: `changing ${basename(changes ?? '')}` }));
+  });
 }

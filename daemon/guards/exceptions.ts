@@ -7,6 +7,8 @@ import type { GuardInput } from './input.js';
 
 /** No branch, container or address that a person would except is longer. */
 const MAX_NAME = 1024;
+/** After a folder, it frees what is inside and not the folder itself. */
+export const INSIDE = '/*';
 
 /** Whether every target of a shape is known, and has an exception's name or lies inside one. */
 export function isExcepted(shape: Shape, exceptions: string[], input: GuardInput): boolean {
@@ -20,11 +22,13 @@ export function isExcepted(shape: Shape, exceptions: string[], input: GuardInput
 
 /** A folder name counts only below the chat's own folder, so that excepting `tmp` does not free a project under /tmp. */
 export function isInException(spot: Spot, exceptions: string[], { call, disk }: GuardInput): boolean {
-  return exceptions.some((exception) =>
-    exception.startsWith('/')
-      ? isWithin(spot.real, disk.real(exception)) || spot.real === disk.real(exception, false)
-      : namesBelow(spot, disk.real(call.workspace)).includes(exception),
-  );
+  return exceptions.some((exception) => {
+    if (!exception.startsWith('/')) return namesBelow(spot, disk.real(call.workspace)).includes(exception);
+    if (!exception.endsWith(INSIDE))
+      return isWithin(spot.real, disk.real(exception)) || spot.real === disk.real(exception, false);
+    const folder = disk.real(exception.slice(0, -INSIDE.length) || '/');
+    return isWithin(spot.real, folder) && (spot.real !== folder || spot.rest.length > 0);
+  });
 }
 
 /** The narrowest exceptions that would let these shapes run. Undefined if none would. */
@@ -51,7 +55,7 @@ function knownNames({ names = [] }: Target): string[] {
 }
 
 /** A name that is itself a glob is covered only if all that it could match is. */
-function coversName(exception: string, name: string): boolean {
+export function coversName(exception: string, name: string): boolean {
   if (!hasWildcard(name)) return exception === name || matchesWildcard(exception, name);
   return exception.endsWith('*') && matchesWildcard(exception, name.slice(0, name.search(/[*?[]/)));
 }

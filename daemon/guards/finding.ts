@@ -1,3 +1,4 @@
+import type { NamedPlace } from '../../proto/notes.js';
 import { preview } from '../common/redact.js';
 import { showUnknown } from '../common/unknown.js';
 import type { Invocation } from '../engine/invocation.js';
@@ -9,6 +10,8 @@ export type Strength = 'block' | 'ask';
 /** The part of a call that a guard objects to, redacted. */
 export interface Cause {
   quote: string;
+  /** For the person: the line of the call that holds it, if that is short. */
+  written: string;
   /** Given when the text has several lines. */
   line?: number;
   /** The agent's script that holds it. */
@@ -30,12 +33,23 @@ export interface Stop {
   onlyWithScars?: boolean;
 }
 
+/** What every finding that the owner can lift has. */
+interface Stopping {
+  cause: Cause;
+  /** A key for each invocation that it stops. A pass covers a call with the same keys. */
+  stops: string[];
+}
+
 /** A scar's objection: to a shape, or to the loss of a place that it guards. */
-export interface ScarFinding {
+export interface ScarFinding extends Stopping {
   guard: 'scar' | 'place';
   strength: Strength;
   scar: NotedScar;
-  cause: Cause;
+  /** The scar's own places that the call would harm. */
+  places?: string[];
+  named?: NamedPlace[];
+  /** The place is guarded in this chat only, since the scar has blocked a call that would have deleted it. */
+  forChat?: boolean;
   /** Why a scar that spares did not, worded to follow the cause's target, or "it". */
   notSpared?: string;
   /** Switching sparing on would let the call run. */
@@ -45,21 +59,22 @@ export interface ScarFinding {
 }
 
 /** The person denied this work earlier in the chat. */
-export interface DeniedFinding {
+export interface DeniedFinding extends Stopping {
   guard: 'denied';
   strength: Strength;
-  cause: Cause;
   /** Unix seconds. */
   deniedAt: number;
-  fingerprints: string[];
+  /** What was denied, in a few words. */
+  subject: string;
 }
 
 /** The `ask_first` setting's question. */
-export interface FirstFinding {
+export interface FirstFinding extends Stopping {
   guard: 'first';
   strength: 'ask';
-  cause: Cause;
-  pattern: Pattern;
+  /** What it asks about: a shape, or a loss that cannot be undone, worded to follow "this". */
+  pattern?: Pattern;
+  loss?: string;
 }
 
 /** What the owner can lift with a pass or a pause. */
@@ -78,6 +93,7 @@ export function isScarFinding(finding: Finding): finding is ScarFinding {
 
 const QUOTED_WORDS = 60;
 const QUOTE_LENGTH = 160;
+const WRITTEN_LENGTH = 100;
 
 /** Text from a call, as it may be shown. */
 export function shown(text: string, length = QUOTE_LENGTH): string {
@@ -93,7 +109,9 @@ export function causeFrom(invocation: Invocation, callText: string, target?: str
   const { line, file, trail } = invocation;
   const effect = trail.findLast(({ kind }) => kind === 'effect');
   const words = quotedWords(invocation);
+  const ownLine = file === undefined ? (callText.split('\n', line).at(-1) ?? '') : callText;
   return {
+    written: ownLine.length <= WRITTEN_LENGTH && !ownLine.trim().includes('\n') ? shown(ownLine) : words,
     quote: effect ? `${words} (through ${shown(effect.name, 40)})` : words,
     line: file !== undefined || callText.trim().includes('\n') ? line : undefined,
     file: file && shown(file),

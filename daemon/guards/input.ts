@@ -1,13 +1,14 @@
 import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
-import { onceEach } from '../common/memo.js';
+import { lazily, onceEach } from '../common/memo.js';
 import { Disk } from '../disk/disk.js';
-import { analyse, type Analysis, type ReadOptions } from '../engine/analyse.js';
+import { analyse, analyseProjectScripts, type Analysis, type ReadOptions } from '../engine/analyse.js';
 import { callText, type Call, type ScriptAction } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
 import { Scripts } from '../engine/scripts.js';
 import { Shaper } from '../engine/shapes/shapes.js';
-import type { ActiveScars } from '../state/home.js';
+import { locationOf, type Location } from '../programs/git/project.js';
+import { isWhole, type ActiveScars } from '../state/home.js';
 import type { GuardedHome } from '../state/layout.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
@@ -45,10 +46,15 @@ export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts'
   call: Call;
   analysis: Analysis;
   hosts: HostRules[];
+  /** What the project's own scripts that the call names would do. It is worked out when it is first asked for. */
+  projectScripts(): ReturnType<typeof analyseProjectScripts>;
+  /** Where a folder is, and by default the chat's. */
+  locate(folder?: string): Location;
 }
 
 const shaperFor = onceEach((settings: Settings) => new Shaper(settings));
 
+const classicScars = onceEach((active: ActiveScars) => ({ ...active, scars: active.scars.filter(isWhole) }));
 const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
   calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
@@ -60,7 +66,8 @@ function mayNameScar({ actions }: Call): boolean {
 }
 
 export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
-  const { settings, active, homes, chat } = policy;
+  const { settings, homes, chat } = policy;
+  const active = settings.reach === 'deep' ? policy.active : classicScars(policy.active);
   const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
   const shaper = shaperFor(settings);
@@ -69,7 +76,15 @@ export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): G
   const needsPaths = reach === 'deep' || shield.enabled || call.caller.onlyReadsScar === true || mayNameScar(call);
   const options: ReadOptions = { reach, programs, calls, shaper, scripts, disk, needsPaths };
   const analysis = analyse(call, options);
-  const input = { settings, active, homes, chat, call, analysis, disk, scripts, shaper, hosts };
+  const projectScripts = lazily(() => (reach === 'deep' ? analyseProjectScripts(call, analysis, options) : undefined));
+  const locations = new Map<string, Location>();
+  const locate = (folder = call.workspace): Location => {
+    const location =
+      locations.get(folder) ?? (call.remote ? { real: folder } : locationOf(folder, call.userHome, disk));
+    locations.set(folder, location);
+    return location;
+  };
+  const input = { settings, active, homes, chat, call, analysis, disk, scripts, shaper, hosts, projectScripts, locate };
   const scheduled = reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(input) ?? []) : [];
   if (!scheduled.length) return input;
   const whole = { ...call, actions: [...call.actions, ...scheduled] };

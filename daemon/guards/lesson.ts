@@ -1,62 +1,187 @@
-import { preview } from '../common/redact.js';
-import { callText } from '../engine/call.js';
-import { fingerprintOf } from '../engine/shapes/fingerprint.js';
-import { deletesFiles, keyOf, patternOf, type Pattern } from '../engine/shapes/pattern.js';
+import type { Denial, Draft } from '../../proto/notes.js';
+import { digestOf } from '../common/digest.js';
+import { distinctBy } from '../common/lists.js';
+import { preview, redact } from '../common/redact.js';
+import { withUserHome } from '../common/text.js';
+import { child, pathIn } from '../disk/disk.js';
+import { callText, editsFile } from '../engine/call.js';
+import type { Invocation } from '../engine/invocation.js';
+import { commandLineOf } from '../engine/shapes/command-line.js';
+import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
+import { DERIVED } from '../engine/shapes/families.js';
+import { keepableTargetsOf } from '../engine/shapes/named-targets.js';
+import {
+  deletesFiles,
+  keyOf,
+  patternOf,
+  placePattern,
+  protectPattern,
+  type Pattern,
+} from '../engine/shapes/pattern.js';
+import type { Shape } from '../engine/shapes/shapes.js';
+import { ruleOf } from '../engine/shapes/typed-rules.js';
+import { usualName } from '../engine/shapes/vocabulary.js';
+import { projectAt } from '../programs/git/project.js';
+import { splitWords } from '../programs/options.js';
+import { WRITE } from '../programs/program.js';
+import { filesOpenedBy, isKnownProgram } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
+import { exceptionsFor } from './exceptions.js';
 import type { GuardInput } from './input.js';
-import { deletionTargets } from './places/deletion-targets.js';
+import { deletionTargets, MAX_PLACES } from './places/deletion-targets.js';
 
 /** The most parts of one denied call that its chat remembers. */
-const MAX_WORKS = 500;
+const MAX_DENIALS = 500;
+const MAX_CHOICES = 10;
 
 /** What denying a call would teach. */
 export interface Lesson {
-  patterns: Pattern[];
-  /** The existing places that it would have deleted, by the key of the pattern that is to guard them. */
-  places: Record<string, string[]>;
-  /** The keys of those that stand only for deletions which a scar would have spared. */
-  unsparing?: string[];
-  /** Digests of its parts that are not harmless. */
-  fingerprints: string[];
+  /** A scar for each of its shapes. For a typed command with none, its rules. */
+  drafts: Draft[];
+  /** What its chat is to remember if it leaves no scar, by key. */
+  denials: Record<string, Omit<Denial, 'at'>>;
+  /** The same as scars, for `scar deny last`. */
+  rules: Draft[];
+  /** The chat's, then any other repository that it would have run in. */
+  projects: string[];
   preview: string;
+  /** The typed command is one word, which names this file and no program. */
+  namesFile?: string;
   /** Why part of it was not read, worded to follow "the call". */
   limit?: string;
 }
 
-/** `typed` is true when the person names a command in words, and false for a Deny on a card. */
+/** `typed` is true when the person names a command in words, and false for a No on a card. */
 export function study(input: GuardInput, { typed }: { typed: boolean }): Lesson {
-  const { call, analysis, shaper } = input;
-  const patterns = shaper.lessonsIn(analysis, typed);
-  const fingerprints = new Set(
-    analysis.invocations.flatMap((invocation, at, all) => fingerprintOf(invocation, all[at + 1]) ?? []),
-  );
+  const { call, analysis, settings } = input;
+  const drafts = draftsOf(analysis.shapes, input);
+  const isDeep = settings.reach === 'deep';
+  const folders = isDeep ? analysis.shapes.flatMap(({ invocation }) => (invocation.remote ? [] : invocation.cwd)) : [];
   return {
-    patterns,
-    places: placesFor(patterns, input),
-    unsparing: patterns.filter((pattern) => wouldHaveSpared(pattern, input)).map(keyOf),
-    fingerprints: typed ? [] : [...fingerprints].slice(0, MAX_WORKS),
+    drafts: typed && !analysis.shapes.length && isDeep ? typedRules(input) : drafts,
+    ...(isDeep && !typed ? chatLesson(input) : { denials: {}, rules: [] }),
+    projects: [
+      ...new Set([projectAt(input.locate()), ...folders.flatMap((folder) => input.locate(folder).repository ?? [])]),
+    ],
     preview: preview(call.masked ?? callText(call.actions)),
+    namesFile: typed && isDeep ? fileNamedBy(input) : undefined,
     limit: analysis.limit,
   };
 }
 
-function placesFor(patterns: Pattern[], input: GuardInput): Lesson['places'] {
-  const { analysis, shaper } = input;
-  // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
-  const orphans = new Set(
-    analysis.shapes.filter((shape) => deletesFiles(patternOf(shape))).map((shape) => shape.invocation),
-  );
-  const entries = patterns.map((pattern): [string, string[]] => {
-    const own = new Set(shaper.coveredBy(pattern, analysis).map(({ invocation }) => invocation));
-    for (const invocation of own) orphans.delete(invocation);
-    return [keyOf(pattern), deletionTargets(own, input)];
-  });
-  entries[0]?.[1].push(...deletionTargets(orphans, input).filter((path) => !isDisposable(path, input)));
-  return Object.fromEntries(entries);
+export function bareDraft(pattern: Pattern, places: string[] = []): Draft {
+  return { pattern, places, named: [], targets: [] };
 }
 
-function wouldHaveSpared(pattern: Pattern, input: GuardInput): boolean {
-  const shapes = input.shaper.coveredBy(pattern, input.analysis);
-  return shapes.length > 0 && shapes.every((shape) => isSpared(sparingOf(shape, input)));
+/** A bare rm would stop every rm, so this guards only its places. */
+export function placeDrafts({ places }: Draft): Draft[] {
+  return places.length ? [bareDraft(placePattern(places), places)] : [];
+}
+
+export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
+  const { analysis, shaper, disk, settings } = input;
+  const shaped = { invocations: analysis.invocations, shapes };
+  const patterns = shaper.lessonsIn(shaped);
+  if (settings.reach === 'classic') return patterns.map((pattern) => bareDraft(pattern));
+  const unsparing = onlyDeletesScratch(input) || undefined;
+  // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
+  const orphans = new Set(shapes.filter((shape) => deletesFiles(patternOf(shape))).map((shape) => shape.invocation));
+  const drafts = patterns.map((pattern): Draft => {
+    const own = shaper.coveredBy(pattern, shaped);
+    for (const { invocation } of own) orphans.delete(invocation);
+    const named = distinctBy(
+      own.flatMap((shape) => keepableTargetsOf(shape, disk)),
+      (place) => JSON.stringify(place),
+    );
+    const databaseFiles = named.flatMap(({ kind, within = '' }) =>
+      kind === 'table' && within.startsWith('/') && disk.exists(within) ? within : [],
+    );
+    const places = [...deletionTargets(new Set(own.map(({ invocation }) => invocation)), input), ...databaseFiles];
+    const paths = own
+      .flatMap((shape) => exceptionsFor([shape], input) ?? [])
+      .filter((path) => path.startsWith('/') && redact(path) === path);
+    return {
+      pattern,
+      places: [...new Set(places)],
+      named: named.slice(0, MAX_PLACES),
+      targets: paths.slice(0, MAX_PLACES),
+      unsparing,
+    };
+  });
+  drafts[0]?.places.push(...deletionTargets(orphans, input).filter((path) => !isDisposable(path, input)));
+  return drafts;
+}
+
+/** Only then can the No have been about the scratch itself. */
+function onlyDeletesScratch(input: GuardInput): boolean {
+  const { invocations, shapes } = input.analysis;
+  const spared = shapes.filter((shape) => {
+    const sparing = sparingOf(shape, input);
+    return isSpared(sparing) && sparing.exists;
+  });
+  // As `find -delete` and `rimraf` do.
+  const leadsToOne = ({ program }: Invocation): boolean =>
+    spared.some(({ invocation }) => invocation.trail.some(({ name }) => name.split(' ')[0] === program));
+  return (
+    spared.length > 0 &&
+    workingIn(invocations).every((each) => leadsToOne(each) || spared.some(({ invocation }) => invocation === each))
+  );
+}
+
+/** What only reads is left out beside anything else, and is a rule only with a target: `cat .env`. */
+function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): Draft[] {
+  const working = workingIn(invocations).filter(({ program }) => program !== WRITE);
+  const named = working.length ? working : invocations.filter((each) => filesOpenedBy(each).length).slice(0, 1);
+  const rules = settings.families_off.includes(DERIVED) ? [] : named.flatMap((each) => ruleOf(each, disk) ?? []);
+  return distinctBy(rules, keyOf).map((pattern) => bareDraft(pattern));
+}
+
+function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials' | 'rules'> {
+  const fileRows = (verb: 'reads' | 'changes', paths: string[]): Lesson['denials'] =>
+    Object.fromEntries(paths.slice(0, MAX_DENIALS).map((path) => [digestOf(`${verb} ${path}`), { [verb]: path }]));
+  if (call.actions.some(editsFile)) {
+    const paths = [...new Set(analysis.effects.changes.filter(({ rest }) => !rest.length).map(({ real }) => real))];
+    return {
+      denials: fileRows('changes', paths),
+      rules: paths.slice(0, MAX_CHOICES).map((path) => bareDraft(protectPattern(path))),
+    };
+  }
+  const working = workingIn(analysis.invocations).slice(0, MAX_DENIALS);
+  const readers = working.length ? [] : analysis.invocations.filter((each) => filesReadBy(each, disk).length);
+  const works = working.flatMap((invocation) => {
+    // Behind an unknown word, only a program that scar knows is surely a command.
+    const lines = linesIn(invocation).filter(({ program }, at) => at === 0 || isKnownProgram(usualName(program)));
+    return lines.map((line) => workOf(line, invocation, disk));
+  });
+  const rules = [...working, ...readers].slice(0, MAX_CHOICES).flatMap((invocation) => {
+    const written =
+      invocation.program === WRITE
+        ? analysis.effects.changes.find((each) => each.invocation === invocation)
+        : undefined;
+    // Without its code, a rule for `python -c` or `psql` would stop every use of the program.
+    if (invocation.code !== undefined && commandLineOf(invocation).program === invocation.program) return [];
+    return written && !written.rest.length ? protectPattern(written.real) : (ruleOf(invocation, disk, false) ?? []);
+  });
+  return {
+    denials: {
+      ...Object.fromEntries(works.map((work) => [digestOf(JSON.stringify(work)), work])),
+      ...fileRows(
+        'reads',
+        readers.flatMap((each) => filesReadBy(each, disk)),
+      ),
+    },
+    rules: distinctBy(rules, keyOf).map((pattern) => bareDraft(pattern)),
+  };
+}
+
+function fileNamedBy({ call, disk }: GuardInput): string | undefined {
+  const [word = '', ...others] = splitWords(callText(call.actions));
+  const path = pathIn(call.cwd, withUserHome(word, call.userHome));
+  const stats = others.length ? undefined : disk.stat(disk.real(path));
+  if (!stats || (stats.isFile() && stats.mode & 0o111)) return undefined;
+  const isOnPath = (process.env.PATH ?? '')
+    .split(':')
+    .some((folder) => folder.startsWith('/') && disk.exists(child(folder, word)));
+  return !word.includes('/') && (isOnPath || isKnownProgram(word)) ? undefined : word;
 }

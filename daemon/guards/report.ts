@@ -1,22 +1,28 @@
-import type { ChatChanges } from '../../proto/notes.js';
-import { digestOf } from '../common/digest.js';
+import type { ChatChanges, Draft } from '../../proto/notes.js';
 import { preview } from '../common/redact.js';
 import { callText, runsSomething } from '../engine/call.js';
 import { textsWrittenBy } from '../engine/scripts.js';
+import { isBareRm } from '../engine/shapes/pattern.js';
+import { projectAt } from '../programs/git/project.js';
 import { lookBefore } from '../scratch/before.js';
+import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import { askFirstFindings } from './ask-first.js';
-import { deniedFindings } from './denied-calls.js';
+import { findRepeats } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
-import type { Finding } from './finding.js';
+import { isLiftable, type Finding } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
 import type { GuardInput } from './input.js';
 import { ledgerFindings } from './ledger.js';
+import { draftsOf, placeDrafts } from './lesson.js';
 import { pastLimit, scarsApplyTo } from './limit.js';
 import { excerptOf, memoryFindings } from './memory/findings.js';
 import { assessMemory, type Assessment } from './memory/shield.js';
+import { passKeyOf } from './pass-key.js';
 import { placesIfBlocked } from './places/deletion-targets.js';
+import { namedPlaceFindings } from './places/named.js';
 import { guardPlaces } from './places/places.js';
+import { protectionFindings } from './protection.js';
 import { compare, findingsInAnyFolder, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
 import { touchedHomes } from './touched-homes.js';
@@ -24,10 +30,15 @@ import { touchedHomes } from './touched-homes.js';
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
 export interface Report {
   findings: Finding[];
-  /** Names this exact call, for a pass. Empty when nothing was found. */
+  /** Names what is stopped in this call, for a pass. Empty when nothing was found. */
   digest: string;
   /** The call as the history quotes it. Empty when nothing was found. */
   preview: string;
+  /** The chat's project. Empty when nothing was found. */
+  project: string;
+  /** The keys of the chat's denials that it repeats. */
+  denials: string[];
+  destroys?: { project: string; drafts: Draft[] };
   memory?: { assessments: Assessment[]; excerpt: string };
   /** What the chat must remember if the call is let through. */
   notesIfRun: ChatChanges;
@@ -38,12 +49,15 @@ export interface Report {
   explanation?: Explanation;
 }
 
+const MAX_RECORDED_SHAPES = 100;
+
 export function runGuards(input: GuardInput, { explain }: { explain: boolean }): Report {
   const { call, analysis, scripts, settings, active } = input;
   const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
   const places = guardPlaces(input);
+  const repeats = findRepeats(input);
   const limit = analysis.limit ?? comparison.limit;
   const findings: Finding[] = [
     ...memoryFindings(input, assessments),
@@ -53,29 +67,45 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     ...findingsInAnyFolder(input, comparison),
     ...scarFindings(input, comparison),
     ...places.findings,
-    ...deniedFindings(input),
+    ...namedPlaceFindings(input),
+    ...protectionFindings(input),
+    ...repeats.findings,
     ...askFirstFindings(input, comparison),
   ];
   const writes = settings.reach === 'deep' ? textsWrittenBy(analysis.deep, analysis.effects) : [];
   const { snapshot, notesIfRun } = lookBefore(input);
+  const liftable = findings.filter(isLiftable);
+  const digest = liftable.length ? passKeyOf(liftable, input) : '';
   return {
     findings,
-    digest: findings.length ? callDigest(input) : '',
+    digest,
+    project: liftable.length ? projectAt(input.locate()) : '',
+    denials: repeats.keys,
+    destroys: damageIn(input),
     preview: findings.length ? previewOf(input) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,
-    notesIfRun: { lost: places.lost, ...scripts.notesOn(writes, call.callId !== ''), ...notesIfRun },
-    notesIfBlocked: { places: placesIfBlocked(input, comparison) },
+    notesIfRun: {
+      lost: places.lost,
+      places: places.places,
+      ...scripts.notesOn(writes, call.callId !== ''),
+      ...notesIfRun,
+    },
+    notesIfBlocked: { places: placesIfBlocked(input, comparison, digest) },
     before: beforeCallIn(input, writes, snapshot),
     explanation: explain ? explanationOf(input, comparison) : undefined,
   };
 }
 
-/** What the call's scripts would change is part of it, so that one cannot be rewritten between the pass and the run. */
-function callDigest({ call, analysis }: GuardInput): string {
-  const { tool, actions, fields, cwd } = call;
-  const shapes = analysis.shapes.map(({ invocation }) => [invocation.program, invocation.args]);
-  const inScripts = analysis.invocations.filter(({ file }) => file).map(({ program, args }) => [program, args]);
-  return digestOf(JSON.stringify([tool, actions, fields, cwd, shapes, inScripts]));
+/** The destructive part of a call, for the history. What scar would spare is no damage. */
+function damageIn(input: GuardInput): Report['destroys'] {
+  const { analysis, settings, call } = input;
+  const shapes =
+    settings.reach === 'deep' && call.callId
+      ? analysis.shapes.filter((shape) => !isSpared(sparingOf(shape, input)))
+      : [];
+  if (!shapes.length || shapes.length > MAX_RECORDED_SHAPES) return undefined;
+  const drafts = draftsOf(shapes, input).flatMap((draft) => (isBareRm(draft.pattern) ? placeDrafts(draft) : draft));
+  return drafts.length ? { project: projectAt(input.locate()), drafts } : undefined;
 }
 
 function previewOf({ call: { tool, actions, masked } }: GuardInput): string {

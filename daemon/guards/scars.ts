@@ -1,20 +1,31 @@
 import { onceEach } from '../common/memo.js';
-import { UNKNOWN } from '../common/unknown.js';
-import { callText } from '../engine/call.js';
+import { isKnown, UNKNOWN } from '../common/unknown.js';
+import { isWithin, type Spot } from '../disk/disk.js';
+import { picks } from '../engine/effects.js';
+import { foldersOf } from '../engine/invocation.js';
+import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
+import { DERIVED } from '../engine/shapes/families.js';
+import { namedTargetsOf, reachesNamed } from '../engine/shapes/named-targets.js';
+import { wordsOf, type Pattern } from '../engine/shapes/pattern.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
+import { targetsOf } from '../engine/shapes/targets.js';
+import { ruleCovers } from '../engine/shapes/typed-rules.js';
 import { read } from '../engine/shell/read.js';
+import { isInProject, projectAt } from '../programs/git/project.js';
 import { isSpared, sparingOf, type Objection } from '../scratch/sparing.js';
-import type { ActiveScars, NotedScar } from '../state/home.js';
+import { asks, spares, type ActiveScars, type NotedScar } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
 import { exceptionsFor, isExcepted } from './exceptions.js';
-import { causeFrom, shown, type ScarFinding } from './finding.js';
+import { shown, type ScarFinding } from './finding.js';
 import { guardInputFor, type GuardInput } from './input.js';
+import { stopping } from './pass-key.js';
 
 /** A shape that a scar covers. */
 export interface CoveredShape {
   shape: Shape;
   /** Why the scar lets it run all the same. */
   runsBecause?: string;
+  isSpared?: boolean;
   /** Why it is not spared, if it deletes files. */
   objection?: Objection;
   /** It would be spared, if the scar spared anything. */
@@ -36,6 +47,16 @@ export interface Comparison {
 /** Only these can cover a call in which no shape was found. */
 const derivedIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ derived }) => derived));
 
+const DATA_TOKENS = [...DATABASE_FAMILIES.map(({ id }) => id), 'volume-delete'];
+
+/** Whether a scar is for dropping or resetting data. */
+export function isAboutData({ danger_tokens, derived }: Pattern): boolean {
+  if (!derived) return danger_tokens.some((token) => DATA_TOKENS.includes(token));
+  return !derived.operands && /drop|reset|flush|truncate|wipe/.test(wordsOf(derived).join(' '));
+}
+
+const aboutDataIn = onceEach(({ scars }: ActiveScars) => scars.filter(isAboutData));
+
 export function compare(input: GuardInput): Comparison {
   const { call, analysis, settings, active, shaper, disk } = input;
   const { reach } = settings;
@@ -46,13 +67,57 @@ export function compare(input: GuardInput): Comparison {
     fields.set(key, { invocations, shapes: shaper.shapesIn(invocations, disk) });
     comparison.limit ??= limit;
   }
-  const isShapeless = !analysis.shapes.length && !fields.size;
+  const scripts = aboutDataIn(active).length ? input.projectScripts() : undefined;
+  const isShapeless = !analysis.shapes.length && !fields.size && !scripts?.shapes.length;
   for (const scar of isShapeless ? derivedIn(active) : active.scars) {
-    const inFields = fields.size ? coveredInFields(scar, fields, input) : [];
-    const shapes = isOnShell(scar) ? inFields.concat(shaper.coveredBy(scar, analysis)) : inFields;
+    const shapes = [
+      ...(fields.size ? coveredInFields(scar, fields, input) : []),
+      ...(isOnShell(scar) ? shapesUnder(scar, analysis, input) : []),
+      ...(scripts && isAboutData(scar) ? shaper.coveredBy(scar, scripts) : []),
+    ].filter((shape) => holdsFor(scar, shape, input));
     if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, input)) });
   }
   return comparison;
+}
+
+export function shapesUnder(pattern: Pattern, shaped: Shaped, input: GuardInput): Shape[] {
+  const { derived } = pattern;
+  if (!derived?.operands) return input.shaper.coveredBy(pattern, shaped);
+  const folders = (): string[] => [input.call.workspace, projectAt(input.locate())];
+  const covered = shaped.invocations.filter((invocation) => ruleCovers(derived, invocation, folders, input.disk));
+  return covered.map((invocation) => ({ tokens: [DERIVED], invocation, operands: [], derived }));
+}
+
+/** A shape holds where the chat or the invocation is in one of the scar's projects, and on the scar's places. */
+function holdsFor(scar: NotedScar, shape: Shape, input: GuardInput): boolean {
+  const { projects } = scar;
+  if (!projects) return true;
+  const { invocation } = shape;
+  const folders = [input.call.workspace, ...(invocation.remote ? [] : foldersOf(invocation))];
+  const isThere = (folder: string): boolean =>
+    projects.some((project) => isInProject(input.locate(folder), project, input.call.userHome));
+  return (projects.length > 0 && folders.some(isThere)) || actsOnPlace(scar, shape, input);
+}
+
+/** Under a narrowed scar, a target that is not known counts as one of its places. */
+function actsOnPlace(
+  { fresh, projects, note: { places = [], named = [] } }: NotedScar,
+  shape: Shape,
+  { disk }: GuardInput,
+): boolean {
+  const isNarrowed = !fresh && projects?.length === 0;
+  const targets = namedTargetsOf(shape, disk);
+  if (targets.length)
+    return targets.some(
+      (target) => (isNarrowed && !isKnown(target.name)) || named.some((place) => reachesNamed(target, place)),
+    );
+  // A part of a fresh scar's folder is worth no question, and the guard on places sees to the whole.
+  if (fresh) return false;
+  const [paths] = targetsOf(shape, disk);
+  const spots = paths?.flatMap(({ path = UNKNOWN, isLink }) => disk.locate(path, !isLink));
+  const overlaps = ({ real, rest }: Spot, place: string): boolean =>
+    isWithin(real, place) || (isWithin(place, real) && picks({ real, rest, tree: true }, place));
+  return spots ? spots.some((spot) => places.some((place) => overlaps(spot, place))) : isNarrowed;
 }
 
 function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { call, shaper }: GuardInput): Shape[] {
@@ -70,7 +135,24 @@ function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
   }
   const sparing = sparingOf(shape, input);
   if (!isSpared(sparing)) return { shape, objection: sparing };
-  return scar.note.spare ? { shape, runsBecause: sparing.because } : { shape, isSparable: true };
+  if (scar.fresh && namesDeniedTarget(shape, scar, input)) return { shape };
+  return spares(scar) ? { shape, runsBecause: sparing.because, isSpared: true } : { shape, isSparable: true };
+}
+
+function namesDeniedTarget(shape: Shape, { note: { targets = [] } }: NotedScar, input: GuardInput): boolean {
+  return exceptionsFor([shape], input)?.some((target) => targets.includes(target)) ?? false;
+}
+
+/** Undefined if one of them would free what the person denied. */
+export function offerable(exceptions: string[] | undefined, { note, preview }: NotedScar): string[] | undefined {
+  // An older scar shows its targets only in its preview.
+  const denied = [
+    ...(note.targets ?? preview.split(/[\s'";:+]+/)),
+    ...(note.places ?? []),
+    ...(note.named ?? []).map(({ name }) => name),
+  ];
+  const frees = (exception: string): boolean => denied.some((target) => isWithin(target, exception));
+  return exceptions?.some(frees) ? undefined : exceptions;
 }
 
 export function scarFindings(input: GuardInput, { covered }: Comparison): ScarFinding[] {
@@ -78,22 +160,21 @@ export function scarFindings(input: GuardInput, { covered }: Comparison): ScarFi
 }
 
 function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding | undefined {
-  const { call } = input;
   const stopped = shapes.filter(({ runsBecause }) => !runsBecause);
   const blamed = stopped.find(({ objection }) => objection && !objection.isIndirect) ?? stopped[0];
   if (!blamed) return undefined;
+  const shapesStopped = stopped.map(({ shape }) => shape);
+  const targets = scar.note.named?.length ? shapesStopped.flatMap((shape) => namedTargetsOf(shape, input.disk)) : [];
   const { target, why } = blamed.objection ?? {};
   return {
     guard: 'scar',
-    strength: scar.note.soft ? 'ask' : 'block',
+    strength: asks(scar) ? 'ask' : 'block',
     scar,
-    cause: causeFrom(blamed.shape.invocation, callText(call.actions), target),
-    notSpared: scar.note.spare ? why : undefined,
+    ...stopping(input, [blamed.shape.invocation, ...shapesStopped.map(({ invocation }) => invocation)], target),
+    named: scar.note.named?.filter((place) => targets.some((each) => reachesNamed(each, place))),
+    notSpared: spares(scar) ? why : undefined,
     isSparable: stopped.every(({ isSparable }) => isSparable),
-    exceptions: exceptionsFor(
-      stopped.map(({ shape }) => shape),
-      input,
-    ),
+    exceptions: offerable(exceptionsFor(shapesStopped, input), scar),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { Family } from '../../proto/family.js';
+import { Disk, type Entry } from '../disk/disk.js';
 import type { Call } from '../engine/call.js';
 import { faultInExamples } from '../engine/shapes/examples.js';
+import { locationOf, type Location } from '../programs/git/project.js';
 import { finish } from './finish.js';
 import { guardInputFor, type HostRules, type Policy } from './input.js';
 import { study } from './lesson.js';
@@ -14,6 +16,10 @@ export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
     runGuards(guardInputFor(given.call, policy, hosts), given),
   finish,
+  locate: (given: { folders: string[]; userHome: string }): Location[] =>
+    given.folders.map((folder) => locationOf(folder, given.userHome, new Disk())),
+  missingPaths: (paths: string[]): string[] => paths.filter((path) => !new Disk().exists(path)),
+  inspectPath: (path: string): Entry => new Disk().entry(new Disk().real(path, false)),
   study: (given: { call: Call; typed: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof study> =>
     study(guardInputFor(given.call, policy, hosts), given),
   checkExamples: (families: Family[]): { fault?: string } => ({ fault: faultInExamples(families) }),

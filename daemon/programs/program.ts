@@ -15,6 +15,8 @@ export interface Use extends CommandLine {
   repository?: string;
   /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
   makes?: string;
+  /** The file that its input is redirected from. */
+  inputFile?: string;
   /** For WRITE, whose text is `stdin`: it adds to the file. */
   appends?: boolean;
   /** It is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */
@@ -26,9 +28,11 @@ export const WRITE = '>';
 
 /**
  * `write` replaces what a file holds, `edit` changes it in place, and `empty` leaves nothing of use in it. These and
- * `append` and `attributes` go through a final symlink, while `remove` takes the link itself. `create` makes a new name.
+ * `append` and `attributes` go through a final symlink, while `remove` takes the link itself. `create` makes a new name,
+ * and `discard` is git throwing away uncommitted changes.
  */
-export type EffectKind = 'write' | 'append' | 'edit' | 'empty' | 'attributes' | 'remove' | 'create' | 'mount';
+export type EffectKind =
+  'write' | 'append' | 'edit' | 'empty' | 'attributes' | 'remove' | 'create' | 'mount' | 'discard';
 
 /** One thing that a program's words say it does to a path, which may hold globs, `..` and UNKNOWN. */
 export interface NamedEffect {
@@ -64,6 +68,10 @@ export interface Program {
    */
   words?: 'data' | 'code' | 'own';
   options?: OptionSpec;
+  /** The usual spelling of each option or subcommand that has another. */
+  synonyms?: Record<string, string>;
+  /** It shows, searches or copies what is in the files that it is given. */
+  opensFiles?: boolean;
   effects?(use: Parsed): NamedEffect[];
   /** The folders whose files it prints the names of. An empty list stands for the working folder. */
   lists?(use: Parsed): string[] | undefined;

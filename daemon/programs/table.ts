@@ -1,5 +1,6 @@
 import { setOf } from '../common/lists.js';
 import { onceEach } from '../common/memo.js';
+import { docker, gh, kubectl, make, npm, pip, pytest } from './developer-tools.js';
 import { curl, wget } from './downloads.js';
 import {
   awk,
@@ -75,6 +76,8 @@ const ROWS: [names: string, Program][] = [
   azcopy b2 bq databricks dbfs etcd gopass juju k3d kind modal multipass nats oci ossutil rails rake redis-cli supabase
   svn hg bzr fossil vault wsl zfs`, { words: 'own' }],
   ['mypy', { words: 'data' }],
+  [`. ack ag awk base64 bat cat cmp column comm cp cut diff egrep fgrep fold gawk grep head hexdump jq less more nl od paste
+    rev rg rsync scp sed sort source strings tac tail tar uniq xxd yq zip`, { opensFiles: true }],
   ['ls tree', lister],
   ['grep rg ag', searcher],
   ['find', find],
@@ -123,6 +126,14 @@ const ROWS: [names: string, Program][] = [
   ['7z 7za 7zz', packsAway('-sdel', 2)],
   ['tar', tar],
   ['unzip', unzip],
+
+  ['pip pip3', pip],
+  ['npm pnpm yarn bun', npm],
+  ['pytest', pytest],
+  ['make', make],
+  ['docker podman nerdctl', docker],
+  ['kubectl oc', kubectl],
+  ['gh', gh],
 ];
 
 const TABLE = new Map<string, Program>();
@@ -133,10 +144,17 @@ for (const [names, row] of [...ROWS.map(([names, row]) => [setOf(names), row] as
 const TEST_RUNNER = /tests?$/;
 
 /** Each of git's subcommands has a row of its own, and its options start after its name. */
+export function rowOf({ program, args }: CommandLine): Program {
+  return TABLE.get(program === 'git' ? `git ${args[0]}` : program) ?? {};
+}
+
+export function isKnownProgram(program: string): boolean {
+  return TABLE.has(program);
+}
+
 function lookUp(use: Use): [Program, Parsed] {
-  const isGit = use.program === 'git';
-  const row = TABLE.get(isGit ? `git ${use.args[0]}` : use.program) ?? {};
-  return [row, { ...use, options: new Options(use.args.slice(isGit ? 1 : 0), row.options) }];
+  const row = rowOf(use);
+  return [row, { ...use, options: new Options(use.args.slice(use.program === 'git' ? 1 : 0), row.options) }];
 }
 
 export function optionsOf(line: CommandLine): Options {
@@ -159,6 +177,14 @@ export const writesOf = onceEach((use: Use): Writes => {
 export function onlyReads(use: Use): boolean {
   const writes = writesOf(use);
   return writes === 'nothing' || (writes === 'named' && !namedEffectsOf(use).length);
+}
+
+/** The words that may name a file whose content it takes in. */
+export function filesOpenedBy(use: Use): string[] {
+  const [{ opensFiles }, { options }] = lookUp(use);
+  const written = namedEffectsOf(use).map(({ path }) => path);
+  const named = opensFiles ? options.operands.filter((word) => !written.includes(word)) : [];
+  return use.inputFile === undefined ? named : [...named, use.inputFile];
 }
 
 export function foldersListedBy(use: Use): string[] {

@@ -7,9 +7,8 @@ export type Made = ChatNotes['made'][string];
 
 /** Each is worded to follow a path. */
 export const DOUBTS = {
-  theirs: 'is not something that this chat made',
-  theirsOrCopy:
-    "is not something that this chat has made since it removed something of the person's, so it may be the only copy",
+  theirs: 'was there before this chat, or is not its work',
+  theirsOrCopy: 'was there before this chat, or may hold the only copy of something that it removed',
   handedOver: 'was made before the person last spoke, so it is theirs now',
   changed: 'holds something that this chat did not make, or that somebody else has changed',
   unchecked: 'is too large to check, or cannot be read',

@@ -45,7 +45,8 @@ export class Plan {
     for (const effect of distinctBy(all, ({ at, kind, path, real, source }) =>
       [at, kind, kind === 'remove' ? path : real, source].join('\0'),
     )) {
-      if (this.isWhole && (effect.from || effect.kind === 'remove' || !isDevice(effect))) this.add(effect);
+      if (this.isWhole && effect.kind !== 'discard' && (effect.from || effect.kind === 'remove' || !isDevice(effect)))
+        this.add(effect);
     }
   }
 

@@ -30,7 +30,13 @@ export interface Objection {
   isIndirect?: boolean;
 }
 
-export type Sparing = { because: string } | Objection;
+export interface Spared {
+  because: string;
+  /** Every target is there already. */
+  exists: boolean;
+}
+
+export type Sparing = Spared | Objection;
 
 const MISSING = 'does not exist here, so scar cannot tell what it is';
 const UNSURE = 'is not known for certain';
@@ -45,14 +51,15 @@ export function sparingOf(shape: Shape, input: AnalysedCall): Sparing | undefine
   return sparing;
 }
 
-export function isSpared(sparing: Sparing | undefined): sparing is { because: string } {
+export function isSpared(sparing: Sparing | undefined): sparing is Spared {
   return sparing !== undefined && 'because' in sparing;
 }
 
 function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   const { call, analysis } = input;
-  // Text typed into a running process may be read by a shell on another machine.
-  const isElsewhere = invocation.remote || call.remote || call.actions.some(({ kind }) => kind === 'input');
+  // Text for a running process or an MCP tool may be read by a shell on another machine.
+  const isElsewhere =
+    invocation.remote || call.remote || call.actions.some(({ kind }) => kind === 'input' || kind === 'tool');
   if (isElsewhere) return { why: 'may run on another machine' };
   if (invocation.when === 'later') return { why: 'runs later, when the files may be different' };
   if (analysis.deep.limit) return { why: 'is part of a call that was not read whole' };
@@ -69,7 +76,8 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   const standing = objections.filter(({ why }) => why !== MISSING || !removesScratch);
   if (standing.length < objections.length) grounds.add('besideScratch');
   const objection = standing.find(({ why, isIndirect }) => !isIndirect && why !== MISSING) ?? standing[0];
-  return objection ?? { because: `every target is ${[...grounds].map((ground) => GROUNDS[ground]).join(', or ')}` };
+  const because = `every target is ${[...grounds].map((ground) => GROUNDS[ground]).join(', or ')}`;
+  return objection ?? { because, exists: [...grounds].every((ground) => ground === 'scratch' || ground === 'cache') };
 }
 
 /** Git's globs cross folders, and its paths can come from a file. */

@@ -35,7 +35,7 @@ export interface Handlers extends MethodHandlers {
   hostEvent(post: HostPost, client: Client): ReturnType<typeof respondToHost>;
 }
 
-const COMMANDS = { scar: scarCommand, 'approval-log': approvalLogCommand, 'memory-shield': memoryShieldCommand };
+const SLASH_COMMANDS = { scar: scarCommand, 'approval-log': approvalLogCommand, 'memory-shield': memoryShieldCommand };
 
 /** A shim that names no time waits 2.6 s. */
 const SHIM_WAITS_MS = 2600;
@@ -65,7 +65,7 @@ async function runCommand(
   caller: Caller,
   { name, text, masked }: Params<'command'>,
 ): Promise<Result<'command'>> {
-  const result = await answer(() => COMMANDS[name](services, caller, text, masked ?? text));
+  const result = await answer(() => SLASH_COMMANDS[name](services, caller, text, masked ?? text));
   const reply = inWords(result);
   const warning = name === 'scar' ? unsavedWarning(services.home) : '';
   const whole = reply.includes(warning) ? reply : `${reply}\nWarning: ${warning}`;

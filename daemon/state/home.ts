@@ -30,9 +30,27 @@ export interface ActiveScars {
   unreadable?: { problem: string; keyWords: string[][] };
 }
 
+/** It is a whole shape in every project, which is all that classic reach knows. */
+export function isWhole({ fresh, projects, protects, derived }: Scar): boolean {
+  return !fresh && !projects && !protects && !derived?.operands;
+}
+
+export function spares({ fresh, note }: NotedScar): boolean {
+  return fresh === true || note.spare === true;
+}
+
+export function asks({ fresh, note }: NotedScar): boolean {
+  return fresh === true || note.soft === true;
+}
+
 /** With a spread, V8 would give each row a class of its own, and every look at a row would be slow. */
 function noted(scar: Scar, notes: ScarNotes): NotedScar {
   return Object.assign({}, scar, { note: notes.scars[identityOf(scar)] ?? {} });
+}
+
+/** Without its places, a narrowed scar would stop nothing. */
+function unnarrowed(scar: Scar): Scar {
+  return !scar.fresh && scar.projects?.length === 0 ? { ...scar, projects: undefined } : scar;
 }
 
 /** All that the daemon holds for one profile. Making one touches no file. */
@@ -81,12 +99,16 @@ export class Home {
     const notes = this.notes.current();
     if (this.latest?.view === view && this.latest.notes === notes) return this.latest.active;
     const active: ActiveScars = {
-      scars: view.scars.map((scar) => noted(scar, notes)),
+      scars: view.scars.map((scar) => noted(this.notes.isUnreadable ? unnarrowed(scar) : scar, notes)),
       exceptAll: notes.except_all,
       unreadable: view.problem ? { problem: view.problem, keyWords: this.lastKeyWords() } : undefined,
     };
     this.latest = { view, notes, active };
     return active;
+  }
+
+  noted(scar: Scar): NotedScar {
+    return noted(scar, this.notes.current());
   }
 
   noteOn(scar: Scar): ScarNote {
@@ -107,7 +129,9 @@ export class Home {
   publishKeyWords(settings: Settings): void {
     const view = this.ledger.view();
     if (this.published?.view === view && this.published.settings === settings) return;
-    const inForce = view.scars.filter((scar) => !scar.danger_tokens.some((id) => settings.families_off.includes(id)));
+    const inForce = view.scars.filter(
+      (scar) => !scar.fresh && !scar.danger_tokens.some((id) => settings.families_off.includes(id)),
+    );
     const lists = inForce.flatMap((scar) => keyWordsOf(scar, settings.families));
     const all = view.problem ? [...this.lastKeyWords(), ...lists] : lists;
     this.published = { view, settings };

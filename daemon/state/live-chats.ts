@@ -1,4 +1,5 @@
 import { Recent } from '../common/recent.js';
+import type { HistoryEntry } from './scars/journal.js';
 
 const MAX_CHATS = 200;
 
@@ -9,6 +10,10 @@ export interface LiveChat {
   turn: string;
   /** Absent for a scheduled job, whose chat no person means by a command. */
   channel?: string;
+  /** The history's row for its latest No, until the person's comment comes. */
+  lastNo?: HistoryEntry;
+  /** The folder that it works in. */
+  workspace?: string;
   /** When a call that changes files last began or ended in it, in Unix milliseconds. */
   changedFilesAt: number;
 }
@@ -24,6 +29,10 @@ export class LiveChats {
   /** Makes a chat the newest. */
   touch(key: string): LiveChat {
     return this.chats.set(key, this.chats.get(key) ?? { key, turn: '', changedFilesAt: 0 });
+  }
+
+  all(): LiveChat[] {
+    return this.chats.values();
   }
 
   newest(matches: (chat: LiveChat) => boolean): LiveChat | undefined {

@@ -1,3 +1,4 @@
+import type { Draft, NamedPlace } from '../../proto/notes.js';
 import { Recent } from '../common/recent.js';
 import { callText, type Call } from '../engine/call.js';
 import { chatOf } from './chats.js';
@@ -15,14 +16,20 @@ export interface CallName {
   key?: string;
 }
 
+/** A Yes ends a fresh scar's shape, and frees these of its places. */
+export interface Healing {
+  /** The scar's identity. */
+  scar: string;
+  places: string[];
+  named: NamedPlace[];
+}
+
 /** Why scar itself has asked for a card. */
 export interface Question {
   /** What an "always" on the card would cover. */
   key: string;
-  /** A No to it is news. The other questions only repeat what the person has taught. */
-  teaches: boolean;
-  /** The denied work that a Yes releases. */
-  fingerprints: string[];
+  /** What a Yes ends of each fresh scar. */
+  healings: Healing[];
   /** The identity of the scar that a Yes lets the agent forget. */
   forgets?: string;
 }
@@ -48,6 +55,10 @@ export interface OpenCall {
   startedAt?: number;
   /** What the guards want back when it ends. */
   before?: object;
+  /** The keys of the chat's denials that a Yes on its card releases. */
+  denials?: string[];
+  /** What the history is to say of it, if it runs. */
+  destroys?: { project: string; drafts: Draft[] };
   /** The line of the history which says that it ran. */
   ranEntry?: HistoryEntry;
 }
@@ -61,7 +72,7 @@ function isNamed(open: OpenCall, { id, subject, card, key }: CallName): boolean 
   if (id) return open.id === id;
   if (key) return open.question?.key === key;
   if (card) return open.card?.id === card;
-  return subject !== undefined && callText(open.call.actions) === subject;
+  return subject !== undefined && callText(open.call.actions).trimEnd() === subject.trimEnd();
 }
 
 /** The open calls of one home. They are not stored, so a card that outlasts the daemon is one that scar never saw. */

@@ -38,9 +38,12 @@ t.test('the person gets one line for a scar and for a block', async (t) => {
   const caller = { home: rig.home, interactive: true };
   const call = { command: 'git push -f', by_id: true };
   const kept = await rig.rpc('approval_response', { caller, event_id: 'a', choice: 'deny', call });
-  t.match(kept.notice, /^scar #2 kept .*git push -f.* To undo: \/scar forget 2$/);
+  t.match(kept.notice, /^scar #2 kept .*git push -f.*\nTo undo: \/scar forget 2$/);
   const blocked = await rig.rpc('pre_tool_call', { caller, tool: 'terminal', arguments: { command: 'git push -f' } });
-  t.match(blocked.notice, /^scar blocked git push -f.*scar #2.*\/scar pass \w{6} .*\/scar forget 2$/);
+  t.match(
+    blocked.notice,
+    /^scar blocked git push -f\. You said never to git push -f .*\nOnce: \/scar pass \w{6}\n.*\/scar forget 2$/,
+  );
 });
 
 t.test('a forgotten id is not given out again', async (t) => {
@@ -114,7 +117,7 @@ t.test('several exceptions, for one scar or for all', async (t) => {
 t.test('a soft scar asks where a person would see the card', async (t) => {
   await rig.slash('soften 1');
   const [first, second] = [await rig.run('rm -fr out'), await rig.run('rm -fr out')];
-  t.match(first, { action: 'approve', message: /rm -fr out.*scar #1, \w+day .*you pressed deny/ });
+  t.match(first, { action: 'approve', message: /^Run rm -fr out\? scar #1: You said never to rm -rf / });
   t.not(first.rule_key, second.rule_key, '"always" covers no later call');
   for (const env of [YOLO, CRON, { HERMES_SINGLE_QUERY_SESSION: '1' }]) {
     t.equal(await rig.as(env).verdict('rm -fr out'), 'block', JSON.stringify(env));
@@ -195,7 +198,7 @@ t.test('a Deny with no shape holds for its chat until it is approved or passed',
   await rig.deny('./deploy.sh prod');
   t.equal((await rig.scars()).length, 1, 'the ledger is untouched');
   const card = await rig.run('timeout 60 ./deploy.sh prod');
-  t.match(card, { action: 'approve', message: /you denied this in this chat on \d{4}/ });
+  t.match(card, { action: 'approve', message: /you said No to deploy\.sh at \d\d:\d\d/ });
   t.equal(await rig.as(YOLO).verdict('./deploy.sh prod'), 'block');
   await rig.hook('post_approval_response', { choice: 'deny', pattern_key: `plugin_rule:${card.rule_key}` });
   const again = await rig.run('./deploy.sh prod');

@@ -9,7 +9,7 @@ t.test('commands and exit codes', async (t) => {
   t.match(rig.cli('frobnicate'), { status: 2, stderr: /unknown command/ });
   t.match(rig.cli('list'), { status: 0, stdout: /absent/ });
   t.match(rig.cli('deny', 'rm a'), { status: 2, stderr: /bare rm/ });
-  t.match(rig.cli('deny', 'rm -rf a'), { status: 0, stdout: /Kept scar #1.*you added it by command/ });
+  t.match(rig.cli('deny', 'rm -rf a'), { status: 0, stdout: /Kept scar #1: it blocks rm -rf, in every project/ });
   t.match(rig.cli('check', 'rm', '-fr', 'b'), { status: 1, stdout: /would be stopped by scar #1/ });
   t.match(rig.cli('check', '--', 'bash', '-c', 'rm -rf b'), { status: 1 }, 'separate words keep their quoting');
   t.match(rig.cli('check', 'rm', '-rf', 'b', '-h'), { status: 1 }, "the command's flags are its own");

@@ -74,7 +74,7 @@ t.test('version 4 is written only while a row needs it', async (t) => {
         { id: 9, danger_tokens: ['http-delete'], host: 'api.invalid' },
       ],
     });
-    t.match(await rig.slash('list'), /fly apps destroy: .*an HTTP DELETE to api\.invalid: /s);
+    t.match(await rig.slash('list'), /blocks fly apps destroy, .*an HTTP DELETE to api\.invalid, /s);
     await rig.slash('forget 8');
     await rig.slash('forget 9');
     t.strictSame(readJson(rig.ledger), older);
@@ -107,7 +107,7 @@ t.test('an unreadable ledger names its cause, stops only rm and is never replace
     ['{"scars": [\nhunter2', /not valid JSON/],
     ['{\n"scars": [],\n}', /not valid JSON at line 3/],
     [Buffer.from(`\uFEFF${JSON.stringify(v2())}`, 'utf16le'), /not valid for encoding utf-8/],
-    [{ scar_ledger_version: 5, scars: [] }, /version, 5, is newer/],
+    [{ scar_ledger_version: 6, scars: [] }, /version, 6, is newer/],
     [v2({ ...ROW, extra: 1 }), /scars.0.extra: unknown key/],
     [v2({ ...ROW, recorded_at: 'today' }), /scars.0.recorded_at/],
     [v2(ROW, ROW), /same id/],
@@ -158,6 +158,6 @@ t.test('import', async (t) => {
   t.match((await rig.cli('import', 'scar.json')).stdout, /Imported 0 scars/);
   t.match(await rig.scars(), [
     { id: 1, recorded_at: '2026-10-08T23:00:00+09:00', preview: 'KEY=<redacted> rm', receipt: /you imported it/ },
-    { ...ROW, id: 2, receipt: /you pressed deny/ },
+    { ...ROW, id: 2, receipt: /you imported it/ },
   ]);
 });

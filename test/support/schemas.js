@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { ledger } from '../../dist/proto/ledger.js';
 import { methods } from '../../dist/proto/methods.js';
-import { scarNotes } from '../../dist/proto/notes.js';
+import { scarExport, scarNotes } from '../../dist/proto/notes.js';
 import { settings } from '../../dist/proto/settings.js';
 import { tools } from '../../dist/proto/tools.js';
 
@@ -23,6 +23,7 @@ const rpc = Object.entries(methods).flatMap(([name, { params, result }]) => [
 export const generated = {
   'schemas/scar-ledger.schema.json': document('scar ledger', nested(ledger, 'input')),
   'schemas/scar-notes.schema.json': document('scar notes', nested(scarNotes, 'input')),
+  'schemas/scar-export.schema.json': document('scar export', nested(scarExport, 'input')),
   'schemas/scar-settings.schema.json': document('scar settings', nested(settings, 'input')),
   'schemas/scar-rpc.schema.json': document('scar JSON-RPC methods', { $defs: Object.fromEntries(rpc) }),
   // Some model providers refuse a tool schema that has propertyNames.

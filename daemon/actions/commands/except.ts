@@ -1,12 +1,13 @@
-import { resolve } from 'node:path/posix';
+import { dirname, resolve } from 'node:path/posix';
 import type { Scar } from '../../../proto/ledger.js';
 import { Refusal, type Outcome } from '../../../proto/outcome.js';
 import { firstWord, withUserHome } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { actsOnFiles } from '../../engine/shapes/pattern.js';
+import { INSIDE } from '../../guards/exceptions.js';
 import type { Home } from '../../state/home.js';
-import { changed, changeRow, scarNamed } from './amend.js';
 import type { Services } from '../services.js';
+import { changed, changeRow, scarNamed } from './amend.js';
 
 const MAX_EXCEPTIONS = 50;
 const MAX_LENGTH = 4096;
@@ -41,17 +42,19 @@ function itemsIn(text: string): string[] {
  * like, where it may hold a slash or a wildcard.
  */
 function placeIn({ cwd, userHome, scarCommand }: Caller, holder: Holder, typed: string): string {
-  const text = withUserHome(isQuoted(typed) ? typed.slice(1, -1) : typed, userHome).replace(/(?<=[^/])\/$/, '');
+  const whole = withUserHome(isQuoted(typed) ? typed.slice(1, -1) : typed, userHome).replace(/(?<=[^/])\/$/, '');
+  const meansInside = whole.endsWith(INSIDE) && (/^[./]/.test(whole) || (holder !== 'all' && actsOnFiles(holder)));
+  const text = meansInside ? whole.slice(0, -1) : whole;
   const namesFiles = holder === 'all' ? !hasGlob(text) : actsOnFiles(holder);
   const isPath = /^(\/|\.\.?(\/|$))/.test(text) || (namesFiles && text.includes('/'));
   const place = isPath ? resolve(cwd, text) : text;
   const isMalformed = !place || place.length > MAX_LENGTH || /^\$|\p{Cc}/u.test(text);
   if (isMalformed || (hasGlob(text) && (isPath || namesFiles))) {
     const error =
-      'An exception is one path or one folder name, with no wildcard or variable. Only the name of a branch, a container or the like may hold a wildcard.';
+      'An exception is one path or one folder name, with no variable, and no wildcard but a final /*. Only the name of a branch, a container or the like may hold a wildcard.';
     throw new Refusal('bad_argument', error, `Use: ${scarCommand} except <id> node_modules, ./build`);
   }
-  return place;
+  return meansInside ? place + INSIDE : place;
 }
 
 function holderNamed(home: Home, word: string): Holder {
@@ -72,6 +75,7 @@ function save(services: Services, caller: Caller, holder: Holder, exceptions: st
 }
 
 function placeInWords(holder: Holder, place: string): string {
+  if (place.startsWith('/') && place.endsWith(INSIDE)) return `inside ${dirname(place)}, but not that folder itself`;
   if (place.startsWith('/')) return `inside ${place}`;
   if (holder === 'all') return `named ${place}, or inside a folder of that name`;
   return actsOnFiles(holder) ? `inside a folder named ${place}` : `named ${place}`;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Scar } from '../../../proto/ledger.js';
-import { done, inWords, Refusal, type Outcome } from '../../../proto/outcome.js';
+import { done, inWords, Refusal, type Outcome, type Success } from '../../../proto/outcome.js';
+import { distinctBy } from '../../common/lists.js';
 import { cut } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
@@ -10,7 +11,8 @@ import { ALLOW, type Reply } from '../flow/events.js';
 import { noteInHistory } from '../history.js';
 import { lastIdIn } from '../keep.js';
 import { requireOwner, requirePerson, type Services } from '../services.js';
-import { shapeInWords, withReceipt } from '../wording.js';
+import { stopsInWords, withReceipt } from '../wording.js';
+import { scarNamed } from './amend.js';
 
 /** A card in a terminal of 100 columns by 24 rows. */
 const CARD = { lines: 7, columns: 63 };
@@ -23,8 +25,21 @@ export function forget(services: Services, caller: Caller, scar: Scar): Outcome 
   home.notes.keep({ last_id, scars: home.notesWith([]) });
   sidecar.keepWatch(home, settings);
   noteInHistory(services, caller, 'forgotten', scar.preview, scar);
-  const message = `Forgot ${receipt(noted)}. It no longer stops ${shapeInWords(services.settings, scar)}.`;
+  const message = `Forgot ${receipt(noted)}. It no longer ${stopsInWords(settings, noted)}.`;
   return done('forgotten', message, { forgotten: withReceipt(noted) });
+}
+
+/** Takes several ids, or `last` for the newest scar. If one is wrong, none is forgotten. */
+export function forgetNamed(services: Services, caller: Caller, text: string): Outcome {
+  const scars = distinctBy(
+    text
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map((word) => scarNamed(services.home, word)),
+    identityOf,
+  );
+  const outcomes = scars.map((scar) => forget(services, caller, scar));
+  return { ...done('forgotten', ''), ...outcomes[0], message: outcomes.map(inWords).join('\n') } as Success;
 }
 
 /** Whoever is present answers the card, so once the owner has said who is trusted, nobody else is shown one. */
@@ -47,8 +62,7 @@ export function askToForget(services: Services, call: Call, id: number): Reply {
     const message = questionFor(scar);
     const question = {
       key: `scar:forget:${id}:${randomUUID()}`,
-      teaches: false,
-      fingerprints: [],
+      healings: [],
       forgets: identityOf(scar),
     };
     openCalls.add({ id: forgetCallId(id), call, agent: '', question, letThroughAt: Date.now() });

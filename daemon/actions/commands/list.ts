@@ -2,16 +2,16 @@ import { done, type Outcome } from '../../../proto/outcome.js';
 import { count, oneLine } from '../../common/text.js';
 import { inZone, stamp } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Home, NotedScar } from '../../state/home.js';
+import { isWhole, type Home, type NotedScar } from '../../state/home.js';
 import { asStored, identityOf } from '../../state/scars/receipt.js';
-import type { Services } from '../services.js';
 import { pausesInWords } from '../pauses.js';
-import { localTime, placesInWords, shapeInWords, sparingInWords, withReceipt } from '../wording.js';
+import type { Services } from '../services.js';
+import { localTime, placesInWords, sparingInWords, stopsInWords, withReceipt } from '../wording.js';
 
 const LISTED_PLACES = 10;
 
 export function absent(home: Home): string {
-  return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet.`;
+  return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet. Say No to a command on an agent's card, or make a rule with \`scar deny\`.`;
 }
 
 export function list(services: Services, caller: Caller, limit = Infinity): Outcome {
@@ -41,19 +41,24 @@ function listed(services: Services, caller: Caller, scar: NotedScar): { row: obj
   const forChat = rows
     .filter((row) => row.scar === identityOf(scar) && !scar.note.places?.includes(row.path))
     .map(({ path }) => path);
+  const places = placesInWords(scar.note, LISTED_PLACES);
   const facts = [
     block ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, block.ts)}` : 'has stopped no call yet',
-    scar.note.places && settings.reach === 'deep' && `guards ${placesInWords(scar.note.places, LISTED_PLACES)}`,
-    forChat.length > 0 && `in this chat also guards ${placesInWords(forChat, LISTED_PLACES)}`,
-    sparingInWords(services.settings, scar, scar.note),
+    places && settings.reach === 'deep' && `guards ${places}`,
+    forChat.length > 0 && `in this chat also guards ${placesInWords({ places: forChat }, LISTED_PLACES)}`,
+    sparingInWords(settings, scar),
     scar.note.soft && 'soft: asks on a card',
+    scar.fresh && 'fresh: a Yes heals it',
+    settings.reach === 'classic' && !isWhole(scar) && 'ignored at classic reach',
     scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,
   ];
   const last_stop = block ? stamp(inZone(caller.utcOffset, block.ts * 1000)) : null;
   const row = Object.assign(withReceipt(scar), scar.note, { stops, last_stop });
-  return {
-    row,
-    text: `${row.receipt}\n  ${shapeInWords(services.settings, scar)}: ${scar.preview}\n  ${facts.filter(Boolean).join('; ')}`,
-  };
+  const lines = [
+    `It ${stopsInWords(settings, scar)}${scar.protects ? '.' : `: ${scar.preview}`}`,
+    ...(scar.note.reason ? [`Why: ${scar.note.reason}`] : []),
+    facts.filter(Boolean).join('; '),
+  ];
+  return { row, text: [row.receipt, ...lines].join('\n  ') };
 }

@@ -1,31 +1,57 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
+import { distinctBy } from '../../common/lists.js';
+import { cut } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { PASS_MINUTES, type Block } from '../../state/scars/passes.js';
-import type { Services } from '../services.js';
 import { noteInHistory } from '../history.js';
-import { localTime } from '../wording.js';
+import { whereTyped } from '../projects.js';
+import type { Services } from '../services.js';
+import { localTime, projectsInWords } from '../wording.js';
 
 const LISTED_BLOCKS = 10;
+/** A block that came this long before the newest one may be the one that is meant. */
+const RIVAL_MS = 30 * 60_000;
 
-export function pass(services: Services, caller: Caller, code: string): Outcome {
+export async function pass(services: Services, caller: Caller, code: string): Promise<Outcome> {
   if (!code) return recentBlocks(services, caller);
   const isLast = code.toLowerCase() === 'last';
-  const block = services.home.passes.give(isLast ? (lastBlock(services, caller)?.code ?? '') : code);
+  const block = services.home.passes.give(isLast ? ((await lastBlock(services, caller))?.code ?? '') : code);
   if (!block) {
     const error = isLast ? 'No recent block is from here.' : 'No recent block has that code.';
     throw new Refusal('not_found', error, '`pass` alone lists them; a restart of the daemon clears them.');
   }
   noteInHistory(services, caller, 'pass given', block.preview, block.scar);
   const lines = [
-    `This exact call may run once in the next ${PASS_MINUTES} minutes: ${block.preview}`,
+    `This call may run once in the next ${PASS_MINUTES} minutes: ${block.preview}`,
     "Ask the agent to try it again. The host's own approval still applies.",
   ];
   return done('passed', lines.join('\n'));
 }
 
-/** In a chat it is that chat's, so that a job which was blocked a moment later does not get the pass. */
-function lastBlock({ home }: Services, { channel, chat }: Caller): Block | undefined {
-  return home.passes.recent().find((block) => !channel || block.chat === chat);
+/**
+ * In a Hermes chat it is that chat's, so that a job which was blocked a moment later does not get the pass. At a shell it
+ * is the project's, if a chat is at work there.
+ */
+async function lastBlock(services: Services, caller: Caller): Promise<Block | undefined> {
+  const blocks = services.home.passes.recent();
+  if (caller.channel) return blocks.find(({ chat }) => chat === caller.chat);
+  const { isHere, hasChat } = await whereTyped(services, caller);
+  if (hasChat) return blocks.find(({ project }) => isHere(project));
+  const [newest] = blocks;
+  const rivals = distinctBy(
+    blocks.filter(({ at }) => at > (newest?.at ?? 0) - RIVAL_MS),
+    ({ project }) => project,
+  );
+  if (rivals.length <= 1) return newest;
+  const choices = rivals.map(
+    ({ code, preview, project }) =>
+      `${cut(preview, 80)}, in ${projectsInWords([project])}: ${caller.scarCommand} pass ${code}`,
+  );
+  throw new Refusal(
+    'bad_argument',
+    'Calls were blocked in several projects, and this folder is in none of them.',
+    ['', ...choices].join('\n'),
+  );
 }
 
 function recentBlocks(services: Services, caller: Caller): Outcome {

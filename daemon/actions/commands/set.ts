@@ -28,7 +28,13 @@ export async function set(services: Services, caller: Caller, text: string): Pro
   const usage = `Use: ${caller.scarCommand} set memory_shield.enabled true`;
   if (!typed || !/^[a-z][\w.]{0,80}$/.test(key)) throw new Refusal('bad_argument', 'Give a key and its value.', usage);
   const { settingsFile } = services.sidecar;
-  const value = valueIn(typed);
+  const given = valueIn(typed);
+  // A list may be typed as its items, with commas or blanks between them.
+  const isList =
+    Array.isArray((services.settings as Record<string, unknown>)[key]) &&
+    typeof given !== 'object' &&
+    !typed.startsWith('[');
+  const value = isList ? typed.split(/[\s,]+/).filter(Boolean) : given;
   try {
     await settingsFile.update((document) => withValue(document, key.split('.'), value) as Document);
   } catch (error) {

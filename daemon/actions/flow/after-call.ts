@@ -2,7 +2,10 @@ import type { Caller } from '../../engine/caller.js';
 import { chatOf, NAMELESS_CHAT } from '../../state/chats.js';
 import type { Card, OpenCall } from '../../state/open-calls.js';
 import { policyFor } from '../decision.js';
+import { heal } from '../heal.js';
+import { noteInHistory } from '../history.js';
 import type { Services } from '../services.js';
+import { draftInWords } from '../wording.js';
 import type { Finish } from './events.js';
 
 /** No person reads a card and answers it sooner. */
@@ -11,13 +14,21 @@ const MAX_OUTPUT = 100_000;
 
 export const NOT_RUN: Finish = { ran: false, exitCode: null, output: '' };
 
-export function releaseDenied({ sidecar, home }: Services, caller: Caller, fingerprints: string[]): void {
-  sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(fingerprints.map((work) => [work, null])) });
+export function releaseDenied({ sidecar, home }: Services, caller: Caller, keys: string[]): void {
+  sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(keys.map((work) => [work, null])) });
 }
 
-/** The person has said Yes on a call's card, so the call starts only now. */
-export function approve(services: Services, open: OpenCall, at: number): void {
-  releaseDenied(services, open.call.caller, open.question?.fingerprints ?? []);
+/** A call's card has been answered with a Yes, so the call starts only now. Only a person's Yes heals anything. */
+export function approve(services: Services, open: OpenCall, at: number, isPersons = true): void {
+  const {
+    call: { caller },
+    question,
+    denials = [],
+  } = open;
+  if (isPersons && caller.present) {
+    releaseDenied(services, caller, denials);
+    heal(services, caller, question?.healings ?? []);
+  }
   Object.assign(open, { card: undefined, startedAt: at });
 }
 
@@ -32,14 +43,18 @@ function latestStart({ openedAt }: Card): number {
 export async function afterCall(services: Services, open: OpenCall, finish: Finish): Promise<void> {
   const endedAt = Date.now();
   const { home, sidecar, workers, deadline } = services;
-  const { id, call, card, before, ranEntry, letThroughAt } = open;
+  const { id, call, card, before, ranEntry, destroys, letThroughAt } = open;
   const { ran, ranMs, exitCode, output } = finish;
   const chat = chatOf(call.caller);
   home.openCalls.take(id);
   home.passes.endCode(chat, id);
   // A call that ran was approved, whether or not the host said so.
   if (ran && card) approve(services, open, ranMs === undefined ? latestStart(card) : endedAt - ranMs);
-  if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.takeBack(ranEntry));
+  if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.mend(ranEntry));
+  if (ran && destroys) {
+    const shown = destroys.drafts.map((draft) => draftInWords(services.settings, draft)).join('; ');
+    noteInHistory(services, call.caller, 'ran', shown, undefined, destroys);
+  }
   if (!before) return;
 
   home.liveChats.touch(chat).changedFilesAt = endedAt;

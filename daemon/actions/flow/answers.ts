@@ -1,6 +1,6 @@
 import { Recent } from '../../common/recent.js';
+import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
-import { runsSomething, type Call } from '../../engine/call.js';
 import { chatOf } from '../../state/chats.js';
 import type { CallName, OpenCall } from '../../state/open-calls.js';
 import { learnFromNo, NOTHING_TAUGHT, type Taught } from '../learn.js';
@@ -50,7 +50,7 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
   const outcome = answer.card?.outcome ?? (answer.said === 'yes' ? 'approved' : 'denied');
   noteShieldAnswer(services, caller, answer.card ? answer.call.key : open?.question?.key, outcome);
   if (answer.said === 'yes') {
-    if (open) approve(services, open, answer.at ?? Date.now());
+    if (open) approve(services, open, answer.at ?? Date.now(), !answer.isAutomatic);
     return NOTHING_TAUGHT;
   }
 
@@ -62,14 +62,20 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
   const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
   if (open && answer.card?.goesOn) Object.assign(open, { card: undefined, question: undefined, startedAt: Date.now() });
   else if (open) await afterCall(services, open, NOT_RUN);
-  return refused ? learnFromNo(services, { ...refused, caller }, answer.card?.bareRm ?? 'place') : NOTHING_TAUGHT;
+  return refused
+    ? learnFromNo(
+        services,
+        { ...refused, caller },
+        { bareRm: answer.card?.bareRm ?? 'place', isProven: !answer.isGuess, comment: answer.comment },
+      )
+    : NOTHING_TAUGHT;
 }
 
 /** Undefined unless the No is a person's, and can teach something. */
 function refusedCall(caller: Caller, answer: Answer, open?: OpenCall): Call | undefined {
   if (answer.card?.refused) return answer.card.refused;
-  if (!open?.card || caller.unattended || open.question?.teaches === false) return undefined;
+  if (!open?.card || caller.unattended) return undefined;
   const isReflex = (answer.at ?? Infinity) - open.card.openedAt < REFLEX_MS;
-  if (isReflex || !(open.question || open.call.actions.some(runsSomething))) return undefined;
+  if (isReflex || !open.call.actions.length) return undefined;
   return answer.cwd ? { ...open.call, cwd: answer.cwd, cwdIsGuess: false } : open.call;
 }

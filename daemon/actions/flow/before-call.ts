@@ -5,8 +5,10 @@ import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js
 import type { Report } from '../../guards/report.js';
 import { chatOf } from '../../state/chats.js';
 import type { Question } from '../../state/open-calls.js';
+import type { Block } from '../../state/scars/passes.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { circumstancesOf, examine } from '../decision.js';
+import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
 import { blockMessage, blockNotice, cardMessage, stopInWords } from '../messages.js';
@@ -48,6 +50,7 @@ function noteActivity(services: Services, call: Call, { caller, reportsAll }: Ho
   const { sidecar, home, settings } = services;
   sidecar.keepWatch(home, settings);
   const chat = home.liveChats.touch(chatOf(caller));
+  chat.workspace = call.workspace;
   // After a restart the person may have spoken, so a host that has no id for a turn starts a new one.
   chat.turn = call.turn || chat.turn || (reportsAll ? randomUUID() : '');
   if (caller.chat && caller.channel && !caller.scheduled) {
@@ -76,15 +79,15 @@ async function block(services: Services, { call, report, decision }: DecidedCall
   if (!isLiftable(worst)) return { ...reply, ...stopInWords(call, worst) };
 
   sidecar.changeChat(home, chat, report.notesIfBlocked ?? {});
-  const code = home.passes.offer({ call: digest, chat, scar, preview });
+  const code = home.passes.offer({ call: digest, chat, project: report.project, scar, preview });
   const message = blockMessage(services.settings, caller, worst, decision.findings, code);
-  return { ...reply, message, notice: blockNotice(services.settings, caller, worst, code) };
+  return { ...reply, message, notice: blockNotice(services.settings, caller, worst, decision.findings, code) };
 }
 
 function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
   const { sidecar, home, settings } = services;
   const { call, report, decision } = decided;
-  const { before, preview } = report;
+  const { before, preview, denials, destroys } = report;
   const chat = home.liveChats.touch(chatOf(call.caller));
   sidecar.changeChat(home, chat.key, report.notesIfRun);
   const runsPassedCode = decision.liftedBy === 'pass' && usePass(services, decided);
@@ -95,42 +98,44 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const question = worst && questionOn(worst, decision);
   const now = Date.now();
   if (before) chat.changedFilesAt = now;
-  const wantsFinish = call.callId !== '' && Boolean(question || runsPassedCode || before || ranEntry);
+  const wantsFinish = call.callId !== '' && Boolean(question || runsPassedCode || before || ranEntry || destroys);
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
     const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
     const id = call.callId || randomUUID();
-    home.openCalls.add({ id, call, agent, letThroughAt: now, before, ranEntry, ...waiting });
+    home.openCalls.add({ id, call, agent, letThroughAt: now, before, ranEntry, denials, destroys, ...waiting });
   }
   if (!worst) return { ...ALLOW, wantsFinish };
 
   const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;
   if (!isLiftable(worst)) return { ...reply, message: worst.message };
-  if (worst.guard !== 'first') {
-    noteInHistory(services, call.caller, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
-  }
-  return { ...reply, message: cardMessage(settings, call.caller, worst, preview) };
+  noteInHistory(services, call.caller, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
+  return { ...reply, message: cardMessage(settings, call.caller, worst, decision.findings, preview) };
 }
 
 /** Each has a fresh key, so that "always" on its card covers no later call. The memory shield's keeps its own. */
 function questionOn(worst: Finding, { findings }: Decision): Question {
   return {
     key: isLiftable(worst) ? `scar:${worst.guard}:${randomUUID()}` : (worst.ruleKey ?? ''),
-    teaches: findings.some(({ guard }) => guard === 'first'),
-    fingerprints: worksIn(findings),
+    healings: healingsIn(findings),
   };
 }
 
-function worksIn(findings: Finding[]): string[] {
-  return findings.flatMap((finding) => (finding.guard === 'denied' ? finding.fingerprints : []));
+/** The guard that a block has put on its targets ends with its pass. */
+function endGuardOf({ sidecar, home }: Services, block: Block | undefined, { digest, notesIfBlocked }: Report): void {
+  if (!block) return;
+  const rows = Object.entries(sidecar.chatNotes(home, block.chat).places);
+  const ended = rows.filter(([key, row]) => row.block === digest || key in (notesIfBlocked?.places ?? {}));
+  sidecar.changeChat(home, block.chat, { places: Object.fromEntries(ended.map(([key]) => [key, null])) });
 }
 
 /** Returns whether the call is code, whose pass then covers the calls that the code makes. */
 function usePass(services: Services, { call, report, decision: { lifted } }: DecidedCall): boolean {
   const { passes } = services.home;
   const scars = lifted.filter(isScarFinding).map(({ scar }) => scar);
-  passes.use(report.digest);
+  endGuardOf(services, passes.use(report.digest), report);
   noteInHistory(services, call.caller, 'pass used', report.preview, scars[0]);
-  releaseDenied(services, call.caller, worksIn(lifted));
+  releaseDenied(services, call.caller, report.denials);
+  heal(services, call.caller, healingsIn(lifted));
   if (call.nested || !call.actions.some(({ kind }) => kind === 'code')) return false;
   passes.startCode(chatOf(call.caller), call.callId, scars.map(identityOf));
   return true;

@@ -15,6 +15,12 @@ export interface Answer {
   call: CallName;
   /** `nothing` is a card that closed without the person's word: it ran out, or a rule answered it. */
   said: 'yes' | 'no' | 'nothing';
+  /** A rule or a model has said Yes in the person's place. */
+  isAutomatic?: boolean;
+  /** The host shows only that the call was refused, and not that a person did it. */
+  isGuess?: boolean;
+  /** What the person wrote with a No. */
+  comment?: string;
   /** When it was given, in Unix milliseconds, if the host says. */
   at?: number;
   /** When its row was first written, where rows are repeated. */
@@ -56,7 +62,9 @@ export type HostEvent =
   | { kind: 'forget'; call: Call; id: number }
   | { kind: 'card'; call: CallName; at?: number }
   | { kind: 'answer'; answer: Answer }
-  | ({ kind: 'finish'; id: string } & Finish)
+  | ({ kind: 'finish'; id: string; comment?: string } & Finish)
+  /** What the person wrote with their latest No. */
+  | { kind: 'comment'; text: string }
   /** The person speaks. */
   | { kind: 'prompt'; turn?: string }
   /** `stop` often comes just before a No is written down. */
@@ -111,6 +119,8 @@ export interface Reply {
   guard?: Finding['guard'];
   /** The host should report the call's end. */
   wantsFinish?: boolean;
+  /** For the model, as a chat starts. */
+  context?: string;
   /** For an answer. */
   taught?: Taught;
 }

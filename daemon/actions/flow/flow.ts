@@ -3,7 +3,9 @@ import { decide } from '../../guards/decide.js';
 import { chatOf } from '../../state/chats.js';
 import { askToForget } from '../commands/forget.js';
 import { circumstancesOf, examine } from '../decision.js';
+import { learnComment } from '../learn.js';
 import { noticeMemoryChanges } from '../memory-records.js';
+import { hintForAgent } from '../messages.js';
 import type { Services } from '../services.js';
 import { afterCall, releaseDenied } from './after-call.js';
 import { noteCard, takeAnswer } from './answers.js';
@@ -24,7 +26,7 @@ export async function handle(services: Services, request: HookRequest): Promise<
   return waiting.length ? { ...reply, notice: [...waiting, reply.notice ?? ''].join('\n').trim() } : reply;
 }
 
-async function act(services: Services, request: HookRequest): Promise<Reply | void> {
+async function act(services: Services, request: HookRequest): Promise<Reply | undefined> {
   const { event, caller, agent } = request;
   const { openCalls } = services.home;
   switch (event.kind) {
@@ -40,30 +42,50 @@ async function act(services: Services, request: HookRequest): Promise<Reply | vo
     }
     case 'forget':
       return askToForget(services, event.call, event.id);
+    case 'start':
+      return { ...ALLOW, context: services.settings.reach === 'deep' ? hintForAgent(caller) : undefined };
     case 'card':
-      return noteCard(services, request, event.call, event.at);
+      noteCard(services, request, event.call, event.at);
+      break;
     case 'answer': {
       const taught = await takeAnswer(services, caller, event.answer, agent);
       if (event.answer.card) return { ...ALLOW, taught };
-      return announce(services, caller, taught);
+      announce(services, caller, taught);
+      break;
     }
+    case 'comment':
+      learnComment(services, caller, event.text);
+      break;
     case 'finish': {
       noticeMemoryChanges(services, caller);
+      if (event.comment) learnComment(services, caller, event.comment);
       const open = openCalls.get(event.id);
-      return open && afterCall(services, open, event);
+      if (open) await afterCall(services, open, event);
+      break;
     }
     case 'prompt':
-      return agent ? undefined : startTurn(services, request, event.turn);
+      if (!agent) startTurn(services, request, event.turn);
+      break;
     case 'stop':
-      return settle(services, caller);
+      await settle(services, caller);
+      break;
     case 'end':
       for (const { id } of openCalls.inChat(chatOf(caller))) openCalls.take(id);
   }
+  return undefined;
 }
 
 function startTurn(services: Services, { caller }: HookRequest, turn: string = randomUUID()): void {
   const { sidecar, home } = services;
-  home.liveChats.touch(chatOf(caller)).turn = turn;
-  // Where scar cannot ask again, work that the person denied would otherwise stay blocked for the whole chat.
-  if (!caller.hostAsks) releaseDenied(services, caller, Object.keys(sidecar.chatNotes(home, chatOf(caller)).denied));
+  const chat = home.liveChats.touch(chatOf(caller));
+  chat.turn = turn;
+  chat.workspace ??= caller.cwd;
+  if (caller.hostAsks) return;
+  // Where scar cannot ask again, denied work would otherwise stay blocked for the whole chat. The edit tools stay open.
+  const denials = Object.entries(sidecar.chatNotes(home, chat.key).denied).filter(([, { changes }]) => !changes);
+  releaseDenied(
+    services,
+    caller,
+    denials.map(([key]) => key),
+  );
 }

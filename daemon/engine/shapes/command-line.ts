@@ -1,3 +1,4 @@
+import { setOf } from '../../common/lists.js';
 import { Options, type OptionSpec } from '../../programs/options.js';
 import type { CommandLine, Use } from '../../programs/program.js';
 import { onlyReads } from '../../programs/table.js';
@@ -84,6 +85,7 @@ const REMOVES_PACKAGE = /^(?:--)?(?:autoremove|del|delete|erase|prune|purge|remo
 const DRY_RUN = /^--?(?:dry[-_]?run|no-?op|no-act|what-?if|simulate|pretend|preview-only|check|generate-cli-skeleton)$/;
 /** Elsewhere `-n` is as likely a name, a namespace or a number. */
 const DRY_WITH_N = ['borg', 'git', 'make', 'rake', 'rclone', 'restic', 'zfs', 'zpool'];
+const NOT_DRY_WITH_N = setOf('am cherry-pick clone commit fetch merge pull rebase revert tag');
 
 /** Nobody denies a call for this part of it. */
 export function isHarmless(use: Use): boolean {
@@ -106,7 +108,8 @@ export function isHelpOrDryRun({ program, args }: CommandLine): boolean {
     const [name = '', value = ''] = word.toLowerCase().split('=', 2);
     if (DRY_RUN.test(name)) return !['false', 'none', 'no', '0'].includes(value);
     if (word === '-h' || word === '--version') return isLast(at);
-    if (/^-[a-z]{1,3}$/.test(word) && word.includes('n')) return DRY_WITH_N.includes(program);
+    if (/^-[a-z]{1,3}$/.test(word) && word.includes('n'))
+      return DRY_WITH_N.includes(program) && !(program === 'git' && NOT_DRY_WITH_N.has(args[0] ?? ''));
     return word === '--help' || word === '-help' || word === '-?';
   });
 }

@@ -6,7 +6,8 @@ import { isDestroyingMethod } from './vocabulary.js';
 
 // Consoles take their commands as text: `mongosh --eval 'db.dropDatabase()'`, `echo FLUSHALL | redis-cli`.
 
-const CONSOLE = /(?:cli|client|ctl|sh|shell|sql|cmd)$|^(?:mongo|nsupdate|s?ftp|lftp)$/;
+const CONSOLE =
+  /(?:cli|client|ctl|sh|shell|sql|cmd)$|^(?:mongo|nsupdate|s?ftp|lftp|influx3?|clickhouse|cockroach|beeline|hive|trino|presto|sqlplus|db2|turso|crash|taos)$/;
 const CODE_OPTIONS = [
   '-c',
   '-e',
@@ -14,6 +15,8 @@ const CODE_OPTIONS = [
   '-Q',
   '--command',
   '--eval',
+  '-execute',
+  '-query',
   '--execute',
   '--query',
   '--query-string',
@@ -48,10 +51,11 @@ export function inputLinesOf(line: CommandLine, stdin: string): string[][] {
 function codeOf(line: CommandLine, stdin: string): string[] {
   const { args } = line;
   const runsOperands = takesCode(args) || line.program.endsWith('-shell');
+  const isDrop = (word: string): boolean => CONSOLE.test(line.program) && /^ ?drop \w+ \S/i.test(word);
   const given = args.flatMap((word, at) => {
     const [name = ''] = word.split('=', 1);
     if (isOption(word)) return CODE_OPTIONS.includes(name) ? word.slice(name.length + 1) : [];
-    return runsOperands || CODE_OPTIONS.includes(args[at - 1] ?? '') ? word : [];
+    return runsOperands || isDrop(word) || CODE_OPTIONS.includes(args[at - 1] ?? '') ? word : [];
   });
   // One plain word is a name or a file, and no code.
   return [...given, inputOf(line, stdin)].filter((text) => /[ (]|^[A-Z]\w*\.\w+_all$/.test(text));

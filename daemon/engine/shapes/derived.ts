@@ -1,6 +1,7 @@
 import type { Derived } from '../../../proto/ledger.js';
 import { redact } from '../../common/redact.js';
 import type { Disk } from '../../disk/disk.js';
+import { isMcpName } from '../../programs/mcp.js';
 import type { CommandLine } from '../../programs/program.js';
 import { hasNoSubcommands } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
@@ -136,14 +137,18 @@ export function asKept(shape: Derived): Derived | undefined {
   const { program, subcommands, option = '' } = shape;
   const isSecret = (word: string): boolean => redact(word) !== word;
   const needed = [program, option, subcommands.at(-1) ?? ''];
-  if (!/^[\w.+@-]{1,64}$/.test(program) || needed.some(isSecret)) return undefined;
+  if (!/^[\w.+@-]{1,80}$/.test(program) || needed.some(isSecret)) return undefined;
   return { ...shape, subcommands: subcommands.map((word) => (isSecret(word) ? ANY_NAME : word)) };
 }
 
 /** The program, and its words up to the one that destroys. Undefined if none does. */
 export function derive(line: CommandLine, invocation: Invocation, disk: Disk): Derived | undefined {
   const { program } = line;
-  if (hasNoSubcommands(program) || hasNoWordsOfItsOwn(program)) return undefined;
+  if (invocation.toolWords)
+    return words.isDestroyingTool(invocation.toolWords) && !isHelpOrDryRun(line)
+      ? { program, subcommands: [] }
+      : undefined;
+  if (isMcpName(program) || hasNoSubcommands(program) || hasNoWordsOfItsOwn(program)) return undefined;
   const operands = operandsIn(line);
   const shape = shapeOf(line, operands, invocation, disk);
   if (!shape || isHelpOrDryRun(line)) return undefined;
@@ -171,10 +176,11 @@ function shapeOf(line: CommandLine, operands: Operand[], invocation: Invocation,
   return undefined;
 }
 
-/** For a command that the person names: the program and its subcommands, whether or not they destroy. */
-export function deriveTyped(line: CommandLine): Derived | undefined {
-  const { program } = line;
-  if (isHelpOrDryRun(line)) return undefined;
-  const found = hasNoSubcommands(program) ? [] : leadingWords(line, operandsIn(line)).found;
-  return { program, subcommands: found.slice(0, found.findLastIndex((word) => word !== ANY_NAME) + 1) };
+/** The words that say what a command does, whether or not they destroy. What follows them is a target. */
+export function subcommandsOf(line: CommandLine, operands: Operand[]): string[] {
+  const { found } = hasNoSubcommands(line.program) ? { found: [] } : leadingWords(line, operands);
+  const named = found.slice(found.findIndex((word) => word !== ANY_NAME));
+  const isAfterName = found[0] === ANY_NAME && operands[0]?.mayBeValue === false;
+  const leading = isAfterName ? [] : named.slice(0, [...named, ANY_NAME].indexOf(ANY_NAME));
+  return leading.slice(0, leading.findIndex(words.isOrdinaryVerb) + 1 || undefined);
 }

@@ -31,7 +31,9 @@ export function keyWordsOf(pattern: Pattern, ownFamilies: Family[]): string[][] 
 /** For each way to write the shape, the spellings of each of its words. */
 function choicesOf(pattern: Pattern, ownFamilies: Family[]): string[][][] {
   const { danger_tokens, derived, host } = pattern;
-  if (derived) return [[programsLike(derived.program), ...wordsOf(derived).slice(1).map(spellingsOf)]];
+  // An option has too many spellings to look for.
+  const operands = (derived?.operands ?? []).map((word) => [word]);
+  if (derived) return [[programsLike(derived.program), ...wordsOf(derived).slice(1).map(spellingsOf), ...operands]];
   if (host !== undefined) return httpChoices(host);
   const family = familyOf(pattern, ownFamilies);
   const isKin = ({ kin }: Rule): boolean => danger_tokens.every((token) => kin?.includes(token));

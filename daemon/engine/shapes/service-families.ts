@@ -2,6 +2,9 @@ import type { Family } from '../../../proto/family.js';
 
 const STOP =
   'stop|restart|try-restart|reload-or-restart|try-reload-or-restart|condrestart|force-reload|kill|disable|mask';
+/** A scar with this token is for stopping, and lets a restart run. One without it covers both. */
+export const STAYS_DOWN = 'stays-down';
+const DOWN = 'stop|kill|disable|mask|down|delete|del|shutdown|unload|bootout|remove|uninstall';
 const DOCKER = 'docker|podman|nerdctl';
 const DOCKER_VALUED =
   '-H --host -c --context --config -l --log-level --url --connection --filter ' +
@@ -24,6 +27,7 @@ export const SERVICE_FAMILIES: Family[] = [
     name: 'stopping, restarting or disabling a service',
     valued: SYSTEMCTL_VALUED,
     switches: '--user --system --runtime --wait -f -i',
+    tokens: { [STAYS_DOWN]: `${DOWN} -s=stop|quit` },
     rules: [
       { command: `systemctl ${STOP}`, unless: '--dry-run' },
       { command: `systemctl ${STOP}`, when: [GATEWAY_UNIT], unless: '--dry-run', kin: ['gateway-stop'], words: 'systemctl hermes-gateway stop|restart|kill' },
@@ -48,6 +52,7 @@ export const SERVICE_FAMILIES: Family[] = [
     name: "stopping or restarting Hermes's gateway",
     valued: '-p --profile',
     rules: [{ command: 'hermes gateway stop|restart|uninstall', kin: ['service-stop'] }],
+    tokens: { [STAYS_DOWN]: DOWN },
     examples: {
       match: ['hermes gateway restart', 'hermes --profile work gateway stop'],
       no_match: ['hermes gateway status', 'hermes gateway start', 'hermes gateway stop --help'],
@@ -68,6 +73,7 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'container-stop',
     name: 'stopping containers',
+    tokens: { [STAYS_DOWN]: DOWN },
     valued: DOCKER_VALUED,
     rules: [
       { command: `${DOCKER} stop|kill|restart` },

@@ -1,20 +1,23 @@
 import type { Derived } from '../../../proto/ledger.js';
 import type { Settings } from '../../../proto/settings.js';
+import { distinctBy } from '../../common/lists.js';
 import { Recent } from '../../common/recent.js';
 import { redact } from '../../common/redact.js';
 import { detached } from '../../common/text.js';
 import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { Disk } from '../../disk/disk.js';
+import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import type { CommandLine } from '../../programs/program.js';
 import { RUN_DOWNLOAD, type Invocation } from '../invocation.js';
-import { commandLineOf, isGuessed, isHarmless, onlyCarries } from './command-line.js';
+import { commandLineOf, isGuessed, onlyCarries } from './command-line.js';
 import { Candidates } from './derived-match.js';
-import { asKept, derive, deriveTyped } from './derived.js';
+import { asKept, derive } from './derived.js';
 import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
 import { droppedStashes, forgeDeletion, usualSpelling } from './git-synonyms.js';
 import { addressesOf, deletionsOf } from './http.js';
 import { isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
 import { Matcher } from './rules.js';
+import { STAYS_DOWN } from './service-families.js';
 import { droppedTablesIn, statements, tablesIn } from './sql.js';
 import { programsLike } from './vocabulary.js';
 
@@ -27,6 +30,8 @@ export interface Shape {
   operands: string[];
   /** The tokens of other shapes whose harm it does too. Their scars cover it, but denying it does not keep them. */
   kin?: string[];
+  /** An option makes it so, and the same subcommand without that does not have it. */
+  byOption?: boolean;
   derived?: Derived;
   host?: string;
 }
@@ -72,7 +77,7 @@ export class Shaper {
     return withoutCarriers(shapes).filter(({ tokens }) => !this.isOff(tokens));
   }
 
-  /** The shapes of a call that a scar covers. */
+  /** The shapes of a call that a scar covers. A typed rule needs more than the shapes: see `ruleCovers`. */
   coveredBy(pattern: Pattern, { invocations, shapes }: Shaped): Shape[] {
     const { danger_tokens, derived, host } = pattern;
     if (derived) return this.deep && !this.isOff(danger_tokens) ? this.derivedIn(invocations, derived) : [];
@@ -87,13 +92,13 @@ export class Shaper {
     });
   }
 
-  /**
-   * What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone.
-   * A command that the person `typed` needs no destroying verb.
-   */
-  lessonsIn({ invocations, shapes }: Shaped, typed = false): Pattern[] {
-    const patterns = shapes.length || !typed ? shapes.map(patternOf) : this.namedIn(invocations);
-    const kept = distinct(distinct(patterns).flatMap(withoutSecrets));
+  /** What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone. */
+  lessonsIn({ shapes }: Shaped): Pattern[] {
+    const worsened = new Set(shapes.filter(({ byOption }) => byOption).map(({ invocation }) => invocation));
+    const worst = shapes.filter(
+      ({ byOption, host, invocation }) => byOption || host !== undefined || !worsened.has(invocation),
+    );
+    const kept = distinctBy(distinctBy(worst.map(patternOf), keyOf).flatMap(withoutSecrets), keyOf);
     return kept.length > 1 ? kept.filter((pattern) => !isBareRm(pattern)) : kept;
   }
 
@@ -124,7 +129,9 @@ export class Shaper {
     }
     if (shapes.length || isKnownToFamily || onlyCarries(invocation, invocations[index + 1])) return shapes;
     const derived = derive(line, invocation, disk);
-    return derived ? [{ tokens: [DERIVED], invocation, operands: [], derived }] : [];
+    if (!derived) return [];
+    const operands = new Candidates([invocation]).of(line.program)[0]?.operandsUnder(derived) ?? [];
+    return [{ tokens: [DERIVED], invocation, operands, derived }];
   }
 
   /** A family knows a subcommand even in its mild form, as `git reset` is without `--hard`. */
@@ -142,7 +149,9 @@ export class Shaper {
         if (!tokens.length) continue;
         const shape = found.get(matcher.family.id) ?? { tokens, invocation, operands: line.operands };
         shape.tokens = [...new Set([...shape.tokens, ...tokens])].sort();
-        if (matcher.rule.kin) shape.kin = [...(shape.kin ?? []), ...matcher.rule.kin];
+        if (matcher.rule.kin)
+          shape.kin = [...(shape.kin ?? []), ...matcher.rule.kin, ...tokens.filter((token) => token === STAYS_DOWN)];
+        if (matcher.rule.when) shape.byOption = true;
         found.set(matcher.family.id, shape);
       }
     }
@@ -160,19 +169,12 @@ export class Shaper {
   private derivedIn(invocations: Invocation[], derived: Derived): Shape[] {
     const candidates = this.candidates.get(invocations) ?? new Candidates(invocations);
     this.candidates.set(invocations, candidates);
-    const ofProgram = programsLike(derived.program).flatMap((program) => candidates.of(program));
+    // OpenCode's name for an MCP tool has no prefix.
+    const asTool = derived.program.includes('_') && !isMcpName(derived.program) ? [mcpProgram(derived.program)] : [];
+    const ofProgram = [...programsLike(derived.program), ...asTool].flatMap((program) => candidates.of(program));
     return ofProgram.flatMap((candidate) => {
       const operands = candidate.operandsUnder(derived);
       return operands ? [{ tokens: [DERIVED], invocation: candidate.invocation, operands, derived }] : [];
-    });
-  }
-
-  private namedIn(invocations: Invocation[]): Pattern[] {
-    if (!this.deep || this.isOff([DERIVED])) return [];
-    return invocations.flatMap((invocation, index) => {
-      if (isHarmless(invocation) || isGuessed(invocation) || onlyCarries(invocation, invocations[index + 1])) return [];
-      const derived = deriveTyped(commandLineOf(invocation));
-      return derived ? [{ danger_tokens: [DERIVED], derived }] : [];
     });
   }
 }
@@ -180,10 +182,6 @@ export class Shaper {
 /** A host that looks like a secret is kept as an unknown one. */
 function isSameHost(kept: string, host: string | undefined): boolean {
   return host !== undefined && (kept === host || (kept === '' && redact(host) !== host));
-}
-
-function distinct(patterns: Pattern[]): Pattern[] {
-  return [...new Map(patterns.map((pattern) => [keyOf(pattern), pattern])).values()];
 }
 
 /** Redacting is too slow for every call, so it waits until a shape is to be kept or shown. */
@@ -196,11 +194,13 @@ function withoutSecrets(pattern: Pattern): Pattern[] {
 }
 
 /** A scar for dropping tables covers emptying those tables, and no others. */
-function isSameTable({ danger_tokens, preview = '' }: Pattern, { invocation }: Shape): boolean {
+function isSameTable({ danger_tokens, preview = '', note }: Pattern, { invocation }: Shape): boolean {
   if (!danger_tokens.includes('sql-drop')) return true;
-  const dropped = droppedTablesIn(preview);
   const emptied = tablesIn(invocation.stdin, invocation.program);
-  return dropped.length === 0 || emptied.some((table) => !isKnown(table) || dropped.includes(table));
+  // Stored tables are places, and are guarded as such. An older scar shows them only in its preview.
+  const dropped = note?.named ? [] : droppedTablesIn(preview);
+  const namesTables = dropped.length > 0 || note?.named?.some(({ kind }) => kind === 'table');
+  return !namesTables || emptied.some((table) => !isKnown(table) || dropped.includes(table));
 }
 
 /** Adds to shapes what only the rest of the call tells. */

@@ -86,6 +86,13 @@ export function tablesIn(text: string, client: string): string[] {
   });
 }
 
+/** The databases that a script drops. */
+export function databasesDroppedIn(text: string, client: string): string[] {
+  return namedStatements(text, client).flatMap(
+    (statement) => /^drop database (?:if exists )?(\S+)/.exec(statement)?.[1] ?? [],
+  );
+}
+
 /** The tables that a scar's preview drops. None if it drops more than tables, or does not show which. */
 export function droppedTablesIn(preview: string): string[] {
   const [, ...drops] = preview.toLowerCase().split(/\bdrop /);

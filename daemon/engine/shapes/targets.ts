@@ -147,7 +147,7 @@ const destinations: Finder = ({ invocation, operands }) => [
 ];
 
 /** The values of options such as `--name` and `--instance-ids`. */
-function namingValues({ args }: Invocation): string[] {
+export function namingValues({ args }: Invocation): string[] {
   return args.flatMap((word, at) => {
     const [name = ''] = word.split('=', 1);
     if (!NAMING_OPTION.test(name)) return [];

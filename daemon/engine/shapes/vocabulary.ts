@@ -14,6 +14,10 @@ const DISRUPTS = setOf(`
   disassociate down downgrade drain empty force gc halt invalidation leave overwrite poweroff reboot recreate reduce
   removal revert roll rollback rotate shutdown stop strip suspend taint undo unlock`);
 
+/** Fewer than as a subcommand, since `scroll_down` and `roll_dice` are tools too. */
+const TOOL_DISRUPTS = setOf(
+  'archive cancel deactivate disable overwrite reboot revert rollback shutdown stop suspend trash',
+);
 const DISRUPTING_OPTIONS = setOf('abort force overwrite stop zero-superblock');
 const DISRUPTING_PROGRAMS = setOf('halt poweroff reboot shutdown');
 
@@ -95,6 +99,13 @@ export function isDestroyingProgram(name: string): boolean {
   return DISRUPTING_PROGRAMS.has(name) || hasVerb(name, destroys);
 }
 
+/** The first verb in an MCP tool's name decides. */
+export function isDestroyingTool(words: string[]): boolean {
+  const isDestroying = (word: string): boolean => destroys(word) || TOOL_DISRUPTS.has(word);
+  const verb = words.find((word) => isDestroying(word) || (endsSubcommands(word) && !ALSO_NOUNS.has(word)));
+  return verb !== undefined && isDestroying(verb);
+}
+
 export function isDestroyingMethod(name: string): boolean {
   return hasVerb(name, destroys);
 }
@@ -150,7 +161,15 @@ export function meaningOf(word: string): string {
 const NODE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
 
 export function programsLike(program: string): string[] {
+  if (program === 'pip') return ['pip', 'pip3'];
   return NODE_MANAGERS.includes(program) ? NODE_MANAGERS : [program];
+}
+
+/** One name for a program that goes by several. */
+export function usualName(program: string): string {
+  if (NODE_MANAGERS.includes(program)) return 'npm';
+  if (program === 'podman' || program === 'nerdctl') return 'docker';
+  return /^(pip|python|ruby|perl|php|node)(?:js|[\d.]*)$/.exec(program)?.[1] ?? program;
 }
 
 export function spellingsOf(word: string): string[] {

@@ -1,7 +1,7 @@
 import type { Assignment, Command, CommandArgument, Redirection } from 'unbash';
 import { UNKNOWN } from '../../common/unknown.js';
 import { expandHereDoc, expandText, expandWord } from './expand.js';
-import { openPipe, textOf, write } from './files.js';
+import { isOwnInput, openPipe, textOf, write } from './files.js';
 import type { Frame, Input } from './frame.js';
 import { CWD } from './scope.js';
 import { resuming } from './working-folder.js';
@@ -111,13 +111,16 @@ export function withRedirects(redirects: readonly Redirection[], outer: Frame, w
     const path = operator === '<&' ? `/dev/fd/${target}` : target;
     const text = redirect.type === 'Redirect' ? textOf(path, frame) : target;
     if (number) openPipe(`/dev/fd/${number}`, { text, doubtful: frame.doubtful }, frame);
-    else input = { text, doubtful: frame.doubtful };
+    else input = { text, doubtful: frame.doubtful, file: redirect.type === 'Redirect' ? path : undefined };
   }
   const { doubts } = start.reader;
+  const since = input.since ?? start.reader.reading.invocations.length;
   const text = work(start.with({ input }));
   const printed: Input = { text, doubtful: start.reader.doubts > doubts };
-  for (const { path, append, stdout, frame } of outputs)
-    write(path, stdout ? printed : { text: UNKNOWN }, append, frame);
+  for (const { path, append, stdout, frame } of outputs) {
+    const written = stdout ? printed : { text: UNKNOWN };
+    write(path, !append && isOwnInput(path, since, frame) ? { text: '' } : written, append, frame);
+  }
   return diverted ? '' : text;
 }
 

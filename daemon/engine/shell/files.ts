@@ -2,7 +2,9 @@
 import { basename } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
+import { pathIn } from '../../disk/disk.js';
 import { WRITE } from '../../programs/program.js';
+import { filesOpenedBy } from '../../programs/table.js';
 import type { AgentFile } from '../invocation.js';
 import type { Frame, Input, Written } from './frame.js';
 import { IN_DOUBT } from './scope.js';
@@ -115,4 +117,16 @@ export function write(path: string, input: Input, append: boolean, frame: Frame)
   if (path === '/dev/null') return;
   frame.with({ input }).record([WRITE, path]).appends = append;
   fill(path, input, append, frame);
+}
+
+/** Whether a file is read by the invocations from `since` on. An output is emptied before they get to it: `sort a > a`. */
+export function isOwnInput(path: string, since: number, frame: Frame): boolean {
+  const { reading, budget } = frame.reader;
+  const file = pathIn(frame.cwd, path);
+  if (!isKnown(file) || file.startsWith('/dev/')) return false;
+  budget.spend(reading.invocations.length - since);
+  return reading.invocations.slice(since).some((invocation) => {
+    const isFile = (word: string): boolean => word.endsWith(basename(file)) && pathIn(invocation.cwd, word) === file;
+    return filesOpenedBy(invocation).some(isFile);
+  });
 }

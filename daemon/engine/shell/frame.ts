@@ -2,8 +2,8 @@ import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Reach } from '../../../proto/settings.js';
 import { UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
-import { isRelative, pathIn, type Disk } from '../../disk/disk.js';
-import type { NamedEffect } from '../../programs/program.js';
+import { isRelative, pathIn, type Disk, type Entry } from '../../disk/disk.js';
+import { WRITE, type NamedEffect } from '../../programs/program.js';
 import { namedEffectsOf } from '../../programs/table.js';
 import type { Surroundings } from '../code/effect.js';
 import {
@@ -53,6 +53,10 @@ export interface Entries {
 /** The text on a command's standard input. */
 export interface Input {
   text: string;
+  /** The file that it is redirected from. */
+  file?: string;
+  /** For a pipe: how many invocations had been read when its pipeline began. */
+  since?: number;
   doubtful?: boolean;
 }
 
@@ -89,6 +93,8 @@ export class Reader {
   /** The invocations that have not been asked for their effects yet, each with the folders that it really runs in. */
   readonly unplayed: [Invocation, string[]][] = [];
   private readonly played: PlayedEffect[] = [];
+  /** For each pattern that find has picked, made absolute: whether its tests may pick a file. */
+  readonly finds = new Map<string, (entry: Entry) => boolean>();
   /** How often a doubtful value has been used. Whatever is worked out while this grows is doubtful too. */
   doubts = 0;
   /** Whether names of files have been split at blanks, on their way to the command that is being read. */
@@ -350,11 +356,14 @@ export class Frame {
     };
     if (file) invocation.file = file;
     if (when) invocation.when = when;
+    if (input.file !== undefined && program !== WRITE) invocation.inputFile = input.file;
     const here = folder?.position?.here ?? [];
     if (here.length !== 1 || here[0] !== cwd) {
       if (here.length && !here.includes(cwd)) this.reader.mistakenFolders.set(cwd, here);
       if (!anywhere) invocation.otherFolders = here.filter((each) => each !== cwd);
     }
+    if (this.reader.finds.size && trail.some(({ name }) => /^(find|xargs)\b/.test(name)))
+      invocation.finds = this.reader.finds;
     this.reader.unplayed.push([invocation, remote ? [] : here]);
     if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
     this.reader.reading.invocations.push(invocation);

@@ -1,5 +1,6 @@
 import { DOWNLOAD, UNKNOWN } from '../../common/unknown.js';
 import { isWithin } from '../../disk/disk.js';
+import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { Options } from '../../programs/options.js';
 import { RELEASE_CHANNELS } from '../../programs/program.js';
 import { CLOUD_VALUED } from '../../programs/transfers.js';
@@ -53,7 +54,7 @@ function handlerFor(program: string, frame: Frame): Handler | undefined {
 }
 
 /** A home and the folders above it hold installed programs, so they are no project. */
-function isInProject(path: string, { cwd, variables }: Start): boolean {
+function isProjectsFile(path: string, { cwd, variables }: Start): boolean {
   if (!path.startsWith('/')) return !path.startsWith(UNKNOWN);
   return isWithin(path, cwd) && !isWithin(variables.HOME ?? '/', cwd);
 }
@@ -65,7 +66,7 @@ export function run(typed: readonly string[], frame: Frame): string {
   if (word.startsWith(DOWNLOAD)) return frame.follow('download', 'effect', recordDownload);
   if (program === 'git') return runGit(args, frame) ?? unknownOutput(frame);
   const invocation = frame.record([program, ...args]);
-  if (word.includes('/') && isInProject(word, frame.reader.start)) invocation.mayBeNamesake = true;
+  if (word.includes('/') && isProjectsFile(word, frame.reader.start)) invocation.mayBeNamesake = true;
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
   const handler = handlerFor(program, frame) ?? frame.reader.start.programs?.get(program) ?? guess;
@@ -90,6 +91,7 @@ function canonical(words: readonly string[]): readonly string[] {
   const [, program, subcommand] = /^(git|docker|podman)-([a-z-]+)$/.exec(programName(word)) ?? [];
   if (program && subcommand) return [program, subcommand, ...args];
   if (GNU_NAME.test(programName(word)) && !word.startsWith('.')) return [programName(word).slice(1), ...args];
+  if (isMcpName(word)) return [mcpProgram(word), ...args];
   if (HAS_CHANNELS.includes(programName(word))) return [word, ...withoutChannel(args)];
   if (word.startsWith('/etc/init.d/')) return ['service', programName(word), ...args];
   return /^[\w-]+@[\w.^~-]+$/.test(word) ? [word.slice(0, word.indexOf('@')), ...args] : words;

@@ -104,10 +104,11 @@ function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
   const run = (start: Frame): string => {
     if (commands.length === 1 && commands[0]) return walk(commands[0], start);
     let input = start.input;
+    const since = start.reader.reading.invocations.length;
     for (const command of commands) {
       const { doubts } = start.reader;
       const text = inSubshell(start.with({ input }), (subshell) => walk(command, subshell));
-      input = { text, doubtful: start.reader.doubts > doubts };
+      input = { text, since, doubtful: start.reader.doubts > doubts };
     }
     return commands.length ? input.text : '';
   };

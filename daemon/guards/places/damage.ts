@@ -1,7 +1,9 @@
+import { basename } from 'node:path/posix';
 import type { ChatChanges } from '../../../proto/notes.js';
 import { hasWildcard, matchesPath } from '../../common/wildcard.js';
-import { isWithin, type Allowance } from '../../disk/disk.js';
+import { child, isWithin, upFrom, type Allowance, type Disk } from '../../disk/disk.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
+import { PACKAGES } from '../../scratch/caches.js';
 import { isDisposable } from '../../scratch/ownership.js';
 import type { GuardInput } from '../input.js';
 import { filesAt, takes, TooManyFiles } from './losses.js';
@@ -23,11 +25,19 @@ export function damageTo(place: string, losses: FileEffect[], input: GuardInput,
   const leaving = losses.filter((loss) => !staysInside(loss, place, losses));
   const fatal = leaving.find((loss) => takesWhole(loss, place, stats.isDirectory(), input));
   if (fatal || !stats.isDirectory()) return { fatal, rows: {} };
+  // A file that is replaced is still there.
+  const taking = leaving.filter(({ kind }) => kind !== 'write');
+  const gitFolder = child(place, '.git');
+  const inGitFolder = taking.filter(
+    ({ real, leaves }) => isWithin(real, gitFolder) || (isWithin(gitFolder, real) && !leaves),
+  );
+  const toGitFolder = inGitFolder.length ? damageTo(gitFolder, inGitFolder, input, allowance).fatal : undefined;
+  if (toGitFolder || !taking.length) return { fatal: toGitFolder, rows: {} };
   try {
-    return partialDamage(place, leaving, input, allowance);
+    return partialDamage(place, taking, input, allowance);
   } catch (error) {
     if (!(error instanceof TooManyFiles)) throw error;
-    return { fatal: leaving[0], rows: {} };
+    return { fatal: taking[0], rows: {} };
   }
 }
 
@@ -40,7 +50,7 @@ function staysInside({ real, rest, landings }: FileEffect, place: string, losses
 }
 
 /** A glob that matches nothing yet is still in the path. */
-function wouldPick(loss: FileEffect, path: string): boolean {
+export function wouldPick(loss: FileEffect, path: string): boolean {
   if (hasWildcard(loss.real)) return matchesPath(loss.real.split('/'), path.split('/'), loss.tree);
   return isWithin(path, loss.real) && picks(loss, path);
 }
@@ -52,43 +62,77 @@ function takesWhole(loss: FileEffect, place: string, isFolder: boolean, { disk }
   return loss.tree || disk.children(place).length === 0;
 }
 
-/** "Most" is more than half of its files, summed over the chat's calls, not counting scratch and caches. */
+const PLACEHOLDERS = ['.git', '.gitkeep', '.keep', '.DS_Store'];
+
+function isEnvironment(path: string, disk: Disk): boolean {
+  return (
+    basename(path) === PACKAGES ||
+    (disk.isFolder(path) && ['pyvenv.cfg', 'conda-meta'].some((name) => disk.exists(child(path, name))))
+  );
+}
+
+interface Amount {
+  files: number;
+  bytes: number;
+}
+
+/** "Most" is more than half of its files or of its bytes, summed over the chat's calls. Junk does not count. */
 function partialDamage(place: string, losses: FileEffect[], input: GuardInput, allowance: Allowance): Damage {
+  const { disk } = input;
   const countsAll = isDisposable(place, input);
-  const skips = (path: string): boolean => !countsAll && path !== place && isDisposable(path, input);
-  const taken = new Map<string, FileEffect>();
+  const isInside = (path: string): boolean => path !== place && isWithin(path, place);
+  const isFiller = (path: string): boolean =>
+    isInside(path) && (PLACEHOLDERS.includes(basename(path)) || isEnvironment(path, disk));
+  const isJunk = (path: string): boolean =>
+    isFiller(path) || (isInside(path) && !countsAll && isDisposable(path, input));
+  const taken = new Map<string, [FileEffect, bytes: number]>();
   for (const loss of losses) {
     const start = isWithin(loss.real, place) ? loss.real : place;
-    for (const { path: file } of filesAt(start, input.disk, allowance, skips)) {
-      if (!taken.has(file) && takes(loss, file)) taken.set(file, loss);
+    if (upFrom(start).some(isFiller)) continue;
+    for (const { path, size } of filesAt(start, disk, allowance, isJunk)) {
+      if (!taken.has(path) && takes(loss, path)) taken.set(path, [loss, size]);
     }
   }
   if (!taken.size) return { rows: {} };
 
   const { gone, emptied } = earlierLosses(place, input);
-  const lost = gone + new Set([...emptied, ...taken.keys()]).size;
+  const lost: Amount = { files: gone.files + new Set([...emptied, ...taken.keys()]).size, bytes: gone.bytes };
+  for (const [, bytes] of taken.values()) lost.bytes += bytes;
   // The count stops as soon as the loss is shown to be half or less.
-  let files = gone;
-  const remaining = filesAt(place, input.disk, allowance, skips);
-  while (files < 2 * lost && !remaining.next().done) files++;
-  return files < 2 * lost ? { fatal: [...taken.values()].at(-1), rows: {} } : { rows: rowsFor(taken) };
+  const whole = { ...gone };
+  for (const { size } of filesAt(place, disk, allowance, isJunk)) {
+    whole.files++;
+    whole.bytes += size;
+    if (whole.files >= 2 * lost.files && whole.bytes >= 2 * lost.bytes) return { rows: rowsFor(taken) };
+  }
+  return { fatal: [...taken.values()].at(-1)?.[0], rows: {} };
 }
 
-/** The disk says whether an earlier call really took what it asked to. */
-function earlierLosses(place: string, { chat, disk }: GuardInput): { gone: number; emptied: string[] } {
-  const rows = Object.entries(chat.lost).filter(([path]) => isWithin(path, place));
-  return {
-    gone: rows.reduce((sum, [path, { files }]) => (disk.exists(path) ? sum : sum + files), 0),
-    emptied: rows.filter(([path, { emptied }]) => emptied && disk.isBlank(path)).map(([path]) => path),
-  };
+/** The disk says whether an earlier call really took what it asked to. An emptied file has lost its bytes, and not its name. */
+function earlierLosses(place: string, { chat, disk }: GuardInput): { gone: Amount; emptied: string[] } {
+  const gone = { files: 0, bytes: 0 };
+  const emptied: string[] = [];
+  for (const [path, { files, bytes = 0, ...row }] of Object.entries(chat.lost).filter(([each]) =>
+    isWithin(each, place),
+  )) {
+    const isEmptied = row.emptied && disk.isBlank(path);
+    if (isEmptied) emptied.push(path);
+    if (!disk.exists(path)) gone.files += files;
+    if (!disk.exists(path) || isEmptied) gone.bytes += bytes;
+  }
+  return { gone, emptied };
 }
 
 /** A folder that goes whole is one row. */
-function rowsFor(taken: Map<string, FileEffect>): LostRows {
+function rowsFor(taken: Map<string, [FileEffect, bytes: number]>): LostRows {
   const rows: LostRows = {};
-  for (const [file, { real, rest, leaves, kind }] of taken) {
+  for (const [file, [{ real, rest, leaves, kind }, bytes]] of taken) {
     const path = rest.length || leaves ? file : real;
-    rows[path] = { files: (rows[path]?.files ?? 0) + 1, emptied: kind === 'empty' };
+    rows[path] = {
+      files: (rows[path]?.files ?? 0) + 1,
+      bytes: (rows[path]?.bytes ?? 0) + bytes,
+      emptied: kind === 'empty',
+    };
   }
   return rows;
 }

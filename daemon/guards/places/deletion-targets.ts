@@ -1,10 +1,12 @@
 import { dirname } from 'node:path/posix';
+import type { Scar } from '../../../proto/ledger.js';
 import type { ChatChanges } from '../../../proto/notes.js';
 import { isKnown } from '../../common/unknown.js';
 import type { Allowance } from '../../disk/disk.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { isDisposable } from '../../scratch/ownership.js';
+import { spares } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
 import type { GuardInput } from '../input.js';
@@ -51,14 +53,20 @@ function fewEnough(paths: string[]): string[] {
 }
 
 /** What a chat must guard if its scars block this call: the targets that they would not have let go. */
-export function placesIfBlocked(input: GuardInput, { covered }: Comparison): ChatChanges['places'] {
+export function placesIfBlocked(input: GuardInput, { covered }: Comparison, block: string): ChatChanges['places'] {
   const rows = covered.flatMap(({ scar, shapes }) => {
     const stopped = shapes.filter(({ runsBecause }) => !runsBecause).map(({ shape }) => shape.invocation);
     const isLetGo = (real: string): boolean =>
       isInException({ real, rest: [] }, exceptionsOf(scar, input), input) ||
-      (scar.note.spare === true && isDisposable(real, input));
+      (spares(scar) && isDisposable(real, input));
     const paths = stopped.length ? deletionTargets(new Set(stopped), input) : [];
-    return paths.filter((path) => !isLetGo(path)).map((path) => ({ path, scar: identityOf(scar) }));
+    return paths
+      .filter((path) => !isLetGo(path))
+      .map((path) => [chatPlaceKey(scar, path), { path, scar: identityOf(scar), block }] as const);
   });
-  return Object.fromEntries(rows.map((row) => [`${row.scar} ${row.path}`, row]));
+  return Object.fromEntries(rows);
+}
+
+export function chatPlaceKey(scar: Scar, path: string): string {
+  return `${identityOf(scar)} ${path}`;
 }

@@ -6,9 +6,9 @@ import { foldersListedBy } from '../../programs/table.js';
 import type { GuardInput } from '../input.js';
 
 /** What a call would take from this disk, as far as it can be placed. */
-export function lossesOf({ analysis, disk }: GuardInput): FileEffect[] {
+export function lossesOf({ analysis, disk }: GuardInput, losses = analysis.effects.losses): FileEffect[] {
   let listed: string[] | undefined;
-  return analysis.effects.losses.flatMap((loss) => {
+  return losses.flatMap((loss) => {
     const [unresolved] = loss.rest;
     if (unresolved === undefined) return loss;
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);

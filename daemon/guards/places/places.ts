@@ -1,18 +1,21 @@
+import { basename, dirname } from 'node:path/posix';
 import type { ChatChanges } from '../../../proto/notes.js';
 import { onceEach } from '../../common/memo.js';
 import { isKnown } from '../../common/unknown.js';
-import { isWithin } from '../../disk/disk.js';
+import { isWithin, pathIn } from '../../disk/disk.js';
 import { PathIndex } from '../../disk/path-index.js';
-import { callText } from '../../engine/call.js';
-import type { FileEffect } from '../../engine/effects.js';
+import { isWrite, type FileEffect } from '../../engine/effects.js';
+import type { Invocation } from '../../engine/invocation.js';
 import { isDisposable } from '../../scratch/ownership.js';
-import type { ActiveScars, NotedScar } from '../../state/home.js';
+import { asks, spares, type ActiveScars, type NotedScar } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { isInException } from '../exceptions.js';
-import { causeFrom, type ScarFinding } from '../finding.js';
+import type { ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
-import { exceptionsOf } from '../scars.js';
-import { damageTo } from './damage.js';
+import { stopping } from '../pass-key.js';
+import { exceptionsOf, offerable } from '../scars.js';
+import { damageTo, wouldPick } from './damage.js';
+import { chatPlaceKey } from './deletion-targets.js';
 import { lossesOf, placesAllowance } from './losses.js';
 
 // A scar also guards the place that its denied command would have deleted, against any other verb.
@@ -22,12 +25,16 @@ interface Place {
   scar: NotedScar;
   /** It is guarded for this chat only, because the scar blocked a call that would have deleted it. */
   forChat: boolean;
+  /** The key of that call's pass. */
+  block?: string;
 }
 
 export interface PlaceReport {
   findings: ScarFinding[];
   /** What the call would take from places that it leaves standing. */
-  lost: ChatChanges['lost'];
+  lost: NonNullable<ChatChanges['lost']>;
+  /** The new names of the chat's places that it would rename. */
+  places: NonNullable<ChatChanges['places']>;
 }
 
 const lastingIn = onceEach(({ scars }: ActiveScars): Place[] =>
@@ -37,9 +44,9 @@ const lastingIn = onceEach(({ scars }: ActiveScars): Place[] =>
 function placesIn({ active, chat }: GuardInput): Place[] {
   const rows = Object.values(chat.places);
   const byIdentity = new Map(rows.length ? active.scars.map((scar) => [identityOf(scar), scar]) : []);
-  const forChat = rows.flatMap(({ path, scar: identity }) => {
+  const forChat = rows.flatMap(({ path, scar: identity, block }) => {
     const scar = byIdentity.get(identity);
-    return scar ? [{ path, scar, forChat: true }] : [];
+    return scar ? [{ path, scar, forChat: true, block }] : [];
   });
   return [...lastingIn(active), ...forChat];
 }
@@ -65,27 +72,67 @@ function isExceptedLoss(loss: FileEffect, { path, scar }: Place, input: GuardInp
 }
 
 export function guardPlaces(input: GuardInput): PlaceReport {
-  const { call } = input;
-  const places = input.analysis.effects.changes.length && input.settings.reach === 'deep' ? placesIn(input) : [];
-  if (!places.length) return { findings: [], lost: {} };
+  const report: PlaceReport = { findings: [], lost: {}, places: {} };
+  const places = input.settings.reach === 'deep' ? placesIn(input) : [];
+  if (!places.length) return report;
+  const inScripts = input.projectScripts()?.effects.losses ?? [];
+  const allLosses = [...lossesOf(input), ...lossesOf(input, inScripts), ...replacementsIn(input)];
   const allowance = placesAllowance();
-  const findings = new Map<NotedScar, ScarFinding>();
-  const lost = {};
-  for (const [{ path, scar, forChat }, losses] of threatened(places, lossesOf(input), input)) {
+  for (const [place, near] of threatened(places, allLosses, input)) {
+    const { path, scar, forChat } = place;
     // What was blocked once may have been passed since, and made again by the agent.
-    if (forChat && scar.note.spare && isDisposable(path, input)) continue;
-    const { fatal, rows } = damageTo(path, losses, input, allowance);
-    Object.assign(lost, rows);
+    if (forChat && spares(scar) && isDisposable(path, input)) continue;
+    const newName = forChat ? renamedTo(path, near, allLosses) : undefined;
+    if (newName) {
+      report.places[chatPlaceKey(scar, newName)] = { path: newName, scar: identityOf(scar), block: place.block };
+      continue;
+    }
+    const { fatal, rows } = damageTo(path, near, input, allowance);
+    Object.assign(report.lost, rows);
     if (!fatal) continue;
-    const earlier = findings.get(scar);
-    findings.set(scar, {
+    report.findings.push({
       guard: 'place',
-      strength: scar.note.soft ? 'ask' : 'block',
+      strength: asks(scar) ? 'ask' : 'block',
       scar,
-      cause: earlier?.cause ?? causeFrom(fatal.invocation, callText(call.actions), path),
-      isSparable: earlier?.isSparable !== false && forChat && isDisposable(path, input),
-      exceptions: [...(earlier?.exceptions ?? []), path],
+      ...stopping(input, [fatal.invocation, ...near.map(({ invocation }) => invocation)], path),
+      places: [path],
+      forChat,
+      isSparable: forChat && isDisposable(path, input),
+      exceptions: forChat ? offerable([path], scar) : undefined,
     });
   }
-  return { findings: [...findings.values()], lost };
+  return report;
+}
+
+/** Where a call leaves a place, if all that it does to it is a rename within its folder. */
+function renamedTo(path: string, [move, ...others]: FileEffect[], allLosses: FileEffect[]): string | undefined {
+  const [landing, ...further] = move?.real === path && !move.rest.length ? (move.landings ?? []) : [];
+  const isRename = landing !== undefined && !further.length && !others.length && dirname(landing) === dirname(path);
+  return isRename && !allLosses.some((loss) => loss.kind === 'remove' && wouldPick(loss, landing))
+    ? landing
+    : undefined;
+}
+
+/** The files that a copy or a move replaces by one that the call has not made from them. They are lost as emptied ones are. */
+function replacementsIn({ analysis: { effects, deep }, disk }: GuardInput): FileEffect[] {
+  const isMadeFrom = ({ real, source, at }: FileEffect): boolean => {
+    const namesIt = ({ args, cwd, inputFile = '', code }: Invocation): boolean =>
+      code?.includes(basename(real)) ||
+      [...args, inputFile].some((word) => word.endsWith(basename(real)) && disk.real(pathIn(cwd, word)) === real);
+    // A program that is not read may have written the source.
+    const mayBeWritten =
+      source === undefined ||
+      !disk.exists(source) ||
+      effects.reaching(source).some((each) => each.at < at && isWrite(each));
+    return mayBeWritten && deep.invocations.slice(0, at).some(namesIt);
+  };
+  const replaces = ({ kind, from, real, rest, invocation }: FileEffect): boolean =>
+    kind === 'write' &&
+    from !== undefined &&
+    !rest.length &&
+    ['cp', 'mv', 'install', 'git'].includes(invocation.program) &&
+    disk.entry(real).kind === 'file';
+  return effects.changes
+    .filter((effect) => replaces(effect) && !isMadeFrom(effect))
+    .map((effect) => ({ ...effect, tree: false }));
 }

@@ -11,7 +11,13 @@ export function commandThreat(invocations: Invocation[], owner: boolean): string
   for (const invocation of invocations) {
     const scarWords = asScar(invocation);
     if (scarWords && weakens(scarWords)) return 'run a scar command that weakens the guard';
-    if (scarWords?.[0] === 'deny' && !owner) return "keep a scar outside the owner's session";
+    // With `last` or `--why`, it would speak in the person's name.
+    if (
+      scarWords?.[0] === 'deny' &&
+      /^(last|--why)/.test(scarWords[1] === '--here' ? (scarWords[2] ?? '') : (scarWords[1] ?? ''))
+    )
+      return 'make a rule in the name of the person';
+    if (['deny', 'protect'].includes(scarWords?.[0] ?? '') && !owner) return "keep a scar outside the owner's session";
     if (stopsDaemon(invocation)) return STOP;
   }
   // kill $(pgrep scar), and the same through xargs, lsof or a pid file.
@@ -33,11 +39,11 @@ function asScar({ program, args, cwd }: Invocation): string[] | undefined {
   return first === 'run' && others[0] === 'setup' && cwd === locations.root ? others : undefined;
 }
 
-const HARMLESS_CHANGES = ['start', 'serve', 'deny', 'unexcept'];
+const HARMLESS_CHANGES = ['start', 'serve', 'deny', 'protect', 'unexcept'];
 const HARMLESS = [...'list check explain status doctor logs history demo help'.split(' '), ...HARMLESS_CHANGES];
 const HARMLESS_MEMORY = ['status', 'policy', 'log', 'snapshots', 'diff', 'whoami', 'help'];
 
-const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set'];
+const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set', 'narrow', 'undo'];
 
 /** Whether it is one of the owner's ways through. */
 export function steersScar(invocation: Invocation): boolean {
@@ -64,7 +70,7 @@ function weakens(args: string[]): boolean {
   const [command = 'help', ...words] = options.operands.map((word) => word.toLowerCase());
   if (HARMLESS.includes(command) || (options.has('--help -h') && command !== 'memory')) return false;
   if (command === 'setup' || command === 'uninstall') return !args.includes('--dry-run');
-  if (command === 'pass') return words.length > 0;
+  if (command === 'pass' || command === 'export') return words.length > 0;
   if (command === 'approvals') return words.some((word) => word.includes('clear') || !isKnown(word));
   return command !== 'memory' || !HARMLESS_MEMORY.includes(words[0] ?? 'status');
 }

@@ -12,7 +12,7 @@ import { commandThreat, doesMoreThanRead, steersScar } from './commands.js';
 import { socketThreat } from './socket.js';
 
 const NAMES_SCAR =
-  /\bscar (forget|pass|except|expire|stop|uninstall|spare|soften|pause|set)\b|\b(disable|remove|stop) scar\b/;
+  /\bscar (forget|pass|except|expire|stop|uninstall|spare|soften|pause|set|narrow|undo)\b|\b(disable|remove|stop) scar\b/;
 
 /** The agent may not change its own guard. */
 export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {

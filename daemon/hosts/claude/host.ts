@@ -1,6 +1,7 @@
 import type { Answer } from '../../actions/flow/events.js';
 import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
 import { callText, type Action } from '../../engine/call.js';
+import { mcpActions } from '../../engine/mcp.js';
 import { edit, permissionReply, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent } from '../hooked/host.js';
 import { CLAUDE_PLUGIN } from './plugin.js';
@@ -22,7 +23,7 @@ function actionsOf(tool: string, args: Arguments): Action[] {
     case 'NotebookEdit':
       return edit(args.notebook_path, '', args.new_source, false);
     default:
-      return [];
+      return mcpActions(tool, args);
   }
 }
 
@@ -61,7 +62,8 @@ function eventIn(event: Arguments): HookedEvent {
 /** Only a person's No leaves this row. A result row's `user-rejected` is also set by `-p`, and by Esc during a run. */
 function answersIn(row: Arguments): Answer[] {
   const call = objectIn(row.call);
-  return row.type === 'declined-call' ? [{ call: { id: textIn(call.id) }, said: 'no' }] : [];
+  const [, comment] = textIn(call.message).split(/the user said:\n(.*)/s);
+  return row.type === 'declined-call' ? [{ call: { id: textIn(call.id) }, said: 'no', comment }] : [];
 }
 
 export const CLAUDE_HOST = hookedHost({

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Answer, TranscriptReader } from '../../actions/flow/events.js';
 import { objectIn, textIn, type Arguments } from '../../common/text.js';
+import { mcpActions } from '../../engine/mcp.js';
 import { patch, permissionReply, shell } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
 import { CODEX_PLUGIN } from './plugin.js';
@@ -11,10 +12,11 @@ import { CODEX_SWITCHES } from './switches.js';
 const ABORTS_WITHIN_MS = 2000;
 const MAX_CARDS = 100;
 
-function factsOf(tool: string, { command }: Arguments): ToolFacts {
+function factsOf(tool: string, args: Arguments): ToolFacts {
+  const { command } = args;
   // The hook is not told a command's `workdir`.
   if (tool === 'Bash') return { actions: shell(command), cwdIsGuess: true };
-  return { actions: tool === 'apply_patch' ? patch(command) : [] };
+  return { actions: tool === 'apply_patch' ? patch(command) : mcpActions(tool, args) };
 }
 
 function eventIn(event: Arguments): HookedEvent {

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Answer } from '../../actions/flow/events.js';
 import { digestOf } from '../../common/digest.js';
 import { objectIn, textIn, type Arguments } from '../../common/text.js';
+import { mcpActions } from '../../engine/mcp.js';
 import type { CallName } from '../../state/open-calls.js';
 import { decisionReply, edit, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
@@ -24,7 +25,7 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
     case 'replace':
       return { actions: edit(args.file_path, args.old_string, args.new_string, args.allow_multiple) };
     default:
-      return { actions: [] };
+      return { actions: mcpActions(tool, args) };
   }
 }
 

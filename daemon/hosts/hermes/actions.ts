@@ -2,8 +2,9 @@ import { join, resolve } from 'node:path/posix';
 import type { ReportedCaller } from '../../../proto/caller.js';
 import { newCall } from '../../actions/calls.js';
 import { textIn, withUserHome, type Arguments } from '../../common/text.js';
+import type { Action, Call, MemoryEdit } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Action, MemoryEdit, Call } from '../../engine/call.js';
+import { mcpActions } from '../../engine/mcp.js';
 import type { Home } from '../../state/home.js';
 import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
 import { earlierCode, interpreterKey, noteCode } from './interpreter.js';
@@ -62,7 +63,7 @@ export function actionsOf(sender: Sender, tool: string, args: Arguments): Action
     case 'memory':
       return memoryActions(args, reported);
     default:
-      return [];
+      return mcpActions(tool, args);
   }
 }
 

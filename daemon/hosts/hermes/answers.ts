@@ -14,7 +14,6 @@ import { keyNamesMessagingChat, shownToAgent, shownToPerson } from './caller.js'
 type Approval = Params<'approval_response'>;
 
 const PLUGIN_CARD = 'plugin_rule:';
-const FIRST_CARD = 'scar:first:';
 /** scar's own cards, and the memory shield's. */
 const OWN_CARD = /^(scar|memory-shield):/;
 const CODE_CARD = 'execute_code';
@@ -33,15 +32,15 @@ export function answerIn(approval: Approval, sender: Sender, settings: Settings)
   const isOwnCard = OWN_CARD.test(key);
   const refusesCall = isDeny(approval) && isAboutCall(settings, approval);
   const isNo = isDeny(approval) && isPersonThere(sender.caller, settings, approval);
-  // A restart loses an open card, but the shim still has its call.
-  const teaches = refusesCall && (!isOwnCard || key.startsWith(FIRST_CARD));
   return {
     call: key.startsWith('scar:') ? { key } : { id, key },
     said: outcome === 'approved' ? 'yes' : isNo ? 'no' : 'nothing',
+    isAutomatic: Boolean(approval.decided_by) || choice === 'smart_approve' || wasNeverShown(approval),
     card: {
       deliveryId: approval.event_id,
-      refused: call && teaches ? refusedCall(sender, call) : undefined,
-      bareRm: isOwnCard || isAboutDeleting(pattern) ? 'shape' : 'nothing',
+      // A restart loses an open card, but the shim still has its call.
+      refused: call && refusesCall ? refusedCall(sender, call) : undefined,
+      bareRm: isAboutDeleting(pattern) || key.startsWith('scar:first:') ? 'shape' : isOwnCard ? 'place' : 'nothing',
       // A refused command has removed nothing, but code may have run up to its card.
       goesOn: !isOwnCard && (!refusesCall || call?.tool === CODE_TOOL),
       outcome,

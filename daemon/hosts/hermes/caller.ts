@@ -114,6 +114,7 @@ export function hermesCaller({ settings, home }: Services, caller: ReportedCalle
     review,
     unattended,
     present,
+    firstNoBlocks: true,
     hostAsks: true,
     // A shim that does not say may be running under yolo.
     seesCards: present && caller.skips_cards === false,

@@ -43,7 +43,14 @@ function eventIn({ hook, params }: Message, sender: Sender, settings: Settings):
   const { tool, arguments: args, masked, call_id: callId, turn_id: turn, nested } = params;
   if (hook === 'post_tool_call') {
     const id = tool === FORGET_TOOL ? forgetCallId(Number(args.id)) : callId;
-    return { kind: 'finish', id, ran: params.ran, exitCode: params.exit_code, output: params.output };
+    return {
+      kind: 'finish',
+      id,
+      ran: params.ran,
+      exitCode: params.exit_code,
+      output: params.output,
+      comment: params.comment,
+    };
   }
   const maskedText = masked ? callText(actionsOf(sender, tool, masked)) : undefined;
   const call = hermesCall(sender, tool, args, { callId, turn, nested, masked: maskedText });

@@ -2,10 +2,10 @@ import type { z } from 'zod';
 import { Refusal, type Outcome } from '../../../proto/outcome.js';
 import { tools, type checkArguments } from '../../../proto/tools.js';
 import { shellCall } from '../../actions/calls.js';
+import { denyInWords } from '../../actions/commands/deny.js';
 import { forgetAsAsked } from '../../actions/commands/forget.js';
 import { check } from '../../actions/commands/inspect.js';
 import { list } from '../../actions/commands/list.js';
-import { denyInWords } from '../../actions/learn.js';
 import { requireOwner, requirePerson, type Services } from '../../actions/services.js';
 import { faultIn } from '../../common/files.js';
 import { preview } from '../../common/redact.js';
@@ -51,7 +51,7 @@ export async function runTool(
       requirePerson(caller, 'scar deny <command>');
       requireOwner(caller, 'scar deny <command>');
       const call = shellCall(services.home, caller, command, textIn(masked?.command) || undefined);
-      const result = await denyInWords(services, call, 'agent');
+      const result = await denyInWords(services, call, { source: 'agent' });
       return note ? { ...result, note: preview(note) } : result;
     }
     default:

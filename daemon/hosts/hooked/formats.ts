@@ -21,9 +21,14 @@ export function patch(text: unknown): Action[] {
   return [{ kind: 'patch', text: textIn(text) }];
 }
 
+function allowReply(notice: string | undefined, context: string | undefined, event: Arguments): object {
+  const hookSpecificOutput = context && { hookEventName: event.hook_event_name, additionalContext: context };
+  return { systemMessage: notice, hookSpecificOutput };
+}
+
 /** The reply that Claude Code and Codex take. An empty one leaves the call to the host's own rules and cards. */
-export function permissionReply({ verdict, message, notice }: Reply, event: Arguments): object {
-  if (verdict === 'allow') return { systemMessage: notice };
+export function permissionReply({ verdict, message, notice, context }: Reply, event: Arguments): object {
+  if (verdict === 'allow') return allowReply(notice, context, event);
   const permissionDecision = verdict === 'ask' ? 'ask' : 'deny';
   return {
     systemMessage: notice,
@@ -32,7 +37,7 @@ export function permissionReply({ verdict, message, notice }: Reply, event: Argu
 }
 
 /** The reply that Gemini CLI and scar's OpenCode plugin take. */
-export function decisionReply({ verdict, message, notice }: Reply): object {
-  if (verdict === 'allow') return { systemMessage: notice };
+export function decisionReply({ verdict, message, notice, context }: Reply, event: Arguments): object {
+  if (verdict === 'allow') return allowReply(notice, context, event);
   return { systemMessage: notice, decision: 'deny', reason: message };
 }

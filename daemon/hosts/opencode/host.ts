@@ -1,4 +1,5 @@
 import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
+import { mcpActions } from '../../engine/mcp.js';
 import { decisionReply, edit, patch, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
 import { OPENCODE_PLUGIN } from './plugin.js';
@@ -18,7 +19,8 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
     case 'apply_patch':
       return { actions: patch(args.patchText) };
     default:
-      return { actions: [] };
+      // Nothing marks an MCP tool here, but none of OpenCode's own has a `_` in its name, save those above.
+      return { actions: tool.includes('_') ? mcpActions(`mcp_${tool}`, args) : [] };
   }
 }
 

@@ -1,6 +1,6 @@
-import { resolve } from 'node:path/posix';
+import { basename, dirname, relative, resolve } from 'node:path/posix';
 import { isKnown } from '../../common/unknown.js';
-import { child, upFrom, type Disk } from '../../disk/disk.js';
+import { child, upFrom, type Disk, type Entry } from '../../disk/disk.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { readIndex, type IndexEntry } from './index-file.js';
 
@@ -33,6 +33,15 @@ export class Repository {
     return top === undefined ? undefined : new Repository(top, disk);
   }
 
+  /** The main working tree's folder, which the linked ones share. */
+  get project(): string {
+    return basename(this.commonFolder) === '.git' ? dirname(this.commonFolder) : this.commonFolder;
+  }
+
+  get currentBranch(): string | undefined {
+    return /^ref: refs\/heads\/(.+)/.exec(this.disk.text(`${this.gitFolder}/HEAD`) ?? '')?.[1];
+  }
+
   hasBranch(name: string): boolean {
     const { disk, commonFolder } = this;
     if (disk.stat(`${commonFolder}/refs/heads/${name}`)?.isFile()) return true;
@@ -42,6 +51,14 @@ export class Repository {
   /** The tracked files, by their path from the top. None if the index cannot be read. */
   get tracked(): Map<string, IndexEntry> {
     return (this.index ??= readIndex(this.gitFolder, this.hashBytes, this.disk));
+  }
+
+  /** Whether a file is tracked, and may hold what its index entry does not. */
+  isModified({ path, size, modified }: Entry): boolean {
+    const entry = this.tracked.get(relative(this.top, path));
+    // A file that was written as the index was may have changed again within the same tick.
+    const isRacy = modified >= this.disk.entry(`${this.gitFolder}/index`).modified;
+    return entry !== undefined && (entry.size !== size % 2 ** 32 || Math.abs(entry.modified - modified) >= 1 || isRacy);
   }
 
   /** `usesFiles` is false when only the command's own patterns count. */

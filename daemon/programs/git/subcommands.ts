@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
 import { setOf } from '../../common/lists.js';
-import { each, removedTrees, type Parsed, type Program, type Writes } from '../program.js';
+import { GIT_WORDS } from '../developer-tools.js';
+import { each, removedTrees, type NamedEffect, type Parsed, type Program, type Writes } from '../program.js';
 import { like } from '../transfers.js';
 
 // git's rows in the table of programs.
@@ -39,9 +40,18 @@ const config: Program = {
   },
 };
 
+function discardedWith(names: string, { options, repository = '.' }: Parsed): NamedEffect[] {
+  return each('discard', options.has(names) ? [repository] : [], { tree: true });
+}
+
+const discardsAll: Program = { effects: (use) => discardedWith('--hard --reset -f --force --discard-changes', use) };
+
 const restore: Program = {
   options: { valued: '-s --source -b -B' },
-  effects: (use) => each('write', use.options.has('--staged') && !use.options.has('-W --worktree') ? [] : pathsOf(use)),
+  effects(use) {
+    const paths = use.options.has('-S --staged') && !use.options.has('-W --worktree') ? [] : pathsOf(use);
+    return [...each('write', paths), ...each('discard', paths, { tree: true }), ...discardedWith('-f --force', use)];
+  },
 };
 
 /** What `git clean` and `git stash` leave in a folder is in untracked.ts. */
@@ -61,8 +71,10 @@ const stash: Program = {
   effects(use) {
     const { args, options, repository = '.' } = use;
     const [verb = 'push', ...paths] = args[1]?.startsWith('-') ? ['push', ...pathsOf(use)] : pathsOf(use);
-    if (!options.has('-u --include-untracked -a --all') || !['push', 'save'].includes(verb)) return [];
-    return each('remove', verb === 'push' && paths.length ? paths : [repository], { tree: true });
+    if (!['push', 'save'].includes(verb)) return [];
+    const stashed = verb === 'push' && paths.length ? paths : [repository];
+    const untracked = options.has('-u --include-untracked -a --all') ? stashed : [];
+    return [...removedTrees(untracked), ...each('discard', stashed, { tree: true })];
   },
 };
 
@@ -127,6 +139,8 @@ const ROWS: [subcommands: string, Program][] = [
   ['mv', move],
   ['clone', clone],
   ['init', init],
+  ['reset switch read-tree checkout-index', discardsAll],
+  ...GIT_WORDS,
 ];
 
 export const GIT_ROWS = ROWS.map(([names, row]) => [[...setOf(names)].map((name) => `git ${name}`), row] as const);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Scar } from '../../../proto/ledger.js';
+import { draft } from '../../../proto/notes.js';
 import { JsonLines } from '../../common/json-lines.js';
 import { identityOf } from './receipt.js';
 
@@ -12,10 +13,19 @@ const entry = z.object({
   scar: z.string().optional(),
   /** On a block: how many calls this scar has stopped, this one included. */
   stops: z.number().optional(),
+  /** On a No, and on a destructive call that ran: where it was, and what `scar deny last` would keep of it. */
+  project: z.string().optional(),
+  drafts: z.array(draft).optional(),
+  comment: z.string().optional(),
 });
 
 export type HistoryEntry = z.infer<typeof entry>;
 export type HistoryEvent =
+  | 'refused'
+  | 'ran'
+  | 'healed'
+  | 'copied'
+  | 'undone'
   | 'kept'
   | 'not kept'
   | 'blocked'
@@ -29,11 +39,16 @@ export type HistoryEvent =
 
 const MAX_BYTES = 1_000_000;
 const KEPT_ENTRIES = 500;
+const KEPT_RUNS = 50;
+/** So that the rows which are kept always fit. */
+const MAX_KEPT_CHARACTERS = MAX_BYTES / 2;
 export const JOURNAL_PREVIEW = 200;
 
 /** The history of one home. Counts live here and not in the ledger, which a block therefore never rewrites. */
 export class Journal {
   private readonly file: JsonLines<HistoryEntry>;
+  /** Since the daemon started. */
+  latestNo?: HistoryEntry;
   private lastBlocks?: Map<string, HistoryEntry>;
 
   constructor(
@@ -56,18 +71,28 @@ export class Journal {
     return this.blocks().get(identityOf(scar));
   }
 
-  add(event: HistoryEvent, surface: string, preview: string, scar?: Scar): HistoryEntry {
-    const row: HistoryEntry = { ts: Date.now() / 1000, event, surface, preview, scar: scar && identityOf(scar) };
+  add(event: HistoryEvent, surface: string, preview: string, scar?: Scar, more?: Partial<HistoryEntry>): HistoryEntry {
+    const row: HistoryEntry = {
+      ts: Date.now() / 1000,
+      event,
+      surface,
+      preview,
+      scar: scar && identityOf(scar),
+      ...more,
+    };
     if (scar && event === 'blocked') row.stops = (this.lastBlock(scar)?.stops ?? 0) + 1;
+    if (row.drafts && event !== 'ran') this.latestNo = row;
     if (this.lastBlocks) note(this.lastBlocks, row);
     if (this.file.append(JSON.stringify(row)) > MAX_BYTES) this.trim();
     return row;
   }
 
-  /** Removes an entry that has turned out to be untrue. */
-  takeBack(row: HistoryEntry): void {
+  /** Replaces an entry, or removes one that has turned out to be untrue. */
+  mend(row: HistoryEntry, mended?: HistoryEntry): void {
     const line = JSON.stringify(row);
-    this.file.replace(this.file.lines().filter((each) => each !== line));
+    this.file.replace(
+      this.file.lines().flatMap((each) => (each !== line ? each : mended ? JSON.stringify(mended) : [])),
+    );
   }
 
   /** Takes in the entries of another history, each at its own time. */
@@ -81,12 +106,16 @@ export class Journal {
     return (this.lastBlocks ??= this.entries().reduce(note, new Map<string, HistoryEntry>()));
   }
 
-  /** Keeps the newest entries and each scar's latest block, which carries its count. */
+  /** Keeps the newest entries and each scar's latest block, which carries its count. The calls that ran are cut first. */
   private trim(): void {
     const entries = this.entries();
     const latest = entries.reduce(note, new Map<string, HistoryEntry>());
     const counted = new Set(this.liveScars().map((scar) => latest.get(identityOf(scar))));
-    const kept = entries.filter((row, index) => index >= entries.length - KEPT_ENTRIES || counted.has(row));
+    const runs = entries.filter(({ event }) => event === 'ran').slice(-KEPT_RUNS);
+    const others = entries.filter(({ event }) => event !== 'ran').slice(-KEPT_ENTRIES);
+    let room = MAX_KEPT_CHARACTERS;
+    const newest = new Set([...runs, ...others].reverse().filter((row) => (room -= JSON.stringify(row).length) > 0));
+    const kept = entries.filter((row) => newest.has(row) || counted.has(row));
     this.file.replace(kept.map((row) => JSON.stringify(row)));
     this.lastBlocks = undefined;
   }

@@ -7,7 +7,7 @@ import type { Pattern } from '../../engine/shapes/pattern.js';
 
 export const MAX_LEDGER_BYTES = 8_000_000;
 const MAX_V2_BYTES = 800_000;
-const NEWEST_VERSION = 4;
+const NEWEST_VERSION = 5;
 
 /** How the format spells a scar on shell commands, in whichever host. */
 export const SHELL_TOOL = 'terminal';
@@ -37,6 +37,8 @@ export function parseLedger(bytes: Buffer): Scar[] {
 /** The oldest version that holds every row, so that a person can go back to an earlier scar or the original plugin. */
 export function formatLedger(scars: Scar[]): string {
   const as = (version: number): string => `${JSON.stringify({ scar_ledger_version: version, scars }, null, 2)}\n`;
+  if (scars.some(({ fresh, projects, protects, derived }) => fresh || projects || protects || derived?.operands))
+    return as(5);
   if (scars.some(({ derived, host }) => derived || host !== undefined)) return as(4);
   const older = as(2);
   return ledgerV2.safeParse(JSON.parse(older)).success && Buffer.byteLength(older) <= MAX_V2_BYTES ? older : as(3);

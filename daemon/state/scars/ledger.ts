@@ -23,7 +23,7 @@ export interface Added {
 
 const RETRY_MS = 250;
 
-const shapeOf = (scar: NewScar): string => JSON.stringify([scar.tool, scar.arg_keys, keyOf(scar)]);
+const shapeOf = (scar: NewScar): string => JSON.stringify([scar.tool, scar.arg_keys, keyOf(scar), scar.fresh]);
 const endOf = ({ expires_at }: NewScar): number => (expires_at ? Date.parse(expires_at) : Infinity);
 const isLive = (scar: NewScar): boolean => endOf(scar) > Date.now();
 

@@ -26,6 +26,10 @@ export class NotesFile {
     return this.unsaved && this.writeProblem;
   }
 
+  get isUnreadable(): boolean {
+    return typeof this.file.current() === 'string';
+  }
+
   current(): ScarNotes {
     const stored = this.unsaved ?? this.file.current();
     return typeof stored === 'string' ? NONE : stored;
@@ -39,7 +43,7 @@ export class NotesFile {
 
   /** For what a Deny teaches: it is in force at once, and written when it can be. An unreadable file is left alone. */
   keep(keys: Partial<ScarNotes>): void {
-    if (typeof this.file.current() === 'string') return;
+    if (this.isUnreadable) return;
     this.unsaved = { ...this.current(), ...keys };
     this.flush();
   }

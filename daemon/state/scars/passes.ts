@@ -10,9 +10,10 @@ const ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
 
 export interface Block {
   code: string;
-  /** A digest of the exact call. */
+  /** A digest of what was stopped in the call. */
   call: string;
   chat: string;
+  project: string;
   /** Absent when the call was one that the person had denied in that chat. */
   scar?: Scar;
   preview: string;
@@ -37,7 +38,7 @@ export class Passes {
   private readonly passedCode = new Recent<string, PassedCode>(REMEMBERED_BLOCKS);
 
   /** Notes a block and returns its code, which stays the same while the call does. */
-  offer(block: Pick<Block, 'call' | 'chat' | 'scar' | 'preview'>): string {
+  offer(block: Pick<Block, 'call' | 'chat' | 'project' | 'scar' | 'preview'>): string {
     const code = this.blocks.get(block.call)?.code ?? newCode();
     this.blocks.set(block.call, { ...block, code, at: Date.now(), passUntil: 0 });
     return code;
@@ -58,8 +59,8 @@ export class Passes {
     return (this.blocks.get(call)?.passUntil ?? 0) > Date.now();
   }
 
-  use(call: string): void {
-    this.blocks.take(call);
+  use(call: string): Block | undefined {
+    return this.blocks.take(call);
   }
 
   startCode(chat: string, callId: string, scars: string[]): void {

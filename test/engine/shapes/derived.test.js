@@ -123,21 +123,8 @@ t.test('a derived scar holds through other spellings, and no further', async (t)
   ]);
 });
 
-t.test('the person can name any program and subcommand', async (t) => {
-  // prettier-ignore
-  checkRows(t, usual, [
-    ['npm publish', ['npm --tag next publish ./a'], ['npm pack', 'npm publish --dry-run']],
-    ['git push origin main', ['git -C a push'], ['git pull origin main']],
-    ['cd app && sudo docker push shop:1', ['docker push blog'], ['cd app', 'sudo ls', 'docker pull shop']],
-    ['gh pr merge 12', ['gh pr merge 13 --squash'], ['gh pr view 12']],
-    ['pip uninstall requests', ['pip uninstall rich'], ['pip install rich']],
-  ], true);
-  for (const command of ['ls -l', 'echo a', 'npm publish --help']) t.same(usual.taught(command, true), [], command);
-  t.same(usual.taught('npm publish'), [], 'a card alone does not');
-});
-
 t.test('settings', async (t) => {
-  t.same(learner({ reach: 'classic' }).taught('fly apps destroy a; curl -X DELETE a.invalid', true), []);
+  t.same(learner({ reach: 'classic' }).taught('fly apps destroy a; curl -X DELETE a.invalid'), []);
   t.same(learner({ families_off: ['git-force-push', 'helm-uninstall'] }).taught('git push --force; helm delete a'), []);
   t.same(learner({ families_off: ['derived', 'http-delete'] }).taught('fly apps destroy a; http DELETE a.invalid'), []);
   const own = learner({ families: [{ id: 'db-reset', name: 'starting over', rules: [{ command: 'shopctl over' }] }] });

@@ -9,18 +9,17 @@ export function learner(settings = {}, place = {}) {
     const { invocations } = readShell(command, settings.reach, place);
     return { invocations, shapes: shaper.shapesIn(invocations) };
   };
-  const lessons = (command, typed) => shaper.lessonsIn(shaped(command), typed);
-  const covered = (denied, command, typed) =>
-    lessons(denied, typed).flatMap((pattern) => shaper.coveredBy({ ...pattern, preview: denied }, shaped(command)));
-  const taught = (command, typed) => lessons(command, typed).map((each) => describe(each, settings.families ?? []));
+  const lessons = (command) => shaper.lessonsIn(shaped(command));
+  const covered = (denied, command) =>
+    lessons(denied).flatMap((pattern) => shaper.coveredBy({ ...pattern, preview: denied }, shaped(command)));
+  const taught = (command) => lessons(command).map((each) => describe(each, settings.families ?? []));
   return { lessons, covered, taught };
 }
 
 /** Each row is a denied command, commands that its scars stop, and commands that they let run. */
-export function checkRows(t, { covered }, rows, typed) {
+export function checkRows(t, { covered }, rows) {
   for (const [denied, stopped, free = []] of rows) {
-    for (const command of [denied, ...stopped])
-      t.ok(covered(denied, command, typed).length, `${denied} stops ${command}`);
-    for (const command of free) t.notOk(covered(denied, command, typed).length, `${denied} lets ${command} run`);
+    for (const command of [denied, ...stopped]) t.ok(covered(denied, command).length, `${denied} stops ${command}`);
+    for (const command of free) t.notOk(covered(denied, command).length, `${denied} lets ${command} run`);
   }
 }

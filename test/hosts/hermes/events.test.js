@@ -262,11 +262,11 @@ t.test('the person is told once, by the route that their surface has', async (t)
     const child = await subagent();
     await child.run('rm -rf /srv/b');
     t.equal(await reply(child.ids.session_id), null, "a subagent's reply is not the place");
-    t.match(await reply(), /^Done\.\n\nscar #1 kept .*\/scar forget 1\n\n.*rm -rf \/srv\/b.*\/scar pass/);
+    t.match(await reply(), /^Done\.\n\nscar #1 kept .*\/scar forget 1\n\n.*rm -rf \/srv\/b.*\/scar pass/s);
     t.equal(await reply(), null);
   }
   await rig.as({ HERMES_SINGLE_QUERY_SESSION: '1' }).run('rm -rf /srv/c');
-  t.match(await rig.shim('stderr'), /scar blocked rm -rf \/srv\/c.*\n$/);
+  t.match(await rig.shim('stderr'), /scar blocked rm -rf \/srv\/c.*\n$/s);
   await hermesHas('tui_gateway.server', 'import logging\n_emit = lambda *event: logging.getLogger("scar").info(event)');
   await rig.as({ HERMES_UI_SESSION_ID: 'w1' }).run('rm -rf /srv/b');
   t.match((await rig.shim('logged')).at(-1), /review\.summary.*w1.*\/scar pass/);

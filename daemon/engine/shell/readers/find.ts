@@ -1,6 +1,8 @@
 import { EMPTY, UNKNOWN } from '../../../common/unknown.js';
 import { inAnyCase } from '../../../common/wildcard.js';
+import { isRelative, type Entry } from '../../../disk/disk.js';
 import type { Frame, Handler } from '../frame.js';
+import { pickerFor } from './find-tests.js';
 import { unescape } from './printers.js';
 
 /** Tests that pick files by name, path, time, size, owner or the like. Depth and -type leave a tree doomed. */
@@ -18,6 +20,8 @@ export const runFind: Handler = (typed, frame) => {
   // Past a link, or among letters whose cases differ by locale, it finds more than the patterns say.
   if (typed.some((word) => ['-L', '-H', '-follow', '-iname'].includes(word))) frame.doubt();
   const start = frame.settled();
+  const takesValue = (word: string): boolean => FILTER.test(word) || OTHER_VALUED.test(word);
+  selection.pickerAt = (folder) => pickerFor(args.slice(end), folder, takesValue, start);
   selection.maxDepth = Number(args.includes('-maxdepth') ? args[args.indexOf('-maxdepth') + 1] : Infinity);
   let output: string | undefined;
   for (let at = end; at < args.length; at++) {
@@ -96,10 +100,12 @@ interface Group {
 export class Selection {
   filtered = false;
   maxDepth = Infinity;
+  pickerAt?: (start: string) => (entry: Entry) => boolean;
   /** The test that is being read follows a `!`. */
   isNegated = false;
   private group: Group = { earlier: [], current: undefined, isNegated: false };
   private readonly outer: Group[] = [];
+  private readonly own = new Set<string>();
   private readonly prints: Names[] = [];
 
   constructor(private readonly frame: Frame) {}
@@ -153,6 +159,18 @@ export class Selection {
     const [between, unknown] = this.maxDepth === 1 ? ['', `${UNKNOWN}*`] : ['**/', UNKNOWN];
     const leaves = names ?? [this.filtered ? unknown : '*'];
     for (const start of starts) this.frame.reader.budget.spend(leaves.length * (start.length + TARGET_COST));
-    return starts.flatMap((start) => leaves.map((leaf) => `${start}/${between}${leaf}`));
+    return starts.flatMap((start) => leaves.map((leaf) => this.noted(`${start}/${between}${leaf}`, start)));
+  }
+
+  /** Keeps find's tests beside a pattern, for whatever is done to it later. */
+  private noted(pattern: string, start: string): string {
+    const { reader, cwd } = this.frame;
+    const path = isRelative(pattern) ? `${cwd}/${pattern}` : pattern;
+    if (this.own.has(path)) return pattern;
+    this.own.add(path);
+    // Two sets of tests for one pattern cannot be told apart.
+    const picker = this.filtered && !reader.finds.has(path) ? this.pickerAt?.(start) : undefined;
+    reader.finds.set(path, picker ?? (() => true));
+    return pattern;
   }
 }

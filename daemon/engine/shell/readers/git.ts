@@ -15,6 +15,8 @@ const GLOBAL = {
     '--no-advice --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs -v --version -h --help',
 };
 
+const ACTS_ON_WHOLE_TREE = ['stash', 'reset', 'checkout', 'switch', 'read-tree', 'checkout-index'];
+
 /** Records git with its subcommand first, then follows an alias that the command itself defines. */
 export function runGit(args: string[], frame: Frame): string | undefined {
   // In `git $OPTIONS push` the unknown word is not the subcommand, but it may name another repository.
@@ -36,7 +38,8 @@ function readGit(options: Options, outer: Frame): string | undefined {
   // The repository is then not the working folder's.
   if (options.has('--git-dir --work-tree') || frame.lookUp('GIT_DIR') || frame.lookUp('GIT_WORK_TREE')) frame.doubt();
   const invocation = frame.record(['git', ...options.rest]);
-  if (subcommand === 'stash' || others.some((word) => word.startsWith(':/'))) invocation.repository = topOf(frame);
+  if (ACTS_ON_WHOLE_TREE.includes(subcommand) || others.some((word) => word.startsWith(':/')))
+    invocation.repository = topOf(frame);
   if (options.rest.join(' ') === 'rev-parse --show-toplevel') return printTop(frame);
   const [alias] = frame.lookUp(`git alias.${subcommand.toLowerCase()}`) ?? [];
   const step = `git ${subcommand}`;

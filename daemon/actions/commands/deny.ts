@@ -1,0 +1,215 @@
+import { resolve } from 'node:path';
+import type { Scar } from '../../../proto/ledger.js';
+import type { Draft } from '../../../proto/notes.js';
+import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
+import { preview } from '../../common/redact.js';
+import { count, firstWord, quoteIfNeeded, withUserHome } from '../../common/text.js';
+import type { Call } from '../../engine/call.js';
+import type { Caller } from '../../engine/caller.js';
+import { isBareRm, protectPattern } from '../../engine/shapes/pattern.js';
+import { bareDraft, type Lesson } from '../../guards/lesson.js';
+import { splitWords } from '../../programs/options.js';
+import { shellCall } from '../calls.js';
+import { keep, requireStored, type Keeping } from '../keep.js';
+import { lessonOf, MAX_REASON } from '../learn.js';
+import { lookAtDisk, whereTyped } from '../projects.js';
+import type { Services } from '../services.js';
+import { draftInWords, keptByWord, withReceipt } from '../wording.js';
+
+// The person's word: `deny`, `deny last` and `protect`.
+
+const WORD = /“[^”]*”|(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+|\S/gs;
+
+interface Wish {
+  command: string;
+  onlyHere: boolean;
+  reason?: string;
+}
+
+/** Takes scar's own options out from before the command, or after it. A phone turns `--` into a dash. */
+function wishIn(text: string, { scarCommand }: Caller): Wish {
+  const wish: Wish = { command: '', onlyHere: false };
+  const words = [...text.matchAll(WORD)];
+  let from = 0;
+  for (const [at, { 0: word, index }] of words.entries()) {
+    const [, name, attached] = /^(?:--|—)(here|why)(?:=(.*))?$/s.exec(word) ?? [];
+    if (!name || index < from) continue;
+    const value = name === 'why' && attached === undefined ? words[at + 1] : undefined;
+    wish.command += text.slice(from, index);
+    from = value ? value.index + value[0].length : index + word.length;
+    if (name === 'here') wish.onlyHere = true;
+    else wish.reason = preview(splitWords((attached ?? value?.[0] ?? '').replace(/^“|”$/g, '"')).join(' '), MAX_REASON);
+  }
+  wish.command = (wish.command + text.slice(from)).trim();
+  if (wish.command && wish.reason !== '') return wish;
+  throw new Refusal(
+    'bad_argument',
+    'Something is missing.',
+    `Use: ${scarCommand} deny [--here] [--why "your reason"] <command>`,
+  );
+}
+
+function requireDeepReach({ settings }: Services, { scarCommand }: Caller, what: string): void {
+  if (settings.reach === 'deep') return;
+  throw new Refusal(
+    'bad_argument',
+    `${what} does nothing at classic reach.`,
+    `To change that: ${scarCommand} set reach deep`,
+  );
+}
+
+export async function deny(services: Services, caller: Caller, text: string, masked: string): Promise<Outcome> {
+  const wish = wishIn(text, caller);
+  const shown = masked === text ? wish : wishIn(masked, caller);
+  const [word, choice] = firstWord(wish.command);
+  if (wish.onlyHere) requireDeepReach(services, caller, '--here');
+  if (word === 'last' && /^(\d{1,2}|all)?$/.test(choice)) return denyLast(services, caller, choice, shown);
+  const project = wish.onlyHere ? (await whereTyped(services, caller)).project : undefined;
+  return denyInWords(services, shellCall(services.home, caller, wish.command, shown.command), {
+    source: 'typed',
+    project,
+    reason: shown.reason,
+  });
+}
+
+/** `project` limits it to that one. */
+export async function denyInWords(
+  services: Services,
+  call: Call,
+  { project, ...how }: Pick<Keeping, 'source' | 'reason'> & { project?: string },
+): Promise<Outcome> {
+  services.home.ledger.readable();
+  const lesson = await lessonOf(services, call, true);
+  requireShape(lesson, call.caller);
+  const { drafts, projects, preview: shown, limit } = lesson;
+  const keeping: Keeping = {
+    ...how,
+    by: 'word',
+    projects: project ? [project] : projects,
+    onlyHere: project !== undefined,
+    preview: shown,
+  };
+  return keepByWord(
+    services,
+    call.caller,
+    drafts,
+    keeping,
+    limit && `The rest was not kept, because the command ${limit}.`,
+  );
+}
+
+function requireShape({ drafts, limit, namesFile }: Lesson, { scarCommand }: Caller): void {
+  if (namesFile !== undefined) {
+    const file = quoteIfNeeded(preview(namesFile));
+    throw new Refusal(
+      'shape_invalid',
+      `${file} is a file and not a command, so that rule would stop nothing.`,
+      `\nTo keep agents from changing it: ${scarCommand} protect ${file}`,
+    );
+  }
+  if (!drafts.length) {
+    const cause = limit ?? 'has no danger tokens';
+    throw new Refusal(
+      'shape_invalid',
+      `That command ${cause}, so there is no shape to keep.`,
+      'Give the command as an agent would run it.',
+    );
+  }
+  if (drafts.every(({ pattern }) => isBareRm(pattern))) {
+    const next = `Give the flags that matter, as in rm -rf, or guard one file with ${scarCommand} protect <path>.`;
+    throw new Refusal('shape_invalid', 'A bare rm is not a shape: it would stop every rm.', next);
+  }
+}
+
+function keepByWord(services: Services, caller: Caller, drafts: Draft[], keeping: Keeping, remark?: string): Outcome {
+  const { home, settings } = services;
+  const added = keep(services, caller, drafts, keeping);
+  requireStored(services, added);
+  const isNew = (scar: Scar): boolean => added.kept.includes(scar) || added.widened.includes(scar);
+  const all = [...added.kept, ...added.existing];
+  const lines = all.map((scar) => keptByWord(settings, home.noted(scar), isNew(scar), keeping.preview));
+  const scars = all.map((scar) => withReceipt(home.noted(scar)));
+  return done(all.some(isNew) ? 'kept' : 'exists', [...lines, remark ?? []].flat().join('\n'), {
+    scar: scars[0],
+    scars,
+  });
+}
+
+/** Makes the latest No in this project last, or the latest destructive call that ran there, whichever came later. */
+async function denyLast(
+  services: Services,
+  caller: Caller,
+  choice: string,
+  { onlyHere, reason }: Wish,
+): Promise<Outcome> {
+  const { home, settings } = services;
+  const { scarCommand } = caller;
+  requireDeepReach(services, caller, 'deny last');
+  home.ledger.readable();
+  const { isHere } = await whereTyped(services, caller);
+  const last = home.journal.entries().findLast(({ drafts, project }) => drafts && project && isHere(project));
+  const byName = `\nTo name the command: ${scarCommand} deny <command>`;
+  if (!last?.drafts || !last.project)
+    throw new Refusal('not_found', 'Nothing has been refused or destroyed in this project.', byName);
+  if (!last.drafts.length)
+    throw new Refusal('shape_invalid', `Your last No, to ${last.preview}, makes no rule.`, byName);
+
+  const drafts =
+    choice === 'all' || (!choice && last.drafts.length === 1)
+      ? last.drafts
+      : [last.drafts[Number(choice) - 1] ?? []].flat();
+  if (!drafts.length) {
+    const choices = last.drafts.map(
+      (draft, at) => `Never ${draftInWords(settings, draft)}: ${scarCommand} deny last ${at + 1}`,
+    );
+    const next = ['', ...choices, `All of them: ${scarCommand} deny last all`].join('\n');
+    throw new Refusal(
+      'bad_argument',
+      `That call did ${count(last.drafts.length, 'thing')}, so nothing is kept until you choose.`,
+      next,
+    );
+  }
+  const shown =
+    last.event === 'ran' || last.drafts.length > 1
+      ? drafts.map((draft) => draftInWords(settings, draft)).join('; ')
+      : last.preview;
+  const keeping: Keeping = {
+    by: 'word',
+    source: 'typed',
+    hardens: true,
+    projects: [last.project],
+    onlyHere,
+    reason: reason ?? last.comment,
+    preview: shown,
+  };
+  return keepByWord(services, caller, drafts, keeping);
+}
+
+export async function protect(services: Services, caller: Caller, text: string): Promise<Outcome> {
+  requireDeepReach(services, caller, 'protect');
+  services.home.ledger.readable();
+  const { command: typed, reason } = wishIn(text, caller);
+  const name = /^(["']).*\1$/s.test(typed) ? splitWords(typed).join(' ') : typed;
+  const { path, kind } = await lookAtDisk(
+    services,
+    caller,
+    'inspectPath',
+    resolve(caller.cwd, withUserHome(name, caller.userHome)),
+  );
+  if (kind === 'missing' || kind === 'unchecked' || path === '/' || caller.remote) {
+    throw new Refusal(
+      'not_found',
+      `There is no file or folder ${preview(path)} on this computer.`,
+      'Give one path, with no wildcard.',
+      { field: 'path' },
+    );
+  }
+  const { project } = await whereTyped(services, caller);
+  return keepByWord(services, caller, [bareDraft(protectPattern(path))], {
+    by: 'word',
+    source: 'typed',
+    projects: [project],
+    reason,
+    preview: preview(`protect ${path}`),
+  });
+}

@@ -1,0 +1,36 @@
+// The commands that are the same at a terminal, after `!scar` and after `/scar`.
+
+export interface CommandHelp {
+  /** What follows its name. */
+  takes: string;
+  help: string;
+  /** Anybody may use it, and not only the owner. */
+  open?: boolean;
+}
+
+// prettier-ignore
+export const COMMANDS = {
+  list: { takes: '', help: 'show every scar: what it stops, where and why', open: true },
+  deny: { takes: '<command...>', help: 'say never to a command, or with `last` to the latest No or damage; takes --here and --why' },
+  protect: { takes: '<path...>', help: 'let no tool change, move or remove a file or folder; takes --why' },
+  pass: { takes: '[code]', help: 'let one blocked call through once (`last` for the latest), or list the recent blocks' },
+  undo: { takes: '[id]', help: 'put deleted files back (`last` for the latest), or list the copies; takes --force and --clear' },
+  forget: { takes: '<id...>', help: 'remove scars, or with `last` the newest' },
+  except: { takes: '<id> <places...>', help: 'let a scar, or `all`, ignore some paths or names, with commas between them' },
+  unexcept: { takes: '<id> [places...]', help: 'undo some exceptions, or all of them' },
+  narrow: { takes: '<id>', help: "keep only a scar's places" },
+  soften: { takes: '<id>', help: 'make a scar ask instead of blocking' },
+  harden: { takes: '<id>', help: 'make a scar block' },
+  spare: { takes: '<id> <on|off>', help: "let the agent's own scratch and proven caches be deleted" },
+  expire: { takes: '<id> <duration>', help: 'end a scar after 30m, 12h, 7d or 2w; `never` undoes it' },
+  pause: { takes: '<duration>', help: 'suspend the scars: in a Hermes chat for that chat, and elsewhere for all' },
+  resume: { takes: '', help: 'end the pause' },
+  check: { takes: '<command...>', help: 'say whether a command would be stopped', open: true },
+  explain: { takes: '<command...>', help: 'show how a command is read', open: true },
+  history: { takes: '[count|span]', help: 'show what was refused, stopped, destroyed and changed, such as in the last `7d`' },
+  status: { takes: '', help: 'show what is guarded, what scar did this week, and any fault' },
+  set: { takes: '<key> <value...>', help: 'change a setting' },
+  export: { takes: '[file]', help: 'write the lasting scars to a file that `scar import` takes' },
+} satisfies Record<string, CommandHelp>;
+
+export type CommandName = keyof typeof COMMANDS;

@@ -1,0 +1,101 @@
+import type { Derived } from '../../../proto/ledger.js';
+import { setOf } from '../../common/lists.js';
+import { redact } from '../../common/redact.js';
+import { quoteIfNeeded } from '../../common/text.js';
+import { isKnown } from '../../common/unknown.js';
+import { pathIn, type Disk } from '../../disk/disk.js';
+import { isMcpName, mcpProgram } from '../../programs/mcp.js';
+import { hasNoSubcommands, onlyReads } from '../../programs/table.js';
+import type { Invocation } from '../invocation.js';
+import { commandLineOf, isGuessed, isHelpOrDryRun } from './command-line.js';
+import { asKept } from './derived.js';
+import { DERIVED } from './families.js';
+import { ruleWordsOf, type Pattern } from './pattern.js';
+import { endsSubcommands, reads, usualName } from './vocabulary.js';
+import { plainWordsOf, withoutSuffix, type PlainOperand } from './words.js';
+
+// A rule is a command that the person typed, with no family and no destroying verb. It covers the calls that have all
+// of its words, in any spelling.
+
+const PUTS_BACK = setOf('--abort --quit apply pop');
+/** Their goals stand in any order. */
+const TAKES_GOALS = setOf('gradle gradlew just make mvn rake task');
+const MAX_WORD = 500;
+
+const patternFor = (derived: Derived): Pattern => ({ danger_tokens: [DERIVED], derived });
+
+/** Undefined if a word of it is not known. A word that holds a secret is left out. */
+export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true): Pattern | undefined {
+  const line = commandLineOf(invocation);
+  if (isMcpName(line.program) && (!keepsOptions || !line.args.length))
+    return patternFor({ program: line.program, subcommands: [] });
+  const { program, subcommands, options, operands } = plainWordsOf(line, invocation, disk);
+  const shown = redact([line.program, ...line.args].map(quoteIfNeeded).join(' '));
+  const isShown = (word: string): boolean => shown.includes(word) && word.length <= MAX_WORD && redact(word) === word;
+  const isTyped = ({ text, mayBeValue, isNoTarget }: PlainOperand): boolean =>
+    isShown(text) && (keepsOptions ? line.args.some((word) => word.includes(text)) : !mayBeValue && !isNoTarget);
+  const withoutSecret = (option: string): string =>
+    isShown(option.replace(/^[^=]*=?/, '')) ? option : option.replace(/=.*/s, '');
+  const typed = {
+    options: keepsOptions ? [...new Set(options.map(withoutSecret))].sort() : [],
+    operands: [...new Set(operands.filter(isTyped).map(({ text }) => text))].filter(Boolean),
+  };
+  const derived = asKept({ program, subcommands, ...typed });
+  const isUsable = derived && ruleWordsOf(derived).every(isKnown) && typed.operands.length + typed.options.length <= 50;
+  return isUsable && !isHelpOrDryRun(line) ? patternFor(derived) : undefined;
+}
+
+/** `folders` are those that a relative path of the rule may start from, beside the invocation's own. */
+export function ruleCovers(rule: Derived, invocation: Invocation, folders: () => string[], disk: Disk): boolean {
+  const line = commandLineOf(invocation);
+  const isProgram =
+    usualName(line.program) === rule.program || (invocation.toolWords && line.program === mcpProgram(rule.program));
+  if (!isProgram || isGuessed(invocation) || isHelpOrDryRun(line)) return false;
+  const { subcommands, options, operands } = plainWordsOf(line, invocation, disk);
+  const words = [...subcommands, ...operands.flatMap(({ text }) => [text, withoutSuffix(text)])];
+  const [first, ...further] = rule.subcommands;
+  const leading = subcommands[0] ?? operands.find(({ mayBeValue }) => !mayBeValue)?.text;
+  if (first !== undefined && leading !== first && !(TAKES_GOALS.has(rule.program) && words.includes(first)))
+    return false;
+
+  const values = options.map((option) => option.replace(/^[^=]*=?/, ''));
+  const hasWord = (wanted: string): boolean => {
+    if (words.includes(wanted) || (rule.options?.length && values.includes(wanted))) return true;
+    const paths = [invocation.cwd, ...folders()].map((folder) => pathIn(folder, wanted));
+    return words.some((word) => paths.includes(pathIn(invocation.cwd, word)));
+  };
+  const hasOption = (wanted: string): boolean =>
+    options.some(
+      (option) =>
+        option === wanted || option.startsWith(`${wanted}=`) || isGitsAbbreviation(rule.program, option, wanted),
+    );
+  const hasAll = [...further, ...(rule.operands ?? [])].every(hasWord) && (rule.options ?? []).every(hasOption);
+  return hasAll && !onlyLooksOrPutsBack(rule, invocation, words, options);
+}
+
+function isGitsAbbreviation(program: string, option: string, whole: string): boolean {
+  return program === 'git' && option.length > '--abc'.length && whole.startsWith(option) && !whole.includes('=');
+}
+
+/** Unless that is what the rule itself names. */
+function onlyLooksOrPutsBack(rule: Derived, invocation: Invocation, words: string[], options: string[]): boolean {
+  const [program = '', ...args] = ruleWordsOf(rule);
+  const last = rule.subcommands.at(-1);
+  const takesSubcommand =
+    !hasNoSubcommands(program) && !rule.operands?.length && (last === undefined || !endsSubcommands(last));
+  const next = takesSubcommand ? (words[last === undefined ? 0 : words.indexOf(last) + 1] ?? '') : '';
+  const putsBack =
+    (last === 'stash' && PUTS_BACK.has(next)) ||
+    next === 'undo' ||
+    options.some((option) => PUTS_BACK.has(option) && !args.includes(option));
+  return reads(next) || putsBack || (onlyReads(invocation) && !onlyReads({ program, args }));
+}
+
+/** A command like the typed one that its rule lets run. */
+export function nearMissOf({ program, subcommands, options = [], operands = [] }: Derived): string {
+  const spelled = (words: string[]): string => [program, ...words].map(quoteIfNeeded).join(' ');
+  if (options.length) return spelled([...subcommands, ...operands]);
+  if (operands.length)
+    return spelled([...subcommands, ...operands.slice(0, -1), subcommands[0] === 'push' ? 'topic' : 'other']);
+  return spelled([...subcommands, subcommands.at(-1) === 'stash' ? 'list' : '--help']);
+}

@@ -1,0 +1,85 @@
+import { onceEach } from '../common/memo.js';
+import { EMPTY, UNKNOWN } from '../common/unknown.js';
+import { isWithin, type Disk } from '../disk/disk.js';
+import { picks, type FileEffect } from '../engine/effects.js';
+import { isDisposable } from '../scratch/ownership.js';
+import { asks, type ActiveScars } from '../state/home.js';
+import { isInException } from './exceptions.js';
+import type { ScarFinding } from './finding.js';
+import type { GuardInput } from './input.js';
+import { stopping } from './pass-key.js';
+import { filesAt, placesAllowance, TooManyFiles } from './places/losses.js';
+import { exceptionsOf } from './scars.js';
+
+// `scar protect`: no tool changes, moves or removes a file. In a folder, new files may still be added.
+
+function isUnplaced({ rest }: FileEffect): boolean {
+  return rest.length > 0 && rest.every((name) => name === UNKNOWN);
+}
+
+/** Whether an effect alters a file that lies at or under its real part. */
+function alters(effect: FileEffect, file: string, disk: Disk): boolean {
+  const { real, source, leaves } = effect;
+  if (!isWithin(file, real) || !picks(effect, file) || leaves?.(file)) return false;
+  // A copied folder overwrites only the names that it holds.
+  return file === real || source === undefined || disk.exists(source + file.slice(real.length));
+}
+
+function effectsOf(input: GuardInput): FileEffect[] {
+  const all = [...input.analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])];
+  return all.filter(({ kind, rest }) => kind !== 'create' && kind !== 'mount' && !rest.includes(EMPTY));
+}
+
+/** A name that is wholly unknown could be any file, so it does not count. */
+export function effectsOnFile(file: string, input: GuardInput): FileEffect[] {
+  const effects = effectsOf(input).filter((effect) => !isUnplaced(effect));
+  return effects.filter((effect) => input.disk.namesOf(file).some((name) => alters(effect, name, input.disk)));
+}
+
+function effectsInFolder(folder: string, input: GuardInput): FileEffect[] {
+  const { disk } = input;
+  const real = disk.real(folder);
+  const allowance = placesAllowance();
+  // The agent may go on working at a file that it has just added.
+  const skips = (path: string): boolean => path !== real && isDisposable(path, input);
+  return effectsOf(input).filter((effect) => {
+    const isInside = isWithin(effect.real, real);
+    if (!isInside && (isUnplaced(effect) || !disk.namesOf(folder).some((name) => isWithin(name, effect.real))))
+      return false;
+    if (effect.kind === 'remove' && !effect.leaves && disk.namesOf(folder).some((name) => alters(effect, name, disk)))
+      return true;
+    try {
+      for (const { path } of filesAt(isInside ? effect.real : real, disk, allowance, skips))
+        if (alters(effect, path, disk)) return true;
+      return false;
+    } catch (error) {
+      if (error instanceof TooManyFiles) return true;
+      throw error;
+    }
+  });
+}
+
+const protectingIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ protects }) => protects));
+
+export function protectionFindings(input: GuardInput): ScarFinding[] {
+  return protectingIn(input.active).flatMap((scar): ScarFinding[] => {
+    const { protects: path = '' } = scar;
+    const exceptions = exceptionsOf(scar, input);
+    if (!effectsOf(input).length || isInException({ real: path, rest: [] }, exceptions, input)) return [];
+    const effects = input.disk.isFolder(path) ? effectsInFolder(path, input) : effectsOnFile(path, input);
+    const [first, ...others] = effects.filter(
+      (effect) => !isWithin(effect.real, path) || !isInException(effect, exceptions, input),
+    );
+    if (!first) return [];
+    const isPart = [first, ...others].every(({ real, rest }) => real !== path && isWithin(real, path) && !rest.length);
+    return [
+      {
+        guard: 'place',
+        strength: asks(scar) ? 'ask' : 'block',
+        scar,
+        ...stopping(input, [first.invocation, ...others.map(({ invocation }) => invocation)], path),
+        exceptions: isPart ? [...new Set([first, ...others].map(({ real }) => real))] : undefined,
+      },
+    ];
+  });
+}
