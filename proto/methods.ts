@@ -79,6 +79,8 @@ const status = health.extend({
     unsaved: z.int().describe('Scars enforced from memory because they could not be written'),
     problem: z.string().nullable(),
   }),
+  summary: z.array(z.string()).describe('What is guarded, and what scar has done this week, in words'),
+  last_calls: z.record(z.string(), z.number()).describe('When each host last sent a tool call, in Unix seconds'),
   pauses: z.array(z.string()).describe('Each pause in force, in words'),
   problems: z.array(z.string()).describe('Any other fault'),
   limits: z.array(z.string()).describe('What in the host’s setup keeps scar from working in full'),
@@ -106,6 +108,11 @@ export const methods = {
     }),
   },
   post_tool_call: { readOnly: false, params: finishedCall, result: z.object({ protocol, notice }) },
+  pre_llm_call: {
+    readOnly: false,
+    params: asker.extend({ turn_id: text }),
+    result: z.object({ protocol, notice, context: z.string().optional().describe('For the model') }),
+  },
   approval_response: {
     readOnly: false,
     params: approval,

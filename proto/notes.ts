@@ -36,6 +36,7 @@ const notice = z.looseObject({
   chat: z.string(),
   text: z.string(),
   scars: z.array(z.int()).describe('The ids of the scars that it announces'),
+  for_agent: z.boolean().optional().describe('It is for the model, at the next prompt'),
   shown: z.boolean().optional().describe('Another chat of the host has shown it'),
 });
 

@@ -17,13 +17,23 @@ export const shieldSettings = z.strictObject({
   snapshots: z.int().min(0).max(200).default(20),
 });
 
+const undoLimits = z.strictObject({
+  days: z.number().positive().max(3650).default(7),
+  total_mb: z.number().positive().default(1000),
+  call_files: z.int().min(1).max(50_000).default(5000),
+  call_mb: z.number().positive().default(250),
+  free_mb: z.number().min(0).default(500),
+});
+
 export const settings = z.strictObject({
   $schema: z.string().optional(),
   reach: z.enum(['classic', 'deep']).default('deep'),
   record: z.boolean().default(true),
   first_no: z.enum(['auto', 'ask', 'block']).default('auto'),
   spare: z.boolean().default(true),
-  ask_first: z.boolean().default(false),
+  ask_first: z.literal([false, true, 'irreversible']).default(false),
+  undo: z.enum(['spared', 'all', 'off']).default('spared'),
+  undo_limits: undoLimits.prefault({}),
   max_scars: z.int().min(1).max(2000).default(200),
   ask_seconds: z.number().positive().max(86_400).default(300),
   file: z
@@ -43,5 +53,6 @@ export const settings = z.strictObject({
 
 export type Settings = z.infer<typeof settings>;
 export type ShieldSettings = z.infer<typeof shieldSettings>;
+export type UndoLimits = Settings['undo_limits'];
 export type Level = z.infer<typeof level>;
 export type Reach = Settings['reach'];

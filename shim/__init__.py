@@ -49,7 +49,7 @@ def register(ctx: Any) -> None:
         cards.post_approval_response,
         gateway.pre_gateway_dispatch,
         chats.subagent_start,
-        chats.pre_llm_call,
+        tool_hooks.pre_llm_call,
         notices.transform_llm_output,
     ]
     for hook in hooks:

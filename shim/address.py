@@ -28,9 +28,9 @@ class Address(NamedTuple):
         return f"Authorization: Bearer {Path(self.token_file).read_text().strip()}\r\n" if self.port else ""
 
 
-def _usual_socket() -> str:
+def data_folder() -> str:
     data = "~/Library/Application Support" if sys.platform == "darwin" else os.environ.get("XDG_DATA_HOME")
-    return os.path.expanduser(f"{data or '~/.local/share'}/scar/scar.sock")
+    return os.path.expanduser(f"{data or '~/.local/share'}/scar")
 
 
 def _saved_by_setup(home: str) -> dict[str, str]:
@@ -50,5 +50,5 @@ def address_for(home: str) -> Address:
         path = saved.get("socket")
         port = saved.get("port")
         token_file = saved.get("token_file")
-    path = path or _usual_socket()
+    path = path or f"{data_folder()}/scar.sock"
     return Address(port=int(port), token_file=token_file or f"{path}.token") if port else Address(path)

@@ -47,16 +47,17 @@ class Chats:
             self._by_session.put(child, parent)
             self._children.put(child, True)
 
-    def pre_llm_call(self, user_message: Any = None, **event: Any) -> None:
-        """A turn starts."""
+    def start_turn(self, user_message: Any, event: Json) -> bool:
+        """Returns whether it is the person who has started it."""
         origin = self.origin_of(event)
         turn = text_in(event, "turn_id")
         if origin.subagent or not turn:
-            return
+            return False
         if self._is_only_a_report(user_message):
             self._reports.put(turn, True)
-        else:
-            self._spoken_in.put(origin.chat, turn)
+            return False
+        self._spoken_in.put(origin.chat, turn)
+        return True
 
     def _is_only_a_report(self, message: Any) -> bool:
         if not isinstance(message, str) or not message.startswith(REPORTS):

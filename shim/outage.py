@@ -7,7 +7,9 @@ from typing import NamedTuple
 from .arguments import text_run_by
 from .transport import Json
 
-DOWN = "the scar daemon is not answering. A person can start it with `scar start`, or find out why with `scar doctor`."
+DOWN = "the scar daemon is not answering."
+FOR_MODEL = " Stop and tell the person, who can run `scar start`, or find out why with `scar doctor`."
+FOR_PERSON = "\nIn a terminal, type: scar start"
 RM_WORD = re.compile(r"(?<![\w.-])rm(?![\w./-])", re.I | re.ASCII)
 QUOTING = re.compile(r"\\\n|[\\'\"]")
 WORD = re.compile(r"\w+", re.ASCII)
@@ -64,8 +66,11 @@ def refusal(tool: str, args: Json, home: str, shield_was_on: bool) -> Refusal | 
     lines = [line.split() for line in stored.splitlines() if line.strip()]
     if tool == "memory" and (shield_was_on or ["shield"] in lines) and not _only_adds(args):
         reason = f"memory can only be added to while {DOWN}"
-        return Refusal(f"memory-shield: {reason}", f"scar blocked a memory edit: {reason}")
+        return Refusal(f"memory-shield: {reason}{FOR_MODEL}", f"scar blocked a memory edit: {reason}{FOR_PERSON}")
     if ["classic"] in lines and tool != "terminal":
         return None
     reason = _objection_to(_text_of(tool, args, home), lines)
-    return Refusal(f"BLOCKED by scar: {reason}", f"scar blocked {tool}: {reason}") if reason else None
+    if not reason:
+        return None
+    for_model, for_person = ("", "") if reason == TOO_LARGE else (FOR_MODEL, FOR_PERSON)
+    return Refusal(f"BLOCKED by scar: {reason}{for_model}", f"scar blocked a call: {reason}{for_person}")

@@ -1,9 +1,10 @@
-"""The hooks round each tool call."""
+"""The hooks round each tool call, and at the start of a turn."""
 
 import json
 from typing import Any
 
 from . import approvals, arguments, folders, hermes, outage
+from .autostart import start_if_down
 from .caller import caller
 from .calls import Call, Calls
 from .cards import Cards
@@ -39,6 +40,19 @@ class ToolHooks:
     def _call_in(self, event: Json, tool: str, args: Any) -> Call:
         origin = self._chats.origin_of(event)
         return Call(tool, _as_dict(args), origin, text_in(event, "tool_call_id"), text_in(event, "turn_id"))
+
+    def pre_llm_call(self, user_message: Any = None, **event: Any) -> Json | None:
+        is_persons = self._chats.start_turn(user_message, event)
+        start_if_down(hermes.home())
+        if not is_persons:
+            return None
+        origin = self._chats.origin_of(event)
+        who = caller(self._ctx, origin, "")
+        params = {"caller": who, "session_id": origin.chat, "turn_id": origin.turn}
+        reply = Daemon(who["home"]).call("pre_llm_call", params)
+        if notice := reply.get("notice"):
+            self._notices.show(notice, who, origin.chat)
+        return {"context": reply["context"]} if reply.get("context") else None
 
     def pre_tool_call(self, tool_name: str = "", args: Any = None, **event: Any) -> Json | None:
         call = self._call_in(event, tool_name, args)

@@ -14,7 +14,7 @@ import type { Services } from './services.js';
 /** `text` has been redacted already. */
 export function noteInHistory(
   { sidecar, home }: Services,
-  caller: Caller,
+  caller: Pick<Caller, 'surface'>,
   event: HistoryEvent,
   text: string,
   scar?: Scar,

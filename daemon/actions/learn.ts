@@ -108,7 +108,7 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
   noteInHistory(services, caller, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
   const part = drafts.length ? 'Part of this Deny' : 'This Deny';
   const warning = `${part} was not kept as a scar, because the call ${lesson.limit}. \`${caller.scarCommand} deny <command>\` keeps one.`;
-  const after = (text: string): string => `${text} ${warning}`.trim();
+  const after = (text: string): string => `${text}\n${warning}`.trim();
   return { ...taught, note: after(taught.note), notice: after(taught.notice), warning: after(taught.warning) };
 }
 

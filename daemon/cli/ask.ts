@@ -9,6 +9,9 @@ import { defaultHome, enclosingHost } from '../hosts/homes.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
 
+/** Putting files back can take far longer than any answer. */
+const UNDO_MS = 320_000;
+
 export interface Shared {
   home?: string;
   json?: boolean;
@@ -43,7 +46,11 @@ export async function ask(
   words: string[],
   options: Shared,
 ): Promise<Result<'command'>> {
-  return call('command', { caller: await callerFor(options), name, text: words.join(' ') });
+  return call(
+    'command',
+    { caller: await callerFor(options), name, text: words.join(' ') },
+    words[0] === 'undo' ? UNDO_MS : undefined,
+  );
 }
 
 /** Prints a result, and sets the exit code by it. */

@@ -23,6 +23,17 @@ function post(body: string, timeout: number): Promise<unknown> {
   });
 }
 
+/** This process may not use the socket, whether or not a daemon is behind it. */
+export class SandboxError extends CliError {}
+
+/** A sandbox refuses the socket, or hides it. The variables are those by which the hosts mark one. */
+function isInSandbox({ code }: NodeJS.ErrnoException): boolean {
+  const isMarked = ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'SANDBOX_RUNTIME', 'SANDBOX'].some(
+    (name) => process.env[name],
+  );
+  return code === 'EPERM' || (isMarked && code !== 'ECONNREFUSED');
+}
+
 /** One JSON-RPC call to the daemon. Throws a CliError with EXIT.unreachable when nothing answers. */
 export async function call<M extends Method>(method: M, params: Given<M>, timeoutMs = TIMEOUT_MS): Promise<Result<M>> {
   let reply: { result: Result<M>; error?: { message: string } };
@@ -32,6 +43,14 @@ export async function call<M extends Method>(method: M, params: Given<M>, timeou
   } catch (error) {
     const where = process.env.SCAR_PORT ? `port ${process.env.SCAR_PORT}` : locations.socket;
     const cause = (error as Error).message;
+    if (isInSandbox(error as Error)) {
+      const advice =
+        'The daemon may well be running. The person can type this command themselves, after a `!`, or in a terminal of their own.';
+      throw new SandboxError(
+        `This command runs in the agent's sandbox, which keeps it from ${where} (${cause}). ${advice}`,
+        EXIT.unreachable,
+      );
+    }
     throw new CliError(`The daemon does not answer on ${where} (${cause}). Run \`scar start\`.`, EXIT.unreachable);
   }
   if (reply.error) throw new CliError(`The daemon refused the request: ${reply.error.message}`);

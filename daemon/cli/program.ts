@@ -2,8 +2,8 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../common/locations.js';
 import { EXIT, reportFailure } from './exit.js';
 
-/** `service` loads every host, and with them the engine. */
-const MODULES = ['scars', 'forget', 'approvals', 'status', 'demo', 'serve', 'logs', 'service'];
+/** `status` and `service` load every host, and with them the engine. */
+const MODULES = ['scars', 'forget', 'approvals', 'demo', 'serve', 'logs', 'status', 'service'];
 
 /** Loading is most of a command's time, so it stops at the module that has the command. */
 async function programFor(wanted = ''): Promise<Command> {

@@ -7,7 +7,7 @@ import { diagnose, report } from './install/checks.js';
 import type { SetupOptions } from './install/choice.js';
 import { setup, uninstall } from './install/flows.js';
 import { background, installedManager, refuseLongSocket, startDaemon, stopDaemon } from './install/managers.js';
-import { answers } from './install/process.js';
+import { answers, stopProcess } from './install/process.js';
 
 const NAMES = [...HOSTS.map(({ id }) => id), 'all'];
 
@@ -59,7 +59,8 @@ export function register(program: Command): void {
       if (await answers()) return console.log(`The daemon is already running on ${locations.socket}.`);
       const manager = installedManager();
       // A frozen daemon would keep the socket.
-      await stopDaemon(manager);
+      await manager.stop();
+      await stopProcess();
       await startDaemon(manager);
       console.log(`The daemon runs as ${manager.name} on ${locations.socket}.`);
     });

@@ -26,8 +26,12 @@ export const locations = {
   token: `${socket}.token`,
   hostShims: join(folders.data, 'hosts'),
   launcher: join(folders.data, 'launch.sh'),
+  /** A hook runs it to start the daemon. It is there while no service manager does that, and the person has not stopped it. */
+  starter: join(folders.data, 'start.sh'),
+  copies: join(folders.data, 'copies'),
   installedHomes: join(folders.data, 'installed-homes'),
   homes: `${socket}.homes`,
+  lastCalls: `${socket}.calls`,
   settings,
   lastGoodSettings: `${settings}.last-good`,
   log: join(folders.log, 'scar.log'),

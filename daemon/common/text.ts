@@ -27,6 +27,11 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+/** `a, b and c` */
+export function inList(items: string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}
+
 /** The first word in lower case, and all that follows it. */
 export function firstWord(text: string): [string, string] {
   const trimmed = text.trim();

@@ -15,6 +15,12 @@ export function toMinute(time: DateTime): string {
   return time.toFormat('yyyy-MM-dd HH:mm');
 }
 
+/** `3 minutes ago`, for a Unix time in seconds. */
+export function ago(seconds: number): string {
+  const isNow = Date.now() / 1000 - seconds < 60;
+  return isNow ? 'just now' : (DateTime.fromSeconds(seconds, { locale: 'en-US' }).toRelative() ?? '');
+}
+
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
 /** The length of a duration such as `30m` or `7d`. */

@@ -12,6 +12,7 @@ import {
 import { dirname, resolve } from 'node:path/posix';
 import { isFixed, isKnown, UNKNOWN } from '../common/unknown.js';
 import { hasWildcard, isExtendedGlob, matchesExtendedGlob, matchesWildcard } from '../common/wildcard.js';
+import { nameOfBytes, onDisk } from './names.js';
 import { supervisor } from './supervisor.js';
 
 /** Where a path leads: a real place, and the segments past it that could not be resolved (`**`, UNKNOWN). */
@@ -84,7 +85,9 @@ export function statOf(path: string): Stats | null | undefined {
   const seen = supervisor?.seen;
   if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
   const isInMissingFolder = seen?.get(dirname(path)) === null;
-  const stats = isInMissingFolder ? null : look(path, false, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
+  const stats = isInMissingFolder
+    ? null
+    : look(path, false, () => lstatSync(onDisk(path), { throwIfNoEntry: false }) ?? null);
   seen?.set(path, stats);
   return stats;
 }
@@ -92,11 +95,24 @@ export function statOf(path: string): Stats | null | undefined {
 /** Of what the name leads to. */
 function statBehind(path: string): Stats | undefined {
   const stats = statOf(path) ?? undefined;
-  return stats?.isSymbolicLink() ? opening(path, () => statSync(path, { throwIfNoEntry: false })) : stats;
+  return stats?.isSymbolicLink() ? opening(path, () => statSync(onDisk(path), { throwIfNoEntry: false })) : stats;
 }
 
 function opening<T>(path: string, ask: () => T): T | undefined {
   return look(path, true, ask);
+}
+
+function listing(folder: string): Dirent[] | undefined {
+  return opening(folder, () => {
+    const names = readdirSync(onDisk(folder), { withFileTypes: true });
+    if (!names.some(({ name }) => name.includes('\uFFFD'))) return names;
+    const raw = readdirSync(onDisk(folder), { withFileTypes: true, encoding: 'buffer' });
+    return raw.map((each) => Object.assign(each as unknown as Dirent, { name: nameOfBytes(each.name) }));
+  });
+}
+
+export function linkTarget(link: string): string {
+  return nameOfBytes(readlinkSync(onDisk(link), 'buffer'));
 }
 
 /** The path, then each folder that holds it. */
@@ -140,7 +156,7 @@ export class Disk {
   }
 
   children(folder: string): string[] {
-    return (opening(folder, () => readdirSync(folder)) ?? []).map((name) => child(folder, name));
+    return (listing(folder) ?? []).map(({ name }) => child(folder, name));
   }
 
   isFolder(path: string): boolean {
@@ -149,7 +165,7 @@ export class Disk {
 
   isWritable(path: string): boolean {
     const check = (): boolean => {
-      accessSync(path, constants.W_OK | constants.X_OK);
+      accessSync(onDisk(path), constants.W_OK | constants.X_OK);
       return true;
     };
     return opening(path, check) ?? false;
@@ -175,7 +191,7 @@ export class Disk {
   list({ path, kind, size }: Entry, allowance: Allowance): Dirent[] | undefined {
     if (kind !== 'folder' || allowance.left <= 0) return undefined;
     if (size > FOLDER_BLOCK + allowance.left * MAX_BYTES_A_NAME) return undefined;
-    const names = opening(path, () => readdirSync(path, { withFileTypes: true }));
+    const names = listing(path);
     allowance.left -= names?.length ?? 0;
     return allowance.left < 0 ? undefined : names;
   }
@@ -186,7 +202,7 @@ export class Disk {
     for (const next of paths) {
       if (skips?.(next)) continue;
       const entry = this.entry(next);
-      // A listed name that is missing has just gone, or is not valid UTF-8.
+      // A listed name that is missing has just gone.
       yield entry.kind === 'missing' && next !== path ? blank(next, 'unchecked') : entry;
       if (entry.kind !== 'folder') continue;
       const names = this.list(entry, allowance);
@@ -198,7 +214,7 @@ export class Disk {
   /** Undefined unless it is a regular file within the size. */
   bytes(path: string, maxBytes: number): Buffer | undefined {
     const found = statBehind(path);
-    return found?.isFile() && found.size <= maxBytes ? opening(path, () => readFileSync(path)) : undefined;
+    return found?.isFile() && found.size <= maxBytes ? opening(path, () => readFileSync(onDisk(path))) : undefined;
   }
 
   text(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
@@ -279,7 +295,7 @@ export class Disk {
   }
 
   private matches(folder: string, pattern: string): string[] {
-    const names = opening(folder, () => readdirSync(folder)) ?? [];
+    const names = (listing(folder) ?? []).map(({ name }) => name);
     this.lookups += names.length + 1;
     const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
     return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && fits(pattern, name));
@@ -289,7 +305,7 @@ export class Disk {
     let target = this.links.get(path);
     if (target === undefined) {
       this.lookups++;
-      target = statOf(path)?.isSymbolicLink() ? (look(path, false, () => readlinkSync(path)) ?? null) : null;
+      target = statOf(path)?.isSymbolicLink() ? (look(path, false, () => linkTarget(path)) ?? null) : null;
       this.links.set(path, target);
     }
     return target;

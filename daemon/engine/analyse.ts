@@ -134,6 +134,8 @@ function readAction(action: Action, call: Call, options: ReadOptions): Reading {
       return readToolAction(action, call, (inner, at) => readAction(inner, at, options));
     case 'job':
     case 'memory':
+    case 'read':
+    case 'unread':
       return joined([]);
     default:
       return readFileAction(action, call, (path) => scripts.textOf(path));

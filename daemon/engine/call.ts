@@ -75,7 +75,15 @@ export interface MemoryAction {
 }
 
 /** What a tool call would do, in no host's words. */
-export type Action = RunAction | FileAction | JobAction | MemoryAction;
+export type Action =
+  | RunAction
+  | FileAction
+  | JobAction
+  | MemoryAction
+  /** A tool shows or searches a file or folder. */
+  | { kind: 'read'; path: string }
+  /** A command in a language that scar does not read. */
+  | { kind: 'unread'; language: string; text: string };
 
 /** One tool call, as plain data. */
 export interface Call {
@@ -120,7 +128,7 @@ export function comparedActions({ actions }: Call, reach: Reach): Action[] {
 }
 
 function textOfAction(action: Action): string {
-  if (action.kind === 'write' || action.kind === 'edit' || action.kind === 'script') return action.path;
+  if ('path' in action) return action.path;
   if (action.kind === 'job') return [action.job, ...action.scripts].join(' ').trim();
   if (action.kind === 'tool') return `${action.name} ${JSON.stringify(action.args)}`;
   if (action.kind !== 'memory') return action.text;

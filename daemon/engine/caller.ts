@@ -58,6 +58,8 @@ export interface Caller {
   /** How the person starts a scar command here, such as `/scar`. */
   scarCommand: string;
   userHome: string;
+  /** Where the host tells its agent to keep temporary files. A relative pattern means one in a temporary folder. */
+  scratchFolders?: string[];
   /** The folder that its shell is in. */
   cwd: string;
   /** The environment that its commands are known to have, beside the usual. */

@@ -4,7 +4,7 @@ import { distinctBy } from '../common/lists.js';
 import { preview, redact } from '../common/redact.js';
 import { withUserHome } from '../common/text.js';
 import { child, pathIn } from '../disk/disk.js';
-import { callText, editsFile } from '../engine/call.js';
+import { callText, editsFile, type Call } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
 import { commandLineOf } from '../engine/shapes/command-line.js';
 import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
@@ -91,7 +91,7 @@ export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
     const own = shaper.coveredBy(pattern, shaped);
     for (const { invocation } of own) orphans.delete(invocation);
     const named = distinctBy(
-      own.flatMap((shape) => keepableTargetsOf(shape, disk)),
+      own.flatMap((shape) => keepableTargetsOf(shape, disk)).filter(({ name }) => !isMasked(name, input.call)),
       (place) => JSON.stringify(place),
     );
     const databaseFiles = named.flatMap(({ kind, within = '' }) =>
@@ -100,7 +100,7 @@ export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
     const places = [...deletionTargets(new Set(own.map(({ invocation }) => invocation)), input), ...databaseFiles];
     const paths = own
       .flatMap((shape) => exceptionsFor([shape], input) ?? [])
-      .filter((path) => path.startsWith('/') && redact(path) === path);
+      .filter((path) => path.startsWith('/') && redact(path) === path && !isMasked(path, input.call));
     return {
       pattern,
       places: [...new Set(places)],
@@ -111,6 +111,13 @@ export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
   });
   drafts[0]?.places.push(...deletionTargets(orphans, input).filter((path) => !isDisposable(path, input)));
   return drafts;
+}
+
+/** Whether the host's own redactor has hidden some part of a target. */
+function isMasked(target: string, { actions, masked }: Call): boolean {
+  return (
+    masked !== undefined && target.split('/').some((name) => callText(actions).includes(name) && !masked.includes(name))
+  );
 }
 
 /** Only then can the No have been about the scratch itself. */

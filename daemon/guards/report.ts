@@ -4,6 +4,7 @@ import { callText, runsSomething } from '../engine/call.js';
 import { textsWrittenBy } from '../engine/scripts.js';
 import { isBareRm } from '../engine/shapes/pattern.js';
 import { projectAt } from '../programs/git/project.js';
+import { onlyReads } from '../programs/table.js';
 import { lookBefore } from '../scratch/before.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
@@ -26,15 +27,17 @@ import { protectionFindings } from './protection.js';
 import { compare, findingsInAnyFolder, scarFindings } from './scars.js';
 import { selfFindings } from './self/self.js';
 import { touchedHomes } from './touched-homes.js';
+import { copyNeedOf, type CopyNeed } from './undo/copying.js';
+import { unreadFindings } from './unread.js';
 
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
 export interface Report {
   findings: Finding[];
   /** Names what is stopped in this call, for a pass. Empty when nothing was found. */
   digest: string;
-  /** The call as the history quotes it. Empty when nothing was found. */
+  /** The call as the history quotes it. Empty when nothing was found, and nothing is to be copied. */
   preview: string;
-  /** The chat's project. Empty when nothing was found. */
+  /** The chat's project. Empty when the preview is. */
   project: string;
   /** The keys of the chat's denials that it repeats. */
   denials: string[];
@@ -44,6 +47,9 @@ export interface Report {
   notesIfRun: ChatChanges;
   /** And if a scar blocks it. */
   notesIfBlocked?: ChatChanges;
+  copy?: CopyNeed;
+  /** It runs something that does more than read. */
+  mayWrite?: boolean;
   /** What has to be known when it ends. */
   before?: BeforeCall;
   explanation?: Explanation;
@@ -63,6 +69,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     ...memoryFindings(input, assessments),
     ...selfFindings(input, near),
     ...ledgerFindings(input),
+    ...unreadFindings(input),
     ...(limit && scarsApplyTo(call, active, settings.reach) ? [pastLimit(limit)] : []),
     ...findingsInAnyFolder(input, comparison),
     ...scarFindings(input, comparison),
@@ -74,15 +81,18 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
   ];
   const writes = settings.reach === 'deep' ? textsWrittenBy(analysis.deep, analysis.effects) : [];
   const { snapshot, notesIfRun } = lookBefore(input);
-  const liftable = findings.filter(isLiftable);
+  const copy = copyNeedOf(input, comparison);
+  const liftable = [...findings, ...(copy?.ifLostForGood ?? []), ...(copy?.ifNotCopied ?? [])].filter(isLiftable);
   const digest = liftable.length ? passKeyOf(liftable, input) : '';
   return {
     findings,
     digest,
-    project: liftable.length ? projectAt(input.locate()) : '',
+    project: liftable.length || copy ? projectAt(input.locate()) : '',
     denials: repeats.keys,
     destroys: damageIn(input),
-    preview: findings.length ? previewOf(input) : '',
+    copy,
+    mayWrite: snapshot !== undefined || !analysis.deep.invocations.every(onlyReads),
+    preview: findings.length || copy ? previewOf(input) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,
     notesIfRun: {
       lost: places.lost,

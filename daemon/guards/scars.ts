@@ -2,7 +2,7 @@ import { onceEach } from '../common/memo.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { isWithin, type Spot } from '../disk/disk.js';
 import { picks } from '../engine/effects.js';
-import { foldersOf } from '../engine/invocation.js';
+import { foldersOf, type Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
 import { DERIVED } from '../engine/shapes/families.js';
 import { namedTargetsOf, reachesNamed } from '../engine/shapes/named-targets.js';
@@ -26,6 +26,8 @@ export interface CoveredShape {
   /** Why the scar lets it run all the same. */
   runsBecause?: string;
   isSpared?: boolean;
+  /** It is spared only if its copy is kept. */
+  needsCopy?: boolean;
   /** Why it is not spared, if it deletes files. */
   objection?: Objection;
   /** It would be spared, if the scar spared anything. */
@@ -78,6 +80,19 @@ export function compare(input: GuardInput): Comparison {
     if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, input)) });
   }
   return comparison;
+}
+
+/** Some scar has stopped it, or has let it run. */
+export function isDecided(invocation: Invocation, { covered }: Comparison): boolean {
+  return covered.some(({ shapes }) => shapes.some(({ shape }) => shape.invocation === invocation));
+}
+
+/** The shapes that are no longer spared if no copy is kept. */
+export function withoutCopies({ covered }: Comparison): Comparison {
+  const objection = { why: 'is from an earlier turn, and no copy of it could be kept' };
+  const stopped = ({ shapes }: Coverage): CoveredShape[] =>
+    shapes.filter(({ needsCopy }) => needsCopy).map(({ shape }) => ({ shape, objection }));
+  return { covered: covered.map((coverage) => ({ ...coverage, shapes: stopped(coverage) })) };
 }
 
 export function shapesUnder(pattern: Pattern, shaped: Shaped, input: GuardInput): Shape[] {
@@ -136,7 +151,9 @@ function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
   const sparing = sparingOf(shape, input);
   if (!isSpared(sparing)) return { shape, objection: sparing };
   if (scar.fresh && namesDeniedTarget(shape, scar, input)) return { shape };
-  return spares(scar) ? { shape, runsBecause: sparing.because, isSpared: true } : { shape, isSparable: true };
+  return spares(scar)
+    ? { shape, runsBecause: sparing.because, isSpared: true, needsCopy: sparing.needsCopy }
+    : { shape, isSparable: true };
 }
 
 function namesDeniedTarget(shape: Shape, { note: { targets = [] } }: NotedScar, input: GuardInput): boolean {

@@ -3,19 +3,32 @@ import { Disk, type Entry } from '../disk/disk.js';
 import type { Call } from '../engine/call.js';
 import { faultInExamples } from '../engine/shapes/examples.js';
 import { locationOf, type Location } from '../programs/git/project.js';
+import { compareCopy, isLost, type Threatened } from '../state/copies/copy.js';
+import { restoreCopy } from '../state/copies/restore.js';
 import { finish } from './finish.js';
 import { guardInputFor, type HostRules, type Policy } from './input.js';
 import { study } from './lesson.js';
 import { runGuards } from './report.js';
+import { copyFiles, type CopyOrder, type CopyResult } from './undo/copying.js';
 
 /**
  * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in
- * and comes out is plain data. It changes nothing, so it can be dropped and started again.
+ * and comes out is plain data. It writes nothing but the files of a copy, so it can be dropped and started again.
  */
 export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
     runGuards(guardInputFor(given.call, policy, hosts), given),
   finish,
+  copy: (order: CopyOrder, policy: Policy, hosts: HostRules[]): CopyResult =>
+    copyFiles(guardInputFor(order.call, policy, hosts), order),
+  compareCopy,
+  /** It also writes the person's files, so its job has no policy, and is never started on the main thread. */
+  restoreCopy,
+  lostAmong: (files: Threatened[]): string[] =>
+    files.flatMap((file) => {
+      const now = new Disk().entry(file.path);
+      return now.changed !== file.changed && isLost(file, now) ? file.path : [];
+    }),
   locate: (given: { folders: string[]; userHome: string }): Location[] =>
     given.folders.map((folder) => locationOf(folder, given.userHome, new Disk())),
   missingPaths: (paths: string[]): string[] => paths.filter((path) => !new Disk().exists(path)),

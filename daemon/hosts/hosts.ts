@@ -4,9 +4,11 @@ import { CODEX_HOST } from './codex/host.js';
 import { GEMINI_HOST } from './gemini/host.js';
 import { limitsIn } from './hermes/config.js';
 import { HERMES_HOST } from './hermes/host.js';
+import { hasShim } from './hermes/install/shim.js';
 import { inHome, rootOf } from './hermes/layout.js';
 import { defaultHome } from './homes.js';
 import { isHooked } from './hooked/host.js';
+import { addressOf } from './hooked/program.js';
 import type { Host } from './host.js';
 import { OPENCODE_HOST } from './opencode/host.js';
 
@@ -16,4 +18,9 @@ export const HOOKED_HOSTS = HOSTS.filter(isHooked);
 
 export const HOST_RULES = HOSTS.map(({ rules }) => rules);
 
-export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf, limitsIn };
+function hostsUsing(home: string): string[] {
+  const uses = (host: Host): boolean => (isHooked(host) ? addressOf(host.program)?.home === home : hasShim(home));
+  return HOSTS.filter(uses).map(({ name }) => name);
+}
+
+export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf, limitsIn, hostsUsing };

@@ -3,7 +3,7 @@ import type { ChatChanges, ChatNotes, Span } from '../../proto/notes.js';
 import { isKnown } from '../common/unknown.js';
 import { child, Disk, isWithin, upFrom, type Entry } from '../disk/disk.js';
 import type { DiskSnapshot, Intact } from './before.js';
-import { folderProvenBy, TAG } from './caches.js';
+import { foldersProvenBy, TAG } from './caches.js';
 import { namesIn } from './listings.js';
 import { ChatUpdate, isAgents, isDuring } from './made.js';
 
@@ -25,7 +25,7 @@ export interface Run {
   endedAt: number;
   /** It waited on a card first. */
   waited: boolean;
-  /** Another chat was at work meanwhile. */
+  /** Another call that may write has overlapped it. */
   crowded: boolean;
 }
 
@@ -67,7 +67,7 @@ class LookAfter {
     }
     // A nested or parallel call may have removed something of the person's meanwhile.
     const hasLost = Object.values(chat.losses).some(([, to]) => to > snapshot.at);
-    if (hasLost || run.startedAt === undefined) return;
+    if (hasLost || snapshot.bringsBack || run.startedAt === undefined) return;
 
     const extended = snapshot.intact.filter((intact) => this.extend(intact)).map(({ root }) => root);
     const candidates = new Set([...snapshot.absent, ...(this.isOpen ? appeared : []), ...this.printed()]);
@@ -107,8 +107,7 @@ class LookAfter {
 
   private markIfPersons(path: string): void {
     const { disk, update } = this;
-    const folder = folderProvenBy(path);
-    if (folder !== undefined && this.isOlder(disk.entry(folder))) {
+    for (const folder of foldersProvenBy(path).filter((each) => this.isOlder(disk.entry(each)))) {
       update.markAsPersons(basename(path) === TAG ? path : folder, 'proof');
     }
     const entry = disk.entry(path);

@@ -3,10 +3,10 @@ import type { ChatChanges, Span } from '../../proto/notes.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { isWithin, MAX_PATH, type Allowance } from '../disk/disk.js';
 import { onlyReads, writesOf } from '../programs/table.js';
-import { folderProvenBy, TAG } from './caches.js';
+import { foldersProvenBy, TAG } from './caches.js';
 import { listFolders, type Listings } from './listings.js';
 import { ChatUpdate, isAgents, temporaryFolders } from './made.js';
-import { ownershipIn, type AnalysedCall, type Ownership } from './ownership.js';
+import { isExpendable, ownershipIn, type AnalysedCall, type Ownership } from './ownership.js';
 
 // What is looked at before a call, so that its end can show what it made.
 
@@ -31,6 +31,8 @@ export interface DiskSnapshot {
   at: number;
   /** It runs a program that may write anywhere. */
   isOpaque: boolean;
+  /** Git may bring the person's files back in it, and they would look new. */
+  bringsBack: boolean;
   /** The paths that it writes, moves or removes by name. */
   touched: string[];
   /** The topmost missing names on the way to the paths that it names. */
@@ -87,15 +89,16 @@ export function lookBefore(input: AnalysedCall): LookBefore {
 }
 
 /** These are noted before the call, since its end may never be reported. */
-function markPersonsPaths({ plan, disk, caches, foreignMoves }: Ownership, update: ChatUpdate): void {
+function markPersonsPaths(ownership: Ownership, update: ChatUpdate): void {
+  const { plan, disk, caches, foreignMoves } = ownership;
   for (const { landings = [] } of foreignMoves) {
     for (const landing of landings.filter(isKnown)) update.markAsPersons(landing, 'moved');
   }
   for (const { path } of plan.writes) {
-    const folder = folderProvenBy(path);
-    if (folder === undefined || !disk.isFolder(folder)) continue;
-    const wasProof = path.endsWith(TAG) ? caches.isTagged(folder) : disk.exists(path);
-    if (!wasProof) update.markAsPersons(path.endsWith(TAG) ? path : folder, 'proof');
+    const unproven = foldersProvenBy(path).filter((folder) => disk.isFolder(folder) && !caches.isProven(folder));
+    for (const folder of unproven.filter((each) => !isExpendable(ownership.ownerOf(each)))) {
+      update.markAsPersons(path.endsWith(TAG) ? path : folder, 'proof');
+    }
   }
 }
 
@@ -159,6 +162,7 @@ class Look {
       turn: this.input.call.turn,
       cwd,
       isOpaque,
+      bringsBack: plan.mayWrite('old work'),
       touched,
       absent: [...new Set(absent)],
       listings: isOpaque ? this.listings(intact) : {},

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path/posix';
 import type { Span } from '../../proto/notes.js';
 import { child, isWithin, upFrom, type Allowance, type Disk, type Entry } from '../disk/disk.js';
+import { isBuildOutput, outputsBeside } from './build-output.js';
 import { isDuring } from './made.js';
 
 export const TAG = 'CACHEDIR.TAG';
@@ -16,13 +17,16 @@ const DAY_MS = 86_400_000;
 /** A proven cache may be any size, so only its top is searched for strays. */
 const SEARCHED_NAMES = 3000;
 
-/** The folder that a new file would make look like a cache. */
-export function folderProvenBy(file: string): string | undefined {
-  if (basename(file) === TAG) return dirname(file);
-  return basename(file) === MANIFEST ? child(dirname(file), PACKAGES) : undefined;
+/** The package managers write one of these as the last step of an install. */
+const INSTALL_MARKERS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
+
+/** The folders that a new file could make look like caches. */
+export function foldersProvenBy(file: string): string[] {
+  if (basename(file) === TAG) return [dirname(file)];
+  return [...(basename(file) === MANIFEST ? [child(dirname(file), PACKAGES)] : []), ...outputsBeside(file)];
 }
 
-/** Finds the folders that prove to be caches, for the length of one call. */
+/** Finds the folders that prove to be caches or build output, for the length of one call. */
 export class Caches {
   private readonly proofs = new Map<string, boolean>();
 
@@ -52,7 +56,16 @@ export class Caches {
     return !isLate || Date.now() - tag.changed > DAY_MS;
   }
 
-  private isProven(folder: string): boolean {
+  /** When packages were last installed in a cache, in Unix milliseconds. Undefined if it holds none. */
+  installedAt(cache: string): number | undefined {
+    const records = ['lib/python*/site-packages/*.dist-info/RECORD', ...INSTALL_MARKERS].flatMap((pattern) =>
+      this.disk.locate(child(cache, pattern), false),
+    );
+    const times = records.map(({ real }) => this.disk.entry(real).modified).filter(Boolean);
+    return times.length ? Math.max(...times) : undefined;
+  }
+
+  isProven(folder: string): boolean {
     const proven = this.proofs.get(folder) ?? this.prove(this.disk.entry(folder));
     this.proofs.set(folder, proven);
     return proven;
@@ -63,7 +76,7 @@ export class Caches {
     if (kind !== 'folder' || !born) return false;
     const isPackages = basename(path) === PACKAGES && this.disk.entry(child(dirname(path), MANIFEST)).kind === 'file';
     const isBytecode = basename(path) === BYTECODE && this.holdsOnlyBytecode(folder);
-    if (!isPackages && !isBytecode && !this.isTagged(path)) return false;
+    if (!isPackages && !isBytecode && !this.isTagged(path) && !isBuildOutput(path, this.disk)) return false;
     if (device !== this.disk.entry(dirname(path)).device) return false;
     return !this.holdsStray(folder, isBytecode);
   }
@@ -73,12 +86,16 @@ export class Caches {
     return names?.every((each) => each.isFile() && /\.py[co]$/.test(each.name)) ?? false;
   }
 
-  /** Something older than its cache was moved there. A package manager's hard links are older too, but have another name. */
+  /**
+   * A repository, or something older than its cache, which was moved there. A package manager's hard links are older too,
+   * but have another name.
+   */
   private holdsStray(folder: Entry, isBytecode: boolean): boolean {
     const lossTimes = this.unseenLoss && !isBytecode ? [this.unseenLoss] : [];
     for (const entry of this.disk.tree(folder.path, { left: SEARCHED_NAMES })) {
       if (--this.allowance.left < 0) return true;
       if (entry.kind === 'unchecked') continue;
+      if (basename(entry.path) === '.git' && (entry.kind === 'folder' || entry.size > 0)) return true;
       const hasOtherName = entry.kind === 'file' && entry.links > 1;
       if (entry.born < folder.born && !hasOtherName) return true;
       if (isDuring(entry.changed, lossTimes) || (entry.kind === 'folder' && entry.device !== folder.device))

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path/posix';
 import type { ChatChanges, ChatNotes, Span } from '../../proto/notes.js';
-import { isWithin, upFrom, type Allowance, type Disk, type Entry } from '../disk/disk.js';
+import { matchesPath } from '../common/wildcard.js';
+import { child, isWithin, upFrom, type Allowance, type Disk, type Entry } from '../disk/disk.js';
 import type { Call } from '../engine/call.js';
 
 export type Made = ChatNotes['made'][string];
@@ -52,6 +53,7 @@ export class Scratch {
     private readonly call: Call,
     private readonly chat: ChatNotes,
     private readonly disk: Disk,
+    private readonly keepsCopies: boolean,
   ) {}
 
   /** Whether a call whose end was not reported has removed something of the person's after all. */
@@ -66,9 +68,25 @@ export class Scratch {
     return upFrom(path).find((each) => Object.hasOwn(this.chat.made, each));
   }
 
-  isHandedOver(root: string): boolean {
+  /** What was made before the person last spoke is theirs, unless it lies directly in a temporary folder. */
+  isFromEarlierTurn(root: string): boolean {
     if (this.chat.made[root]?.turn === this.call.turn) return false;
     return !temporaryFolders(this.call, this.disk).includes(dirname(root));
+  }
+
+  /** In the host's own scratch folder it stays the agent's, for as long as a copy is kept. */
+  isHandedOver(root: string): boolean {
+    return this.isFromEarlierTurn(root) && !(this.keepsCopies && this.isInHostsScratch(root));
+  }
+
+  private isInHostsScratch(path: string): boolean {
+    const { call, disk } = this;
+    const folders = (call.caller.scratchFolders ?? []).flatMap((folder) =>
+      folder.startsWith('/')
+        ? disk.real(folder)
+        : temporaryFolders(call, disk).map((temporary) => child(temporary, folder)),
+    );
+    return folders.some((folder) => matchesPath(folder.split('/'), path.split('/'), true));
   }
 
   /** Why a real path is not wholly scratch. Undefined if it is. */

@@ -52,11 +52,11 @@ export class Ownership {
   private foreign?: Transfer[];
   private lost?: Removal[];
 
-  constructor({ call, chat, analysis }: AnalysedCall) {
+  constructor({ call, chat, analysis, settings }: AnalysedCall) {
     const { disk, allowance } = this;
     const folders = [call.workspace, call.cwd].filter(isKnown).map((folder) => disk.real(folder));
     this.plan = new Plan(analysis.effects, disk, allowance);
-    this.scratch = new Scratch(call, chat, disk);
+    this.scratch = new Scratch(call, chat, disk, settings.undo !== 'off');
     this.caches = new Caches(folders, chat.losses.unseen, disk, allowance);
   }
 

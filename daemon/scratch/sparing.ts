@@ -1,18 +1,23 @@
 import { dirname } from 'node:path/posix';
-import { isWithin } from '../disk/disk.js';
+import { isInTemporary, isKnown } from '../common/unknown.js';
+import { isWithin, upFrom } from '../disk/disk.js';
 import type { Expansion } from '../disk/expand.js';
 import type { Invocation } from '../engine/invocation.js';
 import { RM } from '../engine/shapes/families.js';
 import type { Shape } from '../engine/shapes/shapes.js';
+import { Repository } from '../programs/git/repository.js';
+import { isBuildOutput } from './build-output.js';
 import { DOUBTS } from './made.js';
 import { isExpendable, ownershipIn, reachOf, type AnalysedCall, type Ownership } from './ownership.js';
-import type { Removal } from './plan.js';
+import type { Plan, Removal, Transfer } from './plan.js';
 
 /** Why a target may go. Each is worded to follow "every target is". */
 const GROUNDS = {
   scratch: "the agent's own scratch",
   fresh: 'made earlier in the same call',
-  cache: 'a proven cache',
+  cache: 'a proven cache or build output',
+  earlier: "in the host's scratch folder",
+  unbuilt: 'build output that is not there',
   insideScratch: "missing, inside the agent's scratch",
   madeLater: 'missing, and made later in the same call',
   besideScratch: 'missing, and named beside scratch',
@@ -34,6 +39,8 @@ export interface Spared {
   because: string;
   /** Every target is there already. */
   exists: boolean;
+  /** It is spared only if its copy is kept. */
+  needsCopy: boolean;
 }
 
 export type Sparing = Spared | Objection;
@@ -61,7 +68,6 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   const isElsewhere =
     invocation.remote || call.remote || call.actions.some(({ kind }) => kind === 'input' || kind === 'tool');
   if (isElsewhere) return { why: 'may run on another machine' };
-  if (invocation.when === 'later') return { why: 'runs later, when the files may be different' };
   if (analysis.deep.limit) return { why: 'is part of a call that was not read whole' };
   if (isPathspec(invocation)) return { why: 'names its files by a pattern that only git can read' };
 
@@ -69,6 +75,9 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   if (!ownership.plan.isWhole) return { why: 'is part of a call that does too much to check' };
   const removals = ownership.plan.removals.filter((removal) => removal.effect.invocation === invocation);
   if (!removals.length) return { why: 'names no target' };
+  if (invocation.when === 'later' && !staysInTemporary(removals, ownership.plan)) {
+    return { why: 'runs later, when the files may be different' };
+  }
   const results = removals.flatMap((removal) => new Deletion(removal, ownership).results());
   const grounds = new Set(results.filter((result) => typeof result === 'string'));
   const removesScratch = grounds.has('scratch') || grounds.has('fresh');
@@ -77,7 +86,16 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   if (standing.length < objections.length) grounds.add('besideScratch');
   const objection = standing.find(({ why, isIndirect }) => !isIndirect && why !== MISSING) ?? standing[0];
   const because = `every target is ${[...grounds].map((ground) => GROUNDS[ground]).join(', or ')}`;
-  return objection ?? { because, exists: [...grounds].every((ground) => ground === 'scratch' || ground === 'cache') };
+  const exists = [...grounds].every((ground) => ['scratch', 'cache', 'earlier'].includes(ground));
+  return objection ?? { because, exists, needsCopy: grounds.has('earlier') };
+}
+
+/** A folder from the script's own mktemp is new at every run, and holds only what that run puts there. */
+function staysInTemporary(removals: Removal[], { invocations, transfers }: Plan): boolean {
+  const isInside = (path: string): boolean => invocations.some(({ makes }) => makes && isInTemporary(path, makes));
+  const movesIn = ({ by, source = '', landings }: Transfer): boolean =>
+    by === 'move' && !isInside(source) && (landings?.some(isInside) ?? true);
+  return removals.every(({ effect }) => isInside(effect.path)) && !transfers.some(movesIn);
 }
 
 /** Git's globs cross folders, and its paths can come from a file. */
@@ -109,23 +127,36 @@ class Deletion {
     const standing = this.ownership.ownerOf(target);
     if (!isExpendable(standing)) return { target, why: DOUBTS[standing] };
     const mayHoldCopy = standing === 'scratch' || this.isWrittenInto(target);
-    return mayHoldCopy ? this.unlessOnlyCopy(standing, target) : standing;
+    const { scratch } = this.ownership;
+    const isEarlier = standing === 'scratch' && scratch.isFromEarlierTurn(scratch.rootOf(target) ?? '');
+    return mayHoldCopy ? this.unlessOnlyCopy(isEarlier ? 'earlier' : standing, target) : standing;
   }
 
   private ofMissing({ base, isGlob }: Expansion): Ground | Objection {
     const { plan, scratch } = this.ownership;
     const target = isGlob ? this.removal.effect.path : base;
     const writes = plan.writesMaking(base);
-    if (writes.some((write) => write.effect.at < this.removal.effect.at)) return this.unlessOnlyCopy('fresh', target);
+    const isFresh = writes.some((write) => write.effect.at < this.removal.effect.at);
     // A stash that is put back can bring the person's files to any free name.
-    if (plan.invocations.some(({ program, args }) => program === 'git' && args[0] === 'stash')) {
-      return { target, why: UNSURE };
-    }
+    const stashes = plan.invocations.filter(({ program, args }) => program === 'git' && args[0] === 'stash');
+    const isPutBack = ({ args }: Invocation): boolean => ['pop', 'apply', 'branch'].includes(args[1] ?? '');
+    const mayBeInStash =
+      isKnown(base) && isWithin(base, Repository.around(this.removal.effect.cwd, this.ownership.disk)?.top ?? '/');
+    if (isFresh ? stashes.some(isPutBack) && mayBeInStash : stashes.length) return { target, why: UNSURE };
+    if (isFresh) return this.unlessOnlyCopy('fresh', target);
     const top = plan.topmostMissing(base);
     if (scratch.isOwnFolder(top === undefined ? base : dirname(top)))
       return this.unlessOnlyCopy('insideScratch', target);
     if (writes.length) return this.unlessOnlyCopy('madeLater', target);
+    if (this.isUnbuilt(base)) return 'unbuilt';
     return this.followsLoss() ? this.onlyCopy(target) : { target, why: MISSING };
+  }
+
+  /** Build output that is missing or empty, or a missing name in it. */
+  private isUnbuilt(path: string): boolean {
+    const { disk } = this.ownership;
+    const output = upFrom(path).find((folder) => isBuildOutput(folder, disk));
+    return output !== undefined && (!disk.exists(output) || isExpendable(this.ownership.ownerOf(output)));
   }
 
   /** What the call's other parts may have put at the target by the time that it is deleted. */

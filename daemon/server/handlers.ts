@@ -126,6 +126,7 @@ export function createHandlers(
     hostEvent: (post, client) => respondToHost(post, connect(client, SHIM_WAITS_MS)),
     pre_tool_call: hermesHook('pre_tool_call'),
     post_tool_call: hermesHook('post_tool_call'),
+    pre_llm_call: hermesHook('pre_llm_call'),
     approval_response: hermesHook('approval_response'),
     ping: health,
     async status({ home }, client) {

@@ -25,6 +25,7 @@ const hookHeaders = z.object({
   'scar-folder': header,
   'scar-project': header,
   'scar-entry': header,
+  'scar-agent': header,
 });
 
 const hookEvent = z.looseObject({
@@ -47,6 +48,7 @@ function postOf(event: Arguments, headers: z.infer<typeof hookHeaders>, { progra
     variables: Object.fromEntries(Object.entries(variables).filter(([, value]) => value)),
     project: headers['scar-project'],
     entry: headers['scar-entry'],
+    agent: headers['scar-agent'],
   };
 }
 

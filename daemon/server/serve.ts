@@ -1,4 +1,5 @@
 import type { Family } from '../../proto/family.js';
+import { sweepCopies } from '../actions/copies.js';
 import { locations, PROCESS_TITLE, VERSION } from '../common/locations.js';
 import type { Workers } from '../guards/tasks.js';
 import { HOMES } from '../hosts/hosts.js';
@@ -12,6 +13,7 @@ import { listenOnSocket, SpareSocket } from './socket.js';
 import { WorkerPool } from './workers.js';
 
 const UPKEEP_MS = 500;
+const SWEEP_MS = 3600_000;
 const EXAMPLES_MS = 10_000;
 
 async function faultInExamples(workers: Workers, families: Family[]): Promise<string | undefined> {
@@ -52,6 +54,10 @@ export async function serve(logFile?: string): Promise<void> {
     await listenOnSocket(app.server);
     await upkeep();
     const timer = setInterval(() => void upkeep(), UPKEEP_MS);
+    const sweep = (): void =>
+      void sweepCopies({ sidecar, workers, deadline: Infinity, isWaiting: () => Promise.resolve(true) });
+    sweep();
+    setInterval(sweep, SWEEP_MS).unref();
     log.info({ version: VERSION, socket: locations.socket }, 'listening');
 
     await stopping;

@@ -1,9 +1,8 @@
 // Handing a job to a worker costs more than most jobs do. So the main thread starts each short one itself, and drops it
-// before any step that could keep other calls waiting. A task changes nothing, so a worker can then start it again.
+// before any step that could keep other calls waiting. A worker can then start the same task again.
 
-import { readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path/posix';
-import { child, statOf } from '../disk/disk.js';
+import { child, linkTarget, statOf } from '../disk/disk.js';
 import { supervised, type Supervisor } from '../disk/supervisor.js';
 import type { Job, Task, TaskOutput } from '../guards/tasks.js';
 import type { MountTable } from './mounts.js';
@@ -86,6 +85,6 @@ class Leash implements Supervisor {
 }
 
 function targetOf(link: string): string {
-  const target = readlinkSync(link);
+  const target = linkTarget(link);
   return target.startsWith('/') ? target : `${dirname(link)}/${target}`;
 }

@@ -43,6 +43,13 @@ export function asks({ fresh, note }: NotedScar): boolean {
   return fresh === true || note.soft === true;
 }
 
+/** A fresh scar has none, since a block by key words cannot ask. */
+export function keyWordsOfScars(scars: Scar[], { families, families_off }: Settings): string[][] {
+  return scars
+    .filter(({ fresh, danger_tokens }) => !fresh && !danger_tokens.some((id) => families_off.includes(id)))
+    .flatMap((scar) => keyWordsOf(scar, families));
+}
+
 /** With a spread, V8 would give each row a class of its own, and every look at a row would be slow. */
 function noted(scar: Scar, notes: ScarNotes): NotedScar {
   return Object.assign({}, scar, { note: notes.scars[identityOf(scar)] ?? {} });
@@ -129,10 +136,7 @@ export class Home {
   publishKeyWords(settings: Settings): void {
     const view = this.ledger.view();
     if (this.published?.view === view && this.published.settings === settings) return;
-    const inForce = view.scars.filter(
-      (scar) => !scar.fresh && !scar.danger_tokens.some((id) => settings.families_off.includes(id)),
-    );
-    const lists = inForce.flatMap((scar) => keyWordsOf(scar, settings.families));
+    const lists = keyWordsOfScars(view.scars, settings);
     const all = view.problem ? [...this.lastKeyWords(), ...lists] : lists;
     this.published = { view, settings };
     const isClassic = settings.reach === 'classic';

@@ -17,6 +17,8 @@ export interface Homes {
   layoutOf(home: string): Layout;
   /** The home that a profile belongs to; for any other, itself. */
   parentOf(home: string): string;
+  /** The names of the hosts that are set up to use a home. */
+  hostsUsing(home: string): string[];
   /** What in the setup of its host keeps scar from working in full, each with its fix. */
   limitsIn(home: string, caller: Caller): string[];
 }

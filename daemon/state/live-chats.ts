@@ -14,8 +14,8 @@ export interface LiveChat {
   lastNo?: HistoryEntry;
   /** The folder that it works in. */
   workspace?: string;
-  /** When a call that changes files last began or ended in it, in Unix milliseconds. */
-  changedFilesAt: number;
+  /** When it last began a call that may write and whose end will not be reported, in Unix milliseconds. A prompt clears it. */
+  endlessCallAt?: number;
 }
 
 /** The chats of one home that are at work. None of this is stored. */
@@ -28,7 +28,7 @@ export class LiveChats {
 
   /** Makes a chat the newest. */
   touch(key: string): LiveChat {
-    return this.chats.set(key, this.chats.get(key) ?? { key, turn: '', changedFilesAt: 0 });
+    return this.chats.set(key, this.chats.get(key) ?? { key, turn: '' });
   }
 
   all(): LiveChat[] {

@@ -1,17 +1,20 @@
 import type { Draft, NamedPlace } from '../../proto/notes.js';
 import { Recent } from '../common/recent.js';
 import { callText, type Call } from '../engine/call.js';
+import { mcpProgram } from '../programs/mcp.js';
 import { chatOf } from './chats.js';
+import type { Threatened } from './copies/copy.js';
 import type { HistoryEntry } from './scars/journal.js';
 
 const MAX_CHARACTERS = 8_000_000;
 /** What a call weighs beside its text, so that at most 400 are open. */
 const OVERHEAD = 20_000;
 
-/** Hosts name a call by its id, by the command or the path in it, by the id of its card, or by scar's key for that. */
+/** Hosts name a call by its id, by the command or the path in it, by its MCP tool, by the id of its card, or by scar's key for that. */
 export interface CallName {
   id?: string;
   subject?: string;
+  tool?: string;
   card?: string;
   key?: string;
 }
@@ -32,6 +35,15 @@ export interface Question {
   healings: Healing[];
   /** The identity of the scar that a Yes lets the agent forget. */
   forgets?: string;
+}
+
+/** What has been done before a call, so that it can be undone. */
+export interface Copying {
+  id?: string;
+  preview: string;
+  /** Why files of the person's have no copy, with a few of them if they are on this disk. */
+  uncopied?: { why: string; samples?: Threatened[] };
+  goesOn: boolean;
 }
 
 export interface Card {
@@ -59,6 +71,11 @@ export interface OpenCall {
   denials?: string[];
   /** What the history is to say of it, if it runs. */
   destroys?: { project: string; drafts: Draft[] };
+  /** It may write, and counts against the calls that it overlaps, until it ends or its chat's next prompt. */
+  isWriting?: boolean;
+  /** Another such call has overlapped it. */
+  isCrowded?: boolean;
+  copying?: Copying;
   /** The line of the history which says that it ran. */
   ranEntry?: HistoryEntry;
 }
@@ -68,9 +85,10 @@ function weightOf({ call }: OpenCall): number {
   return Math.min(OVERHEAD + characters, MAX_CHARACTERS / 8);
 }
 
-function isNamed(open: OpenCall, { id, subject, card, key }: CallName): boolean {
+function isNamed(open: OpenCall, { id, subject, tool, card, key }: CallName): boolean {
   if (id) return open.id === id;
   if (key) return open.question?.key === key;
+  if (tool) return mcpProgram(open.call.tool) === mcpProgram(tool);
   if (card) return open.card?.id === card;
   return subject !== undefined && callText(open.call.actions).trimEnd() === subject.trimEnd();
 }
@@ -89,6 +107,10 @@ export class OpenCalls {
 
   take(id: string): OpenCall | undefined {
     return this.calls.take(id);
+  }
+
+  writing(): OpenCall[] {
+    return this.calls.values().filter(({ isWriting }) => isWriting);
   }
 
   /** Oldest first. */

@@ -7,7 +7,9 @@ import { JsonLines } from '../common/json-lines.js';
 import { locations } from '../common/locations.js';
 import { Recent } from '../common/recent.js';
 import { Chat, isEmpty } from './chats.js';
+import { CopyStore } from './copies/store.js';
 import { Home } from './home.js';
+import { LastCalls } from './last-calls.js';
 import type { GuardedHome, Homes } from './layout.js';
 import type { SettingsFile } from './settings.js';
 
@@ -20,6 +22,8 @@ export type Log = Record<'info' | 'warn', (fields: object, message: string) => v
 
 /** The daemon's state. */
 export class Sidecar {
+  readonly lastCalls = new LastCalls();
+  readonly copies = new CopyStore(locations.copies);
   private readonly homes = new Recent<string, Home>(MAX_HOMES);
   private readonly chats = new Recent<string, Chat>(MAX_CHATS);
   /** The homes that have had a ledger or the shield. The list is stored, so that a restart does not leave an idle one unguarded. */

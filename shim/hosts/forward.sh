@@ -2,20 +2,26 @@
 # Hands one hook event to the scar daemon, and prints its answer. A host's plugin sets $host and $shims, and sources this.
 # It always exits with 0, because each host makes something else of a hook that fails.
 
-{ IFS= read -r socket; IFS= read -r home; IFS= read -r key_words; } <"$shims/$host/address"
-
-folder='' project='' entry=''
+{ IFS= read -r socket; IFS= read -r home; } <"$shims/$host/address"
+folder='' project='' entry='' agent=''
 case $host in
-claude) folder=$CLAUDE_CONFIG_DIR project=$CLAUDE_PROJECT_DIR entry=$CLAUDE_CODE_ENTRYPOINT ;;
+claude) folder=$CLAUDE_CONFIG_DIR project=$CLAUDE_PROJECT_DIR entry=$CLAUDE_CODE_ENTRYPOINT agent=$AI_AGENT ;;
 codex) folder=$CODEX_HOME ;;
-gemini) folder=$GEMINI_CLI_HOME ;;
+gemini) folder=$GEMINI_CLI_HOME entry=$PPID ;;
 opencode) folder=$XDG_CONFIG_HOME ;;
 esac
+set -- "Scar-Home: $home" "Scar-User-Home: $HOME" "Scar-Temporary: $TMPDIR" \
+  "Scar-Folder: $folder" "Scar-Project: $project" "Scar-Entry: $entry" "Scar-Agent: $agent"
+
+# The system's own perl starts in a third of curl's time.
+if [ -x /usr/bin/perl ] && [ -r "$shims/forward.pl" ]; then
+  unset PERL5OPT PERLIO PERL_UNICODE
+  PERL_BADLANG=0 PERL_SKIP_LOCALE_INIT=1 exec /usr/bin/perl "$shims/forward.pl" "$socket" "$shims" "$host" "$@"
+fi
 
 event=$(cat)
-if answer=$(printf '%s' "$event" | curl -q --silent --fail --max-time 2.6 --noproxy '*' --unix-socket "$socket" \
-  -H 'Expect:' -H "Scar-Home: $home" -H "Scar-User-Home: $HOME" -H "Scar-Temporary: $TMPDIR" \
-  -H "Scar-Folder: $folder" -H "Scar-Project: $project" -H "Scar-Entry: $entry" \
+if answer=$(printf '%s' "$event" | curl -q --silent --fail --max-time 3 --noproxy '*' --unix-socket "$socket" \
+  -H 'Expect:' -H "$1" -H "$2" -H "$3" -H "$4" -H "$5" -H "$6" -H "$7" \
   --data-binary @- "http://localhost/hosts/$host" 2>/dev/null); then
   case $answer in
   '{'*'}')
@@ -24,9 +30,5 @@ if answer=$(printf '%s' "$event" | curl -q --silent --fail --max-time 2.6 --nopr
     ;;
   esac
 fi
-
-# A host runs the call if its hook takes too long, so only the first megabyte is read.
-# With the escaped quotes spelled another way, every quote that is left starts or ends a string.
-printf '%s\n' "$event" 2>/dev/null | head -c 1000000 | LC_ALL=C sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' |
-  LC_ALL=C HOST=$host KEY_WORDS=$key_words awk -f "$shims/outage.awk"
+printf '%s' "$event" 2>/dev/null | /bin/sh "$shims/outage.sh" "$shims" "$host"
 exit 0

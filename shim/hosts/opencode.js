@@ -4,6 +4,9 @@ import { execFile } from 'node:child_process';
 const HOOK = '@hook@';
 const WAIT_MS = 10_000;
 const MAX_OUTPUT = 100_000;
+/** These change nothing, so they wait for no hook, unless they may be after scar's own files. */
+const SEARCHES = ['read', 'grep', 'glob', 'list', 'webfetch', 'websearch', 'todowrite'];
+const COMMENT = /^The user rejected permission.{0,100}?following feedback: (.*)/s;
 const NO_HOOK = { systemMessage: 'scar is not guarding this chat, because its hook does not run. See `scar doctor`.' };
 
 function runHook(event) {
@@ -17,6 +20,10 @@ function runHook(event) {
 
 export const Scar = async ({ client, directory }) => {
   const sessions = new Map();
+  /** By chat: what the model is told about scar. */
+  const hints = new Map();
+  /** And what it is told for one turn. */
+  const news = new Map();
   let cardEvents = Promise.resolve();
 
   function rootOf(id) {
@@ -42,22 +49,38 @@ export const Scar = async ({ client, directory }) => {
 
   return {
     async 'tool.execute.before'({ tool, sessionID, callID }, { args }) {
+      if (SEARCHES.includes(tool) && !/scar/.test(JSON.stringify(args))) return;
       await cardEvents;
       const call = { tool_name: tool, tool_input: args, call_id: callID };
       const { decision, reason } = await send('tool.execute.before', sessionID, call);
       if (decision === 'deny') throw new Error(reason);
     },
-    async 'tool.execute.after'({ sessionID, callID }, result) {
+    async 'tool.execute.after'({ tool, sessionID, callID }, result) {
+      if (SEARCHES.includes(tool)) return;
       await cardEvents;
       const output = String(result?.output ?? '').slice(0, MAX_OUTPUT);
       await send('tool.execute.after', sessionID, { call_id: callID, exit: result?.metadata?.exit, output });
     },
     async 'chat.message'({ sessionID }, message) {
       await cardEvents;
-      await send('chat.message', sessionID, { synthetic: message?.parts?.every((part) => part.synthetic) });
+      if (!hints.has(sessionID) && rootOf(sessionID) === sessionID) {
+        hints.set(sessionID, (await send('session.start', sessionID)).hookSpecificOutput?.additionalContext);
+      }
+      const answer = await send('chat.message', sessionID, {
+        synthetic: message?.parts?.every((part) => part.synthetic),
+      });
+      news.set(sessionID, answer.hookSpecificOutput?.additionalContext);
     },
+    async 'experimental.chat.system.transform'({ sessionID }, { system }) {
+      // Some providers take only one system message.
+      const told = [hints.get(sessionID), news.get(sessionID)].filter(Boolean);
+      if (told.length) system.push([system.pop(), ...told].join('\n\n'));
+    },
+
     async event({ event: { type, properties } }) {
       if (type === 'session.created') sessions.set(properties.info.id, properties.info);
+      const [, comment] = (type === 'message.part.updated' && COMMENT.exec(properties.part.state?.error)) || [];
+      if (comment) await (cardEvents = cardEvents.then(() => send('comment', properties.part.sessionID, { comment })));
       if (type !== 'permission.asked' && type !== 'permission.replied') return;
       // Their order and their times tell a person's No from the others.
       const facts = { permission: properties, at: Date.now() };

@@ -6,7 +6,9 @@ BEGIN {
   while ((getline line < ENVIRON["KEY_WORDS"]) > 0) if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
   RS = "\""
   FS = "\001"
-  DOWN = "the scar daemon is not answering. A person can start it with `scar start`, or find out why with `scar doctor`."
+  DOWN = "the scar daemon is not answering."
+  FOR_MODEL = " Stop and tell the person, who can type `!scar start`, or find out why with `!scar doctor`."
+  FOR_PERSON = "\\nType: !scar start"
   TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
 
   takesPermission = ENVIRON["HOST"] ~ /^(claude|codex)$/
@@ -31,14 +33,15 @@ END {
   isCut = depth > 0
   if (isCut && event == "") event = "PreToolUse"
   isCall = isStranger || event ~ /^(PreToolUse|PreSkillShellCommand|BeforeTool|tool\.execute\.before)$/
-  isShell = isStranger || (isCall && fields["tool_name"] ~ /^(Bash|Monitor|run_shell_command|bash)$/)
+  isShell = isStranger || (isCall && fields["tool_name"] ~ /^(Bash|Monitor|PowerShell|run_shell_command|bash)$/)
   found = keyWordsSaid()
 
-  if (isCall && isCut) block(TOO_LARGE)
-  else if (isShell && saysRm) block("no rm runs while " DOWN)
-  else if (isShell && found != "") block("no call with the words '" found "' runs while " DOWN)
+  if (isCall && isCut) block(TOO_LARGE, "scar blocked a call of over 1 MB, which is too large to check.")
+  else if (isShell && saysRm) block("no rm runs while " DOWN FOR_MODEL, "scar blocks every rm while " DOWN FOR_PERSON)
+  else if (isShell && found != "")
+    block("no call with the words '" found "' runs while " DOWN FOR_MODEL, "scar blocks " found " while " DOWN FOR_PERSON)
   else if (isShell || event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/)
-    printf "{\"systemMessage\":\"scar stops only rm and the key words of its scars while %s\"}\n", DOWN
+    printf "{\"systemMessage\":\"Only rm and what you have banned are blocked while %s\"}\n", DOWN FOR_PERSON
   else print "{}"
 }
 
@@ -71,9 +74,9 @@ function keyWordsSaid(    list, words, at) {
   return ""
 }
 
-function block(reason) {
+function block(reason, notice) {
   reason = "\"BLOCKED by scar: " reason "\""
-  printf "{\"systemMessage\":%s", reason
+  printf "{\"systemMessage\":\"%s\"", notice
   if (takesDecision || isStranger) printf ",\"decision\":\"deny\",\"reason\":%s", reason
   if (takesPermission || isStranger) {
     printf ",\"hookSpecificOutput\":{\"hookEventName\":\"%s\",", event

@@ -60,7 +60,7 @@ t.test('a Deny past a limit keeps what was read, and says what was not', async (
       call: { command, by_id: true },
     });
   t.match(await deny(`rm -rf a # ${'x '.repeat(110_000)}`), { notice: /This Deny was not kept.*longer than 200,000/ });
-  t.match(await deny(`git push -f; ${'nice '.repeat(9)}rm -rf a`), { notice: /scar #1 kept.*Part of this Deny/ });
+  t.match(await deny(`git push -f; ${'nice '.repeat(9)}rm -rf a`), { notice: /scar #1 kept.*Part of this Deny/s });
   t.match(await rig.slash('history'), /not kept.*wrapper words.*\n.*kept, scar #[^]*not kept.*longer than/);
 });
 

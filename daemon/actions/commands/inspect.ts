@@ -1,10 +1,11 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { count } from '../../common/text.js';
-import type { Caller } from '../../engine/caller.js';
 import type { Call } from '../../engine/call.js';
+import type { Caller } from '../../engine/caller.js';
 import { decide, type Decision } from '../../guards/decide.js';
 import type { ExplainedInvocation, Explanation } from '../../guards/explanation.js';
 import { isLiftable, isScarFinding, type ScarFinding } from '../../guards/finding.js';
+import { copyBefore } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
 import { causeInWords, groundsOf, whyNotSpared } from '../messages.js';
 import type { Services } from '../services.js';
@@ -23,7 +24,8 @@ function inSomeChat({ home, sidecar }: Services, caller: Caller): Caller {
 async function decisionOn(services: Services, given: Call, explain: boolean): Promise<[Decision, Explanation?]> {
   const call = { ...given, caller: inSomeChat(services, given.caller) };
   const report = await examine(services, call, explain);
-  return [decide(report.findings, circumstancesOf(services, call, report)), report.explanation];
+  const { findings: uncopied } = await copyBefore(services, call, report, false);
+  return [decide([...uncopied, ...report.findings], circumstancesOf(services, call, report)), report.explanation];
 }
 
 function coveringScar({ findings, lifted }: Decision): ScarFinding | undefined {

@@ -17,6 +17,7 @@ import { list } from './list.js';
 import { pass } from './pass.js';
 import { set } from './set.js';
 import { statusInWords } from './status.js';
+import { undo } from './undo.js';
 
 /** `masked` is `rest` after the host's redactor. */
 type Action = (services: Services, caller: Caller, rest: string, masked: string) => Outcome | Promise<Outcome>;
@@ -47,7 +48,6 @@ const ACTIONS: Record<CommandName, Action> = {
   set,
 };
 
-const undo = forgetNamed;
 const ALIASES = new Map(Object.entries({ '': 'list', ls: 'list', scars: 'list', test: 'check', never: 'deny' }));
 
 const usageOf = (name: string): string => `${name} ${COMMANDS[name as CommandName].takes.replaceAll('...', '')}`.trim();

@@ -1,11 +1,47 @@
 import type { Result } from '../../../proto/methods.js';
 import { done, type Outcome } from '../../../proto/outcome.js';
-import { count } from '../../common/text.js';
+import { count, inList } from '../../common/text.js';
+import { ago, secondsIn } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Services } from '../services.js';
+import type { HistoryEvent } from '../../state/scars/journal.js';
 import { pausesInWords } from '../pauses.js';
+import type { Services } from '../services.js';
+import { keepingInWords } from './undo.js';
 
 type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp'>;
+
+function lastCallsOf({ sidecar }: Services): Record<string, number> {
+  return sidecar.quietly('read the times of the last calls', () => sidecar.lastCalls.all) ?? {};
+}
+
+/** Three lines: the hosts, the scars, and the week. */
+function summaryOf(services: Services): string[] {
+  const { sidecar, settings, home } = services;
+  const lastCalls = lastCallsOf(services);
+  const hosts = sidecar.finder.hostsUsing(home.path).map((name) => {
+    const at = lastCalls[name];
+    return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
+  });
+  const guards = [
+    `${count(home.ledger.view().scars.length, 'scar')}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
+    keepingInWords(settings),
+    settings.reach === 'deep' &&
+      settings.ask_first &&
+      `Agents ask before ${settings.ask_first === true ? 'anything destructive' : 'what cannot be undone'}.`,
+    settings.memory_shield.enabled && 'The memory shield is on.',
+  ];
+
+  const since = Date.now() / 1000 - secondsIn('1w');
+  const week = (sidecar.quietly('read the history', () => home.journal.entries()) ?? []).filter(
+    ({ ts }) => ts >= since,
+  );
+  const times = (name: HistoryEvent): number => week.filter(({ event }) => event === name).length;
+  return [
+    hosts.length ? `Guarding ${inList(hosts)}.` : 'No agent is set up to use these scars. Type: scar setup',
+    guards.filter(Boolean).join(' '),
+    `This week: stopped ${count(times('blocked'), 'call')}, asked ${count(times('asked'), 'time')}, kept the files of ${count(times('copied'), 'call')}.`,
+  ];
+}
 
 export function statusOf(services: Services, caller: Caller): HomeStatus {
   const { sidecar, settings, home } = services;
@@ -25,6 +61,8 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
       unsaved,
       problem: problem ?? (unsaved ? home.ledger.writeProblem : null),
     },
+    summary: summaryOf(services),
+    last_calls: lastCallsOf(services),
     pauses: pausesInWords(services.home, caller),
     problems: home.notes.problem ? [home.notes.problem] : [],
     limits: sidecar.finder.limitsIn(home.path, caller),
@@ -33,10 +71,9 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
 
 export function statusInWords(services: Services, caller: Caller): Outcome {
   const status = statusOf(services, caller);
-  const { reach, ledger, settings, pauses, problems } = status;
-  const shield = status.memory_shield ? 'on' : 'off';
+  const { summary, ledger, settings, pauses, problems } = status;
   const lines = [
-    `${count(ledger.scars, 'scar')} at ${reach} reach. The memory shield is ${shield}.`,
+    ...summary,
     ...pauses,
     settings.problem && `${settings.problem}. The last good settings are in force.`,
     ledger.problem,

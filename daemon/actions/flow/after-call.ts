@@ -1,12 +1,14 @@
 import type { Caller } from '../../engine/caller.js';
 import { chatOf, NAMELESS_CHAT } from '../../state/chats.js';
 import type { Card, OpenCall } from '../../state/open-calls.js';
+import { copyAfter } from '../copies.js';
 import { policyFor } from '../decision.js';
 import { heal } from '../heal.js';
 import { noteInHistory } from '../history.js';
 import type { Services } from '../services.js';
 import { draftInWords } from '../wording.js';
 import type { Finish } from './events.js';
+import { noteWriting } from './overlap.js';
 
 /** No person reads a card and answers it sooner. */
 export const REFLEX_MS = 300;
@@ -55,15 +57,16 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
     const shown = destroys.drafts.map((draft) => draftInWords(services.settings, draft)).join('; ');
     noteInHistory(services, call.caller, 'ran', shown, undefined, destroys);
   }
+  await copyAfter(services, open, finish);
   if (!before) return;
 
-  home.liveChats.touch(chat).changedFilesAt = endedAt;
+  if (ran && (finish.goesOn ?? exitCode === null)) noteWriting(home, call);
   const timing = {
     endedAt,
     // Calls that name no chat may be anybody's, so they claim nothing.
     startedAt: chat === NAMELESS_CHAT ? undefined : open.startedAt,
     waited: open.startedAt !== letThroughAt,
-    crowded: Boolean(home.liveChats.newest((other) => other.key !== chat && other.changedFilesAt > letThroughAt)),
+    crowded: open.isCrowded === true,
   };
   const input = { before, ending: { ran, exitCode, output: output.slice(0, MAX_OUTPUT), ...timing } };
   const policy = policyFor(services, call.caller);

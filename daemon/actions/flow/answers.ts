@@ -55,13 +55,14 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
   }
 
   const whose = agent ?? named[0]?.agent;
-  const others = answer.closesOthers ? openCalls.onCards(chatOf(caller)) : [];
+  const others = answer.closesOthers && (open || !answer.isGuess) ? openCalls.onCards(chatOf(caller)) : [];
   for (const other of others.filter((each) => each !== open && each.agent === whose)) {
     await afterCall(services, other, NOT_RUN);
   }
   const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
   if (open && answer.card?.goesOn) Object.assign(open, { card: undefined, question: undefined, startedAt: Date.now() });
-  else if (open) await afterCall(services, open, NOT_RUN);
+  // A guess may be wrong, and the call at work.
+  else if (open) await afterCall(services, open, { ...NOT_RUN, goesOn: answer.isGuess });
   return refused
     ? learnFromNo(
         services,

@@ -4,9 +4,10 @@ import { decide, type Decision } from '../../guards/decide.js';
 import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js';
 import type { Report } from '../../guards/report.js';
 import { chatOf } from '../../state/chats.js';
-import type { Question } from '../../state/open-calls.js';
+import type { Copying, OpenCall, Question } from '../../state/open-calls.js';
 import type { Block } from '../../state/scars/passes.js';
 import { identityOf } from '../../state/scars/receipt.js';
+import { copyBefore, dropCopy } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
@@ -16,12 +17,14 @@ import { takeWaitingPause } from '../pauses.js';
 import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
 import { ALLOW, type HookRequest, type Reply } from './events.js';
+import { noteWriting, stopCounting } from './overlap.js';
 
 /** A call, with what the guards reported and what was decided. */
 interface DecidedCall {
   call: Call;
   report: Report;
   decision: Decision;
+  copying?: Copying;
 }
 
 export async function beforeCall(services: Services, call: Call, request: HookRequest): Promise<Reply> {
@@ -32,10 +35,13 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   const circumstances = circumstancesOf(services, call, report);
   let decision = decide(report.findings, circumstances);
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
-  const unsaved = decision.verdict === 'block' ? [] : snapshotBeforeEdit(services, call.caller, report);
+  const mayRun = decision.verdict !== 'block';
+  const { findings: uncopied, copying } = mayRun ? await copyBefore(services, call, report, true) : { findings: [] };
+  const unsaved = [...uncopied, ...(mayRun ? snapshotBeforeEdit(services, call.caller, report) : [])];
   if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
+  if (decision.verdict === 'block') dropCopy(services, copying?.id);
 
-  const decided = { call, report, decision };
+  const decided = { call, report, decision, copying };
   const [worst] = decision.findings;
   const reply =
     worst && decision.verdict === 'block'
@@ -49,8 +55,10 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
 function noteActivity(services: Services, call: Call, { caller, reportsAll }: HookRequest): void {
   const { sidecar, home, settings } = services;
   sidecar.keepWatch(home, settings);
+  sidecar.quietly('note the time of a call', () => sidecar.lastCalls.note(caller.hostName));
   const chat = home.liveChats.touch(chatOf(caller));
   chat.workspace = call.workspace;
+  if (call.turn && call.turn !== chat.turn) stopCounting(home, chat.key);
   // After a restart the person may have spoken, so a host that has no id for a turn starts a new one.
   chat.turn = call.turn || chat.turn || (reportsAll ? randomUUID() : '');
   if (caller.chat && caller.channel && !caller.scheduled) {
@@ -86,8 +94,8 @@ async function block(services: Services, { call, report, decision }: DecidedCall
 
 function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
   const { sidecar, home, settings } = services;
-  const { call, report, decision } = decided;
-  const { before, preview, denials, destroys } = report;
+  const { call, report, decision, copying } = decided;
+  const { before, preview, denials, destroys, mayWrite } = report;
   const chat = home.liveChats.touch(chatOf(call.caller));
   sidecar.changeChat(home, chat.key, report.notesIfRun);
   const runsPassedCode = decision.liftedBy === 'pass' && usePass(services, decided);
@@ -97,13 +105,26 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const [worst] = decision.findings;
   const question = worst && questionOn(worst, decision);
   const now = Date.now();
-  if (before) chat.changedFilesAt = now;
-  const wantsFinish = call.callId !== '' && Boolean(question || runsPassedCode || before || ranEntry || destroys);
+  const wantsFinish =
+    call.callId !== '' && Boolean(question || runsPassedCode || before || ranEntry || destroys || copying);
+  let open: OpenCall | undefined;
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
     const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
     const id = call.callId || randomUUID();
-    home.openCalls.add({ id, call, agent, letThroughAt: now, before, ranEntry, denials, destroys, ...waiting });
+    open = home.openCalls.add({
+      id,
+      call,
+      agent,
+      letThroughAt: now,
+      before,
+      ranEntry,
+      denials,
+      destroys,
+      copying,
+      ...waiting,
+    });
   }
+  if (mayWrite && (before || !call.callId)) noteWriting(home, call, call.callId ? open : undefined);
   if (!worst) return { ...ALLOW, wantsFinish };
 
   const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;
@@ -115,7 +136,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
 /** Each has a fresh key, so that "always" on its card covers no later call. The memory shield's keeps its own. */
 function questionOn(worst: Finding, { findings }: Decision): Question {
   return {
-    key: isLiftable(worst) ? `scar:${worst.guard}:${randomUUID()}` : (worst.ruleKey ?? ''),
+    key: isLiftable(worst) ? `scar:${'loss' in worst ? 'loss' : worst.guard}:${randomUUID()}` : (worst.ruleKey ?? ''),
     healings: healingsIn(findings),
   };
 }

@@ -51,11 +51,13 @@ export interface ReportedCard {
 export interface Finish extends Pick<Ending, 'ran' | 'exitCode' | 'output'> {
   /** How long it ran, without the time on a card. */
   ranMs?: number;
+  /** It may still be at work. That is taken for true of a call that ran and has no exit code. */
+  goesOn?: boolean;
 }
 
 export type HostEvent =
   /** `onLetThrough` notes what the call leaves behind in a program of the host's that goes on running. */
-  | { kind: 'call'; call: Call; onLetThrough?(): void }
+  | { kind: 'call'; call: Call; idInHost?: string; onLetThrough?(): void }
   /** The doctor's call, which gets a real decision and leaves no record. */
   | { kind: 'probe'; call: Call }
   /** The agent wants to forget a scar. */
@@ -67,8 +69,9 @@ export type HostEvent =
   | { kind: 'comment'; text: string }
   /** The person speaks. */
   | { kind: 'prompt'; turn?: string }
-  /** `stop` often comes just before a No is written down. */
-  | { kind: 'start' | 'stop' | 'end' | 'other' };
+  /** The person has ended the turn, often just before a No is written down. Some hosts say at what. */
+  | { kind: 'stop'; during?: 'card' | 'run' }
+  | { kind: 'start' | 'end' | 'other' };
 
 /** How one host writes a No down. */
 export interface TranscriptFormat {
@@ -76,22 +79,28 @@ export interface TranscriptFormat {
   telltale: RegExp;
   /** The files that may hold the answer to a card whose event named this one. */
   filesFor?(transcript: string, session: string): Promise<string[]>;
-  newReader(): TranscriptReader;
+  /** `head` is how the file starts. */
+  newReader(head: string): TranscriptReader;
+  /** The folder that a row gives a call, `.` if it names none. Undefined if the row is not that call's. */
+  folderIn?(row: Arguments, id: string): string | undefined;
 }
 
 /** Is given the rows of one file, in order. */
 export interface TranscriptReader {
   answersIn(row: Arguments): Answer[];
-  /** What the rows so far come to, now that a hook says that the person has stopped the turn. */
-  answersAtStop?(): Answer[];
+  /** What the rows so far come to, where one row does not decide. */
+  answersAt?(moment: Moment): Answer[];
 }
+
+/** Why a transcript is read: time has passed, the chat has gone on, or the person has stopped the turn. */
+export type Moment = 'look' | 'event' | 'stop';
 
 /** Where a host writes down the answers that fire no hook. */
 export interface Transcript {
   file: string;
   session: string;
-  /** The host's own folder. Nothing outside it is read. */
-  folder: string;
+  /** The host's own folders. Nothing outside them is read. */
+  folders: string[];
   format: TranscriptFormat;
 }
 
@@ -106,6 +115,8 @@ export interface HookRequest {
   /** The host reports every card, end and prompt without being asked, and its ids are unique only in their chat. */
   reportsAll: boolean;
   transcript?: Transcript;
+  /** Why scar cannot guard this chat, for the person. */
+  gap?: string;
 }
 
 export interface Reply {
@@ -119,7 +130,7 @@ export interface Reply {
   guard?: Finding['guard'];
   /** The host should report the call's end. */
   wantsFinish?: boolean;
-  /** For the model, as a chat starts. */
+  /** For the model, as a chat or a turn starts. */
   context?: string;
   /** For an answer. */
   taught?: Taught;

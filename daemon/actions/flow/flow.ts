@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { decide } from '../../guards/decide.js';
 import { chatOf } from '../../state/chats.js';
 import { askToForget } from '../commands/forget.js';
+import { settleOpenCopies } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
 import { learnComment } from '../learn.js';
 import { noticeMemoryChanges } from '../memory-records.js';
@@ -11,14 +12,15 @@ import { afterCall, releaseDenied } from './after-call.js';
 import { noteCard, takeAnswer } from './answers.js';
 import { beforeCall } from './before-call.js';
 import { ALLOW, PROBE_BLOCKED, type HookRequest, type Reply } from './events.js';
-import { announce, takeNotices } from './notices.js';
-import { catchUp, settle, watchCards } from './watch.js';
+import { announce, takeAgentsNotices, takeNotices } from './notices.js';
+import { stopCounting } from './overlap.js';
+import { catchUp, inItsFolder, takeStop, watchCards } from './watch.js';
 
 // What happens to an event, whichever host it comes from.
 
 export async function handle(services: Services, request: HookRequest): Promise<Reply> {
   const { event, caller } = request;
-  if (request.transcript) await catchUp(services, caller);
+  if (request.transcript) await catchUp(services, request);
   const reply = (await act(services, request)) ?? ALLOW;
   if (request.transcript && (event.kind === 'card' || reply.verdict === 'ask')) await watchCards(services, request);
 
@@ -31,7 +33,7 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
   const { openCalls } = services.home;
   switch (event.kind) {
     case 'call': {
-      const reply = await beforeCall(services, event.call, request);
+      const reply = await beforeCall(services, await inItsFolder(event.call, request), request);
       if (reply.verdict !== 'block') event.onLetThrough?.();
       return reply;
     }
@@ -64,23 +66,32 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       break;
     }
     case 'prompt':
-      if (!agent) startTurn(services, request, event.turn);
-      break;
+      return agent ? undefined : startTurn(services, request, event.turn);
     case 'stop':
-      await settle(services, caller);
+      await takeStop(services, caller, event.during);
       break;
     case 'end':
+      stopCounting(services.home, chatOf(caller));
       for (const { id } of openCalls.inChat(chatOf(caller))) openCalls.take(id);
   }
   return undefined;
 }
 
-function startTurn(services: Services, { caller }: HookRequest, turn: string = randomUUID()): void {
+async function startTurn(
+  services: Services,
+  { caller, gap }: HookRequest,
+  turn: string = randomUUID(),
+): Promise<Reply> {
   const { sidecar, home } = services;
   const chat = home.liveChats.touch(chatOf(caller));
   chat.turn = turn;
   chat.workspace ??= caller.cwd;
-  if (caller.hostAsks) return;
+  stopCounting(home, chat.key);
+  await settleOpenCopies(services, (copy) => copy.chat === chat.key);
+  const told = [...takeAgentsNotices(services, caller), ...(gap ? [`Tell the person, once: ${gap}`] : [])];
+  const reply = { ...ALLOW, notice: gap, context: told.join('\n') || undefined };
+  if (caller.hostAsks) return reply;
+
   // Where scar cannot ask again, denied work would otherwise stay blocked for the whole chat. The edit tools stay open.
   const denials = Object.entries(sidecar.chatNotes(home, chat.key).denied).filter(([, { changes }]) => !changes);
   releaseDenied(
@@ -88,4 +99,5 @@ function startTurn(services: Services, { caller }: HookRequest, turn: string = r
     caller,
     denials.map(([key]) => key),
   );
+  return reply;
 }

@@ -12,11 +12,25 @@ const MAX_WAITING = 50;
 
 type Notice = NonNullable<ScarNotes['notices']>[number];
 
-export function announce({ home }: Services, caller: Caller, { notice, kept, scars }: Taught): void {
-  const text = `${notice} ${kept ? unsavedWarning(home) : ''}`.trim();
-  if (!text) return;
-  const waiting = { host: caller.hostName, chat: chatOf(caller), text, scars };
+export function leaveNotice(
+  { home }: Services,
+  notice: Pick<Notice, 'host' | 'chat' | 'text' | 'for_agent'> & { scars?: number[] },
+): void {
+  const waiting = { scars: [], ...notice };
   home.notes.keep({ notices: [...(home.notes.current().notices ?? []), waiting].slice(-MAX_WAITING) });
+}
+
+export function announce(services: Services, caller: Caller, { notice, kept, scars }: Taught): void {
+  const text = `${notice} ${kept ? unsavedWarning(services.home) : ''}`.trim();
+  if (text) leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text, scars });
+}
+
+/** What the model is to be told as its turn starts. */
+export function takeAgentsNotices({ home: { notes } }: Services, caller: Caller): string[] {
+  const { notices = [] } = notes.current();
+  const due = notices.filter(({ chat, for_agent }) => for_agent && chat === chatOf(caller));
+  if (due.length) notes.keep({ notices: notices.filter((notice) => !due.includes(notice)) });
+  return due.map(({ text }) => text);
 }
 
 /**
@@ -27,8 +41,9 @@ export async function takeNotices(services: Services, caller: Caller, isStart: b
   const { notes, ledger } = services.home;
   if (!notes.current().notices?.length || !(await services.isWaiting())) return [];
   const { notices = [] } = notes.current();
-  const isOwn = ({ chat }: Notice): boolean => chat === chatOf(caller);
-  const isAdopted = ({ host, shown }: Notice): boolean => isStart && host === caller.hostName && !shown;
+  const isOwn = ({ chat, for_agent }: Notice): boolean => chat === chatOf(caller) && !for_agent;
+  const isAdopted = ({ host, shown, for_agent }: Notice): boolean =>
+    isStart && host === caller.hostName && !shown && !for_agent;
   const due = notices.filter((notice) => isOwn(notice) || isAdopted(notice));
   if (!due.length) return [];
   const left = notices.filter((notice) => !isOwn(notice));

@@ -4,13 +4,14 @@ import { PROTOCOL, type Result } from '../../../proto/methods.js';
 import { distinctBy } from '../../common/lists.js';
 import { locations, socketProblem, VERSION } from '../../common/locations.js';
 import { quoteIfNeeded } from '../../common/text.js';
+import { ago } from '../../common/time.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../../hosts/checks.js';
 import { HERMES_HOST } from '../../hosts/hermes/host.js';
 import { defaultHome } from '../../hosts/homes.js';
 import type { Host, SetupScope } from '../../hosts/host.js';
 import { firstLine } from '../../hosts/steps.js';
-import { call } from '../client.js';
-import { hostsNamed, installedHosts, targetOf, type SetupOptions } from './choice.js';
+import { call, SandboxError } from '../client.js';
+import { hostsNamed, hostsNotSetUp, installedHosts, targetOf, type SetupOptions } from './choice.js';
 import { installedManager } from './managers.js';
 import { sharedHomeCheck } from './shared-home.js';
 
@@ -67,6 +68,12 @@ function ledger({ ledger: { file, state, scars, full, unsaved, problem }, settin
   return ok(`${scars} in ${file}`);
 }
 
+/** Only a call from the host itself proves that it runs the hook. */
+function lastCall({ name }: Host, at?: number): Diagnosis {
+  if (at !== undefined) return ok(`the last tool call came ${ago(at)}`);
+  return warn(`${name} has sent no tool call yet.`, `Start ${name}, let it run a command, and look again.`);
+}
+
 function daemonChecks(status: Status): Check[] {
   const { pauses = [], problems = [] } = status;
   return [
@@ -82,9 +89,13 @@ function daemonChecks(status: Status): Check[] {
 
 function daemonDown(error: unknown): Check[] {
   const detail = firstLine(error).replace(' Run `scar start`.', '');
+  const fix =
+    error instanceof SandboxError
+      ? 'Run `scar doctor` in a terminal of your own.'
+      : 'Run `scar start`. If that fails, see `scar logs`.';
   const unchecked = warn('Not checked, because the daemon reads it.', 'Run `scar doctor` again once it answers.');
   return [
-    ...check('daemon', () => fail(detail, 'Run `scar start`. If that fails, see `scar logs`.')),
+    ...check('daemon', () => fail(detail, fix)),
     ...['settings', 'ledger'].flatMap((name) => check(name, () => unchecked)),
   ];
 }
@@ -113,6 +124,9 @@ export async function checksOn(hosts: Host[], target: SetupScope, isThorough = f
   const checks = await serviceChecks(home);
   const statusOf = statusAsker(checks);
   for (const { installer } of hosts) checks.push(...(await installer.diagnose(target, statusOf, isThorough)));
+  const lastCalls = isThorough ? (await statusOf(home))?.last_calls : undefined;
+  if (lastCalls)
+    checks.push(...hosts.flatMap((host) => check(`${host.id} calls`, () => lastCall(host, lastCalls[host.name]))));
   // Several hosts may find the same fault.
   return distinctBy(checks, (each) => JSON.stringify(each));
 }
@@ -120,6 +134,16 @@ export async function checksOn(hosts: Host[], target: SetupScope, isThorough = f
 export async function diagnose(options: SetupOptions): Promise<Check[]> {
   const target = targetOf(options);
   const installed = installedHosts(target);
-  const hosts = hostsNamed(options.host ?? ['all'], installed.length ? installed : [HERMES_HOST]);
-  return [...(await checksOn(hosts, target, true)), ...sharedHomeCheck()];
+  const hosts = hostsNamed(
+    options.host ?? ['all'],
+    installed.length || !HERMES_HOST.installer.isFound() ? installed : [HERMES_HOST],
+  );
+  const others = (options.host ? [] : hostsNotSetUp(target)).filter((host) => !hosts.includes(host));
+  return [
+    ...(await checksOn(hosts, target, true)),
+    ...others.flatMap(({ id, name }) =>
+      check(id, () => warn(`${name} is installed, but scar is not set up in it.`, `Run \`scar setup --host ${id}\`.`)),
+    ),
+    ...sharedHomeCheck(),
+  ];
 }

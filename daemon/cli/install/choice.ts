@@ -29,6 +29,10 @@ export function installedHosts(target: SetupScope): Host[] {
   return HOSTS.filter(({ installer }) => installer.homes(target).length);
 }
 
+export function hostsNotSetUp(target: SetupScope): Host[] {
+  return HOSTS.filter(({ installer }) => installer.isFound() && !installer.homes(target).length);
+}
+
 /** `all` stands for these hosts. */
 export function hostsNamed(names: string[], all: Host[]): Host[] {
   return HOSTS.filter((host) => names.includes(host.id) || (names.includes('all') && all.includes(host)));

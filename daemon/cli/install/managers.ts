@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { LAUNCHD_LABEL, locations, socketProblem } from '../../common/locations.js';
 import { quote } from '../../common/text.js';
+import { save } from '../../hosts/steps.js';
 import { CliError, EXIT } from '../exit.js';
 import { answers, START_MS, startProcess, stopProcess, waitUntil } from './process.js';
 import * as units from './units.js';
@@ -109,10 +110,13 @@ export const background: Manager = {
   runsThisProgram: () => true,
   files: () => ({}),
   enable() {},
-  start: startProcess,
+  async start() {
+    await startProcess();
+    save(locations.starter, units.starter());
+  },
   stop() {},
   remove() {},
-  caveat: () => 'No service manager answers here, so nothing restarts the daemon: run `scar start` after a reboot.',
+  caveat: () => 'No service manager answers here, so after a reboot the first chat starts the daemon.',
 };
 
 export const services = [systemd, launchd];
@@ -137,6 +141,7 @@ export async function startDaemon(manager: Manager): Promise<void> {
 
 /** Also ends a daemon that was started by hand, which would keep the socket from the service. */
 export async function stopDaemon(manager: Manager): Promise<boolean> {
+  if (holds(locations.starter, units.starterGuard())) rmSync(locations.starter);
   await manager.stop();
   return stopProcess();
 }

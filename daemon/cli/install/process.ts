@@ -2,7 +2,8 @@ import { spawn, spawnSync } from 'node:child_process';
 import { openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { locations, PROCESS_TITLE } from '../../common/locations.js';
-import { call } from '../client.js';
+import { commandOfProcess } from '../../common/processes.js';
+import { call, SandboxError } from '../client.js';
 import { CliError } from '../exit.js';
 import { serveArguments, serviceEnvironment } from './units.js';
 
@@ -22,7 +23,12 @@ export async function waitUntil(done: () => boolean | Promise<boolean>, timeoutM
 export async function answeringPid(): Promise<number | undefined> {
   // The daemon to start or stop is the one on this machine's socket, not one behind a port.
   delete process.env.SCAR_PORT;
-  return (await call('ping', {}, PING_MS).catch(() => undefined))?.pid;
+  try {
+    return (await call('ping', {}, PING_MS)).pid;
+  } catch (error) {
+    if (error instanceof SandboxError) throw error;
+    return undefined;
+  }
 }
 
 export const answers = async (): Promise<boolean> => (await answeringPid()) !== undefined;
@@ -39,14 +45,7 @@ function unlessGone<T>(look: () => T): T | undefined {
   }
 }
 
-// Linux is asked through /proc, because a small container has neither ps nor lsof.
-function isDaemon(pid: number): boolean {
-  const title =
-    process.platform === 'linux'
-      ? unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))
-      : outputOf('ps', '-o', 'args=', '-p', String(pid));
-  return title?.startsWith(PROCESS_TITLE) ?? false;
-}
+const isDaemon = (pid: number): boolean => commandOfProcess(pid).startsWith(PROCESS_TITLE);
 
 /** Finds a daemon that does not answer. Unlike a pid file, the kernel's record of who holds a socket is never stale. */
 function daemonsHoldingSocket(): number[] {

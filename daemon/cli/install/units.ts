@@ -59,6 +59,15 @@ function launcher(): string {
   });
 }
 
+/** How the starter knows that it is asked for its own daemon. */
+export const starterGuard = (): string => `[ "$1" = ${quote(locations.socket)} ] || exit 1`;
+
+/** The script by which a hook runs `scar start`, with this shell's settings. */
+export function starter(): string {
+  const exports = Object.entries(serviceEnvironment()).map(([name, value]) => `export ${name}=${quote(value)}`);
+  return launcher().replace(/\n\n/, () => ['\n', starterGuard(), ...exports, 'set -- start', '\n'].join('\n'));
+}
+
 /** The text of each unit, by the path where it belongs. */
 export function systemdFiles(): Record<string, string> {
   // ListenStream= has no quoting: systemd would trim the space, or join the next line on.

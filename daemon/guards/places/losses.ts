@@ -20,7 +20,7 @@ export function lossesOf({ analysis, disk }: GuardInput, losses = analysis.effec
 }
 
 /** `rm "$file"` could be anything, so it counts only against what the same call lists. */
-function isWhollyUnknown({ real, rest, invocation }: FileEffect): boolean {
+export function isWhollyUnknown({ real, rest, invocation }: FileEffect): boolean {
   return rest.length === 1 && rest[0] === UNKNOWN && (real === '/' || invocation.args.includes(UNKNOWN));
 }
 

@@ -9,6 +9,7 @@ import type { Stop } from '../finding.js';
 import type { Guarded, GuardInput } from '../input.js';
 import { recentDisk } from '../touched-homes.js';
 import { commandThreat, doesMoreThanRead, steersScar } from './commands.js';
+import { reachesCopies } from './copies.js';
 import { socketThreat } from './socket.js';
 
 const NAMES_SCAR =
@@ -21,6 +22,7 @@ export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
   if ([...analysis.invocations, ...analysis.deep.invocations].some(steersScar))
     return [stop("run a scar command that is the owner's alone", false)];
   if (input.call.caller.onlyReadsScar && writesToScar(input)) return [stop('do more with scar than read', false)];
+  if (settings.reach === 'deep' && reachesCopies(input)) return [stop("reach scar's copies of deleted files", false)];
   const threat = settings.reach === 'deep' ? threatIn(input, near) : threatToDaemon(input);
   return threat ? [stop(threat, true)] : [];
 }

@@ -1,21 +1,38 @@
-import type { Answer } from '../../actions/flow/events.js';
-import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
+import { numberIn, objectIn, quoteIfNeeded, textIn, type Arguments } from '../../common/text.js';
 import { callText, type Action } from '../../engine/call.js';
 import { mcpActions } from '../../engine/mcp.js';
-import { edit, permissionReply, shell, write } from '../hooked/formats.js';
+import { edit, permissionReply, reading, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent } from '../hooked/host.js';
-import { CLAUDE_PLUGIN } from './plugin.js';
+import { addNewerEvents, CLAUDE_PLUGIN } from './plugin.js';
 import { CLAUDE } from './program.js';
 import { CLAUDE_SWITCHES } from './switches.js';
+import { CLAUDE_TRANSCRIPT, refusalIn } from './transcript.js';
 
-/** Claude Code drops a `systemMessage` from the others, or shows it only with a subagent's work. */
-const SHOWS_NOTICE = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolBatch', 'Stop'];
+/** From the others, Claude Code drops a `systemMessage`, or gives it to the model. */
+const SHOWS_NOTICE = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
 
-function actionsOf(tool: string, args: Arguments): Action[] {
+/** ExitWorktree removes the worktree that the chat is in, and the branch that was made with it. */
+function worktreeRemoval({ action, discard_changes }: Arguments, cwd: string): Action[] {
+  if (action !== 'remove') return [];
+  const [folder = cwd, name] = /^.*\/\.claude\/worktrees\/([^/]+)/s.exec(cwd) ?? [];
+  const [force, deletes] = discard_changes === true ? ['--force ', '-D'] : ['', '-d'];
+  const branch = name ? ` && git branch ${deletes} ${quoteIfNeeded(`worktree-${name}`)}` : '';
+  return shell(`git worktree remove ${force}${quoteIfNeeded(folder)}${branch}`);
+}
+
+function actionsOf(tool: string, args: Arguments, cwd: string): Action[] {
   switch (tool) {
     case 'Bash':
     case 'Monitor':
       return shell(args.command);
+    case 'PowerShell':
+      return [{ kind: 'unread', language: tool, text: textIn(args.command) }];
+    case 'ExitWorktree':
+      return worktreeRemoval(args, cwd);
+    case 'Read':
+    case 'Grep':
+    case 'Glob':
+      return reading(args.file_path ?? args.path);
     case 'Write':
       return write(args.file_path, args.content);
     case 'Edit':
@@ -36,7 +53,7 @@ function eventIn(event: Arguments): HookedEvent {
     case 'PreSkillShellCommand':
       return { kind: 'call', id: '', tool, args };
     case 'PermissionRequest':
-      return { kind: 'card', call: { subject: callText(actionsOf(tool, args)) } };
+      return { kind: 'card', call: { subject: callText(actionsOf(tool, args, textIn(event.cwd))) } };
     case 'PostToolUse': {
       const { stdout, backgroundTaskId } = objectIn(event.tool_response);
       const goesOn = tool === 'Monitor' || args.run_in_background === true || backgroundTaskId !== undefined;
@@ -47,7 +64,12 @@ function eventIn(event: Arguments): HookedEvent {
       return { ...finish, exitCode: Number(/^Exit code (\d+)/.exec(output)?.[1] ?? 1), output };
     }
     case 'Interrupt':
-      return { kind: event.reason === 'permission_denied' ? 'stop' : 'other' };
+      return { kind: 'stop', during: event.reason === 'permission_denied' ? 'card' : 'run' };
+    case 'PostToolBatch': {
+      const calls = [event.tool_calls].flat().map(objectIn);
+      const [answer] = calls.flatMap((call) => refusalIn(textIn(call.tool_use_id), call.tool_response) ?? []);
+      return answer ? { kind: 'answer', answer } : { kind: 'other' };
+    }
     case 'SessionStart':
       return { kind: 'start' };
     case 'UserPromptSubmit':
@@ -59,23 +81,18 @@ function eventIn(event: Arguments): HookedEvent {
   }
 }
 
-/** Only a person's No leaves this row. A result row's `user-rejected` is also set by `-p`, and by Esc during a run. */
-function answersIn(row: Arguments): Answer[] {
-  const call = objectIn(row.call);
-  const [, comment] = textIn(call.message).split(/the user said:\n(.*)/s);
-  return row.type === 'declined-call' ? [{ call: { id: textIn(call.id) }, said: 'no', comment }] : [];
-}
-
 export const CLAUDE_HOST = hookedHost({
   program: CLAUDE,
   plugin: CLAUDE_PLUGIN,
   switches: CLAUDE_SWITCHES,
   asks: true,
   eventIn,
-  factsOf: (tool, args) => ({ actions: actionsOf(tool, args) }),
+  factsOf: (tool, args, cwd) => ({ actions: actionsOf(tool, args, cwd) }),
+  onStart: ({ agent }) => addNewerEvents(/^claude-code_([\d-]{5,20})_/.exec(agent)?.[1]?.replaceAll('-', '.')),
+  scratchFolders: ({ event }) => ['claude', 'claude-*', ...[textIn(event.scratchpad_dir) || []].flat()],
   turnOf: (event) => textIn(event.prompt_id),
   isUnattended: ({ event, entry }) => entry === 'sdk-cli' || event.permission_mode === 'dontAsk',
   showsNotice: (event) => !event.agent_id && SHOWS_NOTICE.includes(textIn(event.hook_event_name)),
   encode: permissionReply,
-  transcripts: { telltale: /"declined-call"/, newReader: () => ({ answersIn }) },
+  transcripts: CLAUDE_TRANSCRIPT,
 });

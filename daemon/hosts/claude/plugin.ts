@@ -1,21 +1,64 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../common/files.js';
 import { objectIn } from '../../common/text.js';
-import { fail } from '../checks.js';
+import { fail, warn, type Diagnosis } from '../checks.js';
 import { runSetup } from '../hooked/checks.js';
-import { asJson, hookFiles, hostFolder, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
-import { filesOf } from '../hooked/program.js';
-import { fileText } from '../steps.js';
+import {
+  asJson,
+  hookFiles,
+  hooksJson,
+  hostFolder,
+  PLUGIN,
+  projectFolders,
+  tryLauncher,
+  turnedOffIn,
+  versionOf,
+  type Plugin,
+} from '../hooked/plugin.js';
+import { filesOf, isOlder } from '../hooked/program.js';
+import { jsonIn, valueAt } from '../hooked/settings.js';
+import { fileText, save } from '../steps.js';
 import { CLAUDE } from './program.js';
+import { HOOKS_OFF } from './switches.js';
 
-const EVENTS = [
-  ...['PreToolUse', 'PreSkillShellCommand', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'],
-  ...['PostToolBatch', 'Interrupt', 'Stop', 'UserPromptSubmit', 'SessionStart', 'SessionEnd'],
-];
+const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
+const EVENTS = [...TOOL_EVENTS, 'Stop', 'UserPromptSubmit', 'SessionStart', 'SessionEnd'];
+const TOOLS = '^(Bash|Monitor|PowerShell|Write|Edit|NotebookEdit|ExitWorktree|mcp__.*)$';
+/**
+ * The first version that takes each. An older one refuses the whole file that names it, so these have a file of their
+ * own, and the others work whichever version is started.
+ */
+const NEWER_EVENTS = { PostToolBatch: '2.1.210', Interrupt: '2.1.300', PreSkillShellCommand: '2.1.300' };
+const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 /** Claude Code runs the hooks from here, and not from its copy. */
 const MARKETPLACE = join(filesOf(CLAUDE), 'marketplace');
 const FOLDER = join(MARKETPLACE, 'scar');
+
+const NEWER_FILE = join(FOLDER, 'hooks', 'newer.json');
+
+// No `onFailure: "block"`: the hook fails closed by itself, and only on rm and the key words.
+function hooksFor(events: string[]): string {
+  return hooksJson('CLAUDE_PLUGIN_ROOT', events, (event) => ({
+    matcher: TOOL_EVENTS.includes(event) ? TOOLS : undefined,
+    timeout: 10,
+    // It has no matcher, and only tells of a No that no transcript shows.
+    async: event === 'PostToolBatch' || undefined,
+  }));
+}
+
+function newerEventsOf(version = CLAUDE.testedVersion): string[] {
+  return Object.entries(NEWER_EVENTS).flatMap(([event, since]) => (isOlder(version, since) ? [] : event));
+}
+
+const newerEventsGiven = (): string[] => Object.keys(objectIn(valueAt(jsonIn(fileText(NEWER_FILE)), ['hooks'])));
+
+/** After an upgrade of Claude Code, its first chat gives the later ones the events that it has learned. */
+export function addNewerEvents(version?: string): void {
+  const events = version && existsSync(NEWER_FILE) ? newerEventsOf(version) : [];
+  if (events.length > newerEventsGiven().length) save(NEWER_FILE, hooksFor(events));
+}
 
 const settingsFile = (): string => join(hostFolder(CLAUDE), 'settings.json');
 
@@ -31,18 +74,50 @@ const enabled = (): unknown => objectIn(settings().enabledPlugins)['scar@scar'];
 const hasMarketplace = (): boolean => 'scar' in objectIn(settings().extraKnownMarketplaces);
 const isListed = (): boolean => enabled() === true && hasMarketplace();
 
+function managedFiles(): string[] {
+  const parts = join(MANAGED, 'managed-settings.d');
+  const names = existsSync(parts) ? readdirSync(parts).filter((name) => name.endsWith('.json')) : [];
+  return [join(MANAGED, 'managed-settings.json'), ...names.sort().map((name) => join(parts, name))];
+}
+
+/** Of the files that give a setting, the last decides. */
+function switchedOff(): Diagnosis {
+  const inProject = ['settings.json', 'settings.local.json'].flatMap((name) =>
+    projectFolders().map((folder) => join(folder, '.claude', name)),
+  );
+  const all = [settingsFile(), ...inProject, ...managedFiles()];
+  const switches: [keys: string[], off: unknown[], files: string[]][] = [
+    [['disableAllHooks'], [true], all],
+    [['enabledPlugins', 'scar@scar'], [false], all],
+    [['allowManagedHooksOnly'], [true], managedFiles()],
+    ...HOOKS_OFF.map((name): [string[], unknown[], string[]] => [['env', name], ['1', 'true', 1, true], all]),
+  ];
+  for (const [keys, off, files] of switches) {
+    const valueIn = (file: string): unknown => valueAt(jsonIn(fileText(file)), keys);
+    const deciding = files.findLast((file) => valueIn(file) !== undefined);
+    if (deciding && off.includes(valueIn(deciding))) return turnedOffIn(deciding, keys.join('.'));
+  }
+  return undefined;
+}
+
+function wrongEvents(): Diagnosis {
+  if (fileText(NEWER_FILE) === hooksFor(newerEventsOf(versionOf(CLAUDE)))) return undefined;
+  return warn("The plugin's newer events are those of another version of Claude Code.", runSetup(CLAUDE));
+}
+
 export const CLAUDE_PLUGIN: Plugin = {
   program: CLAUDE,
   files: () => ({
-    // No `onFailure: "block"`: the hook fails closed by itself, and only on rm and the key words.
-    ...hookFiles(CLAUDE, FOLDER, 'CLAUDE_PLUGIN_ROOT', EVENTS, () => ({ timeout: 10 })),
-    [join(FOLDER, '.claude-plugin', 'plugin.json')]: asJson(PLUGIN),
+    [NEWER_FILE]: hooksFor(newerEventsOf(versionOf(CLAUDE))),
+    ...hookFiles(CLAUDE, FOLDER, hooksFor(EVENTS)),
+    [join(FOLDER, '.claude-plugin', 'plugin.json')]: asJson({ ...PLUGIN, hooks: './hooks/newer.json' }),
     [join(MARKETPLACE, '.claude-plugin', 'marketplace.json')]: asJson({
       name: 'scar',
       owner: { name: 'scar' },
       plugins: [{ name: 'scar', source: './scar' }],
     }),
   }),
+  versioned: [NEWER_FILE],
   inHost: () => [join(hostFolder(CLAUDE), 'plugins', 'cache', 'scar')],
   commands: {
     isListed,
@@ -57,8 +132,7 @@ export const CLAUDE_PLUGIN: Plugin = {
   },
   obstacle() {
     if (!isListed()) return fail(`The plugin is not enabled in ${settingsFile()}.`, runSetup(CLAUDE));
-    if (settings().disableAllHooks !== true) return undefined;
-    return fail('Every hook is turned off, so nothing is guarded.', `Remove disableAllHooks from ${settingsFile()}.`);
+    return switchedOff() ?? wrongEvents();
   },
   tryHook: (command, session_id) =>
     tryLauncher(FOLDER, { hook_event_name: 'PreToolUse', session_id, tool_name: 'Bash', tool_input: { command } }),

@@ -4,7 +4,9 @@ export const CLAUDE: Program = {
   id: 'claude',
   name: 'Claude Code',
   testedVersion: '2.1.358',
+  oldestVersion: '2.1.90',
   folder: { variable: 'CLAUDE_CONFIG_DIR', below: '', usual: '.claude' },
+  transcriptFolder: 'projects',
   marker: 'CLAUDECODE',
 };
 

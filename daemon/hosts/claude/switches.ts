@@ -1,7 +1,7 @@
 import { Options } from '../../programs/options.js';
 import { valuesAt, type Switches } from '../hooked/rules.js';
 
-const HOOKS_OFF = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE', 'CLAUDE_CODE_RESTRICTED'];
+export const HOOKS_OFF = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE', 'CLAUDE_CODE_RESTRICTED'];
 
 const SETTINGS = valuesAt(
   ['enabledPlugins', 'scar@scar'],
@@ -33,7 +33,7 @@ export const CLAUDE_SWITCHES: Switches = {
   },
   projectSettings: { '.claude/settings.json': SETTINGS, '.claude/settings.local.json': SETTINGS },
   // The agent's own memory lies in the same folders.
-  transcripts: /^projects\/.*\.jsonl$/,
+  transcripts: /\.jsonl$/,
   variables: HOOKS_OFF,
   dropsScar,
 };

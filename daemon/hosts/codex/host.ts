@@ -1,20 +1,16 @@
-import { fileURLToPath } from 'node:url';
-import type { Answer, TranscriptReader } from '../../actions/flow/events.js';
 import { objectIn, textIn, type Arguments } from '../../common/text.js';
+import { callText } from '../../engine/call.js';
 import { mcpActions } from '../../engine/mcp.js';
 import { patch, permissionReply, shell } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
 import { CODEX_PLUGIN } from './plugin.js';
 import { CODEX } from './program.js';
 import { CODEX_SWITCHES } from './switches.js';
-
-/** A person's No ends the turn within this time. An automatic review's refusal does not end it. */
-const ABORTS_WITHIN_MS = 2000;
-const MAX_CARDS = 100;
+import { CODEX_TRANSCRIPT } from './transcript.js';
 
 function factsOf(tool: string, args: Arguments): ToolFacts {
   const { command } = args;
-  // The hook is not told a command's `workdir`.
+  // The hook is not told a command's `workdir`. The transcript may have it.
   if (tool === 'Bash') return { actions: shell(command), cwdIsGuess: true };
   return { actions: tool === 'apply_patch' ? patch(command) : mcpActions(tool, args) };
 }
@@ -25,9 +21,9 @@ function eventIn(event: Arguments): HookedEvent {
     case 'PreToolUse':
       return { kind: 'call', id, tool: textIn(event.tool_name), args, remote: event.tool_target_is_remote === true };
     case 'PermissionRequest':
-      return { kind: 'card', call: { subject: textIn(args.command) } };
+      return { kind: 'card', call: { subject: callText(factsOf(textIn(event.tool_name) || 'Bash', args).actions) } };
     case 'PostToolUse':
-      return { kind: 'finish', id, ran: true, exitCode: null, output: textIn(event.tool_response) };
+      return { kind: 'finish', id, ran: true, exitCode: null, goesOn: false, output: textIn(event.tool_response) };
     case 'Interrupt':
       return { kind: 'stop' };
     case 'SessionStart':
@@ -36,33 +32,6 @@ function eventIn(event: Arguments): HookedEvent {
       return { kind: 'prompt' };
     default:
       return { kind: 'other' };
-  }
-}
-
-function pathIn(url: string): string | undefined {
-  return url.startsWith('file:///') ? fileURLToPath(url) : undefined;
-}
-
-/** One No declines every open card, and then ends the turn. The first card to be declined is the person's. */
-class DeclineReader implements TranscriptReader {
-  private declined: { turn: unknown; at: number; item: Arguments }[] = [];
-
-  answersIn(row: Arguments): Answer[] {
-    const { type, turn_id: turn, item } = objectIn(row.payload);
-    const at = Date.parse(textIn(row.timestamp)) || Date.now();
-    this.declined = this.declined.filter((each) => each.turn === turn);
-    if (type === 'item_completed' && objectIn(item).status === 'declined') {
-      this.declined = [...this.declined, { turn, at, item: objectIn(item) }].slice(-MAX_CARDS);
-    }
-    return type === 'turn_aborted' ? this.answersAtStop(at) : [];
-  }
-
-  /** The main agent's `turn_aborted` is written only after its hook has returned. A subagent's has no hook. */
-  answersAtStop(stoppedAt = Date.now()): Answer[] {
-    const first = this.declined.splice(0).find(({ at }) => stoppedAt - at < ABORTS_WITHIN_MS);
-    if (!first) return [];
-    const { id, cwd } = first.item;
-    return [{ call: { id: textIn(id) }, said: 'no', closesOthers: true, cwd: pathIn(textIn(cwd)) }];
   }
 }
 
@@ -77,5 +46,5 @@ export const CODEX_HOST = hookedHost({
   turnOf: (event) => textIn(event.turn_id),
   showsNotice: (event) => !event.agent_id,
   encode: permissionReply,
-  transcripts: { telltale: /"declined"|"turn_aborted"/, newReader: () => new DeclineReader() },
+  transcripts: CODEX_TRANSCRIPT,
 });

@@ -1,9 +1,20 @@
 import { join } from 'node:path';
 import type { TomlError } from 'smol-toml';
-import { objectIn } from '../../common/text.js';
-import { fail, warn } from '../checks.js';
+import { objectIn, textIn } from '../../common/text.js';
+import { fail, warn, type Diagnosis } from '../checks.js';
 import { runSetup } from '../hooked/checks.js';
-import { asJson, hookFiles, hostFolder, launcherFor, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
+import {
+  asJson,
+  hookFiles,
+  hooksJson,
+  hostFolder,
+  launcherFor,
+  PLUGIN,
+  projectFolders,
+  tryLauncher,
+  turnedOffIn,
+  type Plugin,
+} from '../hooked/plugin.js';
 import { filesOf, LAUNCHER } from '../hooked/program.js';
 import { fileText } from '../steps.js';
 import { CODEX } from './program.js';
@@ -12,6 +23,9 @@ import { configIn, type CodexConfig } from './switches.js';
 // A change to any file of this plugin, or to its version, turns its hooks off until the person trusts them again.
 
 const EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'Interrupt', 'UserPromptSubmit', 'SessionStart'];
+/** Older versions have no Interrupt, and scar works without it. */
+const NEEDED_HOOKS = ['pre_tool_use', 'permission_request', 'post_tool_use', 'user_prompt_submit', 'session_start'];
+const MANAGED = '/etc/codex';
 const MARKETPLACE = join(filesOf(CODEX), 'marketplace');
 const FOLDER = join(MARKETPLACE, 'scar');
 
@@ -20,12 +34,12 @@ const cache = (): string => join(hostFolder(CODEX), 'plugins', 'cache', 'scar');
 /** Codex runs the hooks from its own copy. */
 const copy = (): string => join(cache(), 'scar', PLUGIN.version);
 
-function config(): CodexConfig {
+function config(file = configFile()): CodexConfig {
   try {
-    return configIn(fileText(configFile()));
+    return configIn(fileText(file));
   } catch (error) {
     // The rest of the message quotes the file, which may hold a secret.
-    throw new Error(`Cannot read ${configFile()}: line ${(error as TomlError).line} is not TOML.`, { cause: error });
+    throw new Error(`Cannot read ${file}: line ${(error as TomlError).line} is not TOML.`, { cause: error });
   }
 }
 
@@ -35,11 +49,27 @@ function isListed(): boolean {
   return isEnabled && marketplace !== undefined && fileText(join(copy(), LAUNCHER)) === launcherFor(CODEX);
 }
 
+/** Of the files that give a setting, the last decides. */
+function switchedOff(): Diagnosis {
+  const inProject = projectFolders().map((folder) => join(folder, '.codex', 'config.toml'));
+  const managed = ['managed_config.toml', 'requirements.toml'].map((name) => join(MANAGED, name));
+  const files = [join(MANAGED, 'config.toml'), configFile(), ...inProject, ...managed];
+  const deciding = new Map(
+    files.flatMap((file) => config(file).switches.map(([setting, isOn]) => [setting, { file, isOn }])),
+  );
+  const [setting, where] = [...deciding].find(([, { isOn }]) => !isOn) ?? [];
+  return setting && where ? turnedOffIn(where.file, setting) : undefined;
+}
+
 export const CODEX_PLUGIN: Plugin = {
   program: CODEX,
   files: () => ({
     // No `onFailure: "block"`: with it, a hook that has lost its trust blocks every call.
-    ...hookFiles(CODEX, FOLDER, 'PLUGIN_ROOT', EVENTS, (event) => ({ timeout: event === 'Interrupt' ? 3 : 10 })),
+    ...hookFiles(
+      CODEX,
+      FOLDER,
+      hooksJson('PLUGIN_ROOT', EVENTS, (event) => ({ timeout: event === 'Interrupt' ? 3 : 10 })),
+    ),
     [join(FOLDER, '.codex-plugin', 'plugin.json')]: asJson(PLUGIN),
     [join(MARKETPLACE, '.agents', 'plugins', 'marketplace.json')]: asJson({
       name: 'scar',
@@ -60,11 +90,9 @@ export const CODEX_PLUGIN: Plugin = {
   },
   obstacle() {
     if (!isListed()) return fail(`The plugin is not enabled in ${configFile()}.`, runSetup(CODEX));
-    const { features, hooks } = config();
-    if ([...features, ...hooks.map(({ enabled }) => enabled)].includes(false)) {
-      return fail("scar's hooks are turned off, so nothing is guarded.", `Turn them on again in ${configFile()}.`);
-    }
-    if (hooks.filter((hook) => hook.trusted_hash).length >= EVENTS.length) return undefined;
+    const trusted = config().hooks.filter((hook) => hook.trusted_hash);
+    const isTrusted = NEEDED_HOOKS.every((event) => trusted.some(({ name }) => textIn(name).includes(`:${event}:`)));
+    if (switchedOff() || isTrusted) return switchedOff();
     return warn(
       "Codex does not trust scar's hooks yet, and until it does nothing is guarded there.",
       'Start `codex`, and trust the hooks when it asks.',

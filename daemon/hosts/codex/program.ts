@@ -4,7 +4,9 @@ export const CODEX: Program = {
   id: 'codex',
   name: 'Codex',
   testedVersion: '0.177.3',
+  oldestVersion: '0.147.0',
   folder: { variable: 'CODEX_HOME', below: '', usual: '.codex' },
+  transcriptFolder: 'sessions',
   marker: 'CODEX_THREAD_ID',
   modelMarker: 'CODEX_TOOL_CALL_ID',
 };

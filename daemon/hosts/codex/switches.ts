@@ -32,7 +32,7 @@ export const CODEX_SWITCHES: Switches = {
   plugin: ['plugins/cache/scar'],
   settings: { 'config.toml': scarsPart },
   projectSettings: { '.codex/config.toml': scarsPart },
-  transcripts: /^sessions\//,
+  transcripts: /./,
   variables: [],
   dropsScar,
 };
@@ -41,8 +41,8 @@ export const CODEX_SWITCHES: Switches = {
 export interface CodexConfig {
   plugin: unknown;
   marketplace: unknown;
-  /** The switches that turn every hook or plugin off. */
-  features: unknown[];
+  /** The settings that it gives which can turn scar's hooks off, and whether each leaves them on. */
+  switches: [setting: string, isOn: boolean][];
   /** One for each of scar's hooks that the person has trusted or turned off. */
   hooks: Record<string, unknown>[];
 }
@@ -53,12 +53,18 @@ export const FEATURES = ['hooks', 'codex_hooks', 'plugins'];
 export function configIn(text: string): CodexConfig {
   const config = parse(text, { integersAsBigInt: 'asNeeded' });
   const states = Object.entries(objectIn(valueAt(config, ['hooks', 'state'])));
+  const own = states.filter(([name]) => name.startsWith('scar@scar:'));
+  const switches: [keys: string[], off: boolean][] = [
+    ...FEATURES.map((name): [string[], boolean] => [['features', name], false]),
+    ...own.map(([name]): [string[], boolean] => [['hooks', 'state', name, 'enabled'], false]),
+    [['plugins', 'scar@scar', 'enabled'], false],
+    [['allow_managed_hooks_only'], true],
+  ];
+  const given = switches.filter(([keys]) => valueAt(config, keys) !== undefined);
   return {
     plugin: valueAt(config, ['plugins', 'scar@scar']),
     marketplace: valueAt(config, ['marketplaces', 'scar']),
-    features: FEATURES.map((name) => valueAt(config, ['features', name])),
-    hooks: states
-      .filter(([name]) => name.startsWith('scar@scar:'))
-      .map(([name, state]) => ({ name, ...objectIn(state) })),
+    switches: given.map(([keys, off]) => [keys.join('.'), valueAt(config, keys) !== off]),
+    hooks: own.map(([name, state]) => ({ name, ...objectIn(state) })),
   };
 }

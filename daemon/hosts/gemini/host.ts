@@ -2,17 +2,19 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Answer } from '../../actions/flow/events.js';
 import { digestOf } from '../../common/digest.js';
+import { commandOfProcess } from '../../common/processes.js';
 import { objectIn, textIn, type Arguments } from '../../common/text.js';
 import { mcpActions } from '../../engine/mcp.js';
+import { isMcpName } from '../../programs/mcp.js';
 import type { CallName } from '../../state/open-calls.js';
-import { decisionReply, edit, shell, write } from '../hooked/formats.js';
-import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
-import { GEMINI_PLUGIN } from './plugin.js';
+import { decisionReply, edit, reading, shell, write } from '../hooked/formats.js';
+import { hookedHost, type HookedEvent, type HookPost, type ToolFacts } from '../hooked/host.js';
+import { folderOf } from '../hooked/program.js';
+import { GEMINI_PLUGIN, GEMINI_TOOLS } from './plugin.js';
 import { GEMINI } from './program.js';
 import { GEMINI_SWITCHES } from './switches.js';
 
 const SHELL_TOOL = 'run_shell_command';
-const TOOLS = [SHELL_TOOL, 'write_file', 'replace'];
 const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
 const MAX_SUBAGENTS = 200;
 
@@ -24,38 +26,52 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
       return { actions: write(args.file_path, args.content) };
     case 'replace':
       return { actions: edit(args.file_path, args.old_string, args.new_string, args.allow_multiple) };
+    case 'read_file':
+    case 'grep_search':
+    case 'list_directory':
+      return { actions: reading(args.file_path ?? args.dir_path) };
     default:
       return { actions: mcpActions(tool, args) };
   }
 }
 
 /** The hooks give a call no id. A path is made absolute between them, so only its last name is the same in both. */
-function idOf(args: Arguments): string {
+function idOf(tool: string, args: Arguments): string {
+  if (isMcpName(tool)) return digestOf(JSON.stringify([tool, args]));
   return digestOf(JSON.stringify([args.command, args.dir_path, basename(textIn(args.file_path))]));
 }
 
 /** A card gives a command without its folder. */
-function nameOf({ command, file_path }: Arguments): CallName {
-  return command === undefined ? { id: idOf({ file_path }) } : { subject: textIn(command) };
+function nameOf(tool: string, args: Arguments): CallName {
+  const isShell = args.command !== undefined && !isMcpName(tool);
+  return isShell ? { subject: textIn(args.command) } : { id: idOf(tool, args) };
 }
 
 function eventIn(event: Arguments): HookedEvent {
   const [tool, args] = [textIn(event.tool_name), objectIn(event.tool_input)];
   switch (event.hook_event_name) {
     case 'BeforeTool':
-      return { kind: 'call', id: idOf(args), tool, args };
+      return { kind: 'call', id: idOf(tool, args), tool, args };
     case 'Notification': {
-      const { type, command, filePath } = objectIn(event.details);
-      const isCard = event.notification_type === 'ToolPermission' && (type === 'exec' || type === 'edit');
-      return isCard ? { kind: 'card', call: nameOf({ command, file_path: filePath }) } : { kind: 'other' };
+      const { type, command, filePath, serverName, toolName } =
+        event.notification_type === 'ToolPermission' ? objectIn(event.details) : {};
+      if (type === 'mcp') return { kind: 'card', call: { tool: `mcp_${textIn(serverName)}_${textIn(toolName)}` } };
+      const isCard = type === 'exec' || type === 'edit';
+      return isCard ? { kind: 'card', call: nameOf('', { command, file_path: filePath }) } : { kind: 'other' };
     }
     case 'AfterTool': {
       // A read of the same file would be taken for the end of its edit.
-      if (!TOOLS.includes(tool)) return { kind: 'other' };
+      if (!new RegExp(GEMINI_TOOLS).test(tool)) return { kind: 'other' };
       const { llmContent, error } = objectIn(event.tool_response);
       const output = textIn(llmContent);
       const exitCode = Number(/^Exit Code: (\d+)$/m.exec(output)?.[1] ?? (error ? 1 : 0));
-      return { kind: 'finish', id: idOf(args), ran: true, exitCode: args.is_background ? null : exitCode, output };
+      return {
+        kind: 'finish',
+        id: idOf(tool, args),
+        ran: true,
+        exitCode: args.is_background ? null : exitCode,
+        output,
+      };
     }
     case 'SessionStart':
       return { kind: 'start' };
@@ -77,8 +93,8 @@ function isDenied({ status, result }: Arguments): boolean {
 /** A message is written again whenever it changes, so a call's time tells an old Deny from this card's. */
 function answersIn({ type, toolCalls }: Arguments): Answer[] {
   const denied = type === 'gemini' && Array.isArray(toolCalls) ? toolCalls.map(objectIn).filter(isDenied) : [];
-  return denied.map(({ args, timestamp }) => ({
-    call: nameOf(objectIn(args)),
+  return denied.map(({ name, args, timestamp }) => ({
+    call: nameOf(textIn(name), objectIn(args)),
     said: 'no',
     writtenAt: Date.parse(textIn(timestamp)) || undefined,
   }));
@@ -91,6 +107,14 @@ async function filesFor(transcript: string, session: string): Promise<string[]> 
   return [transcript, ...names.slice(0, MAX_SUBAGENTS).map((name) => join(folder, name))];
 }
 
+/** The hook gives Gemini CLI's process id, since nothing in an event tells how it was started. */
+function gapIn({ entry }: HookPost): string | undefined {
+  const isInEditor = /^\d{1,9}$/.test(entry) && / --(experimental-)?acp\b/.test(commandOfProcess(Number(entry)));
+  return isInEditor
+    ? 'scar cannot guard this chat, because Gemini CLI in an editor (--acp) tells it of no tool call.'
+    : undefined;
+}
+
 export const GEMINI_HOST = hookedHost({
   program: GEMINI,
   plugin: GEMINI_PLUGIN,
@@ -99,6 +123,8 @@ export const GEMINI_HOST = hookedHost({
   asks: false,
   eventIn,
   factsOf,
+  gapIn,
+  scratchFolders: ({ userHome, variables }) => [join(folderOf(GEMINI, userHome, variables), 'tmp')],
   showsNotice: (event) => SHOWS_NOTICE.includes(textIn(event.hook_event_name)),
   encode: decisionReply,
   transcripts: { telltale: /User denied execution\./, filesFor, newReader: () => ({ answersIn }) },

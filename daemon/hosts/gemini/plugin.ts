@@ -1,39 +1,74 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { fail } from '../checks.js';
-import { asJson, hookFiles, hostFolder, PLUGIN, tryLauncher, type Plugin } from '../hooked/plugin.js';
+import { textIn } from '../../common/text.js';
+import { matchesWildcard } from '../../common/wildcard.js';
+import { fail, type Diagnosis } from '../checks.js';
+import {
+  asJson,
+  hookFiles,
+  hooksJson,
+  hostFolder,
+  PLUGIN,
+  tryLauncher,
+  turnedOffIn,
+  type HookEntry,
+  type Plugin,
+} from '../hooked/plugin.js';
 import { jsonIn, valueAt } from '../hooked/settings.js';
 import { fileText } from '../steps.js';
 import { GEMINI } from './program.js';
 
 const EVENTS = ['BeforeTool', 'Notification', 'AfterTool', 'BeforeAgent', 'AfterAgent', 'SessionStart', 'SessionEnd'];
 
-const folder = (): string => join(hostFolder(GEMINI), 'extensions', 'scar');
+export const GEMINI_TOOLS = '^(run_shell_command|write_file|replace|mcp_.*)$';
+const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 
-function isTurnedOff(settings: unknown): boolean {
-  const listsScar = (...keys: string[]): boolean => [valueAt(settings, keys)].flat().includes('scar');
-  const hooksAreOff = valueAt(settings, ['hooksConfig', 'enabled']) === false;
-  return hooksAreOff || listsScar('hooksConfig', 'disabled') || listsScar('extensions', 'disabled');
+function entryFor(event: string): HookEntry {
+  return { matcher: event.endsWith('Tool') ? GEMINI_TOOLS : undefined, name: 'scar', timeout: 10_000 };
 }
 
-/** `gemini extensions disable` writes a rule that starts with `!` for the user's folder. */
+const folder = (): string => join(hostFolder(GEMINI), 'extensions', 'scar');
+
+/** Of the files that give a switch, the last decides. Their lists are joined. */
+function switchedOff(): Diagnosis {
+  const { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults, GEMINI_CLI_SYSTEM_SETTINGS_PATH: system } = process.env;
+  const files = [
+    defaults || join(MANAGED, 'system-defaults.json'),
+    join(hostFolder(GEMINI), 'settings.json'),
+    join(process.cwd(), '.gemini', 'settings.json'),
+    system || join(MANAGED, 'settings.json'),
+  ];
+  const valueIn = (file: string, setting: string): unknown => valueAt(jsonIn(fileText(file)), setting.split('.'));
+  for (const setting of ['hooksConfig.enabled', 'admin.extensions.enabled']) {
+    const deciding = files.findLast((file) => valueIn(file, setting) !== undefined);
+    if (deciding && valueIn(deciding, setting) === false) return turnedOffIn(deciding, setting);
+  }
+  for (const setting of ['hooksConfig.disabled', 'extensions.disabled']) {
+    const listing = files.find((file) => [valueIn(file, setting)].flat().includes('scar'));
+    if (listing) return turnedOffIn(listing, setting);
+  }
+  return undefined;
+}
+
+/** `gemini extensions disable` writes a rule that starts with `!` for a folder. The last that covers this one decides. */
 function isDisabled(): boolean {
   const file = join(hostFolder(GEMINI), 'extensions', 'extension-enablement.json');
-  return [valueAt(jsonIn(fileText(file)), ['scar', 'overrides'])].flat().includes(`!${homedir()}/*`);
+  const rules = [valueAt(jsonIn(fileText(file)), ['scar', 'overrides'])].flat().map(textIn);
+  const decidingIn = (place: string): string | undefined =>
+    rules.findLast((rule) => matchesWildcard(rule.replace(/^!/, ''), `${place}/`));
+  return (decidingIn(process.cwd()) ?? decidingIn(homedir()))?.startsWith('!') ?? false;
 }
 
 export const GEMINI_PLUGIN: Plugin = {
   program: GEMINI,
   files: () => ({
-    ...hookFiles(GEMINI, folder(), 'extensionPath', EVENTS, () => ({ name: 'scar', timeout: 10_000 })),
+    ...hookFiles(GEMINI, folder(), hooksJson('extensionPath', EVENTS, entryFor)),
     [join(folder(), 'gemini-extension.json')]: asJson(PLUGIN),
   }),
   inHost: () => [folder()],
   obstacle() {
-    const file = join(hostFolder(GEMINI), 'settings.json');
-    const detail = "scar's hooks are turned off, so nothing is guarded.";
-    if (isTurnedOff(jsonIn(fileText(file)))) return fail(detail, `Turn them on again in ${file}.`);
-    return isDisabled() ? fail(detail, 'Run `gemini extensions enable scar`.') : undefined;
+    if (!isDisabled()) return switchedOff();
+    return fail("scar's extension is turned off, so nothing is guarded here.", 'Run `gemini extensions enable scar`.');
   },
   tryHook: (command, session_id) =>
     tryLauncher(folder(), {

@@ -22,7 +22,7 @@ export const GEMINI_SWITCHES: Switches = {
   plugin: ['extensions/scar'],
   settings: { 'settings.json': SETTINGS, 'extensions/extension-enablement.json': valuesAt(['scar']) },
   projectSettings: { '.gemini/settings.json': SETTINGS },
-  transcripts: /^tmp\/[^/]+\/chats\//,
+  transcripts: /^[^/]+\/chats\//,
   variables: [],
   dropsScar,
 };

@@ -1,12 +1,13 @@
 import { join, resolve } from 'node:path/posix';
 import type { ReportedCaller } from '../../../proto/caller.js';
 import { newCall } from '../../actions/calls.js';
-import { textIn, withUserHome, type Arguments } from '../../common/text.js';
+import { oneLine, textIn, withUserHome, type Arguments } from '../../common/text.js';
 import type { Action, Call, MemoryEdit } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { mcpActions } from '../../engine/mcp.js';
 import type { Home } from '../../state/home.js';
 import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
+import { reading } from '../hooked/formats.js';
 import { earlierCode, interpreterKey, noteCode } from './interpreter.js';
 import { noteTyped, typedSoFar, typesIntoProcess } from './typing.js';
 
@@ -53,6 +54,9 @@ export function actionsOf(sender: Sender, tool: string, args: Arguments): Action
       return [{ kind: 'code', language: 'python', text: textIn(args.code) }];
     case 'write_file':
       return path ? [{ kind: 'write', path, text: textIn(args.content) }] : [];
+    case 'read_file':
+    case 'search_files':
+      return reading(path);
     case 'patch':
       return patchActions(path, args);
     case 'cronjob':
@@ -100,12 +104,18 @@ function skillActions({ home, reported }: Sender, args: Arguments): Action[] {
     // An earlier step may have made the skill, in a category.
     const folder = folders.get(name) ?? join(home.path, 'skills', textIn(step.category), name);
     folders.set(name, folder);
+    if (step.action === 'delete' && name) actions.push(deletionOf(`${folder}/**`));
     if (!textIn(step.file_path)) continue;
     const path = join(folder, textIn(step.file_path));
     if (step.action === 'write_file') actions.push({ kind: 'write', path, text: textIn(step.file_content) });
+    if (step.action === 'remove_file') actions.push(deletionOf(path));
     if (step.action === 'patch') actions.push(...patchActions(path, step));
   }
   return actions;
+}
+
+function deletionOf(path: string): Action {
+  return { kind: 'patch', text: `*** Delete File: ${oneLine(path)}` };
 }
 
 function patchActions(path: string, args: Arguments): Action[] {

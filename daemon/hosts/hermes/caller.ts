@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { ReportedCaller } from '../../../proto/caller.js';
 import type { Settings } from '../../../proto/settings.js';
 import type { Services } from '../../actions/services.js';
@@ -121,6 +121,7 @@ export function hermesCaller({ settings, home }: Services, caller: ReportedCalle
     isolated: plugin_host,
     scarCommand: '/scar',
     userHome,
+    scratchFolders: [join(home.path, 'cache', 'scratch')],
     cwd: resolve(caller.cwd ?? userHome),
     variables: { HERMES_HOME: home.path },
     remote: caller.remote,

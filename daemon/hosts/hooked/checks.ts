@@ -5,8 +5,8 @@ import { cut, oneLine } from '../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../checks.js';
 import { OWN_HOME } from '../homes.js';
 import { fileText, firstLine, isOnPath } from '../steps.js';
-import { runHost, shimFiles, type Plugin } from './plugin.js';
-import { addressOf, DOCTORS_CHAT, type Program } from './program.js';
+import { shimFiles, versionOf, type Plugin } from './plugin.js';
+import { addressOf, DOCTORS_CHAT, isOlder, type Program } from './program.js';
 
 /** The daemon blocks this with or without scars, and a hook that has no daemon does not. It is never run. */
 const PROBE = 'scar forget 0';
@@ -20,28 +20,31 @@ function installed(plugin: Plugin): Diagnosis {
   const { socket, home } = address;
   if (socket !== locations.socket) return fail(`The hook calls ${socket}, not ${locations.socket}.`, runSetup(program));
   if (home !== OWN_HOME && !existsSync(home)) return fail(`Its home, ${home}, is gone.`, runSetup(program));
-  const [changed] =
-    Object.entries({ ...shimFiles(), ...plugin.files() }).find(([file, text]) => fileText(file) !== text) ?? [];
+  const isStale = ([file, text]: [string, string]): boolean =>
+    plugin.versioned?.includes(file) ? !existsSync(file) : fileText(file) !== text;
+  const [changed] = Object.entries({ ...shimFiles(), ...plugin.files() }).find(isStale) ?? [];
   if (changed) return fail(`${changed} is missing, or is not this version's.`, runSetup(program));
   return plugin.obstacle() ?? ok(`uses the scars of ${home}`);
 }
 
 function hook({ program }: Plugin, said: string): Diagnosis {
   if (said.includes(PROBE_BLOCKED)) return ok('a real call went through the hook, and the daemon judged it');
-  if (!isOnPath('curl')) return fail('The hook needs curl, which is not on PATH.', 'Install curl.');
+  if (!existsSync('/usr/bin/perl') && !isOnPath('curl'))
+    return fail('The hook needs curl, which is not on PATH.', 'Install curl.');
   const cause = said.includes('is not answering') ? 'it gets no answer from the daemon' : cut(oneLine(said), 200);
   return fail(`A real call through the hook was not judged: ${cause || 'the hook said nothing'}`, runSetup(program));
 }
 
-const VERSION_NUMBER = /\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,40}/;
-
 function version(program: Program): Diagnosis {
-  const { id, name, testedVersion } = program;
+  const { id, name, testedVersion, oldestVersion } = program;
   if (!isOnPath(id)) return warn(`\`${id}\` is not on PATH, so its version is not known.`, `Install ${name}.`);
-  const found = VERSION_NUMBER.exec(runHost(program, ['--version']))?.[0] ?? 'of an unknown version';
-  if (found === testedVersion) return ok(found);
+  const found = versionOf(program);
+  if (found && isOlder(found, oldestVersion)) {
+    return fail(`${name} ${found} is older than ${oldestVersion}, the oldest that scar works in.`, `Upgrade ${name}.`);
+  }
+  if (found && !isOlder(testedVersion, found)) return ok(found);
   const fix = `Say No to a harmless command in ${name}, such as \`rm -rf nothing\`, and look for it in \`scar list\`.`;
-  return warn(`${name} ${found} has not been tested with scar; ${testedVersion} has.`, fix);
+  return warn(`${name} ${found ?? 'of an unknown version'} has not been tested with scar; ${testedVersion} has.`, fix);
 }
 
 /** Whether scar guards one hooked host. */

@@ -17,6 +17,11 @@ export function edit(path: unknown, old: unknown, replacement: unknown, everywhe
   return textIn(path) ? [{ kind: 'edit', path: textIn(path), ...change }] : [];
 }
 
+/** Only scar's own files are guarded against reading, so any other read is not worth a look. */
+export function reading(path: unknown): Action[] {
+  return textIn(path).includes('scar') ? [{ kind: 'read', path: textIn(path) }] : [];
+}
+
 export function patch(text: unknown): Action[] {
   return [{ kind: 'patch', text: textIn(text) }];
 }

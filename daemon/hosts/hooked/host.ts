@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { newCall } from '../../actions/calls.js';
 import {
   idInChat,
@@ -30,6 +30,8 @@ export interface HookPost {
   project: string;
   /** How the host was started, in its own words. */
   entry: string;
+  /** Its name and version, where it says them. */
+  agent: string;
 }
 
 /** A tool call as the host names it, or any other event. Its ids need be unique only in their chat. */
@@ -48,11 +50,16 @@ export interface Adapter {
   /** A hook can raise a card, and the call does not run unless a person approves it. */
   asks: boolean;
   eventIn(event: Arguments): HookedEvent;
-  factsOf(tool: string, args: Arguments): ToolFacts;
+  factsOf(tool: string, args: Arguments, cwd: string): ToolFacts;
   /** Undefined if the host has no id for a turn. */
   turnOf?(event: Arguments): string;
   /** Nobody can answer a card. */
   isUnattended?(post: HookPost): boolean;
+  scratchFolders?(post: HookPost): string[];
+  /** Why scar cannot guard this chat. It is asked at each prompt. */
+  gapIn?(post: HookPost): string | undefined;
+  /** A chat starts. */
+  onStart?(post: HookPost): void;
   /** The person would see a line in the reply. */
   showsNotice(event: Arguments): boolean;
   encode(reply: Reply, event: Arguments): object;
@@ -80,7 +87,7 @@ export function hookedHost(adapter: Adapter): HookedHost {
   };
 }
 
-function callerIn({ program, asks, isUnattended }: Adapter, post: HookPost): Caller {
+function callerIn({ program, asks, isUnattended, scratchFolders }: Adapter, post: HookPost): Caller {
   const { event, userHome, variables } = post;
   const unattended = isUnattended?.(post) ?? false;
   return {
@@ -103,6 +110,7 @@ function callerIn({ program, asks, isUnattended }: Adapter, post: HookPost): Cal
     onlyReadsScar: true,
     scarCommand: '!scar',
     userHome,
+    scratchFolders: scratchFolders?.(post),
     cwd: resolve(userHome, textIn(event.cwd)),
     variables,
     remote: false,
@@ -114,13 +122,19 @@ function requestIn(adapter: Adapter, post: HookPost, services: Services): HookRe
   const { event, userHome, variables } = post;
   const caller = callerIn(adapter, post);
   const [session, file] = [textIn(event.session_id), textIn(event.transcript_path)];
+  const folder = folderOf(program, userHome, variables);
+  const folders = [folder, join(folder, program.transcriptFolder ?? '')];
+  const hostEvent = hostEventIn(adapter, post, caller, services);
+  if (hostEvent.kind === 'start') services.sidecar.quietly('update a plugin', () => adapter.onStart?.(post));
+  const gap = hostEvent.kind === 'prompt' ? adapter.gapIn?.(post) : undefined;
   return {
-    event: hostEventIn(adapter, post, caller, services),
+    event: hostEvent,
+    gap,
     caller,
     agent: textIn(event.agent_id),
-    showsNotice: adapter.showsNotice(event) && !caller.unattended && session !== DOCTORS_CHAT,
+    showsNotice: adapter.showsNotice(event) && !caller.unattended && !gap && session !== DOCTORS_CHAT,
     reportsAll: true,
-    transcript: format && file ? { file, session, format, folder: folderOf(program, userHome, variables) } : undefined,
+    transcript: format && file ? { file, session, format, folders } : undefined,
   };
 }
 
@@ -131,7 +145,7 @@ function hostEventIn(adapter: Adapter, post: HookPost, caller: Caller, { home }:
   switch (event.kind) {
     case 'call': {
       const { id, tool, args, remote = false } = event;
-      const { folder, ...facts } = adapter.factsOf(tool, args);
+      const { folder, ...facts } = adapter.factsOf(tool, args, caller.cwd);
       const cwd = resolve(caller.cwd, withUserHome(textIn(folder), caller.userHome));
       const workspace = post.project || caller.cwd;
       const call = newCall(home, caller, args, {
@@ -143,10 +157,15 @@ function hostEventIn(adapter: Adapter, post: HookPost, caller: Caller, { home }:
         callId: unique(id),
         turn: turn ?? '',
       });
-      return { kind: post.event.session_id === DOCTORS_CHAT ? 'probe' : 'call', call };
+      return post.event.session_id === DOCTORS_CHAT ? { kind: 'probe', call } : { kind: 'call', call, idInHost: id };
     }
     case 'card':
       return { ...event, call: { ...event.call, id: unique(event.call.id) } };
+    case 'answer':
+      return {
+        ...event,
+        answer: { ...event.answer, call: { ...event.answer.call, id: unique(event.answer.call.id) } },
+      };
     case 'finish':
       return { ...event, id: unique(event.id) };
     case 'prompt':

@@ -1,12 +1,16 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { onceEach } from '../../common/memo.js';
 import { oneLine, quote } from '../../common/text.js';
-import type { Diagnosis } from '../checks.js';
+import { upFrom } from '../../disk/disk.js';
+import { fail, type Diagnosis } from '../checks.js';
 import { fileText } from '../steps.js';
 import { folderOf, LAUNCHER, SHIM_SOURCES, SHIMS, type Program } from './program.js';
 
-const PROGRAM_WAITS_MS = 60_000;
+/** The host's own program is run away from any project and its settings. */
+const HOST_RUN = { cwd: '/', input: '', encoding: 'utf8', timeout: 60_000 } as const;
 
 /** The version in every manifest. A plugin only calls the shim and never changes, since Codex would stop trusting it. */
 export const PLUGIN = { name: 'scar', version: '1.0.0', description: 'Stops the commands that you have denied' };
@@ -20,8 +24,10 @@ export interface Plugin {
   inHost(): string[];
   /** Arguments for the host's own program, where it keeps a list of its plugins. */
   commands?: { isListed(): boolean; add(): string[][]; remove(): string[][] };
-  /** The reason, in the host's own files, why it would not run the hook. */
+  /** The reason, in the host's settings that apply in this folder, why it would not run the hook. */
   obstacle(): Diagnosis;
+  /** Among its files, those that depend on the host's version. */
+  versioned?: string[];
   /** Puts a shell call to the installed hook as the host would, and returns all that it says. */
   tryHook(command: string, session: string): string | Promise<string>;
 }
@@ -42,21 +48,38 @@ export function launcherFor({ id }: Program): string {
   ].join('\n');
 }
 
-/** A plugin's launcher and its hooks.json. `root` is the variable by which the host names the plugin's folder. */
-export function hookFiles(
-  program: Program,
-  folder: string,
-  root: string,
-  events: string[],
-  fields: (event: string) => object,
-): Record<string, string> {
+/** One event's entry in a hooks.json. Without a matcher, it is run for every tool. */
+export type HookEntry = { matcher?: string; timeout: number; name?: string; async?: boolean };
+
+/** `root` is the variable by which the host names the plugin's folder. */
+export function hooksJson(root: string, events: string[], entryFor: (event: string) => HookEntry): string {
   const command = `sh "\${${root}}/${LAUNCHER}"`;
-  const hooks = events.map((event) => [event, [{ hooks: [{ type: 'command', command, ...fields(event) }] }]]);
-  return {
-    [join(folder, LAUNCHER)]: launcherFor(program),
-    [join(folder, 'hooks', 'hooks.json')]: asJson({ hooks: Object.fromEntries(hooks) as object }),
-  };
+  const hooks = events.map((event) => {
+    const { matcher, ...fields } = entryFor(event);
+    return [event, [{ matcher, hooks: [{ type: 'command', command, ...fields }] }]];
+  });
+  return asJson({ hooks: Object.fromEntries(hooks) as object });
 }
+
+export function hookFiles(program: Program, folder: string, hooks: string): Record<string, string> {
+  return { [join(folder, LAUNCHER)]: launcherFor(program), [join(folder, 'hooks', 'hooks.json')]: hooks };
+}
+
+/** The folders whose settings a host reads when it is started here: this one, and those up to the top of its repository. */
+export function projectFolders(): string[] {
+  const folders = upFrom(process.cwd());
+  const top = folders.findIndex((folder) => existsSync(join(folder, '.git')));
+  return folders
+    .slice(0, Math.max(top, 0) + 1)
+    .filter((folder) => folder !== homedir())
+    .reverse();
+}
+
+export const turnedOffIn = (file: string, setting: string): Diagnosis =>
+  fail(
+    `${file} turns scar's hooks off, so nothing is guarded here.`,
+    `Change ${setting} there, or ask whoever manages that file.`,
+  );
 
 export function tryLauncher(folder: string, event: object): string {
   const input = JSON.stringify({ ...event, cwd: homedir() });
@@ -64,16 +87,22 @@ export function tryLauncher(folder: string, event: object): string {
   return stdout + stderr;
 }
 
-/** Runs the host's own program, away from any project and its settings. */
 export function runHost({ id }: Program, args: string[]): string {
-  const options = { cwd: '/', input: '', encoding: 'utf8', timeout: PROGRAM_WAITS_MS } as const;
-  const { status, stdout, stderr, error } = spawnSync(id, args, options);
+  const { status, stdout, stderr, error } = spawnSync(id, args, HOST_RUN);
   if (status === 0) return stdout;
   throw new Error(error?.message ?? oneLine(`${stderr} ${stdout}`));
 }
 
+const VERSION_NUMBER = /\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,40}/;
+
+/** Undefined if the host's program is not on PATH, or does not say. */
+export const versionOf = onceEach(
+  (program: Program): string | undefined =>
+    VERSION_NUMBER.exec(spawnSync(program.id, ['--version'], HOST_RUN).stdout ?? '')?.[0],
+);
+
 /** The shims that every hooked host runs, by the path of the copy. */
 export function shimFiles(): Record<string, string> {
-  const names = ['outage.awk', 'forward.sh'];
+  const names = ['outage.awk', 'outage.sh', 'forward.pl', 'forward.sh'];
   return Object.fromEntries(names.map((name) => [join(SHIMS, name), fileText(join(SHIM_SOURCES, name))]));
 }

@@ -9,8 +9,12 @@ export interface Program {
   name: string;
   /** The version that `npm run test:hosts` drives. */
   testedVersion: string;
+  /** The oldest in which a block and a No have been seen to work. */
+  oldestVersion: string;
   /** Its own folder is `below` the one that `variable` names, or else `usual`, in the user's home. */
   folder: { variable: string; below: string; usual: string };
+  /** Where in that folder it keeps its transcripts. People make this a link. */
+  transcriptFolder?: string;
   /** A variable that it sets for the commands that it starts. */
   marker: string;
   /** One that it sets only for the model's commands. */
@@ -20,6 +24,10 @@ export interface Program {
 export function folderOf({ folder }: Program, userHome: string, variables: NodeJS.Dict<string>): string {
   const moved = variables[folder.variable];
   return moved ? resolve(userHome, moved, folder.below) : join(userHome, folder.usual);
+}
+
+export function isOlder(version: string, than: string): boolean {
+  return version.localeCompare(than, 'en', { numeric: true }) < 0;
 }
 
 // The shims are copies in scar's data folder, so that they outlast an upgrade of scar or Node.

@@ -17,7 +17,7 @@ export interface Switches {
   settings: Record<string, ScarsPart>;
   /** By the end of their path, in any project. */
   projectSettings: Record<string, ScarsPart>;
-  /** Matches the files in which a Deny is looked for. */
+  /** Matches the files in which a No is looked for, below the folder of the transcripts. */
   transcripts?: RegExp;
   /** Those that make it start without scar, beside the one that moves its folder. */
   variables: string[];
@@ -26,7 +26,7 @@ export interface Switches {
 }
 
 const SPEAKS_OF_HOOKS = /hook|plugin|extension|\bscar\b/i;
-const SHELLS = /^((ba|da|z|k|a)?sh|source|\.|busybox)$/;
+const SHELLS = /^((ba|da|z|k|a)?sh|source|\.|busybox|perl)$/;
 
 /** For a JSON file: the values at these paths of keys. */
 export function valuesAt(...paths: string[][]): ScarsPart {
@@ -60,7 +60,8 @@ function setsAny({ call }: GuardInput, variables: string[]): boolean {
 }
 
 function runsHook({ program, args }: Invocation): boolean {
-  const isHook = (word: string): boolean => word.endsWith(LAUNCHER) || word.endsWith('scar/hosts/forward.sh');
+  const isHook = (word: string): boolean =>
+    word.endsWith(LAUNCHER) || /scar\/hosts\/(forward|outage)\.(sh|pl)$/.test(word);
   return isHook(program) || (SHELLS.test(program) && args.some(isHook));
 }
 
@@ -77,7 +78,7 @@ function fileThreat(program: Program, switches: Switches, input: GuardInput): st
   );
   if (inUsers || altersProjects(switches, input)) return `change what ${program.name}'s settings say about scar`;
 
-  const own = disk.real(folder);
+  const own = disk.real(child(folder, program.transcriptFolder ?? ''));
   const isTranscript = ({ kind, real, rest }: FileEffect): boolean => {
     const path = [real, ...rest].join('/');
     return kind !== 'remove' && isWithin(path, own) && switches.transcripts?.test(path.slice(own.length + 1)) === true;

@@ -1,6 +1,6 @@
 import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
 import { mcpActions } from '../../engine/mcp.js';
-import { decisionReply, edit, patch, shell, write } from '../hooked/formats.js';
+import { decisionReply, edit, patch, reading, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent, type ToolFacts } from '../hooked/host.js';
 import { OPENCODE_PLUGIN } from './plugin.js';
 import { OPENCODE } from './program.js';
@@ -18,6 +18,11 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
       return { actions: edit(args.filePath, args.oldString, args.newString, args.replaceAll) };
     case 'apply_patch':
       return { actions: patch(args.patchText) };
+    case 'read':
+    case 'grep':
+    case 'glob':
+    case 'list':
+      return { actions: reading(args.filePath ?? args.path) };
     default:
       // Nothing marks an MCP tool here, but none of OpenCode's own has a `_` in its name, save those above.
       return { actions: tool.includes('_') ? mcpActions(`mcp_${tool}`, args) : [] };
@@ -37,7 +42,18 @@ function eventIn(event: Arguments): HookedEvent {
       return { kind: 'answer', answer: { call, said, at, closesOthers: said === 'no' } };
     }
     case 'tool.execute.after':
-      return { kind: 'finish', id, ran: true, exitCode: numberIn(event.exit) ?? null, output: textIn(event.output) };
+      return {
+        kind: 'finish',
+        id,
+        ran: true,
+        exitCode: numberIn(event.exit) ?? null,
+        goesOn: false,
+        output: textIn(event.output),
+      };
+    case 'comment':
+      return { kind: 'comment', text: textIn(event.comment) };
+    case 'session.start':
+      return { kind: 'start' };
     case 'chat.message':
       return { kind: event.synthetic === true ? 'other' : 'prompt' };
     default:
@@ -59,6 +75,7 @@ export const OPENCODE_HOST = hookedHost({
   asks: false,
   eventIn,
   factsOf,
+  scratchFolders: () => ['opencode'],
   isUnattended: ({ event }) => isHeadless(event),
   showsNotice: () => true,
   encode: decisionReply,

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { causeOf } from '../../common/files.js';
+import { fail } from '../checks.js';
 import { hostFolder, launcherFor, type Plugin } from '../hooked/plugin.js';
 import { filesOf, LAUNCHER, SHIM_SOURCES } from '../hooked/program.js';
 import { fileText } from '../steps.js';
@@ -21,7 +22,10 @@ export const OPENCODE_PLUGIN: Plugin = {
     [pluginFile()]: fileText(join(SHIM_SOURCES, 'opencode.js')).replace("'@hook@'", () => JSON.stringify(HOOK)),
   }),
   inHost: () => [pluginFile()],
-  obstacle: () => undefined,
+  obstacle: () =>
+    /^(1|true)$/i.test(process.env.OPENCODE_PURE ?? '')
+      ? fail('OPENCODE_PURE turns every plugin off, so nothing is guarded.', 'Unset it.')
+      : undefined,
   async tryHook(command, sessionID) {
     // By its name alone, Node would take the file for CommonJS.
     const module = (await import(`data:text/javascript,${encodeURIComponent(fileText(pluginFile()))}`)) as PluginModule;

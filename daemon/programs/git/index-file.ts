@@ -1,4 +1,6 @@
+import { join } from 'node:path/posix';
 import type { Disk } from '../../disk/disk.js';
+import { nameOfBytes } from '../../disk/names.js';
 
 // git's index, in versions 2 to 4, whole or split. gitformat-index(5) gives the format.
 
@@ -61,7 +63,7 @@ function entriesAt(cursor: Cursor, hashBytes: number): [string, IndexEntry][] {
     path = Buffer.concat([kept, cursor.untilZero()]);
     if (version !== 4) cursor.at = start + Math.ceil((cursor.at - start) / 8) * 8;
     const modified = stat.readUInt32BE(8) * 1000 + stat.readUInt32BE(12) / 1e6;
-    entries.push([path.toString(), { modified, size: stat.readUInt32BE(36), id }]);
+    entries.push([nameOfBytes(path), { modified, size: stat.readUInt32BE(36), id }]);
   }
   return entries;
 }
@@ -84,24 +86,54 @@ function positionsAt(cursor: Cursor, most: number): Set<number> {
   return positions;
 }
 
-export function readIndex(gitFolder: string, hashBytes: number, disk: Disk): Map<string, IndexEntry> {
+export interface Index {
+  /** By their path from the top. */
+  files: Map<string, IndexEntry>;
+  /** The folders in which nothing has been staged since git last wrote a tree, as it does for a commit. The top is `.`. */
+  settledFolders: Set<string>;
+}
+
+/** The cache of trees lists each folder before those in it, with a count of -1 if it is out of date. */
+function settledFoldersAt(cursor: Cursor, hashBytes: number): Set<string> {
+  const settled = new Set<string>();
+  const parents: string[] = ['.'];
+  while (cursor.at < cursor.bytes.length) {
+    const folder = join(parents.pop() ?? '.', nameOfBytes(cursor.untilZero()));
+    const [files = -1, folders = 0] = cursor
+      .take(cursor.bytes.indexOf('\n', cursor.at) + 1 - cursor.at)
+      .toString()
+      .split(' ')
+      .map(Number);
+    if (files >= 0) {
+      settled.add(folder);
+      cursor.take(hashBytes);
+    }
+    for (let left = Math.min(folders, cursor.bytes.length - parents.length); left > 0; left--) parents.push(folder);
+  }
+  return settled;
+}
+
+/** Empty if it cannot be read. */
+export function readIndex(gitFolder: string, hashBytes: number, disk: Disk): Index {
   const open = (name: string): Cursor =>
     new Cursor(disk.bytes(`${gitFolder}/${name}`, MAX_INDEX_BYTES) ?? Buffer.alloc(0), HEADER_BYTES);
   try {
     const cursor = open('index');
-    const own = entriesAt(cursor, hashBytes);
+    let entries = entriesAt(cursor, hashBytes);
+    let settledFolders = new Set<string>();
     while (cursor.at < cursor.bytes.length - hashBytes) {
       const [name, size] = [cursor.take(4).toString(), cursor.number()];
       const extension = new Cursor(cursor.take(size), 0);
+      if (name === 'TREE') settledFolders = settledFoldersAt(extension, hashBytes);
       if (name !== 'link') continue;
       // The entries without a name are newer forms of shared ones, whose old form then only looks changed.
       const shared = entriesAt(open(`sharedindex.${extension.take(hashBytes).toString('hex')}`), hashBytes);
       const deleted = positionsAt(extension, shared.length);
-      return new Map([...shared.filter((_, position) => !deleted.has(position)), ...own.filter(([path]) => path)]);
+      entries = [...shared.filter((_, position) => !deleted.has(position)), ...entries.filter(([path]) => path)];
     }
-    return new Map(own);
+    return { files: new Map(entries), settledFolders };
   } catch (error) {
-    if (error instanceof RangeError) return new Map();
+    if (error instanceof RangeError) return { files: new Map(), settledFolders: new Set() };
     throw error;
   }
 }

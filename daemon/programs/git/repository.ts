@@ -1,4 +1,5 @@
 import { basename, dirname, relative, resolve } from 'node:path/posix';
+import { lazily } from '../../common/memo.js';
 import { isKnown } from '../../common/unknown.js';
 import { child, upFrom, type Disk, type Entry } from '../../disk/disk.js';
 import { IgnoreRules } from './ignore-rules.js';
@@ -13,7 +14,9 @@ export class Repository {
   readonly gitFolder: string;
   /** Holds the refs, which the linked worktrees share. */
   readonly commonFolder: string;
-  private index?: Map<string, IndexEntry>;
+  private readonly index = lazily(() => readIndex(this.gitFolder, this.hashBytes, this.disk));
+  private readonly indexWrittenAt = lazily(() => this.disk.entry(`${this.gitFolder}/index`).modified);
+  private readonly headMovedAt = lazily(() => this.disk.entry(`${this.gitFolder}/logs/HEAD`).modified);
 
   private constructor(
     /** The real path of the working tree. */
@@ -50,15 +53,22 @@ export class Repository {
 
   /** The tracked files, by their path from the top. None if the index cannot be read. */
   get tracked(): Map<string, IndexEntry> {
-    return (this.index ??= readIndex(this.gitFolder, this.hashBytes, this.disk));
+    return this.index().files;
   }
 
   /** Whether a file is tracked, and may hold what its index entry does not. */
   isModified({ path, size, modified }: Entry): boolean {
     const entry = this.tracked.get(relative(this.top, path));
     // A file that was written as the index was may have changed again within the same tick.
-    const isRacy = modified >= this.disk.entry(`${this.gitFolder}/index`).modified;
+    const isRacy = modified >= this.indexWrittenAt();
     return entry !== undefined && (entry.size !== size % 2 ** 32 || Math.abs(entry.modified - modified) >= 1 || isRacy);
+  }
+
+  /** Whether the last commit surely holds a file as it is. Commits are not read, so a file beside a staged one is in doubt. */
+  isCommitted(entry: Entry): boolean {
+    const name = relative(this.top, entry.path);
+    const isSettled = this.index().settledFolders.has(dirname(name)) && entry.modified <= this.headMovedAt();
+    return isSettled && this.tracked.has(name) && !this.isModified(entry);
   }
 
   /** `usesFiles` is false when only the command's own patterns count. */

@@ -28,7 +28,8 @@ interface PassedCode {
   until: number;
 }
 
-const newCode = (): string => Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+export const newCode = (): string =>
+  Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 const passEnd = (): number => Date.now() + PASS_MINUTES * 60_000;
 
 /** The recent blocks of one home, and the passes given for them. A restart forgets both. */

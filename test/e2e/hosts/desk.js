@@ -32,6 +32,7 @@ export class Desk {
     this.project = join(this.user, 'project');
     this.model = new Model();
     this.terminals = [];
+    this.editors = [];
     this.hasRun = new Set();
     const [bin, temporary] = ['bin', 'tmp'].map((name) => join(this.root, name));
     for (const folder of [this.project, bin, temporary]) mkdirSync(folder, { recursive: true });
@@ -105,7 +106,7 @@ export class Desk {
   }
 
   dispose() {
-    for (const terminal of this.terminals) terminal.close();
+    for (const program of [...this.terminals, ...this.editors]) program.close();
     this.scar('stop');
     this.model.stop();
     if (process.env.SCAR_CAPTURE) cpSync(this.user, process.env.SCAR_CAPTURE, { recursive: true });

@@ -1,0 +1,131 @@
+import { setOf } from '../common/lists.js';
+import { EMPTY, isFixed, isKnown } from '../common/unknown.js';
+import type { FileEffect } from '../engine/effects.js';
+import type { Invocation } from '../engine/invocation.js';
+import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
+import { databaseOf } from '../engine/shapes/named-targets.js';
+import { wordsOf } from '../engine/shapes/pattern.js';
+import type { Shape } from '../engine/shapes/shapes.js';
+import { partsOf } from '../engine/shapes/vocabulary.js';
+import type { NamedEffect } from '../programs/program.js';
+import { namedEffectsOf } from '../programs/table.js';
+import { isDisposable } from '../scratch/ownership.js';
+import { isExcepted } from './exceptions.js';
+import type { FirstFinding } from './finding.js';
+import type { GuardInput } from './input.js';
+import { stopping } from './pass-key.js';
+import { isWhollyUnknown, lossesOf } from './places/losses.js';
+import { isDecided, type Comparison } from './scars.js';
+
+// The losses that no copy, reflog, restart or rebuild brings back. Each is worded to follow "this".
+
+const DROPS_DATA = 'drops or overwrites data';
+const WIPES = 'wipes a device';
+const DELETES_RESOURCE = 'deletes a cloud resource or a repository';
+
+const FINAL_VERBS = setOf('del delete destroy drop erase nuke obliterate purge rb remove rm teardown terminate wipe');
+const EMPTYING_VERBS = setOf('clear flush flushall flushdb reset truncate');
+const CLOUDS = setOf(`
+  amplify atlas aws az azd bq cdk civo doctl eksctl firebase fly flyctl gcloud gsutil hcloud heroku ibmcloud linode-cli
+  neon neonctl netlify oci openstack pscale pulumi railway sam scw serverless sls sst supabase turso vercel vultr-cli wrangler`);
+/** A cloud's program also keeps these, which are soon made again. */
+const SETTINGS = setOf(
+  'alias auth cache components config configurations context env extension label labels plugins tag tags',
+);
+const DATA = setOf(`
+  backup backups bucket buckets collection collections database databases dataset datasets db keyspace pg schema
+  snapshot snapshots table tables topic topics volume volumes`);
+const REPOSITORIES = setOf('repo repos repository');
+const FORGES = /^(gh|glab|tea|hf|huggingface-cli|mcp_.*)$/;
+const DATA_CLIENTS = /^(redis|valkey|keydb)-cli$|^mongo(sh)?$/;
+const DISK_TOOLS = setOf(
+  'blkdiscard btrfs cryptsetup diskutil hdparm lvremove mdadm nvme pvremove sgdisk vgremove zfs zpool',
+);
+const HOLDS_DATA_IN_KUBERNETES =
+  /^(all|ns|namespaces?|pvc?|persistentvolume\w*|crds?|customresource\w*|secrets?|sts|statefulsets?)\b/i;
+const DROPS_ROWS = /\bdrop\b(?!\s+(view|index|trigger|function|procedure|type|extension|role|user|policy|temp\w*)\b)/i;
+const IS_DEVICE = /^(of=)?\/dev\/(?!null|zero|std|tty|fd\/|shm\/)/;
+const OWN_MACHINE = /^(|localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?|.*\.(localhost|test))(:\d+)?$/;
+/** What a remote clean-up names. */
+const REBUILT =
+  /^\/(var\/)?tmp\/.|(^|\/)(node_modules|__pycache__|\.?cache|dist|build|\.next)(\/|$)|\.(pyc|lock|pid|sock|tmp)$/;
+
+function derivedLoss({ derived, invocation }: Shape): string | undefined {
+  if (!derived) return undefined;
+  const { program } = derived;
+  const words = (invocation.toolWords ?? [program, ...wordsOf(derived)]).flatMap(partsOf);
+  const has = (set: Set<string>): boolean => words.some((word) => set.has(word));
+  const isFinal = has(FINAL_VERBS) || words.some((word) => /^(erase|zero|zap)/.test(word));
+  if (DISK_TOOLS.has(program)) return isFinal || /discard|remove/.test(program) ? WIPES : undefined;
+  if (DATA_CLIENTS.test(program)) return words.some((word) => /^(flush|drop|many)/.test(word)) ? DROPS_DATA : undefined;
+  if (has(SETTINGS)) return undefined;
+  if (has(DATA) && (isFinal || has(EMPTYING_VERBS))) return DROPS_DATA;
+  const isResource = CLOUDS.has(program) || (FORGES.test(program) && has(REPOSITORIES));
+  return isResource && (isFinal || (words.includes('down') && program !== 'supabase')) ? DELETES_RESOURCE : undefined;
+}
+
+/** A SQLite database that is in memory, not there yet or the chat's own holds nothing of the person's. */
+function isThrowaway({ invocation }: Shape, input: GuardInput): boolean {
+  if (!/^(sqlite|duck)/.test(invocation.program) || invocation.remote || !invocation.args.every(isKnown)) return false;
+  const file = databaseOf(invocation, input.disk);
+  return file === undefined || !input.disk.exists(file) || isDisposable(file, input);
+}
+
+function lossIn(shape: Shape, input: GuardInput): string | undefined {
+  const { tokens, invocation, operands, host } = shape;
+  const is = (ids: string): boolean => ids.split(' ').some((id) => tokens.includes(id));
+  if (is('git-force-push')) return is('no-lease') ? 'is a force push with no lease' : undefined;
+  if (is('sql-drop') && /\bdrop\b/i.test(invocation.stdin) && !DROPS_ROWS.test(invocation.stdin)) return undefined;
+  if (DATABASE_FAMILIES.some(({ id }) => is(id))) return isThrowaway(shape, input) ? undefined : DROPS_DATA;
+  if (is('volume-delete')) return 'deletes volumes';
+  if (is('bucket-delete object-delete')) return 'deletes from a bucket';
+  if (is('mirror-delete'))
+    return invocation.args.at(-1)?.includes(':') ? 'deletes files on another machine' : undefined;
+  if (is('terraform-destroy')) return DELETES_RESOURCE;
+  if (is('kubectl-delete')) return HOLDS_DATA_IN_KUBERNETES.test(operands[0] ?? '') ? DELETES_RESOURCE : undefined;
+  if (is('dd-write'))
+    return invocation.args.some((word) => word.startsWith('of=') && IS_DEVICE.test(word)) ? WIPES : undefined;
+  if (is('mkfs wipefs partition-edit shred'))
+    return invocation.args.some((word) => IS_DEVICE.test(word) || (!is('shred') && !isKnown(word))) ? WIPES : undefined;
+  if (host !== undefined) return OWN_MACHINE.test(host) ? undefined : DELETES_RESOURCE;
+  return derivedLoss(shape);
+}
+
+/** A deletion of files that scar cannot look at. `why` is worded to follow "because". */
+export function deletionOutOfReach(
+  input: GuardInput,
+): { invocation: Invocation; loss: string; why: string } | undefined {
+  const { deep, effects } = input.analysis;
+  const deletes = ({ kind, path, isMove, onlyIfEmpty }: NamedEffect): boolean =>
+    kind === 'remove' && !isMove && !onlyIfEmpty && !REBUILT.test(path) && !isTemporary(path) && !path.endsWith(EMPTY);
+  const isTemporary = (path: string): boolean => !isKnown(path) && isFixed(path);
+  const remote = deep.invocations.find((each) => each.remote && namedEffectsOf(each).some(deletes));
+  if (remote)
+    return { invocation: remote, loss: 'deletes files on another machine', why: 'they are on another machine' };
+
+  const isUnplaced = (effect: FileEffect): boolean =>
+    (effect.real === '/' && !effect.rest.every(isKnown)) ||
+    (isWhollyUnknown(effect) && !lossesOf(input, [effect]).length);
+  const unknown = effects.all.find((effect) => effect.tree && deletes(effect) && isUnplaced(effect));
+  return (
+    unknown && {
+      invocation: unknown.invocation,
+      loss: 'deletes a folder that scar cannot name',
+      why: 'its target was not known',
+    }
+  );
+}
+
+/** The first loss that is sure without a look at the files. */
+export function irreversibleFindings(input: GuardInput, comparison: Comparison): FirstFinding[] {
+  const shapes = [...input.analysis.shapes, ...(input.projectScripts()?.shapes ?? [])];
+  const losses = [
+    ...shapes.flatMap((shape) => {
+      const loss = lossIn(shape, input);
+      return loss && !isExcepted(shape, input.active.exceptAll, input) ? [{ invocation: shape.invocation, loss }] : [];
+    }),
+    ...[deletionOutOfReach(input) ?? []].flat(),
+  ];
+  const [first] = losses.filter(({ invocation }) => !isDecided(invocation, comparison));
+  return first ? [{ guard: 'first', strength: 'ask', ...stopping(input, [first.invocation]), loss: first.loss }] : [];
+}

@@ -1,0 +1,21 @@
+# shellcheck shell=sh
+# Answers the hook event on stdin, to which the daemon has given no answer.
+
+shims=$1 host=$2
+{ IFS= read -r socket; IFS= read -r _; IFS= read -r key_words; } <"$shims/$host/address"
+
+# A host runs the call if its hook takes too long, so only the first megabyte is read.
+event=$(head -c 1000000)
+
+# A chat's first hook starts a daemon that has no service manager. `scar stop` removes the script that does it.
+starts_turn='[{,] *"hook_event_name": *"(SessionStart|UserPromptSubmit|BeforeAgent|session\.start|chat\.message)"'
+if [ -z "$SCAR_STARTED" ] && [ -r "$shims/../start.sh" ] && printf '%s\n' "$event" | grep -Eq "$starts_turn" &&
+  /bin/sh "$shims/../start.sh" "$socket" </dev/null >/dev/null 2>&1; then
+  printf '%s' "$event" | SCAR_STARTED=1 host=$host shims=$shims /bin/sh "$shims/forward.sh"
+  exit 0
+fi
+
+# With the escaped quotes spelled another way, every quote that is left starts or ends a string.
+printf '%s\n' "$event" | LC_ALL=C sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' |
+  LC_ALL=C HOST=$host KEY_WORDS=$key_words awk -f "$shims/outage.awk"
+exit 0
