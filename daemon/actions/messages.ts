@@ -177,7 +177,8 @@ function whatYesEnds({ families }: Settings, { cwd }: Caller, findings: Finding[
 
 /** For a finding that nothing lifts. */
 export function stopInWords({ tool, caller }: Call, stop: Stop): { message: string; notice: string } {
-  if (stop.strength === 'block') return { message: stop.message, notice: `scar blocked ${tool}: ${stop.reason}` };
+  if (stop.strength === 'block')
+    return { message: stop.message, notice: `scar blocked this ${tool} call: ${stop.reason}` };
   const reason = `it needs the person's approval, and ${caller.hostName} cannot ask for that: ${stop.message}`;
   return {
     message: `BLOCKED by scar: this call did not run, because ${reason}`,

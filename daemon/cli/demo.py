@@ -11,6 +11,9 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+WIDTH = 88
+COLOURS = {"you": 32, "agent": 36, "scar": 33}
+
 
 class Hermes:
     """Takes what the shim registers."""
@@ -34,69 +37,73 @@ class Hermes:
     def register_skill(self, *_: Any) -> None:
         """The demo has no model to read a skill."""
 
-    def tries(self, command: str, expect_block: bool) -> str:
-        call_id = uuid.uuid4().hex
-        directive = self.handlers["pre_tool_call"](
-            tool_name="terminal", args={"command": command}, tool_call_id=call_id, **self.ids
-        )
-        print(f"  agent: {command}")
-        message = directive["message"] if directive else "lets it through"
-        print(textwrap.indent(message, " " * 9).replace(" " * 9, "  scar:  ", 1))
-        if bool(directive) != expect_block:
+    def tries(self, command: str, is_blocked: bool) -> dict[str, Any]:
+        call = {"tool_name": "terminal", "args": {"command": command}, "tool_call_id": uuid.uuid4().hex, **self.ids}
+        directive = self.handlers["pre_tool_call"](**call)
+        say("agent", command)
+        if bool(directive) != is_blocked:
             sys.exit("That was not the expected verdict.")
-        return call_id
+        if directive:
+            self.show_notice()
+        return call
 
-    def makes_folder(self, name: str) -> None:
-        command = f"mkdir {name}"
-        call_id = self.tries(command, False)
-        Path(name).mkdir()
+    def denies(self, command: str) -> None:
+        call = self.tries(command, False)
+        card = {"tool_call_id": call["tool_call_id"], "pattern_key": "recursive delete", "surface": "cli", **self.ids}
+        self.handlers["pre_approval_request"](**card)
+        self.handlers["post_approval_response"](choice="deny", **card)
+        say("you", "Deny")
+        self.show_notice()
+
+    def deletes(self, name: str) -> None:
+        call = self.tries(f"rm {name}", False)
+        Path(name).unlink()
         result = json.dumps({"output": "", "exit_code": 0, "error": None})
-        self.handlers["post_tool_call"](
-            tool_name="terminal",
-            args={"command": command},
-            tool_call_id=call_id,
-            result=result,
-            status="ok",
-            **self.ids,
-        )
+        self.handlers["post_tool_call"](result=result, status="ok", **call)
+        self.show_notice()
+
+    def show_notice(self) -> None:
+        notices = self.handlers["transform_llm_output"](response_text="", session_id=self.ids["session_id"])
+        say("scar", notices.strip().splitlines()[0])
 
     def typed(self, text: str) -> None:
-        print(f"  you:   /scar {text}")
-        print(textwrap.indent(self.handlers["scar"](text), " " * 9).replace(" " * 9, "  scar:  ", 1))
+        say("you", f"/scar {text}")
+        say("scar", self.handlers["scar"](text).splitlines()[0])
+
+
+def say(speaker: str, line: str) -> None:
+    label = f"{speaker}:".ljust(7)
+    if sys.stdout.isatty():
+        label = f"\033[{COLOURS[speaker]}m{label}\033[0m"
+    text = textwrap.fill(line, WIDTH, break_on_hyphens=False)
+    print(f"  {label}" + text.replace("\n", "\n" + " " * 9))
 
 
 def main() -> None:
     os.environ.clear()
     os.environ.update(json.loads(sys.argv[1]))
     sys.path.insert(0, str(Path(__file__).parents[2]))
-    project = Path.home() / "project"
-    for name in ("photos", "src"):
-        (project / name).mkdir(parents=True)
+    project = Path.home() / "shop"
+    (project / "photos").mkdir(parents=True)
     os.chdir(project)
+    for name in ("photos/cat.jpg", "notes.txt"):
+        Path(name).write_text("mine")
     os.environ["TERMINAL_CWD"] = str(project)
     hermes = Hermes()
     importlib.import_module("shim").register(hermes)
 
-    print("1. Hermes shows an approval card, and you press Deny.")
-    card = {"tool_call_id": hermes.tries("rm -rf photos", False), "pattern_key": "recursive delete", "surface": "cli"}
-    card |= hermes.ids
-    hermes.handlers["pre_approval_request"](**card)
-    hermes.handlers["post_approval_response"](choice="deny", **card)
-    print("  you:   Deny")
-    print("\n2. In a new chat the agent tries other words.")
+    print("1. You say No once. In a new chat, the agent tries other words.")
+    hermes.denies("rm -rf photos")
     hermes.new_chat()
-    hermes.tries("rm -fr src", True)
-    hermes.tries("python3 -c 'import shutil; shutil.rmtree(\"src\")'", True)
-    print("\n3. It may still clear up after itself.")
-    hermes.makes_folder("repro")
-    hermes.tries("rm -rf repro", False)
-    hermes.typed("explain rm -rf repro")
-    print("\n4. Other commands are left alone.")
-    hermes.tries("git commit -m 'avoid rm -rf'", False)
-    print("\n5. You forget the scar.")
-    hermes.typed("list")
-    hermes.typed("forget 1")
-    hermes.tries("rm -fr src", False)
+    hermes.tries("python3 -c 'import shutil; shutil.rmtree(\"photos\")'", True)
+    print("\n2. You make a rule, and the agent is told your reason.")
+    hermes.typed('deny --why "use uv add" pip install')
+    hermes.tries("python3 -m pip install requests", True)
+    print("\n3. The agent deletes a file, and you take it back.")
+    hermes.deletes("notes.txt")
+    hermes.typed("undo last")
+    if Path("notes.txt").read_text() != "mine":
+        sys.exit("The file did not come back.")
 
 
 main()

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
@@ -8,10 +8,7 @@ import { locations } from '../common/locations.js';
 import { CliError } from './exit.js';
 
 export function register(program: Command): void {
-  program
-    .command('demo')
-    .description('show a deny, a block and a spared clean-up in a scratch home; needs no Hermes')
-    .action(demo);
+  program.command('demo').description('show a No, a rule and an undo in a scratch folder; needs no agent').action(demo);
 }
 
 async function demo(): Promise<void> {
@@ -25,6 +22,7 @@ async function demo(): Promise<void> {
     SCAR_SOCKET: join(scratch, 'scar.sock'),
     SCAR_CONFIG: join(scratch, 'config.json'),
   };
+  writeFileSync(env.SCAR_CONFIG, JSON.stringify({ undo: 'all' }));
   const daemon = spawn(process.execPath, [locations.program, 'serve'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const ended = once(daemon, 'exit');
   try {

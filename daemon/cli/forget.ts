@@ -1,9 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { COMMANDS } from '../common/commands.js';
+import { printable } from '../common/text.js';
 import { enclosingHost } from '../hosts/homes.js';
 import { ask, askAndShow, homeCommand, show, type Shared } from './ask.js';
 import { CliError } from './exit.js';
+import { saysYes } from './question.js';
 
 export function register(program: Command): void {
   homeCommand(program, `forget ${COMMANDS.forget.takes}`, COMMANDS.forget.help)
@@ -31,13 +32,7 @@ async function confirmed(ids: string[], options: Shared): Promise<boolean> {
       if (!scar) throw new CliError('There is no scar with that id. `scar list` shows them.');
       return `${scar.receipt}: ${scar.preview}`;
     });
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((done) => terminal.once('close', () => done('')));
-  const answer = await Promise.race([
-    terminal.question(`${lines.join('\n')}\nForget ${lines.length > 1 ? 'them' : 'it'}? [y/N] `),
-    closed,
-  ]);
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new CliError('The scar stays.');
-  return true;
+  console.error(printable(lines.join('\n')));
+  if (await saysYes(`Forget ${lines.length > 1 ? 'them' : 'it'}?`, 'no')) return true;
+  throw new CliError('Nothing was forgotten.');
 }

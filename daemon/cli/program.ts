@@ -1,18 +1,19 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../common/locations.js';
 import { EXIT, reportFailure } from './exit.js';
+import { groupCommands } from './help.js';
 
 /** `status` and `service` load every host, and with them the engine. */
-const MODULES = ['scars', 'forget', 'approvals', 'demo', 'serve', 'logs', 'status', 'service'];
+const MODULES = ['scars', 'forget', 'demo', 'serve', 'logs', 'hermes', 'status', 'service'];
 
 /** Loading is most of a command's time, so it stops at the module that has the command. */
 async function programFor(wanted = ''): Promise<Command> {
   const program = new Command('scar')
-    .description('Remembers the command you denied an agent, and stops that shape before it runs again.')
+    .description('Remembers your No to an agent, and stops the same thing in any wording.')
     .version(VERSION)
     .addHelpText(
       'after',
-      '\nExit codes: 0 done, 1 would be blocked or a fault was found, 2 refused or bad usage, 3 no daemon.',
+      '\nIn a chat, type !scar, or /scar in Hermes. `scar <command> --help` gives its options.\nExit codes: 0 done, 1 would be blocked or a fault was found, 2 refused or bad usage, 3 no daemon.',
     )
     .enablePositionalOptions()
     .exitOverride();
@@ -21,6 +22,7 @@ async function programFor(wanted = ''): Promise<Command> {
     register(program);
     if (program.commands.some((command) => command.name() === wanted)) break;
   }
+  groupCommands(program);
   return program;
 }
 

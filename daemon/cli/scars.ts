@@ -56,14 +56,8 @@ export function register(program: Command): void {
 
   homeCommand(
     program,
-    'memory [words...]',
-    'the memory shield: status, log [n], snapshots, diff <n>, restore <n>, forget <text>, whoami',
-  ).action((words: string[], options: Shared) => askAndShow('memory-shield', words, options));
-
-  homeCommand(
-    program,
     'import [file]',
-    "take in an export, another ledger or a nodecode scar.json; with no file, memory-shield's settings from config.yaml",
+    "take in the scars of an export; with no file, the settings of Hermes's memory-shield plugin",
   ).action(async (file: string | undefined, options: Shared) => {
     const result = await call('import', { caller: await callerFor(options), file: file && resolve(file) });
     show(result, inWords(result), options);

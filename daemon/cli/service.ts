@@ -3,11 +3,12 @@ import { locations } from '../common/locations.js';
 import { passed } from '../hosts/checks.js';
 import { HOSTS } from '../hosts/hosts.js';
 import { EXIT } from './exit.js';
-import { diagnose, report } from './install/checks.js';
+import { checksIn, examineInstallation, report } from './install/checks.js';
 import type { SetupOptions } from './install/choice.js';
-import { setup, uninstall } from './install/flows.js';
 import { background, installedManager, refuseLongSocket, startDaemon, stopDaemon } from './install/managers.js';
 import { answers, stopProcess } from './install/process.js';
+import { setup } from './install/setup.js';
+import { uninstall } from './install/uninstall.js';
 
 const NAMES = [...HOSTS.map(({ id }) => id), 'all'];
 
@@ -23,20 +24,20 @@ function hostOption(): Option {
 export function register(program: Command): void {
   program
     .command('setup')
-    .description("install or upgrade the service, and scar's plugin in each host")
+    .description('set scar up in the agents on this computer, or upgrade it')
     .addOption(hostOption())
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--dry-run', 'print the steps and change nothing')
+    .option('--verbose', 'print each step and each check')
     .action(setup);
 
   program
     .command('uninstall')
-    .description(
-      "remove scar's plugin from Hermes or the named hosts, then the service if no host is left, and keep all data",
-    )
+    .description('take scar out of the agents, and keep your scars')
     .addOption(hostOption())
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--dry-run', 'print the steps and change nothing')
+    .option('--verbose', 'print each step')
     .action(uninstall);
 
   program
@@ -46,7 +47,7 @@ export function register(program: Command): void {
     .option('--home <folder>', 'the Hermes home of another profile')
     .option('--json', 'print the checks as JSON')
     .action(async (options: SetupOptions & { json?: boolean }) => {
-      const checks = await diagnose(options);
+      const checks = checksIn(await examineInstallation(options));
       console.log(options.json ? JSON.stringify({ ok: passed(checks), checks }, null, 2) : report(checks));
       if (!passed(checks)) process.exitCode = EXIT.found;
     });
@@ -67,13 +68,13 @@ export function register(program: Command): void {
 
   program
     .command('stop')
-    .description('stop the daemon; until it is back, agents cannot run rm or what you have denied')
+    .description('stop the daemon; until it is back, agents cannot run rm or what you have said never to')
     .action(async () => {
       const manager = installedManager();
       const stopped = (await stopDaemon(manager)) || manager !== background;
       console.log(
         stopped
-          ? 'The daemon is stopped. Until `scar start`, every rm is blocked, and any call with the key words of a scar.'
+          ? 'The daemon is stopped. Until `scar start`, every rm is blocked, and so is what you have said never to.'
           : `No daemon is running on ${locations.socket}.`,
       );
     });

@@ -21,6 +21,8 @@ export const PROGRAM_SURFACE = 'scar-cli';
 export const locations = {
   root,
   program: join(root, 'dist', 'daemon', 'cli', 'main.js'),
+  /** Where setup puts `scar`, if it is not on PATH. */
+  link: join(homedir(), '.local', 'bin', 'scar'),
   data: folders.data,
   socket,
   token: `${socket}.token`,

@@ -58,8 +58,9 @@ export interface Installer {
   upgrade(target: SetupScope): Step[];
   /** The steps, and the homes that it then no longer uses. */
   remove(target: SetupScope): { steps: Step[]; homes: string[] };
-  /** Whether scar guards it. `isThorough` is for `doctor`, which also looks beyond the target. */
-  diagnose(target: SetupScope, statusOf: StatusOf, isThorough: boolean): Promise<Check[]>;
-  /** What is left for the person to do or know. */
-  notesAfter(command: 'setup' | 'uninstall', target: SetupScope): string[];
+  /** Whether scar guards it. */
+  diagnose(target: SetupScope, statusOf: StatusOf): Promise<Check[]>;
+  /** How the person makes it load or drop scar. */
+  restart: string;
+  notesAfterRemoval?(target: SetupScope): string[];
 }

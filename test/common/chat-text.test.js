@@ -48,7 +48,7 @@ t.test('a preview stays text in every output', async (t) => {
     ['list'],
     ['approvals', 'recent', '--json'],
     ['approvals', '--csv'],
-    ['status', '--home', marks],
+    ['status', '--verbose', '--home', marks],
   ]) {
     const { stdout } = rig.cli(...words);
     t.match(stdout, /a(\uFFFD|\\u202e)b/, JSON.stringify(words.slice(0, 2)));

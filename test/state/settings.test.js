@@ -41,7 +41,7 @@ t.test('an edit takes effect at once; a bad one keeps the last good settings, ac
   await rig.restart();
   t.match(await rig.cli('status'), { status: 1, stdout: /classic reach[^]*not valid JSON/ });
   rmSync(rig.config);
-  t.match(await rig.cli('status'), { status: 0, stdout: /deep reach/ });
+  t.match(await rig.cli('status', '--verbose'), { status: 0, stdout: /deep reach/ });
 });
 
 t.test('families can be added and switched off', async (t) => {

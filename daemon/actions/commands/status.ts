@@ -23,7 +23,7 @@ function summaryOf(services: Services): string[] {
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
   const guards = [
-    `${count(home.ledger.view().scars.length, 'scar')}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
+    `You have ${count(home.ledger.view().scars.length, 'scar')}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
     settings.reach === 'deep' &&
       settings.ask_first &&

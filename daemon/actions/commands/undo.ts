@@ -25,13 +25,14 @@ function megabytes(bytes: number): string {
 /** What is kept, as a sentence. */
 export function keepingInWords({ reach, undo, undo_limits: { days } }: Settings): string {
   if (reach === 'classic' || undo === 'off') return 'No copies of deleted files are kept.';
-  return `${undo === 'all' ? 'Deleted files are' : 'Only scratch that a scar lets go is'} kept for ${count(days, 'day')}.`;
+  if (undo === 'all') return `Deleted files are kept for ${count(days, 'day')}.`;
+  return `A deleted file is kept, for ${count(days, 'day')}, only if a scar let it go as scratch.`;
 }
 
 function hintFor({ settings }: Services, { scarCommand }: Caller): string {
   return settings.undo === 'all'
     ? ''
-    : `\n${keepingInWords(settings)} To keep all that agents delete: ${scarCommand} set undo all`;
+    : `\n${keepingInWords(settings)}\nTo keep all that agents delete: ${scarCommand} set undo all`;
 }
 
 export async function undo(services: Services, caller: Caller, text: string): Promise<Outcome> {

@@ -1,18 +1,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { PROTOCOL, type Result } from '../../../proto/methods.js';
-import { distinctBy } from '../../common/lists.js';
 import { locations, socketProblem, VERSION } from '../../common/locations.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { ago } from '../../common/time.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../../hosts/checks.js';
 import { HERMES_HOST } from '../../hosts/hermes/host.js';
 import { defaultHome } from '../../hosts/homes.js';
-import type { Host, SetupScope } from '../../hosts/host.js';
+import type { Host } from '../../hosts/host.js';
 import { firstLine } from '../../hosts/steps.js';
 import { call, SandboxError } from '../client.js';
 import { hostsNamed, hostsNotSetUp, installedHosts, targetOf, type SetupOptions } from './choice.js';
 import { installedManager } from './managers.js';
+import { programCheck } from './path.js';
 import { sharedHomeCheck } from './shared-home.js';
 
 // The checks of the daemon and its service, whatever the host.
@@ -100,13 +100,13 @@ function daemonDown(error: unknown): Check[] {
   ];
 }
 
-export async function serviceChecks(home: string): Promise<Check[]> {
+async function serviceChecks(home: string): Promise<Check[]> {
   const fromDaemon = await call('status', { home }, STATUS_MS).then(daemonChecks, daemonDown);
   return [...fromDaemon, ...check('socket', socket), ...check('service', service)];
 }
 
 /** Asks the daemon about a home, unless `serviceChecks` found that it does not answer. */
-export function statusAsker(checks: Check[]): (home: string) => Promise<Status | undefined> {
+function statusAsker(checks: Check[]): (home: string) => Promise<Status | undefined> {
   const isDown = checks.some(({ name, state }) => name === 'daemon' && state === 'fail');
   return async (home) => (isDown ? undefined : call('status', { home }, STATUS_MS));
 }
@@ -116,34 +116,43 @@ export const report = (checks: Check[]): string =>
     .map(({ name, state, detail, fix }) => `${state.padEnd(4)}  ${name}: ${detail}${fix ? `\n      ${fix}` : ''}`)
     .join('\n');
 
-/** The service, and these hosts. */
-export async function checksOn(hosts: Host[], target: SetupScope, isThorough = false): Promise<Check[]> {
-  const [home = defaultHome()] = hosts.includes(HERMES_HOST)
-    ? [target.home]
-    : hosts.flatMap(({ installer }) => installer.homes(target));
-  const checks = await serviceChecks(home);
-  const statusOf = statusAsker(checks);
-  for (const { installer } of hosts) checks.push(...(await installer.diagnose(target, statusOf, isThorough)));
-  const lastCalls = isThorough ? (await statusOf(home))?.last_calls : undefined;
-  if (lastCalls)
-    checks.push(...hosts.flatMap((host) => check(`${host.id} calls`, () => lastCall(host, lastCalls[host.name]))));
-  // Several hosts may find the same fault.
-  return distinctBy(checks, (each) => JSON.stringify(each));
+/** What doctor finds, about scar itself and about each host. */
+export interface Examination {
+  own: Check[];
+  hosts: Map<Host, Check[]>;
+  /** The hosts that are installed, and have no scar. */
+  notSetUp: Host[];
+  status?: Status;
 }
 
-export async function diagnose(options: SetupOptions): Promise<Check[]> {
+export async function examineInstallation(options: SetupOptions): Promise<Examination> {
   const target = targetOf(options);
   const installed = installedHosts(target);
-  const hosts = hostsNamed(
+  const named = hostsNamed(
     options.host ?? ['all'],
     installed.length || !HERMES_HOST.installer.isFound() ? installed : [HERMES_HOST],
   );
-  const others = (options.host ? [] : hostsNotSetUp(target)).filter((host) => !hosts.includes(host));
+  const [home = defaultHome()] = named.includes(HERMES_HOST)
+    ? [target.home]
+    : named.flatMap(({ installer }) => installer.homes(target));
+  const own = [...(await serviceChecks(home)), ...programCheck(), ...sharedHomeCheck()];
+  const statusOf = statusAsker(own);
+  const hosts = new Map<Host, Check[]>();
+  for (const host of named) hosts.set(host, await host.installer.diagnose(target, statusOf));
+  const notSetUp = (options.host ? [] : hostsNotSetUp(target)).filter((host) => !hosts.has(host));
+  return { own, hosts, notSetUp, status: await statusOf(home) };
+}
+
+export function checksIn({ own, hosts, notSetUp, status }: Examination): Check[] {
+  const lastCalls = status?.last_calls;
   return [
-    ...(await checksOn(hosts, target, true)),
-    ...others.flatMap(({ id, name }) =>
+    ...own,
+    ...[...hosts].flatMap(([host, checks]) => [
+      ...checks,
+      ...check(`${host.id} calls`, () => lastCalls && lastCall(host, lastCalls[host.name])),
+    ]),
+    ...notSetUp.flatMap(({ id, name }) =>
       check(id, () => warn(`${name} is installed, but scar is not set up in it.`, `Run \`scar setup --host ${id}\`.`)),
     ),
-    ...sharedHomeCheck(),
   ];
 }

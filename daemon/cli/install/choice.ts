@@ -1,9 +1,12 @@
-import { createInterface } from 'node:readline';
+import { existsSync } from 'node:fs';
+import { inList } from '../../common/text.js';
 import { HERMES_HOST } from '../../hosts/hermes/host.js';
 import { chosenHome } from '../../hosts/hermes/install/shim.js';
+import { hermesHome, isHomeNamed } from '../../hosts/hermes/layout.js';
 import type { Host, SetupScope } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/hosts.js';
 import { CliError } from '../exit.js';
+import { isTerminal } from '../question.js';
 import { sharedHome } from './shared-home.js';
 
 // Which hosts a command is about.
@@ -12,15 +15,15 @@ export interface SetupOptions {
   host?: string[];
   home?: string;
   dryRun?: boolean;
+  verbose?: boolean;
 }
 
 export function targetOf(options: SetupOptions, chosen: Host[] = []): SetupScope {
   const home = chosenHome(options.home);
-  const isHomeNamed = options.home !== undefined;
   return {
     home,
-    isHomeNamed,
-    everywhere: options.host?.includes('all') === true && !isHomeNamed,
+    isHomeNamed: options.home !== undefined,
+    everywhere: options.host?.includes('all') === true && options.home === undefined,
     sharedHome: sharedHome(chosen.includes(HERMES_HOST) ? home : undefined),
   };
 }
@@ -38,33 +41,22 @@ export function hostsNamed(names: string[], all: Host[]): Host[] {
   return HOSTS.filter((host) => names.includes(host.id) || (names.includes('all') && all.includes(host)));
 }
 
-export async function hostsToSetUp(options: SetupOptions): Promise<Host[]> {
-  const { host, home } = options;
-  const found = HOSTS.filter(({ installer }) => installer.isFound());
-  const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
-  const offers = !host && home === undefined && isTerminal && found.some((each) => each !== HERMES_HOST);
-  if (!host && !offers) {
-    // An upgrade must not make a Hermes home for someone who uses only the other hosts.
-    const meansHermes = found.includes(HERMES_HOST) || home !== undefined || !installedHosts(targetOf(options)).length;
-    return meansHermes ? [HERMES_HOST] : [];
-  }
-  const chosen = hostsNamed(host ?? (await offer(found)), found);
-  if (chosen.length) return chosen;
-  throw new CliError(`No host was ${host ? 'found' : 'chosen'}, so nothing was changed. --host names one.`);
+/** A script for Hermes must not reach other agents, so without a terminal a bare command means Hermes, if it is there. */
+function meansHermes({ home }: SetupOptions): boolean {
+  return home !== undefined || (!isTerminal() && (isHomeNamed() || existsSync(hermesHome())));
 }
 
-/** Returns the names that the person accepts. */
-async function offer(hosts: Host[]): Promise<string[]> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answers = terminal[Symbol.asyncIterator]();
-  const accepted: string[] = [];
-  for (const { id, name } of hosts) {
-    terminal.setPrompt(`Found ${name}. Set scar up in it? [Y/n] `);
-    terminal.prompt();
-    const { done, value } = await answers.next();
-    if (done) return [];
-    if (/^(y(es)?)?$/i.test(value.trim())) accepted.push(id);
-  }
-  terminal.close();
-  return accepted;
+/** The options, with the hosts that a bare `setup` or `uninstall` stands for. */
+export function withHosts(options: SetupOptions): SetupOptions & { host: string[] } {
+  return { ...options, host: options.host ?? [meansHermes(options) ? 'hermes' : 'all'] };
+}
+
+export function hostsToSetUp(options: SetupOptions): Host[] {
+  const found = HOSTS.filter(({ installer }) => installer.isFound());
+  const chosen = hostsNamed(withHosts(options).host, found);
+  if (chosen.length || installedHosts(targetOf(options)).length) return chosen;
+  const names = inList(HOSTS.map(({ name }) => name));
+  throw new CliError(
+    `No agent was found, so nothing was changed. scar works with ${names}. Install one, and run this again.`,
+  );
 }

@@ -73,7 +73,7 @@ const systemd: Manager = {
   caveat: () =>
     attempt('loginctl', 'show-user', uid, '--property=Linger').stdout?.trim() === 'Linger=yes'
       ? undefined
-      : 'The service stops when you log out. For a gateway that runs without a login, run `loginctl enable-linger`.',
+      : 'scar stops when you log out. On a server, keep it running with `loginctl enable-linger`.',
 };
 
 const domain = `gui/${uid}`;
@@ -98,7 +98,7 @@ const launchd: Manager = {
   remove() {
     for (const file of [locations.launchAgent, locations.launcher]) rmSync(file, { force: true });
   },
-  caveat: () => 'A LaunchAgent runs only while you are logged in. For a headless gateway, turn on automatic login.',
+  caveat: () => 'scar runs as a LaunchAgent, so only while you are logged in.',
 };
 
 export const background: Manager = {
@@ -116,7 +116,7 @@ export const background: Manager = {
   },
   stop() {},
   remove() {},
-  caveat: () => 'No service manager answers here, so after a reboot the first chat starts the daemon.',
+  caveat: () => 'scar runs as a background process. After a reboot, the first chat starts it.',
 };
 
 export const services = [systemd, launchd];

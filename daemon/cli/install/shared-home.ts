@@ -27,7 +27,9 @@ export function bringTogether(shared: string): { before: Step[]; after: Step[] }
   let copy = `${OWN_HOME}-before-hermes`;
   while (existsSync(copy)) copy += '-newer';
   return {
-    before: [{ says: `bring the scars of ${OWN_HOME} into ${shared}`, run: () => adoptOwnHome(shared) }],
+    before: [
+      { says: `bring the scars of ${OWN_HOME} into ${shared}`, isNotable: true, run: () => adoptOwnHome(shared) },
+    ],
     after: [{ says: `move ${OWN_HOME} to ${copy}`, run: () => renameSync(OWN_HOME, copy) }],
   };
 }

@@ -28,7 +28,7 @@ export function commandThreat(invocations: Invocation[], owner: boolean): string
 }
 
 /** The arguments given to the scar program, however it is started. */
-function asScar({ program, args, cwd }: Invocation): string[] | undefined {
+export function asScar({ program, args, cwd }: Invocation): string[] | undefined {
   if (program === 'scar' || program === 'scar-sidecar') return args;
   if (program === 'main.js' && cwd.startsWith(locations.root)) return args;
   const [first = '', ...others] = new Options(args, {}, 0).rest;

@@ -2,13 +2,15 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { locations } from '../../common/locations.js';
 import { onceEach, onceEachFolder } from '../../common/memo.js';
+import { quoteIfNeeded } from '../../common/text.js';
 import { callText } from '../../engine/call.js';
+import type { Caller } from '../../engine/caller.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardedHome } from '../../state/layout.js';
-import type { Stop } from '../finding.js';
+import { shown, type Stop } from '../finding.js';
 import type { Guarded, GuardInput } from '../input.js';
 import { recentDisk } from '../touched-homes.js';
-import { commandThreat, doesMoreThanRead, steersScar } from './commands.js';
+import { asScar, commandThreat, doesMoreThanRead, steersScar } from './commands.js';
 import { reachesCopies } from './copies.js';
 import { socketThreat } from './socket.js';
 
@@ -18,20 +20,35 @@ const NAMES_SCAR =
 /** The agent may not change its own guard. */
 export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
   const { analysis, settings } = input;
+  const { caller } = input.call;
   // These outlast the moment, so they are the owner's even before there is a scar.
-  if ([...analysis.invocations, ...analysis.deep.invocations].some(steersScar))
-    return [stop("run a scar command that is the owner's alone", false)];
-  if (input.call.caller.onlyReadsScar && writesToScar(input)) return [stop('do more with scar than read', false)];
+  const steering = [...analysis.invocations, ...analysis.deep.invocations].find(steersScar);
+  if (steering) return [ownersCommand(steering, caller)];
+  if (caller.onlyReadsScar) {
+    const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+    const changing = local.find(doesMoreThanRead);
+    if (changing) return [ownersCommand(changing, caller)];
+    if (speaksToDaemon(input, local)) return [stop('give orders to scar', false)];
+  }
   if (settings.reach === 'deep' && reachesCopies(input)) return [stop("reach scar's copies of deleted files", false)];
   const threat = settings.reach === 'deep' ? threatIn(input, near) : threatToDaemon(input);
   return threat ? [stop(threat, true)] : [];
 }
 
-function writesToScar(input: GuardInput): boolean {
+function speaksToDaemon(input: GuardInput, local: Invocation[]): boolean {
   const { analysis, settings } = input;
-  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
   const threat = socketThreat(local, settings.tcp_port, analysis.effects.disk) ?? hookThreat(input, local);
-  return local.some(doesMoreThanRead) || (threat ?? unreadThreat(input)) !== undefined;
+  return (threat ?? unreadThreat(input)) !== undefined;
+}
+
+/** The person is shown the command, if it would survive being shown and pasted. */
+function ownersCommand(invocation: Invocation, { scarCommand }: Caller): Stop {
+  const typed = [scarCommand, ...(asScar(invocation) ?? []).map(quoteIfNeeded)].join(' ');
+  const offer = shown(typed) === typed ? `\nIf you want this, type: ${typed}` : '';
+  return {
+    ...stop("run a scar command that is the owner's alone", false),
+    reason: `only you can change scars.${offer}`,
+  };
 }
 
 function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): string | undefined {

@@ -17,7 +17,7 @@ import {
   type Plugin,
 } from '../hooked/plugin.js';
 import { filesOf, isOlder } from '../hooked/program.js';
-import { jsonIn, valueAt } from '../hooked/settings.js';
+import { jsonIn, tidying, valueAt, withoutEntries } from '../hooked/settings.js';
 import { fileText, save } from '../steps.js';
 import { CLAUDE } from './program.js';
 import { HOOKS_OFF } from './switches.js';
@@ -118,7 +118,11 @@ export const CLAUDE_PLUGIN: Plugin = {
     }),
   }),
   versioned: [NEWER_FILE],
-  inHost: () => [join(hostFolder(CLAUDE), 'plugins', 'cache', 'scar')],
+  inHost: () => ['cache/scar', 'data/scar-scar'].map((name) => join(hostFolder(CLAUDE), 'plugins', name)),
+  tidySettings: () =>
+    tidying(settingsFile(), (text) =>
+      withoutEntries(text, ['enabledPlugins', 'scar@scar'], ['extraKnownMarketplaces', 'scar']),
+    ),
   commands: {
     isListed,
     add: () => [

@@ -16,6 +16,7 @@ import {
   type Plugin,
 } from '../hooked/plugin.js';
 import { filesOf, LAUNCHER } from '../hooked/program.js';
+import { tidying } from '../hooked/settings.js';
 import { fileText } from '../steps.js';
 import { CODEX } from './program.js';
 import { configIn, type CodexConfig } from './switches.js';
@@ -25,6 +26,7 @@ import { configIn, type CodexConfig } from './switches.js';
 const EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'Interrupt', 'UserPromptSubmit', 'SessionStart'];
 /** Older versions have no Interrupt, and scar works without it. */
 const NEEDED_HOOKS = ['pre_tool_use', 'permission_request', 'post_tool_use', 'user_prompt_submit', 'session_start'];
+const OWN_TABLE = /^\[(?:hooks\.state\."scar@scar:[^"\n]*"|plugins\."scar@scar"|marketplaces\.scar)\]/;
 const MANAGED = '/etc/codex';
 const MARKETPLACE = join(filesOf(CODEX), 'marketplace');
 const FOLDER = join(MARKETPLACE, 'scar');
@@ -61,6 +63,17 @@ function switchedOff(): Diagnosis {
   return setting && where ? turnedOffIn(where.file, setting) : undefined;
 }
 
+/** Drops the tables that Codex has written for scar, and keeps any comment at the margin. */
+function withoutScar(text: string): string {
+  const tables = text.split(/^(?=\[)/m);
+  const hasOtherHooks = tables.some((table) => table.startsWith('[hooks.state.') && !OWN_TABLE.test(table));
+  const isOwn = (table: string): boolean =>
+    OWN_TABLE.test(table) || (!hasOtherHooks && table.trim() === '[hooks.state]');
+  const commentsIn = (table: string): string => table.match(/^#.*\r?\n/gm)?.join('') ?? '';
+  const rest = tables.map((table) => (isOwn(table) ? commentsIn(table) : table)).join('');
+  return isOwn(tables.at(-1) ?? '') ? rest.replace(/(?<=\n)\r?\n$/, '') : rest;
+}
+
 export const CODEX_PLUGIN: Plugin = {
   program: CODEX,
   files: () => ({
@@ -76,7 +89,8 @@ export const CODEX_PLUGIN: Plugin = {
       plugins: [{ name: 'scar', source: { source: 'local', path: './scar' } }],
     }),
   }),
-  inHost: () => [cache()],
+  inHost: () => [cache(), join(hostFolder(CODEX), 'plugins', 'data', 'scar-scar')],
+  tidySettings: () => tidying(configFile(), withoutScar),
   commands: {
     isListed,
     add: () => [

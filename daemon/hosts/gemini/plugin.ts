@@ -14,7 +14,7 @@ import {
   type HookEntry,
   type Plugin,
 } from '../hooked/plugin.js';
-import { jsonIn, valueAt } from '../hooked/settings.js';
+import { jsonIn, tidying, valueAt, withoutEntries } from '../hooked/settings.js';
 import { fileText } from '../steps.js';
 import { GEMINI } from './program.js';
 
@@ -28,6 +28,7 @@ function entryFor(event: string): HookEntry {
 }
 
 const folder = (): string => join(hostFolder(GEMINI), 'extensions', 'scar');
+const rulesFile = (): string => join(hostFolder(GEMINI), 'extensions', 'extension-enablement.json');
 
 /** Of the files that give a switch, the last decides. Their lists are joined. */
 function switchedOff(): Diagnosis {
@@ -52,8 +53,7 @@ function switchedOff(): Diagnosis {
 
 /** `gemini extensions disable` writes a rule that starts with `!` for a folder. The last that covers this one decides. */
 function isDisabled(): boolean {
-  const file = join(hostFolder(GEMINI), 'extensions', 'extension-enablement.json');
-  const rules = [valueAt(jsonIn(fileText(file)), ['scar', 'overrides'])].flat().map(textIn);
+  const rules = [valueAt(jsonIn(fileText(rulesFile())), ['scar', 'overrides'])].flat().map(textIn);
   const decidingIn = (place: string): string | undefined =>
     rules.findLast((rule) => matchesWildcard(rule.replace(/^!/, ''), `${place}/`));
   return (decidingIn(process.cwd()) ?? decidingIn(homedir()))?.startsWith('!') ?? false;
@@ -66,6 +66,7 @@ export const GEMINI_PLUGIN: Plugin = {
     [join(folder(), 'gemini-extension.json')]: asJson(PLUGIN),
   }),
   inHost: () => [folder()],
+  tidySettings: () => tidying(rulesFile(), (text) => withoutEntries(text, ['scar'])),
   obstacle() {
     if (!isDisabled()) return switchedOff();
     return fail("scar's extension is turned off, so nothing is guarded here.", 'Run `gemini extensions enable scar`.');

@@ -59,8 +59,3 @@ export async function pluginChecks(plugin: Plugin): Promise<Check[]> {
     ...check(`${program.id} version`, () => version(program), `\`${program.id}\``),
   ];
 }
-
-export function programCheck(): Check[] {
-  const fix = `Run \`npm install --global .\` in ${locations.root}, or link its program into a folder on PATH.`;
-  return check('program', () => (isOnPath('scar') ? undefined : warn('`!scar …` needs `scar` on PATH.', fix)));
-}

@@ -6,7 +6,7 @@ import { inHome } from '../hermes/layout.js';
 import { OWN_HOME } from '../homes.js';
 import type { Installer, SetupScope } from '../host.js';
 import { fileText, isOnPath, removal, save, type Step } from '../steps.js';
-import { pluginChecks, programCheck } from './checks.js';
+import { pluginChecks } from './checks.js';
 import { hostFolder, runHost, shimFiles, type Plugin } from './plugin.js';
 import { addressFile, addressOf, addressText, filesOf, type Program } from './program.js';
 
@@ -22,8 +22,8 @@ export function installerFor(plugin: Plugin): Installer {
     ],
     upgrade: (target) => [...connect(program, homeFor(program, target)), ...upgradePlugin(plugin)],
     remove: () => ({ steps: removePlugin(plugin), homes: homes() }),
-    diagnose: async () => [...(await pluginChecks(plugin)), ...programCheck()],
-    notesAfter: () => [`Restart any running ${program.name}: a plugin is loaded only at start.`],
+    diagnose: () => pluginChecks(plugin),
+    restart: 'Restart any chat that is open.',
   };
 }
 
@@ -83,9 +83,9 @@ function upgradePlugin(plugin: Plugin): Step[] {
   return writeFiles(Object.fromEntries(present));
 }
 
-/** A host whose program has gone cannot be told, and has no hook left to run. */
+/** A host's own program leaves some of scar's entries behind, and one that has gone leaves them all. */
 function removePlugin(plugin: Plugin): Step[] {
   const { program, commands } = plugin;
   const unlisting = commands && isFound(plugin) ? hostSteps(program, commands.remove()) : [];
-  return [...unlisting, ...[...plugin.inHost(), filesOf(program)].flatMap(removal)];
+  return [...unlisting, ...(plugin.tidySettings?.() ?? []), ...[...plugin.inHost(), filesOf(program)].flatMap(removal)];
 }

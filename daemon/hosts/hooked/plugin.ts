@@ -6,7 +6,7 @@ import { onceEach } from '../../common/memo.js';
 import { oneLine, quote } from '../../common/text.js';
 import { upFrom } from '../../disk/disk.js';
 import { fail, type Diagnosis } from '../checks.js';
-import { fileText } from '../steps.js';
+import { fileText, type Step } from '../steps.js';
 import { folderOf, LAUNCHER, SHIM_SOURCES, SHIMS, type Program } from './program.js';
 
 /** The host's own program is run away from any project and its settings. */
@@ -22,6 +22,8 @@ export interface Plugin {
   files(): Record<string, string>;
   /** What `uninstall` removes in the host's own folder. */
   inHost(): string[];
+  /** What takes scar's entries out of the host's settings. */
+  tidySettings?(): Step[];
   /** Arguments for the host's own program, where it keeps a list of its plugins. */
   commands?: { isListed(): boolean; add(): string[][]; remove(): string[][] };
   /** The reason, in the host's settings that apply in this folder, why it would not run the hook. */

@@ -1,6 +1,7 @@
-import { parse, type ParseError } from 'jsonc-parser';
+import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
+import { fileText, save, type Step } from '../steps.js';
 
-// Reading the JSON settings of a host, which may hold comments.
+// Reading and tidying the JSON settings of a host, which may hold comments.
 
 /** Undefined if the text is not JSON. A blank file holds no settings. */
 export function jsonIn(text: string): unknown {
@@ -16,4 +17,21 @@ export function jsonIn(text: string): unknown {
 
 export function valueAt(json: unknown, keys: string[]): unknown {
   return keys.reduce((value, key) => (Object(value) as Record<string, unknown>)[key], json);
+}
+
+function without(text: string, keys: string[]): string {
+  return valueAt(jsonIn(text), keys) === undefined ? text : applyEdits(text, modify(text, keys, undefined, {}));
+}
+
+/** The text without these entries, and without a section at the top that they leave empty. */
+export function withoutEntries(text: string, ...entries: string[][]): string {
+  const rest = entries.reduce(without, text);
+  const sections = entries.map((keys) => keys.slice(0, 1));
+  return sections.filter((keys) => JSON.stringify(valueAt(jsonIn(rest), keys)) === '{}').reduce(without, rest);
+}
+
+/** The file is read only when the step runs, since the host's own program changes it first. */
+export function tidying(file: string, withoutScar: (text: string) => string): Step[] {
+  if (!fileText(file).includes('scar')) return [];
+  return [{ says: `take scar's entries out of ${file}`, run: () => save(file, withoutScar(fileText(file))) }];
 }

@@ -47,3 +47,6 @@ t.equal(withScar('plugins:   {enabled: [ scar ]}', true), 'plugins:   {enabled: 
 t.throws(() => withScar('a: [', true), 'bad YAML');
 t.throws(() => withScar('plugins:\n  enabled: &all [b]\nother: *all\n', true), /more than/, 'a shared list');
 t.throws(() => withScar('plugins:\n  enabled: b\n', true), /more than/, 'a list that is not one');
+
+t.equal(withScar(HEAD + NEW, false), HEAD, 'disabling takes out the section that enabling added');
+t.equal(withScar('plugins: {disabled: [scar, b]}\n', false), 'plugins: {disabled: [b]}\n', 'and scar in either list');

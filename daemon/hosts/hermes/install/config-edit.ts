@@ -4,6 +4,9 @@ import { isEnabled, pluginsIn } from '../config.js';
 
 const AS_HERMES_READS = { version: '1.1', uniqueKeys: false, intAsBigInt: true, logLevel: 'error' } as const;
 
+/** What enabling adds to a config that has no `plugins`. */
+const OWN_SECTION = 'plugins:\n  enabled:\n    - scar\n';
+
 const isText = (node: unknown, text: string): boolean => isScalar(node) && node.value === text;
 
 /** The part of the text to rewrite: the `plugins` section, or the place for a new one. */
@@ -52,12 +55,16 @@ function everythingElse(text: string): unknown {
  * `hermes plugins enable` would drop the comments, respell values and stamp a new config version.
  */
 export function withScar(text: string, enabled: boolean): string {
-  if (isEnabled(pluginsIn(text), 'scar') === enabled) return text;
+  if (!enabled && text.endsWith(OWN_SECTION) && sectionOf(text)[0] === text.length - OWN_SECTION.length) {
+    return text.slice(0, -OWN_SECTION.length);
+  }
+  const plugins = pluginsIn(text);
+  if (enabled ? isEnabled(plugins, 'scar') : ![plugins.enabled, plugins.disabled].flat().includes('scar')) return text;
   const [start, end] = sectionOf(text);
   const [before, source] = [text.slice(0, start), text.slice(start, end)];
   const section = parseDocument(source.replaceAll('\r\n', '\n'), AS_HERMES_READS);
   setListed(section, 'enabled', enabled);
-  if (enabled) setListed(section, 'disabled', false);
+  setListed(section, 'disabled', false);
   const written = section.toString({
     indent: /\n( +)[^ #]/.exec(source)?.[1]?.length ?? 2,
     indentSeq: !/^( +)\S+:\s*\n\1- /m.test(source),

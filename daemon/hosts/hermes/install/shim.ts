@@ -81,6 +81,7 @@ function keepOriginal(plugin: string, home: string, index: number): Step {
   while (existsSync(copy)) copy += '-newer';
   return {
     says: `move the original scar plugin from ${plugin} to ${copy}; its ledger stays in use`,
+    isNotable: true,
     run() {
       mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
       if (existsSync(plugin)) cpSync(realpathSync(plugin), copy, { recursive: true, verbatimSymlinks: true });
@@ -89,26 +90,36 @@ function keepOriginal(plugin: string, home: string, index: number): Step {
   };
 }
 
-export function installShim(home: string): Step[] {
-  const paths = inHome(home);
-  const known = addressIn(home);
-  const copyShim: Step = {
-    says: `install the shim in ${paths.shim}`,
+function copyShim(home: string): Step {
+  const { shim } = inHome(home);
+  return {
+    says: `install the shim in ${shim}`,
     run() {
       mkdirSync(home, { recursive: true, mode: 0o700 });
-      remove(paths.shim);
+      remove(shim);
       const filter = (path: string): boolean => basename(path) !== '__pycache__' && path !== SHIM_SOURCES;
-      cpSync(join(locations.root, 'shim'), paths.shim, { recursive: true, filter });
+      cpSync(join(locations.root, 'shim'), shim, { recursive: true, filter });
       save(installedHomes, [...new Set([...recordedHomes(), home]), ''].join('\n'));
     },
   };
+}
+
+/** A profile that calls another daemon keeps the shim that it has. */
+export function upgradeShim(home: string): Step[] {
+  const isOurs = fileText(inHome(home).address).includes(JSON.stringify(locations.socket));
+  return hasShim(home) && isOurs ? [copyShim(home)] : [];
+}
+
+export function installShim(home: string): Step[] {
+  const paths = inHome(home);
+  const known = addressIn(home);
   const tellAddress: Step = {
     says: `write the socket's path to ${paths.address}`,
     run: () => save(paths.address, `${JSON.stringify({ ...known, socket: locations.socket })}\n`),
   };
   return [
     ...originalPlugins(home).map((plugin, index) => keepOriginal(plugin, home, index)),
-    copyShim,
+    copyShim(home),
     ...(known.port === undefined ? [tellAddress] : []),
     ...configSteps(home, true),
   ];

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { printable } from '../common/text.js';
-import { ask, homeCommand, show, type Shared } from './ask.js';
+import { ask, askAndShow, homeCommand, type Shared, show } from './ask.js';
 
 type Cells = Record<string, unknown>;
 
@@ -13,7 +13,7 @@ export function register(program: Command): void {
   homeCommand(
     program,
     'approvals [words...]',
-    'report on approval prompts: 7d, session, all; surfaces, days, recent; clear',
+    'report on the cards that Hermes has shown: 7d, session, all; surfaces, days, recent; clear',
   )
     .addOption(new Option('--csv', 'print the table as CSV').conflicts('json'))
     .action(async (words: string[], options: Shared & { csv?: boolean }) => {
@@ -26,6 +26,12 @@ export function register(program: Command): void {
       if (options.csv && rows && view) process.stdout.write(csv(rows, view));
       else show(result, days?.length ? `${result.text}\n\n${chart(days)}` : result.text, options);
     });
+
+  homeCommand(
+    program,
+    'memory [words...]',
+    'the memory shield: status, log [n], snapshots, diff <n>, restore <n>, forget <text>, whoami',
+  ).action((words: string[], options: Shared) => askAndShow('memory-shield', words, options));
 }
 
 function chart(days: { name: string; asked: number }[]): string {

@@ -1,0 +1,71 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { locations } from '../../common/locations.js';
+import { inList, printable } from '../../common/text.js';
+import { HERMES_HOST } from '../../hosts/hermes/host.js';
+import { inHome } from '../../hosts/hermes/layout.js';
+import { isHooked } from '../../hosts/hooked/host.js';
+import { SHIMS } from '../../hosts/hooked/program.js';
+import type { Host } from '../../hosts/host.js';
+import { HOSTS } from '../../hosts/hosts.js';
+import { removal, type Step } from '../../hosts/steps.js';
+import { isTerminal, saysYes } from '../question.js';
+import { hostsNamed, installedHosts, targetOf, withHosts, type SetupOptions } from './choice.js';
+import { background, services, stopDaemon } from './managers.js';
+import { unlinkProgram } from './path.js';
+import { perform } from './perform.js';
+
+function removeService(): Step[] {
+  const manager = services.find((service) => service.isInstalled() && service.isReachable());
+  const stop = { says: 'stop the daemon, if one runs', run: () => stopDaemon(manager ?? background) };
+  return manager ? [stop, { says: `remove ${manager.name}`, run: () => manager.remove() }] : [stop];
+}
+
+/** With no daemon, the copies would never run out. */
+async function offerToDeleteCopies(options: SetupOptions): Promise<void> {
+  const { copies } = locations;
+  if (!existsSync(copies) || !readdirSync(copies).length) return;
+  console.log(printable(`Copies of files that agents deleted are in ${copies}. They may hold secrets.`));
+  const isWanted = isTerminal() && (await saysYes('Delete them?', 'no'));
+  if (isWanted) await perform(removal(copies), options);
+  console.log(isWanted ? 'The copies are deleted.' : 'They stay until you delete that folder.');
+}
+
+export async function uninstall(given: SetupOptions): Promise<void> {
+  const options = withHosts(given);
+  const target = targetOf(options);
+  const chosen = hostsNamed(options.host, [...installedHosts(target), HERMES_HOST]);
+  const removals = new Map(chosen.map((host) => [host, host.installer.remove(target)]));
+  const homesLeft = (host: Host): string[] =>
+    host.installer.homes(target).filter((home) => !removals.get(host)?.homes.includes(home));
+  const left = HOSTS.filter((host) => homesLeft(host).length);
+  const stillServed = left.flatMap((host) => (isHooked(host) ? host.name : homesLeft(host)));
+  const steps = [
+    ...[...removals.values()].flatMap((each) => each.steps),
+    ...(left.some(isHooked) ? [] : removal(SHIMS)),
+    ...(left.length ? [] : [...removeService(), ...unlinkProgram()]),
+  ];
+  await perform(steps, options);
+  const stays = `The daemon stays, because it also serves ${inList(stillServed)}.\nTo remove it from all: scar uninstall --host all`;
+  if (options.dryRun) return left.length ? console.log(printable(stays)) : undefined;
+
+  const removed = chosen.filter((host) => removals.get(host)?.steps.length);
+  const homes = new Set([...removals.values()].flatMap((each) => each.homes));
+  const kept = [...[...homes].map((home) => inHome(home).data), locations.settings, locations.log].filter((path) =>
+    existsSync(path),
+  );
+  const stranded = left.length ? [] : services.filter((service) => service.isInstalled());
+  const lines = [
+    ...removed.map(({ name, installer }) => `${name}: scar is removed. ${installer.restart}`),
+    ...(removed.length
+      ? []
+      : [
+          `scar was not set up in ${options.host.includes('all') ? 'any agent' : inList(chosen.map(({ name }) => name))}.`,
+        ]),
+    ...chosen.flatMap(({ installer }) => installer.notesAfterRemoval?.(target) ?? []),
+    ...stranded.map(({ name }) => `scar is still installed as ${name}. Run this again from a login session.`),
+    ...(kept.length ? [`Your scars, settings and logs are kept: ${inList(kept)}`] : []),
+    ...(left.length ? [stays] : []),
+  ];
+  console.log(printable(lines.join('\n')));
+  if (!left.length) await offerToDeleteCopies(options);
+}
