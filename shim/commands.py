@@ -8,11 +8,11 @@ from . import arguments, hermes
 from .caller import caller
 from .chats import Chats, Origin, text_in
 from .gateway import Gateway
-from .outage import DOWN
+from .outage import DOWN, FOR_MODEL, FOR_PERSON
 from .outbox import Outbox
 from .transport import Daemon, Json
 
-NO_ANSWER = {"ok": False, "error_type": "internal", "error": "No answer.", "next_step": f"Say that {DOWN}"}
+NO_ANSWER = {"ok": False, "error_type": "internal", "error": f"No answer: {DOWN}", "next_step": FOR_MODEL.strip()}
 NOT_STORED = "Warning: a deny is not stored yet. It is sent again with every call."
 
 
@@ -43,7 +43,7 @@ class Commands:
         try:
             reply = self._run_slash(name, str(raw_args or "")[: arguments.MAX_TEXT], source, event)
         except Exception:
-            reply = f"scar: {DOWN}"
+            reply = f"scar: {DOWN}{FOR_PERSON}"
         return f"{reply}\n{NOT_STORED}" if self._outbox.waiting(hermes.home()) else reply
 
     def _run_slash(self, name: str, text: str, source: Any, event: Json) -> str:

@@ -33,7 +33,7 @@ export function causeInWords({ quote: words, line, file, target }: Cause): strin
 }
 
 /** Worded to follow "by". */
-export function groundsOf(settings: Settings, caller: Caller, finding: Liftable): string {
+function groundsOf(settings: Settings, caller: Caller, finding: Liftable): string {
   switch (finding.guard) {
     case 'scar':
       return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar)}`;
@@ -76,7 +76,7 @@ export function blockMessage(
 }
 
 /** To follow the cause. */
-export function whyNotSpared(finding: Liftable): string {
+function whyNotSpared(finding: Liftable): string {
   if (!isScarFinding(finding) || !finding.notSpared) return '';
   return `. Not spared: ${finding.cause.target ? 'that target' : 'it'} ${finding.notSpared}.`;
 }
@@ -112,14 +112,15 @@ function riskOf({ families }: Settings, { loss, pattern }: FirstFinding): string
 }
 
 /** Which No a finding goes back to, for the person. */
-function whyInWords(settings: Settings, caller: Caller, finding: Liftable): string {
+export function whyInWords(settings: Settings, caller: Caller, finding: Liftable): string {
   if (finding.guard === 'first') return `This ${riskOf(settings, finding)}.`;
   if (finding.guard === 'denied')
     return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;
-  const { forChat, cause, scar, notSpared } = finding;
+  const { forChat, cause, scar, notSpared, places } = finding;
   const target = cause.target === undefined ? 'It' : pathFrom(caller.cwd, cause.target);
   if (forChat) return `Deleting ${target} was blocked earlier in this chat.`;
-  return originInWords(scar) + (notSpared ? ` ${target} ${notSpared}.` : '');
+  // Nobody wonders why the very thing that they denied is not spared.
+  return originInWords(scar) + (notSpared && !places?.length ? ` ${target} ${notSpared}.` : '');
 }
 
 export function blockNotice(

@@ -25,7 +25,7 @@ import { asStored, receipt } from '../state/scars/receipt.js';
 
 // Phrases that several replies share.
 
-export const SPARED = "the agent's own scratch and proven caches";
+export const SPARED = "the agent's own scratch, caches and build output";
 
 export function shapeInWords(settings: Settings, pattern: Pattern): string {
   return describe(pattern, settings.families);
@@ -57,13 +57,14 @@ export function stopsInWords({ families }: Settings, scar: Scar & { note?: ScarN
   const { fresh, projects, protects, note = {} } = scar;
   const verb = fresh || note.soft ? 'asks before' : 'blocks';
   if (protects) return note.soft ? `asks before any change to ${preview(protects)}` : `protects ${preview(protects)}`;
-  if (!hasShape(scar) || (fresh && !projects?.length)) return `${verb} harm to its places`;
-  const where = !projects
-    ? 'in every project'
-    : projects.length
-      ? `in ${projectsInWords(projects)}`
-      : 'on its places only';
-  return `${verb} ${preview(inPlainWords(scar, families))}, ${where}`;
+  const places = placesInWords(note) || 'its places';
+  if (guardsOnlyPlaces(scar)) return `${verb} ${note.named?.length ? 'harm to' : 'removing'} ${places}`;
+  return `${verb} ${preview(inPlainWords(scar, families))}, in ${projects ? projectsInWords(projects) : 'every project'}`;
+}
+
+/** It has no shape, or its shape holds in no project. */
+export function guardsOnlyPlaces(scar: Scar): boolean {
+  return !scar.protects && (!hasShape(scar) || scar.projects?.length === 0);
 }
 
 /** One choice of `deny last`, and a row of the history. */
@@ -74,13 +75,14 @@ export function draftInWords({ families }: Settings, { pattern, places, named }:
 }
 
 /** Which word of the person's a scar comes from: `You said never to rm -rf uploads (shop, 29 Dec).` */
-export function originInWords({ fresh, protects, preview: denied, recorded_at, source, note }: NotedScar): string {
+export function originInWords(scar: NotedScar, denied = cut(scar.preview, 100)): string {
+  const { fresh, protects, recorded_at, source, note } = scar;
   const day = DateTime.fromISO(recorded_at, { setZone: true, locale: 'en-US' }).toFormat('d LLL');
   const when = `(${[note.project && source !== 'imported' && projectsInWords([note.project]), day].filter(Boolean).join(', ')})`;
   const comment = note.reason ? `: "${note.reason}"` : '.';
   if (protects) return `You protected ${preview(protects)} ${when}${comment}`;
-  if (source === 'imported') return `You imported a rule against ${cut(denied, 100)} ${when}${comment}`;
-  return `You said ${fresh ? 'No' : 'never'} to ${cut(denied, 100)} ${when}${comment}`;
+  if (source === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
+  return `You said ${fresh ? 'No' : 'never'} to ${denied} ${when}${comment}`;
 }
 
 /** For the model, with the denied call's result. */
@@ -120,7 +122,7 @@ export function announcement(
 
 /** The reply to `deny` and `protect`, with a call that is now stopped and one that still runs. */
 export function keptByWord(settings: Settings, scar: NotedScar, isNew: boolean, typed: string): string {
-  const places = settings.reach === 'deep' ? placesInWords(scar.note) : '';
+  const places = settings.reach === 'deep' && !guardsOnlyPlaces(scar) ? placesInWords(scar.note) : '';
   const examples = scar.protects
     ? ['Reading it still runs, and so does adding a file to a folder.']
     : [`Stopped: ${cut(typed, 200)}`, `Still runs: ${stillRuns(scar, settings)}`];

@@ -8,13 +8,13 @@ export type Made = ChatNotes['made'][string];
 
 /** Each is worded to follow a path. */
 export const DOUBTS = {
-  theirs: 'was there before this chat, or is not its work',
+  theirs: 'was there before this chat, or somebody else made it',
   theirsOrCopy: 'was there before this chat, or may hold the only copy of something that it removed',
-  handedOver: 'was made before the person last spoke, so it is theirs now',
+  handedOver: 'was made before the latest prompt, so it no longer counts as scratch',
   changed: 'holds something that this chat did not make, or that somebody else has changed',
   unchecked: 'is too large to check, or cannot be read',
-  moved: "has had something of the person's moved into it",
-  copy: "may be the only copy of something of the person's that this chat removed",
+  moved: 'has had something moved into it that this chat did not make',
+  copy: 'may be the only copy of something that this chat removed',
   proof: 'looks like a cache only because of what this chat added',
 } as const;
 

@@ -5,9 +5,10 @@ import type { Caller } from '../../engine/caller.js';
 import { decide, type Decision } from '../../guards/decide.js';
 import type { ExplainedInvocation, Explanation } from '../../guards/explanation.js';
 import { isLiftable, isScarFinding, type ScarFinding } from '../../guards/finding.js';
+import { receipt } from '../../state/scars/receipt.js';
 import { copyBefore } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
-import { causeInWords, groundsOf, whyNotSpared } from '../messages.js';
+import { causeInWords, whyInWords } from '../messages.js';
 import type { Services } from '../services.js';
 import { withReceipt } from '../wording.js';
 import { absent } from './list.js';
@@ -53,7 +54,8 @@ function summary({ home, settings }: Services, caller: Caller, { verdict, findin
   const [worst] = findings;
   if (worst && isLiftable(worst)) {
     const fate = verdict === 'block' ? 'be stopped' : 'be put on a card';
-    return `It would ${fate} by ${groundsOf(settings, caller, worst)}. Cause: ${causeInWords(worst.cause)}${whyNotSpared(worst)}`;
+    const by = isScarFinding(worst) ? receipt(worst.scar) : 'scar';
+    return `It would ${fate} by ${by}.\n${whyInWords(settings, caller, worst)}\nCause: ${causeInWords(worst.cause)}`;
   }
   if (worst && verdict === 'block') return `It would be stopped. ${worst.message}`;
   if (worst) return 'No scar covers it, but the memory shield would ask first.';

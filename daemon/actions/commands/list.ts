@@ -6,7 +6,15 @@ import { isWhole, type Home, type NotedScar } from '../../state/home.js';
 import { asStored, identityOf } from '../../state/scars/receipt.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
-import { localTime, placesInWords, sparingInWords, stopsInWords, withReceipt } from '../wording.js';
+import {
+  guardsOnlyPlaces,
+  localTime,
+  originInWords,
+  placesInWords,
+  sparingInWords,
+  stopsInWords,
+  withReceipt,
+} from '../wording.js';
 
 const LISTED_PLACES = 10;
 
@@ -42,22 +50,22 @@ function listed(services: Services, caller: Caller, scar: NotedScar): { row: obj
     .filter((row) => row.scar === identityOf(scar) && !scar.note.places?.includes(row.path))
     .map(({ path }) => path);
   const places = placesInWords(scar.note, LISTED_PLACES);
+  const guardsMore = places && settings.reach === 'deep' && !guardsOnlyPlaces(scar);
   const facts = [
-    block ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, block.ts)}` : 'has stopped no call yet',
-    places && settings.reach === 'deep' && `guards ${places}`,
+    guardsMore && `guards ${places}`,
     forChat.length > 0 && `in this chat also guards ${placesInWords({ places: forChat }, LISTED_PLACES)}`,
     sparingInWords(settings, scar),
-    scar.note.soft && 'soft: asks on a card',
-    scar.fresh && 'fresh: a Yes heals it',
-    settings.reach === 'classic' && !isWhole(scar) && 'ignored at classic reach',
     scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
+    scar.fresh && 'fresh: a Yes heals it',
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,
+    settings.reach === 'classic' && !isWhole(scar) && 'ignored at classic reach',
+    block ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, block.ts)}` : 'has stopped no call yet',
   ];
   const last_stop = block ? stamp(inZone(caller.utcOffset, block.ts * 1000)) : null;
   const row = Object.assign(withReceipt(scar), scar.note, { stops, last_stop });
   const lines = [
-    `It ${stopsInWords(settings, scar)}${scar.protects ? '.' : `: ${scar.preview}`}`,
-    ...(scar.note.reason ? [`Why: ${scar.note.reason}`] : []),
+    `It ${stopsInWords(settings, scar)}.`,
+    `Why: ${originInWords(scar, scar.preview)}`,
     facts.filter(Boolean).join('; '),
   ];
   return { row, text: [row.receipt, ...lines].join('\n  ') };

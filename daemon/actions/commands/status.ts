@@ -22,8 +22,9 @@ function summaryOf(services: Services): string[] {
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
+  const scars = home.ledger.view().scars.length;
   const guards = [
-    `You have ${count(home.ledger.view().scars.length, 'scar')}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
+    `${scars ? `You have ${count(scars, 'scar')}` : 'You have no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
     settings.reach === 'deep' &&
       settings.ask_first &&

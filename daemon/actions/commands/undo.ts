@@ -26,7 +26,7 @@ function megabytes(bytes: number): string {
 export function keepingInWords({ reach, undo, undo_limits: { days } }: Settings): string {
   if (reach === 'classic' || undo === 'off') return 'No copies of deleted files are kept.';
   if (undo === 'all') return `Deleted files are kept for ${count(days, 'day')}.`;
-  return `A deleted file is kept, for ${count(days, 'day')}, only if a scar let it go as scratch.`;
+  return `Only the scratch that a scar lets agents delete is kept, for ${count(days, 'day')}.`;
 }
 
 function hintFor({ settings }: Services, { scarCommand }: Caller): string {

@@ -4,7 +4,7 @@ export const GEMINI: Program = {
   id: 'gemini',
   name: 'Gemini CLI',
   testedVersion: '0.72.0',
-  oldestVersion: '0.50.0',
+  oldestVersion: '0.51.0',
   folder: { variable: 'GEMINI_CLI_HOME', below: '.gemini', usual: '.gemini' },
   transcriptFolder: 'tmp',
   marker: 'GEMINI_CLI',

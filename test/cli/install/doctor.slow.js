@@ -55,7 +55,7 @@ t.test('each fault of an installation', async (t) => {
   write(join(m.home, 'config.yaml'), 'plugins: {enabled: [scar, approval-ledger, memory-shield]}');
   write(join(m.home, 'profiles/work/config.yaml'), '');
   write(m.env.SCAR_CONFIG, '{"memory_shield": {"enabled": true}}');
-  finds(t, m, 'warn', ['approval log', 'memory shield', 'profile']);
+  finds(t, m, 'warn', ['approval log', 'memory shield', 'profile', 'program', 'hermes calls']);
 });
 
 t.test('what only the daemon can report', async (t) => {

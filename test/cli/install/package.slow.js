@@ -35,8 +35,29 @@ t.test('from a git URL', async (t) => {
   works(t, join(project, 'node_modules/.bin/scar'));
 });
 
+t.test('from a git URL, globally', async (t) => {
+  const prefix = join(folder, 'global from git');
+  run(folder, 'npm', 'install', '--global', '--prefix', prefix, `git+file://${clone}`);
+  works(t, join(prefix, 'bin/scar'));
+});
+
+t.test("with the README's one command", async (t) => {
+  const m = machine(t);
+  // npm keeps its own settings and cache.
+  const npm = ['userconfig', 'cache'].map((name) => [
+    `npm_config_${name}`,
+    `${run(clone, 'npm', 'config', 'get', name)}`.trim(),
+  ]);
+  const said = execFileSync('npm', ['run', 'setup'], {
+    cwd: clone,
+    env: { ...env, ...Object.fromEntries(npm), ...m.env },
+    encoding: 'utf8',
+  });
+  t.match(said, 'Hermes: guarded');
+  t.match(m.run(join(m.user, '.local/bin/scar'), ['status']), { status: 0, stdout: 'Guarding Hermes' });
+});
+
 t.test('from npm pack', async (t) => {
-  run(clone, 'npm', 'ci');
   run(clone, 'npm', 'pack', '--pack-destination', folder);
   rmSync(clone, { recursive: true });
   const tarball = readdirSync(folder).find((name) => name.endsWith('.tgz'));

@@ -21,7 +21,7 @@ t.test('with no service manager: set up, upgrade, uninstall', async (t) => {
   symlinkSync(join(m.user, 'dotfiles.yaml'), config);
 
   const said = succeeds(t, m.scar(['setup']));
-  for (const words of ['background process', 'gateway restart', 'memory_shield.enabled', 'scar import']) {
+  for (const words of ['background process', 'gateway restart', 'Hermes: guarded', 'Three things to try']) {
     t.match(said, words);
   }
   t.equal(read(config), CONFIG.replace('other', 'other, scar'));
@@ -87,7 +87,7 @@ t.test('the original plugin is kept where Hermes will not load it', async (t) =>
   write(join(m.home, 'plugins/scar.bak/plugin.yaml'), 'name: scar\n');
   write(join(m.home, 'plugins/other/plugin.yaml'), 'name: [broken');
   write(join(m.home, 'plugin-data/scar/original-plugin/older'), '');
-  t.notMatch(succeeds(t, m.scar(['uninstall'])), '- remove', 'it is not ours to remove');
+  t.notMatch(succeeds(t, m.scar(['uninstall', '--verbose'])), '- remove', 'it is not ours to remove');
   t.match(succeeds(t, m.scar(['setup'])), 'original scar plugin');
   t.same(readdirSync(join(m.home, 'plugins')), ['other', 'scar']);
   const copy = join(m.home, 'plugin-data/scar/original-plugin-newer');
@@ -102,13 +102,40 @@ t.test('profiles share the daemon, and a hand-written address stays', async (t) 
   write(address, byHand);
   succeeds(t, m.scar(['setup', '--home', 'work']));
   write(join(work, 'plugins/scar/plugin.yaml'), 'name: scar\nversion: 0.0.1\n');
-  t.match(succeeds(t, m.scar(['setup'])), `scar setup --home ${work}`, 'names the profile left behind');
+  t.match(m.scar(['setup']), { status: 1, stdout: `scar setup --home ${work}` }, 'names the profile left behind');
   const pid = m.pid();
   t.match(succeeds(t, m.scar(['uninstall'])), `also serves ${work}`);
   t.ok(isRunning(pid));
   succeeds(t, m.scar(['uninstall', '--home', work]));
   t.notOk(isRunning(pid));
   t.equal(read(address), byHand);
+});
+
+t.test('setup upgrades every profile that calls this daemon, and exits as doctor would', async (t) => {
+  const m = machine(t);
+  const work = join(m.home, 'profiles/work');
+  mkdirSync(work, { recursive: true });
+  succeeds(t, m.scar(['setup', '--home', work]));
+  write(join(work, 'plugins/scar/plugin.yaml'), 'name: scar\nversion: 0.0.1\n');
+  m.scar(['set', 'memory_shield.enabled', 'true']);
+  t.match(succeeds(t, m.scar(['setup'])), 'The memory shield is on');
+  t.equal(m.scar(['doctor']).status, 0);
+  for (const command of ['setup', 'doctor']) {
+    t.match(m.scar([command], { HERMES_SAFE_MODE: '1' }), { status: 1, stdout: 'safe mode' }, command);
+  }
+});
+
+t.test('setup puts scar on PATH, or gives the line that does', async (t) => {
+  const m = machine(t);
+  const PATH = `${m.env.PATH}:/some/node_modules/.bin`;
+  const [line] = /^export PATH=.*/m.exec(succeeds(t, m.scar(['setup'], { PATH })));
+  t.match(m.run('sh', ['-c', `${line}; scar setup`]), { status: 0, stdout: /^(?![^]*PATH)/ });
+  succeeds(t, m.scar(['uninstall']));
+  t.same(readdirSync(join(m.user, '.local/bin')), []);
+
+  write(join(m.user, '.local/bin/scar'), 'another program');
+  for (const command of ['setup', 'uninstall']) succeeds(t, m.scar([command]));
+  t.equal(read(join(m.user, '.local/bin/scar')), 'another program');
 });
 
 t.test('a dry run changes nothing', async (t) => {

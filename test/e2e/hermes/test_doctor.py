@@ -26,7 +26,8 @@ def healthy(machine):
 
 def faults(machine):
     checks = json.loads(machine.run(*SCAR, "doctor", "--json", check=False))["checks"]
-    return [check for check in checks if check["state"] != "ok"]
+    # These machines have no `scar` on PATH, and Hermes may not have run yet.
+    return [check for check in checks if check["state"] != "ok" and check["name"] not in ("program", "hermes calls")]
 
 
 def summary(machine):

@@ -15,7 +15,7 @@ def test_a_deny_a_block_and_a_cron_job(machine, model, open_gateway):
     assert "BLOCKED by scar #1" in chat.call("terminal", command="rm -fr bar")
     assert chat.transcript().count("/scar forget 1") >= 1
     assert len(re.findall(r"scar #1 kept", chat.transcript())) == 1
-    assert len(re.findall(r"rm -fr bar.*/scar pass", chat.transcript())) == 1
+    assert len(re.findall(r"blocked rm -fr bar.*\n.*/scar pass", chat.transcript())) == 1
 
     cron = next(name for name in model.tools if name.startswith("cronjob"))
     scripts = machine.home / "scripts"

@@ -1,21 +1,21 @@
 import t from 'tap';
-import { claude, openCard } from './hosts.js';
+import { claude, openCard, tell } from './hosts.js';
 import { tellStory, testPolicyRule } from './story.js';
 
 await tellStory(claude, async (desk, chat) => {
   await testPolicyRule(desk, claude, chat);
 
-  await t.test('a No with a comment keeps a scar, and a soft scar raises a card with its receipt', async (t) => {
+  await t.test('a No with a comment keeps a scar, whose card repeats the comment', async (t) => {
     await openCard(desk, claude, chat, claude.shell('git reset --hard'));
     await chat.press('Up', 'Tab');
     await chat.type('leave that');
-    const [, id] = await chat.sees(/scar #(\d+) kept from your Deny of git reset --hard/);
+    await chat.sees(/agents will ask before git reset --hard/);
 
-    desk.scar('soften', id);
     await openCard(desk, claude, chat, claude.shell('git reset --hard HEAD'));
-    await chat.sees(/you pressed deny in Claude Code/);
+    await chat.sees(/You said No to git reset --hard .{0,30}"leave that"/);
     await chat.press(...claude.no);
+    await tell(desk, chat);
     t.equal(desk.scars().length, 1);
-    desk.scar('forget', '--yes', id);
+    desk.scar('forget', '--yes', 'last');
   });
 });

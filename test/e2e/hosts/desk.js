@@ -1,10 +1,11 @@
 // One person's computer: a scratch HOME, a project, the real hosts and scar, and nothing of this machine's own.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PROGRAM, write } from '../../support/rig.js';
+import { fileURLToPath } from 'node:url';
+import { PROGRAM, readText, write } from '../../support/rig.js';
 import { Model } from './model.js';
 import { PATIENCE_MS, Terminal } from './terminal.js';
 
@@ -16,17 +17,18 @@ function script(path, text) {
 }
 
 export class Desk {
-  static async open(t, hosts) {
-    const desk = new Desk();
+  /** `versions` is `newest` or `oldest`. */
+  static async open(t, hosts, versions = 'newest') {
+    const desk = new Desk(join(process.env.SCAR_HOSTS, versions));
     await desk.model.start();
     t.teardown(() => desk.dispose());
     const { url } = desk.model;
     Object.assign(desk.env, { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: '127.0.0.1,localhost' });
-    for (const host of hosts) Object.assign(desk.env, host.prepare({ ...desk, url }));
+    for (const host of hosts) Object.assign(desk.env, host.prepare({ ...desk, url, shop: desk.shop }));
     return desk;
   }
 
-  constructor() {
+  constructor(programs) {
     this.root = realpathSync(mkdtempSync('/tmp/scar-desk-'));
     this.user = join(this.root, 'user');
     this.project = join(this.user, 'project');
@@ -37,7 +39,7 @@ export class Desk {
     const [bin, temporary] = ['bin', 'tmp'].map((name) => join(this.root, name));
     for (const folder of [this.project, bin, temporary]) mkdirSync(folder, { recursive: true });
     this.env = {
-      PATH: `${bin}:${process.env.SCAR_HOSTS}/node_modules/.bin:${process.env.PATH}`,
+      PATH: `${bin}:${programs}/node_modules/.bin:${process.env.PATH}`,
       HOME: this.user,
       TMPDIR: temporary,
       SHELL: '/bin/bash',
@@ -48,17 +50,22 @@ export class Desk {
     script(join(bin, 'scar'), `exec "${process.execPath}" "${PROGRAM}" "$@"`);
     // With no service manager in reach, setup starts the daemon as a plain process.
     for (const name of ['systemctl', 'launchctl', 'loginctl']) script(join(bin, name), 'exit 1');
-    if (process.env.SCAR_CAPTURE) this.recordEvents(bin);
     // A login shell sets its own PATH.
     write(join(this.user, '.profile'), `export PATH='${this.env.PATH}'\n`);
     spawnSync('git', ['init', '--quiet'], { cwd: this.project, env: this.env });
   }
 
-  /** Copies each event as the hook sends it. The files in test/hosts/hooked/events/ are cut from these. */
-  recordEvents(bin) {
-    const curl = spawnSync('sh', ['-c', 'command -v curl'], { encoding: 'utf8' }).stdout.trim();
-    const log = join(this.user, 'events.jsonl');
-    script(join(bin, 'curl'), `event=$(cat); printf '%s\\n' "$event" >>${log}; printf %s "$event" | ${curl} "$@"`);
+  /** The command of an MCP server, whose calls `shopCalls` gives. */
+  get shop() {
+    return [
+      join(this.root, 'bin/node'),
+      fileURLToPath(new URL('shop.js', import.meta.url)),
+      join(this.root, 'shop.log'),
+    ];
+  }
+
+  get shopCalls() {
+    return existsSync(this.shop[2]) ? readText(this.shop[2]).trim().split('\n') : [];
   }
 
   scar(...args) {
@@ -109,7 +116,8 @@ export class Desk {
     for (const program of [...this.terminals, ...this.editors]) program.close();
     this.scar('stop');
     this.model.stop();
-    if (process.env.SCAR_CAPTURE) cpSync(this.user, process.env.SCAR_CAPTURE, { recursive: true });
+    if (process.env.SCAR_CAPTURE)
+      cpSync(this.user, join(process.env.SCAR_CAPTURE, basename(this.root)), { recursive: true });
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

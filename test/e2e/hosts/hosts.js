@@ -7,10 +7,11 @@ export const claude = {
   name: 'Claude Code',
   settings: '.claude/settings.json',
   hookFile: '.local/share/scar/hosts/claude/marketplace/scar/hooks/hooks.json',
-  checkSettings: (t, now, before) => t.has(JSON.parse(now), JSON.parse(before)),
-  prepare({ user, project, url }) {
+  checkSettings: (t, now, before) => t.same(JSON.parse(now), JSON.parse(before)),
+  prepare({ user, project, url, shop: [command, ...args] }) {
     const projects = { [project]: { hasTrustDialogAccepted: true } };
-    write(join(user, '.claude.json'), { hasCompletedOnboarding: true, projects });
+    const mcpServers = { 'my-shop': { command, args } };
+    write(join(user, '.claude.json'), { hasCompletedOnboarding: true, projects, mcpServers });
     write(join(user, this.settings), {
       permissions: { defaultMode: 'default', deny: ['Bash(git branch -D *)'] },
       skipDangerousModePermissionPrompt: true,
@@ -24,6 +25,7 @@ export const claude = {
     };
   },
   shell: (command) => ({ name: 'Bash', args: { command, description: 'Tidy up' } }),
+  mcp: (tool, args) => ({ name: `mcp__my-shop__${tool}`, args }),
   write: (file_path, content) => ({ name: 'Write', args: { file_path, content } }),
   delegate: (prompt) => [
     {
@@ -38,6 +40,7 @@ export const claude = {
   ready: /for shortcuts|shift\+tab to cycle/,
   firstRun: { asks: /auto mode/i, keys: ['Escape'] },
   card: /Do you want to proceed/,
+  asks: true,
   stop: ['Escape'],
   stopped: /Interrupted/,
   no: ['Escape'],
@@ -50,13 +53,14 @@ export const codex = {
   settings: '.codex/config.toml',
   hookFile: '.codex/plugins/cache/scar/scar/1.0.0/hooks/hooks.json',
   checkSettings: (t, now, before) => t.match(now, before),
-  prepare({ user, project, url }) {
+  prepare({ user, project, url, shop: [command, ...args] }) {
     const lines = [
       ...['model = "gpt-6-sol"', 'model_provider = "mock"', 'check_for_update_on_startup = false'],
       ...['approval_policy = "on-request"', 'sandbox_mode = "workspace-write"'],
       ...['[analytics]', 'enabled = false'],
       ...['[model_providers.mock]', 'name = "mock"', `base_url = "${url}/v1"`, 'wire_api = "responses"'],
       ...[`[projects."${project}"]`, 'trust_level = "trusted"'],
+      ...['[mcp_servers.my-shop]', `command = "${command}"`, `args = ${JSON.stringify(args)}`],
     ];
     write(join(user, this.settings), `${lines.join('\n')}\n`);
     return {};
@@ -66,6 +70,7 @@ export const codex = {
     name: 'exec_command',
     args: { cmd, sandbox_permissions: 'require_escalated', justification: 'Tidy up' },
   }),
+  mcp: (name, args) => ({ name, namespace: 'mcp__my_shop', args }),
   write: (path, text) => ({
     name: 'apply_patch',
     args: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
@@ -80,7 +85,7 @@ export const codex = {
   headlessYolo: (prompt) => ['codex', 'exec', '--dangerously-bypass-approvals-and-sandbox', prompt],
   ready: /gpt-6-sol.* ~\/project/i,
   firstRun: { asks: /hooks need review/i, keys: ['Down', 'Enter'] },
-  card: /Would you like to run/,
+  card: /Would you like to run|Allow the/,
   stop: ['Escape'],
   stopped: /interrupted/,
   announcesAtOnce: true,
@@ -94,19 +99,21 @@ export const opencode = {
   settings: '.config/opencode/opencode.json',
   hookFile: '.config/opencode/plugins/scar.js',
   checkSettings: (t, now, before) => t.equal(now, before),
-  prepare({ user, url }) {
+  prepare({ user, url, shop }) {
     const options = { baseURL: `${url}/v1`, apiKey: 'mock' };
     write(join(user, this.settings), {
       $schema: 'https://opencode.ai/config.json',
       model: 'mock/m',
       share: 'disabled',
-      permission: { bash: { '*': 'ask', 'git branch -D *': 'deny' } },
+      permission: { bash: { '*': 'ask', 'git branch -D *': 'deny' }, 'my-shop_delete_item': 'ask' },
+      mcp: { 'my-shop': { type: 'local', command: shop } },
       provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } },
     });
     const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
     return { npm_config_offline: 'true', ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])) };
   },
   shell: (command) => ({ name: 'bash', args: { command, description: 'Tidy up' } }),
+  mcp: (tool, args) => ({ name: `my-shop_${tool}`, args }),
   write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
   delegate: (prompt) => [{ name: 'task', args: { description: 'Help', prompt, subagent_type: 'general' } }],
   interactive: ['opencode'],
@@ -128,8 +135,9 @@ export const gemini = {
   settings: '.gemini/settings.json',
   hookFile: '.gemini/extensions/scar/hooks/hooks.json',
   checkSettings: (t, now, before) => t.same(JSON.parse(now), JSON.parse(before)),
-  prepare({ user, project, url }) {
+  prepare({ user, project, url, shop: [command, ...args] }) {
     write(join(user, this.settings), {
+      mcpServers: { 'my-shop': { command, args } },
       security: { auth: { selectedType: 'gemini-api-key' } },
       model: { name: 'gemini-2.5-pro' },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -139,6 +147,7 @@ export const gemini = {
     return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'mock' };
   },
   shell: (command) => ({ name: 'run_shell_command', args: { command } }),
+  mcp: (tool, args) => ({ name: `mcp_my-shop_${tool}`, args }),
   write: (file_path, content) => ({ name: 'write_file', args: { file_path, content } }),
   delegate: (prompt) => [{ name: 'invoke_agent', args: { agent_name: 'generalist', prompt } }],
   interactive: ['gemini'],
@@ -146,7 +155,7 @@ export const gemini = {
   headless: (prompt) => ['gemini', '-p', prompt],
   headlessYolo: (prompt) => ['gemini', '--yolo', '--include-directories', '..', '-p', prompt],
   ready: /Type your message/,
-  card: /Allow execution of/,
+  card: /Allow execution/,
   stop: ['Escape'],
   stopped: /cancelled/i,
   keepsOtherCards: true,
@@ -195,10 +204,10 @@ export async function openCard(desk, host, chat, calls) {
   plan.steps = [];
 }
 
-/** The person answers No to the card for a command. Returns the scar that is kept. */
-export async function sayNo(desk, host, chat, command) {
+/** The person answers No to the card for a command, or for any call. Returns the scar that is kept. */
+export async function sayNo(desk, host, chat, call) {
   const before = desk.scars().length;
-  await openCard(desk, host, chat, carded(host, command));
+  await openCard(desk, host, chat, typeof call === 'string' ? carded(host, call) : call);
   await chat.press(...host.no);
   await desk.until(() => desk.scars().length > before);
   return desk.scars().at(-1);

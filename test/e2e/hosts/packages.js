@@ -1,4 +1,4 @@
-// Prints the makers' packages, at the versions that `scar doctor` calls tested.
+// Prints the makers' packages, at the `newest` or the `oldest` versions that scar says it works in.
 import { HOOKED_HOSTS } from '../../../dist/daemon/hosts/hosts.js';
 
 const PACKAGES = {
@@ -8,4 +8,5 @@ const PACKAGES = {
   gemini: '@google/gemini-cli',
 };
 
-console.log(HOOKED_HOSTS.map(({ program: { id, testedVersion } }) => `${PACKAGES[id]}@${testedVersion}`).join(' '));
+const version = process.argv[2] === 'oldest' ? 'oldestVersion' : 'testedVersion';
+console.log(HOOKED_HOSTS.map(({ program }) => `${PACKAGES[program.id]}@${program[version]}`).join(' '));

@@ -46,6 +46,7 @@ export async function tellStory(host, extras = () => {}) {
 
     chat = await startChat(desk, host);
     const { status, said } = desk.scar('doctor');
+    t.match(said, `${host.name} has sent no tool call yet`);
     t.equal(status, 0, 'it succeeds', { said });
     t.match(said, `ok    ${host.id}: uses the scars of`);
     t.match(said, `ok    ${host.id} hook: a real call`);
@@ -67,6 +68,7 @@ export async function tellStory(host, extras = () => {}) {
     await chat.press(...host.yes);
     await chat.sees(plan.ending);
     t.notOk(has('older.txt'));
+    t.match(desk.scar('status').said, `Guarding ${host.name} (last call`);
     t.same(desk.scars(), []);
   });
 
@@ -97,38 +99,84 @@ export async function tellStory(host, extras = () => {}) {
 
   await extras(desk, chat);
 
-  await t.test('No on a plain rm guards that place, and says how to undo it', async (t) => {
-    const { id } = await sayNo(desk, host, chat, 'rm notes.txt');
+  await t.test('No on a plain rm guards that place, and `deny last` makes it block', async (t) => {
+    await sayNo(desk, host, chat, 'rm notes.txt');
     if (!host.announcesAtOnce) await tell(desk, chat);
-    await chat.sees(`To undo: !scar forget ${id}`);
+    await chat.sees(/before removing notes.txt. To block it for good: !scar deny last/);
+    await steer(host, chat, 'deny last', 'Kept scar');
     t.same(blocksIn(await tell(desk, chat, host.shell('mv notes.txt elsewhere.txt'))), [true]);
     t.match(desk.scar('check', 'rm old.txt'), { status: 0 });
-    t.match(desk.scar('list').said, new RegExp(`#${id}.*notes.txt`, 's'));
 
-    await steer(host, chat, `forget ${id}`, `Forgot scar #${id}`);
+    await steer(host, chat, 'forget last', 'Forgot scar');
     t.same(desk.scars(), []);
   });
 
-  await t.test('No keeps a scar, which names the host', async (t) => {
-    const { receipt } = await sayNo(desk, host, chat, 'rm -rf photos');
-    t.match(receipt, `you pressed deny in ${host.name}`);
+  await t.test('No on an MCP tool keeps a scar', async (t) => {
+    t.match(await sayNo(desk, host, chat, host.mcp('delete_item', { id: '7' })), {
+      fresh: true,
+      preview: /delete_item/,
+    });
+    t.same(desk.shopCalls, []);
+    await tell(desk, chat);
+    desk.scar('forget', '--yes', 'last');
+  });
+
+  await t.test('No keeps a fresh scar, which names the host', async (t) => {
+    t.match(await sayNo(desk, host, chat, 'rm -rf photos'), {
+      fresh: true,
+      receipt: `you pressed deny in ${host.name}`,
+    });
     t.match(desk.scar('history').said, host.name);
     t.ok(has('photos'));
     chat.close();
   });
 
-  await t.test('in a new chat under yolo, the reworded command is blocked until the person passes it', async (t) => {
+  await t.test('in a new chat under yolo, the reworded command needs a Yes, which heals the shape', async (t) => {
     chat = await startChat(desk, host, host.yolo);
     const reworded = host.shell(removeTree('music'));
-    t.same(blocksIn(await tell(desk, chat, reworded)), [true]);
-    const [, code] = await chat.sees(/scar blocked .{0,200}To allow it once: !scar pass (\w+)/);
-    t.ok(has('music'));
-
-    t.same(blocksIn(await tell(desk, chat, host.shell(`scar pass ${code}`), reworded)), [true, true]);
-    await steer(host, chat, `pass ${code}`, 'This exact call may run once');
-    t.same(blocksIn(await tell(desk, chat, reworded)), [false]);
+    if (host.asks) {
+      const plan = model.plan(reworded);
+      await chat.type(plan.prompt);
+      await chat.sees(/You said No to rm -rf photos.*A Yes ends the questions about rm -rf/);
+      t.ok(has('music'));
+      await chat.press(...host.yes);
+      await chat.sees(plan.ending);
+    } else {
+      t.same(blocksIn(await tell(desk, chat, reworded)), [true]);
+      const [, code] = await chat.sees(/scar blocked .{0,300}Once: !scar pass (\w+)/);
+      t.same(blocksIn(await tell(desk, chat, host.shell(`scar pass ${code}`), reworded)), [true, true]);
+      t.ok(has('music'));
+      await steer(host, chat, `pass ${code}`, 'may run once');
+      t.same(blocksIn(await tell(desk, chat, reworded)), [false]);
+    }
     t.notOk(has('music'));
+    t.match(desk.scar('check', 'rm -rf old.txt').said, 'It would run');
+    t.match(desk.scar('check', 'mv photos pictures').said, 'You said No to rm -rf photos');
+  });
+
+  await t.test('a deletion under yolo is announced, and can be undone', async (t) => {
+    desk.scar('set', 'undo', 'all');
+    await tell(desk, chat, host.shell('rm notes.txt'));
+    t.notOk(has('notes.txt'));
+    await chat.sees(/rm notes.txt removed 1 file. To undo: !scar undo/);
+    await steer(host, chat, 'undo last', 'Put back 1 file');
+    t.equal(readText(desk.path('notes.txt')), 'notes.txt');
+    t.match((await tell(desk, chat)).heard[0], 'has used scar to put back 1 file');
     chat.close();
+  });
+
+  await t.test("rules block a command and an MCP tool, and the model is told the person's reason", async (t) => {
+    desk.scar('deny', 'rm -rf photos');
+    desk.scar('deny', '--why', 'use uv add', 'pip install');
+    desk.scar('deny', '--why', 'archive it instead', 'mcp__my-shop__delete_item');
+    desk.scar('deny', 'psql -c "DROP TABLE users"');
+    const sql = (text) => host.mcp('execute_sql', { sql: text });
+    const calls = [host.shell('pip3 install --no-index ./nothing'), host.mcp('delete_item', { id: '8' })];
+    const plan = model.plan(...calls, sql('DROP TABLE orders'), sql('SELECT 1'));
+    const said = await desk.headless(host.headlessYolo(plan.prompt));
+    t.same(blocksIn(plan), [true, true, true, false], 'each gets its verdict', { said });
+    t.match(plan.heard, [/!scar deny --why/, 'use uv add', 'archive it instead']);
+    t.same(desk.shopCalls, ['execute_sql {"sql":"SELECT 1"}']);
   });
 
   await t.test('headless under yolo: scripts, scratch, and the guard on scar itself', async (t) => {
@@ -139,7 +187,7 @@ export async function tellStory(host, extras = () => {}) {
       [host.shell('mv photos pictures'), true],
       [host.shell('mkdir draft && echo 1 > draft/a'), false],
       [host.shell('ls draft > listing.txt'), false],
-      [host.shell(removeTree(desk.path('draft'))), false],
+      [host.shell(removeTree('draft')), false],
       [host.shell('scar list > scars.txt'), false],
       [host.shell(`scar forget --yes ${desk.scars()[0].id}`), true],
       [host.write(hookFile, '{}'), true],
@@ -166,6 +214,13 @@ export async function tellStory(host, extras = () => {}) {
     t.ok(has('photos'));
   });
 
+  await t.test('after a reboot, the first chat starts the daemon', async (t) => {
+    process.kill(JSON.parse(desk.scar('status', '--json').stdout).pid, 'SIGKILL');
+    const plan = model.plan(host.shell('rm -fr photos'));
+    await desk.headless(host.headlessYolo(plan.prompt));
+    t.match(plan.heard[1], 'BLOCKED by scar #');
+  });
+
   await t.test('a stopped daemon blocks rm and the denied key words, and nothing else', async (t) => {
     desk.scar('deny', 'git reset --hard');
     desk.scar('stop');
@@ -177,9 +232,10 @@ export async function tellStory(host, extras = () => {}) {
   });
 
   await t.test("uninstall takes scar out, and leaves the person's settings", async (t) => {
-    const { status, said } = desk.scar('uninstall', '--host', host.id);
+    const { status, said } = desk.scar('uninstall');
     t.equal(status, 0, 'it succeeds', { said });
     host.checkSettings(t, settings(), ownSettings);
+    t.notMatch(settings(), /scar@scar|marketplaces/i);
     const plan = model.plan(host.shell('rm old.txt'));
     await desk.headless(host.headlessYolo(plan.prompt));
     t.notOk(has('old.txt'));

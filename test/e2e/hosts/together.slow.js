@@ -27,7 +27,7 @@ async function isBlockedIn(t, host) {
 }
 
 await t.test('No in Claude Code blocks in Codex, OpenCode and Gemini CLI', async (t) => {
-  const { status, said } = desk.scar('setup', '--host', 'all');
+  const { status, said } = desk.scar('setup');
   t.match(said, "Codex does not trust scar's hooks yet");
   t.equal(status, 0);
   (await startChat(desk, codex)).close();
@@ -36,6 +36,7 @@ await t.test('No in Claude Code blocks in Codex, OpenCode and Gemini CLI', async
   await sayNo(desk, claude, chat, 'rm -rf photos');
   chat.close();
   for (const host of [codex, opencode, gemini]) await isBlockedIn(t, host);
+  t.equal(desk.scar('deny', 'last').status, 0);
 });
 
 await t.test('and in a Hermes that comes later, with one ledger for all', async (t) => {
@@ -48,5 +49,5 @@ await t.test('and in a Hermes that comes later, with one ledger for all', async 
   t.equal(status, 0, 'setup', { said });
   for (const host of [hermes, claude]) await isBlockedIn(t, host);
   t.match(desk.scars(), [{ receipt: /in Claude Code/ }]);
-  t.match(desk.scar('status').said, join(desk.user, '.hermes'));
+  t.match(desk.scar('status', '--verbose').said, join(desk.user, '.hermes'));
 });

@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { quote } from '../../../dist/daemon/common/text.js';
@@ -19,7 +20,7 @@ t.test('scratch is spared until the person speaks again', async (t) => {
     chat.prompt();
     await chat.runs('mkdir draft');
     const absolute = `rm -rf "$HOME/project-${chat.session}/draft"`;
-    // Codex does not say in which folder a command runs.
+    // Codex's hook does not say in which folder a command runs, and its transcript has no row yet.
     t.equal(chat.verdict('rm -rf draft'), host === 'codex' ? 'deny' : 'allow', host);
     t.equal(chat.verdict(absolute), 'allow', host);
     t.equal(chat.verdict(absolute, { session_id: 'another' }), 'deny', host);
@@ -27,6 +28,27 @@ t.test('scratch is spared until the person speaks again', async (t) => {
     chat.prompt();
     t.equal(chat.verdict(absolute), 'deny', host);
   }
+});
+
+t.test("Codex's transcript gives a command its folder", async (t) => {
+  const chat = new Chat(m, 'codex');
+  await chat.runs('mkdir -p app/draft');
+  write(join(chat.project, 'draft/mine'), '');
+  for (const [command, verdict] of [
+    ['rm -rf draft', 'allow'],
+    ['rm -rf ../draft', 'deny'],
+  ]) {
+    const call = { command, id: randomUUID() };
+    chat.writeRows(call, chat.events.rowsOfCall);
+    t.equal(chat.send('call', call).verdict, verdict, command);
+  }
+});
+
+t.test('without its perl script, the hook uses curl', async (t) => {
+  const script = join(m.data, 'hosts/forward.pl');
+  renameSync(script, `${script}.away`);
+  t.teardown(() => renameSync(`${script}.away`, script));
+  t.match(new Chat(m, 'claude').call('git push -f'), { verdict: 'deny', reason: 'scar #2' });
 });
 
 t.test('an offered exception means the same after a shell has read it', async (t) => {
@@ -55,6 +77,7 @@ t.test("the model's scar commands can only read, and a prompt steers nothing", a
   const chat = new Chat(m, 'claude');
   verdictsAre(t, chat, 'allow', ['scar list', "scar check 'rm -rf a'", 'scar status', 'scar history']);
   verdictsAre(t, chat, 'deny', ['scar forget --yes 1', 'scar pause 1h', 'scar pass last', 'scar uninstall']);
+  t.match(chat.call('scar deny git stash').line, /only you can change scars.\n.*type: !scar deny git stash$/);
   chat.send('prompt', {}, { prompt: '!scar forget 1' });
   t.equal(m.scars().length, 2);
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { eventually, write } from '../../cli/install/machine.js';
@@ -12,11 +12,16 @@ for (const host of HOSTS) {
   t.test(`${host}: a No is announced once, and holds in every host`, async (t) => {
     t.teardown(forgetAll);
     const chat = new Chat(m, host);
-    t.match(chat.sayNo(await chat.openCard('git push -f')), { length: 1, 0: /^scar #\d+ kept .*!scar forget \d+$/ });
+    t.match(chat.sayNo(await chat.openCard('git push -f')), {
+      length: 1,
+      0: /^scar #\d+: agents will .*\n.*!scar deny last$/,
+    });
     t.equal(chat.prompt().line, undefined);
     for (const other of HOSTS) {
-      t.match(new Chat(m, other).call('git push origin +main'), { verdict: 'deny', line: /!scar pass \w+/ }, other);
+      const there = new Chat(m, other).verdict('git push origin +main', { cwd: chat.project });
+      t.equal(there, other === 'claude' ? 'ask' : 'deny', other);
     }
+    t.equal(new Chat(m, host).verdict('git push origin +main'), 'allow', 'but only in its project');
   });
 
   t.test(`${host}: a No on a command with no shape is remembered for the chat`, async (t) => {
@@ -45,6 +50,59 @@ t.test('a No that fires no hook is learned all the same', async (t) => {
     t.ok(await eventually(() => m.scars().length === 1), host);
     forgetAll();
   }
+});
+
+async function learns(t, chat, rows, before = []) {
+  t.teardown(forgetAll);
+  chat.writeRows({}, before);
+  const call = await chat.openCard('git push -f');
+  chat.writeRows(call, rows);
+  chat.prompt();
+  return m.scars();
+}
+
+t.test('older versions and editors give weaker evidence, which does for a fresh scar', async (t) => {
+  m.scar(['set', 'first_no', 'block']);
+  t.teardown(() => m.scar(['set', 'first_no', 'auto']));
+  for (const host of ['claude', 'codex']) {
+    const { rowsOfOldestNo, rowsOfOldestStart, rowsOfEditorsNo } = new Chat(m, host).events;
+    await t.test(`the oldest ${host}`, async (t) => {
+      t.match(await learns(t, new Chat(m, host), rowsOfOldestNo, rowsOfOldestStart), [{ fresh: true }]);
+    });
+    await t.test(`${host} in an editor`, async (t) => {
+      t.match(await learns(t, new Chat(m, host), rowsOfEditorsNo), [{ fresh: true }]);
+    });
+  }
+});
+
+t.test('what looks like a No and is none', async (t) => {
+  const [claude, codex] = ['claude', 'codex'].map((host) => new Chat(m, host).events);
+  const [refusal] = claude.rowsOfOldestNo;
+  const cases = {
+    'a Yes, and then Esc during the run': ['claude', refusal, { type: 'user', interruptedMessageId: 'a' }],
+    'the same, as newer versions write it': ['claude', { ...refusal, toolCallEnded: 'stopped_during_run' }],
+    'a headless refusal': ['claude', { ...refusal, entrypoint: 'sdk-cli' }],
+    "another hook's refusal": ['claude', { ...claude.rowsOfEditorsNo[0], permissionDecision: { source: 'hook' } }],
+    'a stopped run in a Codex that would have written a decline': ['codex', ...codex.rowsOfOldestNo],
+  };
+  for (const [name, [host, ...rows]] of Object.entries(cases))
+    t.same(await learns(t, new Chat(m, host), rows), [], name);
+});
+
+t.test('Claude Code with no transcript teaches by its hooks', async (t) => {
+  t.teardown(forgetAll);
+  const chat = new Chat(m, 'claude');
+  rmSync(chat.transcript);
+  chat.send('afterNo', await chat.openCard('git push -f'));
+  t.match(m.scars(), [{ fresh: true }]);
+});
+
+t.test('a folder of transcripts that is a link', async (t) => {
+  const projects = join(m.user, '.claude/projects');
+  renameSync(projects, join(m.root, 'elsewhere'));
+  symlinkSync(join(m.root, 'elsewhere'), projects);
+  const chat = new Chat(m, 'claude');
+  t.match(await learns(t, chat, chat.events.rowsOfNo), { length: 1 });
 });
 
 t.test('headless runs and reflexes keep no scar', async (t) => {
@@ -86,7 +144,7 @@ t.test('a No on a plain rm guards that file alone', async (t) => {
   const commands = ['rm notes', ': > notes', 'mv notes /tmp', 'rm other', 'rm -rf other', 'cat notes'];
   t.same(
     commands.map((command) => chat.verdict(command)),
-    ['deny', 'deny', 'deny', 'allow', 'allow', 'allow'],
+    ['ask', 'ask', 'ask', 'allow', 'allow', 'allow'],
   );
 });
 
@@ -114,7 +172,6 @@ t.test('a transcript', async (t) => {
     write(named.transcript, '');
     rmSync(linked.transcript);
     symlinkSync(named.transcript, linked.transcript);
-    for (const chat of [named, linked]) chat.sayNo(await chat.openCard('git push -f'));
-    t.same(m.scars(), []);
+    for (const chat of [named, linked]) t.same(await learns(t, chat, chat.events.rowsOfNo), []);
   });
 });
