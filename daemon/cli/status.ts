@@ -39,7 +39,7 @@ export function register(program: Command): void {
       process.exitCode = problems.length ? EXIT.found : EXIT.ok;
       if (options.json) return printJson(status);
 
-      const unguarded = hostsNotSetUp(targetOf(options));
+      const unguarded = hostsNotSetUp(targetOf({}));
       const lines = [
         // A daemon from before an upgrade gives no summary.
         ...(status.summary ?? []),

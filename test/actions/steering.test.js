@@ -90,7 +90,7 @@ t.test('a pass covers the calls that passed code makes, while it runs', async (t
 
 t.test("check and explain see the chat's scripts", async (t) => {
   await rig.agentWrites('tidy.sh', 'echo start\nrm -rf /srv/out\n');
-  t.match(await rig.slash('check sh tidy.sh'), /stopped by scar #1.*line 2 of \S*tidy.sh/);
+  t.match(await rig.slash('check sh tidy.sh'), /stopped by scar #1.*line 2 of \S*tidy.sh/s);
   t.match(await rig.slash('explain sh tidy.sh'), /covered by scar #1/);
   t.match(await rig.tool('scar_check', { command: 'sh tidy.sh' }), { blocked: true });
   t.equal((await rig.cli('check', 'sh tidy.sh')).status, 1, 'a terminal asks about the latest chat');
@@ -124,7 +124,7 @@ t.test('a soft scar asks where a person would see the card', async (t) => {
   }
   await rig.slash('deny git push -f');
   t.equal(await rig.verdict('rm -fr other; git push -f'), 'block', 'a hard scar in the same call wins');
-  t.match(await rig.slash('list'), /soft: asks on a card/);
+  t.match(await rig.slash('list'), /It asks before rm -rf/);
   await rig.slash('harden 1');
   t.equal(await rig.verdict('rm -fr out'), 'block');
 });

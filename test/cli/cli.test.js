@@ -52,5 +52,6 @@ sys.exit(child.wait())`;
 t.test('the demo runs through the real shim and daemon', async (t) => {
   const { status, stdout } = spawnSync(process.execPath, [PROGRAM, 'demo'], { encoding: 'utf8' });
   t.equal(status, 0);
-  t.match(stdout, /Deny[^]*BLOCKED by scar #1[^]*lets it run: .*own scratch[^]*Forgot scar #1[^]*lets it through/);
+  t.match(stdout, /Deny[^]*scar blocked python3[^]*use uv add[^]*scar blocked[^]*To undo[^]*Put back 1 file/);
+  t.ok(stdout.split('\n').length < 30);
 });

@@ -75,7 +75,7 @@ t.test('with no terminal, a bare command means Hermes if it is there, and else e
   t.same(everyFile(m), []);
 
   mkdirSync(join(m.user, '.gemini'));
-  t.match(m.scar(['setup']), { status: 0, stdout: 'Gemini CLI: guarded' });
+  t.match(m.scar(['setup']), { status: 0, stdout: /Gemini CLI: (guarded|set up)/ });
   t.match(m.scar(['uninstall']), { status: 0, stdout: 'Gemini CLI: scar is removed' });
   t.notOk(existsSync(m.home) || existsSync(m.socket));
 

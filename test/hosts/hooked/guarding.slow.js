@@ -32,8 +32,9 @@ t.test('scratch is spared until the person speaks again', async (t) => {
 
 t.test("Codex's transcript gives a command its folder", async (t) => {
   const chat = new Chat(m, 'codex');
-  await chat.runs('mkdir -p app/draft');
   write(join(chat.project, 'draft/mine'), '');
+  chat.prompt();
+  await chat.runs(`mkdir -p "$HOME/project-${chat.session}/app/draft"`);
   for (const [command, verdict] of [
     ['rm -rf draft', 'allow'],
     ['rm -rf ../draft', 'deny'],

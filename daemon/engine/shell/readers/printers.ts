@@ -3,7 +3,7 @@ import { quote } from '../../../common/text.js';
 import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../../common/unknown.js';
 import { Options } from '../../../programs/options.js';
 import { namedEffectsOf, optionsOf } from '../../../programs/table.js';
-import { fill, textOf, versionsOf } from '../files.js';
+import { fill, isOwnInput, textOf, versionsOf, write } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
 import { noteTest } from '../working-folder.js';
 
@@ -70,7 +70,12 @@ const head: Handler = (args, frame) => {
 
 const tee: Handler = (args, frame) => {
   const options = new Options(args);
-  for (const path of options.operands) fill(path, frame.input, options.has('-a --append'), frame);
+  const appends = options.has('-a --append');
+  const { since } = frame.input;
+  for (const path of options.operands) {
+    if (!appends && since !== undefined && isOwnInput(path, since, frame)) write(path, { text: '' }, false, frame);
+    else fill(path, frame.input, appends, frame);
+  }
   return frame.stdin;
 };
 
