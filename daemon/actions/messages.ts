@@ -116,11 +116,12 @@ export function whyInWords(settings: Settings, caller: Caller, finding: Liftable
   if (finding.guard === 'first') return `This ${riskOf(settings, finding)}.`;
   if (finding.guard === 'denied')
     return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;
-  const { forChat, cause, scar, notSpared, places } = finding;
+  const { forChat, cause, scar, notSpared } = finding;
   const target = cause.target === undefined ? 'It' : pathFrom(caller.cwd, cause.target);
   if (forChat) return `Deleting ${target} was blocked earlier in this chat.`;
   // Nobody wonders why the very thing that they denied is not spared.
-  return originInWords(scar) + (notSpared && !places?.length ? ` ${target} ${notSpared}.` : '');
+  const isDeniedPlace = scar.note.places?.includes(cause.target ?? '');
+  return originInWords(scar) + (notSpared && !isDeniedPlace ? ` ${target} ${notSpared}.` : '');
 }
 
 export function blockNotice(

@@ -154,7 +154,10 @@ export function isKnownProgram(program: string): boolean {
 
 function lookUp(use: Use): [Program, Parsed] {
   const row = rowOf(use);
-  return [row, { ...use, options: new Options(use.args.slice(use.program === 'git' ? 1 : 0), row.options) }];
+  const { program, args, stdin, repository, makes, appends } = use;
+  const options = new Options(program === 'git' ? args.slice(1) : args, row.options);
+  // Spelled out, since spreading an invocation costs more than reading its options.
+  return [row, { program, args, stdin, repository, makes, appends, options }];
 }
 
 export function optionsOf(line: CommandLine): Options {

@@ -224,3 +224,10 @@ t.test('ask first, where the answer comes on the card', async (t) => {
   for (const env of [YOLO, CRON]) t.equal(await rig.as(env).verdict('git push -f'), 'allow', JSON.stringify(env));
   t.equal(await rig.verdict('git status'), 'allow');
 });
+
+t.test('a script of the greatest length, with a cd on each line, is within the limits', async (t) => {
+  await rig.startAfresh();
+  await rig.deny('rm -rf /srv/photos');
+  const line = 'cd "$HOME/app" && grep -rn "to do" src/*.py | sort > notes.txt; if [ -f a ]; then cp a b; fi\n';
+  t.equal(await rig.verdict(line.repeat(200_000 / line.length)), 'allow');
+});

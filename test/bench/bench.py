@@ -29,6 +29,8 @@ SCAR = [NODE, str(ROOT / "dist/daemon/cli/main.js")]
 FULL_LEDGER = 200
 PROCESS_RUNS = 40
 LONG_CALLS = 8
+DELETIONS = 9
+FILE = os.urandom(10_000)
 SCRIPT = 'cd "$HOME/app" && grep -rn "to do" src/*.py | sort > notes.txt; if [ -f a ]; then cp a b; fi\n'
 
 
@@ -76,9 +78,10 @@ def other_hook(command):
 def install_hook(user):
     """Claude Code's hook, as setup writes it. Setup itself would need Claude Code, and would restart the daemon."""
     script = """
-        const { CLAUDE_HOST } = await import('./dist/daemon/hosts/claude/host.js');
-        const steps = CLAUDE_HOST.installer.install({ home: process.env.HERMES_HOME, isHomeNamed: true });
-        for (const step of steps) if (!step.says.startsWith('run ')) step.run();
+        const { CLAUDE_PLUGIN } = await import('./dist/daemon/hosts/claude/plugin.js');
+        const { installerFor } = await import('./dist/daemon/hosts/hooked/installer.js');
+        const { install } = installerFor({ ...CLAUDE_PLUGIN, commands: undefined });
+        for (const step of install({ home: process.env.HERMES_HOME, isHomeNamed: true })) step.run();
     """
     subprocess.run([NODE, "--input-type=module", "-e", script], cwd=ROOT, check=True)
     return next(user.glob("**/scar-hook.sh"))
@@ -102,6 +105,7 @@ class Bench:
         self.host = PluginHost()
         self.sent = count_messages(self.host.shim.transport)
         self.launcher = install_hook(root.parent)
+        self.effects_ms = 0
 
     def installed_hook(self, command, event="PreToolUse"):
         return run("sh", self.launcher, text=claude_event(event, command))
@@ -116,7 +120,7 @@ class Bench:
         before, directive = timed(self.host.hooks["pre_tool_call"], **event)
         if directive:
             return before, directive
-        chats.repeat_effects(call, self.root)
+        self.effects_ms, _ = timed(chats.repeat_effects, call, self.root)
         result = json.dumps({"output": "", "exit_code": call.get("status", 0), "error": None})
         after, _ = timed(self.host.hooks["post_tool_call"], result=result, status="ok", **event)
         return before + after, None
@@ -168,10 +172,28 @@ class Bench:
         print(f"{LONG_CALLS} long at once    the last took {last:.0f} ms; resident MB at most {peak:.0f}")
         print(f"a short meanwhile median {statistics.median(meanwhile):.1f} ms, at most {max(meanwhile):.1f} ms")
 
-    def program(self, case):
-        pairs = [(timed(run, *SCAR, "list")[0], timed(run, NODE, "-e", "0")[0]) for _ in range(PROCESS_RUNS)]
-        listing, bare = map(statistics.median, zip(*pairs, strict=True))
-        print(f"scar list         {listing:.0f} ms : {bare:.0f} ms for node -e 0 = {listing / bare:.1f} times, {case}")
+    def deletion(self, files):
+        """The milliseconds in the hooks, and those that removing the files takes."""
+        folder = self.root / "testbed" / "data"
+        folder.mkdir(parents=True)
+        for number in range(files):
+            (folder / str(number)).write_bytes(FILE)
+        spent, directive = self.call({"command": "rm -r data", "gone": [str(folder)]}, uuid.uuid4().hex)
+        assert directive is None, directive
+        return spent, self.effects_ms
+
+    def deletions(self):
+        settings = Path(os.environ["SCAR_CONFIG"]).read_text()
+        Path(os.environ["SCAR_CONFIG"]).write_text(json.dumps({"undo": "all"}))
+        shutil.rmtree(self.root)
+        for files in (1, 500, 5000):
+            rounds = [(*self.deletion(files), self.megabytes()) for _ in range(DELETIONS)]
+            hooks, removing, memory = zip(*rounds, strict=True)
+            spent, bare = statistics.median(hooks), statistics.median(removing)
+            assert f"{files} file" in self.host.commands["scar"]("undo").replace(",", ""), "no copy"
+            print(f"deleting {files:<8} {spent:.0f} ms in the hooks = {spent / bare:.1f} times the deletion itself", end="")
+            print(f"; resident MB {memory[0]:.0f} at first, {memory[-1]:.0f} after {DELETIONS}")
+        Path(os.environ["SCAR_CONFIG"]).write_text(settings)
 
     def measure(self, recorded, count):
         print(f"idle              {self.megabytes():.0f} MB resident")
@@ -180,12 +202,8 @@ class Bench:
         assert "deny" in other_hook("git reset --hard"), "cc-safety-net gives no real verdicts"
         assert "scar #" in self.installed_hook("rm -rf /srv/out"), "the installed hook gives no real verdicts"
         self.ordinary_calls(recorded, count)
+        self.deletions()
         self.long_calls()
-        self.program("with the full ledger and a second host")
-        shutil.rmtree(self.launcher.parents[3])
-        shutil.rmtree(Path(os.environ["HERMES_HOME"], "plugin-data"))
-        self.host.commands["scar"]("deny rm -rf /srv/photos")
-        self.program("with one scar")
 
 
 def main():

@@ -20,16 +20,15 @@ export function noteWriting({ openCalls, liveChats }: Home, call: Call, open?: O
     .filter((other) => other !== open && other.letThroughAt > since && !isItsCode(other));
   for (const other of others) other.isCrowded = true;
   if (!open) {
-    liveChats.touch(chat).endlessCallAt = Date.now();
+    liveChats.endlessCalls.set(chat, Date.now());
     return;
   }
   open.isWriting = true;
-  open.isCrowded =
-    others.length > 0 || liveChats.newest(({ endlessCallAt = 0 }) => endlessCallAt > since) !== undefined;
+  open.isCrowded = others.length > 0 || liveChats.endlessCalls.values().some((at) => at > since);
 }
 
 /** The person speaks, so the chat's calls that have reported no end stop counting. */
 export function stopCounting({ openCalls, liveChats }: Home, chat: string): void {
-  liveChats.touch(chat).endlessCallAt = undefined;
+  liveChats.endlessCalls.take(chat);
   for (const open of openCalls.inChat(chat)) open.isWriting = false;
 }

@@ -111,11 +111,11 @@ export class Reader {
     this.budget = start.budget ?? new Budget();
   }
 
-  /** What the call has done to files by its words alone, less the last invocation if that is still being read. */
+  /** What the call may have done to folders by its words alone, less the last invocation if that is still being read. */
   effectsSoFar(isReadingLast: boolean): PlayedEffect[] {
     for (const [invocation, folders] of this.unplayed.splice(0, this.unplayed.length - (isReadingLast ? 1 : 0))) {
       for (const folder of folders) {
-        for (const { path, from, ...effect } of namedEffectsOf(invocation)) {
+        for (const { path, from, ...effect } of namedEffectsOf(invocation).filter(mayChangeFolders)) {
           this.budget.spend(PATH_COST * (folder.length + path.length));
           this.played.push({
             ...effect,
@@ -415,4 +415,8 @@ export class Frame {
     this.reader.budget.spend(PATH_COST * (path.length + (relative ? this.cwd.length : 0)));
     return pathIn(this.cwd, path);
   }
+}
+
+function mayChangeFolders({ folder, tree, linksTo, onlyIfEmpty }: NamedEffect): boolean {
+  return Boolean(folder || tree || linksTo || onlyIfEmpty);
 }
