@@ -119,7 +119,7 @@ const tables: Finder = ({ invocation, operands }, disk) => {
 const addresses: Finder = ({ operands }) =>
   places(
     'resource',
-    operands.map((address) => address.replace(/\/+$/, '')),
+    operands.map((address) => address.replace(/(?<!\/)\/+$/, '')),
   );
 
 /** For a derived shape, within its program and first subcommand: `gcloud sql`. */

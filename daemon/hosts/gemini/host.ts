@@ -61,7 +61,7 @@ function eventIn(event: Arguments): HookedEvent {
     }
     case 'AfterTool': {
       // A read of the same file would be taken for the end of its edit.
-      if (!new RegExp(GEMINI_TOOLS).test(tool)) return { kind: 'other' };
+      if (!GEMINI_TOOLS.test(tool)) return { kind: 'other' };
       const { llmContent, error } = objectIn(event.tool_response);
       const output = textIn(llmContent);
       const exitCode = Number(/^Exit Code: (\d+)$/m.exec(output)?.[1] ?? (error ? 1 : 0));

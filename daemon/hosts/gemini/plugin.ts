@@ -20,11 +20,11 @@ import { GEMINI } from './program.js';
 
 const EVENTS = ['BeforeTool', 'Notification', 'AfterTool', 'BeforeAgent', 'AfterAgent', 'SessionStart', 'SessionEnd'];
 
-export const GEMINI_TOOLS = '^(run_shell_command|write_file|replace|mcp_.*)$';
+export const GEMINI_TOOLS = /^(run_shell_command|write_file|replace|mcp_.*)$/;
 const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 
 function entryFor(event: string): HookEntry {
-  return { matcher: event.endsWith('Tool') ? GEMINI_TOOLS : undefined, name: 'scar', timeout: 10_000 };
+  return { matcher: event.endsWith('Tool') ? GEMINI_TOOLS.source : undefined, name: 'scar', timeout: 10_000 };
 }
 
 const folder = (): string => join(hostFolder(GEMINI), 'extensions', 'scar');
