@@ -21,7 +21,7 @@ const failure = z.looseObject({
   field: z.string().optional(),
 });
 
-/** What every tool and command answers. Each adds keys of its own, listed in docs/protocol.md. */
+/** What every tool and command answers. Each adds keys of its own, listed in docs/reference/protocol.md. */
 export const outcome = z.discriminatedUnion('ok', [success, failure]);
 
 export type Success = z.infer<typeof success>;

@@ -191,7 +191,10 @@ class Bench:
             hooks, removing, memory = zip(*rounds, strict=True)
             spent, bare = statistics.median(hooks), statistics.median(removing)
             assert f"{files} file" in self.host.commands["scar"]("undo").replace(",", ""), "no copy"
-            print(f"deleting {files:<8} {spent:.0f} ms in the hooks = {spent / bare:.1f} times the deletion itself", end="")
+            print(
+                f"deleting {files:<8} {spent:.0f} ms in the hooks = {spent / bare:.1f} times the deletion itself",
+                end="",
+            )
             print(f"; resident MB {memory[0]:.0f} at first, {memory[-1]:.0f} after {DELETIONS}")
         Path(os.environ["SCAR_CONFIG"]).write_text(settings)
 

@@ -130,7 +130,7 @@ class World {
     const { before, notesIfRun } = this.judge(isUnread ? './tool' : command, []);
     this.chat.change(notesIfRun);
 
-    // docs/sparing.md: an unread program can hide what the person wrote on its card, by replacing or removing it.
+    // docs/reference/sparing.md: an unread program can hide what the person wrote on its card, by replacing or removing it.
     const waited = this.random(5) === 0 && !(isUnread && /\b(sed|gzip|rm) /.test(command));
     if (waited) {
       this.log.push('a card opens');
@@ -145,7 +145,7 @@ class World {
     if (before) this.chat.change(TASKS.finish({ before, ending }, this.known([])));
   }
 
-  /** docs/sparing.md lists what cannot be told from the call's own work. The person does anything else. */
+  /** docs/reference/sparing.md lists what cannot be told from the call's own work. The person does anything else. */
   personActsMeanwhile(isUnread, command) {
     if (isUnread) return this.personActs(this.outside);
     const [own, work] = this.operation(PERSONS, 'person');

@@ -4,7 +4,7 @@ import { GIT_FAMILIES } from './git-families.js';
 import { SERVICE_FAMILIES } from './service-families.js';
 import { STORAGE_FAMILIES } from './storage-families.js';
 
-// The form of a family is described in docs/settings.md. The tests run every example.
+// The form of a family is described in docs/reference/settings.md. The tests run every example.
 
 // prettier-ignore
 export const RM: Family = {

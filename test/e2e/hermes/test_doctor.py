@@ -83,7 +83,7 @@ def test_a_cloned_profile(machine, model):
 
 def test_the_released_shim(machine, model, new_chat):
     shutil.rmtree(machine.home / "plugins/scar")
-    shutil.copytree(REPO / "test/released/shim", machine.home / "plugins/scar")
+    shutil.copytree(REPO / "test/released/0.1.0/shim", machine.home / "plugins/scar")
     machine.folder("foo")
     chat = new_chat()
     assert "kept this denial as scar #2" in chat.call("terminal", command="rm -rf foo", press="Deny")

@@ -15,7 +15,8 @@ def test_a_deny_a_block_and_a_cron_job(machine, model, open_gateway):
     assert "BLOCKED by scar #1" in chat.call("terminal", command="rm -fr bar")
     assert chat.transcript().count("/scar forget 1") >= 1
     assert len(re.findall(r"scar #1 kept", chat.transcript())) == 1
-    assert len(re.findall(r"blocked rm -fr bar.*\n.*/scar pass", chat.transcript())) == 1
+    assert chat.transcript().count("scar blocked rm -fr bar") == 1
+    chat.wait("the way through", lambda: "Once: /scar pass" in chat.transcript())
 
     cron = next(name for name in model.tools if name.startswith("cronjob"))
     scripts = machine.home / "scripts"

@@ -32,7 +32,7 @@ def test_an_mcp_tool_is_blocked(machine, model, new_chat):
     server = {"command": shutil.which("node"), "args": [str(REPO / "test/e2e/hosts/shop.js"), str(calls)]}
     machine.configure(mcp_servers={"my-shop": server})
     machine.run(*SCAR, "deny", "--why", "archive it instead", "mcp__my-shop__delete_item")
-    chat = new_chat("--yolo")
+    chat = new_chat("--yolo", "-t", "my-shop")
     assert "done" in chat.call("mcp__my_shop__execute_sql", sql="SELECT 1")
     assert "archive it instead" in chat.call("mcp__my_shop__delete_item", id="7")
     assert calls.read_text() == 'execute_sql {"sql":"SELECT 1"}\n'
