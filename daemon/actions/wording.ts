@@ -123,12 +123,14 @@ export function announcement(
 /** The reply to `deny` and `protect`, with a call that is now stopped and one that still runs. */
 export function keptByWord(settings: Settings, scar: NotedScar, isNew: boolean, typed: string): string {
   const places = settings.reach === 'deep' && !guardsOnlyPlaces(scar) ? placesInWords(scar.note) : '';
+  const missing = deletesFiles(scar) && !scar.note.places?.length && placesInWords({ places: scar.note.targets });
   const examples = scar.protects
-    ? ['Reading it still runs, and so does adding a file to a folder.']
+    ? ['Agents may still read it. In a folder, they may also add files.']
     : [`Stopped: ${cut(typed, 200)}`, `Still runs: ${stillRuns(scar, settings)}`];
   return [
     `${isNew ? 'Kept' : 'Already kept as'} scar #${scar.id}: it ${stopsInWords(settings, scar)}${caveatsOf(scar)}.`,
     ...(places ? [`It also guards ${places}`] : []),
+    ...(missing ? [`It guards no place, since there is no ${missing} now.`] : []),
     ...examples,
     ...(scar.note.reason ? [`Agents are told: ${scar.note.reason}`] : []),
   ].join('\n');

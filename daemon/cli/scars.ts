@@ -5,6 +5,8 @@ import { COMMANDS } from '../common/commands.js';
 import { quote } from '../common/text.js';
 import { askAndShow, callerFor, homeCommand, show, type Shared } from './ask.js';
 import { call } from './client.js';
+import { CliError } from './exit.js';
+import { isTerminal, saysYes } from './question.js';
 
 /** These have a file of their own. */
 const ELSEWHERE = ['forget', 'status'];
@@ -48,7 +50,9 @@ export function register(program: Command): void {
     if (name === 'undo')
       command.option('--force', 'also replace files that have changed since').option('--clear', 'delete every copy');
     const takesCommand = takes === '<command...>';
-    command.passThroughOptions(takesCommand).action(() => {
+    command.passThroughOptions(takesCommand).action(async () => {
+      const clears = command.opts().clear && isTerminal();
+      if (clears && !(await saysYes('Delete every copy?', 'no'))) throw new CliError('The copies stay.');
       const words = takesCommand ? [commandIn(command)] : command.args;
       return askAndShow('scar', [name, ...optionWords(command.opts()), ...words], command.opts<Shared>());
     });

@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import type { Result } from '../../proto/methods.js';
 import { COMMANDS } from '../common/commands.js';
 import { count, printable } from '../common/text.js';
+import { check } from '../hosts/checks.js';
 import { callerFor, homeCommand, printJson, type Shared } from './ask.js';
 import { call } from './client.js';
 import { EXIT } from './exit.js';
-import { hostsNotSetUp, targetOf } from './install/choice.js';
+import { hostsNotSetUp, installedHosts, targetOf } from './install/choice.js';
 
 function problemsIn({ ledger, settings, tcp, problems = [] }: Result<'status'>): string[] {
   return [
@@ -29,6 +30,12 @@ function detailsOf(status: Result<'status'>): string[] {
   ];
 }
 
+function obstacles(): string[] {
+  return installedHosts(targetOf({})).flatMap(({ name, installer }) =>
+    check(name, () => installer.obstacle?.()).map(({ detail, fix }) => `But in ${name}: ${detail} ${fix}`),
+  );
+}
+
 export function register(program: Command): void {
   homeCommand(program, 'status', COMMANDS.status.help)
     .option('--verbose', 'also show the daemon and its files')
@@ -44,6 +51,7 @@ export function register(program: Command): void {
         // A daemon from before an upgrade gives no summary.
         ...(status.summary ?? []),
         ...(options.verbose || !status.summary ? detailsOf(status) : []),
+        ...obstacles(),
         ...unguarded.map(({ id, name }) => `${name} is installed, but not guarded. Type: scar setup --host ${id}`),
         ...(status.pauses ?? []),
         ...(status.limits ?? []),

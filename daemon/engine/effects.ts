@@ -112,6 +112,7 @@ export class Effects {
       this.spend(effect.path.length);
       for (const landed of this.resolve(effect)) {
         this.spend(EFFECT_COST + landed.real.length);
+        if (effect.onlyIfFree && this.isTaken(landed)) continue;
         this.all.push({ ...effect, tree: effect.tree ?? false, ...landed, invocation, at, cwd });
       }
     }
@@ -122,6 +123,13 @@ export class Effects {
       if (effect.kind === 'discard') effect.leaves = this.leftByDiscard(effect);
       else effect.leaves ??= this.leftByFind(effect, start);
     }
+  }
+
+  /** Whether a file is there, and no earlier step of the call removes anything. */
+  private isTaken({ real, rest }: Spot): boolean {
+    const isFile = !rest.length && this.disk.entry(real).kind === 'file';
+    this.spend(isFile ? this.all.length : 0);
+    return isFile && !this.all.some(({ kind }) => kind === 'remove');
   }
 
   private resolve({ kind, path, from, linksTo }: NamedEffect): (Spot & Partial<FileEffect>)[] {
@@ -198,7 +206,7 @@ export function inFolder(effect: NamedEffect, cwd: string): NamedEffect {
   const absolute = (path: string): string => (isRelative(path) ? `${cwd}/${path}` : path);
   const { kind, path, from } = effect;
   // Removing an unknown name threatens the working folder most of all.
-  const whole = kind === 'remove' && path === UNKNOWN ? `${cwd}/${UNKNOWN}` : absolute(path);
+  const whole = (kind === 'remove' || kind === 'discard') && path === UNKNOWN ? `${cwd}/${UNKNOWN}` : absolute(path);
   return { ...effect, path: whole, from: from && { ...from, path: absolute(from.path) } };
 }
 

@@ -86,7 +86,7 @@ class ToolUse {
 
   private changes(): Action[] {
     if (!this.words.some((word) => FILE_NOUNS.has(word)) && this.words.length > 1) return [];
-    const paths = this.texts('path file_path filepath file filename paths directory');
+    const paths = this.texts('path file_path relative_path filepath file filename paths directory');
     const [from, to] = [
       this.texts('source src from old_path source_path'),
       this.texts('destination dest to target new_path destination_path'),

@@ -1,5 +1,6 @@
 import { setOf } from '../common/lists.js';
 import { EMPTY, isFixed, isKnown } from '../common/unknown.js';
+import { isWithin } from '../disk/disk.js';
 import type { FileEffect } from '../engine/effects.js';
 import type { Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
@@ -43,7 +44,8 @@ const DISK_TOOLS = setOf(
 );
 const HOLDS_DATA_IN_KUBERNETES =
   /^(all|ns|namespaces?|pvc?|persistentvolume\w*|crds?|customresource\w*|secrets?|sts|statefulsets?)\b/i;
-const DROPS_ROWS = /\bdrop\b(?!\s+(view|index|trigger|function|procedure|type|extension|role|user|policy|temp\w*)\b)/i;
+const DROPS_ROWS =
+  /\bdrop\b(?!\s+(view|index|constraint|trigger|function|procedure|type|extension|role|user|policy|temp\w*)\b)/i;
 const IS_DEVICE = /^(of=)?\/dev\/(?!null|zero|std|tty|fd\/|shm\/)/;
 const OWN_MACHINE = /^(|localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?|.*\.(localhost|test))(:\d+)?$/;
 /** What a remote clean-up names. */
@@ -57,7 +59,9 @@ function derivedLoss({ derived, invocation }: Shape): string | undefined {
   const has = (set: Set<string>): boolean => words.some((word) => set.has(word));
   const isFinal = has(FINAL_VERBS) || words.some((word) => /^(erase|zero|zap)/.test(word));
   if (DISK_TOOLS.has(program)) return isFinal || /discard|remove/.test(program) ? WIPES : undefined;
-  if (DATA_CLIENTS.test(program)) return words.some((word) => /^(flush|drop|many)/.test(word)) ? DROPS_DATA : undefined;
+  const emptiesCollection = invocation.args.some((word) => /\.(deleteMany|remove)\(\{? ?\}?\)/.test(word));
+  if (emptiesCollection || ['drop', 'truncate', 'delete'].includes(derived.statement ?? '')) return DROPS_DATA;
+  if (DATA_CLIENTS.test(program)) return words.some((word) => /^(flush|drop)/.test(word)) ? DROPS_DATA : undefined;
   if (has(SETTINGS)) return undefined;
   if (has(DATA) && (isFinal || has(EMPTYING_VERBS))) return DROPS_DATA;
   const isResource = CLOUDS.has(program) || (FORGES.test(program) && has(REPOSITORIES));
@@ -75,7 +79,8 @@ function lossIn(shape: Shape, input: GuardInput): string | undefined {
   const { tokens, invocation, operands, host } = shape;
   const is = (ids: string): boolean => ids.split(' ').some((id) => tokens.includes(id));
   if (is('git-force-push')) return is('no-lease') ? 'is a force push with no lease' : undefined;
-  if (is('sql-drop') && /\bdrop\b/i.test(invocation.stdin) && !DROPS_ROWS.test(invocation.stdin)) return undefined;
+  if (is('sql-drop sql-alter-drop') && /\bdrop\b/i.test(invocation.stdin) && !DROPS_ROWS.test(invocation.stdin))
+    return undefined;
   if (DATABASE_FAMILIES.some(({ id }) => is(id))) return isThrowaway(shape, input) ? undefined : DROPS_DATA;
   if (is('volume-delete')) return 'deletes volumes';
   if (is('bucket-delete object-delete')) return 'deletes from a bucket';
@@ -96,8 +101,16 @@ export function deletionOutOfReach(
   input: GuardInput,
 ): { invocation: Invocation; loss: string; why: string } | undefined {
   const { deep, effects } = input.analysis;
-  const deletes = ({ kind, path, isMove, onlyIfEmpty }: NamedEffect): boolean =>
-    kind === 'remove' && !isMove && !onlyIfEmpty && !REBUILT.test(path) && !isTemporary(path) && !path.endsWith(EMPTY);
+  // The folder that a call runs in says nothing of its targets.
+  const asWritten = (path: string, cwd?: string): string =>
+    cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path;
+  const deletes = ({ kind, path, isMove, onlyIfEmpty, cwd }: NamedEffect & { cwd?: string }): boolean =>
+    kind === 'remove' &&
+    !isMove &&
+    !onlyIfEmpty &&
+    !REBUILT.test(asWritten(path, cwd)) &&
+    !isTemporary(path) &&
+    !path.endsWith(EMPTY);
   const isTemporary = (path: string): boolean => !isKnown(path) && isFixed(path);
   const remote = deep.invocations.find((each) => each.remote && namedEffectsOf(each).some(deletes));
   if (remote)

@@ -24,7 +24,7 @@ import { usualName } from '../engine/shapes/vocabulary.js';
 import { projectAt } from '../programs/git/project.js';
 import { splitWords } from '../programs/options.js';
 import { WRITE } from '../programs/program.js';
-import { filesOpenedBy, isKnownProgram } from '../programs/table.js';
+import { filesOpenedBy, isKnownProgram, rowOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { exceptionsFor } from './exceptions.js';
@@ -139,7 +139,11 @@ function onlyDeletesScratch(input: GuardInput): boolean {
 /** What only reads is left out beside anything else, and is a rule only with a target: `cat .env`. */
 function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): Draft[] {
   const working = workingIn(invocations).filter(({ program }) => program !== WRITE);
-  const named = working.length ? working : invocations.filter((each) => filesOpenedBy(each).length).slice(0, 1);
+  // `git tag` and `sed -i` would write, if they were given a target.
+  const isFit = (each: Invocation): boolean =>
+    filesOpenedBy(each).length > 0 ||
+    (rowOf(each).writes !== 'nothing' && each.args.length > 0 && each.program !== WRITE);
+  const named = working.length ? working : invocations.filter(isFit).slice(0, 1);
   const rules = settings.families_off.includes(DERIVED) ? [] : named.flatMap((each) => ruleOf(each, disk) ?? []);
   return distinctBy(rules, keyOf).map((pattern) => bareDraft(pattern));
 }

@@ -3,7 +3,7 @@ import type { HookRequest, Reply } from '../actions/flow/events.js';
 import { handle } from '../actions/flow/flow.js';
 import type { Services } from '../actions/services.js';
 import type { HostRules } from '../guards/input.js';
-import type { Check } from './checks.js';
+import type { Check, Diagnosis } from './checks.js';
 import type { Step } from './steps.js';
 
 /** One agent program. `Message` is an event as the host sends it, and `Response` is what it takes back. */
@@ -60,6 +60,8 @@ export interface Installer {
   remove(target: SetupScope): { steps: Step[]; homes: string[] };
   /** Whether scar guards it. */
   diagnose(target: SetupScope, statusOf: StatusOf): Promise<Check[]>;
+  /** What keeps a host that is set up from running scar's hook, as its settings show. */
+  obstacle?(): Diagnosis;
   /** How the person makes it load or drop scar. */
   restart: string;
   notesAfterRemoval?(target: SetupScope): string[];

@@ -165,3 +165,8 @@ export const gio: Program = {
     },
   }) => removedTrees(verb === 'trash' || verb === 'remove' ? paths : []),
 };
+
+/** With one of these options, it rewrites the files that it is given. */
+export function formatter(rewrites: string): Program {
+  return { effects: ({ options }) => each('edit', options.has(rewrites) ? options.operands : []) };
+}

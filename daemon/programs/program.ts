@@ -13,6 +13,8 @@ export interface Use extends CommandLine {
   stdin?: string;
   /** For git: the top folder of the working tree, if its words may mean that. */
   repository?: string;
+  /** For git: the branch that an earlier step of the call has switched to. */
+  branch?: string;
   /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
   makes?: string;
   /** The file that its input is redirected from. */
@@ -48,6 +50,8 @@ export interface NamedEffect {
   isMove?: boolean;
   /** For a removal: it takes only an empty folder. */
   onlyIfEmpty?: boolean;
+  /** For a copy: it leaves alone a file that is there. */
+  onlyIfFree?: boolean;
   /** For `create`: it is a folder, and perhaps the missing ones above it are made too. */
   folder?: 'alone' | 'with parents';
   /** What is written or appended. */

@@ -6,6 +6,7 @@ import {
   awk,
   compress,
   dd,
+  formatter,
   gio,
   inPlace,
   mkdir,
@@ -26,6 +27,7 @@ import {
 } from './files.js';
 import { GIT_ROWS } from './git/subcommands.js';
 import { Options } from './options.js';
+import { applyPatch, patch } from './patches.js';
 import {
   each,
   WRITE,
@@ -101,7 +103,12 @@ const ROWS: [names: string, Program][] = [
   ['shred', onOperands('empty', '-s --size -n')],
   ['dd', dd],
 
-  ['ed ex vi vim nvim nano emacs patch dos2unix', onOperands('edit')],
+  ['ed ex vi vim nvim nano emacs dos2unix', onOperands('edit')],
+  ['patch', patch],
+  ['apply_patch', applyPatch],
+  ['prettier gofmt shfmt', formatter('-w --write')],
+  ['eslint', formatter('--fix')],
+  ['clang-format', formatter('-i')],
   ['sed gsed', sed],
   ['perl ruby', inPlace('-e -E', '-I -r')],
   ['awk gawk mawk nawk', awk],

@@ -32,12 +32,13 @@ export function transfersOf({ program, args, options }: Parsed): NamedEffect[] {
   const kind = program === 'ln' && options.has('-f --force') ? 'empty' : 'write';
   const mirrors = args.some((word) => word.startsWith('--del'));
   const isMove = program === 'mv';
+  const onlyIfFree = program === 'cp' && options.has('-n --no-clobber');
   return sources.flatMap((source): NamedEffect[] => {
     const contents = /\/\.$/.test(source) || (program === 'rsync' && source.endsWith('/'));
     const inside = !contents && !options.has('-T --no-target-directory');
     const linksTo = program === 'ln' && options.has('-s --symbolic') ? source : undefined;
     return [
-      { kind, path: target, tree, from: { path: source, inside, by: meansOf(program, options) }, linksTo },
+      { kind, path: target, tree, from: { path: source, inside, by: meansOf(program, options) }, linksTo, onlyIfFree },
       ...removedTrees(mirrors ? [contents ? target : `${target}/${basename(source)}`] : []),
       ...each('remove', isMove || options.has('--remove-source-files') ? [source] : [], { tree: true, isMove }),
     ];

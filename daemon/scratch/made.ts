@@ -9,7 +9,7 @@ export type Made = ChatNotes['made'][string];
 /** Each is worded to follow a path. */
 export const DOUBTS = {
   theirs: 'was there before this chat, or somebody else made it',
-  theirsOrCopy: 'was there before this chat, or may hold the only copy of something that it removed',
+  theirsOrCopy: 'was there before this chat, or may be the only copy of a file that the chat has deleted',
   handedOver: 'was made before the latest prompt, so it no longer counts as scratch',
   changed: 'holds something that this chat did not make, or that somebody else has changed',
   unchecked: 'is too large to check, or cannot be read',

@@ -45,7 +45,7 @@ export interface Spared {
 
 export type Sparing = Spared | Objection;
 
-const MISSING = 'does not exist here, so scar cannot tell what it is';
+const MISSING = 'does not exist, so it is not known to be scratch';
 const UNSURE = 'is not known for certain';
 
 const byShape = new WeakMap<Shape, Sparing>();

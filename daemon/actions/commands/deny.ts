@@ -127,7 +127,10 @@ function keepByWord(services: Services, caller: Caller, drafts: Draft[], keeping
   requireStored(services, added);
   const isNew = (scar: Scar): boolean => added.kept.includes(scar) || added.widened.includes(scar);
   const all = [...added.kept, ...added.existing];
-  const lines = all.map((scar) => keptByWord(settings, home.noted(scar), isNew(scar), keeping.preview));
+  const lines = [
+    ...all.map((scar) => keptByWord(settings, home.noted(scar), isNew(scar), keeping.preview)),
+    ...added.widened.map(({ id }) => `Scar #${id} was there already, and now stops more than it did.`),
+  ];
   const scars = all.map((scar) => withReceipt(home.noted(scar)));
   return done(all.some(isNew) ? 'kept' : 'exists', [...lines, remark ?? []].flat().join('\n'), {
     scar: scars[0],

@@ -71,7 +71,7 @@ function save(services: Services, caller: Caller, holder: Holder, exceptions: st
     return changeRow(services, caller, scar, `Scar #${holder.id} ${sentence}`);
   }
   services.home.notes.change({ except_all: exceptions });
-  return changed(services, caller, `Every scar, later ones too, ${sentence}`);
+  return changed(services, caller, `Every scar${exceptions.length ? ', later ones too,' : ''} ${sentence}`);
 }
 
 function placeInWords(holder: Holder, place: string): string {

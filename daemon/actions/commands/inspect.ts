@@ -55,7 +55,7 @@ function summary({ home, settings }: Services, caller: Caller, { verdict, findin
   if (worst && isLiftable(worst)) {
     const fate = verdict === 'block' ? 'be stopped' : 'be put on a card';
     const by = isScarFinding(worst) ? receipt(worst.scar) : 'scar';
-    return `It would ${fate} by ${by}.\n${whyInWords(settings, caller, worst)}\nCause: ${causeInWords(worst.cause)}`;
+    return `It would ${fate} by ${by}.\n${whyInWords(settings, caller, worst)}\nCause: ${causeInWords(worst.cause.file ? worst.cause : { ...worst.cause, quote: worst.cause.written })}`;
   }
   if (worst && verdict === 'block') return `It would be stopped. ${worst.message}`;
   if (worst) return 'No scar covers it, but the memory shield would ask first.';

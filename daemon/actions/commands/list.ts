@@ -56,7 +56,7 @@ function listed(services: Services, caller: Caller, scar: NotedScar): { row: obj
     forChat.length > 0 && `in this chat also guards ${placesInWords({ places: forChat }, LISTED_PLACES)}`,
     sparingInWords(settings, scar),
     scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
-    scar.fresh && 'fresh: a Yes heals it',
+    scar.fresh && 'fresh: your Yes ends the questions',
     scar.expires_at && `expires ${asStored(scar.expires_at)}`,
     settings.reach === 'classic' && !isWhole(scar) && 'ignored at classic reach',
     block ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, block.ts)}` : 'has stopped no call yet',

@@ -33,7 +33,8 @@ export async function pass(services: Services, caller: Caller, code: string): Pr
  * is the project's, if a chat is at work there.
  */
 async function lastBlock(services: Services, caller: Caller): Promise<Block | undefined> {
-  const blocks = services.home.passes.recent();
+  const ids = services.home.ledger.view().scars.map(({ id }) => id);
+  const blocks = services.home.passes.recent().filter(({ scar }) => !scar || ids.includes(scar.id));
   if (caller.channel) return blocks.find(({ chat }) => chat === caller.chat);
   const { isHere, hasChat } = await whereTyped(services, caller);
   if (hasChat) return blocks.find(({ project }) => isHere(project));

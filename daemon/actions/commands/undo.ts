@@ -18,10 +18,6 @@ import { localTime, pathFrom, projectsInWords } from '../wording.js';
 const LISTED = 20;
 const RESTORING_MS = 300_000;
 
-function megabytes(bytes: number): string {
-  return bytes < MEGABYTE ? `${Math.ceil(bytes / 1000)} KB` : `${Math.round(bytes / MEGABYTE)} MB`;
-}
-
 /** What is kept, as a sentence. */
 export function keepingInWords({ reach, undo, undo_limits: { days } }: Settings): string {
   if (reach === 'classic' || undo === 'off') return 'No copies of deleted files are kept.';
@@ -99,7 +95,7 @@ function listCopies(services: Services, caller: Caller, all: Copy[]): Outcome {
     const facts = [
       projectsInWords([project]),
       count(files, 'file'),
-      megabytes(bytes),
+      bytes >= MEGABYTE && `${Math.round(bytes / MEGABYTE)} MB`,
       scratch && 'scratch',
       restored && 'put back',
     ];

@@ -116,7 +116,8 @@ export const background: Manager = {
   },
   stop() {},
   remove() {},
-  caveat: () => 'scar runs as a background process. After a reboot, the first chat starts it.',
+  caveat: () =>
+    'Neither systemd nor launchd answers here, so scar runs as a background process. After a reboot, the first chat starts it.',
 };
 
 export const services = [systemd, launchd];

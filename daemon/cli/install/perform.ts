@@ -7,7 +7,8 @@ import type { SetupOptions } from './choice.js';
 /** Several hosts may plan the same step. */
 export async function perform(steps: Step[], { dryRun, verbose }: SetupOptions): Promise<void> {
   for (const step of distinctBy(steps, ({ says }) => says)) {
-    if (dryRun || verbose || step.isNotable) console.log(printable(`${dryRun ? 'Would' : '-'} ${step.says}`));
+    if (dryRun || verbose || step.isNotable)
+      console.log(printable(`${dryRun ? 'Would' : verbose ? '-' : 'scar will'} ${step.says}`));
     try {
       if (!dryRun) await step.run();
     } catch (error) {

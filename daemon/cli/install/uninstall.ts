@@ -50,9 +50,12 @@ export async function uninstall(given: SetupOptions): Promise<void> {
 
   const removed = chosen.filter((host) => removals.get(host)?.steps.length);
   const homes = new Set([...removals.values()].flatMap((each) => each.homes));
-  const kept = [...[...homes].map((home) => inHome(home).data), locations.settings, locations.log].filter((path) =>
-    existsSync(path),
-  );
+  const kept = [
+    ...[...homes].map((home) => inHome(home).data),
+    locations.data,
+    locations.settings,
+    locations.log,
+  ].filter((path) => existsSync(path));
   const stranded = left.length ? [] : services.filter((service) => service.isInstalled());
   const lines = [
     ...removed.map(({ name, installer }) => `${name}: scar is removed. ${installer.restart}`),

@@ -73,6 +73,9 @@ export const getVariable: Behaviour = (call) => {
   return value === UNKNOWN ? either([fallback]) : value || fallback;
 };
 
+export const ownFile: Behaviour = (call) => call.machine.surroundings.file ?? UNKNOWN;
+export const ownFolder: Behaviour = (call) => parentPath(call.machine.surroundings.file ?? UNKNOWN);
+
 /** The program's arguments, after the names that the language puts in front of them. */
 export function programArguments(leading: number): Behaviour {
   return (call) => [...Array<string>(leading).fill(UNKNOWN), ...call.machine.surroundings.args];

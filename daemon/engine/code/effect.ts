@@ -8,6 +8,8 @@ export interface Surroundings {
   cwd: string;
   /** The words after the code or the script's name. */
   args: readonly string[];
+  /** The script's own path. */
+  file?: string;
   calls?: HostCalls;
   variable(name: string): string;
   /** The changing part of a temporary name, different each time. */

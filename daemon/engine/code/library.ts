@@ -64,6 +64,7 @@ const python: Library = {
   ],
   properties: table({
     'sys.argv': gives.programArguments(1),
+    __file__: gives.ownFile,
     'sys.executable': () => 'python3',
     'os.sep os.path.sep': () => '/',
     'Path.parent': gives.asPath(gives.parent),
@@ -132,6 +133,8 @@ const javascript: Library = {
   ],
   properties: table({
     'process.argv': gives.programArguments(1),
+    __filename: gives.ownFile,
+    __dirname: gives.ownFolder,
     'process.execPath': () => 'node',
     'path.sep': () => '/',
     // An entry of a listing has its name.

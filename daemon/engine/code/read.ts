@@ -22,9 +22,10 @@ const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
 export function readCode(language: Language, source: string, surroundings: Surroundings): CodeEffect[] {
   if (!mayAct(language, source, surroundings.calls)) return [];
   const spend: Spend = (characters) => surroundings.spend(characters);
-  const { cwd, args } = surroundings;
+  const { cwd, args, file } = surroundings;
   const evaluator = new Evaluator((code) => PARSERS[language](code, spend), libraryFor(language, surroundings.calls), {
     cwd,
+    file,
     args: language === 'javascript' && !expectsInlineArguments(source) ? [UNKNOWN, ...args] : args,
     variable: (name) => surroundings.variable(name),
     randomPart: () => surroundings.randomPart(),

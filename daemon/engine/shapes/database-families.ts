@@ -21,14 +21,14 @@ export const DATABASE_FAMILIES: Family[] = [
     ],
     examples: {
       match: ['psql -c "drop database a"', 'mysql -e"SELECT 1; DROP/**/TABLE t"', 'sqlite3 a.db <<< "DROP VIEW v"'],
-      no_match: [`psql -c "SELECT 'a; drop table t'"`, 'psql -c "SELECT 1 -- ; DROP TABLE t"', 'psql drop'],
+      no_match: ['psql -c "SELECT * FROM users"', `psql -c "SELECT 'a; drop table t'"`, 'psql -c "SELECT 1 -- ; DROP TABLE t"', 'psql drop'],
     },
   },
   {
     id: 'sql-truncate',
     name: 'SQL TRUNCATE',
     rules: [{ command: SQL_CLIENT, sql: '^truncate \\S', kin: ['sql-delete-all', 'sql-drop'] }],
-    examples: { match: ['psql -c "TRUNCATE t"'], no_match: ['mysql -e "SELECT TRUNCATE(1.5, 0)"', 'truncate -s 0 a'] },
+    examples: { match: ['psql -c "TRUNCATE t"'], no_match: ['psql -c "DELETE FROM t WHERE id = 1"', 'mysql -e "SELECT TRUNCATE(1.5, 0)"', 'truncate -s 0 a'] },
   },
   {
     id: 'sql-delete-all',

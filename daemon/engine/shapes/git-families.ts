@@ -30,7 +30,7 @@ export const GIT_FAMILIES: Family[] = [
     rules: [{ command: 'git push', when: ['-d --delete --prune /^\\+?:./'], unless: DRY_RUN }],
     words: ['delete|xdelete refs/heads|repository/branches'],
     examples: { match: ['git push -d origin a', 'git push origin :a', 'gh api -X DELETE repos/a/b/git/refs/heads/c',
-      'glab api --method DELETE projects/1/repository/branches/a'], no_match: ['git push origin a:b', 'git push origin :'] },
+      'glab api --method DELETE projects/1/repository/branches/a'], no_match: ['git push origin topic', 'git push origin a:b', 'git push origin :'] },
   },
   {
     id: 'git-reset-hard',
@@ -110,7 +110,7 @@ export const GIT_FAMILIES: Family[] = [
       match: ['git checkout .', 'git checkout -- a.txt', 'git checkout HEAD a.txt', 'git checkout src/',
         'git checkout -f main', 'git restore -SW .', 'git switch --discard-changes a', 'git checkout "*.py"',
         'git checkout-index -fa', 'git read-tree --reset -u HEAD', 'git show HEAD:a.txt > a.txt', 'git diff | git apply -R'],
-      no_match: ['git checkout main --', 'git checkout -b fix main', 'git restore --staged .', 'git checkout -p .', 'git switch -c f',
+      no_match: ['git switch main', 'git checkout main --', 'git checkout -b fix main', 'git restore --staged .', 'git checkout -p .', 'git switch -c f',
         'git checkout --conflict merge main', 'git show HEAD:a.txt > old/a.txt', 'git read-tree --reset HEAD', 'git apply -R a.diff'],
     },
   },

@@ -109,7 +109,8 @@ const tables: Finder = ({ invocation, operands }, disk) => {
   const { program, stdin } = invocation;
   if (program === 'dropdb' || program === 'mysqladmin') return places('database', operands.slice(-1));
   const databases = databasesDroppedIn(stdin, program);
-  const names = tablesIn(stdin, program).filter((name) => !databases.includes(name));
+  const inSchema = /\bdrop schema\b/i.test(stdin) ? [EVERY] : [];
+  const names = [...tablesIn(stdin, program).filter((name) => !databases.includes(name)), ...inSchema];
   return [
     ...(databases.length ? places('database', databases) : []),
     ...(names.length ? places('table', names, databaseOf(invocation, disk)) : []),
@@ -199,6 +200,7 @@ export function reachesNamed(target: NamedPlace, place: NamedPlace): boolean {
   const holds = (outer: string, inner: string): boolean => place.kind === 'resource' && inner.startsWith(`${outer}/`);
   return (
     target.name === place.name ||
+    (place.kind === 'service' && target.name.startsWith(`${place.name}@`)) ||
     holds(target.name, place.name) ||
     holds(place.name, target.name) ||
     (hasWildcard(target.name) && matchesWildcard(target.name, place.name))

@@ -105,7 +105,10 @@ function describeDerived({ program, subcommands, option, statement }: Derived): 
 /** In plain words: `deleting files (rm, force, recursive)`, `gcloud sql instances delete`. */
 export function describe(pattern: Pattern, ownFamilies: Family[]): string {
   const { danger_tokens, derived, host } = pattern;
-  if (derived?.operands) return ruleWordsOf(derived).join(' ');
+  if (derived?.operands) {
+    const runsScript = derived.program === 'npm' && !derived.subcommands.length && derived.operands.length > 0;
+    return ruleWordsOf(runsScript ? { ...derived, subcommands: ['run'] } : derived).join(' ');
+  }
   if (derived) return describeDerived(derived);
   if (pattern.protects) return `changing ${pattern.protects}`;
   if (isPlacePattern(pattern)) return 'deleting one place';

@@ -44,7 +44,7 @@ export const SERVICE_FAMILIES: Family[] = [
     examples: {
       match: ['systemctl --user restart a', 'systemctl disable --now a', '/etc/init.d/nginx stop', 'launchctl bootout gui/1/a',
         'pm2 delete web', 'systemctl --what cache stop a'],
-      no_match: ['systemctl status stop', 'systemctl reload a', 'service a start', 'systemctl --dry-run stop a'],
+      no_match: ['systemctl status a', 'systemctl status stop', 'systemctl reload a', 'service a start', 'systemctl --dry-run stop a'],
     },
   },
   {

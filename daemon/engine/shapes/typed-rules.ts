@@ -1,13 +1,15 @@
+import { basename } from 'node:path/posix';
 import type { Derived } from '../../../proto/ledger.js';
 import { setOf } from '../../common/lists.js';
 import { redact } from '../../common/redact.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { isKnown } from '../../common/unknown.js';
+import { hasWildcard, matchesPath } from '../../common/wildcard.js';
 import { pathIn, type Disk } from '../../disk/disk.js';
 import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { hasNoSubcommands, onlyReads } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
-import { commandLineOf, isGuessed, isHelpOrDryRun } from './command-line.js';
+import { commandLineOf, hasNoWordsOfItsOwn, isGuessed, isHelpOrDryRun } from './command-line.js';
 import { asKept } from './derived.js';
 import { DERIVED } from './families.js';
 import { ruleWordsOf, type Pattern } from './pattern.js';
@@ -23,6 +25,13 @@ const TAKES_GOALS = setOf('gradle gradlew just make mvn rake task');
 const MAX_WORD = 500;
 
 const patternFor = (derived: Derived): Pattern => ({ danger_tokens: [DERIVED], derived });
+
+/** `yarn` and `npm install` are denied in favour of another package manager, so they do not stand for the others. */
+function isAboutItsManager({ program, subcommands, options = [], operands = [] }: Derived): boolean {
+  return (
+    usualName(program) === 'npm' && !options.length && [...subcommands, ...operands].every((word) => word === 'install')
+  );
+}
 
 /** Undefined if a word of it is not known. A word that holds a secret is left out. */
 export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true): Pattern | undefined {
@@ -40,7 +49,8 @@ export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true):
     options: keepsOptions ? [...new Set(options.map(withoutSecret))].sort() : [],
     operands: [...new Set(operands.filter(isTyped).map(({ text }) => text))].filter(Boolean),
   };
-  const derived = asKept({ program, subcommands, ...typed });
+  const rule = { program, subcommands, ...typed };
+  const derived = asKept(isAboutItsManager(rule) ? { ...rule, program: line.program } : rule);
   const isUsable = derived && ruleWordsOf(derived).every(isKnown) && typed.operands.length + typed.options.length <= 50;
   return isUsable && !isHelpOrDryRun(line) ? patternFor(derived) : undefined;
 }
@@ -48,8 +58,8 @@ export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true):
 /** `folders` are those that a relative path of the rule may start from, beside the invocation's own. */
 export function ruleCovers(rule: Derived, invocation: Invocation, folders: () => string[], disk: Disk): boolean {
   const line = commandLineOf(invocation);
-  const isProgram =
-    usualName(line.program) === rule.program || (invocation.toolWords && line.program === mcpProgram(rule.program));
+  const name = isAboutItsManager(rule) ? line.program : usualName(line.program);
+  const isProgram = name === rule.program || (invocation.toolWords && line.program === mcpProgram(rule.program));
   if (!isProgram || isGuessed(invocation) || isHelpOrDryRun(line)) return false;
   const { subcommands, options, operands } = plainWordsOf(line, invocation, disk);
   const words = [...subcommands, ...operands.flatMap(({ text }) => [text, withoutSuffix(text)])];
@@ -57,12 +67,17 @@ export function ruleCovers(rule: Derived, invocation: Invocation, folders: () =>
   const leading = subcommands[0] ?? operands.find(({ mayBeValue }) => !mayBeValue)?.text;
   if (first !== undefined && leading !== first && !(TAKES_GOALS.has(rule.program) && words.includes(first)))
     return false;
+  // After another verb, as in `docker compose exec web migrate up`, the rule's own is only an argument.
+  if (further.some((word, at) => subcommands[at + 1] !== word && endsSubcommands(subcommands[at + 1] ?? '')))
+    return false;
 
   const values = options.map((option) => option.replace(/^[^=]*=?/, ''));
   const hasWord = (wanted: string): boolean => {
     if (words.includes(wanted) || (rule.options?.length && values.includes(wanted))) return true;
     const paths = [invocation.cwd, ...folders()].map((folder) => pathIn(folder, wanted));
-    return words.some((word) => paths.includes(pathIn(invocation.cwd, word)));
+    return words.some(
+      (word) => word.endsWith(`@${wanted}`) || paths.some((path) => namesPath(pathIn(invocation.cwd, word), path)),
+    );
   };
   const hasOption = (wanted: string): boolean =>
     options.some(
@@ -71,6 +86,12 @@ export function ruleCovers(rule: Derived, invocation: Invocation, folders: () =>
     );
   const hasAll = [...further, ...(rule.operands ?? [])].every(hasWord) && (rule.options ?? []).every(hasOption);
   return hasAll && !onlyLooksOrPutsBack(rule, invocation, words, options);
+}
+
+/** A glob takes in a hidden name only if it starts with the dot. */
+function namesPath(given: string, path: string): boolean {
+  const skipsIt = basename(path).startsWith('.') && !basename(given).startsWith('.');
+  return given === path || (hasWildcard(given) && !skipsIt && matchesPath(given.split('/'), path.split('/'), false));
 }
 
 function isGitsAbbreviation(program: string, option: string, whole: string): boolean {
@@ -82,19 +103,24 @@ function onlyLooksOrPutsBack(rule: Derived, invocation: Invocation, words: strin
   const [program = '', ...args] = ruleWordsOf(rule);
   const last = rule.subcommands.at(-1);
   const takesSubcommand =
-    !hasNoSubcommands(program) && !rule.operands?.length && (last === undefined || !endsSubcommands(last));
+    !hasNoSubcommands(program) &&
+    !hasNoWordsOfItsOwn(program) &&
+    !rule.operands?.length &&
+    (last === undefined || !endsSubcommands(last));
   const next = takesSubcommand ? (words[last === undefined ? 0 : words.indexOf(last) + 1] ?? '') : '';
   const putsBack =
     (last === 'stash' && PUTS_BACK.has(next)) ||
     next === 'undo' ||
     options.some((option) => PUTS_BACK.has(option) && !args.includes(option));
-  return reads(next) || putsBack || (onlyReads(invocation) && !onlyReads({ program, args }));
+  const isAboutReading = onlyReads({ program, args }) && Boolean(rule.operands?.length);
+  return reads(next) || putsBack || (onlyReads(invocation) && !isAboutReading);
 }
 
 /** A command like the typed one that its rule lets run. */
 export function nearMissOf({ program, subcommands, options = [], operands = [] }: Derived): string {
   const spelled = (words: string[]): string => [program, ...words].map(quoteIfNeeded).join(' ');
   if (options.length) return spelled([...subcommands, ...operands]);
+  if (operands.length && program === 'npm' && !subcommands.length) return 'npm run other';
   if (operands.length)
     return spelled([...subcommands, ...operands.slice(0, -1), subcommands[0] === 'push' ? 'topic' : 'other']);
   return spelled([...subcommands, subcommands.at(-1) === 'stash' ? 'list' : '--help']);

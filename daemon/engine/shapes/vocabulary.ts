@@ -162,12 +162,14 @@ const NODE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
 
 export function programsLike(program: string): string[] {
   if (program === 'pip') return ['pip', 'pip3'];
+  if (program === 'apt') return ['apt', 'apt-get'];
   return NODE_MANAGERS.includes(program) ? NODE_MANAGERS : [program];
 }
 
 /** One name for a program that goes by several. */
 export function usualName(program: string): string {
   if (NODE_MANAGERS.includes(program)) return 'npm';
+  if (program === 'apt-get') return 'apt';
   if (program === 'podman' || program === 'nerdctl') return 'docker';
   return /^(pip|python|ruby|perl|php|node)(?:js|[\d.]*)$/.exec(program)?.[1] ?? program;
 }

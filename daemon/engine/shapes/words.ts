@@ -31,6 +31,7 @@ export interface PlainWords {
 
 const VERSION = /(?<=[\w\]])(?:\[[\w,-]{1,80}\])?(?:[=<>~!]=?|[@:])[v^~]?(?:\d[\w.*+,<>=!-]{0,80}|latest|next)$/;
 const SINGLE_DASH_NAME = /^-(?:[a-z]{1,30}-|[a-z]{5})/;
+const NEEDLESS_FIRST_WORD = /^(?:npm run(?:-script)? |docker (?:image|container) (?:build|exec|pull|push|run|tag)$)/;
 const HAS_REMOTE = ['push', 'pull', 'fetch'];
 
 function plainText(word: string): string {
@@ -54,7 +55,7 @@ export function plainWordsOf(given: CommandLine, invocation: Invocation, disk: D
   };
   const args = given.args.map((word) => (SINGLE_DASH_NAME.test(word) && !synonyms['-m'] ? `-${word}` : word));
   const all = operandsOf(args, takesValue);
-  const words = program === 'npm' && /^run(?:-script)?$/.test(all[0]?.text ?? '') ? all.slice(1) : all;
+  const words = NEEDLESS_FIRST_WORD.test([program, all[0]?.text, all[1]?.text].join(' ')) ? all.slice(1) : all;
   const verbAt = program === 'git' ? 1 : 0;
   const spelled = words.map((each, at) => (at === verbAt ? { ...each, text: usual(each.text) } : each));
   const subcommands = subcommandsOf({ program, args }, spelled);
@@ -83,7 +84,8 @@ export function plainWordsOf(given: CommandLine, invocation: Invocation, disk: D
 
 /** A remote, then branches. */
 function refsOf([remote, ...refs]: Operand[], invocation: Invocation, disk: Disk): PlainOperand[] {
-  const names = (refs.length ? refs.map(({ text }) => text) : ['HEAD']).map((ref) => branchOf(ref, invocation, disk));
+  const implied = invocation.args.includes('--tags') ? [] : ['HEAD'];
+  const names = (refs.length ? refs.map(({ text }) => text) : implied).map((ref) => branchOf(ref, invocation, disk));
   const branches = names.filter((name) => name !== undefined);
   return [
     { text: remote?.text ?? 'origin', mayBeValue: false, isNoTarget: true },
@@ -92,11 +94,11 @@ function refsOf([remote, ...refs]: Operand[], invocation: Invocation, disk: Disk
 }
 
 /** The branch that a ref of a push ends at. Undefined for HEAD, if the disk does not say which that is. */
-export function branchOf(ref: string, { cwd, remote }: Invocation, disk: Disk): string | undefined {
+export function branchOf(ref: string, { cwd, remote, branch }: Invocation, disk: Disk): string | undefined {
   const name = ref
     .slice(ref.lastIndexOf(':') + 1)
     .replace(/^\+/, '')
     .replace(/^(?:refs\/)?heads\//, '');
   if (name !== 'HEAD' && name !== '@') return name;
-  return remote ? undefined : Repository.around(cwd, disk)?.currentBranch;
+  return branch ?? (remote ? undefined : Repository.around(cwd, disk)?.currentBranch);
 }

@@ -1,5 +1,6 @@
 import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../common/unknown.js';
-import { pathIn, type Allowance, type Disk, type Entry } from '../../disk/disk.js';
+import { hasWildcard } from '../../common/wildcard.js';
+import { type Allowance, type Disk, type Entry, pathIn, type Spot } from '../../disk/disk.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { foldersListedBy } from '../../programs/table.js';
@@ -7,21 +8,26 @@ import type { GuardInput } from '../input.js';
 
 /** What a call would take from this disk, as far as it can be placed. */
 export function lossesOf({ analysis, disk }: GuardInput, losses = analysis.effects.losses): FileEffect[] {
-  let listed: string[] | undefined;
+  let listed: Spot[] | undefined;
   return losses.flatMap((loss) => {
     const [unresolved] = loss.rest;
     if (unresolved === undefined) return loss;
     const isTemporary = !isKnown(unresolved) && isFixed(unresolved);
     if (isTemporary || loss.rest.includes(EMPTY)) return [];
     if (!isWhollyUnknown(loss)) return loss;
-    listed ??= analysis.deep.invocations.flatMap(listedBy).map((path) => disk.real(path));
-    return listed.map((real) => ({ ...loss, real }));
+    listed ??= analysis.deep.invocations.flatMap(listedBy).flatMap((path) => spotsListedAt(path, disk));
+    return listed.map((spot) => ({ ...loss, ...spot }));
   });
 }
 
 /** `rm "$file"` could be anything, so it counts only against what the same call lists. */
 export function isWhollyUnknown({ real, rest, invocation }: FileEffect): boolean {
   return rest.length === 1 && rest[0] === UNKNOWN && (real === '/' || invocation.args.includes(UNKNOWN));
+}
+
+/** Anything in a folder, or each name that a glob matches. */
+function spotsListedAt(path: string, disk: Disk): Spot[] {
+  return hasWildcard(path) ? disk.locate(path, false) : [{ real: disk.real(path), rest: [UNKNOWN] }];
 }
 
 function listedBy(invocation: Invocation): string[] {

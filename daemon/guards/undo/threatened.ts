@@ -3,7 +3,7 @@ import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard, matchesWildcard } from '../../common/wildcard.js';
 import { child, Disk, isWithin, pathIn, type Allowance, type Entry } from '../../disk/disk.js';
 import { editsFile } from '../../engine/call.js';
-import type { FileEffect } from '../../engine/effects.js';
+import { type FileEffect, picks } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { Repository } from '../../programs/git/repository.js';
 import { WRITE } from '../../programs/program.js';
@@ -29,17 +29,18 @@ export interface ThreatenedFile extends Threatened {
   effect: FileEffect;
 }
 
-/** A stash keeps what it takes, and so does moving a worktree. */
-function keepsItAll({ program, args: [subcommand, verb] }: Invocation): boolean {
-  return program === 'git' && (subcommand === 'stash' || (subcommand === 'worktree' && verb === 'move'));
+/** A stash keeps what it takes, unless the call drops one too. So does moving a worktree. */
+function keepsItAll({ program, args: [subcommand, verb] }: Invocation, dropsStash: boolean): boolean {
+  return program === 'git' && (subcommand === 'stash' ? !dropsStash : subcommand === 'worktree' && verb === 'move');
 }
 
 /** The effects after which something that is on this disk now may be gone. Edits by the host's file tools are the host's. */
 export function takingEffects(input: GuardInput): FileEffect[] {
   const { call, analysis } = input;
   if (call.actions.some(({ kind }) => kind === 'script' || kind === 'job')) return [];
+  const dropsStash = analysis.shapes.some(({ tokens }) => tokens.includes('git-stash-drop'));
   const effects = [...analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])].filter(
-    ({ invocation }) => !keepsItAll(invocation),
+    ({ invocation }) => !keepsItAll(invocation, dropsStash),
   );
   const isHostsEdit = ({ invocation }: FileEffect): boolean =>
     invocation.program === WRITE && call.actions.some(editsFile);
@@ -47,7 +48,7 @@ export function takingEffects(input: GuardInput): FileEffect[] {
   const overwrites = effects.filter(
     (effect) =>
       (effect.kind === 'empty' || (effect.kind === 'write' && (effect.from || effect.invocation.program !== 'git'))) &&
-      !effect.rest.length &&
+      (!effect.rest.length || (effect.rest[0] === '**' && !effect.from)) &&
       !isHostsEdit(effect),
   );
   const discards = effects.filter(({ kind }) => kind === 'discard');
@@ -64,7 +65,10 @@ export function takingEffects(input: GuardInput): FileEffect[] {
     ...discards,
     ...overwrites,
   ];
-  return all.filter(({ real, rest }) => !(real === '/' && rest.length) && input.disk.exists(real));
+  // Git's own globs cross folders, so one that matches nothing here may still take something.
+  const isThere = ({ kind, real }: FileEffect): boolean =>
+    input.disk.exists(real) || (kind === 'discard' && hasWildcard(real));
+  return all.filter((effect) => !(effect.real === '/' && effect.rest.length) && isThere(effect));
 }
 
 function fateOf({ kind, invocation }: FileEffect): Threatened['fate'] {
@@ -111,7 +115,9 @@ export class ThreatenedFiles {
         );
       // A copied folder overwrites only the names that it holds.
       const isOverwritten =
-        path === real || (source !== undefined && this.disk.exists(source + path.slice(real.length)));
+        source === undefined
+          ? picks(effect, path)
+          : path === real || this.disk.exists(source + path.slice(real.length));
       return isOverwritten && found !== 'folder' && size > 0 && !effect.leaves?.(path);
     };
     const goesInside = rest.length > 0 || isMove || (tree && (kind === 'remove' || source !== undefined));
@@ -119,7 +125,8 @@ export class ThreatenedFiles {
     const isLeft = (path: string): boolean =>
       path !== real &&
       (!goesInside ||
-        (kind !== 'remove' && !this.disk.exists(`${source}${path.slice(real.length)}`)) ||
+        (rest.length > 0 && !picks({ real, rest: rest.slice(0, 1), tree: true }, path)) ||
+        (kind !== 'remove' && source !== undefined && !this.disk.exists(source + path.slice(real.length))) ||
         (effect.invocation.program === 'git' && path.endsWith('/.git') && effect.leaves?.(path) === true));
     for (const entry of this.outsideCaches(real, isLeft, (cache) => !effect.leaves?.(child(cache, 'any'))))
       if (isTaken(entry)) yield entry;
@@ -173,6 +180,9 @@ export class ThreatenedFiles {
       const entry = isMeant(child(repository.top, name)) ? this.disk.entry(child(repository.top, name)) : undefined;
       if ((entry?.kind === 'file' || entry?.kind === 'link') && !repository.isCommitted(entry)) yield entry;
     }
+    // Another commit may hold a file that is untracked here.
+    const named = this.disk.entry(real);
+    if (named.kind === 'file' && !repository.isCommitted(named)) yield named;
 
     const staging = this.input.analysis.effects.invocations
       .slice(0, at)

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseJson } from '../../common/files.js';
 import { objectIn } from '../../common/text.js';
@@ -17,7 +18,7 @@ import {
   type Plugin,
 } from '../hooked/plugin.js';
 import { filesOf, isOlder } from '../hooked/program.js';
-import { jsonIn, tidying, valueAt, withoutEntries } from '../hooked/settings.js';
+import { jsonIn, tidying, valueAt, without, withoutEntries } from '../hooked/settings.js';
 import { fileText, save } from '../steps.js';
 import { CLAUDE } from './program.js';
 import { HOOKS_OFF } from './switches.js';
@@ -105,6 +106,16 @@ function wrongEvents(): Diagnosis {
   return warn("The plugin's newer events are those of another version of Claude Code.", runSetup(CLAUDE));
 }
 
+/** Claude Code notes there that the plugin was removed. */
+const stateFile = (): string =>
+  join(process.env[CLAUDE.folder.variable] ? hostFolder(CLAUDE) : homedir(), '.claude.json');
+
+function withoutDeclined(text: string): string {
+  const declined = [valueAt(jsonIn(text), ['declinedPlugins'])].flat();
+  if (!declined.includes('scar@scar')) return text;
+  return without(text, declined.length > 1 ? ['declinedPlugins', declined.indexOf('scar@scar')] : ['declinedPlugins']);
+}
+
 export const CLAUDE_PLUGIN: Plugin = {
   program: CLAUDE,
   files: () => ({
@@ -119,10 +130,12 @@ export const CLAUDE_PLUGIN: Plugin = {
   }),
   versioned: [NEWER_FILE],
   inHost: () => ['cache/scar', 'data/scar-scar'].map((name) => join(hostFolder(CLAUDE), 'plugins', name)),
-  tidySettings: () =>
-    tidying(settingsFile(), (text) =>
+  tidySettings: () => [
+    ...tidying(settingsFile(), (text) =>
       withoutEntries(text, ['enabledPlugins', 'scar@scar'], ['extraKnownMarketplaces', 'scar']),
     ),
+    ...tidying(stateFile(), withoutDeclined),
+  ],
   commands: {
     isListed,
     add: () => [

@@ -23,6 +23,7 @@ export function installerFor(plugin: Plugin): Installer {
     upgrade: (target) => [...connect(program, homeFor(program, target)), ...upgradePlugin(plugin)],
     remove: () => ({ steps: removePlugin(plugin), homes: homes() }),
     diagnose: () => pluginChecks(plugin),
+    obstacle: () => plugin.obstacle(),
     restart: 'Restart any chat that is open.',
   };
 }
@@ -87,5 +88,9 @@ function upgradePlugin(plugin: Plugin): Step[] {
 function removePlugin(plugin: Plugin): Step[] {
   const { program, commands } = plugin;
   const unlisting = commands && isFound(plugin) ? hostSteps(program, commands.remove()) : [];
-  return [...unlisting, ...(plugin.tidySettings?.() ?? []), ...[...plugin.inHost(), filesOf(program)].flatMap(removal)];
+  return [
+    ...unlisting,
+    ...(addressOf(program) ? (plugin.tidySettings?.() ?? []) : []),
+    ...[...plugin.inHost(), filesOf(program)].flatMap(removal),
+  ];
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
 import { fileText, save, type Step } from '../steps.js';
 
@@ -15,11 +16,11 @@ export function jsonIn(text: string): unknown {
   }
 }
 
-export function valueAt(json: unknown, keys: string[]): unknown {
+export function valueAt(json: unknown, keys: (string | number)[]): unknown {
   return keys.reduce((value, key) => (Object(value) as Record<string, unknown>)[key], json);
 }
 
-function without(text: string, keys: string[]): string {
+export function without(text: string, keys: (string | number)[]): string {
   return valueAt(jsonIn(text), keys) === undefined ? text : applyEdits(text, modify(text, keys, undefined, {}));
 }
 
@@ -32,6 +33,9 @@ export function withoutEntries(text: string, ...entries: string[][]): string {
 
 /** The file is read only when the step runs, since the host's own program changes it first. */
 export function tidying(file: string, withoutScar: (text: string) => string): Step[] {
-  if (!fileText(file).includes('scar')) return [];
-  return [{ says: `take scar's entries out of ${file}`, run: () => save(file, withoutScar(fileText(file))) }];
+  const run = (): void => {
+    const text = fileText(file);
+    if (withoutScar(text) !== text) save(file, withoutScar(text));
+  };
+  return existsSync(file) ? [{ says: `take any entry of scar's out of ${file}`, run }] : [];
 }

@@ -1,6 +1,8 @@
 import { basename } from 'node:path/posix';
 import { setOf } from '../../common/lists.js';
+import { isKnown } from '../../common/unknown.js';
 import { GIT_WORDS } from '../developer-tools.js';
+import { effectsOfDiff } from '../patches.js';
 import { each, removedTrees, type NamedEffect, type Parsed, type Program, type Writes } from '../program.js';
 import { like } from '../transfers.js';
 
@@ -94,6 +96,15 @@ const remove: Program = {
     each('remove', use.options.has(`--cached ${DRY_RUN}`) ? [] : pathsOf(use), { tree: use.options.has('-r') }),
 };
 
+const apply: Program = {
+  effects(use) {
+    const { options, stdin } = use;
+    if (options.has('--check --cached --stat --numstat') || options.operands.some((word) => word !== '-')) return [];
+    // `git diff | git apply -R` throws the changes away.
+    return isKnown(stdin ?? '') ? effectsOfDiff(stdin) : discardedWith('-R --reverse', use);
+  },
+};
+
 const move: Program = {
   writes: 'named',
   effects: (use) => (use.options.has(DRY_RUN) ? [] : like('mv', ['--', ...pathsOf(use)])),
@@ -132,6 +143,7 @@ const ROWS: [subcommands: string, Program][] = [
   ['ls-files', { lists: ({ options }) => options.operands }],
   ['config', config],
   ['checkout restore', restore],
+  ['apply', apply],
   ['clean', clean],
   ['stash', stash],
   ['worktree', worktree],

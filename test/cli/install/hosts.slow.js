@@ -54,7 +54,7 @@ t.test('on a terminal, setup takes every agent and asks one question, once', ski
   ]) {
     const m = hookedMachine(t);
     for (const folder of ['.gemini', '.hermes']) mkdirSync(join(m.user, folder));
-    t.match(answering(m, answer, 'setup'), /secrets included.*Claude Code: .*Codex: .*Gemini CLI: .*Hermes: guarded/s);
+    t.match(answering(m, answer, 'setup'), /secrets included.*Claude Code: .*Codex: .*Gemini CLI: .*Hermes: set up/s);
     t.same(JSON.parse(read(m.env.SCAR_CONFIG)), settings);
     t.notMatch(answering(m, 'y', 'setup'), 'Turn both on');
 
@@ -80,7 +80,7 @@ t.test('with no terminal, a bare command means Hermes if it is there, and else e
   t.notOk(existsSync(m.home) || existsSync(m.socket));
 
   mkdirSync(m.home);
-  t.match(m.scar(['setup']).stdout, /Hermes: guarded.*\nGemini CLI: found, but not guarded/);
+  t.match(m.scar(['setup']).stdout, /Hermes: set up.*\nGemini CLI: found, but not guarded/s);
   t.match(m.scar(['status']).stdout, 'Gemini CLI is installed, but not guarded');
   m.setUp('gemini');
   t.match(m.scar(['uninstall']).stdout, /Hermes: scar is removed.*also serves Gemini CLI/s);

@@ -6,6 +6,7 @@ export const claude = {
   id: 'claude',
   name: 'Claude Code',
   settings: '.claude/settings.json',
+  stateFile: '.claude.json',
   hookFile: '.local/share/scar/hosts/claude/marketplace/scar/hooks/hooks.json',
   checkSettings: (t, now, before) => t.same(JSON.parse(now), JSON.parse(before)),
   prepare({ user, project, url, shop: [command, ...args] }) {

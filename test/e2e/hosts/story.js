@@ -235,6 +235,7 @@ export async function tellStory(host, extras = () => {}) {
     const { status, said } = desk.scar('uninstall');
     t.equal(status, 0, 'it succeeds', { said });
     host.checkSettings(t, settings(), ownSettings);
+    if (host.stateFile) t.notMatch(readText(join(desk.user, host.stateFile)), /declinedPlugins/);
     t.notMatch(settings(), /scar@scar|marketplaces/i);
     const plan = model.plan(host.shell('rm old.txt'));
     await desk.headless(host.headlessYolo(plan.prompt));

@@ -15,7 +15,8 @@ const GLOBAL = {
     '--no-advice --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs -v --version -h --help',
 };
 
-const ACTS_ON_WHOLE_TREE = ['stash', 'reset', 'checkout', 'switch', 'read-tree', 'checkout-index'];
+const PRINTS_BRANCH = ['branch --show-current', 'rev-parse --abbrev-ref HEAD', 'symbolic-ref --short HEAD'];
+const ACTS_ON_WHOLE_TREE = ['apply', 'stash', 'reset', 'checkout', 'switch', 'read-tree', 'checkout-index'];
 
 /** Records git with its subcommand first, then follows an alias that the command itself defines. */
 export function runGit(args: string[], frame: Frame): string | undefined {
@@ -39,8 +40,14 @@ function readGit(options: Options, outer: Frame): string | undefined {
   if (options.has('--git-dir --work-tree') || frame.lookUp('GIT_DIR') || frame.lookUp('GIT_WORK_TREE')) frame.doubt();
   const invocation = frame.record(['git', ...options.rest]);
   if (ACTS_ON_WHOLE_TREE.includes(subcommand) || others.some((word) => word.startsWith(':/')))
-    invocation.repository = topOf(frame);
-  if (options.rest.join(' ') === 'rev-parse --show-toplevel') return printTop(frame);
+    invocation.repository = repositoryOf(frame)?.top;
+  if (options.rest.join(' ') === 'rev-parse --show-toplevel') return likely(repositoryOf(frame)?.top, frame);
+  const head = `git HEAD ${frame.cwd}`;
+  if (subcommand === 'push') invocation.branch = frame.lookUp(head)?.[0];
+  if (PRINTS_BRANCH.includes(options.rest.join(' ')))
+    return likely(frame.lookUp(head)?.[0] ?? repositoryOf(frame)?.currentBranch, frame);
+  const switchedTo = subcommand === 'checkout' || subcommand === 'switch' ? branchIn(others, frame) : undefined;
+  if (switchedTo) outer.assign(head, [switchedTo], true);
   const [alias] = frame.lookUp(`git alias.${subcommand.toLowerCase()}`) ?? [];
   const step = `git ${subcommand}`;
   if (alias === undefined || frame.trail.some(({ name }) => name === step)) {
@@ -53,14 +60,23 @@ function readGit(options: Options, outer: Frame): string | undefined {
   );
 }
 
-function topOf({ cwd, remote, reader }: Frame): string | undefined {
+function repositoryOf({ cwd, remote, reader }: Frame): Repository | undefined {
   const { disk } = reader.start;
-  return disk && !remote && isKnown(cwd) && disk.exists(cwd) ? Repository.around(cwd, disk)?.top : undefined;
+  return disk && !remote && isKnown(cwd) && disk.exists(cwd) ? Repository.around(cwd, disk) : undefined;
 }
 
-/** The call may make a repository of its own first, so the one that is there now is only the likeliest. */
-function printTop(frame: Frame): string | undefined {
-  const top = topOf(frame);
+/** The call may change the repository first, so what the disk says now is only the likeliest. */
+function likely(line: string | undefined, frame: Frame): string | undefined {
   frame.doubt();
-  return top && `${top}\n`;
+  return line && `${line}\n`;
+}
+
+/** The branch that a checkout or switch goes to, if it makes one or the repository has it. */
+function branchIn(words: string[], frame: Frame): string | undefined {
+  const makes = '-b -B -c -C --create';
+  const options = new Options(words, { valued: makes });
+  const [name = '', ...paths] = options.operands;
+  return (
+    options.value(makes) ?? (!paths.length && isKnown(name) && repositoryOf(frame)?.hasBranch(name) ? name : undefined)
+  );
 }

@@ -1,4 +1,5 @@
 import { randomPart, UNKNOWN } from '../../../common/unknown.js';
+import { pathIn } from '../../../disk/disk.js';
 import { Options, type OptionSpec } from '../../../programs/options.js';
 import type { CodeEffect, Language, Surroundings } from '../../code/effect.js';
 import { readCode } from '../../code/read.js';
@@ -50,8 +51,9 @@ export const runInterpreter: Handler = (typed, frame, program) => {
   const known = versions.filter(({ text }) => text !== UNKNOWN);
   if (!known.length) return undefined;
   invocation.code = known.map(({ text }) => text).join('\n');
+  const file = snippets.length || path === '-' ? undefined : pathIn(frame.cwd, path);
   frame.follow(program, 'effect', (inner) =>
-    readVersions(known, inner, (text, at) => readCodeIn(language, text, args, at)),
+    readVersions(known, inner, (text, at) => readCodeIn(language, text, args, at, file)),
   );
   return undefined;
 };
@@ -65,13 +67,14 @@ function withoutBarePrint(args: string[]): string[] {
 
 // Turns what inline code would do into invocations.
 
-export function readCodeIn(language: Language, source: string, args: string[], outer: Frame): string {
+export function readCodeIn(language: Language, source: string, args: string[], outer: Frame, file?: string): string {
   if (isTooLong(source)) return outer.giveUp(TOO_LONG);
   const { reader } = outer;
   const process = outer.child('process').entering(source).begin();
   const surroundings: Surroundings = {
     cwd: process.cwd,
     args,
+    file,
     calls: reader.start.calls,
     spend: reader.budget.spend,
     variable: (name) => process.variable(name),

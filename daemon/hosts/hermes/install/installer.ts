@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { check, warn } from '../../checks.js';
 import type { Installer, SetupScope } from '../../host.js';
 import { isOnPath } from '../../steps.js';
 import { hermesHome, inHome, rootOf } from '../layout.js';
@@ -24,6 +25,11 @@ export const HERMES_INSTALLER: Installer = {
   diagnose: async ({ home }, statusOf) => [
     ...(await profileChecks(home, statusOf)),
     ...(await checksElsewhere(home, statusOf)),
+    ...check('hermes program', () =>
+      isOnPath('hermes')
+        ? undefined
+        : warn('`hermes` is not on PATH, so it may not be installed.', 'If it is, you need do nothing.'),
+    ),
   ],
   restart: 'Restart any chat that is open, and a gateway with `hermes gateway restart`.',
   notesAfterRemoval: ({ home, everywhere }) =>
