@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
@@ -8,6 +8,17 @@ const socket = resolve(process.env.SCAR_SOCKET || join(folders.data, 'scar.sock'
 const settings = resolve(process.env.SCAR_CONFIG || join(folders.config, 'config.json'));
 const units = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
 const root = resolve(import.meta.dirname, '../../..');
+
+const copiesPath = `${socket}.copies`;
+
+/**
+ * A daemon that is restarted with another HOME or XDG_DATA_HOME must still find its copies, and let them run out.
+ * Whatever is no copy is swept from that folder, so a folder of any other name is refused.
+ */
+function earlierCopies(): string | undefined {
+  const folder = existsSync(copiesPath) ? resolve(readFileSync(copiesPath, 'utf8')) : '';
+  return folder.endsWith('/scar/copies') && existsSync(folder) ? folder : undefined;
+}
 
 export const LAUNCHD_LABEL = 'scar.sidecar';
 
@@ -30,7 +41,8 @@ export const locations = {
   launcher: join(folders.data, 'launch.sh'),
   /** A hook runs it to start the daemon. It is there while no service manager does that, and the person has not stopped it. */
   starter: join(folders.data, 'start.sh'),
-  copies: join(folders.data, 'copies'),
+  copies: earlierCopies() ?? join(folders.data, 'copies'),
+  copiesPath,
   installedHomes: join(folders.data, 'installed-homes'),
   homes: `${socket}.homes`,
   lastCalls: `${socket}.calls`,

@@ -2,15 +2,16 @@ import { each, type NamedEffect, type Program } from './program.js';
 
 // Programs that change the files which a patch on their input names.
 
-/** The names above a hunk of a unified diff. */
-const DIFF_HEADER = /^--- ([^\t\n]+)(?:\t.*)?\n\+\+\+ ([^\t\n]+)/gm;
 const PATCH_HEADER = /^\*\*\* (Update|Delete) File: (.+)/gm;
 
 /** Limit: only git's own `a/` is taken off a name, whatever `-p` says. */
 export function effectsOfDiff(diff = ''): NamedEffect[] {
-  return [...diff.matchAll(DIFF_HEADER)].flatMap(([, old = '', fresh]) =>
-    each(fresh === '/dev/null' ? 'remove' : 'edit', old === '/dev/null' ? [] : [old.replace(/^a\//, '')]),
-  );
+  const lines = diff.split('\n').map((line) => line.split('\t', 1)[0] ?? '');
+  return lines.flatMap((line, at) => {
+    const next = lines[at + 1] ?? '';
+    if (!line.startsWith('--- ') || !next.startsWith('+++ ') || line === '--- /dev/null') return [];
+    return each(next === '+++ /dev/null' ? 'remove' : 'edit', [line.replace(/^--- (a\/)?/, '')]);
+  });
 }
 
 export const patch: Program = {

@@ -23,7 +23,7 @@ export type Log = Record<'info' | 'warn', (fields: object, message: string) => v
 /** The daemon's state. */
 export class Sidecar {
   readonly lastCalls = new LastCalls();
-  readonly copies = new CopyStore(locations.copies);
+  readonly copies = new CopyStore();
   private readonly homes = new Recent<string, Home>(MAX_HOMES);
   private readonly chats = new Recent<string, Chat>(MAX_CHATS);
   /** The homes that have had a ledger or the shield. The list is stored, so that a restart does not leave an idle one unguarded. */

@@ -47,3 +47,17 @@ t.test('half a copy is never listed, and is swept after kill -9', async (t) => {
   await until(() => !namesIn(store).length);
   t.match(await rig.slash('undo'), 'There are no copies');
 });
+
+t.test('a daemon that starts with another data folder finds the copies, but sweeps no other folder', async (t) => {
+  const rig = await Rig.start(t, { undo: 'all' });
+  write(join(rig.project, 'notes'), 'mine');
+  await rig.agentRuns('rm notes');
+  rig.env.XDG_DATA_HOME = join(rig.user, 'elsewhere');
+  await rig.restart();
+  t.match(await rig.slash('undo last'), 'Put back 1 file');
+
+  write(`${rig.socket}.copies`, rig.project);
+  await rig.restart();
+  t.match(await rig.slash('undo'), 'There are no copies');
+  t.same(readdirSync(rig.project), ['notes']);
+});

@@ -16,3 +16,4 @@ case $PWD in
 esac
 
 node_modules/.bin/tsc
+chmod +x dist/daemon/cli/main.js

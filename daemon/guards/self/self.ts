@@ -98,7 +98,10 @@ const ownFiles = onceEachFolder((userHome): Guarded[] => {
   const askersUnits = userHome === homedir() ? [] : [serviceUnit, socketUnit, launchAgent].map(inAskersHome);
   return [
     ["scar's settings", [settings, lastGoodSettings]],
-    ["scar's service", [...UNITS, ...askersUnits, socket, token, homes, locations.data, join(root, 'dist')]],
+    [
+      "scar's service",
+      [...UNITS, ...askersUnits, socket, token, homes, locations.copiesPath, locations.data, join(root, 'dist')],
+    ],
   ];
 });
 

@@ -2,6 +2,8 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statfsSync }
 import { join } from 'node:path';
 import { copy, type Copy } from '../../../proto/copies.js';
 import type { UndoLimits } from '../../../proto/settings.js';
+import { writeDurably } from '../../common/files.js';
+import { locations } from '../../common/locations.js';
 import { objectIn } from '../../common/text.js';
 import { upFrom } from '../../disk/disk.js';
 import { newCode } from '../scars/passes.js';
@@ -23,8 +25,7 @@ export interface CopyDraft {
 export class CopyStore {
   private copies?: Map<string, Copy>;
   private readonly drafts = new Set<string>();
-
-  constructor(private readonly folder: string) {}
+  private readonly folder = locations.copies;
 
   /** Oldest first. */
   all(): Copy[] {
@@ -56,6 +57,7 @@ export class CopyStore {
     try {
       if (!whole) return undefined;
       const made: Copy = { scar_copy_version: 1, id, ts: Date.now() / 1000, ...whole };
+      if (!this.loaded().size) writeDurably(locations.copiesPath, this.folder);
       writeJson(join(folder, 'copy.json'), made);
       renameSync(folder, this.folderOf(id));
       this.loaded().set(id, made);
