@@ -27,7 +27,11 @@ def healthy(machine):
 def faults(machine):
     checks = json.loads(machine.run(*SCAR, "doctor", "--json", check=False))["checks"]
     # These machines have neither `scar` nor `hermes` on PATH, and Hermes may not have run yet.
-    return [check for check in checks if check["state"] != "ok" and check["name"] not in ("program", "hermes program", "hermes calls")]
+    return [
+        check
+        for check in checks
+        if check["state"] != "ok" and check["name"] not in ("program", "hermes program", "hermes calls")
+    ]
 
 
 def summary(machine):
