@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import t from 'tap';
-import { PROGRAM, readJson, Rig } from '../support/rig.js';
+import { PROGRAM, readJson, Rig, WITHOUT_TAP } from '../support/rig.js';
 
 t.test('commands and exit codes', async (t) => {
   const rig = await Rig.start(t);
@@ -50,7 +50,9 @@ sys.exit(child.wait())`;
 });
 
 t.test('the demo runs through the real shim and daemon', async (t) => {
-  const { status, stdout } = spawnSync(process.execPath, [PROGRAM, 'demo'], { encoding: 'utf8' });
+  const { status, stdout } = spawnSync('env', [...WITHOUT_TAP, process.execPath, PROGRAM, 'demo'], {
+    encoding: 'utf8',
+  });
   t.equal(status, 0);
   t.match(stdout, /Deny[^]*scar blocked python3[^]*use uv add[^]*scar blocked[^]*To undo[^]*Put back 1 file/);
   t.ok(stdout.split('\n').length < 30);

@@ -1,10 +1,18 @@
+import { mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import t from 'tap';
 import { Effects } from '../../dist/daemon/engine/effects.js';
 import { Budget } from '../../dist/daemon/engine/limits.js';
 import { showUnknown } from '../../dist/daemon/common/unknown.js';
+import { write } from '../support/helpers.js';
 import { readShell } from '../support/reading.js';
 
-const cwd = t.testdir({ a: { 'x.md': '', '.hidden': '' }, 'b.txt': 'b', link: t.fixture('symlink', 'a') });
+const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'scar-')));
+t.teardown(() => rmSync(cwd, { recursive: true }));
+for (const [name, text] of Object.entries({ 'a/x.md': '', 'a/.hidden': '', 'b.txt': 'b' }))
+  write(join(cwd, name), text);
+symlinkSync('a', join(cwd, 'link'));
 
 function changed(command) {
   const { changes: all } = new Effects(readShell(command, 'deep', { cwd }).invocations, new Budget().spend);

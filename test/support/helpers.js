@@ -6,6 +6,9 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const PROGRAM = join(ROOT, 'dist/daemon/cli/main.js');
 
+/** For `env`. tap puts its loader into every child, which would then not be the product as people run it. */
+export const WITHOUT_TAP = ['-u', 'NODE_OPTIONS'];
+
 /** File times are coarser than the clock. */
 export const FILE_TIME_TICK = 12;
 

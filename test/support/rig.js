@@ -8,12 +8,9 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { BaseRig } from './base-rig.js';
-import { PROGRAM, ROOT, until } from './helpers.js';
+import { PROGRAM, ROOT, until, WITHOUT_TAP } from './helpers.js';
 
 export * from './helpers.js';
-
-// tap puts its loader and signal handlers into every child, which would then not be the product as people run it.
-const WITHOUT_TAP = ['-u', 'NODE_OPTIONS'];
 
 export class Rig extends BaseRig {
   program = PROGRAM;

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { WITHOUT_TAP } from '../../support/helpers.js';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 export const MAIN = join(ROOT, 'dist/daemon/cli/main.js');
@@ -59,7 +60,12 @@ export function machine(t, { manager = '', folder = 'user', hermes = true } = {}
     fs.chmodSync(join(root, 'bin', name), 0o755);
   }
   const run = (program, words, extra) =>
-    spawnSync(program, words, { env: { ...env, ...extra }, cwd: root, encoding: 'utf8', timeout: 90_000 });
+    spawnSync('/usr/bin/env', [...WITHOUT_TAP, program, ...words], {
+      env: { ...env, ...extra },
+      cwd: root,
+      encoding: 'utf8',
+      timeout: 90_000,
+    });
   const scar = (words, extra) => run(process.execPath, [MAIN, ...words], extra);
   const children = [];
   t.teardown(() => {
@@ -79,7 +85,7 @@ export function machine(t, { manager = '', folder = 'user', hermes = true } = {}
     calls: () => read(join(root, 'calls')).split('\n').filter(Boolean),
     pid: () => Number(/daemon: pid (\d+)/.exec(scar(['doctor']).stdout)?.[1]) || undefined,
     spawn(program, words) {
-      children.push(spawn(program, words, { env, stdio: ['ignore', 'pipe', 'ignore'] }));
+      children.push(spawn('env', [...WITHOUT_TAP, program, ...words], { env, stdio: ['ignore', 'pipe', 'ignore'] }));
       return children.at(-1);
     },
     /** A daemon that answers every call with `result`. */

@@ -4,15 +4,16 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
+import { WITHOUT_TAP } from '../../support/helpers.js';
 import { machine, ROOT, write } from './machine.js';
 
 t.setTimeout(1_200_000);
 const folder = mkdtempSync(join(tmpdir(), 'scar-package-'));
 t.teardown(() => rmSync(folder, { recursive: true, force: true }));
 
-// tap's loaders would otherwise follow into npm and the build.
-const env = { ...process.env, NODE_OPTIONS: '', npm_config_audit: 'false', npm_config_prefer_offline: 'true' };
-const run = (cwd, program, ...words) => execFileSync(program, words, { cwd, env, stdio: 'pipe' });
+const env = { ...process.env, npm_config_audit: 'false', npm_config_prefer_offline: 'true' };
+const run = (cwd, program, ...words) =>
+  execFileSync('env', [...WITHOUT_TAP, program, ...words], { cwd, env, stdio: 'pipe' });
 const clone = join(folder, 'clone');
 run(folder, 'git', 'clone', ROOT, clone);
 
@@ -48,7 +49,7 @@ t.test("with the README's one command", async (t) => {
     `npm_config_${name}`,
     `${run(clone, 'npm', 'config', 'get', name)}`.trim(),
   ]);
-  const said = execFileSync('npm', ['run', 'setup'], {
+  const said = execFileSync('env', [...WITHOUT_TAP, 'npm', 'run', 'setup'], {
     cwd: clone,
     env: { ...env, ...Object.fromEntries(npm), ...m.env },
     encoding: 'utf8',

@@ -5,7 +5,7 @@ import { appendFileSync, chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { machine, read, write } from '../../cli/install/machine.js';
-import { FILE_TIME_TICK } from '../../support/rig.js';
+import { FILE_TIME_TICK, WITHOUT_TAP } from '../../support/rig.js';
 
 export const HOSTS = ['claude', 'codex', 'opencode', 'gemini'];
 
@@ -61,7 +61,11 @@ export class Chat {
   send(name, call = {}, fields = {}) {
     const input = JSON.stringify({ ...this.filled(this.events[name], call), ...this.fields, ...fields });
     const env = { ...this.m.env, ...this.variables };
-    const { status, stdout, stderr } = spawnSync('/bin/sh', [this.launcher], { input, env, encoding: 'utf8' });
+    const { status, stdout, stderr } = spawnSync('env', [...WITHOUT_TAP, '/bin/sh', this.launcher], {
+      input,
+      env,
+      encoding: 'utf8',
+    });
     if (status !== 0 || stderr) throw new Error(`the hook ended with ${status}: ${stderr}`);
     const { systemMessage: line, hookSpecificOutput: specific = {}, decision, reason } = JSON.parse(stdout);
     const verdict = specific.permissionDecision ?? decision ?? 'allow';
