@@ -134,6 +134,8 @@ function kindOf(stats: Stats): Entry['kind'] {
 
 /** Resolves paths as the kernel and the shell would, for the length of one call. It only reads. */
 export class Disk {
+  /** The call has told its shell to let `*` match hidden names. */
+  globsHidden = false;
   /** Symlinks on disk, and those that the call itself makes; null for anything else. */
   private readonly links = new Map<string, string | null>();
   private readonly folders = new Map<string, Spot | undefined>();
@@ -298,7 +300,8 @@ export class Disk {
     const names = (listing(folder) ?? []).map(({ name }) => name);
     this.lookups += names.length + 1;
     const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
-    return names.filter((name) => (!name.startsWith('.') || pattern.startsWith('.')) && fits(pattern, name));
+    const takesHidden = this.globsHidden || pattern.startsWith('.');
+    return names.filter((name) => (takesHidden || !name.startsWith('.')) && fits(pattern, name));
   }
 
   private linkAt(path: string): string | null {

@@ -32,6 +32,7 @@ const EFFECT_COST = 40;
 /** To go through this many costs less than an index does. */
 const FEW_EFFECTS = 16;
 const MAX_SPLIT_NAMES = 60_000;
+const SETS_OPTIONS = ['setopt', 'set', 'bash', 'zsh'];
 
 /** All that a call would do to files, in order. It is worked out once, and every guard only asks it. */
 export class Effects {
@@ -49,6 +50,7 @@ export class Effects {
     readonly disk = new Disk(),
   ) {
     for (const [at, invocation] of invocations.entries()) {
+      disk.globsHidden ||= turnsOnHiddenGlobs(invocation);
       if (!invocation.remote) for (const folder of foldersOf(invocation)) this.addInvocation(invocation, at, folder);
     }
     this.changes = this.all.filter(({ kind }) => !['create', 'mount', 'discard'].includes(kind));
@@ -199,6 +201,12 @@ export class Effects {
       return each('remove', pieces, { tree });
     });
   }
+}
+
+/** As `shopt -s dotglob`, `bash -O dotglob` and zsh's `setopt glob_dots` do. It is taken to hold for the rest of the call. */
+function turnsOnHiddenGlobs({ program, args }: Invocation): boolean {
+  const turnsOn = program === 'shopt' ? args.some((word) => /^-q?sq?$/.test(word)) : SETS_OPTIONS.includes(program);
+  return turnsOn && args.some((word) => /^(dot_?glob|glob_?dots)$/i.test(word));
 }
 
 /** The same effect with absolute paths. */

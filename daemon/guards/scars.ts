@@ -15,7 +15,7 @@ import { isInProject, projectAt } from '../programs/git/project.js';
 import { isSpared, sparingOf, type Objection } from '../scratch/sparing.js';
 import { asks, spares, type ActiveScars, type NotedScar } from '../state/home.js';
 import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
-import { exceptionsFor, isExcepted } from './exceptions.js';
+import { exceptionsFor, isExcepted, isInException } from './exceptions.js';
 import { shown, type ScarFinding } from './finding.js';
 import { guardInputFor, type GuardInput } from './input.js';
 import { stopping } from './pass-key.js';
@@ -145,15 +145,21 @@ export function exceptionsOf(scar: NotedScar, { active }: GuardInput): string[] 
 }
 
 function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
-  if (isExcepted(shape, exceptionsOf(scar, input), input)) {
-    return { shape, runsBecause: 'every target is inside an exception' };
-  }
+  const exceptions = exceptionsOf(scar, input);
+  if (isExcepted(shape, exceptions, input)) return { shape, runsBecause: 'every target is inside an exception' };
   const sparing = sparingOf(shape, input);
-  if (!isSpared(sparing)) return { shape, objection: sparing };
+  if (!isSpared(sparing)) return { shape, objection: sparing && outsideExceptions(sparing, exceptions, input) };
   if (scar.fresh && namesDeniedTarget(shape, scar, input)) return { shape };
   return spares(scar)
     ? { shape, runsBecause: sparing.because, isSpared: true, needsCopy: sparing.needsCopy }
     : { shape, isSparable: true };
+}
+
+/** A target that the person has excepted is blamed only if no other can be. */
+function outsideExceptions(first: Objection, exceptions: string[], input: GuardInput): Objection {
+  const isFreed = ({ target }: Objection): boolean =>
+    target !== undefined && isInException({ real: target, rest: [] }, exceptions, input);
+  return [first, ...(first.others ?? [])].find((objection) => !isFreed(objection)) ?? first;
 }
 
 function namesDeniedTarget(shape: Shape, { note: { targets = [] } }: NotedScar, input: GuardInput): boolean {

@@ -33,6 +33,8 @@ export interface Objection {
   why: string;
   /** The target is the agent's, and only another part of the call speaks against it. */
   isIndirect?: boolean;
+  /** The objections to its other targets. */
+  others?: Objection[];
 }
 
 export interface Spared {
@@ -85,9 +87,10 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   const standing = objections.filter(({ why }) => why !== MISSING || !removesScratch);
   if (standing.length < objections.length) grounds.add('besideScratch');
   const objection = standing.find(({ why, isIndirect }) => !isIndirect && why !== MISSING) ?? standing[0];
+  if (objection) return { ...objection, others: standing.filter((other) => other !== objection) };
   const because = `every target is ${[...grounds].map((ground) => GROUNDS[ground]).join(', or ')}`;
   const exists = [...grounds].every((ground) => ['scratch', 'cache', 'earlier'].includes(ground));
-  return objection ?? { because, exists, needsCopy: grounds.has('earlier') };
+  return { because, exists, needsCopy: grounds.has('earlier') };
 }
 
 /** A folder from the script's own mktemp is new at every run, and holds only what that run puts there. */
