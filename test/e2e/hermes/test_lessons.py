@@ -123,7 +123,8 @@ def test_oneshot_is_the_owner_with_nobody_present(machine, model):
 
 
 def enter(tui, line):
-    tui.wait("the prompt", lambda: re.search(r"\bready\b", tui.visible()))
+    # A card's answer can leave the label at "running…" after a quick turn. The ✓ clock shows only between turns.
+    tui.wait("the prompt", lambda: re.search(r"\bready\b|│ ✓ \d", tui.visible()))
     tui.child.send(line)
     tui.wait("the typed line", lambda: line in tui.visible())
     tui.child.send("\r")
