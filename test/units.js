@@ -5,7 +5,9 @@ import { join } from 'node:path';
 // It must come before the daemon's own files.
 import './support/core-rig.js';
 
-for (const folder of ['common', 'engine', 'programs'].map((name) => join(import.meta.dirname, name))) {
+const FOLDERS = ['actions', 'common', 'engine', 'guards', 'programs', 'server', 'state'];
+
+for (const folder of FOLDERS.map((name) => join(import.meta.dirname, name))) {
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.test.js'));
   for (const name of names.sort()) await import(join(folder, name));
 }

@@ -4,19 +4,21 @@ import { join } from 'node:path';
 import t from 'tap';
 import { CoreRig, CRON, DIRECT, GROUP, readJson, readText, until, write } from '../support/core-rig.js';
 
-const rig = await CoreRig.start(t);
+let rig;
 const YOLO = { HERMES_YOLO_MODE: '1' };
 const folders = (...names) => names.forEach((name) => mkdirSync(join(rig.project, name), { recursive: true }));
 const offered = ({ message }, verb) =>
   new RegExp(`^/scar (${verb} .*?)(?: to [a-z ]+\\d*[a-z ]*)?$`, 'm').exec(message)?.[1];
 
-t.beforeEach(async () => {
-  rig.newHome();
-  rig.configure({});
-  await rig.deny('rm -rf /srv/photos');
-});
+function withScar(name, body) {
+  t.test(name, async (t) => {
+    rig = await CoreRig.start(t);
+    await rig.deny('rm -rf /srv/photos');
+    await body(t);
+  });
+}
 
-t.test('a block names its cause, and each way through that it offers works as pasted', async (t) => {
+withScar('a block names its cause, and each way through that it offers works as pasted', async (t) => {
   folders('my out', 'dist');
   const command = 'echo one\nTOKEN=hunter2 sudo rm -fr "my out" dist\necho three';
   const block = await rig.run(command);
@@ -34,7 +36,7 @@ t.test('a block names its cause, and each way through that it offers works as pa
   t.equal(await rig.verdict('rm -rf both'), 'allow', 'it gets the call past both scars');
 });
 
-t.test('the person gets one line for a scar and for a block', async (t) => {
+withScar('the person gets one line for a scar and for a block', async (t) => {
   const caller = { home: rig.home, interactive: true };
   const call = { command: 'git push -f', by_id: true };
   const kept = await rig.rpc('approval_response', { caller, event_id: 'a', choice: 'deny', call });
@@ -46,7 +48,7 @@ t.test('the person gets one line for a scar and for a block', async (t) => {
   );
 });
 
-t.test('a forgotten id is not given out again', async (t) => {
+withScar('a forgotten id is not given out again', async (t) => {
   await rig.deny('git push -f');
   await rig.slash('forget 2');
   await rig.slash('forget 1');
@@ -61,7 +63,7 @@ t.test('a forgotten id is not given out again', async (t) => {
   t.match(await rig.scars(), [{ id: 8 }], 'nor is one that only the history remembers');
 });
 
-t.test('pass last is for the last block of that chat', async (t) => {
+withScar('pass last is for the last block of that chat', async (t) => {
   t.match(await rig.slash('pass last'), /No recent block/);
   await rig.run('rm -rf mine');
   const job = Object.assign(rig.as(CRON), { chat: 'job' });
@@ -73,7 +75,7 @@ t.test('pass last is for the last block of that chat', async (t) => {
   t.match((await rig.cli('pass', 'last')).stdout, /rm -rf mine/);
 });
 
-t.test('a pass covers the calls that passed code makes, while it runs', async (t) => {
+withScar('a pass covers the calls that passed code makes, while it runs', async (t) => {
   await rig.deny('git push -f');
   const code = 'from hermes_tools import terminal\nfor name in names():\n  terminal(f"rm -rf {name}")';
   const nested = (command) =>
@@ -88,7 +90,7 @@ t.test('a pass covers the calls that passed code makes, while it runs', async (t
   t.match(await nested('rm -rf a'), { action: 'block' });
 });
 
-t.test("check and explain see the chat's scripts", async (t) => {
+withScar("check and explain see the chat's scripts", async (t) => {
   await rig.agentWrites('tidy.sh', 'echo start\nrm -rf /srv/out\n');
   t.match(await rig.slash('check sh tidy.sh'), /stopped by scar #1.*line 2 of \S*tidy.sh/s);
   t.match(await rig.slash('explain sh tidy.sh'), /covered by scar #1/);
@@ -97,7 +99,7 @@ t.test("check and explain see the chat's scripts", async (t) => {
   t.notMatch(await rig.as(GROUP).slash('explain sh tidy.sh'), '/srv/out', "a stranger cannot read the owner's");
 });
 
-t.test('several exceptions, for one scar or for all', async (t) => {
+withScar('several exceptions, for one scar or for all', async (t) => {
   folders('dist', 'coverage', 'a b', 'c,d', 'src');
   t.match(await rig.slash('except 1 dist coverage'), /one name.*\/scar except 1 dist, coverage/);
   t.equal(await rig.verdict('rm -rf dist'), 'block');
@@ -114,7 +116,7 @@ t.test('several exceptions, for one scar or for all', async (t) => {
   t.equal(await rig.verdict(`rm -rf ${rig.home}`), 'block', 'no exception lifts the guard on scar itself');
 });
 
-t.test('a soft scar asks where a person would see the card', async (t) => {
+withScar('a soft scar asks where a person would see the card', async (t) => {
   await rig.slash('soften 1');
   const [first, second] = [await rig.run('rm -fr out'), await rig.run('rm -fr out')];
   t.match(first, { action: 'approve', message: /^Run rm -fr out\? scar #1: You said never to rm -rf / });
@@ -129,7 +131,7 @@ t.test('a soft scar asks where a person would see the card', async (t) => {
   t.equal(await rig.verdict('rm -fr out'), 'block');
 });
 
-t.test('a pause is for one chat, or from a terminal for the profile', async (t) => {
+withScar('a pause is for one chat, or from a terminal for the profile', async (t) => {
   const job = Object.assign(rig.as(CRON), { chat: 'job' });
   const phone = Object.assign(rig.as(DIRECT), { chat: 'phone' });
   const verdicts = async () => [
@@ -155,7 +157,7 @@ t.test('a pause is for one chat, or from a terminal for the profile', async (t) 
   t.match(await rig.slash('history'), /ran while paused, scar #1/);
 });
 
-t.test('a pause given before a chat has called goes to that chat alone', async (t) => {
+withScar('a pause given before a chat has called goes to that chat alone', async (t) => {
   const phone = Object.assign(rig.as(DIRECT), { chat: randomUUID() });
   await phone.slash('pause 1h');
   t.equal(await phone.verdict('rm -rf a'), 'allow');
@@ -163,7 +165,7 @@ t.test('a pause given before a chat has called goes to that chat alone', async (
   t.equal(await phone.verdict('rm -rf a'), 'block');
 });
 
-t.test('set changes one setting, and only to a valid value', async (t) => {
+withScar('set changes one setting, and only to a valid value', async (t) => {
   rig.configure({ max_scars: 50, memory_shield: { mode: 'observe' } });
   t.equal((await rig.cli('set', 'memory_shield.enabled', 'true')).status, 0);
   await rig.slash('set lifetime 30d');
@@ -184,7 +186,7 @@ t.test('set changes one setting, and only to a valid value', async (t) => {
   t.equal(readText(rig.config), '{"reach": ', 'a broken file is not overwritten');
 });
 
-t.test('the ways through are closed to the agent and to strangers, at both reaches', async (t) => {
+withScar('the ways through are closed to the agent and to strangers, at both reaches', async (t) => {
   const ways = ['pass last', 'except all /', 'soften 1', 'pause 1h', 'set record false', 'spare 1 on'];
   for (const reach of ['deep', 'classic']) {
     rig.newHome();
@@ -194,7 +196,7 @@ t.test('the ways through are closed to the agent and to strangers, at both reach
   for (const way of ways.slice(0, -1)) t.match(await rig.as(GROUP).slash(way), /Only the owner/, way);
 });
 
-t.test('a Deny with no shape holds for its chat until it is approved or passed', async (t) => {
+withScar('a Deny with no shape holds for its chat until it is approved or passed', async (t) => {
   await rig.deny('./deploy.sh prod');
   t.equal((await rig.scars()).length, 1, 'the ledger is untouched');
   const card = await rig.run('timeout 60 ./deploy.sh prod');
@@ -211,7 +213,7 @@ t.test('a Deny with no shape holds for its chat until it is approved or passed',
   t.same([await rig.verdict('./deploy.sh prod'), await rig.verdict('./deploy.sh prod')], ['allow', 'allow']);
 });
 
-t.test('ask first, where the answer comes on the card', async (t) => {
+withScar('ask first, where the answer comes on the card', async (t) => {
   rig.configure({ ask_first: true });
   const answer = ({ rule_key }, choice) =>
     rig.hook('post_approval_response', { choice, pattern_key: `plugin_rule:${rule_key}` });
@@ -225,7 +227,7 @@ t.test('ask first, where the answer comes on the card', async (t) => {
   t.equal(await rig.verdict('git status'), 'allow');
 });
 
-t.test('a script of the greatest length, with a cd on each line, is within the limits', async (t) => {
+withScar('a script of the greatest length, with a cd on each line, is within the limits', async (t) => {
   await rig.startAfresh();
   await rig.deny('rm -rf /srv/photos');
   const line = 'cd "$HOME/app" && grep -rn "to do" src/*.py | sort > notes.txt; if [ -f a ]; then cp a b; fi\n';
