@@ -1,6 +1,6 @@
 // Plays a case. test/README.md gives the format. No command is run.
-import { resolve } from 'node:path';
-import { meets, readText, verdictOf, write } from './helpers.js';
+import { basename, resolve } from 'node:path';
+import { filesIn, meets, readText, verdictOf, write } from './helpers.js';
 
 /** A case that names no reach is there twice, once for each. */
 export function casesIn(file) {
@@ -30,4 +30,17 @@ export async function playCase(rig, { line, reach }) {
   const [verdict, message] = [verdictOf(directive), directive?.message ?? ''];
   const fault = meets(verdict, given.expect) ? undefined : `expected ${given.expect}, got ${verdict}: ${message}`;
   return { verdict, message, fault };
+}
+
+/** Makes one assertion for each file of cases. */
+export async function checkAllCases(t, rig) {
+  for (const file of filesIn('cases', '.jsonl')) {
+    const cases = casesIn(file);
+    const faults = [];
+    for (const each of cases) {
+      const { fault } = await playCase(rig, each);
+      if (fault) faults.push(`${each.name}: ${fault}`);
+    }
+    t.same(faults, [], `${basename(file)}: ${cases.length} verdicts`);
+  }
 }
