@@ -42,7 +42,7 @@ t.test('no import runs in a circle', async (t) => {
 });
 
 t.test('the engine and the guards reach the disk through one file, and start no process', async (t) => {
-  const pure = files.filter((name) => /^(disk|programs|engine|scratch|guards)\//.test(name) && name !== 'disk/disk.ts');
+  const pure = files.filter((name) => /^(disk|programs|engine|scratch|guards)\//.test(name) && name !== 'disk/look.ts');
   t.same(
     pure.filter((name) => sourcesOf(name).some((source) => /^node:(fs|child_process|net|http)/.test(source))),
     [],

@@ -6,7 +6,7 @@ import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import { cut, oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
-import { isWithin } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 import type { Caller } from '../engine/caller.js';
 import { namedInWords } from '../engine/shapes/named-targets.js';
 import {

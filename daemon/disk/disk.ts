@@ -1,19 +1,8 @@
-import {
-  accessSync,
-  constants,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  statSync,
-  type Dirent,
-  type Stats,
-} from 'node:fs';
-import { dirname, resolve } from 'node:path/posix';
-import { isFixed, isKnown, UNKNOWN } from '../common/unknown.js';
+import { dirname } from 'node:path/posix';
+import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { hasWildcard, isExtendedGlob, matchesExtendedGlob, matchesWildcard } from '../common/wildcard.js';
-import { nameOfBytes, onDisk } from './names.js';
-import { supervisor } from './supervisor.js';
+import { canWriteIn, contentOf, listing, statBehind, statOf, targetIfLink, type Dirent, type Stats } from './look.js';
+import { child, MAX_PATH } from './paths.js';
 
 /** Where a path leads: a real place, and the segments past it that could not be resolved (`**`, UNKNOWN). */
 export interface Spot {
@@ -47,80 +36,9 @@ export interface Allowance {
 const MAX_BYTES_A_NAME = 64;
 const FOLDER_BLOCK = 4096;
 const MAX_LINKS = 40;
-/** The kernel refuses a longer path. */
-export const MAX_PATH = 4096;
 /** Enough for the longest script that is read. */
 const MAX_TEXT_BYTES = 800_000;
 const MAX_LOOKUPS = 20_000;
-
-/** A Mac's disk ignores case. */
-const IGNORES_CASE = process.platform === 'darwin';
-export const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
-
-export function isWithin(path: string, folder: string): boolean {
-  return (
-    fold(path).startsWith(fold(folder)) &&
-    (path.length === folder.length || folder === '/' || path[folder.length] === '/')
-  );
-}
-
-export function child(folder: string, name: string): string {
-  return folder === '/' ? `/${name}` : `${folder}/${name}`;
-}
-
-/** Every look at the disk goes through here. */
-function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
-  supervisor?.beforeLook(path, opens);
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  } finally {
-    supervisor?.afterLook?.();
-  }
-}
-
-/** Of the name itself. Null if it is missing, and undefined if that cannot be told. */
-export function statOf(path: string): Stats | null | undefined {
-  const seen = supervisor?.seen;
-  if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
-  const isInMissingFolder = seen?.get(dirname(path)) === null;
-  const stats = isInMissingFolder
-    ? null
-    : look(path, false, () => lstatSync(onDisk(path), { throwIfNoEntry: false }) ?? null);
-  seen?.set(path, stats);
-  return stats;
-}
-
-/** Of what the name leads to. */
-function statBehind(path: string): Stats | undefined {
-  const stats = statOf(path) ?? undefined;
-  return stats?.isSymbolicLink() ? opening(path, () => statSync(onDisk(path), { throwIfNoEntry: false })) : stats;
-}
-
-function opening<T>(path: string, ask: () => T): T | undefined {
-  return look(path, true, ask);
-}
-
-function listing(folder: string): Dirent[] | undefined {
-  return opening(folder, () => {
-    const names = readdirSync(onDisk(folder), { withFileTypes: true });
-    if (!names.some(({ name }) => name.includes('\uFFFD'))) return names;
-    const raw = readdirSync(onDisk(folder), { withFileTypes: true, encoding: 'buffer' });
-    return raw.map((each) => Object.assign(each as unknown as Dirent, { name: nameOfBytes(each.name) }));
-  });
-}
-
-export function linkTarget(link: string): string {
-  return nameOfBytes(readlinkSync(onDisk(link), 'buffer'));
-}
-
-/** The path, then each folder that holds it. */
-export function upFrom(path: string): string[] {
-  const paths = [path];
-  for (let at = dirname(path); at !== paths.at(-1); at = dirname(at)) paths.push(at);
-  return paths;
-}
 
 function blank(path: string, kind: Entry['kind']): Entry {
   return { path, kind, born: 0, changed: 0, modified: 0, device: 0, size: 0, links: 0 };
@@ -166,11 +84,7 @@ export class Disk {
   }
 
   isWritable(path: string): boolean {
-    const check = (): boolean => {
-      accessSync(onDisk(path), constants.W_OK | constants.X_OK);
-      return true;
-    };
-    return opening(path, check) ?? false;
+    return canWriteIn(path);
   }
 
   entry(path: string): Entry {
@@ -216,7 +130,7 @@ export class Disk {
   /** Undefined unless it is a regular file within the size. */
   bytes(path: string, maxBytes: number): Buffer | undefined {
     const found = statBehind(path);
-    return found?.isFile() && found.size <= maxBytes ? opening(path, () => readFileSync(onDisk(path))) : undefined;
+    return found?.isFile() && found.size <= maxBytes ? contentOf(path) : undefined;
   }
 
   text(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
@@ -308,19 +222,9 @@ export class Disk {
     let target = this.links.get(path);
     if (target === undefined) {
       this.lookups++;
-      target = statOf(path)?.isSymbolicLink() ? (look(path, false, () => linkTarget(path)) ?? null) : null;
+      target = targetIfLink(path);
       this.links.set(path, target);
     }
     return target;
   }
-}
-
-export function isRelative(path: string): boolean {
-  return !path.startsWith('/') && !path.startsWith(UNKNOWN);
-}
-
-/** What a path means in a folder, by its spelling alone. `..` is kept where it would cancel an unknown part. */
-export function pathIn(folder: string, path: string): string {
-  const whole = isRelative(path) ? `${folder}/${path}` : path;
-  return whole.startsWith('/') && isFixed(whole) ? resolve(whole) : whole.replaceAll('/./', '/');
 }

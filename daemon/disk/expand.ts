@@ -1,7 +1,8 @@
 import { dirname, resolve } from 'node:path/posix';
 import { EMPTY, isFixed, UNKNOWN } from '../common/unknown.js';
 import { hasWildcard, matchesWildcard } from '../common/wildcard.js';
-import { child, MAX_PATH, type Allowance, type Disk } from './disk.js';
+import type { Allowance, Disk } from './disk.js';
+import { child, MAX_PATH } from './paths.js';
 
 /** Character classes, extended globs and escapes, which `matchesWildcard` would take for something narrower. */
 const UNREAD_PATTERN = /\[[:=.]|[(\\]/;

@@ -1,4 +1,4 @@
-import { fold, upFrom } from './disk.js';
+import { fold, upFrom } from './paths.js';
 
 /** Things filed under absolute paths. A look-up costs the depth of the path, however many things there are. */
 export class PathIndex<T> {

@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { matchesPath, matchesWildcard } from '../common/wildcard.js';
-import { child, Disk, isRelative, isWithin, MAX_PATH, upFrom, type Spot } from '../disk/disk.js';
+import { Disk, type Spot } from '../disk/disk.js';
+import { child, isRelative, isWithin, MAX_PATH, upFrom } from '../disk/paths.js';
 import { expand, piecesOf } from '../disk/expand.js';
 import { PathIndex } from '../disk/path-index.js';
 import { Repository } from '../programs/git/repository.js';

@@ -2,7 +2,7 @@ import { digestOf } from '../common/digest.js';
 import { setOf } from '../common/lists.js';
 import { quote, textIn, withUserHome, type Arguments } from '../common/text.js';
 import { UNKNOWN } from '../common/unknown.js';
-import { pathIn } from '../disk/disk.js';
+import { pathIn } from '../disk/paths.js';
 import { foldedName, isMcpName, mcpProgram, mcpToolWords } from '../programs/mcp.js';
 import type { Action, Call, ToolAction } from './call.js';
 import type { Language } from './code/effect.js';

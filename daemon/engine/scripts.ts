@@ -1,7 +1,8 @@
 import type { ChatChanges, ChatNotes } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { DOWNLOAD, isKnown, UNKNOWN } from '../common/unknown.js';
-import { MAX_PATH, type Disk } from '../disk/disk.js';
+import type { Disk } from '../disk/disk.js';
+import { MAX_PATH } from '../disk/paths.js';
 import { digestOfLine, digestsOf, FileBaseline, isRunByLine } from './baseline.js';
 import type { Effects } from './effects.js';
 import type { AgentFile, FileWrite, Reading } from './invocation.js';

@@ -1,6 +1,7 @@
 import { isKnown } from '../common/unknown.js';
 import { hasWildcard, matchesWildcard } from '../common/wildcard.js';
-import { isWithin, type Disk, type Spot } from '../disk/disk.js';
+import type { Disk, Spot } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { targetsOf, type Target } from '../engine/shapes/targets.js';
 import type { GuardInput } from './input.js';

@@ -1,6 +1,6 @@
 import { setOf } from '../common/lists.js';
 import { EMPTY, isFixed, isKnown } from '../common/unknown.js';
-import { isWithin } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 import type { FileEffect } from '../engine/effects.js';
 import type { Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';

@@ -3,7 +3,7 @@ import { digestOf } from '../common/digest.js';
 import { distinctBy } from '../common/lists.js';
 import { preview, redact } from '../common/redact.js';
 import { withUserHome } from '../common/text.js';
-import { child, pathIn } from '../disk/disk.js';
+import { child, pathIn } from '../disk/paths.js';
 import { callText, editsFile, type Call } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
 import { commandLineOf } from '../engine/shapes/command-line.js';

@@ -1,7 +1,8 @@
 import { digestOf } from '../common/digest.js';
 import { setOf } from '../common/lists.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
-import { pathIn, type Disk } from '../disk/disk.js';
+import type { Disk } from '../disk/disk.js';
+import { pathIn } from '../disk/paths.js';
 import { callText } from '../engine/call.js';
 import { foldersOf, type Invocation } from '../engine/invocation.js';
 import { isMcpName } from '../programs/mcp.js';

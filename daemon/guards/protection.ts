@@ -1,6 +1,7 @@
 import { onceEach } from '../common/memo.js';
 import { EMPTY, UNKNOWN } from '../common/unknown.js';
-import { isWithin, type Disk } from '../disk/disk.js';
+import type { Disk } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 import { picks, type FileEffect } from '../engine/effects.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { asks, type ActiveScars } from '../state/home.js';

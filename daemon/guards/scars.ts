@@ -1,6 +1,7 @@
 import { onceEach } from '../common/memo.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
-import { isWithin, type Spot } from '../disk/disk.js';
+import type { Spot } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 import { picks } from '../engine/effects.js';
 import { foldersOf, type Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';

@@ -1,7 +1,8 @@
 import { basename, dirname, resolve } from 'node:path/posix';
 import type { ChatChanges, ChatNotes, Span } from '../../proto/notes.js';
 import { isKnown } from '../common/unknown.js';
-import { child, Disk, isWithin, upFrom, type Entry } from '../disk/disk.js';
+import { Disk, type Entry } from '../disk/disk.js';
+import { child, isWithin, upFrom } from '../disk/paths.js';
 import type { DiskSnapshot, Intact } from './before.js';
 import { foldersProvenBy, TAG } from './caches.js';
 import { namesIn } from './listings.js';

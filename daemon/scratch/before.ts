@@ -1,7 +1,8 @@
 import { dirname } from 'node:path/posix';
 import type { ChatChanges, Span } from '../../proto/notes.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
-import { isWithin, MAX_PATH, type Allowance } from '../disk/disk.js';
+import type { Allowance } from '../disk/disk.js';
+import { isWithin, MAX_PATH } from '../disk/paths.js';
 import { onlyReads, writesOf } from '../programs/table.js';
 import { foldersProvenBy, TAG } from './caches.js';
 import { listFolders, type Listings } from './listings.js';

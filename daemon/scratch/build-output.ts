@@ -1,6 +1,7 @@
 import { basename, dirname, relative } from 'node:path/posix';
 import { setOf } from '../common/lists.js';
-import { child, isWithin, type Disk } from '../disk/disk.js';
+import type { Disk } from '../disk/disk.js';
+import { child, isWithin } from '../disk/paths.js';
 import { Repository } from '../programs/git/repository.js';
 
 // prettier-ignore

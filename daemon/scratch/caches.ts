@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path/posix';
 import type { Span } from '../../proto/notes.js';
-import { child, isWithin, upFrom, type Allowance, type Disk, type Entry } from '../disk/disk.js';
+import type { Allowance, Disk, Entry } from '../disk/disk.js';
+import { child, isWithin, upFrom } from '../disk/paths.js';
 import { isBuildOutput, outputsBeside } from './build-output.js';
 import { isDuring } from './made.js';
 

@@ -1,4 +1,5 @@
-import { child, type Allowance, type Disk } from '../disk/disk.js';
+import type { Allowance, Disk } from '../disk/disk.js';
+import { child } from '../disk/paths.js';
 import { BYTECODE, PACKAGES } from './caches.js';
 
 // A birth time cannot tell a new file from one that `sed -i` or a formatter has replaced. Only the names that a folder

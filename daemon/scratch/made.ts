@@ -1,7 +1,8 @@
 import { dirname } from 'node:path/posix';
 import type { ChatChanges, ChatNotes, Span } from '../../proto/notes.js';
 import { matchesPath } from '../common/wildcard.js';
-import { child, isWithin, upFrom, type Allowance, type Disk, type Entry } from '../disk/disk.js';
+import type { Allowance, Disk, Entry } from '../disk/disk.js';
+import { child, isWithin, upFrom } from '../disk/paths.js';
 import type { Call } from '../engine/call.js';
 
 export type Made = ChatNotes['made'][string];

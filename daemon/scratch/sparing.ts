@@ -1,6 +1,6 @@
 import { dirname } from 'node:path/posix';
 import { isInTemporary, isKnown } from '../common/unknown.js';
-import { isWithin, upFrom } from '../disk/disk.js';
+import { isWithin, upFrom } from '../disk/paths.js';
 import type { Expansion } from '../disk/expand.js';
 import type { Invocation } from '../engine/invocation.js';
 import { RM } from '../engine/shapes/families.js';

@@ -1,6 +1,6 @@
 import { existsSync, openSync, readSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isWithin } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 
 /** Only Linux has one. Reading it touches none of the mounts. */
 const TABLE = '/proc/self/mountinfo';

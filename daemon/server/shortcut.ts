@@ -2,7 +2,8 @@
 // before any step that could keep other calls waiting. A worker can then start the same task again.
 
 import { basename, dirname } from 'node:path/posix';
-import { child, linkTarget, statOf } from '../disk/disk.js';
+import { linkTarget, statOf } from '../disk/look.js';
+import { child } from '../disk/paths.js';
 import { supervised, type Supervisor } from '../disk/supervisor.js';
 import type { Job, Task, TaskOutput } from '../guards/tasks.js';
 import type { MountTable } from './mounts.js';

@@ -1,5 +1,5 @@
 import { Recent } from '../common/recent.js';
-import { isWithin } from '../disk/disk.js';
+import { isWithin } from '../disk/paths.js';
 import { supervised, type Supervisor } from '../disk/supervisor.js';
 import type { Policy } from '../guards/input.js';
 import type { Task } from '../guards/tasks.js';

@@ -7,7 +7,7 @@ import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { causeOf, faultIn, parseJson, readBytes, writeDurably } from '../../common/files.js';
 import { lineOf } from '../../common/json-places.js';
 import { count, objectIn, printableJson, withUserHome } from '../../common/text.js';
-import { isWithin } from '../../disk/disk.js';
+import { isWithin } from '../../disk/paths.js';
 import type { Caller } from '../../engine/caller.js';
 import { splitWords } from '../../programs/options.js';
 import type { NotedScar } from '../../state/home.js';

@@ -1,7 +1,7 @@
 import { constants, open, realpath, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { objectIn, type Arguments } from '../../common/text.js';
-import { isWithin } from '../../disk/disk.js';
+import { isWithin } from '../../disk/paths.js';
 import type { Answer, Moment, Transcript, TranscriptReader } from './events.js';
 
 /** The most that one look reads of one file. A longer line is passed over. */

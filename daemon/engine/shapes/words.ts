@@ -1,5 +1,6 @@
 import { normalize } from 'node:path/posix';
-import { MAX_PATH, type Disk } from '../../disk/disk.js';
+import type { Disk } from '../../disk/disk.js';
+import { MAX_PATH } from '../../disk/paths.js';
 import { Repository } from '../../programs/git/repository.js';
 import { Options } from '../../programs/options.js';
 import type { CommandLine } from '../../programs/program.js';

@@ -2,7 +2,8 @@ import type { Assignment, Command, CommandArgument, Redirection } from 'unbash';
 import { UNKNOWN } from '../../common/unknown.js';
 import { expandHereDoc, expandText, expandWord } from './expand.js';
 import { isOwnInput, openPipe, textOf, write } from './files.js';
-import type { Frame, Input } from './frame.js';
+import type { Frame } from './frame.js';
+import type { Input } from './reader.js';
 import { CWD } from './scope.js';
 import { resuming } from './working-folder.js';
 

@@ -2,11 +2,12 @@
 import { basename } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
-import { pathIn } from '../../disk/disk.js';
+import { pathIn } from '../../disk/paths.js';
 import { WRITE } from '../../programs/program.js';
 import { filesOpenedBy } from '../../programs/table.js';
 import type { AgentFile } from '../invocation.js';
-import type { Frame, Input, Written } from './frame.js';
+import type { Frame } from './frame.js';
+import type { Input, Written } from './reader.js';
 import { IN_DOUBT } from './scope.js';
 
 const VERSION_COST = 30;

@@ -1,139 +1,28 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
-import type { Reach } from '../../../proto/settings.js';
 import { UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
-import { isRelative, pathIn, type Disk, type Entry } from '../../disk/disk.js';
-import { WRITE, type NamedEffect } from '../../programs/program.js';
-import { namedEffectsOf } from '../../programs/table.js';
-import type { Surroundings } from '../code/effect.js';
-import {
-  programName,
-  type AgentFile,
-  type Invocation,
-  type Reading,
-  type StepKind,
-  type TrailStep,
-} from '../invocation.js';
-import { Budget, MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
+import { isRelative, pathIn } from '../../disk/paths.js';
+import { WRITE } from '../../programs/program.js';
+import { programName, type Invocation, type StepKind, type TrailStep } from '../invocation.js';
+import { MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
+import { PATH_COST, Reader, type Input, type StartingPoint } from './reader.js';
 import { CWD, IN_DOUBT, newlinesIn, Scope, Source, TRUNK, type Binding, type Origin, type Position } from './scope.js';
-
-/** What a call starts from. The reader touches nothing else. */
-export interface Start {
-  reach: Reach;
-  cwd: string;
-  variables: Record<string, string>;
-  /** It starts in a container or on another machine. */
-  remote?: boolean;
-  /** How to read the hosts' own programs. */
-  programs?: Map<string, Handler>;
-  /** The calls that the hosts add to Python. */
-  calls?: Surroundings['calls'];
-  /** The arguments of the text that is read. */
-  args?: string[];
-  /** For a reading that is part of a larger piece of work. */
-  budget?: Budget;
-  /** What a file may hold, if the agent has written it. */
-  agentFile?(path: string): AgentFile[];
-  /** Absent when a text is read as if it ran anywhere. */
-  disk?: Disk;
-}
 
 /** Reads what a program does with its arguments. Returns what it prints, or undefined if that is unknown. */
 export type Handler = (args: string[], frame: Frame, program: string) => string | undefined;
 
 /**
- * Shell text nests: a word can hold a script, and a program can run another. These are the two ways back to the
+ * Shell text nests: a word can hold a script, and a program can run another. `walk` and `run` are the ways back to the
  * top, which read.ts hands in so that imports only ever point down. Each returns what would be printed.
  */
 export interface Entries {
   walk(node: ParsedScript | FunctionNode['body'], frame: Frame): string;
   run(words: readonly string[], frame: Frame): string;
-}
-
-/** The text on a command's standard input. */
-export interface Input {
-  text: string;
-  /** The file that it is redirected from. */
-  file?: string;
-  /** For a pipe: how many invocations had been read when its pipeline began. */
-  since?: number;
-  doubtful?: boolean;
+  /** How to read the hosts' own programs. */
+  programs?: Map<string, Handler>;
 }
 
 export const UNKNOWN_INPUT: Input = { text: UNKNOWN };
-
-/** One write by the call being read. */
-export interface Written {
-  /** What the file may hold after it. */
-  versions: AgentFile[];
-  branch: number;
-  doubtful: boolean;
-  /** How many invocations had been read by then. */
-  after: number;
-  previous?: Written;
-}
-
-/** With absolute paths, and the stretch of script that holds it. */
-type PlayedEffect = NamedEffect & { branch: number };
-
-/** What all frames of one reading share. */
-export class Reader {
-  readonly reading: Reading = { invocations: [], writes: [] };
-  readonly budget: Budget;
-  /** The invocations that come from what the agent wrote into a file. */
-  readonly agentsOwn = new Set<Invocation>();
-  /** The last write to each file, and the pipes of process substitutions. */
-  readonly files = new Map<string, Written>();
-  /** What runs on text written to a `>(...)`. */
-  readonly sinks = new Map<string, (input: Input) => void>();
-  /** Where each heredoc, quoted text of several lines or file was written, in case it is run. */
-  readonly origins = new Map<string, Origin>();
-  /** For each folder that the shell was taken to be in after a `cd` that failed: where it really was. */
-  readonly mistakenFolders = new Map<string, string[]>();
-  /** The invocations that have not been asked for their effects yet, each with the folders that it really runs in. */
-  readonly unplayed: [Invocation, string[]][] = [];
-  private readonly played: PlayedEffect[] = [];
-  /** For each pattern that find has picked, made absolute: whether its tests may pick a file. */
-  readonly finds = new Map<string, (entry: Entry) => boolean>();
-  /** How often a doubtful value has been used. Whatever is worked out while this grows is doubtful too. */
-  doubts = 0;
-  /** Whether names of files have been split at blanks, on their way to the command that is being read. */
-  hasSplitNames = false;
-  /** How many loop turns have begun. */
-  turns = 0;
-  /** The last number given to a branch, a pipe or a temporary name. */
-  serial = 0;
-
-  constructor(
-    readonly start: Start,
-    readonly entries: Entries,
-  ) {
-    this.budget = start.budget ?? new Budget();
-  }
-
-  /** What the call may have done to folders by its words alone, less the last invocation if that is still being read. */
-  effectsSoFar(isReadingLast: boolean): PlayedEffect[] {
-    for (const [invocation, folders] of this.unplayed.splice(0, this.unplayed.length - (isReadingLast ? 1 : 0))) {
-      for (const folder of folders) {
-        for (const { path, from, ...effect } of namedEffectsOf(invocation).filter(mayChangeFolders)) {
-          this.budget.spend(PATH_COST * (folder.length + path.length));
-          this.played.push({
-            ...effect,
-            branch: invocation.branches.at(-1) ?? TRUNK,
-            path: pathIn(folder, path),
-            from: from && { ...from, path: pathIn(folder, from.path) },
-          });
-        }
-      }
-    }
-    return this.played;
-  }
-
-  /** Notes that some text is split at blanks. A glob in it may stand for names that were filled in before that. */
-  noteSplit(text: string): void {
-    this.hasSplitNames ||= /[*?]/.test(text);
-  }
-}
 
 interface State {
   scope: Scope;
@@ -153,7 +42,6 @@ interface State {
 const CLASSIC: StepKind[] = ['wrapper', 'guess', 'shell', 'call'];
 const SHELLS: StepKind[] = ['shell', 'script'];
 const WRAPPERS: StepKind[] = ['wrapper', 'guess', 'carrier'];
-const PATH_COST = 4;
 const COMMAND_COST = 30;
 
 /** Given absolute paths alone, these do the same in any folder. */
@@ -163,11 +51,12 @@ const FILE_PROGRAMS = new Set(['rm', 'rmdir', 'mkdir', 'touch', 'cp', 'mv', '>']
 export class Frame {
   private constructor(
     readonly reader: Reader,
+    readonly entries: Entries,
     private readonly state: State,
   ) {}
 
-  static start(start: Start, entries: Entries, text: string): Frame {
-    const frame = new Frame(new Reader(start, entries), {
+  static start(start: StartingPoint, entries: Entries, text: string): Frame {
+    const frame = new Frame(new Reader(start), entries, {
       scope: new Scope(),
       trail: [],
       branches: [],
@@ -240,7 +129,7 @@ export class Frame {
   with(changes: Partial<State>): Frame {
     const { state } = this;
     // Spelled out, since spreading costs several times as much, and every command takes a few frames.
-    return new Frame(this.reader, {
+    return new Frame(this.reader, this.entries, {
       scope: changes.scope ?? state.scope,
       trail: changes.trail ?? state.trail,
       branches: changes.branches ?? state.branches,
@@ -309,11 +198,11 @@ export class Frame {
 
   /** Records a program and all that it would run in turn. */
   run(words: readonly string[]): string {
-    return this.reader.entries.run(words, this.begin());
+    return this.entries.run(words, this.begin());
   }
 
   walk(node: ParsedScript | FunctionNode['body']): string {
-    return this.reader.entries.walk(node, this.settled());
+    return this.entries.walk(node, this.settled());
   }
 
   /** Notes that a part is past a limit. The rest of the call is still read. */
@@ -415,8 +304,4 @@ export class Frame {
     this.reader.budget.spend(PATH_COST * (path.length + (relative ? this.cwd.length : 0)));
     return pathIn(this.cwd, path);
   }
-}
-
-function mayChangeFolders({ folder, tree, linksTo, onlyIfEmpty }: NamedEffect): boolean {
-  return Boolean(folder || tree || linksTo || onlyIfEmpty);
 }

@@ -1,17 +1,18 @@
 import type { Language } from '../code/effect.js';
 import type { Reading } from '../invocation.js';
 import { PastLimit } from '../limits.js';
-import { Frame, type Start } from './frame.js';
+import { Frame, type Entries } from './frame.js';
+import type { StartingPoint } from './reader.js';
 import { readCodeIn } from './readers/interpreters.js';
 import { run } from './run.js';
 import { readInNewShell } from './script.js';
 import { walk } from './walk.js';
 
-export type { Start };
+export type Start = StartingPoint & Pick<Entries, 'programs'>;
 
 /** Reads text into the invocations that it would run. It runs nothing and never throws. */
 export function read(text: string, language: Language | 'shell', start: Start): Reading {
-  const frame = Frame.start(start, { walk, run }, text);
+  const frame = Frame.start(start, { walk, run, programs: start.programs }, text);
   const { args = [] } = start;
   try {
     if (language === 'shell') readInNewShell(text, frame, ['sh', ...args]);

@@ -1,11 +1,12 @@
 import { DOWNLOAD, UNKNOWN } from '../../common/unknown.js';
-import { isWithin } from '../../disk/disk.js';
+import { isWithin } from '../../disk/paths.js';
 import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { Options } from '../../programs/options.js';
 import { RELEASE_CHANNELS } from '../../programs/program.js';
 import { CLOUD_VALUED } from '../../programs/transfers.js';
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
-import type { Frame, Handler, Start } from './frame.js';
+import type { Frame, Handler } from './frame.js';
+import type { StartingPoint } from './reader.js';
 import { runAwk } from './readers/awk.js';
 import { BUILTINS, runTrap } from './readers/builtins.js';
 import { runParallel, runXargs } from './readers/fan-out.js';
@@ -54,7 +55,7 @@ function handlerFor(program: string, frame: Frame): Handler | undefined {
 }
 
 /** A home and the folders above it hold installed programs, so they are no project. */
-function isProjectsFile(path: string, { cwd, variables }: Start): boolean {
+function isProjectsFile(path: string, { cwd, variables }: StartingPoint): boolean {
   if (!path.startsWith('/')) return !path.startsWith(UNKNOWN);
   return isWithin(path, cwd) && !isWithin(variables.HOME ?? '/', cwd);
 }
@@ -69,7 +70,7 @@ export function run(typed: readonly string[], frame: Frame): string {
   if (word.includes('/') && isProjectsFile(word, frame.reader.start)) invocation.mayBeNamesake = true;
   const script = word.includes('/') ? runAgentFile(word, args, frame) : undefined;
   if (script !== undefined) return script;
-  const handler = handlerFor(program, frame) ?? frame.reader.start.programs?.get(program) ?? guess;
+  const handler = handlerFor(program, frame) ?? frame.entries.programs?.get(program) ?? guess;
   return runWrapper(program, args, frame) ?? handler(args, frame, program) ?? unknownOutput(frame);
 }
 

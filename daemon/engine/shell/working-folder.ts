@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
 import { isFixed, isKnown } from '../../common/unknown.js';
 import { hasWildcard, matchesPath } from '../../common/wildcard.js';
-import { child, isWithin, pathIn, type Disk } from '../../disk/disk.js';
+import type { Disk } from '../../disk/disk.js';
+import { child, isWithin, pathIn } from '../../disk/paths.js';
 import type { NamedEffect } from '../../programs/program.js';
 import type { Frame } from './frame.js';
 import { CWD, STOPS_ON_ERROR, type Position } from './scope.js';

@@ -1,7 +1,8 @@
 import { basename } from 'node:path/posix';
 import type { ChatChanges } from '../../../proto/notes.js';
 import { hasWildcard, matchesPath } from '../../common/wildcard.js';
-import { child, isWithin, upFrom, type Allowance, type Disk } from '../../disk/disk.js';
+import type { Allowance, Disk } from '../../disk/disk.js';
+import { child, isWithin, upFrom } from '../../disk/paths.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import { PACKAGES } from '../../scratch/caches.js';
 import { isDisposable } from '../../scratch/ownership.js';

@@ -1,6 +1,7 @@
 import { EMPTY, isFixed, isKnown, UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
-import { type Allowance, type Disk, type Entry, pathIn, type Spot } from '../../disk/disk.js';
+import type { Allowance, Disk, Entry, Spot } from '../../disk/disk.js';
+import { pathIn } from '../../disk/paths.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { foldersListedBy } from '../../programs/table.js';

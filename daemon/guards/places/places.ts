@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import type { ChatChanges } from '../../../proto/notes.js';
 import { onceEach } from '../../common/memo.js';
 import { isKnown } from '../../common/unknown.js';
-import { isWithin, pathIn } from '../../disk/disk.js';
+import { isWithin, pathIn } from '../../disk/paths.js';
 import { PathIndex } from '../../disk/path-index.js';
 import { isWrite, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';

@@ -1,7 +1,7 @@
 import { setOf } from '../../common/lists.js';
 import { locations } from '../../common/locations.js';
 import { withUserHome } from '../../common/text.js';
-import { isWithin, pathIn } from '../../disk/disk.js';
+import { isWithin, pathIn } from '../../disk/paths.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardInput } from '../input.js';
 import { recentDisk } from '../touched-homes.js';

@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard, matchesWildcard } from '../../common/wildcard.js';
-import { child, Disk, isWithin, pathIn, type Allowance, type Entry } from '../../disk/disk.js';
+import { Disk, type Allowance, type Entry } from '../../disk/disk.js';
+import { child, isWithin, pathIn } from '../../disk/paths.js';
 import { editsFile } from '../../engine/call.js';
 import { type FileEffect, picks } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { onceEach } from '../../common/memo.js';
 import { oneLine, quote } from '../../common/text.js';
-import { upFrom } from '../../disk/disk.js';
+import { upFrom } from '../../disk/paths.js';
 import { fail, type Diagnosis } from '../checks.js';
 import { fileText, type Step } from '../steps.js';
 import { folderOf, LAUNCHER, SHIM_SOURCES, SHIMS, type Program } from './program.js';

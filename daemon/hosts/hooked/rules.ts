@@ -1,4 +1,4 @@
-import { child, isWithin } from '../../disk/disk.js';
+import { child, isWithin } from '../../disk/paths.js';
 import { callText } from '../../engine/call.js';
 import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';

@@ -1,6 +1,6 @@
 import { dirname, relative } from 'node:path/posix';
 import { matchesPath } from '../../common/wildcard.js';
-import { isWithin } from '../../disk/disk.js';
+import { isWithin } from '../../disk/paths.js';
 import { supervisor } from '../../disk/supervisor.js';
 
 // The libraries for .gitignore turn each line into a regular expression, which a call could make slow.

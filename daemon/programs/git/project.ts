@@ -1,5 +1,6 @@
 import { isKnown } from '../../common/unknown.js';
-import { isWithin, type Disk } from '../../disk/disk.js';
+import type { Disk } from '../../disk/disk.js';
+import { isWithin } from '../../disk/paths.js';
 import { Repository } from './repository.js';
 
 // A project is a repository with its linked worktrees, or else a chat's folder.

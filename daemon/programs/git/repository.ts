@@ -1,7 +1,8 @@
 import { basename, dirname, relative, resolve } from 'node:path/posix';
 import { lazily } from '../../common/memo.js';
 import { isKnown } from '../../common/unknown.js';
-import { child, upFrom, type Disk, type Entry } from '../../disk/disk.js';
+import type { Disk, Entry } from '../../disk/disk.js';
+import { child, upFrom } from '../../disk/paths.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { readIndex, type IndexEntry } from './index-file.js';
 

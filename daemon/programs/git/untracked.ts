@@ -1,5 +1,6 @@
 import { dirname, relative, resolve } from 'node:path/posix';
-import { isWithin, upFrom, type Disk } from '../../disk/disk.js';
+import type { Disk } from '../../disk/disk.js';
+import { isWithin, upFrom } from '../../disk/paths.js';
 import type { Use } from '../program.js';
 import { onlyReads, optionsOf } from '../table.js';
 import { Repository } from './repository.js';

@@ -3,7 +3,8 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copiedFiles, type CopiedFile, type CopiedFiles, type Copy } from '../../../proto/copies.js';
 import { parseJson, validate } from '../../common/files.js';
-import { Disk, linkTarget, statOf, type Entry } from '../../disk/disk.js';
+import { Disk, type Entry } from '../../disk/disk.js';
+import { linkTarget, statOf } from '../../disk/look.js';
 import { supervisor } from '../../disk/supervisor.js';
 import { addContent, readPersonsFile, withFile } from './content.js';
 

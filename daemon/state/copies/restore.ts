@@ -2,7 +2,9 @@ import { chmodSync, lchownSync, linkSync, lutimesSync, mkdirSync, renameSync, rm
 import { dirname } from 'node:path/posix';
 import type { CopiedFile } from '../../../proto/copies.js';
 import { causeOf } from '../../common/files.js';
-import { child, Disk, statOf, upFrom, type Entry } from '../../disk/disk.js';
+import { Disk, type Entry } from '../../disk/disk.js';
+import { statOf } from '../../disk/look.js';
+import { child, upFrom } from '../../disk/paths.js';
 import { onDisk } from '../../disk/names.js';
 import { takeContent, withFile } from './content.js';
 import {

@@ -5,7 +5,7 @@ import type { UndoLimits } from '../../../proto/settings.js';
 import { writeDurably } from '../../common/files.js';
 import { locations } from '../../common/locations.js';
 import { objectIn } from '../../common/text.js';
-import { upFrom } from '../../disk/disk.js';
+import { upFrom } from '../../disk/paths.js';
 import { newCode } from '../scars/passes.js';
 import { writeJson } from './copy.js';
 

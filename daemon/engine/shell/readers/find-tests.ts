@@ -1,7 +1,8 @@
 import { basename } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../../../common/unknown.js';
 import { hasWildcard, inAnyCase, matchesWildcard } from '../../../common/wildcard.js';
-import { pathIn, type Entry } from '../../../disk/disk.js';
+import type { Entry } from '../../../disk/disk.js';
+import { pathIn } from '../../../disk/paths.js';
 import type { Frame } from '../frame.js';
 
 // find's expression, worked out for a file on disk. A test that is not worked out here may go either way.

@@ -1,6 +1,7 @@
 import { EMPTY, UNKNOWN } from '../../../common/unknown.js';
 import { inAnyCase } from '../../../common/wildcard.js';
-import { isRelative, type Entry } from '../../../disk/disk.js';
+import type { Entry } from '../../../disk/disk.js';
+import { isRelative } from '../../../disk/paths.js';
 import type { Frame, Handler } from '../frame.js';
 import { pickerFor } from './find-tests.js';
 import { unescape } from './printers.js';

@@ -1,5 +1,5 @@
 import { randomPart, UNKNOWN } from '../../../common/unknown.js';
-import { pathIn } from '../../../disk/disk.js';
+import { pathIn } from '../../../disk/paths.js';
 import { Options, type OptionSpec } from '../../../programs/options.js';
 import type { CodeEffect, Language, Surroundings } from '../../code/effect.js';
 import { readCode } from '../../code/read.js';

@@ -1,0 +1,81 @@
+// Asks the file system about one name at a time.
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
+import { dirname } from 'node:path/posix';
+import { nameOfBytes, onDisk } from './names.js';
+import { supervisor } from './supervisor.js';
+
+export type { Dirent, Stats };
+
+/** Every look at the disk goes through here. */
+function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
+  supervisor?.beforeLook(path, opens);
+  try {
+    return ask();
+  } catch {
+    return undefined;
+  } finally {
+    supervisor?.afterLook?.();
+  }
+}
+
+/** Of the name itself. Null if it is missing, and undefined if that cannot be told. */
+export function statOf(path: string): Stats | null | undefined {
+  const seen = supervisor?.seen;
+  if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
+  const isInMissingFolder = seen?.get(dirname(path)) === null;
+  const stats = isInMissingFolder
+    ? null
+    : look(path, false, () => lstatSync(onDisk(path), { throwIfNoEntry: false }) ?? null);
+  seen?.set(path, stats);
+  return stats;
+}
+
+/** Of what the name leads to. */
+export function statBehind(path: string): Stats | undefined {
+  const stats = statOf(path) ?? undefined;
+  return stats?.isSymbolicLink() ? opening(path, () => statSync(onDisk(path), { throwIfNoEntry: false })) : stats;
+}
+
+function opening<T>(path: string, ask: () => T): T | undefined {
+  return look(path, true, ask);
+}
+
+export function listing(folder: string): Dirent[] | undefined {
+  return opening(folder, () => {
+    const names = readdirSync(onDisk(folder), { withFileTypes: true });
+    if (!names.some(({ name }) => name.includes('\uFFFD'))) return names;
+    const raw = readdirSync(onDisk(folder), { withFileTypes: true, encoding: 'buffer' });
+    return raw.map((each) => Object.assign(each as unknown as Dirent, { name: nameOfBytes(each.name) }));
+  });
+}
+
+export function linkTarget(link: string): string {
+  return nameOfBytes(readlinkSync(onDisk(link), 'buffer'));
+}
+
+/** Null unless the name is a symlink that can be read. */
+export function targetIfLink(path: string): string | null {
+  return statOf(path)?.isSymbolicLink() ? (look(path, false, () => linkTarget(path)) ?? null) : null;
+}
+
+export function contentOf(file: string): Buffer | undefined {
+  return opening(file, () => readFileSync(onDisk(file)));
+}
+
+export function canWriteIn(folder: string): boolean {
+  const check = (): boolean => {
+    accessSync(onDisk(folder), constants.W_OK | constants.X_OK);
+    return true;
+  };
+  return opening(folder, check) ?? false;
+}
