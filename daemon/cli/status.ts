@@ -32,7 +32,7 @@ function detailsOf(status: Result<'status'>): string[] {
 
 function obstacles(): string[] {
   return installedHosts(targetOf({})).flatMap(({ name, installer }) =>
-    check(name, () => installer.obstacle?.()).map(({ detail, fix }) => `But in ${name}: ${detail} ${fix}`),
+    check(name, () => installer.obstacle?.()).map(({ detail, fix }) => `Warning for ${name}: ${detail} ${fix}`),
   );
 }
 

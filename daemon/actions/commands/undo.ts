@@ -22,7 +22,7 @@ const RESTORING_MS = 300_000;
 export function keepingInWords({ reach, undo, undo_limits: { days } }: Settings): string {
   if (reach === 'classic' || undo === 'off') return 'No copies of deleted files are kept.';
   if (undo === 'all') return `Deleted files are kept for ${count(days, 'day')}.`;
-  return `Only the scratch that a scar lets agents delete is kept, for ${count(days, 'day')}.`;
+  return `Your deleted files are not kept. An agent's own are, for ${count(days, 'day')}, when a scar lets it delete them.`;
 }
 
 function hintFor({ settings }: Services, { scarCommand }: Caller): string {
