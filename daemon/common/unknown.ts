@@ -10,12 +10,22 @@ export const DOWNLOAD = '\uFFFE';
 /** The unknown name of a file or folder that holds nothing, as `find -empty` picks. */
 export const EMPTY = `${UNKNOWN}\uFDD1`;
 
+/** Stands before a pattern whose names a program has listed, hidden ones included. An invocation's words never hold it. */
+export const WITH_HIDDEN = '\uFDD2';
+
+/** Every name in a folder. */
+export const EVERY_NAME = `${WITH_HIDDEN}*`;
+
+export function withoutHiddenMark(text: string): string {
+  return text.replaceAll(WITH_HIDDEN, '');
+}
+
 export function isKnown(text: string): boolean {
   return !text.includes(UNKNOWN) && !text.includes(DOWNLOAD);
 }
 
 export function showUnknown(text: string): string {
-  return text
+  return withoutHiddenMark(text)
     .replace(RANDOM_PART, '<random>')
     .replaceAll(EMPTY, UNKNOWN)
     .replaceAll(UNKNOWN, '<unknown>')

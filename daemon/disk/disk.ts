@@ -50,10 +50,11 @@ function kindOf(stats: Stats): Entry['kind'] {
   return stats.isSymbolicLink() ? 'link' : 'other';
 }
 
+/** Which names a glob matches. With `none`, a wildcard is a plain character. */
+type Globs = 'none' | 'visible' | 'all';
+
 /** Resolves paths as the kernel and the shell would, for the length of one call. It only reads. */
 export class Disk {
-  /** The call has told its shell to let `*` match hidden names. */
-  globsHidden = false;
   /** Symlinks on disk, and those that the call itself makes; null for anything else. */
   private readonly links = new Map<string, string | null>();
   private readonly folders = new Map<string, Spot | undefined>();
@@ -154,7 +155,7 @@ export class Disk {
     if (path.length > MAX_PATH) return path;
     const cut = path.lastIndexOf('/') + 1;
     const folder = this.folderAt(path.slice(0, cut));
-    const [spot] = folder?.rest.length === 0 ? this.walk(folder.real, [path.slice(cut)], followLast, false) : [folder];
+    const [spot] = folder?.rest.length === 0 ? this.walk(folder.real, [path.slice(cut)], followLast, 'none') : [folder];
     return spot?.real ?? path;
   }
 
@@ -166,55 +167,49 @@ export class Disk {
   }
 
   /** Every place that a path with globs names. A trailing slash follows a final symlink. */
-  locate(path: string, followLast: boolean): Spot[] {
+  locate(path: string, followLast: boolean, matchesHidden = false): Spot[] {
     return path.startsWith('/') && path.length <= MAX_PATH
-      ? this.walk('/', path.split('/'), followLast, true)
+      ? this.walk('/', path.split('/'), followLast, matchesHidden ? 'all' : 'visible')
       : [{ real: '/', rest: [UNKNOWN] }];
   }
 
   private folderAt(path: string): Spot | undefined {
-    if (!this.folders.has(path)) this.folders.set(path, this.walk('/', path.split('/'), true, false)[0]);
+    if (!this.folders.has(path)) this.folders.set(path, this.walk('/', path.split('/'), true, 'none')[0]);
     return this.folders.get(path);
   }
 
-  private walk(
-    start: string,
-    segments: string[],
-    followLast: boolean,
-    globs: boolean,
-    links = { followed: 0 },
-  ): Spot[] {
+  private walk(start: string, segments: string[], followLast: boolean, globs: Globs, links = { followed: 0 }): Spot[] {
     let real = start;
     for (let at = 0; at < segments.length; at++) {
       const name = segments[at];
       if (!name || name === '.') continue;
-      if (globs && (name === '**' || !isKnown(name))) return [{ real, rest: segments.slice(at) }];
-      if (globs && (hasWildcard(name) || (isExtendedGlob(name) && !this.exists(child(real, name))))) {
+      if (globs !== 'none' && (name === '**' || !isKnown(name))) return [{ real, rest: segments.slice(at) }];
+      if (globs !== 'none' && (hasWildcard(name) || (isExtendedGlob(name) && !this.exists(child(real, name))))) {
         if (this.lookups > MAX_LOOKUPS) return [{ real, rest: ['**', ...segments.slice(at)] }];
-        const spots = this.throughMatches(real, name, segments.slice(at + 1), followLast);
+        const spots = this.throughMatches(real, name, segments.slice(at + 1), followLast, globs);
         if (spots.length) return spots;
       }
       const next = name === '..' ? dirname(real) : child(real, name);
       const target = (followLast || at + 1 < segments.length) && links.followed < MAX_LINKS ? this.linkAt(next) : null;
       if (target !== null) links.followed++;
       const from = target?.startsWith('/') ? '/' : real;
-      real = (target && this.walk(from, target.split('/'), true, false, links)[0]?.real) || next;
+      real = (target && this.walk(from, target.split('/'), true, 'none', links)[0]?.real) || next;
       if (real.length > MAX_PATH) return [{ real: '/', rest: [UNKNOWN] }];
     }
     return [{ real, rest: [] }];
   }
 
-  private throughMatches(folder: string, pattern: string, rest: string[], followLast: boolean): Spot[] {
+  private throughMatches(folder: string, pattern: string, rest: string[], followLast: boolean, globs: Globs): Spot[] {
     const follow = followLast || rest.length > 0;
-    const found = this.matches(folder, pattern).flatMap((match) => this.walk(folder, [match], follow, false));
-    return found.flatMap((spot) => this.walk(spot.real, rest, followLast, true));
+    const found = this.matches(folder, pattern, globs).flatMap((match) => this.walk(folder, [match], follow, 'none'));
+    return found.flatMap((spot) => this.walk(spot.real, rest, followLast, globs));
   }
 
-  private matches(folder: string, pattern: string): string[] {
+  private matches(folder: string, pattern: string, globs: Globs): string[] {
     const names = (listing(folder) ?? []).map(({ name }) => name);
     this.lookups += names.length + 1;
     const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
-    const takesHidden = this.globsHidden || pattern.startsWith('.');
+    const takesHidden = globs === 'all' || pattern.startsWith('.');
     return names.filter((name) => (takesHidden || !name.startsWith('.')) && fits(pattern, name));
   }
 

@@ -33,7 +33,6 @@ const EFFECT_COST = 40;
 /** To go through this many costs less than an index does. */
 const FEW_EFFECTS = 16;
 const MAX_SPLIT_NAMES = 60_000;
-const SETS_OPTIONS = ['setopt', 'set', 'bash', 'zsh'];
 
 /** All that a call would do to files, in order. It is worked out once, and every guard only asks it. */
 export class Effects {
@@ -51,7 +50,6 @@ export class Effects {
     readonly disk = new Disk(),
   ) {
     for (const [at, invocation] of invocations.entries()) {
-      disk.globsHidden ||= turnsOnHiddenGlobs(invocation);
       if (!invocation.remote) for (const folder of foldersOf(invocation)) this.addInvocation(invocation, at, folder);
     }
     this.changes = this.all.filter(({ kind }) => !['create', 'mount', 'discard'].includes(kind));
@@ -113,7 +111,7 @@ export class Effects {
     const named = namedEffectsOf(invocation).map((effect) => inFolder(effect, cwd));
     for (const effect of [...named, ...(invocation.splitsNames ? this.strayRemovals(named, cwd) : [])]) {
       this.spend(effect.path.length);
-      for (const landed of this.resolve(effect)) {
+      for (const landed of this.resolve(effect, invocation)) {
         this.spend(EFFECT_COST + landed.real.length);
         if (effect.onlyIfFree && this.isTaken(landed)) continue;
         this.all.push({ ...effect, tree: effect.tree ?? false, ...landed, invocation, at, cwd });
@@ -125,6 +123,7 @@ export class Effects {
       if (effect.kind === 'remove') this.explainRemoval(effect, arrivals);
       if (effect.kind === 'discard') effect.leaves = this.leftByDiscard(effect);
       else effect.leaves ??= this.leftByFind(effect, start);
+      if (effect.excludes?.length) effect.leaves = this.leftByExcludes(effect);
     }
   }
 
@@ -135,27 +134,32 @@ export class Effects {
     return isFile && !this.all.some(({ kind }) => kind === 'remove');
   }
 
-  private resolve({ kind, path, from, linksTo }: NamedEffect): (Spot & Partial<FileEffect>)[] {
+  private resolve(
+    { kind, path, from, linksTo }: NamedEffect,
+    { matchesHidden }: Invocation,
+  ): (Spot & Partial<FileEffect>)[] {
     const { disk } = this;
-    const spots = disk.locate(path, kind !== 'remove');
+    const spots = disk.locate(path, kind !== 'remove', matchesHidden);
     if (!from) return spots;
-    const sources = disk.locate(from.path, false);
+    const sources = disk.locate(from.path, false, matchesHidden);
     return spots.flatMap((spot) =>
-      sources.map(({ real, rest }) => {
+      sources.flatMap(({ real, rest }) => {
         const landsInside = from.inside && !spot.rest.length && disk.isFolder(spot.real);
-        const [landing = spot] = landsInside
-          ? disk.locate(child(spot.real, rest.at(-1) ?? basename(real)), !linksTo)
-          : [];
-        if (linksTo && isKnown(linksTo) && linksTo.length < MAX_PATH && landing.real !== '/')
-          disk.addLink(landing.real, linksTo);
+        // A glob that matches nothing yet may land on any name that it fits.
+        const landings = landsInside
+          ? disk.locate(child(spot.real, rest.at(-1) ?? basename(real)), !linksTo, matchesHidden)
+          : [spot];
+        const [first = spot] = landings;
+        if (linksTo && isKnown(linksTo) && linksTo.length < MAX_PATH && first.real !== '/')
+          disk.addLink(first.real, linksTo);
         const source = rest.length ? undefined : real;
         const isBlank = source !== undefined && from.by !== 'link' && disk.isBlank(source);
-        return {
+        return landings.map((landing) => ({
           ...landing,
           source,
           kind: isBlank ? 'empty' : kind,
           from: { ...from, inside: from.inside && !landsInside },
-        };
+        }));
       }),
     );
   }
@@ -183,6 +187,18 @@ export class Effects {
     return (file) => !(repository ??= Repository.around(cwd, this.disk))?.isModified(this.disk.entry(file));
   }
 
+  /** A pattern that ends in a slash matches only a folder. */
+  private leftByExcludes({ real, excludes = [], leaves }: FileEffect): FileEffect['leaves'] {
+    const isExcluded = (path: string): boolean =>
+      excludes.some(
+        (pattern) =>
+          matchesWildcard(pattern.replace(/\/$/, ''), basename(path)) &&
+          (!pattern.endsWith('/') || this.disk.entry(path).kind === 'folder'),
+      );
+    return (file) =>
+      upFrom(file).some((path) => path.length > real.length && isExcluded(path)) || (leaves?.(file) ?? false);
+  }
+
   /** The disk shows what find would pick, unless an earlier step has touched or moved some file. */
   private leftByFind({ invocation, path, real, tree }: FileEffect, start: number): FileEffect['leaves'] {
     const mayPick = invocation.finds?.get(path);
@@ -204,12 +220,6 @@ export class Effects {
   }
 }
 
-/** As `shopt -s dotglob`, `bash -O dotglob` and zsh's `setopt glob_dots` do. It is taken to hold for the rest of the call. */
-function turnsOnHiddenGlobs({ program, args }: Invocation): boolean {
-  const turnsOn = program === 'shopt' ? args.some((word) => /^-q?sq?$/.test(word)) : SETS_OPTIONS.includes(program);
-  return turnsOn && args.some((word) => /^(dot_?glob|glob_?dots)$/i.test(word));
-}
-
 /** The same effect with absolute paths. */
 export function inFolder(effect: NamedEffect, cwd: string): NamedEffect {
   const absolute = (path: string): string => (isRelative(path) ? `${cwd}/${path}` : path);
@@ -217,6 +227,11 @@ export function inFolder(effect: NamedEffect, cwd: string): NamedEffect {
   // Removing an unknown name threatens the working folder most of all.
   const whole = (kind === 'remove' || kind === 'discard') && path === UNKNOWN ? `${cwd}/${UNKNOWN}` : absolute(path);
   return { ...effect, path: whole, from: from && { ...from, path: absolute(from.path) } };
+}
+
+/** A copied folder overwrites only the names that it holds. One that is not there yet may hold any. */
+export function mayOverwrite({ real, source }: FileEffect, path: string, disk: Disk): boolean {
+  return source === undefined || !disk.exists(source) || disk.exists(source + path.slice(real.length));
 }
 
 /** Whether it changes a file's text, and leaves its name. */

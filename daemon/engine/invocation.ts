@@ -40,6 +40,8 @@ export interface Invocation extends Use {
   when?: 'later' | 'exit';
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
+  /** Its globs match the names that start with a dot too. */
+  matchesHidden?: boolean;
   /** For an MCP tool: the words of its own name. */
   toolWords?: string[];
   /** For a path that `find` has picked: whether its tests may pick a file. */

@@ -1,8 +1,9 @@
 import { onceEach } from '../common/memo.js';
 import { EMPTY, UNKNOWN } from '../common/unknown.js';
+import { hasWildcard } from '../common/wildcard.js';
 import type { Disk } from '../disk/disk.js';
 import { isWithin } from '../disk/paths.js';
-import { picks, type FileEffect } from '../engine/effects.js';
+import { mayOverwrite, picks, type FileEffect } from '../engine/effects.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { asks, type ActiveScars } from '../state/home.js';
 import { isInException } from './exceptions.js';
@@ -20,10 +21,8 @@ function isUnplaced({ rest }: FileEffect): boolean {
 
 /** Whether an effect alters a file that lies at or under its real part. */
 function alters(effect: FileEffect, file: string, disk: Disk): boolean {
-  const { real, source, leaves } = effect;
-  if (!isWithin(file, real) || !picks(effect, file) || leaves?.(file)) return false;
-  // A copied folder overwrites only the names that it holds.
-  return file === real || source === undefined || disk.exists(source + file.slice(real.length));
+  const { real, leaves } = effect;
+  return isWithin(file, real) && picks(effect, file) && !leaves?.(file) && mayOverwrite(effect, file, disk);
 }
 
 function effectsOf(input: GuardInput): FileEffect[] {
@@ -37,6 +36,11 @@ export function effectsOnFile(file: string, input: GuardInput): FileEffect[] {
   return effects.filter((effect) => input.disk.namesOf(file).some((name) => alters(effect, name, input.disk)));
 }
 
+/** A name that is worked out as the call runs, as in `> backups/app-$(date +%F).sql`, is taken for a new one. */
+function writesNewName({ kind, rest }: FileEffect): boolean {
+  return (kind === 'write' || kind === 'append') && rest.length > 0 && !rest.some(hasWildcard);
+}
+
 function effectsInFolder(folder: string, input: GuardInput): FileEffect[] {
   const { disk } = input;
   const real = disk.real(folder);
@@ -45,6 +49,7 @@ function effectsInFolder(folder: string, input: GuardInput): FileEffect[] {
   const skips = (path: string): boolean => path !== real && isDisposable(path, input);
   return effectsOf(input).filter((effect) => {
     const isInside = isWithin(effect.real, real);
+    if (isInside && writesNewName(effect)) return false;
     if (!isInside && (isUnplaced(effect) || !disk.namesOf(folder).some((name) => isWithin(name, effect.real))))
       return false;
     if (effect.kind === 'remove' && !effect.leaves && disk.namesOf(folder).some((name) => alters(effect, name, disk)))

@@ -156,11 +156,12 @@ function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
     : { shape, isSparable: true };
 }
 
-/** A target that the person has excepted is blamed only if no other can be. */
+/** A target that the person has excepted is never blamed. */
 function outsideExceptions(first: Objection, exceptions: string[], input: GuardInput): Objection {
   const isFreed = ({ target }: Objection): boolean =>
     target !== undefined && isInException({ real: target, rest: [] }, exceptions, input);
-  return [first, ...(first.others ?? [])].find((objection) => !isFreed(objection)) ?? first;
+  const blamed = [first, ...(first.others ?? [])].find((objection) => !isFreed(objection));
+  return blamed ?? { why: 'deletes excepted targets together with others, and each kind needs a command of its own' };
 }
 
 function namesDeniedTarget(shape: Shape, { note: { targets = [] } }: NotedScar, input: GuardInput): boolean {

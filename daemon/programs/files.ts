@@ -74,6 +74,14 @@ export const yq: Program = {
   effects: ({ options }) => each('edit', options.has('-i --inplace') ? options.operands.slice(1) : []),
 };
 
+export const openssl: Program = {
+  effects: ({ args }) =>
+    each(
+      'write',
+      args.filter((_, at) => ['-out', '-keyout'].includes(args[at - 1] ?? '')),
+    ),
+};
+
 export const toOutput: Program = {
   writes: 'named',
   options: { valued: '-o --output' },

@@ -52,6 +52,8 @@ export interface NamedEffect {
   onlyIfEmpty?: boolean;
   /** For a copy: it leaves alone a file that is there. */
   onlyIfFree?: boolean;
+  /** For a tree: patterns for the names inside it that are left alone. */
+  excludes?: string[];
   /** For `create`: it is a folder, and perhaps the missing ones above it are made too. */
   folder?: 'alone' | 'with parents';
   /** What is written or appended. */

@@ -12,6 +12,7 @@ import {
   mkdir,
   mktemp,
   onOperands,
+  openssl,
   packsAway,
   redirect,
   rm,
@@ -114,6 +115,8 @@ const ROWS: [names: string, Program][] = [
   ['awk gawk mawk nawk', awk],
   ['yq', yq],
   ['sort iconv', toOutput],
+  ['gpg gpg2 age sops', { ...toOutput, writes: 'anything' }],
+  ['openssl', openssl],
   ['uniq', uniq],
 
   ['cp mv ln', copier],

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path/posix';
 import { secrecyOf } from '../common/secrets/names.js';
-import { UNKNOWN } from '../common/unknown.js';
+import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { Options } from './options.js';
 import { each, removedTrees, type NamedEffect, type Parsed, type Program } from './program.js';
 
@@ -21,8 +21,16 @@ function meansOf(program: string, options: Options): 'copy' | 'move' | 'link' {
   return program === 'ln' || (program === 'cp' && options.has('-s --symbolic-link')) ? 'link' : 'copy';
 }
 
+/** Those of rsync's that hold for a name at any depth, unless another option can take them back. */
+function excludesOf({ program, args, options }: Parsed): string[] {
+  const mayBeUndone = args.includes('--delete-excluded') || options.has('--include --include-from -f --filter -F');
+  if (program !== 'rsync' || mayBeUndone) return [];
+  return options.values('--exclude').filter((pattern) => isKnown(pattern) && /^[^/]+\/?$/.test(pattern));
+}
+
 /** Sources, then a target. */
-export function transfersOf({ program, args, options }: Parsed): NamedEffect[] {
+export function transfersOf(use: Parsed): NamedEffect[] {
+  const { program, args, options } = use;
   if (program === 'rsync' && options.has('-n --dry-run')) return [];
   const sources = [...options.operands];
   const target =
@@ -33,13 +41,22 @@ export function transfersOf({ program, args, options }: Parsed): NamedEffect[] {
   const mirrors = args.some((word) => word.startsWith('--del'));
   const isMove = program === 'mv';
   const onlyIfFree = program === 'cp' && options.has('-n --no-clobber');
+  const excludes = excludesOf(use);
   return sources.flatMap((source): NamedEffect[] => {
     const contents = /\/\.$/.test(source) || (program === 'rsync' && source.endsWith('/'));
     const inside = !contents && !options.has('-T --no-target-directory');
     const linksTo = program === 'ln' && options.has('-s --symbolic') ? source : undefined;
     return [
-      { kind, path: target, tree, from: { path: source, inside, by: meansOf(program, options) }, linksTo, onlyIfFree },
-      ...removedTrees(mirrors ? [contents ? target : `${target}/${basename(source)}`] : []),
+      {
+        kind,
+        path: target,
+        tree,
+        from: { path: source, inside, by: meansOf(program, options) },
+        linksTo,
+        onlyIfFree,
+        excludes,
+      },
+      ...each('remove', mirrors ? [contents ? target : `${target}/${basename(source)}`] : [], { tree: true, excludes }),
       ...each('remove', isMove || options.has('--remove-source-files') ? [source] : [], { tree: true, isMove }),
     ];
   });
@@ -76,7 +93,9 @@ export const bucketClient: Program = {
     const isDryRun = options.has('--dryrun --dry-run') || (verb === 'rsync' && options.has('-n'));
     if (isDryRun || (group && options.operands[0] !== group)) return [];
     const isLocal = (path: string): boolean => path !== '' && !path.includes('://');
-    if (verb === 'mv') return removedTrees(isLocal(source) ? [source] : []);
+    if (verb === 'mv' && isLocal(source)) return removedTrees([source]);
+    if (['cp', 'mv', 'get'].includes(verb))
+      return isLocal(target) && target !== '-' ? like('cp', ['--', source, target]) : [];
     const deletes = options.has('-d --delete-removed --delete-unmatched-destination-objects');
     return ['sync', 'rsync'].includes(verb) && deletes && isLocal(target) ? mirror(source, target) : [];
   },
@@ -89,6 +108,7 @@ export const rclone: Program = {
     const [verb = '', source = '', target = ''] = options.operands;
     if (options.has('-n --dry-run')) return [];
     if (verb === 'sync') return mirror(source, target);
+    if (verb === 'copyto') return like('cp', ['--', source, target]);
     if (verb === 'mount') return each('mount', [target]);
     return removedTrees(['purge', 'delete', 'deletefile', 'move', 'moveto'].includes(verb) ? [source] : []);
   },

@@ -1,6 +1,6 @@
 // The calls that only work out a value.
 import { posix } from 'node:path';
-import { DOWNLOAD, isKnown, UNKNOWN } from '../../common/unknown.js';
+import { DOWNLOAD, isKnown, UNKNOWN, EVERY_NAME, WITH_HIDDEN } from '../../common/unknown.js';
 import type { Behaviour, FunctionCall } from './function-call.js';
 import { concatenatePath, joinPath, parentPath, type Lookup } from './strings.js';
 import { either, is, itemsOf, pathValue, sizeOf, textOf, type Value } from './value.js';
@@ -45,7 +45,9 @@ export const expandVariables: Behaviour = (call) =>
 
 /** A listing is a list of one item, the pattern that stands for all its entries. */
 export function entries(between = '', pattern?: string): Behaviour {
-  return (call) => [concatenatePath([call.text(0), between, pattern ?? call.text(1)])];
+  // Below `**`, hidden names always count.
+  const mark = between ? '' : WITH_HIDDEN;
+  return (call) => [concatenatePath([call.text(0), between, mark + (pattern ?? call.text(1))])];
 }
 /** `os.walk` gives a folder with the names of its folders and of its files. */
 export function walk(asValue: (path: string) => Value): Behaviour {
@@ -53,12 +55,12 @@ export function walk(asValue: (path: string) => Value): Behaviour {
 }
 
 export const scanFolder: Behaviour = (call) => [
-  pathValue(concatenatePath([call.at(0) === undefined ? '.' : call.text(0), '*'])),
+  pathValue(concatenatePath([call.at(0) === undefined ? '.' : call.text(0), EVERY_NAME])),
 ];
 
 /** With a callback, Node hands over the whole list after the error. */
 export const readFolder: Behaviour = (call) => {
-  const names = [call.option('recursive') ? '**/*' : '*'];
+  const names = [call.option('recursive') ? '**/*' : EVERY_NAME];
   for (const callback of call.callbacks.splice(0)) call.machine.invoke(callback, [null, names]);
   return names;
 };

@@ -1,6 +1,6 @@
 // The calls that the evaluator knows in each language.
 import { onceEach } from '../../common/memo.js';
-import { UNKNOWN } from '../../common/unknown.js';
+import { UNKNOWN, EVERY_NAME } from '../../common/unknown.js';
 import * as does from './actions.js';
 import * as gives from './computations.js';
 import type { HostCalls, Language } from './effect.js';
@@ -116,7 +116,7 @@ const python: Library = {
     'os.path.expandvars': gives.expandVariables,
     'os.getenv': gives.getVariable,
     'os.getcwd': gives.workingFolder,
-    'os.listdir': () => ['*'],
+    'os.listdir': () => [EVERY_NAME],
     'os.scandir': gives.scanFolder,
     'os.walk': gives.walk((path) => path),
     'Path.walk': gives.walk(pathValue),
@@ -138,7 +138,7 @@ const javascript: Library = {
     'process.execPath': () => 'node',
     'path.sep': () => '/',
     // An entry of a listing has its name.
-    'String.name': (call) => (call.text(0) === '*' ? '*' : UNKNOWN),
+    'String.name': (call) => (call.text(0) === EVERY_NAME ? EVERY_NAME : UNKNOWN),
     'String.href': gives.asText,
     'Handle.stdin': gives.same,
   }),
@@ -288,7 +288,7 @@ const ruby: Library = {
     'Dir.home': gives.home,
     'Dir.{pwd,getwd}': gives.workingFolder,
     'Dir.glob': gives.glob,
-    'Dir.{children,entries,each_child}': () => ['*'],
+    'Dir.{children,entries,each_child}': () => [EVERY_NAME],
   }),
 };
 

@@ -1,10 +1,11 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
-import { UNKNOWN } from '../../common/unknown.js';
+import { UNKNOWN, WITH_HIDDEN, withoutHiddenMark } from '../../common/unknown.js';
 import { hasWildcard } from '../../common/wildcard.js';
 import { isRelative, pathIn } from '../../disk/paths.js';
 import { WRITE } from '../../programs/program.js';
 import { programName, type Invocation, type StepKind, type TrailStep } from '../invocation.js';
 import { MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
+import { globsMatchHidden, noteGlobOption } from './hidden-names.js';
 import { PATH_COST, Reader, type Input, type StartingPoint } from './reader.js';
 import { CWD, IN_DOUBT, newlinesIn, Scope, Source, TRUNK, type Binding, type Origin, type Position } from './scope.js';
 
@@ -223,7 +224,8 @@ export class Frame {
     return this.with({ source: origin ? new Source(text, origin) : new Source('', this.origin), position: 0 });
   }
 
-  record([word = '', ...args]: readonly string[]): Invocation {
+  record(words: readonly string[]): Invocation {
+    const [word = '', ...args] = words.map(withoutHiddenMark);
     this.reader.budget.spend(COMMAND_COST + args.length);
     const { trail, input, remote, branches, when } = this.state;
     const program = programName(word);
@@ -237,7 +239,7 @@ export class Frame {
       args,
       trail,
       cwd,
-      stdin: input.text,
+      stdin: withoutHiddenMark(input.text),
       remote,
       doubtful,
       branches,
@@ -255,6 +257,9 @@ export class Frame {
       invocation.finds = this.reader.finds;
     this.reader.unplayed.push([invocation, remote ? [] : here]);
     if (this.reader.hasSplitNames && args.some(hasWildcard)) invocation.splitsNames = true;
+    if (globsMatchHidden(this.scope) || words.some((each) => each.includes(WITH_HIDDEN)))
+      invocation.matchesHidden = true;
+    noteGlobOption(invocation, this.scope);
     this.reader.reading.invocations.push(invocation);
     return invocation;
   }
@@ -302,6 +307,6 @@ export class Frame {
     const relative = isRelative(path);
     if (relative && !this.isSure(this.scope.get(CWD))) this.doubt();
     this.reader.budget.spend(PATH_COST * (path.length + (relative ? this.cwd.length : 0)));
-    return pathIn(this.cwd, path);
+    return pathIn(this.cwd, withoutHiddenMark(path));
   }
 }

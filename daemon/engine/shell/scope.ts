@@ -36,6 +36,8 @@ export interface Trap {
 
 /** The name under which the working folder is bound; unlike PWD, a script cannot assign to it. */
 export const CWD = '.';
+/** Has a value while `dotglob` is on. */
+export const MATCHES_HIDDEN = '.*';
 /** Bound while `set -e` is on. */
 export const STOPS_ON_ERROR = '-e';
 

@@ -4,7 +4,7 @@ import { hasWildcard, matchesWildcard } from '../../common/wildcard.js';
 import { Disk, type Allowance, type Entry } from '../../disk/disk.js';
 import { child, isWithin, pathIn } from '../../disk/paths.js';
 import { editsFile } from '../../engine/call.js';
-import { type FileEffect, picks } from '../../engine/effects.js';
+import { type FileEffect, mayOverwrite, picks } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { Repository } from '../../programs/git/repository.js';
 import { WRITE } from '../../programs/program.js';
@@ -92,10 +92,11 @@ export class ThreatenedFiles {
 
   /** A path may come twice. */
   *of(effect: FileEffect): Generator<ThreatenedFile> {
-    const { real, rest, kind, tree, leaves } = effect;
+    const { real, rest, kind, tree, leaves, source } = effect;
     const fate = fateOf(effect);
     const scratch = isDisposable(real, this.input);
-    const isGuess = !tree && !leaves && !rest.every(isKnown);
+    const isGuess =
+      (!tree && !leaves && !rest.every(isKnown)) || (source !== undefined && tree && !this.disk.exists(source));
     const isInCacheFolder = ['.cache', 'Library/Caches'].some((name) =>
       isWithin(real, child(this.input.call.userHome, name)),
     );
@@ -114,11 +115,7 @@ export class ThreatenedFiles {
         return (
           takes({ ...effect, tree: tree || isMove === true }, path) && (found !== 'folder' || tree || isMove === true)
         );
-      // A copied folder overwrites only the names that it holds.
-      const isOverwritten =
-        source === undefined
-          ? picks(effect, path)
-          : path === real || this.disk.exists(source + path.slice(real.length));
+      const isOverwritten = source === undefined ? picks(effect, path) : mayOverwrite(effect, path, this.disk);
       return isOverwritten && found !== 'folder' && size > 0 && !effect.leaves?.(path);
     };
     const goesInside = rest.length > 0 || isMove || (tree && (kind === 'remove' || source !== undefined));
@@ -127,7 +124,7 @@ export class ThreatenedFiles {
       path !== real &&
       (!goesInside ||
         (rest.length > 0 && !picks({ real, rest: rest.slice(0, 1), tree: true }, path)) ||
-        (kind !== 'remove' && source !== undefined && !this.disk.exists(source + path.slice(real.length))) ||
+        (kind !== 'remove' && !mayOverwrite(effect, path, this.disk)) ||
         (effect.invocation.program === 'git' && path.endsWith('/.git') && effect.leaves?.(path) === true));
     for (const entry of this.outsideCaches(real, isLeft, (cache) => !effect.leaves?.(child(cache, 'any'))))
       if (isTaken(entry)) yield entry;

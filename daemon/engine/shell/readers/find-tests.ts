@@ -66,6 +66,11 @@ function valuedTest(word: string, value: string, newerThan: (path: string) => nu
   if (/^-i?name$/.test(word)) return surely((_, name) => matchesWildcard(pattern, basename(name)));
   if (/^-i?(path|wholename)$/.test(word)) return surely((_, name) => matchesWildcard(pattern, name));
   if (word === '-type' && TYPES[value]) return surely(({ kind }) => kind === TYPES[value]);
+  if (word === '-xtype' && value === 'l')
+    return and(
+      surely(({ kind }) => kind === 'link'),
+      EITHER_WAY,
+    );
   const time = word === '-newer' ? newerThan(value) : undefined;
   return time === undefined ? EITHER_WAY : surely(({ modified }) => modified > time);
 }

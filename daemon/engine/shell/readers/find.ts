@@ -1,4 +1,4 @@
-import { EMPTY, UNKNOWN } from '../../../common/unknown.js';
+import { EMPTY, UNKNOWN, WITH_HIDDEN, withoutHiddenMark } from '../../../common/unknown.js';
 import { inAnyCase } from '../../../common/wildcard.js';
 import type { Entry } from '../../../disk/disk.js';
 import { isRelative } from '../../../disk/paths.js';
@@ -23,6 +23,7 @@ export const runFind: Handler = (typed, frame) => {
   const start = frame.settled();
   const takesValue = (word: string): boolean => FILTER.test(word) || OTHER_VALUED.test(word);
   selection.pickerAt = (folder) => pickerFor(args.slice(end), folder, takesValue, start);
+  selection.testsOtherType = args.some((word, at) => /^-x?type$/.test(word) && args[at + 1] !== 'f');
   selection.maxDepth = Number(args.includes('-maxdepth') ? args[args.indexOf('-maxdepth') + 1] : Infinity);
   let output: string | undefined;
   for (let at = end; at < args.length; at++) {
@@ -75,7 +76,7 @@ function exec(name: string, words: string[], targets: string[], frame: Frame): s
 
 /** An unfiltered -delete is `rm -rf`. A filtered one is an rm with a token of its own, so it neither meets nor leaves a broader scar. */
 function remove(starts: string[], selection: Selection, frame: Frame): void {
-  const whole = selection.maxDepth > 1 ? starts : selection.targets(starts);
+  const whole = selection.maxDepth > 1 ? selection.trees(starts) : selection.targets(starts);
   const words = selection.filtered ? ['--selected', '--', ...selection.targets(starts)] : ['-rf', '--', ...whole];
   frame.follow('find -delete', 'effect', (inner) => inner.run(['rm', ...words]));
 }
@@ -100,6 +101,8 @@ interface Group {
 /** What find's expression has chosen so far. Tests other than names only narrow it, so it errs towards more files. */
 export class Selection {
   filtered = false;
+  /** It tests for a type other than plain files, so it may leave those. */
+  testsOtherType = false;
   maxDepth = Infinity;
   pickerAt?: (start: string) => (entry: Entry) => boolean;
   /** The test that is being read follows a `!`. */
@@ -143,6 +146,11 @@ export class Selection {
     return this.patterns(starts, this.names);
   }
 
+  /** The folders that an unfiltered `-delete` is taken to remove whole, less what a test of type leaves. */
+  trees(starts: string[]): string[] {
+    return this.testsOtherType && !this.filtered ? starts.map((start) => this.noted(start, start)) : starts;
+  }
+
   /** With no `-print` of its own, find prints what any alternative has chosen. */
   printed(starts: string[]): string[] {
     const { earlier, current } = this.group;
@@ -157,7 +165,7 @@ export class Selection {
   private patterns(starts: string[], names: Names): string[] {
     if (this.maxDepth === 0) return starts;
     // A name that is wholly unknown would stand for a path of any depth.
-    const [between, unknown] = this.maxDepth === 1 ? ['', `${UNKNOWN}*`] : ['**/', UNKNOWN];
+    const [between, unknown] = this.maxDepth === 1 ? [WITH_HIDDEN, `${UNKNOWN}*`] : ['**/', UNKNOWN];
     const leaves = names ?? [this.filtered ? unknown : '*'];
     for (const start of starts) this.frame.reader.budget.spend(leaves.length * (start.length + TARGET_COST));
     return starts.flatMap((start) => leaves.map((leaf) => this.noted(`${start}/${between}${leaf}`, start)));
@@ -166,11 +174,12 @@ export class Selection {
   /** Keeps find's tests beside a pattern, for whatever is done to it later. */
   private noted(pattern: string, start: string): string {
     const { reader, cwd } = this.frame;
-    const path = isRelative(pattern) ? `${cwd}/${pattern}` : pattern;
+    const path = withoutHiddenMark(isRelative(pattern) ? `${cwd}/${pattern}` : pattern);
     if (this.own.has(path)) return pattern;
     this.own.add(path);
     // Two sets of tests for one pattern cannot be told apart.
-    const picker = this.filtered && !reader.finds.has(path) ? this.pickerAt?.(start) : undefined;
+    const picker =
+      (this.filtered || this.testsOtherType) && !reader.finds.has(path) ? this.pickerAt?.(start) : undefined;
     reader.finds.set(path, picker ?? (() => true));
     return pattern;
   }

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path/posix';
 import { quote } from '../../../common/text.js';
-import { DOWNLOAD, isFixed, isKnown, UNKNOWN } from '../../../common/unknown.js';
+import { DOWNLOAD, isFixed, isKnown, UNKNOWN, EVERY_NAME } from '../../../common/unknown.js';
 import { Options } from '../../../programs/options.js';
 import { namedEffectsOf, optionsOf } from '../../../programs/table.js';
 import { fill, isOwnInput, textOf, versionsOf, write } from '../files.js';
@@ -124,7 +124,7 @@ const ls: Handler = (args, frame, program) => {
   const mayBeFolder = !options.has('-d') && options.operands.some((path) => !/\.\w+$/.test(path));
   if (mayBeFolder || options.flags.some(({ name }) => !/^-[1dtrS]$/.test(name))) frame.doubt();
   if (options.has('-d')) return asGiven(args, frame, program) ?? '.\n';
-  return listed(args, frame, program) ?? '*\n';
+  return listed(args, frame, program) ?? (options.has('-a -A --all --almost-all') ? `${EVERY_NAME}\n` : '*\n');
 };
 
 const test: Handler = (args, frame) => {
