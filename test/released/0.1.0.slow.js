@@ -1,13 +1,12 @@
-// The shim and the stored files of version 0.1.0, against today's daemon. 0.1.0/record.js says where they come from.
-import { cpSync, readdirSync, statSync } from 'node:fs';
+// The stored files of version 0.1.0, against today's daemon. 0.1.0/record.js says where they come from.
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { CRON, GROUP, readJson, readText, Rig, ROOT, write } from '../support/rig.js';
+import { CRON, GROUP, readJson, readText, Rig } from '../support/rig.js';
+import { namesIn, storedBy } from './stored.js';
 
-const RELEASED = join(ROOT, 'test/released/0.1.0');
-const STORED = join(RELEASED, 'stored');
+const STORED = storedBy('0.1.0');
 const rig = await Rig.start(t);
-rig.shimRoot = RELEASED;
 
 function startWith(name) {
   rig.newHome();
@@ -20,10 +19,6 @@ async function verdictsOn(commands) {
   for (const command of commands) verdicts[command] = await rig.verdict(command);
   return verdicts;
 }
-
-t.test('it is the released shim that is loaded', async (t) => {
-  t.notOk((await rig.shim('registered')).hooks.includes('subagent_start'));
-});
 
 t.test('every stored file opens whole, and reading changes none', async (t) => {
   startWith('everything');
@@ -49,10 +44,7 @@ t.test('every stored file opens whole, and reading changes none', async (t) => {
   t.match(await rig.slash('log', 'memory-shield'), /Lives in Porto/);
   t.match(await rig.slash('log', 'memory-shield'), /Drinks tea/);
   const folder = join(STORED, 'everything');
-  for (const name of readdirSync(folder, { recursive: true })) {
-    if (statSync(join(folder, name)).isFile())
-      t.equal(readText(join(rig.home, name)), readText(join(folder, name)), name);
-  }
+  for (const name of namesIn(folder)) t.equal(readText(join(rig.home, name)), readText(join(folder, name)), name);
   await rig.slash('restore 1', 'memory-shield');
   t.equal(readText(join(rig.home, 'memories/USER.md')), 'Lives in Lisbon.\n§\nDrinks tea.\n');
 });
@@ -89,54 +81,4 @@ t.test('a version 2 ledger stays version 2, and its scar spares nothing', async 
   t.equal(await rig.verdict('mkdir out && rm -rf out'), 'block');
   await rig.deny('rm -r /srv/music');
   t.match(readJson(rig.ledger), { scar_ledger_version: 2, scars: [scar, { id: 2 }] });
-});
-
-t.test("the agent's own scripts are still read, though this shim reports no call's end", async (t) => {
-  startWith('rm-only');
-  const script = (name) => join(rig.project, name);
-  await rig.agentWrites('written.sh', 'rm -rf /srv/a');
-  await rig.agentWrites('written.py', 'import shutil\nshutil.rmtree("/srv/a")');
-  await rig.agentRuns("echo 'rm -rf /srv/a' > echoed.sh");
-  await rig.agentRuns("cat > here.sh <<'END'\nrm -rf /srv/a\nEND\nchmod +x here.sh");
-  write(script('patched.sh'), 'date');
-  const patch = { path: 'patched.sh', old_string: 'date', new_string: 'rm -rf /srv/a' };
-  await rig.act('patch', patch, () => write(script('patched.sh'), patch.new_string));
-  // This write is let through, and then never happens.
-  await rig.call('write_file', { path: 'written.sh', content: 'date' });
-  await rig.agentWrites('mild.sh', 'date');
-  write(script('theirs.sh'), 'rm -rf /srv/a');
-
-  const expected = {
-    'sh written.sh': 'block',
-    'python3 written.py': 'block',
-    'bash echoed.sh': 'block',
-    './here.sh': 'block',
-    'source patched.sh': 'block',
-    'sh mild.sh': 'allow',
-    'sh theirs.sh': 'allow',
-  };
-  t.same(await verdictsOn(Object.keys(expected)), expected);
-  await rig.stopDaemon();
-  await rig.startDaemon();
-  t.same(await verdictsOn(Object.keys(expected)), expected, 'after a restart too');
-});
-
-t.test('it learns, passes and forgets', async (t) => {
-  rig.newHome();
-  rig.configure({});
-  const tool_call_id = await rig.deny('rm -rf /srv/a');
-  const result = await rig.hook('transform_tool_result', { tool_name: 'terminal', tool_call_id, result: '{}' });
-  t.match(result, /kept this denial as scar #1/);
-  await rig.agentRuns('mkdir out');
-  const { message } = await rig.run('rm -rf out');
-  t.match(message, /BLOCKED by scar #1/, 'with no end of a call, nothing is scratch');
-  await rig.slash(/\/scar (pass \w+)/.exec(message)[1]);
-  t.same([await rig.verdict('rm -rf out'), await rig.verdict('rm -rf out')], ['allow', 'block']);
-  t.match(await rig.tool('scar_check', { command: 'rm -fr /srv/b' }), { ok: true, covered: true, blocked: true });
-
-  await rig.slash('soften 1');
-  t.equal(await rig.verdict('rm -rf /srv/b'), 'block', 'it cannot say that a card would be seen');
-  t.equal(await rig.verdict('scar_forget', { id: 1 }), 'ask');
-  t.match(await rig.tool('scar_forget', { id: 1 }), { status: 'forgotten' });
-  t.equal(await rig.verdict('rm -rf /srv/b'), 'allow');
 });

@@ -26,15 +26,13 @@ const ACTIONS: Record<CommandName, Action> = {
   list: (services, caller) => list(services, caller),
   check: (services, caller, command) => check(services, shellCall(services.home, caller, command)),
   explain: (services, caller, command) => explain(services, shellCall(services.home, caller, command)),
-  // In Hermes, `undo` with a scar's number has always meant `forget`. No copy's id is a number.
-  undo: (services, caller, rest) =>
-    (caller.channel && /^#?\d+$/.test(rest) ? forgetNamed : undo)(services, caller, rest),
   forget: forgetNamed,
   status: statusInWords,
   export: exportScars,
   deny,
   protect,
   pass,
+  undo,
   except,
   unexcept,
   narrow,

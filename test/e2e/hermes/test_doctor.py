@@ -3,11 +3,10 @@
 import json
 import re
 import shlex
-import shutil
 import threading
 
 import pytest
-from support import HERMES, PYTHON, REPO, SCAR
+from support import HERMES, PYTHON, SCAR
 
 RUNTIME = """
 from hermes_cli.config import load_config
@@ -83,19 +82,6 @@ def test_a_cloned_profile(machine, model):
 
     run_fixes(machine)
     assert is_guarded(machine, model, "-p", "work")
-
-
-def test_the_released_shim(machine, model, new_chat):
-    shutil.rmtree(machine.home / "plugins/scar")
-    shutil.copytree(REPO / "test/released/0.1.0/shim", machine.home / "plugins/scar")
-    machine.folder("foo")
-    chat = new_chat()
-    assert "kept this denial as scar #2" in chat.call("terminal", command="rm -rf foo", press="Deny")
-    assert "BLOCKED by scar #1" in chat.call("terminal", command="acme bucket delete films")
-    assert summary(machine) == [("fail", "shim")]
-
-    run_fixes(machine)
-    assert is_guarded(machine, model)
 
 
 def test_a_plugin_host(machine, model, new_chat):

@@ -1,5 +1,5 @@
 // How stored/ was made: `node test/released/0.2.0/record.js <a built checkout of version 0.2.0>`.
-// It uses that version as a person would, and keeps the files that it wrote. shim/ is that version's, unchanged.
+// It uses that version as a person would, and keeps the files that it wrote.
 import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { HookedChat } from '../../support/chats.js';
