@@ -44,6 +44,7 @@ const notice = z.looseObject({
 export const scarNotes = z.looseObject({
   scar_notes_version: z.literal(1),
   last_id: z.int().min(0).default(0).describe('The highest id that has been given out'),
+  latest: z.array(z.int()).optional().describe('The scars that Nos and rules made or extended, the latest last'),
   except_all: z.array(z.string().min(1)).default([]).describe('Exceptions for every scar, later ones too'),
   pauses: z.record(z.string(), z.number()).default({}).describe('When each pause ends, in Unix seconds'),
   scars: z.record(z.string(), scarNote).default({}).describe("By the scar's id, time and tokens"),

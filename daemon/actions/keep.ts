@@ -15,6 +15,8 @@ import { stopsInWords, withReceipt } from './wording.js';
 
 // Writing new scars down.
 
+const MAX_LATEST = 50;
+
 /** How a lesson is to be kept. */
 export interface Keeping {
   /** `first no` asks, in its projects. `no` and `word` block, and only the person's word makes a fresh scar last. */
@@ -60,7 +62,9 @@ export function keep(services: Services, caller: Caller, drafts: Draft[], keepin
       : added.kept.find((each) => keyOf(each) === keyOf(draft.pattern));
     if (scar) notes.push([scar, noteFor(services, caller, { scar, old, draft }, keeping)]);
   }
-  if (notes.length) home.notes.keep({ scars: home.notesWith(notes) });
+  const ids = notes.map(([{ id }]) => id);
+  const latest = [...(home.notes.current().latest ?? []).filter((id) => !ids.includes(id)), ...ids].slice(-MAX_LATEST);
+  if (notes.length) home.notes.keep({ scars: home.notesWith(notes), latest });
   if (by === 'word' && !onlyHere) for (const scar of result.existing) absorbFresh(services, scar);
   return result;
 }

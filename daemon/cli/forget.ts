@@ -28,7 +28,8 @@ async function confirmed(ids: string[], options: Shared): Promise<boolean> {
     .flatMap((word) => word.split(','))
     .filter(Boolean)
     .map((id) => {
-      const scar = id === 'last' ? scars.at(-1) : scars.find((each) => String(each.id) === id.replace(/^#/, ''));
+      const number = id.toLowerCase() === 'last' ? listing.last : Number(id.replace(/^#/, ''));
+      const scar = scars.find((each) => each.id === number);
       if (!scar) throw new CliError('There is no scar with that id. `scar list` shows them.');
       return `${scar.receipt}: ${scar.preview}`;
     });

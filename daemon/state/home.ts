@@ -114,6 +114,13 @@ export class Home {
     return active;
   }
 
+  /** What `last` means: the scar that the latest No or rule made or extended, of those that are left. */
+  lastScar(): Scar | undefined {
+    const { scars } = this.ledger.view();
+    const latest = this.notes.current().latest?.flatMap((id) => scars.find((scar) => scar.id === id) ?? []);
+    return latest?.at(-1) ?? scars.at(-1);
+  }
+
   noted(scar: Scar): NotedScar {
     return noted(scar, this.notes.current());
   }

@@ -19,8 +19,9 @@ import { placesInWords, SPARED, withReceipt } from '../wording.js';
 
 export function scarNamed(home: Home, word: string): Scar {
   if (/^#?\d{1,15}$/.test(word)) return home.ledger.find(Number(word.replace('#', '')));
-  const newest = word.toLowerCase() === 'last' ? home.ledger.readable().scars.at(-1) : undefined;
-  if (newest) return newest;
+  home.ledger.readable();
+  const last = word.toLowerCase() === 'last' ? home.lastScar() : undefined;
+  if (last) return last;
   throw new Refusal('bad_argument', 'A scar is named by its number.', 'List the scars to see them.', { field: 'id' });
 }
 

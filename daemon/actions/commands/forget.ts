@@ -29,7 +29,7 @@ export function forget(services: Services, caller: Caller, scar: Scar): Outcome 
   return done('forgotten', message, { forgotten: withReceipt(noted) });
 }
 
-/** Takes several ids, or `last` for the newest scar. If one is wrong, none is forgotten. */
+/** Takes several ids, or `last`. If one is wrong, none is forgotten. */
 export function forgetNamed(services: Services, caller: Caller, text: string): Outcome {
   const scars = distinctBy(
     text

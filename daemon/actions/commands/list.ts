@@ -37,7 +37,7 @@ export function list(services: Services, caller: Caller, limit = Infinity): Outc
   const part = rows.length < scars.length ? `, the newest ${rows.length} shown` : '';
   const full = scars.length >= settings.max_scars ? ' The ledger is full: no further deny is kept.' : '';
   const lines = [`${count(scars.length, 'scar')}${part}.${full}`, ...remarks, ...rows.map(({ text }) => text)];
-  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row) });
+  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row), last: home.lastScar()?.id });
 }
 
 function listed(services: Services, caller: Caller, scar: NotedScar): { row: object; text: string } {
