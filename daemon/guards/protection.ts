@@ -4,7 +4,7 @@ import { hasWildcard } from '../common/wildcard.js';
 import type { Disk } from '../disk/disk.js';
 import { isWithin } from '../disk/paths.js';
 import { mayOverwrite, picks, type FileEffect } from '../engine/effects.js';
-import { isDisposable } from '../scratch/ownership.js';
+import { ownershipIn } from '../scratch/ownership.js';
 import { asks, type ActiveScars } from '../state/home.js';
 import { isInException } from './exceptions.js';
 import type { ScarFinding } from './finding.js';
@@ -41,12 +41,13 @@ function writesNewName({ kind, rest }: FileEffect): boolean {
   return (kind === 'write' || kind === 'append') && rest.length > 0 && !rest.some(hasWildcard);
 }
 
-function effectsInFolder(folder: string, input: GuardInput): FileEffect[] {
+function effectsInFolder(folder: string, since: number, input: GuardInput): FileEffect[] {
   const { disk } = input;
   const real = disk.real(folder);
   const allowance = placesAllowance();
-  // The agent may go on working at a file that it has just added.
-  const skips = (path: string): boolean => path !== real && isDisposable(path, input);
+  const isScratch = (path: string): boolean => ownershipIn(input).ownerOf(path) === 'scratch';
+  // The agent may go on working at a file that it has added since the person protected the folder.
+  const skips = (path: string): boolean => isScratch(path) && !isScratch(real) && disk.entry(path).changed >= since;
   return effectsOf(input).filter((effect) => {
     const isInside = isWithin(effect.real, real);
     if (isInside && writesNewName(effect)) return false;
@@ -72,7 +73,9 @@ export function protectionFindings(input: GuardInput): ScarFinding[] {
     const { protects: path = '' } = scar;
     const exceptions = exceptionsOf(scar, input);
     if (!effectsOf(input).length || isInException({ real: path, rest: [] }, exceptions, input)) return [];
-    const effects = input.disk.isFolder(path) ? effectsInFolder(path, input) : effectsOnFile(path, input);
+    const effects = input.disk.isFolder(path)
+      ? effectsInFolder(path, Date.parse(scar.recorded_at), input)
+      : effectsOnFile(path, input);
     const [first, ...others] = effects.filter(
       (effect) => !isWithin(effect.real, path) || !isInException(effect, exceptions, input),
     );
