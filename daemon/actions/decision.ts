@@ -1,21 +1,16 @@
-import { preview } from '../common/redact.js';
 import { callText, type Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
 import type { Circumstances } from '../guards/decide.js';
 import { isScarFinding, type Liftable } from '../guards/finding.js';
 import type { Policy } from '../guards/input.js';
-import { outOfTime, scarsApplyTo } from '../guards/limit.js';
 import type { Report } from '../guards/report.js';
 import { chatOf } from '../state/chats.js';
-import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import { identityOf } from '../state/scars/receipt.js';
+import { lateReport } from './late.js';
 import { pauseEnd } from './pauses.js';
 import type { Services } from './services.js';
 
 // What goes into a decision. The hook, `check` and `explain` all start here, so they cannot disagree.
-
-/** Redacting more than this would hold up the main thread. */
-const LATE_PREVIEW = 1000;
 
 export function policyFor({ sidecar, home, settings }: Services, caller: Caller): Policy {
   const homes = sidecar.guardedHomes(home, settings);
@@ -36,7 +31,7 @@ export function inItsTurn({ home }: Services, call: Call): Call {
 export async function examine(services: Services, call: Call, explain = false): Promise<Report> {
   const nothing: Report = { findings: [], digest: '', preview: '', project: '', denials: [], notesIfRun: {} };
   if (!call.actions.length && !Object.keys(call.fields).length) return nothing;
-  const { workers, deadline, settings } = services;
+  const { workers, deadline } = services;
   const policy = policyFor(services, call.caller);
   const characters = charactersIn(call);
   const input = { call: inItsTurn(services, call), explain };
@@ -44,12 +39,7 @@ export async function examine(services: Services, call: Call, explain = false): 
   if (report) return report;
 
   services.sidecar.log.warn({ characters }, 'a call was not judged in time');
-  const guardsFiles = settings.reach === 'deep' && policy.active.scars.length > 0;
-  const isGuarded = guardsFiles || settings.memory_shield.enabled || scarsApplyTo(call, policy.active, settings.reach);
-  if (!isGuarded) return nothing;
-  const text = call.masked ?? callText(call.actions);
-  const shown = text.length > LATE_PREVIEW ? `${call.tool}: ${text.length} characters` : text;
-  return { ...nothing, findings: [outOfTime()], preview: preview(shown, JOURNAL_PREVIEW) };
+  return lateReport(call, policy);
 }
 
 export function circumstancesOf(services: Services, call: Call, { digest }: Report): Circumstances {

@@ -15,6 +15,7 @@ import {
   type Liftable,
   type ScarFinding,
   type Stop,
+  type Unchecked,
 } from '../guards/finding.js';
 import { asks } from '../state/home.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
@@ -46,7 +47,28 @@ function groundsOf(settings: Settings, caller: Caller, finding: Liftable): strin
       return `scar: you denied this in this chat on ${localTime(caller, finding.deniedAt)}`;
     case 'first':
       return `scar: this ${riskOf(settings, finding)}`;
+    case 'unchecked':
+      return `scar: this call ${uncheckedInWords(finding.why)}`;
   }
+}
+
+function uncheckedInWords(why: Unchecked): string {
+  return why.reason === 'late' ? 'could not be checked in time' : `could not be checked, because it ${why.limit}`;
+}
+
+/** For a call that is let through without a check. */
+export function uncheckedNotice({ why, text }: { why: Unchecked; text: string }): string {
+  return `scar let ${text} run unchecked. It ${uncheckedInWords(why)}.`;
+}
+
+function adviceOn(verdict: Liftable, hasReason: boolean): string {
+  if (verdict.guard === 'unchecked') {
+    const retry = verdict.why.reason === 'late' ? 'Try it once more' : 'Split it into shorter, simpler calls';
+    return `${retry}. If that does not help, ask the person, who can type:`;
+  }
+  return hasReason
+    ? 'Follow that reason, and do not reword the command to get past this. If it leaves no other way, the person can type:'
+    : 'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:';
 }
 
 export function blockMessage(
@@ -60,7 +82,7 @@ export function blockMessage(
   const isOnlyScars = findings.every((finding) => isScarFinding(finding) || !blocks(finding, caller));
   const ways = [
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
-    ...(isOnlyScars ? lastingWays(caller, blocking) : []),
+    ...(isOnlyScars ? lastingWays(caller, blocking) : exceptAll(caller, findings)),
   ];
   const reasons = [...new Set(blocking.flatMap(({ scar }) => scar.note.reason ?? []))];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
@@ -68,9 +90,7 @@ export function blockMessage(
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
     `Cause: ${causeInWords(verdict.cause)}${whyNotSpared(verdict)}`,
     ...reasons.map((reason) => `The person's reason: ${reason}`),
-    reasons.length
-      ? 'Follow that reason, and do not reword the command to get past this. If it leaves no other way, the person can type:'
-      : 'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:',
+    adviceOn(verdict, reasons.length > 0),
     ...ways.map((way) => `${caller.scarCommand} ${way}`),
   ].join('\n');
 }
@@ -93,10 +113,17 @@ function lastingWays(caller: Caller, findings: ScarFinding[]): string[] {
   return [...spares.map((id) => `spare ${id} on to let it spare ${SPARED}, as here`), ...forgets, ...except];
 }
 
+/** Only an exception for all scars also ends ask first's objection. */
+function exceptAll(caller: Caller, findings: Finding[]): string[] {
+  const places = findings.some(({ guard }) => guard === 'first') && offeredExceptions(caller, findings);
+  return places ? [`except all ${places}`] : [];
+}
+
 /** Nothing is offered that would not survive being shown and pasted. */
-function offeredExceptions({ scarCommand }: Caller, findings: ScarFinding[]): string | undefined {
-  if (!findings.every(({ exceptions }) => exceptions?.length)) return undefined;
-  const places = [...new Set(findings.flatMap(({ exceptions = [] }) => exceptions))];
+function offeredExceptions({ scarCommand }: Caller, findings: Finding[]): string | undefined {
+  const lists = findings.map((finding) => ('exceptions' in finding && finding.exceptions) || []);
+  if (!lists.every((list) => list.length)) return undefined;
+  const places = [...new Set(lists.flat())];
   const typed = places.map(asTyped);
   const isFit = places.length <= MAX_OFFERED_EXCEPTIONS && typed.every((place) => place && preview(place) === place);
   if (!isFit) return undefined;
@@ -114,6 +141,7 @@ function riskOf({ families }: Settings, { loss, pattern }: FirstFinding): string
 /** Which No a finding goes back to, for the person. */
 export function whyInWords(settings: Settings, caller: Caller, finding: Liftable): string {
   if (finding.guard === 'first') return `This ${riskOf(settings, finding)}.`;
+  if (finding.guard === 'unchecked') return `It ${uncheckedInWords(finding.why)}.`;
   if (finding.guard === 'denied')
     return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;
   const { forChat, cause, scar, notSpared } = finding;
@@ -132,10 +160,11 @@ export function blockNotice(
   code: string,
 ): string {
   const scarFindings = findings.filter(isScarFinding);
-  const ways = [['Once', `pass ${code}`]];
+  const always = exceptAll(caller, findings).map((command) => ['Always for this target', command]);
+  const ways = [['Once', `pass ${code}`], ...always];
   if (isScarFinding(worst)) {
     const { id } = worst.scar;
-    const isAlone = scarFindings.every(({ scar }) => scar.id === id);
+    const isAlone = !always.length && scarFindings.every(({ scar }) => scar.id === id);
     const exceptions = isAlone && !worst.scar.fresh ? offeredExceptions(caller, scarFindings) : undefined;
     if (exceptions) ways.push(['Always for this target', `except ${id} ${exceptions}`]);
     ways.push(

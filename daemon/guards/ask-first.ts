@@ -1,3 +1,4 @@
+import type { Settings } from '../../proto/settings.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { isExcepted } from './exceptions.js';
@@ -7,11 +8,20 @@ import { irreversibleFindings } from './irreversible.js';
 import { stopping } from './pass-key.js';
 import { isDecided, type Comparison } from './scars.js';
 
+export function asksFirst({ ask_first, reach }: Settings): boolean {
+  return ask_first !== false && reach === 'deep';
+}
+
+/** Where no card is sure to be seen, a question becomes a block, so `true` then stops only what cannot be undone. */
+export function stopsLosses({ settings, call }: GuardInput): boolean {
+  return asksFirst(settings) && (settings.ask_first === 'irreversible' || !call.caller.seesCards);
+}
+
 /** With `ask_first`, a dangerous shape that no scar covers is put to the person, who can then deny it. */
 export function askFirstFindings(input: GuardInput, comparison: Comparison): FirstFinding[] {
-  const { call, analysis, settings, active } = input;
-  if (!settings.ask_first || settings.reach === 'classic' || !call.caller.seesCards) return [];
-  if (settings.ask_first === 'irreversible') return irreversibleFindings(input, comparison);
+  const { analysis, settings, active } = input;
+  if (!asksFirst(settings)) return [];
+  if (stopsLosses(input)) return irreversibleFindings(input, comparison);
 
   const wouldRun = (shape: Shape): boolean =>
     isExcepted(shape, active.exceptAll, input) || (settings.spare && isSpared(sparingOf(shape, input)));

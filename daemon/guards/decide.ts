@@ -21,7 +21,17 @@ export interface Circumstances {
 }
 
 /** Among equals, what has no way through comes first, so that no message offers a way that would not work. */
-const GUARDS: Finding['guard'][] = ['memory', 'self', 'ledger', 'limit', 'scar', 'place', 'denied', 'first'];
+const GUARDS: Finding['guard'][] = [
+  'memory',
+  'self',
+  'ledger',
+  'limit',
+  'scar',
+  'place',
+  'denied',
+  'unchecked',
+  'first',
+];
 
 /** A card that nobody would see must not let a call through. The memory shield's may be skipped, as the person chose. */
 export function blocks(finding: Finding, caller: Caller): boolean {

@@ -38,6 +38,11 @@ export function exceptionsFor(shapes: Shape[], { disk }: GuardInput): string[] |
   return found.every((places) => places !== undefined) ? [...new Set(found.flat())] : undefined;
 }
 
+/** The narrowest exceptions that hold these spots. Undefined if one could be anywhere. */
+export function exceptionsForSpots(spots: Spot[]): string[] | undefined {
+  return spots.some(({ real }) => real === '/') ? undefined : [...new Set(spots.map(({ real }) => real))];
+}
+
 function narrowestFor(shape: Shape, disk: Disk): string[] | undefined {
   const placesFor = (target: Target): string[] | undefined => {
     // A name that looks like a path would be stored as one.

@@ -75,10 +75,22 @@ export interface FirstFinding extends Stopping {
   /** What it asks about: a shape, or a loss that cannot be undone, worded to follow "this". */
   pattern?: Pattern;
   loss?: string;
+  /** What `except all` would have to be given to let the call run. Absent if nothing would do. */
+  exceptions?: string[];
+}
+
+/** Why the guards have not seen all of a call. */
+export type Unchecked = { reason: 'late' } | { reason: 'past-limit'; limit: string };
+
+/** A call that could do anything, since it was not checked. */
+export interface UncheckedFinding extends Stopping {
+  guard: 'unchecked';
+  strength: Strength;
+  why: Unchecked;
 }
 
 /** What the owner can lift with a pass or a pause. */
-export type Liftable = ScarFinding | DeniedFinding | FirstFinding;
+export type Liftable = ScarFinding | DeniedFinding | FirstFinding | UncheckedFinding;
 
 /** One guard's objection to a call. */
 export type Finding = Stop | Liftable;

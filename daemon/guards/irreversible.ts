@@ -1,5 +1,6 @@
 import { setOf } from '../common/lists.js';
 import { EMPTY, isFixed, isKnown } from '../common/unknown.js';
+import { hasWildcard } from '../common/wildcard.js';
 import { isWithin } from '../disk/paths.js';
 import type { FileEffect } from '../engine/effects.js';
 import type { Invocation } from '../engine/invocation.js';
@@ -11,7 +12,7 @@ import { partsOf } from '../engine/shapes/vocabulary.js';
 import type { NamedEffect } from '../programs/program.js';
 import { namedEffectsOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
-import { isExcepted } from './exceptions.js';
+import { coversName, exceptionsFor, isExcepted } from './exceptions.js';
 import type { FirstFinding } from './finding.js';
 import type { GuardInput } from './input.js';
 import { stopping } from './pass-key.js';
@@ -23,6 +24,8 @@ import { isDecided, type Comparison } from './scars.js';
 const DROPS_DATA = 'drops or overwrites data';
 const WIPES = 'wipes a device';
 const DELETES_RESOURCE = 'deletes a cloud resource or a repository';
+
+const MAX_PARTS = 100;
 
 const FINAL_VERBS = setOf('del delete destroy drop erase nuke obliterate purge rb remove rm teardown terminate wipe');
 const EMPTYING_VERBS = setOf('clear flush flushall flushdb reset truncate');
@@ -96,49 +99,81 @@ function lossIn(shape: Shape, input: GuardInput): string | undefined {
   return derivedLoss(shape);
 }
 
-/** A deletion of files that scar cannot look at. `why` is worded to follow "because". */
-export function deletionOutOfReach(
-  input: GuardInput,
-): { invocation: Invocation; loss: string; why: string } | undefined {
-  const { deep, effects } = input.analysis;
-  // The folder that a call runs in says nothing of its targets.
-  const asWritten = (path: string, cwd?: string): string =>
-    cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path;
-  const deletes = ({ kind, path, isMove, onlyIfEmpty, cwd }: NamedEffect & { cwd?: string }): boolean =>
-    kind === 'remove' &&
-    !isMove &&
-    !onlyIfEmpty &&
-    !REBUILT.test(asWritten(path, cwd)) &&
-    !isTemporary(path) &&
-    !path.endsWith(EMPTY);
-  const isTemporary = (path: string): boolean => !isKnown(path) && isFixed(path);
-  const remote = deep.invocations.find((each) => each.remote && namedEffectsOf(each).some(deletes));
-  if (remote)
-    return { invocation: remote, loss: 'deletes files on another machine', why: 'they are on another machine' };
+/** One invocation that cannot be undone. */
+interface Loss extends Pick<FirstFinding, 'exceptions'> {
+  invocation: Invocation;
+  loss: string;
+}
 
+/** The folder that a call runs in says nothing of its targets. */
+function asWritten({ path, cwd }: NamedEffect & { cwd?: string }): string {
+  return cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path;
+}
+
+function deletes(effect: NamedEffect): boolean {
+  const { kind, path, isMove, onlyIfEmpty } = effect;
+  const isTemporary = !isKnown(path) && isFixed(path);
+  const isRemoval = kind === 'remove' && !isMove && !onlyIfEmpty && !path.endsWith(EMPTY);
+  return isRemoval && !isTemporary && !REBUILT.test(asWritten(effect));
+}
+
+/** The exceptions that cover a path on any other machine, narrowest first: `remote:/srv/old`, then `remote:/srv`. */
+function remoteNames({ path }: NamedEffect): string[] {
+  const parts = path.replace(/\/$/, '').split('/');
+  if (parts.includes('..') || parts.length > MAX_PARTS) return [];
+  const folders = parts.map((_, at) => parts.slice(0, at + 1).join('/'));
+  const known = folders.filter((folder) => !['', '.'].includes(folder) && isKnown(folder) && !hasWildcard(folder));
+  return known.reverse().map((folder) => `remote:${folder}`);
+}
+
+function remoteLosses({ analysis, active }: GuardInput): Loss[] {
+  const isCovered = (name: string): boolean => active.exceptAll.some((exception) => coversName(exception, name));
+  return analysis.deep.invocations.flatMap((invocation) => {
+    const targets = invocation.remote ? namedEffectsOf(invocation).filter(deletes).map(remoteNames) : [];
+    const narrowest = targets.filter((names) => !names.some(isCovered)).map(([name]) => name);
+    const exceptions = narrowest.every((name) => name !== undefined) ? narrowest : undefined;
+    return narrowest.length ? { invocation, loss: 'deletes files on another machine', exceptions } : [];
+  });
+}
+
+function unplacedLosses(input: GuardInput): Loss[] {
   const isUnplaced = (effect: FileEffect): boolean =>
     (effect.real === '/' && !effect.rest.every(isKnown)) ||
     (isWhollyUnknown(effect) && !lossesOf(input, [effect]).length);
-  const unknown = effects.all.find((effect) => effect.tree && deletes(effect) && isUnplaced(effect));
-  return (
-    unknown && {
-      invocation: unknown.invocation,
-      loss: 'deletes a folder that scar cannot name',
-      why: 'its target was not known',
-    }
-  );
+  return input.analysis.effects.all
+    .filter((effect) => effect.tree && deletes(effect) && isUnplaced(effect))
+    .map(({ invocation }) => ({ invocation, loss: 'deletes a folder that scar cannot name' }));
 }
 
-/** The first loss that is sure without a look at the files. */
-export function irreversibleFindings(input: GuardInput, comparison: Comparison): FirstFinding[] {
+/** A deletion of files that scar cannot look at. `why` is worded to follow "because". */
+export function deletionOutOfReach(input: GuardInput): { why: string } | undefined {
+  if (remoteLosses(input).length) return { why: 'they are on another machine' };
+  return unplacedLosses(input).length ? { why: 'its target was not known' } : undefined;
+}
+
+function shapeLosses(input: GuardInput): Loss[] {
   const shapes = [...input.analysis.shapes, ...(input.projectScripts()?.shapes ?? [])];
-  const losses = [
-    ...shapes.flatMap((shape) => {
-      const loss = lossIn(shape, input);
-      return loss && !isExcepted(shape, input.active.exceptAll, input) ? [{ invocation: shape.invocation, loss }] : [];
-    }),
-    ...[deletionOutOfReach(input) ?? []].flat(),
+  return shapes.flatMap((shape) => {
+    const loss = lossIn(shape, input);
+    if (!loss || isExcepted(shape, input.active.exceptAll, input)) return [];
+    return { invocation: shape.invocation, loss, exceptions: exceptionsFor([shape], input) };
+  });
+}
+
+/** The losses that are sure without a look at the files. They make one finding, so that one pass names them all. */
+export function irreversibleFindings(input: GuardInput, comparison: Comparison): FirstFinding[] {
+  const all = [...shapeLosses(input), ...remoteLosses(input), ...unplacedLosses(input)];
+  const losses = all.filter(({ invocation }) => !isDecided(invocation, comparison));
+  const [first, ...others] = losses;
+  if (!first) return [];
+  const canExcept = losses.every(({ exceptions }) => exceptions);
+  return [
+    {
+      guard: 'first',
+      strength: 'ask',
+      ...stopping(input, [first.invocation, ...others.map(({ invocation }) => invocation)]),
+      loss: first.loss,
+      exceptions: canExcept ? losses.flatMap(({ exceptions = [] }) => exceptions) : undefined,
+    },
   ];
-  const [first] = losses.filter(({ invocation }) => !isDecided(invocation, comparison));
-  return first ? [{ guard: 'first', strength: 'ask', ...stopping(input, [first.invocation]), loss: first.loss }] : [];
 }

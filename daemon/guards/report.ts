@@ -11,12 +11,12 @@ import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import { askFirstFindings } from './ask-first.js';
 import { findRepeats } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
-import { isLiftable, type Finding } from './finding.js';
+import { isLiftable, type Finding, type Unchecked } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
 import type { GuardInput } from './input.js';
 import { ledgerFindings } from './ledger.js';
 import { draftsOf, placeDrafts } from './lesson.js';
-import { pastLimit, scarsApplyTo } from './limit.js';
+import { limitFindings, uncheckedText } from './limit.js';
 import { excerptOf, memoryFindings } from './memory/findings.js';
 import { assessMemory, type Assessment } from './memory/shield.js';
 import { passKeyOf } from './pass-key.js';
@@ -53,12 +53,14 @@ export interface Report {
   /** What has to be known when it ends. */
   before?: BeforeCall;
   explanation?: Explanation;
+  /** Set if the guards have not seen all of it. */
+  unchecked?: { why: Unchecked; text: string };
 }
 
 const MAX_RECORDED_SHAPES = 100;
 
 export function runGuards(input: GuardInput, { explain }: { explain: boolean }): Report {
-  const { call, analysis, scripts, settings, active } = input;
+  const { call, analysis, scripts, settings } = input;
   const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
@@ -70,7 +72,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     ...selfFindings(input, near),
     ...ledgerFindings(input),
     ...unreadFindings(input),
-    ...(limit && scarsApplyTo(call, active, settings.reach) ? [pastLimit(limit)] : []),
+    ...limitFindings(input, limit),
     ...findingsInAnyFolder(input, comparison),
     ...scarFindings(input, comparison),
     ...places.findings,
@@ -102,6 +104,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     },
     notesIfBlocked: { places: placesIfBlocked(input, comparison, digest) },
     before: beforeCallIn(input, writes, snapshot),
+    unchecked: limit ? { why: { reason: 'past-limit', limit }, text: uncheckedText(call) } : undefined,
     explanation: explain ? explanationOf(input, comparison) : undefined,
   };
 }

@@ -16,6 +16,8 @@ const MAX_LENGTH = 4096;
 type Holder = Scar | 'all';
 
 const hasGlob = (text: string): boolean => /[*?]/.test(text);
+/** As `s3://logs/old` or `host:/srv/old`. */
+const isAddress = (text: string): boolean => /^[\w.@-]{1,255}:/.test(text);
 const isQuoted = (text: string): boolean => /^(["']).*\1$/s.test(text);
 
 /** A place as `except` would read it back. Undefined if it cannot be typed. */
@@ -41,12 +43,13 @@ function itemsIn(text: string): string[] {
  * A path is stored as an absolute one. Anything else is a name: of a folder, or of a branch, a container and the
  * like, where it may hold a slash or a wildcard.
  */
-function placeIn({ cwd, userHome, scarCommand }: Caller, holder: Holder, typed: string): string {
+function placesIn({ cwd, userHome, scarCommand }: Caller, holder: Holder, typed: string): string[] {
   const whole = withUserHome(isQuoted(typed) ? typed.slice(1, -1) : typed, userHome).replace(/(?<=[^/])\/$/, '');
   const meansInside = whole.endsWith(INSIDE) && (/^[./]/.test(whole) || (holder !== 'all' && actsOnFiles(holder)));
   const text = meansInside ? whole.slice(0, -1) : whole;
-  const namesFiles = holder === 'all' ? !hasGlob(text) : actsOnFiles(holder);
-  const isPath = /^(\/|\.\.?(\/|$))/.test(text) || (namesFiles && text.includes('/'));
+  const namesFiles = holder === 'all' ? !hasGlob(text) && !isAddress(text) : actsOnFiles(holder);
+  const isSurelyPath = /^(\/|\.\.?(\/|$))/.test(text);
+  const isPath = isSurelyPath || (namesFiles && text.includes('/'));
   const place = isPath ? resolve(cwd, text) : text;
   const isMalformed = !place || place.length > MAX_LENGTH || /^\$|\p{Cc}/u.test(text);
   if (isMalformed || (hasGlob(text) && (isPath || namesFiles))) {
@@ -54,7 +57,9 @@ function placeIn({ cwd, userHome, scarCommand }: Caller, holder: Holder, typed: 
       'An exception is one path or one folder name, with no variable, and no wildcard but a final /*. Only the name of a branch, a container or the like may hold a wildcard.';
     throw new Refusal('bad_argument', error, `Use: ${scarCommand} except <id> node_modules, ./build`);
   }
-  return meansInside ? place + INSIDE : place;
+  if (meansInside) return [place + INSIDE];
+  // With no scar to tell by, `feature/login` may be a path or a branch.
+  return holder === 'all' && isPath && !isSurelyPath ? [place, text] : [place];
 }
 
 function holderNamed(home: Home, word: string): Holder {
@@ -77,6 +82,7 @@ function save(services: Services, caller: Caller, holder: Holder, exceptions: st
 function placeInWords(holder: Holder, place: string): string {
   if (place.startsWith('/') && place.endsWith(INSIDE)) return `inside ${dirname(place)}, but not that folder itself`;
   if (place.startsWith('/')) return `inside ${place}`;
+  if (holder === 'all' && /[/:]/.test(place)) return `named ${place}`;
   if (holder === 'all') return `named ${place}, or inside a folder of that name`;
   return actsOnFiles(holder) ? `inside a folder named ${place}` : `named ${place}`;
 }
@@ -92,7 +98,7 @@ export function except(services: Services, caller: Caller, text: string): Outcom
   const [id, rest] = firstWord(text);
   const holder = holderNamed(services.home, id);
   const items = itemsIn(rest);
-  const places = (items.length ? items : ['']).map((item) => placeIn(caller, holder, item));
+  const places = (items.length ? items : ['']).flatMap((item) => placesIn(caller, holder, item));
   const exceptions = [...new Set([...exceptionsOf(services.home, holder), ...places])];
   if (exceptions.length > MAX_EXCEPTIONS) {
     throw new Refusal('bad_argument', `A scar holds at most ${MAX_EXCEPTIONS} exceptions.`, 'Undo one with unexcept.');
@@ -108,9 +114,10 @@ export function unexcept(services: Services, caller: Caller, text: string): Outc
   const current = exceptionsOf(services.home, holder);
   // A stored name may itself hold a comma.
   const items = current.includes(rest) ? [rest] : itemsIn(rest);
-  const places = items.map((item) => placeIn(caller, holder, item));
+  const meanings = items.map((item) => placesIn(caller, holder, item).filter((place) => current.includes(place)));
+  const places = meanings.flat();
   const left = places.length ? current.filter((each) => !places.includes(each)) : [];
-  if (!current.length || places.some((place) => !current.includes(place))) {
+  if (!current.length || meanings.some((stored) => !stored.length)) {
     const error =
       holder === 'all' ? 'There is no such exception for all scars.' : `Scar #${holder.id} has no such exception.`;
     throw new Refusal('not_found', error, 'List the scars to see them.');

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Call } from '../../engine/call.js';
+import { asksFirst } from '../../guards/ask-first.js';
 import { decide, type Decision } from '../../guards/decide.js';
 import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js';
 import type { Report } from '../../guards/report.js';
@@ -8,11 +9,12 @@ import type { Copying, OpenCall, Question } from '../../state/open-calls.js';
 import type { Block } from '../../state/scars/passes.js';
 import { identityOf } from '../../state/scars/receipt.js';
 import { copyBefore, dropCopy } from '../copies.js';
-import { circumstancesOf, examine } from '../decision.js';
+import { circumstancesOf, examine, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
+import { lateReport } from '../late.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
-import { blockMessage, blockNotice, cardMessage, stopInWords } from '../messages.js';
+import { blockMessage, blockNotice, cardMessage, stopInWords, uncheckedNotice } from '../messages.js';
 import { takeWaitingPause } from '../pauses.js';
 import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
@@ -39,7 +41,10 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   const { findings: uncopied, copying } = mayRun ? await copyBefore(services, call, report, true) : { findings: [] };
   const unsaved = [...uncopied, ...(mayRun ? snapshotBeforeEdit(services, call.caller, report) : [])];
   if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
-  if (decision.verdict === 'block') dropCopy(services, copying?.id);
+  // With ask first on, a shim that gives up waiting blocks the call. That block needs a pass too.
+  const isGivenUp = decision.verdict !== 'block' && asksFirst(services.settings) && !(await services.isWaiting());
+  if (decision.verdict === 'block' || isGivenUp) dropCopy(services, copying?.id);
+  if (isGivenUp) return blockAsLate(services, call);
 
   const decided = { call, report, decision, copying };
   const [worst] = decision.findings;
@@ -92,6 +97,13 @@ async function block(services: Services, { call, report, decision }: DecidedCall
   return { ...reply, message, notice: blockNotice(services.settings, caller, worst, decision.findings, code) };
 }
 
+async function blockAsLate(services: Services, call: Call): Promise<Reply> {
+  const report = lateReport(call, policyFor(services, call.caller));
+  const { findings } = report;
+  const decision: Decision = { verdict: 'block', findings, lifted: [] };
+  return findings[0] ? block(services, { call, report, decision }, findings[0]) : ALLOW;
+}
+
 function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
   const { sidecar, home, settings } = services;
   const { call, report, decision, copying } = decided;
@@ -125,7 +137,8 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
     });
   }
   if (mayWrite && (before || !call.callId)) noteWriting(home, call, call.callId ? open : undefined);
-  if (!worst) return { ...ALLOW, wantsFinish };
+  const unchecked = settings.reach === 'deep' ? report.unchecked : undefined;
+  if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };
 
   const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;
   if (!isLiftable(worst)) return { ...reply, message: worst.message };

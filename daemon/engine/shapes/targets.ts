@@ -198,8 +198,10 @@ export function targetsOf(shape: Shape, disk: Disk): Target[][] {
   const finder =
     tokens.map((token) => FINDERS.get(token)).find(Boolean) ??
     (invocation.program === 'git' ? inRepository((each) => anyWords(each, disk).flat()) : anyWords);
-  // An unknown header or body does not change where a request goes. Any other unknown word may be a target.
-  if (shape.host === undefined && !invocation.args.every(isKnown)) return [];
+  // An unknown header or body does not change where a request goes, nor an unknown connection which tables a statement
+  // names. Any other unknown word may be a target.
+  const namesTables = finder === tables && invocation.stdin !== '' && isKnown(invocation.stdin);
+  if (shape.host === undefined && !namesTables && !invocation.args.every(isKnown)) return [];
   const [named = [], ...elsewhere] = foldersOf(invocation).map((cwd) =>
     finder({ ...shape, invocation: { ...invocation, cwd } }, disk),
   );

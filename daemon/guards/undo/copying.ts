@@ -7,7 +7,8 @@ import { isDisposable } from '../../scratch/ownership.js';
 import { isSpared, sparingOf } from '../../scratch/sparing.js';
 import { bytesFor, writeCopy, type Holdings, type Threatened } from '../../state/copies/copy.js';
 import { MEGABYTE } from '../../state/copies/store.js';
-import { isInException } from '../exceptions.js';
+import { stopsLosses } from '../ask-first.js';
+import { exceptionsForSpots, isInException } from '../exceptions.js';
 import type { Finding } from '../finding.js';
 import type { GuardInput } from '../input.js';
 import { deletionOutOfReach } from '../irreversible.js';
@@ -56,21 +57,17 @@ function sparedIn(input: GuardInput, { covered }: Comparison): Set<Invocation> {
   return new Set([...byScars, ...unasked].map(({ invocation }) => invocation));
 }
 
-function asksAboutLosses({ settings, call }: GuardInput): boolean {
-  return settings.ask_first === 'irreversible' && call.caller.seesCards;
-}
-
 /** The effects that are to be copied, and the others that may be asked about. */
 function effectsOf(input: GuardInput, comparison: Comparison): { copied: FileEffect[]; others: FileEffect[] } {
   const { undo, reach } = input.settings;
   const spared = undo === 'spared' ? sparedIn(input, comparison) : new Set();
-  const isOfInterest = reach === 'deep' && (undo === 'all' || spared.size > 0 || asksAboutLosses(input));
+  const isOfInterest = reach === 'deep' && (undo === 'all' || spared.size > 0 || stopsLosses(input));
   const effects = isOfInterest ? takingEffects(input) : [];
   // Shredding is meant to leave nothing.
   const shredded = new Set(effects.filter(({ invocation }) => invocation.program === 'shred').map(({ real }) => real));
   const isCopied = ({ invocation, real }: FileEffect): boolean =>
     !shredded.has(real) && (undo === 'all' || spared.has(invocation));
-  const others = undo === 'all' || asksAboutLosses(input) ? effects.filter((effect) => !isCopied(effect)) : [];
+  const others = undo === 'all' || stopsLosses(input) ? effects.filter((effect) => !isCopied(effect)) : [];
   return { copied: effects.filter(isCopied), others };
 }
 
@@ -85,12 +82,14 @@ export function copyNeedOf(input: GuardInput, comparison: Comparison): CopyNeed 
     !isDisposable(effect.real, input) &&
     !isInException(effect, input.active.exceptAll, input) &&
     !isDecided(effect.invocation, comparison);
-  const [first, ...further] = asksAboutLosses(input)
-    ? effects.filter(mayBeAsked).map(({ invocation }) => invocation)
-    : [];
+  const asked = stopsLosses(input) ? effects.filter(mayBeAsked) : [];
+  const [first, ...further] = asked.map(({ invocation }) => invocation);
+  const exceptions = exceptionsForSpots(asked);
   const loss = 'deletes files of which no copy can be kept';
   return {
-    ifLostForGood: first ? [{ guard: 'first', strength: 'ask', ...stopping(input, [first, ...further]), loss }] : [],
+    ifLostForGood: first
+      ? [{ guard: 'first', strength: 'ask', ...stopping(input, [first, ...further]), loss, exceptions }]
+      : [],
     ifNotCopied: scarFindings(input, withoutCopies(comparison)),
     outOfReach,
     goesOn: effects.some(({ invocation }) => invocation.when === 'later'),

@@ -70,7 +70,7 @@ function encode(reply: Reply, { message, request: { caller }, services }: Exchan
     directive: directiveFor(caller, reply, params),
     memory_shield: services.settings.memory_shield.enabled,
     notice,
-    unless_hermes_asks: reply.guard === 'first' || undefined,
+    unless_hermes_asks: (reply.guard === 'first' && reply.verdict === 'ask') || undefined,
     wants_finish: reply.wantsFinish ?? false,
   };
 }
