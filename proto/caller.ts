@@ -22,6 +22,7 @@ export const caller = z.object({
   thread_id: text,
   user_id: text,
   user_name: text,
+  home_channels: z.record(z.string(), z.string()).optional().describe("Hermes's variables that name a home channel"),
   session_key: text,
   window: text.describe('The session of the TUI or Desktop'),
   interactive: flag,

@@ -27,6 +27,8 @@ export const scarNote = z.looseObject({
   reason: z.string().optional().describe("The person's own words, which the agent is told"),
   project: z.string().optional().describe('Where it was first denied'),
   denied_in: z.string().max(100).optional().describe('The agent program in which the Deny was given'),
+  turn_of: z.string().max(200).optional().describe('In whose turn the Deny was given, as `platform:id`'),
+  by_guest: z.boolean().optional().describe('That person was not the owner, or others could answer the card'),
   soft: z.boolean().optional().describe('It raises a card instead of blocking'),
   spare: z.boolean().optional().describe("It lets the agent's own scratch and proven caches be deleted"),
 });
@@ -40,6 +42,12 @@ const notice = z.looseObject({
   shown: z.boolean().optional().describe('Another chat of the host has shown it'),
 });
 
+const owner = z.looseObject({
+  user: z.string().optional().describe('Their user id'),
+  home_chat: z.string().optional().describe('The home channel, until its person has written from it'),
+  home_is_direct: z.boolean().optional().describe('It is known to be a direct chat, so nobody stands in meanwhile'),
+});
+
 /** scar-notes.json */
 export const scarNotes = z.looseObject({
   scar_notes_version: z.literal(1),
@@ -48,10 +56,12 @@ export const scarNotes = z.looseObject({
   except_all: z.array(z.string().min(1)).default([]).describe('Exceptions for every scar, later ones too'),
   pauses: z.record(z.string(), z.number()).default({}).describe('When each pause ends, in Unix seconds'),
   scars: z.record(z.string(), scarNote).default({}).describe("By the scar's id, time and tokens"),
+  owners: z.record(z.string(), owner).optional().describe('By platform, for when trusted_users is empty'),
   notices: z.array(notice).optional().describe('Lines for the person that a host has not let scar show yet'),
 });
 
 export type NamedPlace = z.infer<typeof namedPlace>;
+export type Owner = z.infer<typeof owner>;
 export type Draft = z.infer<typeof draft>;
 export type ScarNote = z.infer<typeof scarNote>;
 export type ScarNotes = z.infer<typeof scarNotes>;

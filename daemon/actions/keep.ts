@@ -2,8 +2,9 @@ import type { Scar } from '../../proto/ledger.js';
 import type { Draft, ScarNote } from '../../proto/notes.js';
 import { Refusal } from '../../proto/outcome.js';
 import { distinctBy } from '../common/lists.js';
+import { cut, oneLine } from '../common/text.js';
 import { inZone, secondsIn, stamp } from '../common/time.js';
-import type { Caller } from '../engine/caller.js';
+import { senderOf, type Caller } from '../engine/caller.js';
 import { deletesFiles, hasShape, keyOf, type Pattern } from '../engine/shapes/pattern.js';
 import type { Home } from '../state/home.js';
 import type { HistoryEntry } from '../state/scars/journal.js';
@@ -132,6 +133,10 @@ function noteFor(
   if (keeping.reason && (keeping.by === 'word' || scar.fresh || !before.reason)) note.reason = keeping.reason;
   if (keeping.hardens) note.soft = undefined;
   if (!old && keeping.by !== 'word' && caller.sharesScars) note.denied_in = caller.hostName;
+  if (!old && keeping.by !== 'word' && settings.reach === 'deep') {
+    note.turn_of = cut(oneLine(senderOf(caller)), 100) || undefined;
+    note.by_guest = (caller.outsider && caller.messaging.platform !== '') || undefined;
+  }
   if (!old && settings.reach === 'deep') note.project = keeping.projects[0];
   return note;
 }

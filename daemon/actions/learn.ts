@@ -10,6 +10,7 @@ import { chatOf } from '../state/chats.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
 import { keep, ledgerFull, type Keeping } from './keep.js';
+import { keptForOutsider } from './outsiders.js';
 import type { Services } from './services.js';
 import { announcement, noteOnKept } from './wording.js';
 
@@ -92,7 +93,8 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
   if (!settings.record || !by) return NOTHING_TAUGHT;
   const lesson = await lessonOf(services, call, false);
   const drafts = withBareRm(lesson.drafts, by === 'first no' && no.bareRm === 'shape' ? 'place' : no.bareRm);
-  const comment = no.comment?.trim() ? preview(no.comment, MAX_REASON) : undefined;
+  // Agents are told a comment as the owner's reason, and in a group anybody may have written it.
+  const comment = no.comment?.trim() && !caller.outsider ? preview(no.comment, MAX_REASON) : undefined;
   const history =
     settings.reach === 'deep'
       ? { project: lesson.projects[0], drafts: drafts.length ? drafts : lesson.rules, comment }
@@ -119,7 +121,7 @@ export function learnComment({ home, sidecar }: Services, caller: Caller, text: 
   const chat = home.liveChats.touch(chatOf(caller));
   const no = chat.lastNo;
   chat.lastNo = undefined;
-  if (!no || !text.trim() || Date.now() / 1000 - no.ts > COMMENT_SECONDS) return;
+  if (!no || !text.trim() || caller.outsider || Date.now() / 1000 - no.ts > COMMENT_SECONDS) return;
   const reason = preview(text, MAX_REASON);
   const keys = (no.drafts ?? []).map(({ pattern }) => keyOf(pattern));
   const scars = home
@@ -134,11 +136,15 @@ function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping:
   const { kept, existing, widened, refused } = keep(services, caller, drafts, keeping);
   sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
   const warning = refused ? inWords(ledgerFull(services).outcome) : '';
-  const notes = [...kept, ...existing].map((scar) => noteOnKept(settings, caller, home.noted(scar)));
+  const noteOn = caller.outsider ? keptForOutsider : noteOnKept;
+  const notes = [...kept, ...existing].map((scar) => noteOn(settings, caller, home.noted(scar)));
   const announced = [...kept, ...widened].map((scar) => home.noted(scar));
+  const lines = caller.outsider
+    ? announced.map((scar) => keptForOutsider(settings, caller, scar))
+    : [announcement(settings, caller, announced, drafts.length)];
   return {
     note: [...notes, warning].join(' ').trim(),
-    notice: [announcement(settings, caller, announced, drafts.length), warning].join('\n').trim(),
+    notice: [...lines, warning].join('\n').trim(),
     warning,
     kept: true,
     scars: announced.map(({ id }) => id),

@@ -1,6 +1,7 @@
 import { Refusal } from '../../proto/outcome.js';
 import type { Settings } from '../../proto/settings.js';
-import type { Caller } from '../engine/caller.js';
+import { quoteIfNeeded } from '../common/text.js';
+import { senderOf, type Caller } from '../engine/caller.js';
 import type { Workers } from '../guards/tasks.js';
 import type { Home } from '../state/home.js';
 import type { Sidecar } from '../state/sidecar.js';
@@ -26,12 +27,16 @@ export async function servicesFor(connection: Connection, home: string): Promise
   return { ...connection, settings, home: connection.sidecar.home(home, settings) };
 }
 
-export function requireOwner({ owner }: Caller, sameFromTerminal: string, prefix = ''): void {
-  if (owner) return;
+export function requireOwner(caller: Caller, sameFromTerminal: string, prefix = ''): void {
+  if (caller.owner) return;
+  const sender = caller.outsider && !caller.listed && senderOf(caller);
+  const change = sender
+    ? `\nTo change who the owner is, type there: scar set trusted_users ${quoteIfNeeded(sender)}`
+    : '';
   throw new Refusal(
     'not_owner',
-    `${prefix}Only the owner may do that: in the CLI, a direct chat or a trusted chat, and as one of trusted_users once that is set.`,
-    `On the computer that runs scar, \`${sameFromTerminal}\` does the same.`,
+    `${prefix}Only the owner may do that: in the CLI, their own direct chat or a trusted chat.`,
+    `On the computer that runs scar, \`${sameFromTerminal}\` does the same.${change}`,
   );
 }
 

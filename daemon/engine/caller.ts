@@ -19,6 +19,11 @@ export const OWN_COMPUTER: Messaging = {
   trustedChat: false,
 };
 
+/** The sender, as `trusted_users` would name them. Empty on the person's own computer. */
+export function senderOf({ messaging: { platform, userId } }: Caller): string {
+  return platform && userId ? `${platform}:${userId}` : '';
+}
+
 /** Who makes a call or types a command, and from where. It is plain data. */
 export interface Caller {
   hostName: string;
@@ -34,9 +39,11 @@ export interface Caller {
 
   /** `shared` is a chat that is neither direct nor trusted. `stranger` includes a session that says nothing of itself. */
   audience: 'direct' | 'shared' | 'stranger';
-  /** One of `trusted_users`. */
+  /** One of `trusted_users`, or without those the platform's owner, in whatever chat. */
   listed: boolean;
   owner: boolean;
+  /** Somebody other than the owner may read the reply, so it holds no scar's preview, places or reason. */
+  outsider?: boolean;
   scheduled: boolean;
   /** The host's own review of a finished chat. */
   review: boolean;

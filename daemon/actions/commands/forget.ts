@@ -42,10 +42,20 @@ export function forgetNamed(services: Services, caller: Caller, text: string): O
   return { ...done('forgotten', ''), ...outcomes[0], message: outcomes.map(inWords).join('\n') } as Success;
 }
 
-/** Whoever is present answers the card, so once the owner has said who is trusted, nobody else is shown one. */
-function requireFitToForget({ settings }: Services, caller: Caller): void {
-  requirePerson(caller, 'scar forget <id>');
-  if (settings.trusted_users.length && !caller.listed) requireOwner(caller, 'scar forget <id>');
+/** Whoever is present answers the card, so only the owner's own chat is shown one. */
+function requireFitToForget({ settings }: Services, caller: Caller, id: number): void {
+  requirePerson(caller, `scar forget ${id}`);
+  if (settings.reach === 'classic') {
+    if (settings.trusted_users.length && !caller.listed) requireOwner(caller, `scar forget ${id}`);
+    return;
+  }
+  const command = `${caller.scarCommand} forget ${id}`;
+  if (!caller.owner) {
+    throw new Refusal('not_owner', 'Only the owner may forget a scar.', `In their own chat they can type: ${command}`);
+  }
+  if (!caller.seesCards) {
+    throw new Refusal('not_approved', 'No card would be shown in this chat.', `To forget it, type: ${command}`);
+  }
 }
 
 /** The tool is not told the id of its call, so that is named by its scar. */
@@ -55,7 +65,7 @@ export const forgetCallId = (id: number): string => `forget ${id}`;
 export function askToForget(services: Services, call: Call, id: number): Reply {
   const { ledger, openCalls } = services.home;
   try {
-    requireFitToForget(services, call.caller);
+    requireFitToForget(services, call.caller, id);
     // With nothing to ask about, the tool itself says what is wrong.
     const scar = ledger.view().scars.find((each) => each.id === id);
     if (!scar) return ALLOW;
@@ -69,13 +79,15 @@ export function askToForget(services: Services, call: Call, id: number): Reply {
     return { verdict: 'ask', message, cardKey: question.key, wantsFinish: true };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { verdict: 'block', message: `BLOCKED by scar: the scar stays. ${inWords(error.outcome)}` };
+    const why = inWords(error.outcome);
+    const notice = services.settings.reach === 'deep' ? `scar #${id} stays. ${why}` : undefined;
+    return { verdict: 'block', message: `BLOCKED by scar: the scar stays. ${why}`, notice };
   }
 }
 
 /** The tool's half: removes the scar that its own question named, once. */
 export function forgetAsAsked(services: Services, caller: Caller, id: number): Outcome {
-  requireFitToForget(services, caller);
+  requireFitToForget(services, caller, id);
   const scar = services.home.ledger.find(id);
   const asked = services.home.openCalls.take(forgetCallId(id));
   const askedIn = asked?.call.caller.chat;

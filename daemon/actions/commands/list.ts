@@ -3,7 +3,8 @@ import { count, oneLine } from '../../common/text.js';
 import { inZone, stamp } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import { isWhole, type Home, type NotedScar } from '../../state/home.js';
-import { asStored, identityOf } from '../../state/scars/receipt.js';
+import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
+import { rowForOutsider, stopsForOutsider } from '../outsiders.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
 import {
@@ -28,7 +29,9 @@ export function list(services: Services, caller: Caller, limit = Infinity): Outc
   const { scars, exceptAll } = home.activeScars();
   const remarks = [
     ...pausesInWords(services.home, caller),
-    ...(exceptAll.length ? [`Every scar makes an exception for ${exceptAll.map(oneLine).join(', ')}.`] : []),
+    ...(exceptAll.length && !caller.outsider
+      ? [`Every scar makes an exception for ${exceptAll.map(oneLine).join(', ')}.`]
+      : []),
     ...(home.notes.problem ? [home.notes.problem] : []),
   ];
   if (state === 'absent') return done(state, [absent(services.home), ...remarks].join('\n'), { scars: [] });
@@ -42,6 +45,9 @@ export function list(services: Services, caller: Caller, limit = Infinity): Outc
 
 function listed(services: Services, caller: Caller, scar: NotedScar): { row: object; text: string } {
   const { home, sidecar, settings } = services;
+  if (caller.outsider) {
+    return { row: rowForOutsider(scar), text: `${receipt(scar)}\n  It ${stopsForOutsider(settings, scar)}.` };
+  }
   const block = sidecar.quietly('read the history', () => home.journal.lastBlock(scar));
   const stops = block ? (block.stops ?? 1) : 0;
   const rows =

@@ -20,7 +20,7 @@ export function releaseDenied({ sidecar, home }: Services, caller: Caller, keys:
   sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(keys.map((work) => [work, null])) });
 }
 
-/** A call's card has been answered with a Yes, so the call starts only now. Only a person's Yes heals anything. */
+/** A call's card has been answered with a Yes, so the call starts only now. Only the owner's Yes heals anything. */
 export function approve(services: Services, open: OpenCall, at: number, isPersons = true): void {
   const {
     call: { caller },
@@ -29,7 +29,7 @@ export function approve(services: Services, open: OpenCall, at: number, isPerson
   } = open;
   if (isPersons && caller.present) {
     releaseDenied(services, caller, denials);
-    heal(services, caller, question?.healings ?? []);
+    if (!caller.outsider) heal(services, caller, question?.healings ?? []);
   }
   Object.assign(open, { card: undefined, startedAt: at });
 }

@@ -7,6 +7,7 @@ import { defused, forChat } from '../../common/chat-text.js';
 import { printable } from '../../common/text.js';
 import type { Caller, Messaging } from '../../engine/caller.js';
 import { chatKey } from '../../state/chats.js';
+import { learnOwner, personIn } from './owner.js';
 
 const LOCAL_SURFACES = ['cli', 'tui', 'desktop', 'acp', 'local'];
 const UNATTENDED_PLATFORMS = ['webhook', 'msgraph_webhook', 'api_server'];
@@ -81,6 +82,27 @@ function audienceOf(caller: ReportedCaller, messaging: Messaging, isUnlisted: bo
   return messaging.platform || messaging.chatType ? 'shared' : 'stranger';
 }
 
+/** Whether the sender is known to be the owner, and whether they are known not to be. */
+function standingOf(
+  { settings, home }: Services,
+  caller: ReportedCaller,
+  messaging: Messaging,
+): { listed: boolean; isUnlisted: boolean } {
+  const { platform, userId, trustedChat } = messaging;
+  const isMessage = platform !== '' && ![...LOCAL_SURFACES, ...UNATTENDED_PLATFORMS].includes(platform);
+  if (settings.trusted_users.length || settings.reach === 'classic' || !isMessage) {
+    const listed = isListed(settings.trusted_users, platform, userId);
+    return { listed, isUnlisted: settings.trusted_users.length > 0 && userId !== '' && !listed };
+  }
+  const person = personIn(messaging);
+  const writesDirectly = isWithOnePerson(messaging) && person !== '' && !caller.cron;
+  const owner = learnOwner(home, messaging, writesDirectly, caller.home_channels);
+  const listed = owner === person;
+  // A job with no sender is the owner's, as it is with trusted_users.
+  const isNameless = caller.cron ? userId === '' : person === '' && owner === undefined;
+  return { listed, isUnlisted: !listed && !trustedChat && !isNameless };
+}
+
 function surfaceOf(caller: ReportedCaller, messaging: Messaging): string {
   if (caller.cron) return 'cron';
   return messaging.platform || (isLocal(caller, messaging) ? 'cli' : 'unknown');
@@ -92,12 +114,12 @@ function channelOf({ platform, chat_id, thread_id, pid }: ReportedCaller): strin
 }
 
 /** Who is asking, from what the shim says. */
-export function hermesCaller({ settings, home }: Services, caller: ReportedCaller, sessionId: string): Caller {
+export function hermesCaller(services: Services, caller: ReportedCaller, sessionId: string): Caller {
+  const { settings, home } = services;
   const { cron, review, single_query, plugin_host, user_home: userHome = homedir() } = caller;
   const messaging = messagingOf(caller, settings);
-  const { platform, userId } = messaging;
-  const listed = isListed(settings.trusted_users, platform, userId);
-  const isUnlisted = settings.trusted_users.length > 0 && userId !== '' && !listed;
+  const { platform } = messaging;
+  const { listed, isUnlisted } = standingOf(services, caller, messaging);
   const audience = audienceOf(caller, messaging, isUnlisted);
   const unattended = cron || single_query || plugin_host || UNATTENDED_PLATFORMS.includes(platform);
   const present = !unattended && !review && (isLocal(caller, messaging) || platform !== '');
@@ -110,6 +132,7 @@ export function hermesCaller({ settings, home }: Services, caller: ReportedCalle
     audience,
     listed,
     owner: present && audience === 'direct',
+    outsider: settings.reach === 'deep' && audience !== 'direct',
     scheduled: cron,
     review,
     unattended,

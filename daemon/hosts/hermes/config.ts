@@ -17,7 +17,11 @@ const plugins = z.object({
   entries: z.record(z.string(), entry).catch({}),
 });
 const model = z.object({ openai_runtime: word }).catch({ openai_runtime: '' });
-const sections = z.object({ plugins: plugins.catch(plugins.parse({})), model });
+const homeChannel = z.object({ chat_id: z.union([z.string(), z.bigint()]) });
+const platform = z.object({ home_channel: homeChannel }).optional().catch(undefined);
+const platforms = z.record(z.string(), platform).catch({});
+const gateway = z.object({ platforms }).catch({ platforms: {} });
+const sections = z.object({ plugins: plugins.catch(plugins.parse({})), model, platforms, gateway });
 const config = sections.catch(sections.parse({}));
 
 /** It hands the turn to Codex, whose tools fire no hook. */
@@ -33,6 +37,13 @@ function configIn(yaml: string): z.infer<typeof config> {
 
 export const pluginsIn = (yaml: string): Plugins => configIn(yaml).plugins;
 export const runtimeIn = (yaml: string): string => configIn(yaml).model.openai_runtime;
+
+/** The id of each platform's home channel. */
+export function homeChannelsIn(yaml: string): Record<string, string> {
+  const found = configIn(yaml);
+  const all = [...Object.entries(found.gateway.platforms), ...Object.entries(found.platforms)];
+  return Object.fromEntries(all.flatMap(([name, each]) => (each ? [[name, String(each.home_channel.chat_id)]] : [])));
+}
 
 export function isEnabled({ enabled, disabled }: Plugins, name: string): boolean {
   return enabled.includes(name) && !disabled.includes(name);

@@ -7,6 +7,8 @@ export interface HermesLayout extends Layout {
   config: string;
   /** Hermes loads its variables from here. */
   env: string;
+  /** The chats that the gateway knows. */
+  chats: string;
   /** The cron jobs, and the folder of their scripts. */
   jobs: string;
   scripts: string;
@@ -29,6 +31,7 @@ export const inHome = onceEachFolder((home): Readonly<HermesLayout> => {
     data,
     config: join(home, 'config.yaml'),
     env: join(home, '.env'),
+    chats: join(home, 'channel_directory.json'),
     jobs: join(home, 'cron', 'jobs.json'),
     scripts: join(home, 'scripts'),
     shim: join(home, 'plugins', 'scar'),

@@ -25,6 +25,9 @@ const ORIGINS = {
 };
 
 export function receipt(scar: Scar & { note?: ScarNote }): string {
-  const where = scar.note?.denied_in ? ` in ${scar.note.denied_in}` : '';
-  return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${ORIGINS[scar.source ?? 'card']}${where}`;
+  const { denied_in, turn_of, by_guest } = scar.note ?? {};
+  const where = denied_in ? ` in ${denied_in}` : '';
+  const origin = by_guest ? 'somebody pressed deny' : ORIGINS[scar.source ?? 'card'];
+  const turn = turn_of ? `, in the turn of ${turn_of}` : '';
+  return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${origin}${where}${turn}`;
 }

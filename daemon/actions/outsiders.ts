@@ -1,0 +1,41 @@
+import type { Settings } from '../../proto/settings.js';
+import { preview } from '../common/redact.js';
+import type { Caller } from '../engine/caller.js';
+import { inPlainWords } from '../engine/shapes/pattern.js';
+import { isScarFinding, type Finding } from '../guards/finding.js';
+import { asks, type NotedScar } from '../state/home.js';
+import { receipt } from '../state/scars/receipt.js';
+import { guardsOnlyPlaces } from './wording.js';
+
+// Outside the owner's own chat a scar shows its shape and its receipt, but not its preview, places or reason.
+
+/** What a scar does, such as `blocks rm -rf`. */
+export function stopsForOutsider({ families }: Settings, scar: NotedScar): string {
+  const { protects, derived } = scar;
+  const verb = asks(scar) ? 'asks before' : 'blocks';
+  if (protects) return `${verb} changes to a protected file or folder`;
+  if (guardsOnlyPlaces(scar)) return `${verb} harm to some places`;
+  // The further words of a typed rule name its targets.
+  const namesTargets = derived?.operands?.length || derived?.options?.some((option) => option.includes('='));
+  if (!derived || !namesTargets) return `${verb} ${preview(inPlainWords(scar, families))}`;
+  return `${verb} some uses of ${preview([derived.program, ...derived.subcommands].join(' '))}`;
+}
+
+/** A scar as the result of a command or tool carries it. */
+export function rowForOutsider(scar: NotedScar): object {
+  const { id, decision, recorded_at, tool, arg_keys, danger_tokens } = scar;
+  return { id, decision, recorded_at, tool, arg_keys, danger_tokens, receipt: receipt(scar) };
+}
+
+/** A finding as it may be worded. Its target goes too, since a wildcard or a folder can reach a place unnamed. */
+export function asSeenBy<T extends Finding>({ outsider }: Caller, finding: T): T {
+  if (!outsider || !isScarFinding(finding)) return finding;
+  const { guard, strength, stops, cause, scar } = finding;
+  const note = { ...scar.note, reason: undefined };
+  return { guard, strength, stops, cause: { ...cause, target: undefined }, scar: { ...scar, note } } as T;
+}
+
+/** For the chat and the model, after a Deny. */
+export function keptForOutsider(settings: Settings, { scarCommand }: Caller, scar: NotedScar): string {
+  return `scar #${scar.id} kept from this Deny: it ${stopsForOutsider(settings, scar)}.\nThe owner can undo that in their own chat: ${scarCommand} forget ${scar.id}`;
+}
