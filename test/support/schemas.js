@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { ledger } from '../../dist/proto/ledger.js';
 import { methods } from '../../dist/proto/methods.js';
 import { scarExport, scarNotes } from '../../dist/proto/notes.js';
+import { rulesFile } from '../../dist/proto/rules.js';
 import { settings } from '../../dist/proto/settings.js';
 import { tools } from '../../dist/proto/tools.js';
 
@@ -25,6 +26,7 @@ export const generated = {
   'schemas/scar-notes.schema.json': document('scar notes', nested(scarNotes, 'input')),
   'schemas/scar-export.schema.json': document('scar export', nested(scarExport, 'input')),
   'schemas/scar-settings.schema.json': document('scar settings', nested(settings, 'input')),
+  'schemas/scar-rules.schema.json': document('scar rules', nested(rulesFile, 'input')),
   'schemas/scar-rpc.schema.json': document('scar JSON-RPC methods', { $defs: Object.fromEntries(rpc) }),
   // Some model providers refuse a tool schema that has propertyNames.
   'shim/tools.json': Object.entries(tools).map(([name, { description, parameters }]) => ({
