@@ -4,7 +4,19 @@ import t from 'tap';
 import { readText } from './support/rig.js';
 
 /** Each folder of daemon/ may import those before it, and proto/. */
-const ORDER = ['common', 'disk', 'programs', 'engine', 'state', 'scratch', 'guards', 'actions', 'hosts', 'server'];
+const ORDER = [
+  'common',
+  'disk',
+  'programs',
+  'engine',
+  'journal',
+  'state',
+  'scratch',
+  'guards',
+  'actions',
+  'hosts',
+  'server',
+];
 const mayImport = (folder) => (folder === 'cli' ? ['common', 'hosts'] : ORDER.slice(0, ORDER.indexOf(folder)));
 
 const files = readdirSync('daemon', { recursive: true }).filter((name) => name.endsWith('.ts'));
@@ -56,7 +68,7 @@ t.test("only hosts/hermes/ knows Hermes's tool names, chat types and files", asy
     /plugin-data|config\.yaml'|plugin\.yaml|USER\.md|MEMORY\.md|\.hermes\b|\.HERMES_\w+|'HERMES_\w+'/,
   ];
   const core = files.filter((name) =>
-    /^(common|disk|programs|scratch|engine|state|guards|actions|server)\//.test(name),
+    /^(common|disk|programs|scratch|engine|journal|state|guards|actions|server)\//.test(name),
   );
   t.same(
     core.flatMap((name) =>

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
 const folders = envPaths('scar', { suffix: '' });
@@ -12,13 +12,15 @@ const root = resolve(import.meta.dirname, '../../..');
 const copiesPath = `${socket}.copies`;
 
 /**
- * A daemon that is restarted with another HOME or XDG_DATA_HOME must still find its copies, and let them run out.
- * Whatever is no copy is swept from that folder, so a folder of any other name is refused.
+ * A daemon that is restarted with another HOME or XDG_DATA_HOME must still find what it has kept, and let it run out.
+ * Files are swept from there, so a folder of any other name is refused.
  */
-function earlierCopies(): string | undefined {
+function earlierStore(): string | undefined {
   const folder = existsSync(copiesPath) ? resolve(readFileSync(copiesPath, 'utf8')) : '';
-  return folder.endsWith('/scar/copies') && existsSync(folder) ? folder : undefined;
+  return /\/scar\/(copies|journal)$/.test(folder) && existsSync(folder) ? dirname(folder) : undefined;
 }
+
+const store = earlierStore() ?? folders.data;
 
 export const LAUNCHD_LABEL = 'scar.sidecar';
 
@@ -41,7 +43,8 @@ export const locations = {
   launcher: join(folders.data, 'launch.sh'),
   /** A hook runs it to start the daemon. It is there while no service manager does that, and the person has not stopped it. */
   starter: join(folders.data, 'start.sh'),
-  copies: earlierCopies() ?? join(folders.data, 'copies'),
+  journal: join(store, 'journal'),
+  copies: join(store, 'copies'),
   copiesPath,
   installedHomes: join(folders.data, 'installed-homes'),
   homes: `${socket}.homes`,
