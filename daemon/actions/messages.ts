@@ -21,6 +21,7 @@ import { asks } from '../state/home.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
 import { receipt } from '../state/scars/receipt.js';
 import { asTyped } from './commands/except.js';
+import { causeFor, stopsForOutsider } from './outsiders.js';
 import { localTime, originInWords, pathFrom, shapeInWords, SPARED } from './wording.js';
 
 // What the model, the person and a card are told about a finding.
@@ -39,6 +40,7 @@ function groundsOf(settings: Settings, caller: Caller, finding: Liftable): strin
     case 'scar':
       return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar)}`;
     case 'place':
+      if (caller.outsider) return `${receipt(finding.scar)}. It guards something that this call would change`;
       if (finding.scar.protects) return `${receipt(finding.scar)}. It protects ${finding.cause.target} from any change`;
       if (finding.named)
         return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being deleted, overwritten or stopped`;
@@ -84,11 +86,11 @@ export function blockMessage(
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
     ...(isOnlyScars ? lastingWays(caller, blocking) : exceptAll(caller, findings)),
   ];
-  const reasons = [...new Set(blocking.flatMap(({ scar }) => scar.note.reason ?? []))];
+  const reasons = caller.outsider ? [] : [...new Set(blocking.flatMap(({ scar }) => scar.note.reason ?? []))];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
-    `Cause: ${causeInWords(verdict.cause)}${whyNotSpared(verdict)}`,
+    `Cause: ${causeInWords(causeFor(caller, verdict))}${caller.outsider ? '' : whyNotSpared(verdict)}`,
     ...reasons.map((reason) => `The person's reason: ${reason}`),
     adviceOn(verdict, reasons.length > 0),
     ...ways.map((way) => `${caller.scarCommand} ${way}`),
@@ -120,9 +122,9 @@ function exceptAll(caller: Caller, findings: Finding[]): string[] {
 }
 
 /** Nothing is offered that would not survive being shown and pasted. */
-function offeredExceptions({ scarCommand }: Caller, findings: Finding[]): string | undefined {
+function offeredExceptions({ scarCommand, outsider }: Caller, findings: Finding[]): string | undefined {
   const lists = findings.map((finding) => ('exceptions' in finding && finding.exceptions) || []);
-  if (!lists.every((list) => list.length)) return undefined;
+  if (outsider || !lists.every((list) => list.length)) return undefined;
   const places = [...new Set(lists.flat())];
   const typed = places.map(asTyped);
   const isFit = places.length <= MAX_OFFERED_EXCEPTIONS && typed.every((place) => place && preview(place) === place);
@@ -145,6 +147,7 @@ export function whyInWords(settings: Settings, caller: Caller, finding: Liftable
   if (finding.guard === 'denied')
     return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;
   const { forChat, cause, scar, notSpared } = finding;
+  if (caller.outsider) return `Scar #${scar.id} ${stopsForOutsider(settings, scar)}.`;
   const target = cause.target === undefined ? 'It' : pathFrom(caller.cwd, cause.target);
   if (forChat) return `Deleting ${target} was blocked earlier in this chat.`;
   // Nobody wonders why the very thing that they denied is not spared.
@@ -174,7 +177,10 @@ export function blockNotice(
     );
   }
   const first = `scar blocked ${worst.cause.written.replace(/\.?$/, '.')} ${whyInWords(settings, caller, worst)}`;
-  return [first, ...ways.map(([label, command]) => `${label}: ${caller.scarCommand} ${command}`)].join('\n');
+  const heading = caller.outsider ? ['The owner can type, in their own chat:'] : [];
+  return [first, ...heading, ...ways.map(([label, command]) => `${label}: ${caller.scarCommand} ${command}`)].join(
+    '\n',
+  );
 }
 
 /** Hermes shows this and the tool's name, but not the command. */
@@ -195,7 +201,8 @@ export function cardMessage(
   return `Run ${subject}? ${signed}: ${sentence}${ending}${whatYesEnds(settings, caller, findings)}`;
 }
 
-function whatYesEnds({ families }: Settings, { cwd }: Caller, findings: Finding[]): string {
+function whatYesEnds({ families }: Settings, { cwd, outsider }: Caller, findings: Finding[]): string {
+  if (outsider) return '';
   const fresh = findings.filter(isScarFinding).filter(({ scar }) => scar.fresh);
   const shapes = fresh.filter(({ scar }) => scar.projects?.length).map(({ scar }) => inPlainWords(scar, families));
   const places = fresh.flatMap(({ places: paths = [], named = [] }) => [

@@ -2,7 +2,7 @@ import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import type { Caller } from '../engine/caller.js';
 import { inPlainWords } from '../engine/shapes/pattern.js';
-import { isScarFinding, type Finding } from '../guards/finding.js';
+import type { Cause, Liftable } from '../guards/finding.js';
 import { asks, type NotedScar } from '../state/home.js';
 import { receipt } from '../state/scars/receipt.js';
 import { guardsOnlyPlaces } from './wording.js';
@@ -27,12 +27,9 @@ export function rowForOutsider(scar: NotedScar): object {
   return { id, decision, recorded_at, tool, arg_keys, danger_tokens, receipt: receipt(scar) };
 }
 
-/** A finding as it may be worded. Its target goes too, since a wildcard or a folder can reach a place unnamed. */
-export function asSeenBy<T extends Finding>({ outsider }: Caller, finding: T): T {
-  if (!outsider || !isScarFinding(finding)) return finding;
-  const { guard, strength, stops, cause, scar } = finding;
-  const note = { ...scar.note, reason: undefined };
-  return { guard, strength, stops, cause: { ...cause, target: undefined }, scar: { ...scar, note } } as T;
+/** A wildcard or a folder can reach a place that the call does not name, so an outsider is not told the target. */
+export function causeFor({ outsider }: Caller, { cause }: Liftable): Cause {
+  return outsider ? { ...cause, target: undefined } : cause;
 }
 
 /** For the chat and the model, after a Deny. */

@@ -6,6 +6,7 @@ import { limitsIn } from './hermes/config.js';
 import { HERMES_HOST } from './hermes/host.js';
 import { hasShim } from './hermes/install/shim.js';
 import { inHome, rootOf } from './hermes/layout.js';
+import { ownersIn } from './hermes/owner.js';
 import { defaultHome } from './homes.js';
 import { isHooked } from './hooked/host.js';
 import { addressOf } from './hooked/program.js';
@@ -23,4 +24,4 @@ function hostsUsing(home: string): string[] {
   return HOSTS.filter(uses).map(({ name }) => name);
 }
 
-export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf, limitsIn, hostsUsing };
+export const HOMES: Homes = { defaultHome, layoutOf: inHome, parentOf: rootOf, limitsIn, ownersIn, hostsUsing };

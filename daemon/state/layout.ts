@@ -1,3 +1,5 @@
+import type { ScarNotes } from '../../proto/notes.js';
+import type { Settings } from '../../proto/settings.js';
 import type { Caller } from '../engine/caller.js';
 import type { MemoryTarget } from '../engine/call.js';
 
@@ -19,6 +21,8 @@ export interface Homes {
   parentOf(home: string): string;
   /** The names of the hosts that are set up to use a home. */
   hostsUsing(home: string): string[];
+  /** Who the owner is on each messaging platform, in words. */
+  ownersIn(home: string, notes: ScarNotes, settings: Settings): string[];
   /** What in the setup of its host keeps scar from working in full, each with its fix. */
   limitsIn(home: string, caller: Caller): string[];
 }

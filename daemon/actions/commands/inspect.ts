@@ -9,6 +9,7 @@ import { receipt } from '../../state/scars/receipt.js';
 import { copyBefore } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
 import { causeInWords, whyInWords } from '../messages.js';
+import { causeFor, rowForOutsider } from '../outsiders.js';
 import type { Services } from '../services.js';
 import { withReceipt } from '../wording.js';
 import { absent } from './list.js';
@@ -46,7 +47,8 @@ export async function check(services: Services, call: Call): Promise<Outcome> {
     throw new Refusal('shape_invalid', worst.message, 'The call would be stopped.', { blocked });
   }
   const covering = coveringScar(decision);
-  const found = covering ? { scar: withReceipt(covering.scar) } : { scars: scars.length };
+  const rowOf = call.caller.outsider ? rowForOutsider : withReceipt;
+  const found = covering ? { scar: rowOf(covering.scar) } : { scars: scars.length };
   return done(state, summary(services, call.caller, decision), { covered: covering !== undefined, blocked, ...found });
 }
 
@@ -55,7 +57,8 @@ function summary({ home, settings }: Services, caller: Caller, { verdict, findin
   if (worst && isLiftable(worst)) {
     const fate = verdict === 'block' ? 'be stopped' : 'be put on a card';
     const by = isScarFinding(worst) ? receipt(worst.scar) : 'scar';
-    return `It would ${fate} by ${by}.\n${whyInWords(settings, caller, worst)}\nCause: ${causeInWords(worst.cause.file ? worst.cause : { ...worst.cause, quote: worst.cause.written })}`;
+    const cause = causeFor(caller, worst);
+    return `It would ${fate} by ${by}.\n${whyInWords(settings, caller, worst)}\nCause: ${causeInWords(cause.file ? cause : { ...cause, quote: cause.written })}`;
   }
   if (worst && verdict === 'block') return `It would be stopped. ${worst.message}`;
   if (worst) return 'No scar covers it, but the memory shield would ask first.';

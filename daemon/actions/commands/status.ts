@@ -14,7 +14,7 @@ function lastCallsOf({ sidecar }: Services): Record<string, number> {
   return sidecar.quietly('read the times of the last calls', () => sidecar.lastCalls.all) ?? {};
 }
 
-/** Three lines: the hosts, the scars, and the week. */
+/** The hosts, the scars, the week, and then the owners. */
 function summaryOf(services: Services): string[] {
   const { sidecar, settings, home } = services;
   const lastCalls = lastCallsOf(services);
@@ -41,6 +41,7 @@ function summaryOf(services: Services): string[] {
     hosts.length ? `Guarding ${inList(hosts)}.` : 'No agent is set up to use these scars. Type: scar setup',
     guards.filter(Boolean).join(' '),
     `This week: stopped ${count(times('blocked'), 'call')}, asked ${count(times('asked'), 'time')}, kept the files of ${count(times('copied'), 'call')}.`,
+    ...sidecar.finder.ownersIn(home.path, home.notes.current(), settings),
   ];
 }
 

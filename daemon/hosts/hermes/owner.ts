@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Owner } from '../../../proto/notes.js';
+import type { Owner, ScarNotes } from '../../../proto/notes.js';
 import type { Settings } from '../../../proto/settings.js';
 import { oneLine } from '../../common/text.js';
 import type { Messaging } from '../../engine/caller.js';
@@ -12,8 +12,8 @@ import { homeChannels, isKnownDirect } from './home-channel.js';
 /** Some platforms give no user id in a direct chat. */
 export const personIn = ({ userId, chatId }: Messaging): string => userId || chatId;
 
-function homeChannelOwner(home: Home, platform: string, chat: string | undefined): Owner {
-  return chat ? { home_chat: chat, home_is_direct: isKnownDirect(home.path, platform, chat) } : {};
+function homeChannelOwner(home: string, platform: string, chat: string | undefined): Owner {
+  return chat ? { home_chat: chat, home_is_direct: isKnownDirect(home, platform, chat) } : {};
 }
 
 function afterDirectMessage(owner: Owner, messaging: Messaging): Owner {
@@ -35,7 +35,7 @@ export function learnOwner(
   const { owners = {} } = home.notes.current();
   const stored = owners[platform];
   if (!isDirect) return stored?.user;
-  const known = stored ?? homeChannelOwner(home, platform, homeChannels(home.path, environment)[platform]);
+  const known = stored ?? homeChannelOwner(home.path, platform, homeChannels(home.path, environment)[platform]);
   const owner = afterDirectMessage(known, messaging);
   // The unreadable file may name somebody else, so nobody is taken for the owner.
   if (home.notes.isUnreadable) return undefined;
@@ -44,14 +44,14 @@ export function learnOwner(
 }
 
 /** For `status`. */
-export function ownersInWords(home: Home, { reach, trusted_users }: Settings): string[] {
+export function ownersIn(home: string, notes: ScarNotes, { reach, trusted_users }: Settings): string[] {
   if (reach === 'classic') return [];
   if (trusted_users.length) return [oneLine(`The owner is ${trusted_users.join(', ')} (trusted_users).`)];
-  const awaited = Object.entries(homeChannels(home.path)).map(([platform, chat]): [string, Owner] => [
+  const awaited = Object.entries(homeChannels(home)).map(([platform, chat]): [string, Owner] => [
     platform,
     homeChannelOwner(home, platform, chat),
   ]);
-  const owners = { ...Object.fromEntries(awaited), ...home.notes.current().owners };
+  const owners = { ...Object.fromEntries(awaited), ...notes.owners };
   return Object.entries(owners).map(([platform, { user, home_chat, home_is_direct }]) => {
     if (user) return oneLine(`The owner on ${platform} is ${platform}:${user}.`);
     if (home_is_direct) return oneLine(`The owner on ${platform} is the person of the home channel, ${home_chat}.`);
