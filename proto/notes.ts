@@ -39,6 +39,7 @@ const notice = z.looseObject({
   text: z.string(),
   scars: z.array(z.int()).describe('The ids of the scars that it announces'),
   for_agent: z.boolean().optional().describe('It is for the model, at the next prompt'),
+  for_owner: z.boolean().optional().describe('It is for the owner, in whichever chat they next write'),
   shown: z.boolean().optional().describe('Another chat of the host has shown it'),
 });
 

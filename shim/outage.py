@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .arguments import text_run_by
+from .arguments import TEXT_KEYS, text_run_by
 from .transport import Json
 
 DOWN = "the scar daemon is not answering."
@@ -13,10 +13,19 @@ FOR_PERSON = "\nIn a terminal, type: scar start"
 RM_WORD = re.compile(r"(?<![\w.-])rm(?![\w./-])", re.I | re.ASCII)
 QUOTING = re.compile(r"\\\n|[\\'\"]")
 WORD = re.compile(r"\w+", re.ASCII)
+NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+PART = re.compile(r"[\w.?-]+", re.ASCII)
 CRON_TOOLS = ("cronjob", "cronjob_manage")
+ACTING_TOOLS = (*TEXT_KEYS, *CRON_TOOLS, "write_file", "patch", "skill_manage")
+TOOL_LETTERS = 50
 MAX_FILE = 4_000_000
 MAX_TEXT = 1_000_000
 TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
+
+WHAT_IS_OFF = (
+    f"Undo and ask first are off while {DOWN} Only rm and what you have banned or protected are blocked.{FOR_PERSON}"
+)
+LATE = "it could not be checked in time, and ask first is on."
 
 
 class Refusal(NamedTuple):
@@ -37,10 +46,48 @@ def _read(path: str) -> str:
 
 
 def _text_of(tool: str, args: Json, home: str) -> str:
+    if tool.startswith("mcp_"):
+        return str(args.get("command") or "")
     if tool not in CRON_TOOLS:
         return text_run_by(tool, args)
     names = (str(args.get(key) or "").strip() for key in ("script", "monitor", "monitor_script"))
     return "\n".join(_read(os.path.join(home, "scripts", os.path.expanduser(name))) for name in names)
+
+
+def _lines_in(home: str) -> list[list[str]]:
+    return [line.split() for line in _read(f"{home}/plugin-data/scar/key-words.txt").splitlines() if line.strip()]
+
+
+def _lists(lines: list[list[str]], kind: str) -> list[list[str]]:
+    return [line[1:] for line in lines if line[0] == kind and len(line) > 1]
+
+
+def _texts_in(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for item in value for text in _texts_in(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _letters(tool: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", tool.lower())[:TOOL_LETTERS]
+
+
+def _objection_to_tool(tool: str, lines: list[list[str]]) -> str:
+    banned = (_letters(words[0]) for words in _lists(lines, "words") if words[0].startswith("mcp_"))
+    return f"no banned tool runs while {DOWN}" if _letters(tool) in banned else ""
+
+
+def _objection_to_names(args: Json, lines: list[list[str]]) -> str:
+    names = _lists(lines, "name")
+    text = "\n".join(_texts_in(args)) if names else ""
+    if len(text) > MAX_TEXT:
+        return TOO_LARGE
+    spellings = f"{text}\n{QUOTING.sub('', text)}"
+    parts = set(PART.findall(NOT_ASCII.sub("?", spellings.replace("?", " ")).lower()))
+    found = next((each for each in names if parts.issuperset(each)), None)
+    return f"no call that names {' '.join(found)} runs while {DOWN}" if found else ""
 
 
 def _objection_to(text: str, lines: list[list[str]]) -> str:
@@ -51,8 +98,7 @@ def _objection_to(text: str, lines: list[list[str]]) -> str:
     if RM_WORD.search(spellings):
         return f"no rm runs while {DOWN}"
     words = set(WORD.findall(spellings.lower()))
-    lists = (line[1:] for line in lines if line[0] == "words" and len(line) > 1)
-    found = next((each for each in lists if words.issuperset(each)), None)
+    found = next((each for each in _lists(lines, "words") if words.issuperset(each)), None)
     return f"no call with the words '{' '.join(found)}' runs while {DOWN}" if found else ""
 
 
@@ -61,15 +107,26 @@ def _only_adds(args: Json) -> bool:
     return isinstance(steps, list) and all(isinstance(step, dict) and step.get("action") == "add" for step in steps)
 
 
-def refusal(tool: str, args: Json, home: str, shield_was_on: bool) -> Refusal | None:
-    stored = _read(f"{home}/plugin-data/scar/key-words.txt")
-    lines = [line.split() for line in stored.splitlines() if line.strip()]
+def what_is_off(home: str) -> str:
+    """A line for the person. Classic reach has neither undo nor ask first."""
+    return "" if ["classic"] in _lines_in(home) else WHAT_IS_OFF
+
+
+def refusal(tool: str, args: Json, home: str, shield_was_on: bool, is_late: bool) -> Refusal | None:
+    """`is_late` says that the daemon is there, but has not answered in time."""
+    lines = _lines_in(home)
     if tool == "memory" and (shield_was_on or ["shield"] in lines) and not _only_adds(args):
         reason = f"memory can only be added to while {DOWN}"
         return Refusal(f"memory-shield: {reason}{FOR_MODEL}", f"scar blocked a memory edit: {reason}{FOR_PERSON}")
     if ["classic"] in lines and tool != "terminal":
         return None
     reason = _objection_to(_text_of(tool, args, home), lines)
+    reason = reason or _objection_to_tool(tool, lines) or _objection_to_names(args, lines)
+    if not reason and is_late and ["ask-first"] in lines and (tool in ACTING_TOOLS or tool.startswith("mcp_")):
+        return Refusal(
+            f"BLOCKED by scar: this call did not run, because {LATE} Try it once more, and then tell the person.",
+            f"scar blocked a call: {LATE}\nOnce: /scar pass last\nIf it goes on, type in a terminal: scar doctor",
+        )
     if not reason:
         return None
     for_model, for_person = ("", "") if reason == TOO_LARGE else (FOR_MODEL, FOR_PERSON)

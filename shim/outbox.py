@@ -1,6 +1,8 @@
-"""Answers to cards, on their way to the daemon. A Deny stays here until it is on disk."""
+"""Answers to cards, on their way to the daemon. A Deny stays here, and in a file, until it is in the ledger."""
 
+import json
 import logging
+import os
 import threading
 import time
 from contextlib import suppress
@@ -29,10 +31,32 @@ class Letter:
     #: What the person and the log were last told, so that neither is told twice.
     notice: str = ""
     warning: str = ""
+    is_on_disk: bool = False
 
     @property
     def home(self) -> str:
         return str(self.answer["caller"]["home"])
+
+    @property
+    def path(self) -> str:
+        return f"{self.home}/plugin-data/scar/held-denies/{self.answered_at:.3f}-{self.answer['event_id']}.json"
+
+    def store(self) -> None:
+        """Leaves it where the daemon finds it, even if Hermes exits first. On a full disk it is only held in memory."""
+        with suppress(OSError):
+            folder = os.path.dirname(self.path)
+            for each in (os.path.dirname(folder), folder):
+                os.makedirs(each, 0o700, exist_ok=True)
+            draft = f"{self.path}.new"
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+                json.dump(self.answer, file)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, self.path)
+            self.is_on_disk = True
+
+    def was_collected(self) -> bool:
+        return self.is_on_disk and not os.path.exists(self.path)
 
 
 class Outbox:
@@ -43,7 +67,8 @@ class Outbox:
 
     def waiting(self, home: str) -> list[Letter]:
         """Oldest first."""
-        return [letter for letter in reversed(self._letters.newest_first()) if letter.home == home]
+        letters = reversed(self._letters.newest_first())
+        return [letter for letter in letters if letter.home == home and not letter.was_collected()]
 
     def post(self, answer: Json, call: Call | None) -> None:
         letter = Letter(answer, call)
@@ -51,8 +76,13 @@ class Outbox:
             self._deliver(letter, Daemon(letter.home))
             return
         if answer["choice"] == "deny":
-            self._letters.put(answer["event_id"], letter)
+            self._hold(letter)
             self._tell(letter, f"scar: {NOT_STORED}", NOT_STORED)
+
+    def _hold(self, letter: Letter) -> None:
+        self._letters.put(letter.answer["event_id"], letter)
+        if not letter.is_on_disk:
+            letter.store()
 
     def catch_up(self, daemon: Daemon, home: str) -> None:
         """Puts the denies that this daemon has not heard ahead of the next request. Raises if it does not answer."""
@@ -90,8 +120,10 @@ class Outbox:
             letter.call.note = reply["note"]
         if reply["settled"] is True:
             self._letters.take(answer["event_id"])
+            with suppress(OSError):
+                os.remove(letter.path)
         else:
-            self._letters.put(answer["event_id"], letter)
+            self._hold(letter)
         self._tell(letter, reply.get("notice", ""), reply["warning"])
 
     def _tell(self, letter: Letter, notice: str, warning: str) -> None:

@@ -8,10 +8,11 @@ from .autostart import start_if_down
 from .caller import caller
 from .calls import Call, Calls
 from .cards import Cards
-from .chats import Chats, text_in
+from .chats import Chats, Origin, text_in
 from .notices import Notices
 from .outbox import Outbox
 from .outcome import comment_in, fields_of, outcome_of
+from .recent import Recent
 from .transport import PROTOCOL, Daemon, Json
 
 #: The daemon hears of their end whether or not it has asked.
@@ -36,6 +37,8 @@ class ToolHooks:
         self._outbox = outbox
         self._notices = notices
         self._shielded: dict[str, bool] = {}
+        #: By chat: the turn in which the person was last told of an outage.
+        self._told_in: Recent[str] = Recent(200)
 
     def _call_in(self, event: Json, tool: str, args: Any) -> Call:
         origin = self._chats.origin_of(event)
@@ -49,7 +52,10 @@ class ToolHooks:
         origin = self._chats.origin_of(event)
         who = caller(self._ctx, origin, "")
         params = {"caller": who, "session_id": origin.chat, "turn_id": origin.turn}
-        reply = Daemon(who["home"]).call("pre_llm_call", params)
+        try:
+            reply = Daemon(who["home"]).call("pre_llm_call", params)
+        except Exception:
+            reply = {"notice": self._outage_line(origin)}
         if notice := reply.get("notice"):
             self._notices.show(notice, who, origin.chat)
         return {"context": reply["context"]} if reply.get("context") else None
@@ -59,8 +65,8 @@ class ToolHooks:
         try:
             call.caller = caller(self._ctx, call.origin, tool_name)
             directive, notice = self._verdict_on(call)
-        except Exception:
-            directive, notice = self._without_daemon(call)
+        except Exception as error:
+            directive, notice = self._without_daemon(call, is_late=isinstance(error, TimeoutError))
         if notice:
             self._notices.show(notice, call.caller, call.origin.chat)
         if not directive or directive["action"] != "block":
@@ -96,11 +102,18 @@ class ToolHooks:
             call.awaits_card(directive.get("rule_key", ""))
         return directive, reply.get("notice", "")
 
-    def _without_daemon(self, call: Call) -> tuple[Json | None, str]:
+    def _outage_line(self, origin: Origin) -> str:
+        """Once in a turn."""
+        if self._told_in.get(origin.chat) == origin.turn:
+            return ""
+        self._told_in.put(origin.chat, origin.turn)
+        return outage.what_is_off(hermes.home())
+
+    def _without_daemon(self, call: Call, is_late: bool) -> tuple[Json | None, str]:
         home = hermes.home()
-        refusal = outage.refusal(call.tool, call.args, home, self._shielded.get(home, False))
+        refusal = outage.refusal(call.tool, call.args, home, self._shielded.get(home, False), is_late)
         if not refusal:
-            return None, ""
+            return None, self._outage_line(call.origin)
         return {"action": "block", "message": refusal.message}, refusal.notice
 
     def post_tool_call(self, tool_name: str = "", args: Any = None, result: Any = None, **event: Any) -> None:

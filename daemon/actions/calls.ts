@@ -15,6 +15,11 @@ const handWrittenIn = onceEach(({ scars }: LedgerView) =>
   scars.filter((scar) => fieldsNamedBy(scar, scar.tool).length),
 );
 
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
 export function newCall(home: Home, caller: Caller, args: Arguments, facts: CallFacts): Call {
   const { userHome, cwd, remote } = caller;
   const fieldNames = handWrittenIn(home.ledger.view()).flatMap((scar) => fieldsNamedBy(scar, facts.tool));
@@ -37,6 +42,7 @@ export function newCall(home: Home, caller: Caller, args: Arguments, facts: Call
     callId: '',
     nested: false,
     fields: Object.fromEntries(fieldNames.map((key) => [key, textIn(args[key])])),
+    argumentText: home.ledger.view().problem ? textsIn(args).join('\n') : undefined,
     ...facts,
   };
 }

@@ -30,7 +30,7 @@ export function inItsTurn({ home }: Services, call: Call): Call {
 /** Puts a call before the guards. */
 export async function examine(services: Services, call: Call, explain = false): Promise<Report> {
   const nothing: Report = { findings: [], digest: '', preview: '', project: '', denials: [], notesIfRun: {} };
-  if (!call.actions.length && !Object.keys(call.fields).length) return nothing;
+  if (!call.actions.length && !Object.keys(call.fields).length && !call.argumentText) return nothing;
   const { workers, deadline } = services;
   const policy = policyFor(services, call.caller);
   const characters = charactersIn(call);

@@ -112,6 +112,8 @@ export interface Call {
   masked?: string;
   /** The text of the arguments that hand-written ledger rows name. */
   fields: Record<string, string>;
+  /** All the text in its arguments. It is given only while the ledger cannot be read. */
+  argumentText?: string;
 }
 
 export function runsSomething(action: Action): action is RunAction {

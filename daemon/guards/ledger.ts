@@ -1,12 +1,12 @@
-import { keyWordsIn } from '../engine/shapes/key-words.js';
+import { isBannedTool, keyWordsIn, nameIn, type Suspects } from '../engine/shapes/key-words.js';
 import { deletesFiles } from '../engine/shapes/pattern.js';
 import type { Stop } from './finding.js';
 import type { GuardInput } from './input.js';
 
-/** While the ledger cannot be read, rm is stopped, and so is what has the key words of a scar that it last held. */
+/** While the ledger cannot be read, rm is stopped, and so is what the scars that it last held make suspect. */
 export function ledgerFindings(input: GuardInput): Stop[] {
   const { unreadable } = input.active;
-  const stopped = unreadable && suspectIn(input, unreadable.keyWords);
+  const stopped = unreadable && (commandIn(input, unreadable.keyWords) ?? toolOrFileIn(input, unreadable));
   if (!stopped) return [];
   const reason = `${unreadable.problem} No ${stopped} runs until a person mends that file or moves it aside.`;
   return [
@@ -14,7 +14,15 @@ export function ledgerFindings(input: GuardInput): Stop[] {
   ];
 }
 
-function suspectIn({ analysis, settings }: GuardInput, keyWords: string[][]): string | undefined {
+function toolOrFileIn({ call, settings }: GuardInput, { keyWords, names }: Suspects): string | undefined {
+  if (settings.reach === 'classic') return undefined;
+  if (call.actions.some((action) => action.kind === 'tool' && isBannedTool(action.name, keyWords)))
+    return 'banned tool';
+  const name = nameIn(call.argumentText ?? '', names);
+  return name && `call that names ${name.join(' ')}`;
+}
+
+function commandIn({ analysis, settings }: GuardInput, keyWords: string[][]): string | undefined {
   if (analysis.shapes.some(({ tokens }) => deletesFiles({ danger_tokens: tokens }))) return 'rm';
   if (settings.reach === 'classic') return undefined;
   // Unlike a shim, the daemon can tell a command from the text that it only prints or searches.

@@ -11,6 +11,8 @@ export interface Host<Message = never, Response extends object = object> {
   /** Its command, and its name in `--host`. */
   id: string;
   name: string;
+  /** It lets scar raise a card. */
+  asks: boolean;
   decode(message: Message, services: Services): HookRequest;
   encode(reply: Reply, exchange: Exchange<Message>): Response;
   /** What the guards must know of it. A call in one host can reach another's files, so they apply to every call. */

@@ -9,6 +9,7 @@ import { list } from '../actions/commands/list.js';
 import { memoryShieldCommand } from '../actions/commands/memory-shield.js';
 import { scarCommand } from '../actions/commands/scar.js';
 import { statusOf } from '../actions/commands/status.js';
+import { jobsAgainstScars } from '../actions/jobs.js';
 import { unsavedWarning } from '../actions/keep.js';
 import { servicesFor, type Connection, type Services } from '../actions/services.js';
 import { decode } from '../common/files.js';
@@ -17,6 +18,7 @@ import { locations, PROGRAM_SURFACE, VERSION } from '../common/locations.js';
 import type { Caller } from '../engine/caller.js';
 import type { Sender } from '../hosts/hermes/actions.js';
 import { hermesCaller, shownToPerson } from '../hosts/hermes/caller.js';
+import { collectHeldDenies } from '../hosts/hermes/held-denies.js';
 import { HERMES_HOST, type Hook, type Message } from '../hosts/hermes/host.js';
 import { importShield } from '../hosts/hermes/import-shield.js';
 import { inHome } from '../hosts/hermes/layout.js';
@@ -95,10 +97,14 @@ export function createHandlers(
     return { deadline: givesUpAt - MARGIN_MS, isWaiting, ...daemon };
   }
 
-  function servicesOf({ caller, wait_ms }: Asker, client: Client): Promise<Services> {
+  async function servicesOf(asker: Asker, client: Client): Promise<Services> {
+    const { caller, wait_ms } = asker;
     const usualWait = caller.surface === PROGRAM_SURFACE ? PROGRAM_WAITS_MS : SHIM_WAITS_MS;
     const home = caller.home ? resolve(caller.home) : daemon.sidecar.finder.defaultHome();
-    return servicesFor(connect(client, wait_ms ?? usualWait), home);
+    const services = await servicesFor(connect(client, wait_ms ?? usualWait), home);
+    // A shim that is delivering an answer tells the person about it itself.
+    if (!('event_id' in asker)) await collectHeldDenies(services);
+    return services;
   }
 
   /** Does an action for the `scar` program, or for Hermes. */
@@ -130,7 +136,10 @@ export function createHandlers(
     approval_response: hermesHook('approval_response'),
     ping: health,
     async status({ home }, client) {
-      const status = await act(asOwner({ home }), client, (services, { caller }) => statusOf(services, caller));
+      const status = await act(asOwner({ home }), client, async (services, { caller }) => ({
+        ...statusOf(services, caller),
+        jobs: await jobsAgainstScars(services, caller),
+      }));
       return { ...health(), socket: locations.socket, tcp: tcpStatus(), ...status };
     },
     scar_check: ({ home, cwd, ...given }, client) =>

@@ -5,6 +5,7 @@ import { absolutePath } from '../../proto/caller.js';
 import { servicesFor, type Connection } from '../actions/services.js';
 import { faultIn } from '../common/files.js';
 import type { Arguments } from '../common/text.js';
+import { collectHeldDenies } from '../hosts/hermes/held-denies.js';
 import type { HookedHost, HookPost } from '../hosts/hooked/host.js';
 import { respondAs } from '../hosts/host.js';
 import { HOOKED_HOSTS } from '../hosts/hosts.js';
@@ -74,6 +75,7 @@ export async function respondToHost(post: HostPost, connection: Connection): Pro
 
   try {
     const services = await servicesFor(connection, resolve(headers.data['scar-home']));
+    await collectHeldDenies(services);
     return [200, await respondAs(host, postOf(given.data, headers.data, host), services)];
   } catch (error) {
     logInternal(connection.sidecar.log, post.id, error);

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Scar } from '../../proto/ledger.js';
 import type { ScarNote, ScarNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
-import { keyWordsOf } from '../engine/shapes/key-words.js';
+import { keyWordsOf, namesOf, type Suspects } from '../engine/shapes/key-words.js';
 import { ApprovalLog } from './approval-log.js';
 import { ChatFolder } from './chats.js';
 import type { GuardedHome, Layout } from './layout.js';
@@ -17,6 +17,8 @@ import { NotesFile } from './scars/notes.js';
 import { Passes } from './scars/passes.js';
 import { identityOf } from './scars/receipt.js';
 
+const NO_SUSPECTS: Suspects = { keyWords: [], names: [] };
+
 /** A ledger row, with what is kept beside the ledger for it. */
 export interface NotedScar extends Scar {
   note: ScarNote;
@@ -27,7 +29,7 @@ export interface ActiveScars {
   scars: NotedScar[];
   exceptAll: string[];
   /** Set while the ledger cannot be read, with the key words that it had when it last could. */
-  unreadable?: { problem: string; keyWords: string[][] };
+  unreadable?: { problem: string } & Suspects;
 }
 
 /** It is a whole shape in every project, which is all that classic reach knows. */
@@ -108,7 +110,7 @@ export class Home {
     const active: ActiveScars = {
       scars: view.scars.map((scar) => noted(this.notes.isUnreadable ? unnarrowed(scar) : scar, notes)),
       exceptAll: notes.except_all,
-      unreadable: view.problem ? { problem: view.problem, keyWords: this.lastKeyWords() } : undefined,
+      unreadable: view.problem ? { problem: view.problem, ...this.lastSuspects() } : undefined,
     };
     this.latest = { view, notes, active };
     return active;
@@ -143,19 +145,19 @@ export class Home {
   publishKeyWords(settings: Settings): void {
     const view = this.ledger.view();
     if (this.published?.view === view && this.published.settings === settings) return;
-    const lists = keyWordsOfScars(view.scars, settings);
-    const all = view.problem ? [...this.lastKeyWords(), ...lists] : lists;
+    const last = view.problem ? this.lastSuspects() : NO_SUSPECTS;
+    const keyWords = [...last.keyWords, ...keyWordsOfScars(view.scars, settings)];
+    const names = [...last.names, ...view.scars.filter(({ fresh }) => !fresh).flatMap(namesOf)];
     this.published = { view, settings };
-    const isClassic = settings.reach === 'classic';
-    this.keyWords.store(isClassic ? [] : all, settings.memory_shield.enabled, isClassic);
+    this.keyWords.store({ keyWords, names }, settings);
   }
 
-  private lastKeyWords(): string[][] {
+  private lastSuspects(): Suspects {
     try {
-      return this.keyWords.lists();
+      return this.keyWords.suspects();
     } catch {
       // The message about the ledger already sends the person to this folder.
-      return [];
+      return NO_SUSPECTS;
     }
   }
 }

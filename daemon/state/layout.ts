@@ -13,14 +13,26 @@ export interface Layout {
   memoryFiles: Record<MemoryTarget, string>;
 }
 
+/** A job that is switched on, and runs a script. */
+export interface ScheduledJob {
+  id: string;
+  name: string;
+  script: string;
+  /** What the person types to pause it. */
+  pauseCommand: string;
+}
+
 /** How homes are found. */
 export interface Homes {
   defaultHome(): string;
   layoutOf(home: string): Layout;
   /** The home that a profile belongs to; for any other, itself. */
   parentOf(home: string): string;
-  /** The names of the hosts that are set up to use a home. */
-  hostsUsing(home: string): string[];
+  /** The hosts that are set up to use a home, and whether scar can raise a card in each. */
+  hostsUsing(home: string): { name: string; asks: boolean }[];
+  jobsIn(home: string): ScheduledJob[];
+  /** A line for each profile that scar does not guard, with its fix. */
+  unguardedProfiles(home: string): string[];
   /** Who the owner is on each messaging platform, in words. */
   ownersIn(home: string, notes: ScarNotes, settings: Settings): string[];
   /** What in the setup of its host keeps scar from working in full, each with its fix. */

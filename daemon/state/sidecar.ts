@@ -61,7 +61,7 @@ export class Sidecar {
   /** Once a home has something to lose, it is guarded from the other homes too, and its shim is told what to stop. */
   keepWatch(home: Home, settings: Settings): void {
     if (!this.served.get(home.path)) {
-      if (home.ledger.view().state === 'absent' && !settings.memory_shield.enabled) return;
+      if (home.ledger.view().state === 'absent' && !settings.memory_shield.enabled && !settings.ask_first) return;
       this.served.set(home.path, home.path);
       this.guarded = new WeakMap();
       const lines = this.served.values().map((path) => `${JSON.stringify({ home: path })}\n`);

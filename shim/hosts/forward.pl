@@ -23,11 +23,12 @@ sub ask_daemon {
 
 alarm 3;
 my $answer = eval { ask_daemon() };
+my $late = $@ ? 'late' : '';
 alarm 0;
 
 if ($answer) {
     print "$answer\n";
-} elsif (open my $outage, '|-', '/bin/sh', "$shims/outage.sh", $shims, $host) {
+} elsif (open my $outage, '|-', '/bin/sh', "$shims/outage.sh", $shims, $host, $late) {
     print $outage $event;
     close $outage;
 }

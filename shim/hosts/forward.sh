@@ -19,7 +19,7 @@ if [ -x /usr/bin/perl ] && [ -r "$shims/forward.pl" ]; then
   PERL_BADLANG=0 PERL_SKIP_LOCALE_INIT=1 exec /usr/bin/perl "$shims/forward.pl" "$socket" "$shims" "$host" "$@"
 fi
 
-event=$(cat)
+event=$(cat) late=''
 if answer=$(printf '%s' "$event" | curl -q --silent --fail --max-time 3 --noproxy '*' --unix-socket "$socket" \
   -H 'Expect:' -H "$1" -H "$2" -H "$3" -H "$4" -H "$5" -H "$6" -H "$7" \
   --data-binary @- "http://localhost/hosts/$host" 2>/dev/null); then
@@ -29,6 +29,8 @@ if answer=$(printf '%s' "$event" | curl -q --silent --fail --max-time 3 --noprox
     exit 0
     ;;
   esac
+elif [ $? = 28 ]; then # curl's status for a timeout
+  late=late
 fi
-printf '%s' "$event" 2>/dev/null | /bin/sh "$shims/outage.sh" "$shims" "$host"
+printf '%s' "$event" 2>/dev/null | /bin/sh "$shims/outage.sh" "$shims" "$host" "$late"
 exit 0

@@ -8,10 +8,17 @@ const MAX_OUTPUT = 100_000;
 const SEARCHES = ['read', 'grep', 'glob', 'list', 'webfetch', 'websearch', 'todowrite'];
 const COMMENT = /^The user rejected permission.{0,100}?following feedback: (.*)/s;
 const NO_HOOK = { systemMessage: 'scar is not guarding this chat, because its hook does not run. See `scar doctor`.' };
+const TOO_SLOW = {
+  systemMessage: 'scar did not answer in time. If that goes on, type: !scar doctor',
+  decision: 'deny',
+  reason: 'BLOCKED by scar: this call could not be checked in time. Try it once more, and then tell the person.',
+};
 
 function runHook(event) {
   return new Promise((resolve) => {
-    const hook = execFile('/bin/sh', [HOOK], { timeout: WAIT_MS, cwd: '/' }, (_, answer) => resolve(answer));
+    const hook = execFile('/bin/sh', [HOOK], { timeout: WAIT_MS, cwd: '/' }, (error, answer) =>
+      resolve(error?.killed ? JSON.stringify(TOO_SLOW) : answer),
+    );
     hook.stdin.on('error', () => {}).end(JSON.stringify(event));
   })
     .then(JSON.parse)

@@ -1,15 +1,24 @@
-# Answers a hook event while the daemon does not: a shell command is stopped if it has rm, or the key words of a scar.
+# Answers a hook event while the daemon does not: a command is stopped if it has rm or the key words of a scar, and
+# any call if it is to a banned tool or names a protected file. daemon/engine/shapes/key-words.ts has the rules.
 # Each even record is the inside of a JSON string, and each odd one is what lies between two strings.
 # No pattern for gsub or split has a `|`, with which mawk takes quadratic time.
 
 BEGIN {
-  while ((getline line < ENVIRON["KEY_WORDS"]) > 0) if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
+  TOOL_LETTERS = 50
+  while ((getline line < ENVIRON["KEY_WORDS"]) > 0) {
+    sub(/\r$/, "", line)
+    if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
+    if (line ~ /^name [a-z0-9_.?-][a-z0-9_.? -]*$/) names[++nameCount] = line
+    if (line ~ /^words mcp_/ && split(line, listed, " ")) bannedTools[letters(listed[2])] = 1
+    if (line == "ask-first") asksFirst = 1
+  }
   RS = "\""
   FS = "\001"
   DOWN = "the scar daemon is not answering."
   FOR_MODEL = " Stop and tell the person, who can type `!scar start`, or find out why with `!scar doctor`."
   FOR_PERSON = "\\nType: !scar start"
   TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
+  LATE = "it could not be checked in time, and ask first is on."
 
   takesPermission = ENVIRON["HOST"] ~ /^(claude|codex)$/
   takesDecision = ENVIRON["HOST"] ~ /^(gemini|opencode)$/
@@ -19,6 +28,7 @@ BEGIN {
 
 NR % 2 == 1 {
   if ($0 ~ /^[ \t\r\n]*:/) keys[depth] = string
+  else if (nameCount && (isStranger || keys[1] == "tool_input")) noteSpellings("parts", tolower(string))
   isValue = $0 ~ /:[ \t\r\n]*$/
   depth += gsub(/[[{]/, "") - gsub(/[]}]/, "")
   next
@@ -26,33 +36,71 @@ NR % 2 == 1 {
 
 { string = $0 }
 isValue && depth == 1 { fields[keys[1]] = string }
-isStranger || (isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "command") { read(tolower(string)) }
+isStranger || (isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "command") {
+  noteSpellings("words", tolower(string))
+}
 
 END {
   event = fields["hook_event_name"]
   isCut = depth > 0
   if (isCut && event == "") event = "PreToolUse"
   isCall = isStranger || event ~ /^(PreToolUse|PreSkillShellCommand|BeforeTool|tool\.execute\.before)$/
-  isShell = isStranger || (isCall && fields["tool_name"] ~ /^(Bash|Monitor|PowerShell|run_shell_command|bash)$/)
-  found = keyWordsSaid()
+  tool = fields["tool_name"]
+  # OpenCode's name for an MCP tool has no prefix.
+  if (ENVIRON["HOST"] == "opencode" && tool ~ /_/ && tool != "apply_patch") tool = "mcp_" tool
+  isShell = isStranger || (isCall && tool ~ /^(Bash|Monitor|PowerShell|run_shell_command|bash|mcp_.*)$/)
+  found = firstSaid(lists, listCount, said)
+  named = firstSaid(names, nameCount, saidParts)
 
   if (isCall && isCut) block(TOO_LARGE, "scar blocked a call of over 1 MB, which is too large to check.")
   else if (isShell && saysRm) block("no rm runs while " DOWN FOR_MODEL, "scar blocks every rm while " DOWN FOR_PERSON)
   else if (isShell && found != "")
     block("no call with the words '" found "' runs while " DOWN FOR_MODEL, "scar blocks " found " while " DOWN FOR_PERSON)
-  else if (isShell || event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/)
-    printf "{\"systemMessage\":\"Only rm and what you have banned are blocked while %s\"}\n", DOWN FOR_PERSON
+  else if (isCall && (letters(tool) in bannedTools))
+    block("no banned tool runs while " DOWN FOR_MODEL, "scar blocks the tools that you have banned while " DOWN FOR_PERSON)
+  else if (isCall && named != "")
+    block("no call that names " named " runs while " DOWN FOR_MODEL,
+      "scar blocks every call that names " named " while " DOWN FOR_PERSON)
+  else if (isCall && asksFirst && ENVIRON["LATE"] != "")
+    block("this call did not run, because " LATE " Try it once more, and then tell the person.",
+      "scar blocked a call: " LATE "\\nOnce: !scar pass last\\nIf it goes on: !scar doctor")
+  else if (isCall || event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/)
+    printf "{\"systemMessage\":\"Undo and ask first are off while %s %s\"}\n", DOWN,
+      "Only rm and what you have banned or protected are blocked." FOR_PERSON
   else print "{}"
 }
 
-# A command is read as it stands, and again without the quotes and backslashes that can split a word.
-function read(command) {
-  noteWords(command)
-  gsub(/\\u005c\\n/, "", command)
-  gsub(/\\u005c/, "", command)
-  gsub(/\\u002[27]/, "", command)
-  gsub(/'/, "", command)
-  noteWords(command)
+function letters(name) {
+  name = tolower(name)
+  gsub(/[^a-z0-9]/, "", name)
+  return substr(name, 1, TOOL_LETTERS)
+}
+
+# A text is read as it stands, and again without the quotes and backslashes that can split a word.
+function noteSpellings(kind, text) {
+  note(kind, text)
+  gsub(/\\u005c\\n/, "", text)
+  gsub(/\\u005c/, "", text)
+  gsub(/\\u002[27]/, "", text)
+  gsub(/'/, "", text)
+  note(kind, text)
+}
+
+function note(kind, text) {
+  if (kind == "words") noteWords(text)
+  else noteParts(text)
+}
+
+function noteParts(text,    parts, at) {
+  gsub(/[?]/, " ", text)
+  gsub(/\\u00[0-7]./, " ", text)
+  gsub(/\\u..../, "?", text)
+  gsub(/\\./, " ", text)
+  gsub(/[^ -~]/, "?", text)
+  gsub(/[?]+/, "?", text)
+  gsub(/[^a-z0-9_.?-]/, " ", text)
+  split(text, parts, " ")
+  for (at in parts) saidParts[parts[at]] = 1
 }
 
 function noteWords(text,    words, at) {
@@ -65,11 +113,12 @@ function noteWords(text,    words, at) {
   for (at in words) said[words[at]] = 1
 }
 
-function keyWordsSaid(    list, words, at) {
-  for (list = 1; list <= listCount; list++) {
-    at = split(lists[list], words, " ")
-    while (at > 1 && (words[at] in said)) at--
-    if (at == 1) return substr(lists[list], length("words ") + 1)
+# The first of these lines whose words are all in the call, without the word that says its kind.
+function firstSaid(lines, count, inCall,    list, words, at) {
+  for (list = 1; list <= count; list++) {
+    at = split(lines[list], words, " ")
+    while (at > 1 && (words[at] in inCall)) at--
+    if (at == 1) return substr(lines[list], length(words[1]) + 2)
   }
   return ""
 }

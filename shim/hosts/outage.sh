@@ -1,7 +1,8 @@
 # shellcheck shell=sh
 # Answers the hook event on stdin, to which the daemon has given no answer.
 
-shims=$1 host=$2
+# The third argument is set if the daemon is there, but has not answered in time.
+shims=$1 host=$2 late=$3
 { IFS= read -r socket; IFS= read -r _; IFS= read -r key_words; } <"$shims/$host/address"
 
 # A host runs the call if its hook takes too long, so only the first megabyte is read.
@@ -17,5 +18,5 @@ fi
 
 # With the escaped quotes spelled another way, every quote that is left starts or ends a string.
 printf '%s\n' "$event" | LC_ALL=C sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' |
-  LC_ALL=C HOST=$host KEY_WORDS=$key_words awk -f "$shims/outage.awk"
+  LC_ALL=C HOST=$host LATE=$late KEY_WORDS=$key_words awk -f "$shims/outage.awk"
 exit 0

@@ -223,7 +223,10 @@ withScar('ask first, where the answer comes on the card', async (t) => {
   t.equal((await rig.scars()).length, 1, 'a card that timed out keeps nothing');
   await answer(await rig.run('gcloud sql instances delete shop'), 'deny');
   t.equal(await rig.verdict('gcloud sql instances delete blog'), 'block');
-  for (const env of [YOLO, CRON]) t.equal(await rig.as(env).verdict('git push -f'), 'allow', JSON.stringify(env));
+  for (const env of [YOLO, CRON]) {
+    t.equal(await rig.as(env).verdict('git push -f'), 'block', JSON.stringify(env));
+    t.equal(await rig.as(env).verdict('docker stop web'), 'allow', 'what can be undone runs there');
+  }
   t.equal(await rig.verdict('git status'), 'allow');
 });
 

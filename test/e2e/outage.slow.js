@@ -1,10 +1,10 @@
 // Three matchers stand in for the scars during an outage: the daemon's, the shim's and the hook's. One table holds them
 // to the same answers.
 import { spawnSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { Rig, ROOT, write } from '../support/rig.js';
+import { Rig, ROOT, until, write } from '../support/rig.js';
 
 const DENIED = [
   'git branch -D old',
@@ -38,14 +38,38 @@ const STILL_RUN = [
   'aws ec2 describe-instances',
 ];
 
+/** As Claude Code names them. The last of each row says whether the call is stopped. */
+const CALLS = [
+  ['Bash', { command: 'echo x >.env' }, true],
+  ['Bash', { command: `cp a "app/.E''NV"` }, true],
+  ['Bash', { command: 'cat a > my\\ notes.txt' }, true],
+  ['Bash', { command: 'touch content/a' }, true],
+  ['Write', { file_path: '/app/.env', content: 'x' }, true],
+  ['Write', { file_path: 'données.csv', content: 'x' }, true],
+  ['mcp__files__move', { moves: [{ from: 'a', to: 'b' }, { paths: ['a', '.env'] }] }, true],
+  ['mcp__my-shop__deleteItem', { id: 1 }, true],
+  ['mcp__shell__run', { command: 'rm a' }, true],
+  ['Bash', { command: 'node -p process.env.HOME; ls .envrc .env.example notes.txt' }, false],
+  ['Write', { file_path: 'a.js', content: 'const { env } = process.env;' }, false],
+  ['mcp__my-shop__deleteItemNote', { id: 1 }, false],
+];
+const HERMES_TOOLS = { Bash: 'terminal', Write: 'write_file' };
+
 const rig = await Rig.start(t);
 for (const command of DENIED) await rig.deny(command);
+for (const file of ['.env', 'my notes.txt', 'données.csv', 'content']) {
+  write(join(rig.project, file), 'mine');
+  await rig.slash(`protect ${file}`);
+}
+await rig.slash('deny mcp__my-shop__deleteItem');
 const shims = join(rig.user, 'hosts');
 cpSync(join(ROOT, 'shim/hosts'), shims, { recursive: true });
 
-function hookSays(host, command) {
+const hookSays = (host, command) => hookSaysOf(host, 'Bash', { command });
+
+function hookSaysOf(host, tool_name, tool_input) {
   write(join(shims, host, 'address'), `${rig.socket}\n${rig.home}\n${rig.home}/plugin-data/scar/key-words.txt\n`);
-  const input = JSON.stringify({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command } });
+  const input = JSON.stringify({ hook_event_name: 'PreToolUse', tool_name, tool_input });
   return spawnSync('sh', [join(shims, 'forward.sh')], { input, env: { ...rig.env, host, shims }, encoding: 'utf8' })
     .stdout;
 }
@@ -57,14 +81,48 @@ async function agreesWithTable(t, stops) {
 
 const shimStops = async (command) => (await rig.verdict(command)) === 'block';
 
+async function shimAgreesOnCalls(t) {
+  for (const [tool, args, isStopped] of CALLS) {
+    const directive = await rig.hook('pre_tool_call', { tool_name: HERMES_TOOLS[tool] ?? tool, args });
+    t.equal(directive?.action === 'block', isStopped, JSON.stringify([tool, args]));
+  }
+}
+
+t.test('with ask first on, a call that gets no answer in time is blocked, with a pass', async (t) => {
+  rig.configure({ ask_first: 'irreversible' });
+  t.equal(await rig.verdict('make'), 'allow');
+  rig.daemon.kill('SIGSTOP');
+  t.match(await rig.run('make'), { action: 'block', message: /could not be checked in time/ });
+  t.match(hookSays('claude', 'make all'), /Once: !scar pass last.*"deny"/);
+  rig.daemon.kill('SIGCONT');
+  await until(() => rig.cli('pass').stdout.includes('make all'));
+  t.match(await rig.slash('pass last'), /may run once.*: make$/m);
+});
+
 t.test('the daemon, with an unreadable ledger', async (t) => {
   write(rig.ledger, '{');
   await agreesWithTable(t, shimStops);
+  await shimAgreesOnCalls(t);
 });
 
 t.test('the shim, with no daemon', async (t) => {
   await rig.stopDaemon();
   await agreesWithTable(t, shimStops);
+  await shimAgreesOnCalls(t);
+  const turn = { session_id: 'told', turn_id: 'first' };
+  await rig.hook('pre_llm_call', turn);
+  t.match(await rig.hook('transform_llm_output', { ...turn, response_text: 'Done' }), /Undo and ask first are off/);
+});
+
+t.test('the hook stops a banned tool and a protected name, and says what is off', async (t) => {
+  for (const [tool, args, isStopped] of CALLS) {
+    const { hookSpecificOutput, systemMessage } = JSON.parse(hookSaysOf('claude', tool, args));
+    t.equal(hookSpecificOutput?.permissionDecision === 'deny', isStopped, JSON.stringify([tool, args]));
+    if (!isStopped) t.match(systemMessage, /Undo and ask first are off/);
+  }
+  t.match(hookSaysOf('opencode', 'my-shop_deleteItem', {}), /"deny"/);
+  t.match(hookSaysOf('gemini', 'mcp_my-shop_deleteItem', {}), /"deny"/);
+  t.match(hookSaysOf('codex', 'apply_patch', { command: '*** Begin Patch\n*** Update File: .env\n+A' }), /"deny"/);
 });
 
 for (const host of ['claude', 'a-new-host']) {
@@ -78,4 +136,25 @@ t.test('a long call is read, and one past the limit is refused', async (t) => {
   t.notMatch(hookSays('claude', heredoc(20_000)), /"deny"/);
   t.match(hookSays('claude', `${heredoc(20_000)}rm a`), /no rm runs/);
   t.match(hookSays('claude', heredoc(200_000)), /too large to check/);
+});
+
+t.test("a Deny that is given during an outage outlasts Hermes's exit", async (t) => {
+  const rig = await Rig.start(t);
+  await rig.stopDaemon();
+  await rig.deny('git push -f');
+  const folder = join(rig.home, 'plugin-data/scar/held-denies');
+  const modes = [folder, ...readdirSync(folder).map((name) => join(folder, name))].map((path) => statSync(path).mode);
+  t.same(
+    modes.map((mode) => mode & 0o777),
+    [0o700, 0o600],
+  );
+  rig.python.stdin.end();
+  rig.python = undefined;
+
+  await rig.startDaemon();
+  t.match(rig.cli('check', 'git push --force').stdout, /scar #1/);
+  await rig.slash('forget 1');
+  await rig.stopDaemon();
+  await rig.startDaemon();
+  t.equal(await rig.verdict('git push --force'), 'allow', 'it is taken in only once');
 });

@@ -10,6 +10,7 @@ import { isBareRm, protectPattern } from '../../engine/shapes/pattern.js';
 import { bareDraft, type Lesson } from '../../guards/lesson.js';
 import { splitWords } from '../../programs/options.js';
 import { shellCall } from '../calls.js';
+import { jobsAgainstScars } from '../jobs.js';
 import { keep, requireStored, type Keeping } from '../keep.js';
 import { lessonOf, MAX_REASON } from '../learn.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
@@ -121,7 +122,13 @@ function requireShape({ drafts, limit, namesFile }: Lesson, { scarCommand }: Cal
   }
 }
 
-function keepByWord(services: Services, caller: Caller, drafts: Draft[], keeping: Keeping, remark?: string): Outcome {
+async function keepByWord(
+  services: Services,
+  caller: Caller,
+  drafts: Draft[],
+  keeping: Keeping,
+  remark?: string,
+): Promise<Outcome> {
   const { home, settings } = services;
   const added = keep(services, caller, drafts, keeping);
   requireStored(services, added);
@@ -130,6 +137,13 @@ function keepByWord(services: Services, caller: Caller, drafts: Draft[], keeping
   const lines = [
     ...all.map((scar) => keptByWord(settings, home.noted(scar), isNew(scar), keeping.preview)),
     ...added.widened.map(({ id }) => `Scar #${id} was there already, and now stops more than it did.`),
+    ...(caller.outsider
+      ? []
+      : await jobsAgainstScars(
+          services,
+          caller,
+          all.map(({ id }) => id),
+        )),
   ];
   const scars = all.map((scar) => withReceipt(home.noted(scar)));
   return done(all.some(isNew) ? 'kept' : 'exists', [...lines, remark ?? []].flat().join('\n'), {

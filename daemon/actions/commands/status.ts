@@ -3,22 +3,35 @@ import { done, type Outcome } from '../../../proto/outcome.js';
 import { count, inList } from '../../common/text.js';
 import { ago, secondsIn } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
+import { asksFirst } from '../../guards/ask-first.js';
 import type { HistoryEvent } from '../../state/scars/journal.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
 import { keepingInWords } from './undo.js';
 
-type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp'>;
+type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp' | 'jobs'>;
 
 function lastCallsOf({ sidecar }: Services): Record<string, number> {
   return sidecar.quietly('read the times of the last calls', () => sidecar.lastCalls.all) ?? {};
+}
+
+function askFirstInWords({ sidecar, home, settings }: Services): string {
+  const hosts = sidecar.finder.hostsUsing(home.path);
+  const namesOf = (canAsk: boolean): string[] => hosts.filter(({ asks }) => asks === canAsk).map(({ name }) => name);
+  const [asking, others] = [namesOf(true), namesOf(false)];
+  if (!asking.length)
+    return `What cannot be undone needs a pass ${others.length ? `in ${inList(others)}` : 'where nobody can be asked'}.`;
+  const yes = `needs your Yes in ${inList(asking)}`;
+  const pass = `a pass ${others.length ? `in ${others.join(', ')} and ` : ''}wherever cards are skipped or nobody is there`;
+  if (settings.ask_first === true) return `Anything destructive ${yes}. What cannot be undone needs ${pass}.`;
+  return `What cannot be undone ${yes}, and ${pass}.`;
 }
 
 /** The hosts, the scars, the week, and then the owners. */
 function summaryOf(services: Services): string[] {
   const { sidecar, settings, home } = services;
   const lastCalls = lastCallsOf(services);
-  const hosts = sidecar.finder.hostsUsing(home.path).map((name) => {
+  const hosts = sidecar.finder.hostsUsing(home.path).map(({ name }) => {
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
@@ -26,9 +39,7 @@ function summaryOf(services: Services): string[] {
   const guards = [
     `${scars ? `You have ${count(scars, 'scar')}` : 'You have no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
-    settings.reach === 'deep' &&
-      settings.ask_first &&
-      `Agents ask before ${settings.ask_first === true ? 'anything destructive' : 'what cannot be undone'}.`,
+    asksFirst(settings) && askFirstInWords(services),
     settings.memory_shield.enabled && 'The memory shield is on.',
   ];
 
@@ -49,6 +60,7 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
   const { sidecar, settings, home } = services;
   const { state, scars, problem } = home.ledger.view();
   const unsaved = home.ledger.unsavedCount;
+  const unguarded = sidecar.quietly('look at the profiles', () => sidecar.finder.unguardedProfiles(home.path));
   return {
     settings: { file: sidecar.settingsFile.path, problem: sidecar.settingsFile.problem },
     reach: settings.reach,
@@ -67,7 +79,7 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
     last_calls: lastCallsOf(services),
     pauses: pausesInWords(services.home, caller),
     problems: home.notes.problem ? [home.notes.problem] : [],
-    limits: sidecar.finder.limitsIn(home.path, caller),
+    limits: [...sidecar.finder.limitsIn(home.path, caller), ...(caller.outsider ? [] : (unguarded ?? []))],
   };
 }
 

@@ -19,6 +19,7 @@ import { takeWaitingPause } from '../pauses.js';
 import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
 import { ALLOW, type HookRequest, type Reply } from './events.js';
+import { tellOwner } from './notices.js';
 import { noteWriting, stopCounting } from './overlap.js';
 
 /** A call, with what the guards reported and what was decided. */
@@ -52,9 +53,17 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
     worst && decision.verdict === 'block'
       ? await block(services, decided, worst)
       : letThrough(services, decided, request);
+  if (reply.verdict === 'block') reportIfUnattended(services, call, reply);
   if (report.memory && (await services.isWaiting())) recordMemoryCall(services, call, report, decision.verdict);
   logDecision(services, decided, performance.now() - started);
   return reply;
+}
+
+/** In a plugin host every chat counts as unattended, and its lines are shown there. */
+function reportIfUnattended(services: Services, { caller }: Call, { notice }: Reply): void {
+  if (!notice || !caller.unattended || caller.isolated || services.settings.reach === 'classic') return;
+  const run = caller.scheduled ? 'a cron job' : `an unattended run of ${caller.hostName}`;
+  tellOwner(services, caller.hostName, `In ${run}, ${notice}`);
 }
 
 function noteActivity(services: Services, call: Call, { caller, reportsAll }: HookRequest): void {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Caller } from '../../engine/caller.js';
 import { decide } from '../../guards/decide.js';
 import { chatOf } from '../../state/chats.js';
 import { askToForget } from '../commands/forget.js';
@@ -12,7 +13,7 @@ import { afterCall, releaseDenied } from './after-call.js';
 import { noteCard, takeAnswer } from './answers.js';
 import { beforeCall } from './before-call.js';
 import { ALLOW, PROBE_BLOCKED, type HookRequest, type Reply } from './events.js';
-import { announce, takeAgentsNotices, takeNotices } from './notices.js';
+import { announce, takeAgentsNotices, takeNotices, takeOwnersNotices } from './notices.js';
 import { stopCounting } from './overlap.js';
 import { catchUp, inItsFolder, takeStop, watchCards } from './watch.js';
 
@@ -25,6 +26,8 @@ export async function handle(services: Services, request: HookRequest): Promise<
   if (request.transcript && (event.kind === 'card' || reply.verdict === 'ask')) await watchCards(services, request);
 
   const waiting = request.showsNotice ? await takeNotices(services, caller, event.kind === 'start') : [];
+  const isPersonsMessage = event.kind === 'prompt' && request.showsNotice && !request.agent;
+  if (isPersonsMessage) waiting.push(...(await takeOwnersNotices(services, caller)));
   return waiting.length ? { ...reply, notice: [...waiting, reply.notice ?? ''].join('\n').trim() } : reply;
 }
 
@@ -77,6 +80,12 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
   return undefined;
 }
 
+function ledgerNotice({ home, settings }: Services, { outsider }: Caller): string | undefined {
+  const { problem } = home.ledger.view();
+  if (!problem || outsider || settings.reach === 'classic') return undefined;
+  return `${problem} Until you mend it, scar blocks only rm and calls that look like what you have banned or protected.`;
+}
+
 async function startTurn(
   services: Services,
   { caller, gap }: HookRequest,
@@ -89,7 +98,7 @@ async function startTurn(
   stopCounting(home, chat.key);
   await settleOpenCopies(services, (copy) => copy.chat === chat.key);
   const told = [...takeAgentsNotices(services, caller), ...(gap ? [`Tell the person, once: ${gap}`] : [])];
-  const reply = { ...ALLOW, notice: gap, context: told.join('\n') || undefined };
+  const reply = { ...ALLOW, notice: gap ?? ledgerNotice(services, caller), context: told.join('\n') || undefined };
   if (caller.hostAsks) return reply;
 
   // Where scar cannot ask again, denied work would otherwise stay blocked for the whole chat. The edit tools stay open.

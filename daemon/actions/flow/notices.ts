@@ -9,12 +9,15 @@ import type { Services } from '../services.js';
 // may come only after the computer has been restarted.
 
 const MAX_WAITING = 50;
+const MAX_SHOWN_TO_OWNER = 5;
+/** The owner may read a line in another host than the one that it comes from. */
+const SCAR_COMMAND = /(?<=: )[/!]scar(?= )/g;
 
 type Notice = NonNullable<ScarNotes['notices']>[number];
 
 export function leaveNotice(
   { home }: Services,
-  notice: Pick<Notice, 'host' | 'chat' | 'text' | 'for_agent'> & { scars?: number[] },
+  notice: Pick<Notice, 'host' | 'chat' | 'text' | 'for_agent' | 'for_owner'> & { scars?: number[] },
 ): void {
   const waiting = { scars: [], ...notice };
   home.notes.keep({ notices: [...(home.notes.current().notices ?? []), waiting].slice(-MAX_WAITING) });
@@ -23,6 +26,37 @@ export function leaveNotice(
 export function announce(services: Services, caller: Caller, { notice, kept, scars }: Taught): void {
   const text = `${notice} ${kept ? unsavedWarning(services.home) : ''}`.trim();
   if (text) leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text, scars });
+}
+
+/** For when the chat that a line is about has nobody in it. A job that runs every minute leaves its line once. */
+export function tellOwner(services: Services, host: string, text: string, scars: number[] = []): void {
+  const waiting = services.home.notes.current().notices?.filter(({ for_owner }) => for_owner) ?? [];
+  if (waiting.some((notice) => notice.text === text)) return;
+  leaveNotice(services, { host, chat: '', text, scars, for_owner: true });
+}
+
+/** Whoever sits at a host on this computer is its owner. A host that never asks may be running headless unnoticed. */
+function isOwnerFor({ host }: Notice, caller: Caller): boolean {
+  if (caller.owner) return true;
+  return caller.onlyReadsScar === true && caller.present && (caller.hostAsks || caller.hostName === host);
+}
+
+/** What the owner is told when they next write. */
+export async function takeOwnersNotices(services: Services, caller: Caller): Promise<string[]> {
+  const { notes } = services.home;
+  const isDue = (notice: Notice): boolean => notice.for_owner === true && isOwnerFor(notice, caller);
+  if (!notes.current().notices?.some(isDue) || !(await services.isWaiting())) return [];
+  const { notices = [] } = notes.current();
+  notes.keep({ notices: notices.filter((notice) => !isDue(notice)) });
+
+  const due = notices.filter((notice) => isDue(notice) && isStillTrue(services, notice));
+  const lines = due.slice(-MAX_SHOWN_TO_OWNER).map(({ text }) => text.replaceAll(SCAR_COMMAND, caller.scarCommand));
+  const omitted = due.length - lines.length;
+  return omitted ? [...lines, `For ${omitted} more, type: ${caller.scarCommand} history`] : lines;
+}
+
+function isStillTrue({ home }: Services, { scars }: Notice): boolean {
+  return !scars.length || home.ledger.view().scars.some(({ id }) => scars.includes(id));
 }
 
 /** What the model is to be told as its turn starts. */
@@ -38,18 +72,16 @@ export function takeAgentsNotices({ home: { notes } }: Services, caller: Caller)
  * headless run that nobody reads, so their own chats are still owed them.
  */
 export async function takeNotices(services: Services, caller: Caller, isStart: boolean): Promise<string[]> {
-  const { notes, ledger } = services.home;
+  const { notes } = services.home;
   if (!notes.current().notices?.length || !(await services.isWaiting())) return [];
   const { notices = [] } = notes.current();
   const isOwn = ({ chat, for_agent }: Notice): boolean => chat === chatOf(caller) && !for_agent;
-  const isAdopted = ({ host, shown, for_agent }: Notice): boolean =>
-    isStart && host === caller.hostName && !shown && !for_agent;
+  const isAdopted = ({ host, shown, for_agent, for_owner }: Notice): boolean =>
+    isStart && host === caller.hostName && !shown && !for_agent && !for_owner;
   const due = notices.filter((notice) => isOwn(notice) || isAdopted(notice));
   if (!due.length) return [];
   const left = notices.filter((notice) => !isOwn(notice));
   notes.keep({ notices: left.map((notice) => (isAdopted(notice) ? { ...notice, shown: true } : notice)) });
 
-  const isStillTrue = ({ scars }: Notice): boolean =>
-    !scars.length || ledger.view().scars.some(({ id }) => scars.includes(id));
-  return due.filter(isStillTrue).map(({ text }) => text);
+  return due.filter((notice) => isStillTrue(services, notice)).map(({ text }) => text);
 }

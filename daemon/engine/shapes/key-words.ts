@@ -1,10 +1,56 @@
+import { basename } from 'node:path/posix';
 import type { Family, Rule } from '../../../proto/family.js';
+import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { familiesWith } from './families.js';
 import { familyOf, wordsOf, type Pattern } from './pattern.js';
 import { programsLike, spellingsOf } from './vocabulary.js';
 
-// While the scars cannot be consulted, a call is suspect if it has every word of one list of key words.
-// shim/outage.py and shim/hosts/outage.awk apply the same rule, and test/outage/ holds the three together.
+// While the scars cannot be consulted, a call is suspect if it has every word of one list of key words, is to
+// the MCP tool that starts such a list, or has a protected file's name. shim/outage.py and shim/hosts/outage.awk apply
+// the same rules, and test/e2e/outage.slow.js holds the three together.
+
+/** What is stopped while the scars cannot be consulted. */
+export interface Suspects {
+  keyWords: string[][];
+  /** Each protected file's name, as its parts. */
+  names: string[][];
+}
+
+/** scar shortens a very long tool name, so only the start is compared. */
+const TOOL_LETTERS = 50;
+
+/** Hosts join a server's name and its tool's in different ways, so only letters and digits count. */
+function lettersOfTool(name: string): string {
+  return name
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, '')
+    .slice(0, TOOL_LETTERS);
+}
+
+export function isBannedTool(tool: string, lists: string[][]): boolean {
+  return lists.some(([first = '']) => isMcpName(first) && lettersOfTool(first) === lettersOfTool(tool));
+}
+
+/**
+ * A part is a run of letters, digits, `_`, `.` and `-`, in lower case. So `.env` is in `app/.env`, and not in
+ * `process.env`. What is not ASCII becomes `?`, since a hook may get it raw or escaped.
+ */
+function partsIn(text: string): string[] {
+  const ascii = text.replaceAll('?', ' ').replace(/[\u0080-\uffff]+/g, '?');
+  return ascii.toLowerCase().match(/[\w.?-]+/g) ?? [];
+}
+
+/** A Mac takes both ways to write an accent for the same name. */
+export function namesOf({ protects }: Pattern): string[][] {
+  const names = protects ? ['NFC', 'NFD'].map((form) => partsIn(basename(protects).normalize(form))) : [];
+  return names.filter((parts) => parts.length);
+}
+
+/** The first name whose parts are all in the text, as it stands or without the quotes that can split a word. */
+export function nameIn(text: string, names: string[][]): string[] | undefined {
+  const parts = new Set(partsIn(`${text} ${text.replace(/\\\n|[\\'"]/g, '')}`));
+  return names.find((name) => name.every((part) => parts.has(part)));
+}
 
 /** A word is a run of ASCII letters, digits and `_`, in lower case. So `mkfs` is in `mkfs.ext4`, and `d` in `-D`. */
 function wordsIn(texts: string[]): Set<string> {
@@ -33,7 +79,13 @@ function choicesOf(pattern: Pattern, ownFamilies: Family[]): string[][][] {
   const { danger_tokens, derived, host } = pattern;
   // An option has too many spellings to look for.
   const operands = (derived?.operands ?? []).map((word) => [word]);
-  if (derived) return [[programsLike(derived.program), ...wordsOf(derived).slice(1).map(spellingsOf), ...operands]];
+  if (derived) {
+    // OpenCode's name for an MCP tool has no prefix.
+    const asTool = derived.program.includes('_') ? [mcpProgram(derived.program)] : [];
+    return [
+      [[...programsLike(derived.program), ...asTool], ...wordsOf(derived).slice(1).map(spellingsOf), ...operands],
+    ];
+  }
   if (host !== undefined) return httpChoices(host);
   const family = familyOf(pattern, ownFamilies);
   const isKin = ({ kin }: Rule): boolean => danger_tokens.every((token) => kin?.includes(token));

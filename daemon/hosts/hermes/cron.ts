@@ -1,22 +1,34 @@
 // No hook fires when a cron job runs its script, so the script is read when the job is made or run, or the file changes.
-import { dirname, join, resolve } from 'node:path/posix';
+import { basename, dirname, join, resolve } from 'node:path/posix';
 import { z } from 'zod';
-import { withUserHome } from '../../common/text.js';
+import { readBytes } from '../../common/files.js';
+import { preview } from '../../common/redact.js';
+import { quoteIfNeeded, withUserHome } from '../../common/text.js';
 import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import type { JobAction, ScriptAction } from '../../engine/call.js';
 import { isWrite, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardInput } from '../../guards/input.js';
-import { inHome } from './layout.js';
+import type { ScheduledJob } from '../../state/layout.js';
+import { inHome, rootOf } from './layout.js';
 import { hermesOptionsOf, homeOfProfile } from './program.js';
 
 const MAX_JOBS_BYTES = 8_000_000;
 
 const text = z.string().catch('');
-const storedJobs = z.array(z.object({ id: text, name: text, script: text, monitor_script: text, workdir: text }));
+const storedJobs = z.array(
+  z.object({
+    id: text,
+    name: text,
+    script: text,
+    monitor_script: text,
+    workdir: text,
+    enabled: z.boolean().catch(true),
+  }),
+);
 const jobsFile = z.union([storedJobs, z.object({ jobs: storedJobs }).transform(({ jobs }) => jobs)]).catch([]);
 
-type Job = Pick<JobAction, 'scripts' | 'cwd'> & { id?: string; name?: string };
+type Job = Pick<JobAction, 'scripts' | 'cwd'> & { id?: string; name?: string; enabled?: boolean };
 type Script = Pick<ScriptAction, 'path' | 'language' | 'cwd'>;
 
 function jobsIn(json = ''): Job[] {
@@ -35,6 +47,16 @@ function jobsIn(json = ''): Job[] {
 
 function jobsOf(home: string, { disk }: GuardInput): Job[] {
   return jobsIn(disk.text(inHome(home).jobs, MAX_JOBS_BYTES));
+}
+
+export function scriptJobsIn(home: string): ScheduledJob[] {
+  const hermes = rootOf(home) === home ? 'hermes' : `hermes -p ${quoteIfNeeded(basename(home))}`;
+  const jobs = jobsIn(readBytes(inHome(home).jobs, MAX_JOBS_BYTES)?.toString());
+  return jobs.flatMap(({ id = '', name, scripts, enabled }) => {
+    const script = scripts.filter(Boolean).join(' or ');
+    const pauseCommand = `${hermes} cron pause ${quoteIfNeeded(preview(id))}`;
+    return enabled && script ? { id, name: name || id, script, pauseCommand } : [];
+  });
 }
 
 /** Older versions start a script in its own folder, and newer ones in the job's. The first line picks no language. */

@@ -94,6 +94,7 @@ function shieldDigestOf({ tool, arguments: args }: ToolCall): string {
 export const HERMES_HOST: Host<Message> = {
   id: 'hermes',
   name: 'Hermes',
+  asks: true,
   decode,
   encode,
   rules: HERMES_RULES,

@@ -15,6 +15,8 @@ export interface HermesLayout extends Layout {
   shim: string;
   /** Tells the shim where the daemon listens. */
   address: string;
+  /** Where the shim leaves the Denies that the daemon has not stored. */
+  heldDenies: string;
 }
 
 export function hermesHome(): string {
@@ -36,6 +38,7 @@ export const inHome = onceEachFolder((home): Readonly<HermesLayout> => {
     scripts: join(home, 'scripts'),
     shim: join(home, 'plugins', 'scar'),
     address: join(data, 'daemon.json'),
+    heldDenies: join(data, 'held-denies'),
     approvals: join(home, 'plugin-data', 'approval-ledger'),
     shield: join(home, 'plugin-data', 'memory-shield'),
     memoryFiles: { user: join(home, 'memories', 'USER.md'), memory: join(home, 'memories', 'MEMORY.md') },

@@ -79,6 +79,7 @@ export function hookedHost(adapter: Adapter): HookedHost {
   return {
     id: program.id,
     name: program.name,
+    asks: adapter.asks,
     program,
     decode: (post, services) => requestIn(adapter, post, services),
     encode: (reply, { message }) => adapter.encode(reply, message.event),

@@ -102,6 +102,12 @@ function scars(home: string, own?: Status, root?: Status): Diagnosis {
   );
 }
 
+/** The line's last sentence is its fix. */
+function jobWarning(line: string): Diagnosis {
+  const fixAt = line.lastIndexOf('. ') + 1;
+  return warn(line.slice(0, fixAt), line.slice(fixAt + 1));
+}
+
 export function shimChecks(home: string, status?: Status): Check[] {
   return [
     ...check('shim', () => shim(home, status)),
@@ -126,6 +132,7 @@ export async function profileChecks(home: string, statusOf: StatusOf): Promise<C
     ...shimChecks(home, status),
     ...check('safe mode', () => safeModeInFile(home), join(home, '.env')),
     ...fromConfig,
+    ...(status?.jobs ?? []).flatMap((line) => check('cron job', () => jobWarning(line))),
     ...check('scars', () => scars(home, status, rootStatus)),
   ];
 }
@@ -136,6 +143,18 @@ function isReadable(home: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** For `status`, which says in other words that Hermes has no shim at all. */
+export function unguardedProfiles(home: string): string[] {
+  const isGuarded = (each: string): boolean => hasShim(each) && isReadable(each) && isEnabled(pluginsOf(each), 'scar');
+  const profiles = allHomes(home).filter((each) => rootOf(each) !== each || each === rootOf(home));
+  return [...(hasShim(home) ? [home] : []), ...profiles]
+    .filter((each) => !isGuarded(each))
+    .map((each) => {
+      const name = rootOf(each) === each ? 'default' : basename(each);
+      return `The Hermes profile ${name} is not guarded. Type: scar setup --home ${quoteIfNeeded(each)}`;
+    });
 }
 
 /** A profile where scar was never switched on is the person's choice, so it gets a warning and no failure. */
