@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refChange } from './refs.js';
 
 // What the journal stores about files, and about the calls that change them.
 
@@ -50,19 +51,11 @@ const change = z.object({
   before: version.optional().describe('Absent if it was made'),
   after: version.optional().describe('Absent if it was removed. Its bytes are not kept for the sake of this change'),
   order: z.int().describe('Counts the looks, so that order does not depend on the clock'),
-  named: z.enum(['deleted', 'discarded', 'written']).optional().describe("What the call's text does to it"),
+  named: z.enum(['deleted', 'discarded', 'moved', 'written']).optional().describe("What the call's text does to it"),
   isShared: z.boolean().optional().describe('It happened during the call, and may not be its doing'),
   isScratch: z.boolean().optional().describe("What was there was the chat's own, or could be built again"),
   isLoss: z.boolean().optional(),
   database: z.string().optional().describe('The main file of its database. All its files are listed, changed or not'),
-});
-
-/** A branch, tag, stash or HEAD that was made, moved or deleted. */
-const refChange = z.object({
-  repository: z.string(),
-  name: z.string(),
-  before: z.string().optional(),
-  after: z.string().optional(),
 });
 
 /** Who made the changes of a step. */
@@ -91,6 +84,7 @@ export const step = origin.extend({
   unseen: z.array(z.string()).optional().describe('The roots that had not been seen whole when the call began'),
   isLoss: z.boolean().optional(),
   isRestored: z.boolean().optional(),
+  undoes: z.array(z.string()).optional().describe('The steps that an undo took back'),
 });
 
 /** changes/<id>.json */
@@ -99,7 +93,7 @@ export const stepChanges = z.object({ files: z.array(change), refs: z.array(refC
 export type NotKept = z.infer<typeof notKept>;
 export type Version = z.infer<typeof version>;
 export type Change = z.infer<typeof change>;
-export type RefChange = z.infer<typeof refChange>;
+export type { RefChange } from './refs.js';
 export type Origin = z.infer<typeof origin>;
 export type Step = z.infer<typeof step>;
 export type StepChanges = z.infer<typeof stepChanges>;

@@ -1,0 +1,118 @@
+import { lstat } from 'node:fs/promises';
+import { relative } from 'node:path/posix';
+import type { Change, RefChange, Version } from '../../../proto/journal.js';
+import { commitsIn, heldBy, isAnyHeldBy, listedBy, refsBefore, type Blob } from './commits.js';
+import { gitFoldersOf, type Refs } from './refs.js';
+
+// Telling ordinary git work from a loss, and finding the uncommitted changes that a call has thrown away.
+
+/** Up to this many files are looked up in a listing that is at hand, and more are put to git. */
+const FEW_FILES = 20;
+
+/** The blob ids of some versions, in their order. */
+export type IdsOf = (versions: { path: string; version: Version }[], sample?: string) => Promise<string[][]>;
+
+/** A working tree, and what one step did to its refs. */
+export interface Tree {
+  top: string;
+  refs: Refs;
+  /** Absent if the repository is not followed, so that its earlier commits are not known. */
+  changes?: RefChange[];
+  idsOf: IdsOf;
+}
+
+type ChangedBlob = Blob & { change: Change };
+
+async function blobsOf(
+  { top, refs, idsOf }: Tree,
+  changes: Change[],
+  side: 'before' | 'after',
+): Promise<ChangedBlob[]> {
+  const present = changes.flatMap((change) => (change[side] ? { change, version: change[side] } : []));
+  const ids = await idsOf(
+    present.map(({ change, version }) => ({ path: change.path, version })),
+    refs.head,
+  );
+  return present.map(({ change }, at) => ({ change, name: relative(top, change.path), ids: ids[at] ?? [] }));
+}
+
+const changesIn = (blobs: Iterable<ChangedBlob>): Set<Change> => new Set([...blobs].map(({ change }) => change));
+
+function commitsBefore({ refs, changes }: Tree): string[] {
+  return changes ? commitsIn(refsBefore(refs, changes)) : [];
+}
+
+/** The commits and stashes from before the step and from after it, with those that it made or moved early on. */
+function allCommits(tree: Tree): string[] {
+  const [earlierHead, ...earlier] = commitsBefore(tree);
+  const made = (tree.changes ?? []).flatMap((change) => (change.kind === 'branch' && change.after) || []);
+  return [...(earlierHead ? [earlierHead] : []), ...made, ...commitsIn(tree.refs), ...earlier];
+}
+
+/**
+ * Those of some deleted or emptied files that git took, as in a switch, a stash or a committed `git rm`: a commit or
+ * stash holds what they were, and they are now as the commit that is checked out has them.
+ */
+export async function takenByGit(tree: Tree, changes: Change[]): Promise<Set<Change>> {
+  const { top, refs } = tree;
+  const [before, after] = [await blobsOf(tree, changes, 'before'), await blobsOf(tree, changes, 'after')];
+  const oldHead = tree.changes && refsBefore(refs, tree.changes).head;
+  const [wasTracked, isTracked] = await Promise.all([listedBy(top, oldHead, before), listedBy(top, refs.head, before)]);
+  const held = await heldBy(top, allCommits(tree), before);
+  const matchesHead = changesIn(await heldBy(top, refs.head ? [refs.head] : [], after));
+
+  const isSafe = (blob: ChangedBlob): boolean => {
+    // Where the bytes were too many to read, it is enough that git moves no file with uncommitted changes.
+    if (!blob.ids.length) return wasTracked.has(blob) && !blob.change.named;
+    // An untracked file that the call deletes by name is not git's doing, whatever another branch holds.
+    return held.has(blob) && (blob.change.named !== 'deleted' || wasTracked.has(blob) || hasNewStash(tree));
+  };
+  const isAsCheckedOut = (blob: ChangedBlob): boolean => !isTracked.has(blob) || matchesHead.has(blob.change);
+  return changesIn(before.filter((blob) => isSafe(blob) && isAsCheckedOut(blob)));
+}
+
+function hasNewStash({ changes = [] }: Tree): boolean {
+  return changes.some((change) => change.kind === 'stash' && change.after);
+}
+
+/** Those of a removed worktree's files that the commit which it had checked out holds. */
+export async function heldByCommit(
+  tree: Tree,
+  worktree: string,
+  commit: string,
+  changes: Change[],
+): Promise<Set<Change>> {
+  const blobs = await blobsOf({ ...tree, top: worktree }, changes, 'before');
+  return changesIn(await heldBy(tree.top, [commit], blobs));
+}
+
+/** `git commit` writes this file every time. */
+async function lastCommittedAt(top: string): Promise<number> {
+  const stats = await lstat(`${(await gitFoldersOf(top)).own}/COMMIT_EDITMSG`).catch(() => undefined);
+  return stats?.ctimeMs ?? 0;
+}
+
+/**
+ * Those of some rewritten files whose bytes were in no commit or stash, and that now match one. A file that is edited and
+ * then committed also matches one, so a commit that was made after the write does not count.
+ */
+export async function discardedAmong(tree: Tree, changes: Change[], hasUsedGit: boolean): Promise<Set<Change>> {
+  const { top, refs } = tree;
+  const after = (await blobsOf(tree, changes, 'after')).filter(({ ids }) => ids.length);
+  const head = refs.head ? [refs.head] : [];
+  if (!hasUsedGit && (!refs.head || (after.length <= FEW_FILES && !(await isAnyHeldBy(top, refs.head, after)))))
+    return new Set();
+
+  const committedAt = await lastCommittedAt(top);
+  const isNewer = ({ change }: ChangedBlob): boolean => (change.after?.ctime ?? 0) > committedAt;
+  const isByName = ({ change }: ChangedBlob): boolean => change.named === 'discarded';
+  const matching = await Promise.all([
+    heldBy(top, commitsBefore(tree), after),
+    heldBy(top, head, after.filter(isNewer)),
+    // `git restore` takes a file from the index, and `git checkout v1 -- file` puts it there.
+    heldBy(top, [':0'], after.filter(isNewer).filter(isByName)),
+  ]);
+  const before = await blobsOf(tree, [...changesIn(matching.flatMap((blobs) => [...blobs]))], 'before');
+  const held = await heldBy(top, allCommits(tree), before);
+  return changesIn(before.filter((blob) => !held.has(blob) && (blob.ids.length > 0 || isByName(blob))));
+}

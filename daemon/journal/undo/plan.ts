@@ -1,0 +1,211 @@
+import { closeSync, constants, openSync } from 'node:fs';
+import { basename, dirname } from 'node:path/posix';
+import type { NotKept, Version } from '../../../proto/journal.js';
+import { linkTarget, listing, statOf } from '../../disk/look.js';
+import { onDisk } from '../../disk/names.js';
+import { child, upFrom } from '../../disk/paths.js';
+import { chunksOf, Contents, hashOf } from '../contents.js';
+import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
+import type { Wanted } from './wanted.js';
+
+// What an undo would do at each path, as the disk is now. Nothing is written here.
+
+/** Without O_NONBLOCK, a pipe that has taken a file's place would hang. */
+const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const BESIDE_DATABASE = ['-wal', '-shm', '-journal'];
+/** Reading a database or a repository rewrites these, so they show no newer work. */
+const WRITTEN_BY_READERS = /-shm$|\/\.git\/(index|FETCH_HEAD)$/;
+/** Setting a time rounds it. */
+const SAME_TIME_MS = 0.01;
+
+export type Obstacle =
+  | { reason: 'changed' | 'not-a-file' | 'unit-incomplete' | 'not-saved' }
+  | { reason: 'not-a-folder'; folder: string }
+  | { reason: 'unreadable' }
+  | { reason: 'unwritable'; cause: string };
+
+export interface Write {
+  path: string;
+  /** Absent if what is there is only to be taken away. */
+  version?: Version;
+  /** What is there now, which must be in the store first. */
+  replaces?: Version;
+  /** That is newer work, and not what the call left. */
+  isForced?: boolean;
+  /** The bytes are in place, and only the mode is not. */
+  isModeOnly?: boolean;
+  unit?: string;
+}
+
+export interface UndoPlan {
+  /** A folder comes before what it holds. */
+  writes: Write[];
+  left: { path: string; obstacle: Obstacle }[];
+  neverHad: { path: string; version: Version; why: NotKept }[];
+  /** What the calls made, which stays. */
+  made: string[];
+  /** Folders that the writes need, and of which these steps know nothing. */
+  missingFolders: string[];
+}
+
+export interface PlanOrder {
+  store: string;
+  wanted: Wanted[];
+  force: boolean;
+  /** When the last of the calls ended, in Unix milliseconds. */
+  endedAt: number;
+}
+
+/** The paths are real, so a link on the way to one has appeared since. `becomeFolders` are about to be replaced by folders. */
+export function obstacleAbove(path: string, becomeFolders = new Set<string>()): Obstacle | undefined {
+  for (const folder of upFrom(dirname(path)).reverse()) {
+    const stats = becomeFolders.has(folder) ? null : statOf(folder);
+    if (stats === null) return undefined;
+    if (!stats) return { reason: 'unreadable' };
+    if (!stats.isDirectory()) return { reason: 'not-a-folder', folder };
+  }
+  return undefined;
+}
+
+function hashOnDisk(path: string, size: number): string | undefined {
+  try {
+    const file = openSync(onDisk(path), READ);
+    try {
+      return hashOf(chunksOf(file, size));
+    } finally {
+      closeSync(file);
+    }
+  } catch {
+    return undefined;
+  }
+}
+
+/** A file is read only if it could be one of the known versions. */
+function withContent(path: string, now: Version, known: (Version | undefined)[]): Version {
+  if (now.kind === 'link') return { ...now, target: linkTarget(path) };
+  const unchanged = known.find((each) => hasSameStamp(each, now) && !each?.isYoung);
+  if (now.kind === 'folder' || unchanged) return { ...now, hash: unchanged?.hash };
+  const couldMatch = known.some((each) => each?.hash && each.size === now.size);
+  return couldMatch ? { ...now, hash: hashOnDisk(path, now.size) } : now;
+}
+
+/** A copy of version 0.3.0 knows only the size and time of what its call left. */
+function isAsLeft(left: Version | undefined, now: Version): boolean {
+  if (left?.inode === 0) return left.size === now.size && Math.abs(left.mtime - now.mtime) < SAME_TIME_MS;
+  return hasSameContent(left, now);
+}
+
+/** Git's objects are never in the way, since each has a name of its own. */
+function filesInGitFolder(folder: string): string[] {
+  return (listing(folder) ?? []).flatMap((entry) => {
+    if (entry.isDirectory()) return entry.name === 'objects' ? [] : filesInGitFolder(child(folder, entry.name));
+    return child(folder, entry.name);
+  });
+}
+
+class Planner {
+  readonly plan: UndoPlan = { writes: [], left: [], neverHad: [], made: [], missingFolders: [] };
+  private readonly becomeFolders = new Set<string>();
+  private readonly contents: Contents;
+
+  constructor(private readonly order: PlanOrder) {
+    this.contents = new Contents(order.store);
+  }
+
+  add(wanted: Wanted): void {
+    const { path, before } = wanted;
+    const obstacle = obstacleAbove(path, this.becomeFolders);
+    const isFree = obstacle !== undefined || upFrom(dirname(path)).some((each) => this.becomeFolders.has(each));
+    const stats = isFree ? null : statOf(path);
+    const found = stats ? versionOf(stats) : undefined;
+    if (!before) {
+      if (found) this.addMade(wanted, found);
+    } else if (obstacle) this.plan.left.push({ path, obstacle });
+    else if (stats === undefined) this.plan.left.push({ path, obstacle: { reason: 'unreadable' } });
+    else if (stats && !found) this.plan.left.push({ path, obstacle: { reason: 'not-a-file' } });
+    else this.addEarlier(wanted, before, found && withContent(path, found, [before, ...wanted.left]));
+  }
+
+  /** The files of a unit go back together, and the others that are part of it now make way. */
+  addUnit(unit: string, members: Wanted[]): void {
+    const { writes, left, neverHad } = this.plan;
+    const counts = { writes: writes.length, left: left.length, neverHad: neverHad.length };
+    const known = new Set(members.map(({ path }) => path));
+    const present = basename(unit) === '.git' ? filesInGitFolder(unit) : BESIDE_DATABASE.map((end) => unit + end);
+    const others = present.filter((path) => !known.has(path)).map((path) => ({ path, left: [], unit }));
+    // A database that the call has made is left whole.
+    const isMade = !members.some(({ before }) => before);
+    for (const wanted of isMade ? members.map((each) => ({ ...each, unit: undefined })) : [...members, ...others])
+      this.add(wanted);
+
+    const own = writes.slice(counts.writes);
+    const isIncomplete = neverHad.length > counts.neverHad && own.some(({ replaces }) => replaces);
+    const obstacle = left[counts.left]?.obstacle ?? (isIncomplete ? { reason: 'unit-incomplete' as const } : undefined);
+    if (obstacle || own.every(({ path }) => WRITTEN_BY_READERS.test(path) && statOf(path)))
+      writes.length = counts.writes;
+    if (obstacle) left.splice(counts.left, Infinity, { path: unit, obstacle });
+  }
+
+  private addMade(wanted: Wanted, found: Version): void {
+    const { path, left, unit } = wanted;
+    if (found.kind === 'folder') return;
+    if (!unit) {
+      this.plan.made.push(path);
+      return;
+    }
+    const now = withContent(path, found, left);
+    const isCalls = left.length ? left.some((each) => isAsLeft(each, now)) : now.ctime <= this.order.endedAt;
+    this.replace(wanted, now, isCalls || now.size === 0);
+  }
+
+  private addEarlier(wanted: Wanted, before: Version, now: Version | undefined): void {
+    const { path, left, unit } = wanted;
+    const why = before.notKept ?? (this.isMissing(before) ? { reason: 'evicted' as const } : undefined);
+    if (now && hasSameContent(before, now)) {
+      const hasCallSetMode = left.some((each) => each?.kind === before.kind && each.mode !== before.mode);
+      if (now.mode === before.mode || now.kind === 'link' || !hasCallSetMode) return;
+      if (this.order.force || left.some((each) => each?.mode === now.mode))
+        this.plan.writes.push({ path, version: before, isModeOnly: true, unit });
+      else this.plan.left.push({ path, obstacle: { reason: 'changed' } });
+    } else if (why) this.plan.neverHad.push({ path, version: before, why });
+    else if (now?.kind === 'folder') this.plan.left.push({ path, obstacle: { reason: 'not-a-file' } });
+    else if (now)
+      this.replace(
+        wanted,
+        now,
+        left.some((each) => isAsLeft(each, now)),
+      );
+    else this.write({ path, version: before, unit });
+  }
+
+  private replace({ path, before, unit }: Wanted, now: Version, isCalls: boolean): void {
+    const isForced = !isCalls && !(unit && WRITTEN_BY_READERS.test(path));
+    if (isForced && !this.order.force) this.plan.left.push({ path, obstacle: { reason: 'changed' } });
+    else this.write({ path, version: before, replaces: now, isForced, unit });
+  }
+
+  private write(write: Write): void {
+    this.plan.writes.push(write);
+    if (write.version?.kind === 'folder') this.becomeFolders.add(write.path);
+  }
+
+  private isMissing({ kind, hash, size }: Version): boolean {
+    return kind === 'file' && !(hash && this.contents.has(hash, size));
+  }
+}
+
+export function planUndo(order: PlanOrder): UndoPlan {
+  const planner = new Planner(order);
+  const wanted = order.wanted.toSorted((a, b) => a.path.length - b.path.length);
+  const units = new Map<string, Wanted[]>();
+  for (const each of wanted) {
+    if (!each.unit) planner.add(each);
+    else if (!units.get(each.unit)?.push(each)) units.set(each.unit, [each]);
+  }
+  for (const [unit, members] of units) planner.addUnit(unit, members);
+
+  const { plan } = planner;
+  const written = new Set(plan.writes.map(({ path }) => path));
+  const folders = new Set([...new Set(plan.writes.map(({ path }) => dirname(path)))].flatMap(upFrom));
+  return { ...plan, missingFolders: [...folders].filter((folder) => !written.has(folder) && statOf(folder) === null) };
+}

@@ -1,0 +1,154 @@
+import { chmodSync, closeSync, lchownSync, linkSync, lutimesSync, mkdirSync, openSync, renameSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path/posix';
+import type { Version } from '../../../proto/journal.js';
+import { causeOf } from '../../common/files.js';
+import { statOf } from '../../disk/look.js';
+import { onDisk } from '../../disk/names.js';
+import { child } from '../../disk/paths.js';
+import { Contents } from '../contents.js';
+import { hasSameStamp, versionOf } from '../version.js';
+import { obstacleAbove, type Obstacle, type UndoPlan, type Write } from './plan.js';
+
+// Putting files back. Each is written beside its place and then renamed, which replaces a link and never follows it.
+
+/** The start of the name under which a file waits beside its place. */
+export const DRAFT_NAME = '.scar-undo';
+
+export interface PutOrder {
+  store: string;
+  /** Each `replaces` is in the store by now. */
+  writes: Write[];
+  /** Its one number counts the writes that are done. It is shared with the thread that gave the order. */
+  progress: Int32Array;
+}
+
+class Obstructed extends Error {
+  constructor(readonly obstacle: Obstacle) {
+    super(obstacle.reason);
+  }
+}
+
+function obstacleIn(error: unknown): Obstacle {
+  if (error instanceof Obstructed) return error.obstacle;
+  return { reason: 'unwritable', cause: (error as NodeJS.ErrnoException).code ?? causeOf(error) };
+}
+
+/** Throws unless the path is as it was planned and saved, since a program may have written there meanwhile. */
+function requireUnchanged({ path, replaces, version, isModeOnly }: Write): void {
+  const obstacle = obstacleAbove(path);
+  if (obstacle) throw new Obstructed(obstacle);
+  const stats = statOf(path);
+  const now = stats ? versionOf(stats) : undefined;
+  // Taking away one name of a file changes the ctime of its others.
+  const isSaved = hasSameStamp(replaces, now && replaces?.links ? { ...now, ctime: replaces.ctime } : now);
+  const isExpected = isModeOnly ? now?.kind === version?.kind : stats === null || (now !== undefined && isSaved);
+  if (!isExpected) throw new Obstructed({ reason: 'changed' });
+}
+
+function setAttributes(path: string, { kind, mode, uid, gid, mtime }: Version): void {
+  if (process.getuid?.() === 0) lchownSync(onDisk(path), uid, gid);
+  if (kind !== 'link') chmodSync(onDisk(path), mode);
+  lutimesSync(onDisk(path), mtime / 1000, mtime / 1000);
+}
+
+class Writer {
+  readonly failed: UndoPlan['left'] = [];
+  private readonly contents: Contents;
+  /** Where the first name of each file with several is. */
+  private readonly firstNames = new Map<string, string>();
+  private readonly folders: [path: string, version: Version][] = [];
+
+  constructor(private readonly order: PutOrder) {
+    this.contents = new Contents(order.store);
+  }
+
+  /** Nothing is replaced until all of them are written beside their places, so a full disk leaves a unit as it was. */
+  putTogether(name: string, writes: Write[]): void {
+    const drafts = new Map<Write, string>();
+    try {
+      for (const write of writes) {
+        requireUnchanged(write);
+        this.prepare(write, drafts);
+        Atomics.add(this.order.progress, 0, 1);
+      }
+      const files = writes.filter(({ version, isModeOnly }) => !isModeOnly && version?.kind !== 'folder');
+      files.forEach(requireUnchanged);
+      // A database must never meet the log of another version, so what is to go goes first.
+      for (const { path } of files.filter(({ version }) => !version)) rmSync(onDisk(path), { force: true });
+      for (const [{ path, version }, draft] of drafts) {
+        renameSync(onDisk(draft), onDisk(path));
+        if (version?.links) this.firstNames.set(`${version.inode} ${version.hash}`, path);
+      }
+    } catch (error) {
+      this.failed.push({ path: name, obstacle: obstacleIn(error) });
+      for (const draft of drafts.values()) removeDraft(draft);
+    }
+  }
+
+  /** A folder gets its mode and time last, since filling it needs the one and changes the other. */
+  finishFolders(): void {
+    for (const [path, version] of this.folders.reverse()) {
+      try {
+        requireUnchanged({ path, version, isModeOnly: true });
+        setAttributes(path, version);
+      } catch (error) {
+        this.failed.push({ path, obstacle: obstacleIn(error) });
+      }
+    }
+  }
+
+  private prepare(write: Write, drafts: Map<Write, string>): void {
+    const { path, version, isModeOnly } = write;
+    if (!version) return;
+    mkdirSync(onDisk(dirname(path)), { recursive: true });
+    if (version.kind === 'folder') {
+      if (!isModeOnly) rmSync(onDisk(path), { force: true });
+      if (!isModeOnly) mkdirSync(onDisk(path), { mode: 0o700 });
+      this.folders.push([path, version]);
+    } else if (isModeOnly) chmodSync(onDisk(path), version.mode);
+    else {
+      const draft = child(dirname(path), `${DRAFT_NAME}${drafts.size || ''}`);
+      drafts.set(write, draft);
+      this.writeDraft(draft, version);
+    }
+  }
+
+  private writeDraft(draft: string, version: Version): void {
+    const { kind, target = '', hash = '', inode, links } = version;
+    const sameFile = links && this.firstNames.get(`${inode} ${hash}`);
+    rmSync(onDisk(draft), { force: true });
+    if (kind === 'link') symlinkSync(onDisk(target), onDisk(draft));
+    else if (sameFile) linkSync(onDisk(sameFile), onDisk(draft));
+    else {
+      const file = openSync(onDisk(draft), 'wx', 0o600);
+      try {
+        for (const chunk of this.contents.read(hash)) writeFileSync(file, chunk);
+      } finally {
+        closeSync(file);
+      }
+    }
+    setAttributes(draft, version);
+  }
+}
+
+function removeDraft(draft: string): void {
+  try {
+    rmSync(onDisk(draft), { force: true });
+  } catch {
+    // The fault that kept it from being written has been reported.
+  }
+}
+
+/** Returns what could not be put back. A unit that fails is named once, for all its files. */
+export function putFiles(order: PutOrder): UndoPlan['left'] {
+  const writer = new Writer(order);
+  const groups = new Map<string, Write[]>();
+  for (const write of order.writes) {
+    const name = write.unit ?? write.path;
+    if (!groups.get(name)?.push(write)) groups.set(name, [write]);
+  }
+  for (const [name, writes] of groups) writer.putTogether(name, writes);
+  writer.finishFolders();
+  return writer.failed;
+}
