@@ -14,6 +14,7 @@ RM_WORD = re.compile(r"(?<![\w.-])rm(?![\w./-])", re.I | re.ASCII)
 QUOTING = re.compile(r"\\\n|[\\'\"]")
 WORD = re.compile(r"\w+", re.ASCII)
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+NOT_IN_PATH = re.compile(r"[^\w./-]+", re.ASCII)
 PART = re.compile(r"[\w.?-]+", re.ASCII)
 CRON_TOOLS = ("cronjob", "cronjob_manage")
 ACTING_TOOLS = (*TEXT_KEYS, *CRON_TOOLS, "write_file", "patch", "skill_manage")
@@ -70,6 +71,18 @@ def _texts_in(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
+def _lines_for(args: Json, home: str, cwd: str) -> list[list[str]]:
+    """`in FOLDER LINE` holds for a call that starts in that folder, or names it."""
+    lines = _lines_in(home)
+    limited = [line for line in _lists(lines, "in") if len(line) > 1]
+    if not limited:
+        return lines
+    texts = [cwd and os.path.realpath(cwd), *_texts_in(args), ""]
+    paths = NOT_IN_PATH.sub("?", "\n".join(texts)).lower()
+    entered = {folder for folder in {line[0] for line in limited} if f"{folder}/" in paths or f"{folder}?" in paths}
+    return lines + [line[1:] for line in limited if line[0] in entered]
+
+
 def _letters(tool: str) -> str:
     return re.sub(r"[^a-z0-9]", "", tool.lower())[:TOOL_LETTERS]
 
@@ -112,9 +125,9 @@ def what_is_off(home: str) -> str:
     return "" if ["classic"] in _lines_in(home) else WHAT_IS_OFF
 
 
-def refusal(tool: str, args: Json, home: str, shield_was_on: bool, is_late: bool) -> Refusal | None:
+def refusal(tool: str, args: Json, home: str, cwd: str, shield_was_on: bool, is_late: bool) -> Refusal | None:
     """`is_late` says that the daemon is there, but has not answered in time."""
-    lines = _lines_in(home)
+    lines = _lines_for(args, home, cwd)
     if tool == "memory" and (shield_was_on or ["shield"] in lines) and not _only_adds(args):
         reason = f"memory can only be added to while {DOWN}"
         return Refusal(f"memory-shield: {reason}{FOR_MODEL}", f"scar blocked a memory edit: {reason}{FOR_PERSON}")

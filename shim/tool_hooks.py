@@ -111,7 +111,8 @@ class ToolHooks:
 
     def _without_daemon(self, call: Call, is_late: bool) -> tuple[Json | None, str]:
         home = hermes.home()
-        refusal = outage.refusal(call.tool, call.args, home, self._shielded.get(home, False), is_late)
+        cwd = call.caller.get("cwd") or ""
+        refusal = outage.refusal(call.tool, call.args, home, cwd, self._shielded.get(home, False), is_late)
         if not refusal:
             return None, self._outage_line(call.origin)
         return {"action": "block", "message": refusal.message}, refusal.notice

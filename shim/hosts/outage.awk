@@ -7,10 +7,8 @@ BEGIN {
   TOOL_LETTERS = 50
   while ((getline line < ENVIRON["KEY_WORDS"]) > 0) {
     sub(/\r$/, "", line)
-    if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
-    if (line ~ /^name [a-z0-9_.?-][a-z0-9_.? -]*$/) names[++nameCount] = line
-    if (line ~ /^words mcp_/ && split(line, listed, " ")) bannedTools[letters(listed[2])] = 1
-    if (line == "ask-first") asksFirst = 1
+    if (line ~ /^in /) projectLines[++projectLineCount] = line
+    else takeLine(line)
   }
   RS = "\""
   FS = "\001"
@@ -28,7 +26,7 @@ BEGIN {
 
 NR % 2 == 1 {
   if ($0 ~ /^[ \t\r\n]*:/) keys[depth] = string
-  else if (nameCount && (isStranger || keys[1] == "tool_input")) noteSpellings("parts", tolower(string))
+  else if (isStranger || keys[1] == "tool_input") noteArgument(tolower(string))
   isValue = $0 ~ /:[ \t\r\n]*$/
   depth += gsub(/[[{]/, "") - gsub(/[]}]/, "")
   next
@@ -41,6 +39,8 @@ isStranger || (isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "c
 }
 
 END {
+  notePaths(tolower(fields["cwd"]))
+  takeProjectLines()
   event = fields["hook_event_name"]
   isCut = depth > 0
   if (isCut && event == "") event = "PreToolUse"
@@ -68,6 +68,36 @@ END {
     printf "{\"systemMessage\":\"Undo and ask first are off while %s %s\"}\n", DOWN,
       "Only rm and what you have banned or protected are blocked." FOR_PERSON
   else print "{}"
+}
+
+function takeLine(line,    listed) {
+  if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
+  if (line ~ /^name [a-z0-9_.?-][a-z0-9_.? -]*$/) names[++nameCount] = line
+  if (line ~ /^words mcp_/ && split(line, listed, " ")) bannedTools[letters(listed[2])] = 1
+  if (line == "ask-first") asksFirst = 1
+}
+
+# `in FOLDER LINE` holds for a call that starts in that folder, or names it.
+function takeProjectLines(    at, words, folder, isEntered) {
+  for (at = 1; at <= projectLineCount; at++) {
+    split(projectLines[at], words, " ")
+    folder = words[2]
+    if (!(folder in isEntered)) isEntered[folder] = index(paths, folder "/") || index(paths, folder "?")
+    if (isEntered[folder]) takeLine(substr(projectLines[at], length("in " folder " ") + 1))
+  }
+}
+
+function noteArgument(text) {
+  if (nameCount || projectLineCount) noteSpellings("parts", text)
+  if (projectLineCount && index(text, "/")) notePaths(text)
+}
+
+function notePaths(text) {
+  gsub(/\\\//, "/", text)
+  gsub(/\\u..../, "?", text)
+  gsub(/\\./, "?", text)
+  gsub(/[^a-z0-9_.\/-]+/, "?", text)
+  paths = paths text "?"
 }
 
 function letters(name) {
