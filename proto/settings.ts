@@ -7,7 +7,7 @@ const ids = z.array(z.union([z.string().trim().min(1), z.int()])).default([]);
 const level = z.enum(['off', 'no_delete', 'owner_edits', 'append_only', 'read_only']);
 
 export const shieldSettings = z.strictObject({
-  enabled: z.boolean().default(false),
+  enabled: z.boolean().default(true).describe('At classic reach it is off unless it is given'),
   user_profile: level.default('owner_edits'),
   agent_notes: level.default('no_delete'),
   group_chats: level.default('read_only'),

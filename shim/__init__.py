@@ -17,6 +17,8 @@ from .tool_hooks import ToolHooks
 
 FOLDER = Path(__file__).parent
 COMMANDS = {"scar": "Scars and ways past them", "approval-log": "Approval reports", "memory-shield": "Memory guard"}
+#: Discord shows no field for arguments without a hint. Telegram's menu drops a command whose hint starts with "<".
+ARGS_HINT = "[arguments]"
 
 
 def _never_raising(hook: Callable[..., Any]) -> Callable[..., Any]:
@@ -57,5 +59,5 @@ def register(ctx: Any) -> None:
     for tool in json.loads((FOLDER / "tools.json").read_bytes()):
         ctx.register_tool(name=tool["name"], toolset="scar", schema=tool, handler=partial(commands.tool, tool["name"]))
     for name, description in COMMANDS.items():
-        ctx.register_command(name, partial(commands.slash, name), description=description)
+        ctx.register_command(name, partial(commands.slash, name), description=description, args_hint=ARGS_HINT)
     ctx.register_skill("keep-a-scar", FOLDER / "skills" / "keep-a-scar" / "SKILL.md")

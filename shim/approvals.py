@@ -1,6 +1,5 @@
 """What Hermes's own approval system will do, or has just done."""
 
-import sys
 import time
 from typing import Any
 
@@ -15,7 +14,7 @@ INTERRUPT_LAG = 0.25
 
 
 def is_acp() -> bool:
-    return "acp_adapter.server" in sys.modules and hermes.ask_approvals("_is_interactive_cli") is True
+    return bool(hermes.imported("acp_adapter.server")) and hermes.ask_approvals("_is_interactive_cli") is True
 
 
 def _mode() -> str:
@@ -55,7 +54,7 @@ def _pattern_of(tool: str, args: Json) -> Any:
 
 def deny_facts(ctx: Any, surface: str) -> Json:
     """What tells a person's Deny from a card that timed out, was interrupted, or was never shown."""
-    if "tools.interrupt" in sys.modules:
+    if hermes.imported("tools.interrupt"):
         time.sleep(INTERRUPT_LAG)
     has_fixed_wait = is_acp() and not hermes.loaded("acp_adapter.permissions", "resolve_permission_timeout")
     return {

@@ -24,6 +24,7 @@ def caller(ctx: Any, origin: Origin, tool: str = "terminal", source: Any = None)
     facts = {
         **session,
         "home": hermes.home(),
+        "home_channels": _home_channels(session["platform"]),
         "user_home": hermes.user_home(),
         "cwd": folders.working_folder(ctx, tool, origin.task),
         "remote": folders.backend(origin.task) != "local",
@@ -57,6 +58,11 @@ def _session_of(source: Any) -> dict[str, str]:
     return {name: str(getattr(value, "value", value) or "") for name, value in values.items()}
 
 
+def _home_channels(platform: str) -> dict[str, str]:
+    names = [f"{platform.upper()}_HOME_{kind}" for kind in ("CHANNEL", "ROOM", "ADDRESS")]
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 def _surface(ctx: Any) -> str:
     if told := hermes.method(ctx, "session_surface"):
         return str(told)
@@ -77,7 +83,7 @@ def _is_stale(in_chat: bool, origin: Origin) -> bool:
 def _is_single_query(ctx: Any, in_chat: bool) -> bool:
     if hermes.is_on("HERMES_SINGLE_QUERY_SESSION") or hermes.ask("gateway.session_finite", "finite_turn_required"):
         return True
-    if in_chat or hermes.classic_cli(ctx) or "hermes_cli.main" not in sys.modules:
+    if in_chat or hermes.classic_cli(ctx) or not hermes.imported("hermes_cli.main"):
         return False
     # Older CLIs mark it nowhere but on their command line. After `gateway`, -q means quiet.
     for word in sys.argv[1:]:

@@ -7,16 +7,25 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+#: Newer versions keep every module in this package.
+PACKAGE = "hermes_agent"
+
+
+def imported(module: str) -> Any:
+    """A module that Hermes has imported for itself."""
+    return sys.modules.get(f"{PACKAGE}.{module}") or sys.modules.get(module)
+
 
 @functools.cache
 def _import_once(module: str) -> None:
-    with suppress(Exception):
-        importlib.import_module(module)
+    for name in (f"{PACKAGE}.{module}", module):
+        with suppress(Exception):
+            if not imported(module):
+                importlib.import_module(name)
 
 
 def loaded(module: str, name: str) -> Any:
-    """An attribute of a module that Hermes has imported for itself."""
-    return getattr(sys.modules.get(module), name, None)
+    return getattr(imported(module), name, None)
 
 
 def attempt(function: Any, *args: Any, **kwargs: Any) -> Any:

@@ -55,6 +55,6 @@ export function circumstancesOf(services: Services, call: Call, { digest }: Repo
     caller: call.caller,
     isPaused: () => pauseEnd(home, call.caller) !== undefined,
     isPassed: (finding) => home.passes.isOpen(digest) || isInPassedCode(finding),
-    hasAnythingToGuard: () => settings.memory_shield.enabled || hasScars(),
+    hasScars,
   };
 }

@@ -9,7 +9,7 @@ import type { Report } from '../guards/report.js';
 // What stands in for the guards' report when they have not answered in time.
 
 const LATE = { reason: 'late' } as const;
-const NAMES_MEMORY = /memor|user\.md|hermes|scar/i;
+const NAMES_MEMORY = /\b(memories|user\.md|memory\.md|hermes|hermes_home|scar)\b/i;
 
 function mayTouchMemory({ actions }: Call): boolean {
   return actions.some(({ kind }) => kind === 'memory') || NAMES_MEMORY.test(callText(actions));

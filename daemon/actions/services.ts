@@ -1,6 +1,6 @@
 import { Refusal } from '../../proto/outcome.js';
 import type { Settings } from '../../proto/settings.js';
-import { quoteIfNeeded } from '../common/text.js';
+import { quote } from '../common/text.js';
 import { senderOf, type Caller } from '../engine/caller.js';
 import type { Workers } from '../guards/tasks.js';
 import type { Home } from '../state/home.js';
@@ -31,7 +31,7 @@ export function requireOwner(caller: Caller, sameFromTerminal: string, prefix = 
   if (caller.owner) return;
   const sender = caller.outsider && !caller.listed && senderOf(caller);
   const change = sender
-    ? `\nTo change who the owner is, type there: scar set trusted_users ${quoteIfNeeded(sender)}`
+    ? `\nTo change who the owner is, type there: scar set trusted_users ${/^[\w:@.+-]+$/.test(sender) ? sender : quote(sender)}`
     : '';
   throw new Refusal(
     'not_owner',

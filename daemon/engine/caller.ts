@@ -39,7 +39,7 @@ export interface Caller {
 
   /** `shared` is a chat that is neither direct nor trusted. `stranger` includes a session that says nothing of itself. */
   audience: 'direct' | 'shared' | 'stranger';
-  /** One of `trusted_users`, or without those the platform's owner, in whatever chat. */
+  /** One of `trusted_users`. */
   listed: boolean;
   owner: boolean;
   /** Somebody other than the owner may read the reply, so it holds no scar's preview, places or reason. */

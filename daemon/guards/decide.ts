@@ -16,8 +16,8 @@ export interface Circumstances {
   caller: Caller;
   isPaused(): boolean;
   isPassed(finding: Liftable): boolean;
-  /** Some home has a scar, or the memory shield is on. */
-  hasAnythingToGuard(): boolean;
+  /** Some home has a scar, or a ledger that cannot be read. */
+  hasScars(): boolean;
 }
 
 /** Among equals, what has no way through comes first, so that no message offers a way that would not work. */
@@ -38,12 +38,12 @@ export function blocks(finding: Finding, caller: Caller): boolean {
   return finding.strength === 'block' || !(finding.guard === 'memory' ? caller.hostAsks : caller.seesCards);
 }
 
-export function decide(found: Finding[], { caller, isPaused, isPassed, hasAnythingToGuard }: Circumstances): Decision {
+export function decide(found: Finding[], { caller, isPaused, isPassed, hasScars }: Circumstances): Decision {
   const liftable = found.filter(isLiftable);
   const paused = liftable.length > 0 && isPaused();
   const lifted = paused ? liftable : liftable.filter(isPassed);
   const stands = (finding: Finding): boolean =>
-    isLiftable(finding) ? !lifted.includes(finding) : !finding.onlyWithScars || hasAnythingToGuard();
+    isLiftable(finding) ? !lifted.includes(finding) : !finding.onlyWithScars || hasScars();
   const rankOf = (finding: Finding): number =>
     (blocks(finding, caller) ? 0 : GUARDS.length) + GUARDS.indexOf(finding.guard);
 

@@ -29,7 +29,7 @@ export interface Stop {
   reason: string;
   /** For a card: what an "always" on it would cover, less the call's fingerprint. */
   ruleKey?: string;
-  /** It stands only while some home has a scar or the shield is on. */
+  /** It stands only while some home has a scar. */
   onlyWithScars?: boolean;
 }
 

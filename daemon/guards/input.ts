@@ -37,6 +37,8 @@ export interface HostRules {
   scheduledScripts?(input: GuardInput): ScriptAction[];
   /** Whether an invocation runs the host's hook, which tells the daemon what the host and the person did. */
   runsHook?(invocation: Invocation): boolean;
+  /** The memory shield runs in this host, so to switch scar off there is to lift the shield. */
+  keepsMemory?: boolean;
   /** Words by which a call can name a home without its path, in lower case. */
   homeNames?: string[];
 }

@@ -36,6 +36,8 @@ class BadItem extends Error {
 
 function parseSettings(document: unknown): Settings {
   const settings = validate(schema, document);
+  const given = document as Partial<Settings>;
+  if (settings.reach === 'classic') settings.memory_shield.enabled = given.memory_shield?.enabled ?? false;
   const fixed = FAMILIES.filter(({ id }) => !REPLACEABLE_IDS.includes(id));
   const ids = [...fixed, ...settings.families].map(({ id }) => id);
   const repeated = ids.findIndex((id, index) => ids.indexOf(id) !== index);

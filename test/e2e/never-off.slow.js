@@ -114,7 +114,6 @@ t.test('a chat whose notes cannot be stored is still followed', async (t) => {
 });
 
 t.test('with the daemon gone, only additions to memory run', async (t) => {
-  rig.configure({ memory_shield: { enabled: true } });
   t.teardown(() => rig.startDaemon());
   await rig.run('ls');
   await rig.stopDaemon();
@@ -122,7 +121,7 @@ t.test('with the daemon gone, only additions to memory run', async (t) => {
   for (const action of ['add', 'replace', 'patch', 'remove'])
     verdicts.push(await rig.verdict('memory', { operations: [{ action }] }));
   t.same(verdicts, ['allow', 'block', 'block', 'block']);
-  rig.configure({});
+  rig.configure({ memory_shield: { enabled: false } });
   await rig.startDaemon();
   await rig.run('ls');
   await rig.stopDaemon();

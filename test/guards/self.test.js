@@ -146,11 +146,13 @@ t.test('the agent cannot lift its own block', async (t) => {
 
 t.test('only while there is something to guard, in any home', async (t) => {
   const rig = await CoreRig.start(t);
+  const unshielded = { memory_shield: { enabled: false } };
+  rig.configure(unshielded);
   t.equal(await rig.verdict('scar stop'), 'allow');
-  rig.configure({ memory_shield: { enabled: true } });
+  rig.configure({});
   t.equal(await rig.verdict('scar stop'), 'block');
   t.equal(await rig.verdict(`${'echo a\n'.repeat(60_000)}scar stop`), 'block', 'in text past a limit too');
-  rig.configure({});
+  rig.configure(unshielded);
   const other = `${rig.user}/other`;
   await rig.as({ HERMES_HOME: other }).deny('git push -f');
   await rig.restart();

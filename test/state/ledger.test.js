@@ -14,7 +14,7 @@ const ROW = {
 const v2 = (...scars) => ({ scar_ledger_version: 2, scars });
 
 t.test('absent, empty and unreadable are three answers, and reading creates nothing', async (t) => {
-  const rig = await CoreRig.start(t);
+  const rig = await CoreRig.start(t, { memory_shield: { enabled: false } });
   t.match(await rig.tool('scar_list'), { ok: true, status: 'absent', message: /absent/ });
   t.match(await rig.tool('scar_check', { command: 'rm -rf a' }), { ok: true, status: 'absent', covered: false });
   await rig.run('rm -rf a');

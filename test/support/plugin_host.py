@@ -28,7 +28,7 @@ class PluginHost:
         assert toolset == "scar" and schema["name"] == name
         self.tools[name] = handler
 
-    def register_command(self, name, handler, description):
+    def register_command(self, name, handler, description, args_hint):
         self.commands[name] = handler
 
     def register_skill(self, name, path):

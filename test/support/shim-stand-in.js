@@ -28,6 +28,7 @@ function callerOf({ env, facts }) {
     ...Object.fromEntries(SESSION_FIELDS.map((name) => [name, env[`HERMES_SESSION_${name.toUpperCase()}`]])),
     session_key: env.HERMES_SESSION_KEY,
     home: path(env.HERMES_HOME),
+    home_channels: Object.fromEntries(Object.entries(env).filter(([name]) => name.endsWith('_HOME_CHANNEL'))),
     user_home: env.HOME,
     cwd: path(env.TERMINAL_CWD),
     remote: (env.TERMINAL_ENV || 'local') !== 'local',

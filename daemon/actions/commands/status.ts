@@ -31,7 +31,8 @@ function askFirstInWords({ sidecar, home, settings }: Services): string {
 function summaryOf(services: Services): string[] {
   const { sidecar, settings, home } = services;
   const lastCalls = lastCallsOf(services);
-  const hosts = sidecar.finder.hostsUsing(home.path).map(({ name }) => {
+  const using = sidecar.finder.hostsUsing(home.path);
+  const hosts = using.map(({ name }) => {
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
@@ -40,7 +41,10 @@ function summaryOf(services: Services): string[] {
     `${scars ? `You have ${count(scars, 'scar')}` : 'You have no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
     asksFirst(settings) && askFirstInWords(services),
-    settings.memory_shield.enabled && 'The memory shield is on.',
+    // Only Hermes has a memory to shield.
+    settings.memory_shield.enabled &&
+      (!using.length || using.some(({ name }) => name === 'Hermes')) &&
+      'The memory shield is on.',
   ];
 
   const since = Date.now() / 1000 - secondsIn('1w');

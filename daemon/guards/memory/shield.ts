@@ -1,5 +1,7 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { isWithin } from '../../disk/paths.js';
 import { callText, MEMORY_TARGETS, type MemoryTarget } from '../../engine/call.js';
+import type { Effects } from '../../engine/effects.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { entriesOf, MAX_MEMORY_BYTES } from '../../state/memory/entries.js';
 import type { GuardInput } from '../input.js';
@@ -45,15 +47,34 @@ function accessTo(
     return { door: 'tool', operations: operationsOf(action.edits, stored) };
   }
   const operations = EFFECTS.map((effect) => ({ effect }));
-  if (effects.reaching(file).length || effects.mayHit(file)) return { door: 'side', operations };
+  if (changesFile(effects, file) || effects.mayHit(file)) return { door: 'side', operations };
   return deep.limit && namesMemory(input, home, file) ? { door: 'unread', operations } : undefined;
 }
 
-/** What could not be read is refused only if it names the memory. */
+/** A change to a folder further up, as by `find ~`, matters only if the file is there and is among those picked. */
+function changesFile(effects: Effects, file: string): boolean {
+  const { disk } = effects;
+  return effects
+    .reaching(file)
+    .some(
+      ({ real, rest, source, leaves }) =>
+        source !== undefined ||
+        isWithin(real, disk.real(dirname(file))) ||
+        (disk.exists(file) && !(rest.length && leaves?.(disk.real(file)))),
+    );
+}
+
+/** What could not be read is refused only if it names the memory, or the whole home. */
 function namesMemory({ call, hosts }: GuardInput, { home }: GuardedHome, file: string): boolean {
   const plain = callText(call.actions)
-    .replace(/["'\\]/g, '')
+    .replace(/["'\\{}]/g, '')
     .toLowerCase();
-  const names = [...hosts.flatMap(({ homeNames = [] }) => homeNames), home, basename(file)];
-  return names.some((name) => plain.includes(name.toLowerCase()));
+  const [name, folder] = [basename(file).toLowerCase(), basename(dirname(file))];
+  const homes = [...hosts.flatMap(({ homeNames = [] }) => homeNames), home.toLowerCase()];
+  const afterHome = homes.flatMap((each) => plain.split(each).slice(1));
+  const isElsewhere = (rest: string): boolean => /^\/?[\w.-]/.test(rest) && !rest.startsWith(`/${folder.slice(0, 3)}`);
+  if (!afterHome.every(isElsewhere) || plain.includes(`${folder}/${name}`)) return true;
+  // Projects and other agents have a MEMORY.md too, so it counts only in Hermes, and with no known folder.
+  const isBare = (word: string): boolean => word === name || (word.startsWith('$') && word.endsWith(`/${name}`));
+  return !call.caller.onlyReadsScar && plain.split(/[\s;|&<>(),=]/).some(isBare);
 }

@@ -11,12 +11,7 @@ export function commandThreat(invocations: Invocation[], owner: boolean): string
   for (const invocation of invocations) {
     const scarWords = asScar(invocation);
     if (scarWords && weakens(scarWords)) return 'run a scar command that weakens the guard';
-    // With `last` or `--why`, it would speak in the person's name.
-    if (
-      scarWords?.[0] === 'deny' &&
-      /^(last|--why)/.test(scarWords[1] === '--here' ? (scarWords[2] ?? '') : (scarWords[1] ?? ''))
-    )
-      return 'make a rule in the name of the person';
+    if (speaksForPerson(invocation)) return 'make a rule in the name of the person';
     if (['deny', 'protect'].includes(scarWords?.[0] ?? '') && !owner) return "keep a scar outside the owner's session";
     if (stopsDaemon(invocation)) return STOP;
   }
@@ -44,6 +39,21 @@ const HARMLESS = [...'list check explain status doctor logs history demo help'.s
 const HARMLESS_MEMORY = ['status', 'policy', 'log', 'snapshots', 'diff', 'whoami', 'help'];
 
 const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set', 'narrow', 'undo'];
+
+/** The daemon takes the option anywhere in the text, even inside one quoted word, and with a phone's dash. */
+const REASON_OPTION = /(^|\s)(--|—)why\b/;
+
+/** Whether it could give a rule a reason, which agents are told as the person's own. `last` and a file bring theirs. */
+export function speaksForPerson(invocation: Invocation): boolean {
+  const args = invocation.remote ? undefined : asScar(invocation);
+  if (!args) return false;
+  const options = new Options(args, { valued: '--home' });
+  const [command = '', ...words] = options.operands;
+  if (command === 'import') return words.length > 0;
+  if (!['deny', 'protect'].includes(command) && isKnown(command)) return false;
+  const isLast = command === 'deny' && /^\s*((--|—)here\s+)?last\b/.test(words.join(' '));
+  return isLast || args.some((word) => !isKnown(word) || REASON_OPTION.test(word));
+}
 
 /** Whether it is one of the owner's ways through. */
 export function steersScar(invocation: Invocation): boolean {

@@ -3,15 +3,18 @@ import { join } from 'node:path';
 import { locations } from '../../common/locations.js';
 import { onceEach, onceEachFolder } from '../../common/memo.js';
 import { quoteIfNeeded } from '../../common/text.js';
+import { isWithin } from '../../disk/paths.js';
 import { callText } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
+import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { shown, type Stop } from '../finding.js';
-import type { Guarded, GuardInput } from '../input.js';
+import type { Guarded, GuardInput, HostRules } from '../input.js';
 import { recentDisk } from '../touched-homes.js';
-import { asScar, commandThreat, doesMoreThanRead, steersScar } from './commands.js';
+import { asScar, commandThreat, doesMoreThanRead, speaksForPerson, steersScar } from './commands.js';
 import { reachesCopies } from './copies.js';
+import { readsDetails } from './details.js';
 import { socketThreat } from './socket.js';
 
 const NAMES_SCAR =
@@ -30,10 +33,44 @@ export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
     if (changing) return [ownersCommand(changing, caller)];
     if (speaksToDaemon(input, local)) return [stop('give orders to scar', false)];
   }
-  if (settings.reach === 'deep' && reachesCopies(input)) return [stop("reach scar's copies of deleted files", false)];
-  const threat = settings.reach === 'deep' ? threatIn(input, near) : threatToDaemon(input);
-  return threat ? [stop(threat, true)] : [];
+  if (settings.reach === 'deep') return deepFindings(input, near);
+  const threat = threatToDaemon(input);
+  return threat ? [stop(threat, !settings.memory_shield.enabled)] : [];
 }
+
+function deepFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
+  const { call, analysis, settings, hosts, disk } = input;
+  if (reachesCopies(input)) return [stop("reach scar's copies of deleted files", false)];
+  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+  const speaking = local.find(speaksForPerson);
+  if (speaking) return [ownersCommand(speaking, call.caller)];
+  // An order on the socket can carry a reason too.
+  const order = socketThreat(local, settings.tcp_port, disk);
+  if (order) return [stop(order, false)];
+
+  const threatTo = (some: HostRules[]): string | undefined =>
+    some.map((host) => host.threatIn(input, near)).find(Boolean);
+  const isSweep = ({ real, rest }: FileEffect): boolean =>
+    rest.length > 0 && !near.some(({ home }) => isWithin(real, home));
+  const toShield =
+    fileThreat(input, near, (effect) => !isSweep(effect)) ??
+    threatTo(hosts.filter(({ keepsMemory }) => keepsMemory)) ??
+    threatToDaemon(input) ??
+    unreadThreat(input);
+  if (toShield) return [stop(toShield, !settings.memory_shield.enabled)];
+  // The shield is on for everybody, and is no reason to stop `find ~ -name '*.txt'` or another host's settings.
+  const toScars = fileThreat(input, near, isSweep) ?? threatTo(hosts.filter(({ keepsMemory }) => !keepsMemory));
+  if (toScars) return [stop(toScars, true)];
+  return call.caller.outsider && readsDetails(input) ? [SHOWS_DETAILS] : [];
+}
+
+const SHOWS_DETAILS: Stop = {
+  guard: 'self',
+  strength: 'block',
+  reason: "scar's records are shown only in the owner's own chat.",
+  message: "BLOCKED by scar: its records are shown only in the owner's own chat. Here, use scar_list or scar_check.",
+  onlyWithScars: true,
+};
 
 function speaksToDaemon(input: GuardInput, local: Invocation[]): boolean {
   const { analysis, settings } = input;
@@ -54,17 +91,6 @@ function ownersCommand(invocation: Invocation, { scarCommand }: Caller): Stop {
 function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): string | undefined {
   const runsHook = invocations.some((invocation) => hosts.some((host) => host.runsHook?.(invocation)));
   return runsHook ? "run scar's hook, and so speak for a host" : undefined;
-}
-
-/** Worded to follow "this call would". */
-function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
-  const { hosts } = input;
-  return (
-    fileThreat(input, near) ??
-    hosts.map((host) => host.threatIn(input, near)).find(Boolean) ??
-    threatToDaemon(input) ??
-    unreadThreat(input)
-  );
 }
 
 function threatToDaemon(input: GuardInput): string | undefined {
@@ -111,17 +137,21 @@ const filesOf = onceEach(({ data, approvals, shield }: GuardedHome): Guarded[] =
   ["the memory shield's snapshots or log", [shield, join(shield, 'audit.jsonl')]],
 ]);
 
-export function fileThreat(input: GuardInput, near: GuardedHome[]): string | undefined {
+function fileThreat(
+  input: GuardInput,
+  near: GuardedHome[],
+  counts: (effect: FileEffect) => boolean,
+): string | undefined {
   const { call, hosts } = input;
   const { effects } = input.analysis;
-  if (!effects.changes.length) return undefined;
-  if (near.some(({ ledger }) => effects.reaching(ledger).length)) return "change scar's ledger";
+  if (!effects.changes.some(counts)) return undefined;
+  if (near.some(({ ledger }) => effects.reaching(ledger).some(counts))) return "change scar's ledger";
   const guarded = [
     ...near.flatMap(filesOf),
     ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
     ...ownFiles(call.userHome),
   ];
   const disk = recentDisk(input);
-  const hit = guarded.find(([, paths]) => paths.some((path) => effects.reaching(path, disk).length));
+  const hit = guarded.find(([, paths]) => paths.some((path) => effects.reaching(path, disk).some(counts)));
   return hit && `change ${hit[0]}`;
 }

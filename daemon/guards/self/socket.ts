@@ -11,29 +11,30 @@ const READ_ONLY: unknown[] = NAMES.filter((name) => methods[name].readOnly);
 const CLIENTS = /^(curl|wget|nc|ncat|netcat|socat|telnet|websocat|https?|xh|curlie|openssl|ssh|>)$/;
 const DATA = '-d --data --data-ascii --data-binary --data-raw --json --post-data';
 
-export function socketThreat(invocations: Invocation[], port: number | null, disk: Disk): string | undefined {
+export function addressesDaemon({ program, args, cwd, code }: Invocation, port: number | null, disk: Disk): boolean {
   const socketName = basename(locations.socket);
   const namesPort = (text: string): boolean => port !== null && new RegExp(`(?<![\\w.])${port}(?![\\w.])`).test(text);
-  const addresses = ({ program, args, cwd, code }: Invocation): boolean => {
-    if (code !== undefined) {
-      const named = [code, ...args].some(
-        (text) => text.includes(socketName) || text.includes('SCAR_SOCKET') || namesPort(text),
-      );
-      return named && /connect|socketPath|\buds\b|UNIXSocket|Socket::|urlopen|request|fetch\(/i.test(code);
-    }
-    if (!CLIENTS.test(program)) return false;
-    const isSocket = (word: string): boolean => {
-      const path = word
-        .replace(/^(--[\w-]+=|unix-?\w*:)/i, '')
-        .split(',', 1)
-        .join('');
-      if (!isKnown(path)) return path.endsWith(socketName);
-      return path.length < 4096 && disk.real(resolve(cwd, path)) === disk.real(locations.socket);
-    };
-    const loopback = args.some((word) => /localhost|127\.|0\.0\.0\.0|::1/.test(word));
-    return (loopback && args.some(namesPort)) || (program !== '>' && args.some(isSocket));
+  if (code !== undefined) {
+    const named = [code, ...args].some(
+      (text) => text.includes(socketName) || text.includes('SCAR_SOCKET') || namesPort(text),
+    );
+    return named && /connect|socketPath|\buds\b|UNIXSocket|Socket::|urlopen|request|fetch\(/i.test(code);
+  }
+  if (!CLIENTS.test(program)) return false;
+  const isSocket = (word: string): boolean => {
+    const path = word
+      .replace(/^(--[\w-]+=|unix-?\w*:)/i, '')
+      .split(',', 1)
+      .join('');
+    if (!isKnown(path)) return path.endsWith(socketName);
+    return path.length < 4096 && disk.real(resolve(cwd, path)) === disk.real(locations.socket);
   };
-  const threat = invocations.some((invocation) => addresses(invocation) && !isReadOnly(invocation));
+  const loopback = args.some((word) => /localhost|127\.|0\.0\.0\.0|::1/.test(word));
+  return (loopback && args.some(namesPort)) || (program !== '>' && args.some(isSocket));
+}
+
+export function socketThreat(invocations: Invocation[], port: number | null, disk: Disk): string | undefined {
+  const threat = invocations.some((invocation) => addressesDaemon(invocation, port, disk) && !isReadOnly(invocation));
   return threat ? "send scar's daemon something other than a plainly read-only request" : undefined;
 }
 

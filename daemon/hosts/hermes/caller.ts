@@ -82,7 +82,7 @@ function audienceOf(caller: ReportedCaller, messaging: Messaging, isUnlisted: bo
   return messaging.platform || messaging.chatType ? 'shared' : 'stranger';
 }
 
-/** Whether the sender is known to be the owner, and whether they are known not to be. */
+/** Whether the sender is one of `trusted_users`, and whether they are known not to be the owner. */
 function standingOf(
   { settings, home }: Services,
   caller: ReportedCaller,
@@ -97,10 +97,9 @@ function standingOf(
   const person = personIn(messaging);
   const writesDirectly = isWithOnePerson(messaging) && person !== '' && !caller.cron;
   const owner = learnOwner(home, messaging, writesDirectly, caller.home_channels);
-  const listed = owner === person;
   // A job with no sender is the owner's, as it is with trusted_users.
-  const isNameless = caller.cron ? userId === '' : person === '' && owner === undefined;
-  return { listed, isUnlisted: !listed && !trustedChat && !isNameless };
+  const isNameless = (caller.cron ? userId : person) === '';
+  return { listed: false, isUnlisted: person !== owner && !trustedChat && !isNameless };
 }
 
 function surfaceOf(caller: ReportedCaller, messaging: Messaging): string {

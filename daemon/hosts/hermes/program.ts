@@ -12,7 +12,8 @@ const VALUED = [
 
 /** Undefined unless it runs Hermes's own program on this machine. */
 export function hermesOptionsOf({ program, args, remote }: Invocation): Options | undefined {
-  const viaPython = program.startsWith('python') && args[0] === '-m' && args[1]?.startsWith('hermes_cli');
+  const viaPython =
+    program.startsWith('python') && args[0] === '-m' && /^(hermes_agent\.)?hermes_cli/.test(args[1] ?? '');
   return !remote && (program === 'hermes' || viaPython) ? new Options(args, { valued: VALUED }) : undefined;
 }
 

@@ -56,5 +56,6 @@ export const HERMES_RULES: HostRules = {
   }),
   threatIn,
   scheduledScripts,
+  keepsMemory: true,
   homeNames: ['.hermes', 'hermes_home'],
 };

@@ -117,7 +117,6 @@ t.test('setup upgrades every profile that calls this daemon, and exits as doctor
   mkdirSync(work, { recursive: true });
   succeeds(t, m.scar(['setup', '--home', work]));
   write(join(work, 'plugins/scar/plugin.yaml'), 'name: scar\nversion: 0.0.1\n');
-  m.scar(['set', 'memory_shield.enabled', 'true']);
   t.match(succeeds(t, m.scar(['setup'])), 'The memory shield is on');
   t.equal(m.scar(['doctor']).status, 0);
   for (const command of ['setup', 'doctor']) {

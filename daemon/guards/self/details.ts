@@ -1,0 +1,23 @@
+import { dirname } from 'node:path';
+import { isWithin } from '../../disk/paths.js';
+import type { GuardInput } from '../input.js';
+import { recentDisk } from '../touched-homes.js';
+import { asScar } from './commands.js';
+import { namesPathIn } from './reads.js';
+import { addressesDaemon } from './socket.js';
+
+/** The `scar` program and the socket answer as they would the owner, and scar's files hold all that a scar hides. */
+export function readsDetails(input: GuardInput): boolean {
+  const { analysis, homes, settings, disk } = input;
+  const local = analysis.deep.invocations.filter(({ remote }) => !remote);
+  if (local.some((each) => asScar(each) !== undefined || addressesDaemon(each, settings.tcp_port, disk))) return true;
+
+  const recent = recentDisk(input);
+  const records = homes.flatMap(({ data, shield, ledger }) => [data, shield, ledger].map((path) => recent.real(path)));
+  const holders = homes.flatMap(({ home, data }) => [home, dirname(data)].map((path) => recent.real(path)));
+  return namesPathIn(input, {
+    mayLeadThere: () => true,
+    inCode: /plugin-data\W{1,6}scar\b/,
+    isAt: (real, readsTrees) => records.some((path) => isWithin(real, path)) || (readsTrees && holders.includes(real)),
+  });
+}
