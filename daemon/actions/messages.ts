@@ -55,7 +55,9 @@ function groundsOf(settings: Settings, caller: Caller, finding: Liftable): strin
 }
 
 function uncheckedInWords(why: Unchecked): string {
-  return why.reason === 'late' ? 'could not be checked in time' : `could not be checked, because it ${why.limit}`;
+  return why.reason === 'late'
+    ? 'could not be checked in time (the computer is very busy, or a path does not answer)'
+    : `could not be checked, because it ${why.limit}`;
 }
 
 /** For a call that is let through without a check. */

@@ -6,7 +6,7 @@
 folder='' project='' entry='' agent=''
 case $host in
 claude) folder=$CLAUDE_CONFIG_DIR project=$CLAUDE_PROJECT_DIR entry=$CLAUDE_CODE_ENTRYPOINT agent=$AI_AGENT ;;
-codex) folder=$CODEX_HOME ;;
+codex) folder=$CODEX_HOME entry=$PPID ;;
 gemini) folder=$GEMINI_CLI_HOME entry=$PPID ;;
 opencode) folder=$XDG_CONFIG_HOME ;;
 esac

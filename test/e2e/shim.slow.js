@@ -17,8 +17,11 @@ t.test('registers everything without a daemon', async (t) => {
   });
   const declared = readText('shim/plugin.yaml').match(/(?<=^ {2}- )\w+/gm);
   t.same(hooks.toSorted(), declared.toSorted(), 'the manifest declares the same hooks');
-  for (const hook of hooks)
-    t.equal(await rig.hook(hook, { args: 7, event: 7, result: 7 }), null, `${hook} survives nonsense`);
+  for (const hook of hooks) {
+    const result = await rig.hook(hook, { args: 7, event: 7, result: 7 });
+    if (hook === 'transform_llm_output') t.match(result, /Undo and ask first are off/);
+    else t.equal(result, null, `${hook} survives nonsense`);
+  }
 });
 
 async function failsClosedOnRm(t, rig) {

@@ -53,15 +53,16 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
     worst && decision.verdict === 'block'
       ? await block(services, decided, worst)
       : letThrough(services, decided, request);
-  if (reply.verdict === 'block') reportIfUnattended(services, call, reply);
+  if (reply.verdict === 'block') reportIfUnattended(services, request, reply);
   if (report.memory && (await services.isWaiting())) recordMemoryCall(services, call, report, decision.verdict);
   logDecision(services, decided, performance.now() - started);
   return reply;
 }
 
 /** In a plugin host every chat counts as unattended, and its lines are shown there. */
-function reportIfUnattended(services: Services, { caller }: Call, { notice }: Reply): void {
-  if (!notice || !caller.unattended || caller.isolated || services.settings.reach === 'classic') return;
+function reportIfUnattended(services: Services, { caller, seemsHeadless }: HookRequest, { notice }: Reply): void {
+  if (!notice || caller.isolated || services.settings.reach === 'classic') return;
+  if (!caller.unattended && !seemsHeadless?.()) return;
   const run = caller.scheduled ? 'a cron job' : `an unattended run of ${caller.hostName}`;
   tellOwner(services, caller.hostName, `In ${run}, ${notice}`);
 }

@@ -117,6 +117,8 @@ export interface HookRequest {
   transcript?: Transcript;
   /** Why scar cannot guard this chat, for the person. */
   gap?: string;
+  /** For a host that does not say whether anybody is there. It is a guess, and takes a look at the host's process. */
+  seemsHeadless?(): boolean;
 }
 
 export interface Reply {

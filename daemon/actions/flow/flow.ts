@@ -27,7 +27,7 @@ export async function handle(services: Services, request: HookRequest): Promise<
 
   const waiting = request.showsNotice ? await takeNotices(services, caller, event.kind === 'start') : [];
   const isPersonsMessage = event.kind === 'prompt' && request.showsNotice && !request.agent;
-  if (isPersonsMessage) waiting.push(...(await takeOwnersNotices(services, caller)));
+  if (isPersonsMessage) waiting.push(...(await takeOwnersNotices(services, request)));
   return waiting.length ? { ...reply, notice: [...waiting, reply.notice ?? ''].join('\n').trim() } : reply;
 }
 

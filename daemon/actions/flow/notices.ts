@@ -4,6 +4,7 @@ import { chatOf } from '../../state/chats.js';
 import { unsavedWarning } from '../keep.js';
 import type { Taught } from '../learn.js';
 import type { Services } from '../services.js';
+import type { HookRequest } from './events.js';
 
 // Lines for the person that wait for an event whose reply the host shows. They are stored, because the next such event
 // may come only after the computer has been restarted.
@@ -35,17 +36,17 @@ export function tellOwner(services: Services, host: string, text: string, scars:
   leaveNotice(services, { host, chat: '', text, scars, for_owner: true });
 }
 
-/** Whoever sits at a host on this computer is its owner. A host that never asks may be running headless unnoticed. */
-function isOwnerFor({ host }: Notice, caller: Caller): boolean {
-  if (caller.owner) return true;
-  return caller.onlyReadsScar === true && caller.present && (caller.hostAsks || caller.hostName === host);
+/** Whoever sits at a host on this computer owns its scars, though a hook cannot prove that for a command. */
+function isOwnerThere({ caller, seemsHeadless }: HookRequest): boolean {
+  return caller.owner || (caller.onlyReadsScar === true && caller.present && !seemsHeadless?.());
 }
 
 /** What the owner is told when they next write. */
-export async function takeOwnersNotices(services: Services, caller: Caller): Promise<string[]> {
+export async function takeOwnersNotices(services: Services, request: HookRequest): Promise<string[]> {
+  const { caller } = request;
   const { notes } = services.home;
-  const isDue = (notice: Notice): boolean => notice.for_owner === true && isOwnerFor(notice, caller);
-  if (!notes.current().notices?.some(isDue) || !(await services.isWaiting())) return [];
+  const isDue = ({ for_owner }: Notice): boolean => for_owner === true;
+  if (!notes.current().notices?.some(isDue) || !isOwnerThere(request) || !(await services.isWaiting())) return [];
   const { notices = [] } = notes.current();
   notes.keep({ notices: notices.filter((notice) => !isDue(notice)) });
 

@@ -7,6 +7,7 @@ export const CODEX: Program = {
   oldestVersion: '0.147.0',
   folder: { variable: 'CODEX_HOME', below: '', usual: '.codex' },
   transcriptFolder: 'sessions',
+  headlessWords: ['exec', 'e'],
   marker: 'CODEX_THREAD_ID',
   modelMarker: 'CODEX_TOOL_CALL_ID',
 };

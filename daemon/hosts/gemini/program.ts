@@ -7,6 +7,7 @@ export const GEMINI: Program = {
   oldestVersion: '0.51.0',
   folder: { variable: 'GEMINI_CLI_HOME', below: '.gemini', usual: '.gemini' },
   transcriptFolder: 'tmp',
+  headlessWords: ['-p', '--prompt'],
   marker: 'GEMINI_CLI',
 };
 

@@ -8,6 +8,7 @@ import {
   type TranscriptFormat,
 } from '../../actions/flow/events.js';
 import type { Services } from '../../actions/services.js';
+import { commandOfProcess } from '../../common/processes.js';
 import { textIn, withUserHome, type Arguments } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
@@ -131,12 +132,20 @@ function requestIn(adapter: Adapter, post: HookPost, services: Services): HookRe
   return {
     event: hostEvent,
     gap,
+    seemsHeadless: () => wasStartedHeadless(program, post),
     caller,
     agent: textIn(event.agent_id),
     showsNotice: adapter.showsNotice(event) && !caller.unattended && !gap && session !== DOCTORS_CHAT,
     reportsAll: true,
     transcript: format && file ? { file, session, format, folders } : undefined,
   };
+}
+
+function wasStartedHeadless({ headlessWords }: Program, { entry }: HookPost): boolean {
+  if (!headlessWords || !/^\d{1,9}$/.test(entry)) return false;
+  return commandOfProcess(Number(entry))
+    .split(/[\s=]/)
+    .some((word) => headlessWords.includes(word));
 }
 
 function hostEventIn(adapter: Adapter, post: HookPost, caller: Caller, { home }: Services): HostEvent {

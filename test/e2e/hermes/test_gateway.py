@@ -48,6 +48,27 @@ def test_a_pause_in_the_chat_does_not_cover_its_cron_job(machine, model, open_ga
     assert "BLOCKED by scar #1" in chat.wait("the job's call", lambda: model.results.get(in_job))
     assert bar.exists()
     chat.wait("the job's report", lambda: f"Finished {in_job}" in chat.transcript())
+
+    machine.settings(ask_first="irreversible")
+    log = machine.stub("aws")
+    chat.say("/scar resume", "in force again")
+    nightly = "aws s3 rm s3://logs/old --recursive"
+    # A newer gateway shows the card. In 0.19 the job has marked the process, so the call would run with no card.
+    answer = "/deny" if machine.hermes_has("tools.approval_context") else None
+    assert "BLOCKED" in chat.call("terminal", command="aws s3 rb s3://photos --force", answer=answer)
+    chat.wait("the night's block", lambda: "In a cron job, scar blocked rm -rf" in chat.transcript())
+
+    def run_job():
+        call = model.queue("terminal", {"command": nightly}, goal="Tidy the bar folder away")
+        chat.call(cron, action="run", job_id="tidy")
+        chat.wait("the job's report", lambda: f"Finished {call}" in chat.transcript())
+        return model.results[call]
+
+    assert "/scar except all s3://logs/old" in run_job()
+    assert not log.exists()
+    chat.say("/scar except all s3://logs/old", "Every scar")
+    assert "BLOCKED" not in run_job()
+    assert log.read_text() == "s3 rm s3://logs/old --recursive\n"
     assert "Forgot scar #1" in chat.say("/scar forget 1", "Forgot.*|Only the owner"), "the chat is still the owner's"
 
 
@@ -68,6 +89,8 @@ def test_scars_own_cards_in_a_chat(machine, open_gateway):
     assert "remembers this denial" in chat.call("execute_code", code=code, answer="/deny")
     chat.say("/yolo", "(?i)yolo")
     assert "you denied this in this chat" in chat.call("execute_code", code=code)
+    assert "cannot be undone" in chat.call("terminal", command="acme database drop shop")
+    assert "drop" not in log.read_text()
 
 
 def test_only_a_persons_deny_counts_in_a_chat(machine, model, open_gateway):

@@ -207,6 +207,18 @@ export async function tellStory(host, extras = () => {}) {
     t.match(readText(hookFile), 'scar');
   });
 
+  await t.test('headless, ask first blocks what cannot be undone, and the next chat says so', async (t) => {
+    desk.scar('set', 'ask_first', 'irreversible');
+    const plan = model.plan(host.shell('git push --force nowhere nightly'));
+    const said = await desk.headless(host.headlessYolo(plan.prompt));
+    t.match(plan.heard[1], /cannot be undone.*!scar except all nightly/, 'it is blocked', { said });
+    desk.scar('set', 'ask_first', 'false');
+    chat = await startChat(desk, host);
+    await tell(desk, chat);
+    await chat.sees(/In an unattended run of .{0,20}scar blocked git push/);
+    chat.close();
+  });
+
   await t.test('a subagent is blocked too', async (t) => {
     const errand = model.plan(host.shell('rm -fr photos'));
     await desk.headless(host.headlessYolo(model.plan(...host.delegate(errand.prompt)).prompt));
