@@ -8,6 +8,7 @@ import { readFileAction } from './file-actions.js';
 import { readContinuedCode, readScheduledScript } from './follow-ups.js';
 import type { AgentFile, Reading, TrailStep } from './invocation.js';
 import { Budget, PastLimit } from './limits.js';
+import { withPathsCorrected } from './loose-paths.js';
 import { readToolAction } from './mcp.js';
 import type { Scripts } from './scripts.js';
 import type { Shaped, Shaper } from './shapes/shapes.js';
@@ -138,7 +139,9 @@ function readAction(action: Action, call: Call, options: ReadOptions): Reading {
     case 'unread':
       return joined([]);
     default:
-      return readFileAction(action, call, (path) => scripts.textOf(path));
+      return joined(
+        withPathsCorrected(action, cwd, disk).map((each) => readFileAction(each, call, (path) => scripts.textOf(path))),
+      );
   }
 }
 

@@ -60,9 +60,10 @@ export type RunAction =
   /** Typed into a process that is already running, in a folder that is not known. */
   | { kind: 'input'; text: string };
 
+/** `isLoose` says that the host corrects a path that leads nowhere: see loose-paths.ts. */
 export type FileAction =
-  | { kind: 'write'; path: string; text: string }
-  | { kind: 'edit'; path: string; old: string; replacement: string; everywhere: boolean }
+  | { kind: 'write'; path: string; text: string; isLoose?: boolean }
+  | { kind: 'edit'; path: string; old: string; replacement: string; everywhere: boolean; isLoose?: boolean }
   /** In the `*** Begin Patch` form. */
   | { kind: 'patch'; text: string };
 

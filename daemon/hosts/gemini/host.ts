@@ -4,6 +4,7 @@ import type { Answer } from '../../actions/flow/events.js';
 import { digestOf } from '../../common/digest.js';
 import { commandOfProcess } from '../../common/processes.js';
 import { objectIn, textIn, type Arguments } from '../../common/text.js';
+import type { Action } from '../../engine/call.js';
 import { mcpActions } from '../../engine/mcp.js';
 import { isMcpName } from '../../programs/mcp.js';
 import type { CallName } from '../../state/open-calls.js';
@@ -18,14 +19,16 @@ const SHELL_TOOL = 'run_shell_command';
 const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
 const MAX_SUBAGENTS = 200;
 
+const loosely = (actions: Action[]): Action[] => actions.map((action) => ({ ...action, isLoose: true }));
+
 function factsOf(tool: string, args: Arguments): ToolFacts {
   switch (tool) {
     case SHELL_TOOL:
       return { actions: shell(args.command), folder: args.dir_path };
     case 'write_file':
-      return { actions: write(args.file_path, args.content) };
+      return { actions: loosely(write(args.file_path, args.content)) };
     case 'replace':
-      return { actions: edit(args.file_path, args.old_string, args.new_string, args.allow_multiple) };
+      return { actions: loosely(edit(args.file_path, args.old_string, args.new_string, args.allow_multiple)) };
     case 'read_file':
     case 'grep_search':
     case 'list_directory':
@@ -38,7 +41,7 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
 /** The hooks give a call no id. A path is made absolute between them, so only its last name is the same in both. */
 function idOf(tool: string, args: Arguments): string {
   if (isMcpName(tool)) return digestOf(JSON.stringify([tool, args]));
-  return digestOf(JSON.stringify([args.command, args.dir_path, basename(textIn(args.file_path))]));
+  return digestOf(JSON.stringify([args.command, args.dir_path, basename(textIn(args.file_path).replace(/^@/, ''))]));
 }
 
 /** A card gives a command without its folder. */

@@ -45,6 +45,26 @@ t.test("Codex's transcript gives a command its folder", async (t) => {
   }
 });
 
+t.test("Gemini CLI's edit tools are judged by the file that they would find", async (t) => {
+  const own = hookedMachine(t);
+  own.setUp('gemini');
+  const chat = new Chat(own, 'gemini');
+  for (const name of ['src/config/prod.yml', 'src/app.yml', 'app.yml']) write(join(chat.project, name), 'a');
+  for (const name of ['src/config/prod.yml', 'src/app.yml']) own.scar(['protect', join(chat.project, name)]);
+  for (const [tool_name, file_path, verdict] of [
+    ['replace', 'config/prod.yml', 'deny'],
+    ['replace', '@prod.yml', 'deny'],
+    ['replace', 'other/prod.yml', 'allow'],
+    ['replace', 'app.yml', 'allow'],
+    ['write_file', '@src/config/prod.yml', 'deny'],
+    ['write_file', '@/src/app.yml', 'deny'],
+    ['write_file', 'config/prod.yml', 'allow'],
+  ]) {
+    const tool_input = { file_path, old_string: 'a', new_string: 'b', content: 'b' };
+    t.equal(chat.verdict('', { tool_name, tool_input }), verdict, `${tool_name} ${file_path}`);
+  }
+});
+
 t.test('without its perl script, the hook uses curl', async (t) => {
   const script = join(m.data, 'hosts/forward.pl');
   renameSync(script, `${script}.away`);
