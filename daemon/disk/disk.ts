@@ -1,8 +1,18 @@
 import { dirname } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { hasWildcard, isExtendedGlob, matchesExtendedGlob, matchesWildcard } from '../common/wildcard.js';
-import { canWriteIn, contentOf, listing, statBehind, statOf, targetIfLink, type Dirent, type Stats } from './look.js';
-import { child, MAX_PATH } from './paths.js';
+import {
+  canWriteIn,
+  contentOf,
+  listing,
+  partOf,
+  statBehind,
+  statOf,
+  targetIfLink,
+  type Dirent,
+  type Stats,
+} from './look.js';
+import { child, fold, hasTwoForms, MAX_PATH, oneForm } from './paths.js';
 
 /** Where a path leads: a real place, and the segments past it that could not be resolved (`**`, UNKNOWN). */
 export interface Spot {
@@ -134,6 +144,11 @@ export class Disk {
     return found?.isFile() && found.size <= maxBytes ? contentOf(path) : undefined;
   }
 
+  /** As many of those bytes as a regular file has. */
+  part(path: string, position: number, length: number): Buffer {
+    return (statBehind(path)?.isFile() ? partOf(path, position, length) : undefined) ?? Buffer.alloc(0);
+  }
+
   text(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
     return this.bytes(path, maxBytes)?.toString();
   }
@@ -189,7 +204,7 @@ export class Disk {
         const spots = this.throughMatches(real, name, segments.slice(at + 1), followLast, globs);
         if (spots.length) return spots;
       }
-      const next = name === '..' ? dirname(real) : child(real, name);
+      const next = name === '..' ? dirname(real) : child(real, this.storedForm(real, name));
       const target = (followLast || at + 1 < segments.length) && links.followed < MAX_LINKS ? this.linkAt(next) : null;
       if (target !== null) links.followed++;
       const from = target?.startsWith('/') ? '/' : real;
@@ -210,7 +225,14 @@ export class Disk {
     this.lookups += names.length + 1;
     const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
     const takesHidden = globs === 'all' || pattern.startsWith('.');
-    return names.filter((name) => (takesHidden || !name.startsWith('.')) && fits(pattern, name));
+    return names.filter((name) => (takesHidden || !name.startsWith('.')) && fits(oneForm(pattern), oneForm(name)));
+  }
+
+  /** Of a name that the disk takes in two Unicode forms, the one that its folder lists. */
+  private storedForm(folder: string, name: string): string {
+    const names = hasTwoForms(name) ? (listing(folder) ?? []) : [];
+    this.lookups += names.length;
+    return names.find((each) => fold(each.name) === fold(name))?.name ?? name;
   }
 
   private linkAt(path: string): string | null {

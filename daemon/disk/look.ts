@@ -1,11 +1,14 @@
 // Asks the file system about one name at a time.
 import {
   accessSync,
+  closeSync,
   constants,
   lstatSync,
+  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   statSync,
   type Dirent,
   type Stats,
@@ -70,6 +73,18 @@ export function targetIfLink(path: string): string | null {
 
 export function contentOf(file: string): Buffer | undefined {
   return opening(file, () => readFileSync(onDisk(file)));
+}
+
+export function partOf(file: string, position: number, length: number): Buffer | undefined {
+  return opening(file, () => {
+    const bytes = Buffer.alloc(length);
+    const opened = openSync(onDisk(file), 'r');
+    try {
+      return bytes.subarray(0, readSync(opened, bytes, 0, length, position));
+    } finally {
+      closeSync(opened);
+    }
+  });
 }
 
 export function canWriteIn(folder: string): boolean {

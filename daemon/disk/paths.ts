@@ -5,15 +5,15 @@ import { isFixed, UNKNOWN } from '../common/unknown.js';
 /** The kernel refuses a longer path. */
 export const MAX_PATH = 4096;
 
-/** A Mac's disk ignores case. */
-const IGNORES_CASE = process.platform === 'darwin';
-export const fold = (path: string): string => (IGNORES_CASE ? path.toLowerCase() : path);
+/** A Mac's disk ignores case, and whether `é` is one character or a letter and an accent. */
+const IS_MAC = process.platform === 'darwin';
+export const oneForm = (path: string): string => (IS_MAC ? path.normalize('NFC') : path);
+export const fold = (path: string): string => (IS_MAC ? oneForm(path).toLowerCase() : path);
+export const hasTwoForms = (name: string): boolean => IS_MAC && name.normalize('NFC') !== name.normalize('NFD');
 
 export function isWithin(path: string, folder: string): boolean {
-  return (
-    fold(path).startsWith(fold(folder)) &&
-    (path.length === folder.length || folder === '/' || path[folder.length] === '/')
-  );
+  const [inner, outer] = [fold(path), fold(folder)];
+  return inner.startsWith(outer) && (inner.length === outer.length || outer === '/' || inner[outer.length] === '/');
 }
 
 export function child(folder: string, name: string): string {

@@ -1,13 +1,12 @@
 import { basename, dirname } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
-import { matchesPath, matchesWildcard } from '../common/wildcard.js';
+import { hasWildcard, matchesPath, matchesWildcard } from '../common/wildcard.js';
 import { Disk, type Spot } from '../disk/disk.js';
 import { child, isRelative, isWithin, MAX_PATH, upFrom } from '../disk/paths.js';
 import { expand, piecesOf } from '../disk/expand.js';
 import { PathIndex } from '../disk/path-index.js';
-import { Repository } from '../programs/git/repository.js';
-import { leftByGit } from '../programs/git/untracked.js';
-import { each, type NamedEffect } from '../programs/program.js';
+import { hasNewlyStaged, leftByGit, type Earlier } from '../programs/git/leaves.js';
+import { each, type GitPick, type NamedEffect } from '../programs/program.js';
 import { namedEffectsOf } from '../programs/table.js';
 import { foldersOf, type Invocation } from './invocation.js';
 
@@ -33,6 +32,8 @@ const EFFECT_COST = 40;
 /** To go through this many costs less than an index does. */
 const FEW_EFFECTS = 16;
 const MAX_SPLIT_NAMES = 60_000;
+/** The files that say what git ignores. */
+const GIT_RULES = /\/(?:\.gitignore\w{0,20}|\.gitconfig|\.?git\/(?:config|ignore|info\/exclude))$/;
 
 /** All that a call would do to files, in order. It is worked out once, and every guard only asks it. */
 export class Effects {
@@ -109,11 +110,13 @@ export class Effects {
   private addInvocation(invocation: Invocation, at: number, cwd: string): void {
     const start = this.all.length;
     const named = namedEffectsOf(invocation).map((effect) => inFolder(effect, cwd));
-    for (const effect of [...named, ...(invocation.splitsNames ? this.strayRemovals(named, cwd) : [])]) {
+    const strays = invocation.splitsNames ? this.strayRemovals(named, cwd) : [];
+    for (const effect of [...named, ...strays, ...this.stagedRemovals(named, cwd)]) {
       this.spend(effect.path.length);
       for (const landed of this.resolve(effect, invocation)) {
         this.spend(EFFECT_COST + landed.real.length);
         if (effect.onlyIfFree && this.isTaken(landed)) continue;
+        if (effect.mirrors && hasWildcard(effect.path) && !this.arrivesAt(landed, start)) continue;
         this.all.push({ ...effect, tree: effect.tree ?? false, ...landed, invocation, at, cwd });
       }
     }
@@ -121,10 +124,16 @@ export class Effects {
     const arrivals = own.filter(({ from }) => from);
     for (const effect of own) {
       if (effect.kind === 'remove') this.explainRemoval(effect, arrivals);
-      if (effect.kind === 'discard') effect.leaves = this.leftByDiscard(effect);
-      else effect.leaves ??= this.leftByFind(effect, start);
+      effect.leaves ??= this.leftByFind(effect, start);
+      if (effect.git) effect.leaves = this.leftByGit(effect, effect.git);
       if (effect.excludes?.length) effect.leaves = this.leftByExcludes(effect);
     }
+  }
+
+  /** A glob in a mirror's source picks the folders that are mirrored, and not the names at its target. */
+  private arrivesAt({ real }: Spot, start: number): boolean {
+    this.spend(this.all.length - start);
+    return this.all.slice(start).some((effect) => effect.from && effect.real === real);
   }
 
   /** Whether a file is there, and no earlier step of the call removes anything. */
@@ -144,7 +153,8 @@ export class Effects {
     const sources = disk.locate(from.path, false, matchesHidden);
     return spots.flatMap((spot) =>
       sources.flatMap(({ real, rest }) => {
-        const landsInside = from.inside && !spot.rest.length && disk.isFolder(spot.real);
+        const inside = from.inside === 'if a file' ? disk.entry(real).kind === 'file' : from.inside;
+        const landsInside = inside && !spot.rest.length && disk.isFolder(spot.real);
         // A glob that matches nothing yet may land on any name that it fits.
         const landings = landsInside
           ? disk.locate(child(spot.real, rest.at(-1) ?? basename(real)), !linksTo, matchesHidden)
@@ -158,33 +168,32 @@ export class Effects {
           ...landing,
           source,
           kind: isBlank ? 'empty' : kind,
-          from: { ...from, inside: from.inside && !landsInside },
+          from: { ...from, inside: inside && !landsInside },
         }));
       }),
     );
   }
 
-  /** Says where a moved file goes, and what a mirror or git leaves. */
+  /** Says where a moved file goes, and what a mirror leaves. */
   private explainRemoval(removal: FileEffect, arrivals: FileEffect[]): void {
     const { disk } = this;
-    const { real, isMove, invocation, at, cwd } = removal;
+    const { real, isMove } = removal;
     this.spend(arrivals.length);
     const mirrored = arrivals.flatMap((each) => (each.real === real && each.source ? each.source : []));
     if (isMove) {
       removal.landings = arrivals.filter(({ source = real }) => source === real).map((each) => each.real);
     } else if (mirrored.length) {
       removal.leaves = (file) => mirrored.some((source) => disk.exists(source + file.slice(real.length)));
-    } else if (invocation.program === 'git' && ['clean', 'stash'].includes(invocation.args[0] ?? '')) {
-      const changesRules = (): boolean => this.changes.some((each) => basename(each.real) === '.gitignore');
-      let leaves: FileEffect['leaves'];
-      removal.leaves = (file) =>
-        (leaves ??= leftByGit({ ...invocation, cwd }, this.invocations.slice(0, at), changesRules(), disk))(file);
     }
   }
 
-  private leftByDiscard({ cwd }: FileEffect): FileEffect['leaves'] {
-    let repository: Repository | undefined;
-    return (file) => !(repository ??= Repository.around(cwd, this.disk))?.isModified(this.disk.entry(file));
+  private leftByGit({ invocation, at, cwd, leaves }: FileEffect, pick: GitPick): FileEffect['leaves'] {
+    const before = (): Earlier => ({
+      uses: this.invocations.slice(0, at),
+      changesRules: this.changes.some((effect) => !effect.git && GIT_RULES.test(effect.real)),
+    });
+    const isLeft = leftByGit(pick, { ...invocation, cwd }, before, this.disk);
+    return (file) => isLeft(file) || (leaves?.(file) ?? false);
   }
 
   /** A pattern that ends in a slash matches only a folder. */
@@ -208,6 +217,14 @@ export class Effects {
       !(tree ? upFrom(file).filter((each) => isWithin(each, real)) : [file]).some((each) =>
         mayPick(this.disk.entry(each)),
       );
+  }
+
+  /** Going back to a commit removes the files that were staged and never committed. */
+  private stagedRemovals(named: NamedEffect[], cwd: string): NamedEffect[] {
+    const removals = named.flatMap(({ path, git }) =>
+      git?.dropsNewFiles ? each('remove', [path], { tree: true, git: { ...git, takes: 'new files' } }) : [],
+    );
+    return removals.length && hasNewlyStaged(cwd, this.disk) ? removals : [];
   }
 
   /** What a removal takes as well, when a name that it is given holds a blank and is split there. */

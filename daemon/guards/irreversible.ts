@@ -45,6 +45,7 @@ const DATA_CLIENTS = /^(redis|valkey|keydb)-cli$|^mongo(sh)?$/;
 const DISK_TOOLS = setOf(
   'blkdiscard btrfs cryptsetup diskutil hdparm lvremove mdadm nvme pvremove sgdisk vgremove zfs zpool',
 );
+const WIPING_WORD = /discard|remove|erase|format|partition|random|^delete(?:container|volume)/;
 const HOLDS_DATA_IN_KUBERNETES =
   /^(all|ns|namespaces?|pvc?|persistentvolume\w*|crds?|customresource\w*|secrets?|sts|statefulsets?)\b/i;
 const DROPS_ROWS =
@@ -61,7 +62,7 @@ function derivedLoss({ derived, invocation }: Shape): string | undefined {
   const words = (invocation.toolWords ?? [program, ...wordsOf(derived)]).flatMap(partsOf);
   const has = (set: Set<string>): boolean => words.some((word) => set.has(word));
   const isFinal = has(FINAL_VERBS) || words.some((word) => /^(erase|zero|zap)/.test(word));
-  if (DISK_TOOLS.has(program)) return isFinal || /discard|remove/.test(program) ? WIPES : undefined;
+  if (DISK_TOOLS.has(program)) return isFinal || words.some((word) => WIPING_WORD.test(word)) ? WIPES : undefined;
   const emptiesCollection = invocation.args.some((word) => /\.(deleteMany|remove)\(\{? ?\}?\)/.test(word));
   if (emptiesCollection || ['drop', 'truncate', 'delete'].includes(derived.statement ?? '')) return DROPS_DATA;
   if (DATA_CLIENTS.test(program)) return words.some((word) => /^(flush|drop)/.test(word)) ? DROPS_DATA : undefined;
@@ -88,7 +89,7 @@ function lossIn(shape: Shape, input: GuardInput): string | undefined {
   if (is('volume-delete')) return 'deletes volumes';
   if (is('bucket-delete object-delete')) return 'deletes from a bucket';
   if (is('mirror-delete'))
-    return invocation.args.at(-1)?.includes(':') ? 'deletes files on another machine' : undefined;
+    return operands.slice(1).some((word) => word.includes(':')) ? 'deletes files on another machine' : undefined;
   if (is('terraform-destroy')) return DELETES_RESOURCE;
   if (is('kubectl-delete')) return HOLDS_DATA_IN_KUBERNETES.test(operands[0] ?? '') ? DELETES_RESOURCE : undefined;
   if (is('dd-write'))

@@ -1,5 +1,4 @@
 import { UNKNOWN } from '../common/unknown.js';
-import { Options } from './options.js';
 import { each, removedTrees, type EffectKind, type NamedEffect, type Program } from './program.js';
 
 // The programs that write, remove, pack or make files.
@@ -47,21 +46,21 @@ export const mktemp: Program = {
     each('create', makes ? [makes] : [], { folder: options.has('-d --directory') ? 'alone' : undefined }),
 };
 
-/** sed, perl and ruby with -i. The first operand is the script unless an option gave one. */
-export function inPlace(script: string, others: string): Program {
+/** sed, perl and ruby with -i, and a Mac's sed with -I. The first operand is the script unless an option gave one. */
+export function inPlace(script: string, others: string, edits = '-i'): Program {
   return {
-    options: { valued: `${script} ${others}`, attached: '-i -M -m -F' },
+    options: { valued: `${script} ${others}`, attached: `${edits} -M -m -F` },
     effects({ options, args, program }) {
-      const files = options.has('-i --in-place') ? options.operands.slice(options.has(script) ? 0 : 1) : [];
+      const files = options.has(`${edits} --in-place`) ? options.operands.slice(options.has(script) ? 0 : 1) : [];
       return each(program === 'sed' && args.some((word) => DELETES_ALL.test(word)) ? 'empty' : 'edit', files);
     },
   };
 }
 
 export const sed: Program = {
-  ...inPlace('-e --expression -f --file', '-l'),
+  ...inPlace('-e --expression -f --file', '-l', '-i -I'),
   // With a suffix, `sed -i` leaves a backup that it does not name.
-  writes: ({ options }) => (options.value('-i --in-place') ? 'anything' : 'named'),
+  writes: ({ options }) => (options.value('-i -I --in-place') ? 'anything' : 'named'),
 };
 
 export const awk: Program = {
@@ -121,50 +120,6 @@ export const setsAttributes: Program = {
     return each('attributes', paths, { tree: program === 'chmod' && /^0?[0-5][0-7]{2}$|^[ua]+-/.test(setting) });
   },
 };
-
-/** What an archive holds is not known, only where it lands. */
-export const tar: Program = {
-  effects({ args: [first = '', ...others] }) {
-    const options = new Options([first.startsWith('-') ? first : `-${first}`, ...others], {
-      valued: '-C --directory -f --file',
-    });
-    const folder = options.value('-C --directory') ?? '.';
-    const members = (options.operands.length ? options.operands : [UNKNOWN]).map((name) => `${folder}/${name}`);
-    if (options.has('-x --extract')) return each('write', options.has('-O') ? [] : members);
-    const packed = options.operands.map((path) => (path.startsWith('/') ? path : `${folder}/${path}`));
-    return [
-      ...each(
-        options.has('-c --create') ? 'write' : 'edit',
-        options.has('-c -r -u --create') ? options.values('-f --file') : [],
-      ),
-      ...removedTrees(options.has('--remove-files') ? packed : []),
-    ];
-  },
-};
-
-export const unzip: Program = {
-  options: { valued: '-d' },
-  effects: ({ options }) => [
-    ...each('create', options.values('-d'), { folder: 'with parents' }),
-    ...each('write', [`${options.value('-d') ?? '.'}/${UNKNOWN}`]),
-  ],
-};
-
-export const compress: Program = {
-  effects({ options }) {
-    if (options.has('-c -k -l -t --stdout --keep --list --test')) return [];
-    return each('remove', options.operands, { tree: options.has('-r --recursive') });
-  },
-};
-
-/** An archiver that removes its sources when it is given this option. They follow `skipped` other operands. */
-export function packsAway(option: string, skipped: number, valued = ''): Program {
-  return {
-    options: { valued },
-    effects: ({ options, args }) =>
-      removedTrees(options.has(option) || args.includes(option) ? options.operands.slice(skipped) : []),
-  };
-}
 
 export const gio: Program = {
   effects: ({

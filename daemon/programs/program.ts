@@ -13,6 +13,8 @@ export interface Use extends CommandLine {
   stdin?: string;
   /** For git: the top folder of the working tree, if its words may mean that. */
   repository?: string;
+  /** For git: where the person's own settings are, unless the call gives it others. */
+  userHome?: string;
   /** For git: the branch that an earlier step of the call has switched to. */
   branch?: string;
   /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
@@ -36,6 +38,19 @@ export const WRITE = '>';
 export type EffectKind =
   'write' | 'append' | 'edit' | 'empty' | 'attributes' | 'remove' | 'create' | 'mount' | 'discard';
 
+/** Which of the files under a path git takes. */
+export interface GitPick {
+  /** `changes` are the files that differ from `from`, and `new files` are staged but in no commit. */
+  takes: 'changes' | 'new files' | 'tracked' | 'untracked' | 'submodules';
+  /** The commit that the files are put back from. Without it, they come from the index. */
+  from?: string;
+  /** It removes the `new files` as well. */
+  dropsNewFiles?: boolean;
+  /** Whether it discards the changes in submodules. Without it, git's settings say. */
+  submodules?: 'too' | 'alone';
+  pathspecs?: string[];
+}
+
 /** One thing that a program's words say it does to a path, which may hold globs, `..` and UNKNOWN. */
 export interface NamedEffect {
   kind: EffectKind;
@@ -43,13 +58,16 @@ export interface NamedEffect {
   /** All that lies under the path changes too. */
   tree?: boolean;
   /** What is copied or moved there. If the path is a folder it may land `inside`, under its own name. */
-  from?: { path: string; inside: boolean; by: 'copy' | 'move' | 'link' };
+  from?: { path: string; inside: boolean | 'if a file'; by: 'copy' | 'move' | 'link' };
   /** The path becomes a symlink to this. */
   linksTo?: string;
   /** For a removal: the file goes on under another name, or packed. */
   isMove?: boolean;
   /** For a removal: it takes only an empty folder. */
   onlyIfEmpty?: boolean;
+  /** For a removal: it takes only what a copy into the same folder does not bring. */
+  mirrors?: boolean;
+  git?: GitPick;
   /** For a copy: it leaves alone a file that is there. */
   onlyIfFree?: boolean;
   /** For a tree: patterns for the names inside it that are left alone. */

@@ -1,10 +1,11 @@
 import { setOf } from '../common/lists.js';
 import { onceEach } from '../common/memo.js';
+import { compressor, gpg, keepingCompressor, packsAway, tar, unzip } from './archives.js';
+import { aws, gcloud, gsutil, rclone, s3cmd, s5cmd } from './buckets.js';
 import { docker, gh, kubectl, make, npm, pip, pytest } from './developer-tools.js';
 import { curl, wget } from './downloads.js';
 import {
   awk,
-  compress,
   dd,
   formatter,
   gio,
@@ -13,17 +14,14 @@ import {
   mktemp,
   onOperands,
   openssl,
-  packsAway,
   redirect,
   rm,
   sed,
   setsAttributes,
-  tar,
   tee,
   toOutput,
   truncate,
   uniq,
-  unzip,
   yq,
 } from './files.js';
 import { GIT_ROWS } from './git/subcommands.js';
@@ -39,7 +37,8 @@ import {
   type Use,
   type Writes,
 } from './program.js';
-import { bucketClient, copier, mount, rclone, rename, rsync, scp } from './transfers.js';
+import { sqlite } from './sqlite.js';
+import { copier, ditto, mount, rename, rsync, scp } from './transfers.js';
 
 const READS: Program = { writes: 'nothing', words: 'data' };
 
@@ -115,7 +114,9 @@ const ROWS: [names: string, Program][] = [
   ['awk gawk mawk nawk', awk],
   ['yq', yq],
   ['sort iconv', toOutput],
-  ['gpg gpg2 age sops', { ...toOutput, writes: 'anything' }],
+  ['age base64 sops', { ...toOutput, writes: 'anything' }],
+  ['gpg gpg2', gpg],
+  ['sqlite sqlite3 duckdb', sqlite],
   ['openssl', openssl],
   ['uniq', uniq],
 
@@ -124,14 +125,25 @@ const ROWS: [names: string, Program][] = [
   ['rsync', rsync],
   ['scp', scp],
   ['rclone', rclone],
-  ['aws gcloud gsutil s3cmd s5cmd', bucketClient],
+  ['ditto', ditto],
+  ['aws', aws],
+  ['gcloud', gcloud],
+  ['gsutil', gsutil],
+  ['s3cmd', s3cmd],
+  ['s5cmd', s5cmd],
   ['rename', rename],
   ['mount mount_smbfs mount_nfs mount_webdav mount.cifs mount.nfs sshfs bindfs', mount],
   ['curl', curl],
   ['wget', wget],
 
-  ['gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma lzip compress uncompress', compress],
-  ['zstd unzstd lz4', packsAway('--rm', 0, '-o')],
+  ['gzip gunzip pigz unpigz', compressor('.gz')],
+  ['bzip2 bunzip2', compressor('.bz2')],
+  ['xz unxz', compressor('.xz')],
+  ['lzma unlzma', compressor('.lzma')],
+  ['lzip', compressor('.lz')],
+  ['compress uncompress', compressor('.Z')],
+  ['zstd unzstd', keepingCompressor('.zst')],
+  ['lz4', keepingCompressor('.lz4')],
   ['zip', packsAway('-m --move', 1)],
   ['7z 7za 7zz', packsAway('-sdel', 2)],
   ['tar', tar],

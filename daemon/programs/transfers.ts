@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { secrecyOf } from '../common/secrets/names.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { Options } from './options.js';
-import { each, removedTrees, type NamedEffect, type Parsed, type Program } from './program.js';
+import { each, type NamedEffect, type Parsed, type Program } from './program.js';
 
 // Programs that copy, move, link or mirror files.
 
@@ -13,8 +13,6 @@ export const RSYNC_VALUED =
   '--contimeout --partial-dir --compare-dest --copy-dest --link-dest --compress-choice --compress-level --skip-compress ' +
   '--copy-as --address --port --sockopts --outbuf --out-format --log-file --log-file-format --password-file --bwlimit ' +
   '--early-input --stop-after --stop-at --write-batch --only-write-batch --read-batch --protocol --iconv';
-export const CLOUD_VALUED =
-  '--profile --region --endpoint-url --output --project --account -o --ca-bundle --include --exclude';
 
 function meansOf(program: string, options: Options): 'copy' | 'move' | 'link' {
   if (program === 'mv') return 'move';
@@ -28,38 +26,64 @@ function excludesOf({ program, args, options }: Parsed): string[] {
   return options.values('--exclude').filter((pattern) => isKnown(pattern) && /^[^/]+\/?$/.test(pattern));
 }
 
-/** Sources, then a target. */
-export function transfersOf(use: Parsed): NamedEffect[] {
+/** `host:.env` is a file called `.env`, in a folder that this machine does not have. */
+function withHostAsFolder(program: string, source: string): string {
+  const [start = ''] = source.split('/', 1);
+  const pathAt = ['rsync', 'scp'].includes(program) ? start.lastIndexOf(':') + 1 : 0;
+  return pathAt && pathAt < start.length ? `${source.slice(0, pathAt)}/${source.slice(pathAt)}` : source;
+}
+
+/** Whether what a source folder holds is copied, and not the folder itself. A Mac may have either kind of cp. */
+function bringsContents({ program, options }: Parsed, source: string): boolean[] {
+  if (program !== 'mv' && program !== 'ln' && /(?:^|\/)\.\.?\/?$/.test(source)) return [true];
+  if (program === 'rsync') return [/[/:]$/.test(source) || options.has('--files-from')];
+  return program === 'cp' && source.endsWith('/') && process.platform === 'darwin' ? [true, false] : [false];
+}
+
+/** With `rsync -R` and `cp --parents`, a source keeps its folders, from any `/./` on. */
+function foldersKeptOf({ program, options }: Parsed, source: string): string | undefined {
+  const keeps =
+    program === 'rsync' ? options.has('-R --relative') && !options.has('--files-from') : options.has('--parents');
+  const path = source.replace(/^[^/:]*:/, '');
+  return keeps ? path.slice(path.indexOf('/./') + 1) : undefined;
+}
+
+function arrivalsOf(use: Parsed, typed: string, target: string): NamedEffect[] {
   const { program, args, options } = use;
-  if (program === 'rsync' && options.has('-n --dry-run')) return [];
-  const sources = [...options.operands];
-  const target =
-    options.value('-t --target-directory') ?? (sources.length > 1 ? sources.pop() : program === 'ln' && '.');
-  if (!target) return [];
-  const tree = program === 'mv' || options.has('-r -R -a --recursive --archive');
+  const source = withHostAsFolder(program, typed);
+  const tree = program === 'mv' || options.has('-r -R -a --recursive --archive --files-from');
   const kind = program === 'ln' && options.has('-f --force') ? 'empty' : 'write';
-  const mirrors = args.some((word) => word.startsWith('--del'));
-  const isMove = program === 'mv';
-  const onlyIfFree = program === 'cp' && options.has('-n --no-clobber');
+  const mirrors =
+    args.some((word) => /^--del(?:ete[a-z-]*)?$/.test(word)) && options.has('-r -a -d --recursive --archive --dirs');
+  const onlyIfFree = options.has(program === 'cp' ? '-n --no-clobber' : '--ignore-existing');
+  const linksTo = program === 'ln' && options.has('-s --symbolic') ? source : undefined;
   const excludes = excludesOf(use);
-  return sources.flatMap((source): NamedEffect[] => {
-    const contents = /\/\.$/.test(source) || (program === 'rsync' && source.endsWith('/'));
-    const inside = !contents && !options.has('-T --no-target-directory');
-    const linksTo = program === 'ln' && options.has('-s --symbolic') ? source : undefined;
+  const kept = foldersKeptOf(use, source);
+  return bringsContents(use, source).flatMap((contents): NamedEffect[] => {
+    const path = kept === undefined ? target : `${target}/${contents ? kept : dirname(kept)}`;
+    const inside = !contents && (program === 'rsync' || !options.has('-T --no-target-directory'));
+    const from = { path: source, inside, by: meansOf(program, options) };
+    const mirrored = mirrors ? [contents ? path : `${path}/${basename(source)}`] : [];
     return [
-      {
-        kind,
-        path: target,
-        tree,
-        from: { path: source, inside, by: meansOf(program, options) },
-        linksTo,
-        onlyIfFree,
-        excludes,
-      },
-      ...each('remove', mirrors ? [contents ? target : `${target}/${basename(source)}`] : [], { tree: true, excludes }),
-      ...each('remove', isMove || options.has('--remove-source-files') ? [source] : [], { tree: true, isMove }),
+      { kind, path, tree, from, linksTo, onlyIfFree, excludes },
+      ...each('remove', mirrored, { tree: true, mirrors, excludes }),
     ];
   });
+}
+
+/** Sources, then a target. */
+export function transfersOf(use: Parsed): NamedEffect[] {
+  const { program, options } = use;
+  if (program === 'rsync' && options.has('-n --dry-run')) return [];
+  const sources = [...options.operands];
+  const named = program === 'rsync' || program === 'scp' ? undefined : options.value('-t --target-directory');
+  const target = named ?? (sources.length > 1 ? sources.pop() : program === 'ln' && '.');
+  if (!target) return [];
+  const isMove = program === 'mv';
+  return sources.flatMap((source) => [
+    ...arrivalsOf(use, source, target),
+    ...each('remove', isMove || options.has('--remove-source-files') ? [source] : [], { tree: true, isMove }),
+  ]);
 }
 
 /** The effects of another program's words, which do the same. */
@@ -67,8 +91,14 @@ export function like(program: string, args: string[]): NamedEffect[] {
   return transfersOf({ program, args, options: new Options(args) });
 }
 
-const mirror = (source: string, target: string): NamedEffect[] =>
-  like('rsync', ['-r', '--delete', '--', `${source}/`, target]);
+export function mirror(source: string, target: string): NamedEffect[] {
+  return like('rsync', ['-r', '--delete', '--', `${source}/`, target]);
+}
+
+/** What a folder holds is copied into the target, and so is a single file. */
+export function merging(source: string, target: string): NamedEffect[] {
+  return [{ kind: 'write', path: target, tree: true, from: { path: source, inside: 'if a file', by: 'copy' } }];
+}
 
 /** cp, mv, ln and install. */
 export const copier: Program = {
@@ -84,33 +114,13 @@ export const rsync: Program = {
 
 export const scp: Program = { options: { valued: '-c -D -F -i -J -l -o -P -S -X' }, effects: transfersOf };
 
-/** The clients of a cloud's buckets, where one end is on this machine. */
-export const bucketClient: Program = {
-  options: { valued: `${CLOUD_VALUED} -x` },
-  effects({ program, options }) {
-    const group = { aws: 's3', gcloud: 'storage' }[program];
-    const [verb = '', source = '', target = ''] = options.operands.slice(group ? 1 : 0);
-    const isDryRun = options.has('--dryrun --dry-run') || (verb === 'rsync' && options.has('-n'));
-    if (isDryRun || (group && options.operands[0] !== group)) return [];
-    const isLocal = (path: string): boolean => path !== '' && !path.includes('://');
-    if (verb === 'mv' && isLocal(source)) return removedTrees([source]);
-    if (['cp', 'mv', 'get'].includes(verb))
-      return isLocal(target) && target !== '-' ? like('cp', ['--', source, target]) : [];
-    const deletes = options.has('-d --delete-removed --delete-unmatched-destination-objects');
-    return ['sync', 'rsync'].includes(verb) && deletes && isLocal(target) ? mirror(source, target) : [];
-  },
-};
-
-/** A remote's name starts with `name:`, so it is a path that does not exist here. */
-export const rclone: Program = {
-  options: { valued: '--config --include --exclude --filter --transfers --log-file' },
+/** A Mac's copier, which also packs with -c and unpacks with -x. */
+export const ditto: Program = {
+  options: { valued: '--arch --bom --zlibcompressionlevel' },
   effects({ options }) {
-    const [verb = '', source = '', target = ''] = options.operands;
-    if (options.has('-n --dry-run')) return [];
-    if (verb === 'sync') return mirror(source, target);
-    if (verb === 'copyto') return like('cp', ['--', source, target]);
-    if (verb === 'mount') return each('mount', [target]);
-    return removedTrees(['purge', 'delete', 'deletefile', 'move', 'moveto'].includes(verb) ? [source] : []);
+    const [sources, target = ''] = [options.operands.slice(0, -1), options.operands.at(-1)];
+    if (options.has('-c -x')) return each('write', [options.has('-x') ? `${target}/${UNKNOWN}` : target]);
+    return sources.flatMap((source) => merging(source, target));
   },
 };
 

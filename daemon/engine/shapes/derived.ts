@@ -41,6 +41,14 @@ const SHORT_OPTIONS = new Map<string, Record<string, string>>([
   ['umount', { '-f': '--force' }],
 ]);
 
+/** Subcommands that destroy, though no part of their name says so. */
+const DESTROYING_SUBCOMMANDS = new Map([
+  [
+    'diskutil',
+    ['mergepartitions', 'partitiondisk', 'randomdisk', 'reformat', 'secureerase', 'splitpartition', 'zerodisk'],
+  ],
+]);
+
 export function operandsIn({ program, args }: CommandLine): Operand[] {
   const operands = operandsOf(args, words.usuallyTakesValue);
   const runsScript = RUNS_SCRIPTS.includes(program) && /^run(?:-script)?$/.test(operands[0]?.text ?? '');
@@ -89,7 +97,8 @@ function leadingWords({ program, args }: CommandLine, operands: Operand[]): Lead
   const found: string[] = [];
   for (const [index, { text, at, mayBeValue }] of operands.entries()) {
     const next = operands[index + 1]?.text;
-    const isVerb = words.isDestroyingSubcommand(text) && !isBuildStep(text, found, next);
+    const isListed = DESTROYING_SUBCOMMANDS.get(program)?.includes(text.toLowerCase()) ?? false;
+    const isVerb = isListed || (words.isDestroyingSubcommand(text) && !isBuildStep(text, found, next));
     const followsLongOption = args[at - 1]?.startsWith('--') === true;
     const before = found.filter((word) => word !== ANY_NAME);
     if (mayBeValue && !isVerb && (before.length > 0 || !words.isNoValue(text))) {

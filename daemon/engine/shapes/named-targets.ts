@@ -7,10 +7,10 @@ import type { Disk } from '../../disk/disk.js';
 import { pathIn } from '../../disk/paths.js';
 import { Repository } from '../../programs/git/repository.js';
 import { Options } from '../../programs/options.js';
+import { sqliteOperands } from '../../programs/sqlite.js';
 import { optionsOf } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
 import { DERIVED } from './families.js';
-import { isOption } from './operands.js';
 import { STAYS_DOWN } from './service-families.js';
 import type { Shape } from './shapes.js';
 import { databasesDroppedIn, tablesIn } from './sql.js';
@@ -88,9 +88,7 @@ const kubernetes: Finder = ({ invocation, operands }) => {
 /** The database that an SQL client is pointed at. For SQLite that is the real path of its file. */
 export function databaseOf({ program, args, cwd, remote }: Invocation, disk: Disk): string | undefined {
   if (/^(sqlite|duck)/.test(program)) {
-    const file = args.find(
-      (word, at) => !isOption(word) && !/^--?(cmd|init|separator|nullvalue)$/.test(args[at - 1] ?? ''),
-    );
+    const [file] = sqliteOperands(args);
     return file === undefined || file === ':memory:' || remote || !isKnown(cwd + file)
       ? undefined
       : disk.real(pathIn(cwd, file));

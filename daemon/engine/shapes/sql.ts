@@ -1,50 +1,10 @@
 import { UNKNOWN } from '../../common/unknown.js';
-
-// Strings, quoted names and comments, each left open-ended so that an unclosed one costs a single pass.
-const COMMON = String.raw`"[^"]*"?|\x60[^\x60]*\x60?|\/\*(?!!)[^]*?(?:\*\/|$)|--[^\n]*`;
-const ESCAPED_STRING = String.raw`'(?:[^'\\]|\\[^])*'?`;
-const DOLLAR_STRING = String.raw`\$(\w{0,63})\$[^]*?(?:\$\1\$|$)`;
-const CLIENT_COMMAND = String.raw`(?<![^\n])[ \t]*\.[a-z][^\n]*|\\[a-z][^\n]*`;
-const STANDARD = new RegExp(
-  String.raw`\be${ESCAPED_STRING}|'[^']*'?|${DOLLAR_STRING}|${CLIENT_COMMAND}|${COMMON}`,
-  'gi',
-);
-const MYSQL = new RegExp(String.raw`${ESCAPED_STRING}|#[^\n]*|\\g|\/\*!\d*|${COMMON}`, 'gi');
-
-/** A statement also starts inside a WITH clause, and after one. */
-function innerStatements(statement: string): string[] {
-  // The brackets round EXPLAIN's options hold no statement.
-  const explained = statement.replace(/^explain \([^)]*\) ?/, (start) =>
-    /\banalyze[,)]|\banalyze (?:on|true)/.test(start) ? 'explain analyze ' : 'explain ',
-  );
-  return explained.split(/[()] ?(?=delete )/).flatMap((part) => {
-    const returning = part.indexOf(' returning ');
-    const end = returning < 0 ? -1 : part.slice(returning).search(/\) ?select /);
-    return end < 0 ? [part] : [part.slice(0, returning + end), part.slice(returning + end + 1)];
-  });
-}
-
-function split(text: string, client: string, replaceQuoted: (token: string) => string): string[] {
-  const replace = (token: string): string => {
-    if (/^(?:e?'|["`$])/i.test(token)) return replaceQuoted(token);
-    return /^\s*[\\.]/.test(token) ? ';' : ' ';
-  };
-  // An unknown first line, and mysql's `use`, need no semicolon.
-  const script = text.startsWith(`${UNKNOWN}\n`) ? text.slice(1) : text;
-  return script
-    .replace(/^use \w+$/gim, ';')
-    .replace(client.startsWith('m') ? MYSQL : STANDARD, replace)
-    .toLowerCase()
-    .replace(/\s+/g, ' ')
-    .split(';')
-    .flatMap((statement) => innerStatements(statement.trim()))
-    .map((statement) => statement.trim());
-}
+import { splitStatements } from '../../programs/sql-text.js';
 
 /** Statements in which quoted names are bare, and strings are numbered so that equal ones can be told. */
 function namedStatements(text: string, client: string): string[] {
   const numbers = new Map<string, number>();
-  return split(text, client, (token) => {
+  return splitStatements(text, client, (token) => {
     if (/^["`]/.test(token)) return token.replace(/[^\w\uFFFF]/g, '');
     if (token === "'%'" || token.includes(UNKNOWN)) return token.includes(UNKNOWN) ? UNKNOWN : token;
     if (!numbers.has(token)) numbers.set(token, numbers.size);
@@ -57,7 +17,7 @@ function namedStatements(text: string, client: string): string[] {
  * One whose WHERE is always true is listed again without it.
  */
 export function statements(text: string, client: string): string[] {
-  const plain = split(text, client, () => ' x ');
+  const plain = splitStatements(text, client, () => ' x ');
   const isFiltered = (statement: string): boolean =>
     /^(?:delete|update) /.test(statement) && /\bwhere\b/.test(statement);
   if (!plain.some(isFiltered)) return plain;

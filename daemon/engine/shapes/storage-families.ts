@@ -1,5 +1,6 @@
 import type { Family } from '../../../proto/family.js';
-import { CLOUD_VALUED, RSYNC_VALUED } from '../../programs/transfers.js';
+import { CLOUD_VALUED } from '../../programs/buckets.js';
+import { RSYNC_VALUED } from '../../programs/transfers.js';
 
 const DRY_RUN = '-n --dry-run --dryrun';
 /** Deleting a whole tree of objects does the harm of deleting one, and more. */

@@ -3,7 +3,7 @@ import { isWithin } from '../../disk/paths.js';
 import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { Options } from '../../programs/options.js';
 import { RELEASE_CHANNELS } from '../../programs/program.js';
-import { CLOUD_VALUED } from '../../programs/transfers.js';
+import { CLOUD_VALUED } from '../../programs/buckets.js';
 import { programName, RUN_DOWNLOAD } from '../invocation.js';
 import type { Frame, Handler } from './frame.js';
 import type { StartingPoint } from './reader.js';

@@ -13,7 +13,9 @@ interface Rule {
 }
 
 function rulesIn(lines: string[], folder: string): Rule[] {
-  const used = lines.map((line) => line.trimEnd()).filter((line) => line && !line.startsWith('#'));
+  const used = lines
+    .map((line) => line.replace(/^\uFEFF/, '').trimEnd())
+    .filter((line) => line && !line.startsWith('#'));
   return used.map((line) => {
     const isNegated = line.startsWith('!');
     const isForFolders = line.endsWith('/');
@@ -25,7 +27,7 @@ function rulesIn(lines: string[], folder: string): Rule[] {
   });
 }
 
-/** What a repository's own rules make git ignore. The person's global rules are not read. */
+/** What some rules make git ignore. */
 export class IgnoreRules {
   private readonly typed: Rule[];
   private readonly rulesByFolder = new Map<string, Rule[]>();
@@ -33,7 +35,8 @@ export class IgnoreRules {
 
   constructor(
     private readonly root: string,
-    private readonly excludeFile: string,
+    /** The files whose rules rank below those of every .gitignore, lowest first. */
+    private readonly outerFiles: string[],
     /** The command's own patterns, which outrank the files'. */
     patterns: string[],
     private readonly textOf: (path: string) => string | undefined,
@@ -62,7 +65,7 @@ export class IgnoreRules {
     const known = this.rulesByFolder.get(folder);
     if (known) return known;
     const from = (file: string): Rule[] => rulesIn(this.textOf(file)?.split('\n') ?? [], folder);
-    const outer = folder === this.root ? from(this.excludeFile) : this.rulesFor(dirname(folder));
+    const outer = folder === this.root ? this.outerFiles.flatMap(from) : this.rulesFor(dirname(folder));
     const rules = [...outer, ...from(`${folder}/.gitignore`)];
     this.rulesByFolder.set(folder, rules);
     return rules;

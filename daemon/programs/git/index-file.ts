@@ -1,6 +1,7 @@
 import { join } from 'node:path/posix';
 import type { Disk } from '../../disk/disk.js';
 import { nameOfBytes } from '../../disk/names.js';
+import { Cursor } from './cursor.js';
 
 // git's index, in versions 2 to 4, whole or split. gitformat-index(5) gives the format.
 
@@ -8,6 +9,7 @@ const MAX_INDEX_BYTES = 64_000_000;
 const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
 const HAS_MORE_FLAGS = 0x4000;
+const SUBMODULE_MODE = 0o160000;
 
 /** What git saw of a file when it last found it unchanged, and the id of the content that it has for it. */
 export interface IndexEntry {
@@ -15,38 +17,7 @@ export interface IndexEntry {
   modified: number;
   size: number;
   id: string;
-}
-
-/** Reads through a buffer. Past its end, it throws a RangeError. */
-class Cursor {
-  constructor(
-    readonly bytes: Buffer,
-    public at: number,
-  ) {}
-
-  take(length: number): Buffer {
-    if (this.at + length > this.bytes.length || length < 0) throw new RangeError('the index is cut short');
-    return this.bytes.subarray(this.at, (this.at += length));
-  }
-
-  number(): number {
-    return this.take(4).readUInt32BE();
-  }
-
-  /** Seven bits a byte, with one added at each further byte. */
-  shortNumber(): number {
-    for (let value = -1; ;) {
-      const byte = this.take(1).readUInt8();
-      value = (value + 1) * 128 + (byte & 127);
-      if (byte < 128) return value;
-    }
-  }
-
-  untilZero(): Buffer {
-    const text = this.take(this.bytes.indexOf(0, this.at) - this.at);
-    this.at++;
-    return text;
-  }
+  isSubmodule: boolean;
 }
 
 function entriesAt(cursor: Cursor, hashBytes: number): [string, IndexEntry][] {
@@ -63,7 +34,8 @@ function entriesAt(cursor: Cursor, hashBytes: number): [string, IndexEntry][] {
     path = Buffer.concat([kept, cursor.untilZero()]);
     if (version !== 4) cursor.at = start + Math.ceil((cursor.at - start) / 8) * 8;
     const modified = stat.readUInt32BE(8) * 1000 + stat.readUInt32BE(12) / 1e6;
-    entries.push([nameOfBytes(path), { modified, size: stat.readUInt32BE(36), id }]);
+    const isSubmodule = stat.readUInt32BE(24) === SUBMODULE_MODE;
+    entries.push([nameOfBytes(path), { modified, size: stat.readUInt32BE(36), id, isSubmodule }]);
   }
   return entries;
 }
@@ -83,6 +55,8 @@ function positionsAt(cursor: Cursor, most: number): Set<number> {
       for (let bit = 0n; bit < 64n; bit++, position++) if ((word >> bit) & 1n) positions.add(position);
     }
   }
+  // Where its last run starts.
+  cursor.number();
   return positions;
 }
 
@@ -126,9 +100,13 @@ export function readIndex(gitFolder: string, hashBytes: number, disk: Disk): Ind
       const extension = new Cursor(cursor.take(size), 0);
       if (name === 'TREE') settledFolders = settledFoldersAt(extension, hashBytes);
       if (name !== 'link') continue;
-      // The entries without a name are newer forms of shared ones, whose old form then only looks changed.
       const shared = entriesAt(open(`sharedindex.${extension.take(hashBytes).toString('hex')}`), hashBytes);
       const deleted = positionsAt(extension, shared.length);
+      // The first entries have no name, and are newer forms of shared ones.
+      for (const [at, position] of [...positionsAt(extension, shared.length)].entries()) {
+        const [old, newer] = [shared[position], entries[at]];
+        if (old && newer) old[1] = newer[1];
+      }
       entries = [...shared.filter((_, position) => !deleted.has(position)), ...entries.filter(([path]) => path)];
     }
     return { files: new Map(entries), settledFolders };

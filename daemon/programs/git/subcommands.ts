@@ -1,19 +1,44 @@
 import { basename } from 'node:path/posix';
 import { setOf } from '../../common/lists.js';
 import { isKnown } from '../../common/unknown.js';
+import { hasWildcard } from '../../common/wildcard.js';
 import { GIT_WORDS } from '../developer-tools.js';
 import { effectsOfDiff } from '../patches.js';
-import { each, removedTrees, type NamedEffect, type Parsed, type Program, type Writes } from '../program.js';
+import {
+  each,
+  removedTrees,
+  type GitPick,
+  type NamedEffect,
+  type Parsed,
+  type Program,
+  type Writes,
+} from '../program.js';
 import { like } from '../transfers.js';
+import { pathsReachedBy } from './pathspec.js';
 
 // git's rows in the table of programs.
 
-const TOP = ':/';
 const DRY_RUN = '-n --dry-run';
 
-/** The operands, with those that start at the top of the working tree spelled out. */
-function pathsOf({ options, repository = '.' }: Parsed): string[] {
-  return options.operands.map((word) => (word.startsWith(TOP) ? `${repository}/${word.slice(TOP.length)}` : word));
+/** What it does to the files that some pathspecs pick, or to the whole working tree. */
+function picking(use: Parsed, git: GitPick): NamedEffect[] {
+  const { repository = '.' } = use;
+  const paths = git.pathspecs ? pathsReachedBy(git.pathspecs, repository) : [repository];
+  return each(git.takes === 'changes' ? 'discard' : 'remove', paths, { tree: true, git });
+}
+
+function resetting(use: Parsed, pathspecs?: string[]): NamedEffect[] {
+  return picking(use, {
+    takes: 'changes',
+    from: 'HEAD',
+    dropsNewFiles: true,
+    submodules: submodulesOf(use),
+    pathspecs,
+  });
+}
+
+function submodulesOf({ options }: Parsed): GitPick['submodules'] {
+  return options.has('--recurse-submodules') ? 'too' : undefined;
 }
 
 /** A subcommand that only reads with one of these verbs first. `''` stands for none. */
@@ -42,28 +67,53 @@ const config: Program = {
   },
 };
 
-function discardedWith(names: string, { options, repository = '.' }: Parsed): NamedEffect[] {
-  return each('discard', options.has(names) ? [repository] : [], { tree: true });
+function resetsWith(names: string): Program {
+  return { effects: (use) => (use.options.has(names) ? resetting(use) : []) };
 }
 
-const discardsAll: Program = { effects: (use) => discardedWith('--hard --reset -f --force --discard-changes', use) };
+const checkoutIndex: Program = {
+  effects: (use) => (use.options.has('-f --force') ? picking(use, { takes: 'changes' }) : []),
+};
 
-const restore: Program = {
-  options: { valued: '-s --source -b -B' },
+/** A file that is named is written even if it has no changes, since it may come from any commit. */
+function restoring(use: Parsed, pathspecs: string[], from: string | undefined): NamedEffect[] {
+  const named = pathspecs.filter((word) => !hasWildcard(word) && !word.startsWith(':'));
+  const dropsNewFiles = use.args[0] === 'restore' && from !== undefined;
+  const discards = picking(use, { takes: 'changes', from, dropsNewFiles, pathspecs, submodules: submodulesOf(use) });
+  return [...each('write', named), ...discards];
+}
+
+const checkout: Program = {
+  options: { valued: '-b -B --orphan --conflict' },
   effects(use) {
-    const paths = use.options.has('-S --staged') && !use.options.has('-W --worktree') ? [] : pathsOf(use);
-    return [...each('write', paths), ...each('discard', paths, { tree: true }), ...discardedWith('-f --force', use)];
+    const { operands, dashesAt } = use.options;
+    const [first = '', ...others] = operands;
+    const namesCommit = dashesAt === undefined ? others.length > 0 && !/^[.:]|\/$|[*?]/.test(first) : dashesAt > 0;
+    const isWhole = use.options.has('-f --force') && (dashesAt ?? operands.length) === operands.length;
+    // Without `--`, the first word may be a file all the same.
+    const pathspecs = dashesAt ? others : operands;
+    return [...restoring(use, pathspecs, namesCommit ? first : undefined), ...(isWhole ? resetting(use) : [])];
   },
 };
 
-/** What `git clean` and `git stash` leave in a folder is in untracked.ts. */
+const restore: Program = {
+  options: { valued: '-s --source --conflict' },
+  effects(use) {
+    const { options } = use;
+    const isStaged = options.has('-S --staged');
+    if (isStaged && !options.has('-W --worktree')) return [];
+    return restoring(use, options.operands, options.value('-s --source') ?? (isStaged ? 'HEAD' : undefined));
+  },
+};
+
 const clean: Program = {
   options: { valued: '-e --exclude' },
   writes: ({ options }) => (options.has(DRY_RUN) ? 'nothing' : 'anything'),
   effects(use) {
-    // With no path, or only some to leave out, it starts here.
-    const paths = pathsOf(use).every((path) => path.startsWith(':')) ? ['.'] : pathsOf(use);
-    return removedTrees(use.options.has(DRY_RUN) ? [] : paths);
+    const { operands } = use.options;
+    return use.options.has(DRY_RUN)
+      ? []
+      : picking(use, { takes: 'untracked', pathspecs: operands.length ? operands : ['.'] });
   },
 };
 
@@ -71,12 +121,30 @@ const stash: Program = {
   ...readsWith(['list', 'show'], 'old work'),
   options: { valued: '-m --message' },
   effects(use) {
-    const { args, options, repository = '.' } = use;
-    const [verb = 'push', ...paths] = args[1]?.startsWith('-') ? ['push', ...pathsOf(use)] : pathsOf(use);
+    const { args, options } = use;
+    const [verb = 'push', ...paths] = args[1]?.startsWith('-') ? ['push', ...options.operands] : options.operands;
     if (!['push', 'save'].includes(verb)) return [];
-    const stashed = verb === 'push' && paths.length ? paths : [repository];
-    const untracked = options.has('-u --include-untracked -a --all') ? stashed : [];
-    return [...removedTrees(untracked), ...each('discard', stashed, { tree: true })];
+    const pathspecs = verb === 'push' && paths.length ? paths : undefined;
+    const untracked = options.has('-u --include-untracked -a --all')
+      ? picking(use, { takes: 'untracked', pathspecs })
+      : [];
+    const changes = options.has('-k --keep-index')
+      ? picking(use, { takes: 'changes', pathspecs })
+      : resetting(use, pathspecs);
+    return [...untracked, ...changes];
+  },
+};
+
+/** What `foreach` runs is read in each submodule. */
+const submodule: Program = {
+  ...readsWith(['', 'status', 'summary'], 'old work'),
+  options: { valued: '-j --jobs --depth --reference --filter' },
+  effects(use) {
+    const [verb, ...paths] = use.options.operands;
+    const pathspecs = paths.length ? paths : undefined;
+    if (verb === 'deinit') return picking(use, { takes: 'submodules', pathspecs });
+    const discards = verb === 'update' && use.options.has('-f --force');
+    return discards ? picking(use, { takes: 'changes', submodules: 'alone', pathspecs }) : [];
   },
 };
 
@@ -92,8 +160,14 @@ const worktree: Program = {
 
 const remove: Program = {
   writes: (use) => (use.options.has('--cached') ? 'anything' : 'named'),
-  effects: (use) =>
-    each('remove', use.options.has(`--cached ${DRY_RUN}`) ? [] : pathsOf(use), { tree: use.options.has('-r') }),
+  effects(use) {
+    const { options } = use;
+    const removals = options.has(`--cached ${DRY_RUN}`)
+      ? []
+      : picking(use, { takes: 'tracked', pathspecs: options.operands });
+    // A submodule goes whole even without -r.
+    return removals.map((removal) => ({ ...removal, tree: options.has('-r') || isKnown(removal.path) }));
+  },
 };
 
 const apply: Program = {
@@ -101,13 +175,14 @@ const apply: Program = {
     const { options, stdin } = use;
     if (options.has('--check --cached --stat --numstat') || options.operands.some((word) => word !== '-')) return [];
     // `git diff | git apply -R` throws the changes away.
-    return isKnown(stdin ?? '') ? effectsOfDiff(stdin) : discardedWith('-R --reverse', use);
+    if (isKnown(stdin ?? '')) return effectsOfDiff(stdin);
+    return options.has('-R --reverse') ? picking(use, { takes: 'changes', from: 'HEAD' }) : [];
   },
 };
 
 const move: Program = {
   writes: 'named',
-  effects: (use) => (use.options.has(DRY_RUN) ? [] : like('mv', ['--', ...pathsOf(use)])),
+  effects: (use) => (use.options.has(DRY_RUN) ? [] : like('mv', ['--', ...use.options.operands])),
 };
 
 const clone: Program = {
@@ -139,10 +214,11 @@ const ROWS: [subcommands: string, Program][] = [
   ['remote', readsWith(['', 'show', 'get-url'])],
   ['reflog', readsWith(['', 'show'])],
   ['notes', readsWith(['', 'list', 'show'])],
-  ['submodule', readsWith(['', 'status', 'summary'], 'old work')],
+  ['submodule', submodule],
   ['ls-files', { lists: ({ options }) => options.operands }],
   ['config', config],
-  ['checkout restore', restore],
+  ['checkout', checkout],
+  ['restore', restore],
   ['apply', apply],
   ['clean', clean],
   ['stash', stash],
@@ -151,7 +227,9 @@ const ROWS: [subcommands: string, Program][] = [
   ['mv', move],
   ['clone', clone],
   ['init', init],
-  ['reset switch read-tree checkout-index', discardsAll],
+  ['reset switch read-tree', resetsWith('--hard --reset -f --force --discard-changes')],
+  ['am cherry-pick merge rebase revert', resetsWith('--abort --skip')],
+  ['checkout-index', checkoutIndex],
   ...GIT_WORDS,
 ];
 

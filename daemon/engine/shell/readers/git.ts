@@ -1,3 +1,4 @@
+import { setOf } from '../../../common/lists.js';
 import { quote } from '../../../common/text.js';
 import { isKnown, UNKNOWN } from '../../../common/unknown.js';
 import { Repository } from '../../../programs/git/repository.js';
@@ -16,7 +17,18 @@ const GLOBAL = {
 };
 
 const PRINTS_BRANCH = ['branch --show-current', 'rev-parse --abbrev-ref HEAD', 'symbolic-ref --short HEAD'];
-const ACTS_ON_WHOLE_TREE = ['apply', 'stash', 'reset', 'checkout', 'switch', 'read-tree', 'checkout-index'];
+const ACTS_ON_WHOLE_TREE = setOf(
+  'am apply checkout checkout-index cherry-pick merge read-tree rebase reset revert stash submodule switch',
+);
+/** Each of these gives git settings that are not the person's usual ones. */
+const SETTINGS = [
+  'git core.excludesfile',
+  'git submodule.recurse',
+  'GIT_CONFIG_GLOBAL',
+  'GIT_CONFIG_COUNT',
+  'XDG_CONFIG_HOME',
+];
+const MAX_SUBMODULES = 100;
 
 /** Records git with its subcommand first, then follows an alias that the command itself defines. */
 export function runGit(args: string[], frame: Frame): string | undefined {
@@ -38,9 +50,10 @@ function readGit(options: Options, outer: Frame): string | undefined {
   }
   // The repository is then not the working folder's.
   if (options.has('--git-dir --work-tree') || frame.lookUp('GIT_DIR') || frame.lookUp('GIT_WORK_TREE')) frame.doubt();
-  const invocation = frame.record(['git', ...options.rest]);
-  if (ACTS_ON_WHOLE_TREE.includes(subcommand) || others.some((word) => word.startsWith(':/')))
+  const invocation = frame.record(['git', ...withWorktreePath(options.rest, frame)]);
+  if (ACTS_ON_WHOLE_TREE.has(subcommand) || others.some((word) => word.startsWith(':')))
     invocation.repository = repositoryOf(frame)?.top;
+  if (!SETTINGS.some((name) => frame.scope.get(name))) invocation.userHome = frame.scope.get('HOME')?.values[0];
   if (options.rest.join(' ') === 'rev-parse --show-toplevel') return likely(repositoryOf(frame)?.top, frame);
   const head = `git HEAD ${frame.cwd}`;
   if (subcommand === 'push') invocation.branch = frame.lookUp(head)?.[0];
@@ -51,13 +64,38 @@ function readGit(options: Options, outer: Frame): string | undefined {
   const [alias] = frame.lookUp(`git alias.${subcommand.toLowerCase()}`) ?? [];
   const step = `git ${subcommand}`;
   if (alias === undefined || frame.trail.some(({ name }) => name === step)) {
-    return runWrapper('git', options.rest, frame);
+    const isForEach = subcommand === 'submodule' && others.includes('foreach');
+    return isForEach ? runInSubmodules(options.rest, frame) : runWrapper('git', options.rest, frame);
   }
   return frame.follow(step, 'effect', (inner) =>
     alias.startsWith('!')
       ? runInShell([alias.slice(1), ...others.map(quote)].join(' '), inner)
       : (runGit([...splitWords(alias), ...others], inner) ?? ''),
   );
+}
+
+function runInSubmodules(args: string[], frame: Frame): string | undefined {
+  const repository = frame.deep ? repositoryOf(frame) : undefined;
+  const submodules = repository?.submodules ?? [];
+  for (const submodule of args.includes('--recursive') ? submodules : []) {
+    if (submodules.length < MAX_SUBMODULES) submodules.push(...submodule.submodules);
+  }
+  if (!submodules.length) return runWrapper('git', args, frame);
+  for (const { top } of submodules) {
+    const inside = frame.child('process');
+    enterFolder(top, inside);
+    runWrapper('git', args, inside);
+  }
+  return undefined;
+}
+
+/** Git finds a worktree by the end of its path, if no other ends so. */
+function withWorktreePath(args: string[], frame: Frame): string[] {
+  const [subcommand, verb, name = ''] = new Options(args).operands;
+  if (subcommand !== 'worktree' || (verb !== 'remove' && verb !== 'move') || !frame.deep) return args;
+  const [path, other] = repositoryOf(frame)?.worktrees.filter((each) => each.endsWith(`/${name}`)) ?? [];
+  const isElsewhere = path !== undefined && other === undefined && path !== `${frame.cwd}/${name}`;
+  return isElsewhere ? args.with(args.indexOf(name, 2), path) : args;
 }
 
 function repositoryOf({ cwd, remote, reader }: Frame): Repository | undefined {
