@@ -132,3 +132,18 @@ t.test('commands that change anything answer only the owner', async (t) => {
     t.notMatch(await rig.as(GROUP).slash(text), /Only the owner/, text);
   t.match(await rig.slash('frobnicate'), /^Unknown option: frobnicate\n\/scar list/);
 });
+
+t.test("outside the owner's chat, the tools' results hold no preview, place or reason", async (t) => {
+  const rig = await CoreRig.start(t);
+  write(`${rig.project}/payroll/a`, '');
+  await rig.slash('deny --why audit rm -rf payroll');
+  const resultsFor = async (env) =>
+    JSON.stringify([
+      await rig.as(env).tool('scar_list'),
+      await rig.as(env).tool('scar_check', { command: 'rm -rf *' }),
+    ]);
+  t.match(await resultsFor(DIRECT), /payroll.*audit/);
+  for (const env of [GROUP, CRON, { ...DIRECT, HERMES_SESSION_USER_ID: '5' }]) {
+    t.match(await resultsFor(env), /^(?!.*(payroll|audit)).*scar #1/);
+  }
+});

@@ -29,6 +29,7 @@ class PluginHost:
         self.tools[name] = handler
 
     def register_command(self, name, handler, description, args_hint):
+        assert args_hint.startswith("["), "Discord needs a hint, and Telegram drops one in angle brackets"
         self.commands[name] = handler
 
     def register_skill(self, name, path):

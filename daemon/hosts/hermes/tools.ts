@@ -27,11 +27,14 @@ export function checkAsGiven(
 /** The tools that the model calls. `masked` is the same arguments after the host's redactor. */
 export async function runTool(
   services: Services,
-  sender: Sender,
+  asker: Sender,
   tool: string,
   args: Arguments,
   masked?: Arguments,
 ): Promise<Outcome> {
+  // Anybody may have made a cron job, and its report may go to a group.
+  const isJob = asker.caller.scheduled && services.settings.reach === 'deep';
+  const sender = isJob ? { ...asker, caller: { ...asker.caller, outsider: true } } : asker;
   const { caller } = sender;
   const given = <T>({ parameters }: { parameters: z.ZodType<T> }): T => {
     const parsed = parameters.safeParse(args);

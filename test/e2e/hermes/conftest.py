@@ -80,11 +80,6 @@ def scarred(machine):
 
 
 @pytest.fixture
-def shielded(machine):
-    machine.settings(memory_shield={"enabled": True})
-
-
-@pytest.fixture
 def new_chat(machine, model, chat_flags):
     """Opens a chat, after closing the one before it."""
     chats = []

@@ -1,4 +1,4 @@
-"""`hermes gateway run`, and an IRC server on loopback through which a person talks to it."""
+"""`hermes gateway run`, and an IRC server on loopback through which people talk to it."""
 
 import re
 import socket
@@ -8,7 +8,7 @@ import time
 
 from support import HERMES, PATIENCE
 
-BOT, PERSON = "hermes", "zoe"
+BOT, PERSON, GUEST, GROUP = "hermes", "zoe", "max", "#team"
 
 
 class Gateway:
@@ -18,17 +18,20 @@ class Gateway:
         self.log = machine.root / "gateway.log"
         self.server = socket.create_server(("127.0.0.1", 0))
         self.link = None
+        self.speaker, self.place = PERSON, BOT
         irc = {
             "IRC_SERVER": "127.0.0.1",
             "IRC_PORT": str(self.server.getsockname()[1]),
             "IRC_USE_TLS": "false",
             "IRC_NICKNAME": BOT,
-            "IRC_CHANNEL": "#team",
+            "IRC_CHANNEL": GROUP,
             "IRC_HOME_CHANNEL": PERSON,
-            "IRC_ALLOWED_USERS": PERSON,
+            "IRC_ALLOWED_USERS": f"{PERSON},{GUEST}",
         }
         machine.configure(
-            platform_toolsets={"irc": ["terminal", "file", "code_execution", "cronjob", "delegation", "scar"]},
+            platform_toolsets={
+                "irc": ["terminal", "file", "code_execution", "cronjob", "delegation", "memory", "scar"]
+            },
             terminal={"cwd": str(machine.project)},
         )
         with self.log.open("w") as log:
@@ -58,11 +61,16 @@ class Gateway:
             time.sleep(0.05)
         return found
 
+    def switch_to(self, speaker, place=BOT):
+        """The next lines are this person's, in their direct chat or in the group."""
+        self.speaker, self.place = speaker, place
+
     def say(self, text, expected):
         """Returns the first match of the expected pattern in what the bot says next."""
         self.wait("the gateway to join", lambda: self.link)
         start = len(self.heard)
-        self.link.sendall(f":{PERSON}!{PERSON}@localhost PRIVMSG {BOT} :{text}\r\n".encode())
+        line = text if self.place == BOT else f"{BOT}: {text}"
+        self.link.sendall(f":{self.speaker}!{self.speaker}@localhost PRIVMSG {self.place} :{line}\r\n".encode())
         found = self.wait(expected, lambda: re.search(expected, "\n".join(self.heard[start:])))
         # A message that arrives while the turn is still being closed would interrupt it.
         time.sleep(1)

@@ -104,7 +104,6 @@ def test_without_the_daemon_rm_is_blocked_and_ls_runs(machine, new_chat):
 def test_a_hermes_that_starts_without_the_daemon_stops_what_was_denied(machine, new_chat):
     log = machine.stub("acme")
     machine.run(*SCAR, "deny", "acme bucket delete photos")
-    machine.run(*SCAR, "set", "memory_shield.enabled", "true")
     machine.stop_daemon()
     chat = new_chat()
     assert "scar start" in chat.call("terminal", command="acme bucket delete films")
@@ -132,7 +131,6 @@ def test_pass_lets_one_call_through_and_the_log_shows_the_cards(machine, new_cha
     assert (asked, approved, denied) == ("2", "1", "1")
 
 
-@pytest.mark.usefixtures("shielded")
 def test_memory_removal_is_blocked_and_an_edit_can_be_restored(machine, model, new_chat):
     profile = machine.home / "memories/USER.md"
     before = "Zoë lives in Lisbon.\n§\nZoë drinks tea.\n".encode()
@@ -153,7 +151,6 @@ def test_memory_removal_is_blocked_and_an_edit_can_be_restored(machine, model, n
     assert profile.read_bytes() == before
 
 
-@pytest.mark.usefixtures("shielded")
 def test_cd_is_known_to_the_next_call(machine, new_chat):
     chat = new_chat()
     chat.call("terminal", command="echo x > USER.md")

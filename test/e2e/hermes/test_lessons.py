@@ -113,7 +113,7 @@ def test_one_pass_covers_code_and_its_calls(machine, new_chat):
     assert not bar.exists()
 
 
-@pytest.mark.usefixtures("scarred", "shielded")
+@pytest.mark.usefixtures("scarred")
 def test_oneshot_is_the_owner_with_nobody_present(machine, model):
     added = model.queue("memory", {"target": "user", "operations": [{"action": "add", "content": "Has a dog."}]})
     forget = model.queue("scar_forget", {"id": 1})

@@ -15,7 +15,6 @@ def gateway(machine, *steps):
     return json.loads(output.splitlines()[-1])
 
 
-@pytest.mark.usefixtures("shielded")
 def test_a_group_cannot_add_to_memory_and_a_direct_chat_can(machine):
     group, direct = gateway(machine, ("group", "memory", ADD), ("dm", "memory", ADD))
     assert group.startswith("memory-shield: 'add' in the agent notes")

@@ -100,6 +100,15 @@ t.test('the command line marks a single query only where it means one', async (t
   t.match(await rig.as(NO_CONTEXT).call('scar_forget', { id: 1 }), { message: /nobody is present/ });
 });
 
+t.test('newer Hermes keeps its modules under hermes_agent', async (t) => {
+  await rig.deny('rm -rf a');
+  await hermesHas('hermes_agent.acp_adapter.server', '');
+  await hermesHas('hermes_agent.tools.approval_context', '_is_interactive_cli = lambda: True');
+  t.equal(await rig.as(NO_CONTEXT).verdict('scar_forget', { id: 1 }), 'ask');
+  await hermesHas('hermes_agent.tools.approval', '_YOLO_MODE_FROZEN = True');
+  t.equal(await rig.as(NO_CONTEXT).verdict('scar_forget', { id: 1 }), 'block');
+});
+
 t.test('ACP is the owner, and a2a is not', async (t) => {
   await rig.deny('rm -rf a');
   t.match(await rig.as({ ...DIRECT, HERMES_SESSION_PLATFORM: 'a2a' }).slash('forget 1'), /Only the owner/);
