@@ -116,24 +116,17 @@ const chatTables = {
 
 type ChatTables = { [Name in keyof typeof chatTables]: z.infer<(typeof chatTables)[Name]> };
 
-interface AllChatTables extends ChatTables {
-  /** The text of writes whose finish will never be reported, by real path. Scripts hold secrets, so it is not stored. */
-  promised: string;
-}
-
-export type ChatNotes = { [Name in keyof AllChatTables]: Record<string, AllChatTables[Name]> };
+export type ChatNotes = { [Name in keyof ChatTables]: Record<string, ChatTables[Name]> };
 
 export type Denial = ChatTables['denied'];
 /** Null removes a row. */
-export type ChatChanges = { [Name in keyof AllChatTables]?: Record<string, AllChatTables[Name] | null> };
+export type ChatChanges = { [Name in keyof ChatTables]?: Record<string, ChatTables[Name] | null> };
 
-export const STORED_CHAT_TABLES = Object.keys(chatTables) as (keyof ChatTables)[];
+export const CHAT_TABLES = Object.keys(chatTables) as (keyof ChatTables)[];
 
 /** One line of a chat's file. */
 export const chatChanges = z.object(
-  Object.fromEntries(
-    STORED_CHAT_TABLES.map((name) => [name, z.record(z.string(), chatTables[name].nullable()).optional()]),
-  ),
+  Object.fromEntries(CHAT_TABLES.map((name) => [name, z.record(z.string(), chatTables[name].nullable()).optional()])),
 ) as z.ZodType<ChatChanges>;
 
 /** What `scar export` writes. A path in the person's home starts with `~/`. */

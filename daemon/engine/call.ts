@@ -104,7 +104,7 @@ export interface Call {
   remote: boolean;
   /** Changes each time the person speaks. Empty if the host cannot tell, as in a subagent. */
   turn: string;
-  /** Empty if the host will never report that the call has finished. */
+  /** Empty for a call that is only checked, or whose end will not be reported. */
   callId: string;
   /** Code that is still running made this call. */
   nested: boolean;

@@ -48,29 +48,20 @@ export class Scripts {
 
   /** The text that an edit would start from. */
   textOf(path: string): string {
-    const real = this.disk.real(path);
-    const promised = this.promised(real);
-    return promised !== undefined && isKnown(promised) ? promised : (this.onDisk(real) ?? '');
+    return this.onDisk(this.disk.real(path)) ?? '';
   }
 
   /**
    * Call this before the writes happen, while the disk still shows what was there. The notes hide nothing, so they
    * are safe to keep at once, and a script is known even if its call's end is never heard of.
    */
-  notesOn(writes: FileWrite[], finishIsReported: boolean): ChatChanges {
+  notesOn(writes: FileWrite[]): ChatChanges {
     const scripts: Record<string, Note> = {};
-    const promised: Record<string, string | null> = {};
     for (const [path, text] of this.expectedTexts(writes)) {
       const note = this.noteBefore(path);
-      const downloaded = text.startsWith(DOWNLOAD) || undefined;
-      scripts[path] = { ...note, downloaded: finishIsReported ? (downloaded ?? note.downloaded) : downloaded };
-      if (!finishIsReported && isKnown(text)) {
-        scripts[path] = this.noteAfter(this.opened(path, text), scripts[path], text);
-      }
-      if (!finishIsReported && text !== UNKNOWN) promised[path] = text.slice(0, 2 * MAX_CHARACTERS + 1);
-      else if (path in this.notes.promised) promised[path] = null;
+      scripts[path] = { ...note, downloaded: text.startsWith(DOWNLOAD) || note.downloaded };
     }
-    return { scripts, promised };
+    return { scripts };
   }
 
   openWrites(writes: FileWrite[]): OpenWrite[] {
@@ -101,23 +92,13 @@ export class Scripts {
     return this.texts.get(real);
   }
 
-  /** A write whose end nobody reports is expected for as long as the disk shows no change. */
-  private promised(real: string): string | undefined {
-    const text = this.notes.promised[real];
-    return text !== undefined && digestOf(this.onDisk(real) ?? '') === this.notes.scripts[real]?.digest
-      ? text
-      : undefined;
-  }
-
   private load(real: string, note: Note): AgentFile[] {
     if (note.downloaded) return [{ text: `${DOWNLOAD}\n` }];
-    const texts = new Set([this.promised(real), this.onDisk(real)].filter((text) => text !== undefined));
-    return [...texts].map((text) => {
-      const foreign = this.foreignLines(note, text);
-      return note.earlier.length || foreign.length
-        ? { text, baseline: new FileBaseline(real, note.earlier, new Set(foreign)) }
-        : { text };
-    });
+    const text = this.onDisk(real);
+    if (text === undefined) return [];
+    const foreign = this.foreignLines(note, text);
+    if (!note.earlier.length && !foreign.length) return [{ text }];
+    return [{ text, baseline: new FileBaseline(real, note.earlier, new Set(foreign)) }];
   }
 
   /** In a file of the project, lines that arrived some other way are not the agent's. */
@@ -154,7 +135,7 @@ export class Scripts {
 
   private opened(path: string, expected: string): OpenWrite {
     const previous = this.notes.scripts[path] ?? null;
-    const text = this.promised(path) ?? this.onDisk(path) ?? '';
+    const text = this.onDisk(path) ?? '';
     const foreign = previous ? this.foreignLines(previous, text).slice(0, MAX_TRACKED_LINES).map(digestOfLine) : [];
     return {
       path,

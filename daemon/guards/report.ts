@@ -99,7 +99,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     notesIfRun: {
       lost: places.lost,
       places: places.places,
-      ...scripts.notesOn(writes, call.callId !== ''),
+      ...scripts.notesOn(writes),
       ...notesIfRun,
     },
     notesIfBlocked: { places: placesIfBlocked(input, comparison, digest) },

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { chatChanges, STORED_CHAT_TABLES, type ChatChanges, type ChatNotes } from '../../proto/notes.js';
+import { chatChanges, CHAT_TABLES, type ChatChanges, type ChatNotes } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { JsonLines } from '../common/json-lines.js';
 import { Recent } from '../common/recent.js';
@@ -8,13 +8,12 @@ import type { Caller } from '../engine/caller.js';
 
 type Table = keyof ChatNotes;
 
-const TABLES: Table[] = [...STORED_CHAT_TABLES, 'promised'];
 /** Past this, a table drops its oldest rows. */
 const MAX_TABLE_CHARACTERS = 1_000_000;
 const MAX_FILE_BYTES = 8_000_000;
 const MAX_STORED_CHATS = 200;
 const EXTENSION = '.jsonl';
-const NO_NOTES = Object.fromEntries(TABLES.map((name) => [name, {}])) as ChatNotes;
+const NO_NOTES = Object.fromEntries(CHAT_TABLES.map((name) => [name, {}])) as ChatNotes;
 
 /** A chat's name inside scar. It is safe as a file's name, whatever the host's id holds. */
 export function chatKey(id: string): string {
@@ -38,7 +37,7 @@ export class Chat {
 
   constructor(path: string) {
     this.file = new JsonLines(path, chatChanges);
-    for (const name of TABLES) {
+    for (const name of CHAT_TABLES) {
       this.tables.set(name, new Recent(MAX_TABLE_CHARACTERS, (entry) => JSON.stringify(entry).length));
     }
   }
@@ -79,7 +78,7 @@ export function isEmpty(changes: ChatChanges): boolean {
 }
 
 function storedLine(changes: ChatChanges): string {
-  const filled = STORED_CHAT_TABLES.filter((name) => Object.keys(changes[name] ?? {}).length);
+  const filled = CHAT_TABLES.filter((name) => Object.keys(changes[name] ?? {}).length);
   return filled.length ? JSON.stringify(Object.fromEntries(filled.map((name) => [name, changes[name]]))) : '';
 }
 

@@ -13,7 +13,7 @@ t.teardown(() => rmSync(scratch, { recursive: true }));
 /** A project folder and one chat's notes on it. */
 class Project {
   folder = mkdtempSync(join(scratch, 'p'));
-  notes = { scripts: {}, promised: {} };
+  notes = { scripts: {} };
 
   get scripts() {
     return new Scripts(this.notes, new Disk());
@@ -42,7 +42,7 @@ class Project {
   agentWrites(name, text, onDisk = text) {
     const writes = this.writesOf(name, text);
     const open = this.scripts.openWrites(writes);
-    this.keep(this.scripts.notesOn(writes, true)).has(name, onDisk);
+    this.keep(this.scripts.notesOn(writes)).has(name, onDisk);
     return this.keep(this.scripts.notesAfter(open, true, false));
   }
 
@@ -105,13 +105,6 @@ t.test('a download stays a download until it is written over', async (t) => {
 
 t.test('a script past the limit is refused, however large', async (t) => {
   t.match(new Project().agentWrites('a.sh', 'ls\n'.repeat(400_000)).read('sh a.sh').limit, /longer than/);
-});
-
-t.test('with no report of the finish, both the disk and the promised text count', async (t) => {
-  const project = new Project().agentWrites('a.sh', 'rm -rf old');
-  project.keep(project.scripts.notesOn(project.writesOf('a.sh', 'rm -rf new'), false));
-  t.equal(project.removes('sh a.sh'), 'new old');
-  t.equal(project.has('a.sh', 'rm -rf new').removes('sh a.sh'), 'new');
 });
 
 t.test('package.json scripts', async (t) => {

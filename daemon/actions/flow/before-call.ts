@@ -81,8 +81,6 @@ function noteActivity(services: Services, call: Call, { caller, reportsAll }: Ho
     takeWaitingPause(home, caller.chat, caller.channel);
   }
   noticeMemoryChanges(services, caller);
-  // A host that reports no finish shows by its next call that the passed code has ended.
-  if (!call.nested && !call.callId) home.passes.endCode(chat.key);
 }
 
 async function block(services: Services, { call, report, decision }: DecidedCall, worst: Finding): Promise<Reply> {
@@ -146,7 +144,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       ...waiting,
     });
   }
-  if (mayWrite && (before || !call.callId)) noteWriting(home, call, call.callId ? open : undefined);
+  if (mayWrite && before) noteWriting(home, call, open);
   const unchecked = settings.reach === 'deep' ? report.unchecked : undefined;
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };
 
@@ -180,7 +178,7 @@ function usePass(services: Services, { call, report, decision: { lifted } }: Dec
   noteInHistory(services, call.caller, 'pass used', report.preview, scars[0]);
   releaseDenied(services, call.caller, report.denials);
   heal(services, call.caller, healingsIn(lifted));
-  if (call.nested || !call.actions.some(({ kind }) => kind === 'code')) return false;
+  if (call.nested || !call.callId || !call.actions.some(({ kind }) => kind === 'code')) return false;
   passes.startCode(chatOf(call.caller), call.callId, scars.map(identityOf));
   return true;
 }

@@ -73,8 +73,7 @@ export class Passes {
     return code !== undefined && code.until > Date.now() && code.scars.includes(scar);
   }
 
-  /** With no id, ends whichever code is running in the chat. */
-  endCode(chat: string, callId?: string): void {
-    if (callId === undefined || this.passedCode.get(chat)?.callId === callId) this.passedCode.take(chat);
+  endCode(chat: string, callId: string): void {
+    if (this.passedCode.get(chat)?.callId === callId) this.passedCode.take(chat);
   }
 }
