@@ -6,6 +6,7 @@ import {
   readlinkSync,
   realpathSync,
   rmSync,
+  statSync,
   symlinkSync,
   type Stats,
 } from 'node:fs';
@@ -33,7 +34,8 @@ function scarOnPath(): string | undefined {
 export function linkProgram(): Step[] {
   const isDue = hasLink() ? readlinkSync(link) !== program : !scarOnPath() && !linkStats();
   const run = (): void => {
-    chmodSync(program, 0o755);
+    // The package may be another user's, as after `sudo npm install`.
+    if (!(statSync(program).mode & 0o100)) chmodSync(program, 0o755);
     mkdirSync(dirname(link), { recursive: true });
     rmSync(link, { force: true });
     symlinkSync(program, link);
