@@ -1,5 +1,5 @@
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { LAUNCHD_LABEL, locations, socketProblem } from '../../common/locations.js';
 import { quote } from '../../common/text.js';
@@ -30,8 +30,20 @@ export interface Manager {
   caveat(): string | undefined;
 }
 
+const uid = String(process.getuid?.());
+
+/** systemctl finds the user's manager through this folder. `sudo -u` and cron leave it unset, and `su` keeps another user's. */
+function runtimeFolder(): string {
+  const given = process.env.XDG_RUNTIME_DIR;
+  return given && existsSync(given) && String(statSync(given).uid) === uid ? given : `/run/user/${uid}`;
+}
+
 const attempt = (program: string, ...words: string[]): SpawnSyncReturns<string> =>
-  spawnSync(program, words, { encoding: 'utf8', timeout: COMMAND_MS });
+  spawnSync(program, words, {
+    encoding: 'utf8',
+    timeout: COMMAND_MS,
+    env: { ...process.env, XDG_RUNTIME_DIR: runtimeFolder() },
+  });
 
 function run(program: string, ...words: string[]): void {
   const { status, stderr, error } = attempt(program, ...words);
@@ -42,7 +54,6 @@ function run(program: string, ...words: string[]): void {
 const holds = (file: string, ...texts: string[]): boolean =>
   existsSync(file) && texts.every((text) => readFileSync(file, 'utf8').includes(text));
 
-const uid = String(process.getuid?.());
 const launchesThisProgram = (): boolean => holds(locations.launcher, quote(locations.program));
 const UNITS = ['scar.socket', 'scar.service'];
 
