@@ -59,10 +59,13 @@ export function isExtendedGlob(name: string): boolean {
   return /[!@+*?]\(/.test(name) && name.includes(')');
 }
 
-/** `!(a|b)` and `@(a|b)` are worked out. Any other form may match every name. */
+/** `!(a|b)` and `@(a|b)` are worked out. Any other group may match any text. */
 export function matchesExtendedGlob(pattern: string, name: string): boolean {
   const [, operator, list] = /^([!@])\(([^()]*)\)$/.exec(pattern) ?? [];
-  if (list === undefined) return true;
+  if (list === undefined) {
+    const start = Math.max(0, pattern.indexOf('(') - 1);
+    return matchesWildcard(`${pattern.slice(0, start)}*${pattern.slice(pattern.lastIndexOf(')') + 1)}`, name);
+  }
   return list.split('|').some((each) => matchesWildcard(each, name)) === (operator === '@');
 }
 

@@ -160,6 +160,7 @@ const WATCH = { valued: '-n --interval -q --equexit', bare: '-b -c -d -e -g -p -
 /** Read at deep reach only. */
 // prettier-ignore
 export const CARRIERS: Wrapper[] = [
+  { command: 'noglob|nocorrect|-', builtin: true, example: 'noglob CMD' },
   { command: 'runuser', ...SU, needs: '-u --user', example: 'runuser -u app -- CMD' },
   { command: 'su|runuser|sg', ...SU, skips: 1, script: '-c --command --session-command', shell: true,
     example: "su - deploy -c 'CMD'" },

@@ -1,6 +1,6 @@
 import type { Assignment, Command, CommandArgument, Redirection } from 'unbash';
 import { UNKNOWN } from '../../common/unknown.js';
-import { expandHereDoc, expandText, expandWord } from './expand.js';
+import { expandHereDoc, expandTargets, expandText, expandWord } from './expand.js';
 import { isOwnInput, openPipe, textOf, write } from './files.js';
 import type { Frame } from './frame.js';
 import type { Input } from './reader.js';
@@ -16,7 +16,8 @@ export function runCommand({ name, args, prefix, redirects }: Command, frame: Fr
   // A redirect does not share the doubt of the command's words.
   const start = frame.settled();
   const { hasSplitNames } = frame.reader;
-  const words = (name ? [name, ...args] : []).flatMap((argument) => expandArgument(argument, frame));
+  const isGlobbed = name?.value !== 'noglob';
+  const words = (name ? [name, ...args] : []).flatMap((argument) => expandArgument(argument, frame, isGlobbed));
   const command = frame.settled();
   if (!words.length) {
     for (const assignment of assignments) assign(assignment, command.begin());
@@ -38,8 +39,8 @@ export function runCommand({ name, args, prefix, redirects }: Command, frame: Fr
 }
 
 /** `export a=$b` and its kin get their argument unsplit. */
-function expandArgument(argument: CommandArgument, frame: Frame): string[] {
-  if (argument.type === 'Word') return expandWord(argument, frame);
+function expandArgument(argument: CommandArgument, frame: Frame, isGlobbed: boolean): string[] {
+  if (argument.type === 'Word') return expandWord(argument, frame, isGlobbed);
   if (argument.value.type === 'Word' && !argument.append && !argument.index) {
     return [`${argument.name}=${expandText(argument.value, frame)}`];
   }
@@ -52,16 +53,21 @@ function assign({ name, value, append, index }: Assignment, frame: Frame, export
   frame.reader.budget.spend(old?.length ?? 0);
   if (value.type === 'ArrayValue') {
     const elements = value.elements.flatMap((element) => expandWord(element, frame));
-    return frame.assign(name, [...(old ?? []), ...elements], exported);
+    return frame.assignList(name, [...(old ?? []), ...elements], exported);
   }
-  const at = index ? Number(expandText(index, frame)) : 0;
+  const isList = frame.scope.get(name)?.isList;
+  let at = index ? Number(expandText(index, frame)) : 0;
+  // zsh counts items from 1, and appends a new item where bash lengthens the first.
+  if (index && at > 0 && frame.takesZshWay()) at--;
+  else if (!index && append && isList && frame.takesZshWay()) at = old?.length ?? 0;
   const values = [...(old ?? [])];
   const text = (append ? (values[at] ?? '') : '') + expandText(value, frame);
   // Appending to a variable that the text never set, such as PATH, gives only a possibility.
   if (!old) frame.doubt();
   if (Number.isInteger(at) && at >= 0 && at <= values.length) values[at] = text;
   else values.fill(UNKNOWN);
-  frame.assign(name, values.length ? values : [UNKNOWN], exported);
+  if (index || (append && isList)) frame.assignList(name, values.length ? values : [UNKNOWN], exported);
+  else frame.assign(name, values.length ? values : [UNKNOWN], exported);
 }
 
 /** A function's body is read where it is called. Undefined if a program of that name may run instead. */
@@ -101,12 +107,14 @@ export function withRedirects(redirects: readonly Redirection[], outer: Frame, w
     const { operator, descriptor } = redirect;
     const number = descriptor?.type === 'FileDescriptor' ? descriptor.value : undefined;
     const frame = start.begin();
-    const target = targetOf(redirect, frame);
+    const targets = targetsOf(redirect, frame);
+    const [target = ''] = targets;
     if (operator.includes('>')) {
       const stdout = operator !== '<>' && (number ?? 1) === 1;
       diverted ||= stdout && !['1', '/dev/stdout'].includes(target);
       const duplicates = operator === '>&' && /^(\d+-?|-)$/.test(target);
-      if (!duplicates) outputs.push({ path: target, append: operator.endsWith('>>'), stdout, frame: pinned(frame) });
+      for (const path of duplicates ? [] : targets)
+        outputs.push({ path, append: operator.endsWith('>>'), stdout, frame: pinned(frame) });
       continue;
     }
     const path = operator === '<&' ? `/dev/fd/${target}` : target;
@@ -133,9 +141,10 @@ function pinned(frame: Frame): Frame {
   return still;
 }
 
-/** The file of a redirect, or the text of a heredoc or here-string. */
-function targetOf(redirect: Redirection, frame: Frame): string {
-  if (redirect.type === 'HereDoc') return expandHereDoc(redirect, frame);
-  const text = redirect.target ? expandText(redirect.target, frame) : UNKNOWN;
-  return redirect.type === 'HereString' ? `${text}\n` : text;
+/** The file of a redirect, which in zsh may be several, or the text of a heredoc or here-string. */
+function targetsOf(redirect: Redirection, frame: Frame): string[] {
+  if (redirect.type === 'HereDoc') return [expandHereDoc(redirect, frame)];
+  const { target } = redirect;
+  if (redirect.type === 'HereString') return [`${target ? expandText(target, frame) : UNKNOWN}\n`];
+  return target ? expandTargets(target, frame) : [UNKNOWN];
 }

@@ -1,10 +1,11 @@
 import { basename } from 'node:path/posix';
 import {
   forEachChild,
+  type ArithmeticCommandExpansion,
   type CommandExpansionPart,
   type HereDoc,
   type LiteralPart,
-  type ParsedScript,
+  type ProcessSubstitutionPart,
   type SyntaxNode,
   type Word,
   type WordPart,
@@ -17,7 +18,11 @@ import { UNKNOWN_INPUT, type Frame } from './frame.js';
 import type { Input } from './reader.js';
 import { expandParameter, valuesOf } from './parameters.js';
 import { Source } from './scope.js';
-import { DEFAULT_IFS, inSubshell } from './script.js';
+import { DEFAULT_IFS, inSubshell, readParsed, readScript } from './script.js';
+import { plainGlobs, qualifierCode, withPlainBrackets } from './zsh/globs.js';
+import { flaggedName } from './zsh/parameters.js';
+
+type Substitution = CommandExpansionPart | ProcessSubstitutionPart | ArithmeticCommandExpansion;
 
 const WORD_COST = 16;
 /** The parser scans these again at each level of nesting. */
@@ -26,8 +31,28 @@ const PARSE_COST = 4;
 const SPLIT_AFTER = ['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion'];
 
 /** The arguments that a word becomes. Globs stay as they are written. */
-export function expandWord(word: Word, frame: Frame): string[] {
-  if (!word.parts) return [expandText(word, frame)];
+export function expandWord(word: Word, frame: Frame, isGlobbed = true): string[] {
+  return fieldsOf(word, frame).flatMap((field) => (isGlobbed ? globsOf(field, frame) : withPlainBrackets(field)));
+}
+
+/** The files that a redirect writes. zsh writes to each that a list, a brace or a glob names. */
+export function expandTargets(word: Word, frame: Frame): string[] {
+  const isSeveral = (part: WordPart): boolean =>
+    part.type === 'BraceExpansion' ||
+    (part.type === 'SimpleExpansion' && frame.scope.get(part.text.slice(1))?.isList === true);
+  if (word.parts?.some(isSeveral) && frame.takesZshWay()) return expandWord(word, frame);
+  return globsOf(joinParts(word, frame), frame);
+}
+
+function globsOf(field: string, frame: Frame): string[] {
+  for (const code of qualifierCode(field)) {
+    frame.branched().follow('glob qualifier', 'script', (inner) => readScript(code, inner));
+  }
+  return plainGlobs(field, frame.reader.budget);
+}
+
+function fieldsOf(word: Word, frame: Frame): string[] {
+  if (!word.parts) return [joinParts(word, frame)];
   const words = frame.deep ? expandBraces(word.parts, frame.reader.budget) : [word.parts];
   const fields = words.flatMap((parts) => splitFields(parts, frame));
   if (fields.length === 1) noteLines(fields[0] ?? '', word, frame);
@@ -36,6 +61,10 @@ export function expandWord(word: Word, frame: Frame): string[] {
 
 /** The value of a word where the shell does not split it, as in an assignment. */
 export function expandText(word: Word, frame: Frame): string {
+  return withPlainBrackets(joinParts(word, frame));
+}
+
+function joinParts(word: Word, frame: Frame): string {
   frame.reader.budget.spend(WORD_COST + (word.parts ? 0 : word.value.length));
   if (!word.parts) return withTilde(word, frame);
   const text = word.parts.map((part, index) => expandPart(part, frame, index === 0).join(' ')).join('');
@@ -61,7 +90,7 @@ export function expandHereDoc({ body, delimiter, operator }: HereDoc, frame: Fra
 /** Reads the commands inside something whose value does not matter, such as `[[ ]]` or arithmetic. */
 export function visitSubstitutions(node: SyntaxNode, frame: Frame): void {
   chargeParsing(node, frame);
-  if (node.type === 'Script') substitute('$()', node, frame);
+  if ('script' in node) substitute('$()', node, frame);
   else forEachChild(node, (child) => visitSubstitutions(child, frame));
 }
 
@@ -81,13 +110,21 @@ function splitFields(parts: readonly WordPart[], frame: Frame): string[] {
     open = true;
   };
   for (const [position, part] of parts.entries()) {
-    const splits = SPLIT_AFTER.includes(part.type);
+    const isExpansion = SPLIT_AFTER.includes(part.type);
     const values = expandPart(part, frame, position === 0);
+    const splits = isExpansion && isSplit(part, values, frame);
     if (splits && values.some(hasWildcard) && separatorsOf(frame).includes(' ')) frame.reader.noteSplit(values.join());
     const pieces = splits ? values.flatMap((value) => splitAtIfs(value, frame)) : values;
-    pieces.forEach((piece, index) => add(piece, index > 0, !splits));
+    pieces.forEach((piece, index) => add(piece, index > 0, !isExpansion));
   }
   return fields;
+}
+
+/** zsh splits what a command prints, but a variable only when asked to, as in `${=name}`. */
+function isSplit(part: WordPart, values: string[], frame: Frame): boolean {
+  if (part.type === 'CommandExpansion' || !frame.mayBeZsh) return true;
+  if (part.type === 'ParameterExpansion' && flaggedName(part)) return part.text.includes('=');
+  return values.every((value) => splitAtIfs(value, frame).length === 1) || !frame.takesZshWay();
 }
 
 function separatorsOf(frame: Frame): string {
@@ -118,19 +155,26 @@ function valuesOfPart(part: WordPart, frame: Frame, first: boolean): string[] {
       return [part.value.split('\0', 1).join('')];
     case 'DoubleQuoted':
     case 'LocaleString':
-      return part.parts.length ? joinQuoted(part.parts.map((child) => expandPart(child, frame))) : [''];
+      return part.parts.length ? joinQuoted(part.parts.map((child) => expandQuoted(child, frame))) : [''];
     case 'SimpleExpansion':
       return valuesOf(part.text.slice(1), undefined, frame) ?? [UNKNOWN];
     case 'ParameterExpansion':
       return expandParameter(part, frame, { expandText, visitSubstitutions });
     case 'CommandExpansion':
-      return [withoutFinalNewlines(substitute('$()', part.script, frameOf(part, frame)))];
+      return [withoutFinalNewlines(substitute('$()', part, frameOf(part, frame)))];
     case 'ProcessSubstitution':
-      return [pipeTo(part.operator, part.script, frame)];
+      return [pipeTo(part, frame)];
     default:
       visitSubstitutions(part, frame);
       return [part.type === 'ArithmeticExpansion' ? UNKNOWN : part.text];
   }
+}
+
+/** In quotes, only `@` keeps a list's items apart. zsh's `"$list"` joins them. */
+function expandQuoted(part: WordPart, frame: Frame): string[] {
+  const values = expandPart(part, frame);
+  const isJoined = values.length !== 1 && !/[@*]|^\$\{[!=]/.test(part.text);
+  return isJoined ? [values.join(' ')] : values;
 }
 
 function joinQuoted(children: string[][]): string[] {
@@ -165,18 +209,21 @@ function frameOf({ text, pos }: CommandExpansionPart, frame: Frame): Frame {
   return copied ? frame.with({ source: new Source('', frame.source.originAt(pos)) }) : frame;
 }
 
-function substitute(name: string, script: ParsedScript | undefined, frame: Frame): string {
+function substitute(name: string, { script, text, pos }: Substitution, frame: Frame): string {
   if (!script) return frame.deep ? frame.giveUp('is nested too deeply to read') : UNKNOWN;
   // The doubt of the words before it is not its own.
   const apart = frame.with({ doubtsAtStart: Infinity });
-  return apart.follow(name, 'substitution', (inner) => inSubshell(inner, (subshell) => subshell.walk(script)));
+  const inside = text.startsWith('`') ? text.slice(1, -1).replace(/\\([$`\\])/g, '$1') : text.slice(2, -1);
+  const read = (subshell: Frame): string => readParsed(inside, script, subshell, pos);
+  return apart.follow(name, 'substitution', (inner) => inSubshell(inner, read));
 }
 
 /** A process substitution, as the name of a file that stands for its pipe. */
-function pipeTo(operator: '<' | '>', script: ParsedScript | undefined, frame: Frame): string {
+function pipeTo(part: ProcessSubstitutionPart, frame: Frame): string {
+  const { operator } = part;
   const { reader } = frame;
   const path = `/dev/fd/${100 + ++reader.serial}`;
-  const run = (input: Input): string => substitute(`${operator}()`, script, frame.with({ input }));
+  const run = (input: Input): string => substitute(`${operator}()`, part, frame.with({ input }));
   const { doubts } = reader;
   const text = run(operator === '<' ? frame.input : UNKNOWN_INPUT);
   if (operator === '<') openPipe(path, { text, doubtful: reader.doubts > doubts }, frame);

@@ -31,6 +31,8 @@ interface State {
   branches: readonly number[];
   input: Input;
   remote: boolean;
+  /** False inside `bash -c` and the like, where the shell is known. */
+  mayBeZsh: boolean;
   when: Invocation['when'];
   /** All that is read here is doubtful. */
   inDoubt: boolean;
@@ -63,6 +65,7 @@ export class Frame {
       branches: [],
       input: UNKNOWN_INPUT,
       remote: start.remote ?? false,
+      mayBeZsh: start.reach === 'deep',
       when: undefined,
       inDoubt: false,
       doubtsAtStart: Infinity,
@@ -127,6 +130,16 @@ export class Frame {
     this.reader.doubts++;
   }
 
+  get mayBeZsh(): boolean {
+    return this.state.mayBeZsh;
+  }
+
+  /** Ask this only where the shells differ. The first reading says no, and notes that a second one is needed. */
+  takesZshWay(): boolean {
+    this.reader.differsInZsh ||= this.mayBeZsh;
+    return this.mayBeZsh && this.reader.start.asZsh === true;
+  }
+
   with(changes: Partial<State>): Frame {
     const { state } = this;
     // Spelled out, since spreading costs several times as much, and every command takes a few frames.
@@ -136,6 +149,7 @@ export class Frame {
       branches: changes.branches ?? state.branches,
       input: changes.input ?? state.input,
       remote: changes.remote ?? state.remote,
+      mayBeZsh: changes.mayBeZsh ?? state.mayBeZsh,
       when: changes.when ?? state.when,
       inDoubt: changes.inDoubt ?? state.inDoubt,
       doubtsAtStart: changes.doubtsAtStart ?? state.doubtsAtStart,
@@ -283,6 +297,10 @@ export class Frame {
 
   assign(name: string, values: string[], exported = this.scope.get(name)?.exported): void {
     this.scope.set(name, { values, exported, branch: this.doubtful ? IN_DOUBT : this.branch });
+  }
+
+  assignList(name: string, values: string[], exported = this.scope.get(name)?.exported): void {
+    this.scope.set(name, { values, exported, branch: this.doubtful ? IN_DOUBT : this.branch, isList: true });
   }
 
   define(name: string, body: FunctionNode['body']): void {

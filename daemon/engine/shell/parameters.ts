@@ -2,6 +2,8 @@ import type { ParameterExpansionPart, ParameterOperation, SyntaxNode, Word } fro
 import { isKnown, UNKNOWN } from '../../common/unknown.js';
 import { hasWildcard, matchesWildcard } from '../../common/wildcard.js';
 import type { Frame } from './frame.js';
+import { costOfParsing, parse } from './parse.js';
+import { flaggedName, isZshOnly, modified, modifiersOf, subscripted } from './zsh/parameters.js';
 
 /** `${a:-word}` holds words of its own, which expand.ts expands. */
 interface Words {
@@ -14,6 +16,8 @@ const MAX_TRIMMED = 256;
 
 /** The values of `$name` or `${name[index]}`: several for `@`, undefined when the text does not fix them. */
 export function valuesOf(name: string, index: string | undefined, frame: Frame): string[] | undefined {
+  const zshValues = valuesInZsh(name, index, frame);
+  if (zshValues) return zshValues;
   if (name === '@' || name === '*') [name, index] = ['@', name];
   else if (/^[1-9]\d*$/.test(name)) [name, index] = ['@', String(Number(name) - 1)];
   const values = frame.lookUp(name);
@@ -24,15 +28,46 @@ export function valuesOf(name: string, index: string | undefined, frame: Frame):
   return [values.at(Number(index ?? 0)) ?? (values.every(isKnown) ? '' : UNKNOWN)];
 }
 
+/** To zsh `$list` is every item, and a subscript counts from 1. Undefined where bash's way holds. */
+function valuesInZsh(name: string, index: string | undefined, frame: Frame): string[] | undefined {
+  if (!frame.mayBeZsh || index === '@' || index === '*') return undefined;
+  const binding = frame.scope.get(name);
+  if (!binding || (index === undefined && !binding.isList) || !frame.takesZshWay()) return undefined;
+  const values = frame.lookUp(name) ?? [];
+  if (index === undefined) return values;
+  return subscripted(values, index, name === '@' || binding.isList === true) ?? [UNKNOWN];
+}
+
+/** Of the forms that only zsh has, those that are not worked out are unknown. The commands inside them are still read. */
+function expandZshOnly(part: ParameterExpansionPart, frame: Frame, words: Words): string[] {
+  const name = flaggedName(part);
+  if (name) return valuesOf(name, undefined, frame) ?? [UNKNOWN];
+  const operand = `: \${_:-${part.text.slice(2)}`;
+  if (/\$\(|`/.test(operand)) {
+    frame.reader.budget.spend(costOfParsing(operand));
+    words.visitSubstitutions(parse(operand), frame.with({ source: frame.source.rewritten('', part.pos) }));
+  }
+  return [UNKNOWN];
+}
+
 export function expandParameter(part: ParameterExpansionPart, frame: Frame, words: Words): string[] {
+  if (frame.deep && isZshOnly(part)) return expandZshOnly(part, frame, words);
   const { prefix, operation } = part;
   const index = part.index && words.expandText(part.index, frame);
   let values = valuesOf(part.parameter, index, frame);
-  if (prefix === '!' && index === '@') return values?.map((_, position) => String(position)) ?? [UNKNOWN];
+  if (prefix === '!' && index === '@') {
+    const first = values && frame.takesZshWay() ? 1 : 0;
+    return values?.map((_, position) => String(first + position)) ?? [UNKNOWN];
+  }
   if (prefix) values = prefix === '!' && !index ? valuesOf(values?.[0] ?? UNKNOWN, undefined, frame) : undefined;
   if (!operation) return values ?? [UNKNOWN];
+  const modifiers = frame.deep ? modifiersOf(part) : undefined;
+  if (modifiers) return values ? withModifiers(values, modifiers, frame) : [UNKNOWN];
+  // zsh's `${name::=word}` always assigns.
+  if (part.text.startsWith(`\${${part.parameter}::=`)) frame.assign(part.parameter, [UNKNOWN]);
   if (operation.type === 'Default') return withDefault(part.parameter, values, operation, frame, words);
-  const slicesList = operation.type === 'Slice' && (part.parameter === '@' || index === '@');
+  const isWholeList = index === '@' || (!index && frame.scope.get(part.parameter)?.isList && frame.takesZshWay());
+  const slicesList = operation.type === 'Slice' && (part.parameter === '@' || isWholeList);
   if (!values || !(slicesList || values.every(isKnown))) {
     words.visitSubstitutions(operation, frame);
     return [UNKNOWN];
@@ -42,7 +77,15 @@ export function expandParameter(part: ParameterExpansionPart, frame: Frame, word
   const length = operation.length ? Number(words.expandText(operation.length, frame)) : Infinity;
   if (Number.isNaN(offset + length)) return [UNKNOWN];
   if (part.parameter === '@') return [UNKNOWN, ...values].slice(offset).slice(0, length);
-  return index === '@' ? values.slice(offset).slice(0, length) : [values.join('').slice(offset).slice(0, length)];
+  return isWholeList ? values.slice(offset).slice(0, length) : [values.join('').slice(offset).slice(0, length)];
+}
+
+/** To bash the letters are variables that give an offset and a length, and one that is not set counts as 0. */
+function withModifiers(values: string[], letters: string[], frame: Frame): string[] {
+  if (frame.takesZshWay())
+    return values.map((value) => letters.reduce((text, letter) => modified(text, letter, frame), value));
+  if (letters.some((letter) => frame.scope.get(letter))) return [UNKNOWN];
+  return letters.length === 1 ? values : [''];
 }
 
 function withDefault(
@@ -72,11 +115,14 @@ function editor(operation: ParameterOperation, frame: Frame, words: Words): (val
     const upper = operation.operator.startsWith('^');
     return (value) => value.replace(letters, (text) => (upper ? text.toUpperCase() : text.toLowerCase()));
   }
-  if (operation.type === 'Remove') {
+  // In zsh's patterns, brackets hold choices.
+  const typed = operation.type === 'Remove' ? operation.operand : operation.type === 'Replace' && operation.pattern;
+  const hasChoices = typed && /^[^'"\\$(]{0,200}\(/.test(typed.text) && frame.takesZshWay();
+  if (operation.type === 'Remove' && !hasChoices) {
     const pattern = words.expandText(operation.operand, frame);
     return (value) => trim(value, pattern, operation.operator, frame);
   }
-  if (operation.type === 'Replace') {
+  if (operation.type === 'Replace' && !hasChoices) {
     const pattern = words.expandText(operation.pattern, frame);
     const replacement = words.expandText(operation.replacement, frame);
     return (value) => replace(value, pattern, replacement, operation.operator, frame);

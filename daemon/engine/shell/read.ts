@@ -2,16 +2,24 @@ import type { Language } from '../code/effect.js';
 import type { Reading } from '../invocation.js';
 import { PastLimit } from '../limits.js';
 import { Frame, type Entries } from './frame.js';
-import type { StartingPoint } from './reader.js';
+import type { Reader, StartingPoint } from './reader.js';
 import { readCodeIn } from './readers/interpreters.js';
 import { run } from './run.js';
 import { readInNewShell } from './script.js';
 import { walk } from './walk.js';
+import { merged } from './zsh/readings.js';
 
 export type Start = StartingPoint & Pick<Entries, 'programs'>;
 
 /** Reads text into the invocations that it would run. It runs nothing and never throws. */
 export function read(text: string, language: Language | 'shell', start: Start): Reading {
+  const { reading, differsInZsh } = readOnce(text, language, start);
+  return differsInZsh
+    ? merged(reading, readOnce(text, language, { ...start, asZsh: true }).reading, start.disk)
+    : reading;
+}
+
+function readOnce(text: string, language: Language | 'shell', start: Start): Reader {
   const frame = Frame.start(start, { walk, run, programs: start.programs }, text);
   const { args = [] } = start;
   try {
@@ -20,7 +28,7 @@ export function read(text: string, language: Language | 'shell', start: Start): 
   } catch (error) {
     frame.giveUp(causeOf(error));
   }
-  return frame.reader.reading;
+  return frame.reader;
 }
 
 /** Code that a tool runs is listed as its interpreter, as it would be in a command. */

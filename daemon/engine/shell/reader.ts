@@ -17,6 +17,8 @@ export interface StartingPoint {
   variables: Record<string, string>;
   /** It starts in a container or on another machine. */
   remote?: boolean;
+  /** Set for the second reading, which goes zsh's way wherever that may be the shell. */
+  asZsh?: boolean;
   /** The calls that the hosts add to Python. */
   calls?: Surroundings['calls'];
   /** The arguments of the text that is read. */
@@ -76,6 +78,8 @@ export class Reader {
   doubts = 0;
   /** Whether names of files have been split at blanks, on their way to the command that is being read. */
   hasSplitNames = false;
+  /** Whether something has been read that zsh would take in another way than bash. */
+  differsInZsh = false;
   /** How many loop turns have begun. */
   turns = 0;
   /** The last number given to a branch, a pipe or a temporary name. */

@@ -18,6 +18,8 @@ export interface Binding {
   /** The stretch of script that assigned it. Outside that stretch the value is only a possibility. */
   branch: number;
   exported?: boolean;
+  /** Set for an array, even of one item. */
+  isList?: boolean;
   /** Set for a function, which is bound as `name()`. */
   definition?: { body: FunctionNode['body']; source: Source };
   /** Set for the working folder. */
@@ -83,6 +85,11 @@ export class Source {
     private readonly text: string,
     private readonly origin: Origin,
   ) {}
+
+  /** For a rewriting of the part that starts at a position. */
+  rewritten(text: string, position: number): Source {
+    return new Source(this.text && text, this.originAt(position));
+  }
 
   originAt(position: number): Origin {
     const newlines = (this.newlines ??= newlinesIn(this.text));

@@ -1,8 +1,10 @@
 // Reading a text as a script, and the life of the shell that runs it.
+import type { ParsedScript } from 'unbash';
 import { UNKNOWN } from '../../common/unknown.js';
 import { isTooLong, MAX_CHARACTERS } from '../limits.js';
 import type { Frame } from './frame.js';
 import { costOfParsing, parse } from './parse.js';
+import { rewrite } from './zsh/rewrite.js';
 
 export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.toLocaleString('en')} characters`;
 const SCRIPT_COST = 200;
@@ -12,7 +14,15 @@ export const DEFAULT_IFS = ' \t\n';
 export function readScript(text: string, frame: Frame): string {
   if (isTooLong(text)) return frame.giveUp(TOO_LONG);
   frame.reader.budget.spend(SCRIPT_COST + costOfParsing(text));
-  return frame.entering(text).walk(parse(text, frame.trail.length === 0));
+  return readParsed(text, parse(text, frame.trail.length === 0), frame.entering(text));
+}
+
+/** `position` is where the text starts in the frame's source. */
+export function readParsed(text: string, script: ParsedScript, frame: Frame, position = 0): string {
+  const rewritten = rewrite(text, script, frame);
+  if (!rewritten) return frame.walk(script);
+  const source = frame.source.rewritten(rewritten.text, position);
+  return frame.with({ source, position: 0, inDoubt: frame.doubtful || rewritten.isGuess }).walk(rewritten.script);
 }
 
 /** Reads a script in a new shell process, with `$0` and its arguments. */

@@ -21,6 +21,7 @@ import type { Input } from './reader.js';
 import { STOPS_ON_ERROR, type Position } from './scope.js';
 import { armTraps, inSubshell } from './script.js';
 import { goOn, joined, moveTo, noteTest, positionOf, resuming, union } from './working-folder.js';
+import { isNestedTooDeeply } from './zsh/rewrite.js';
 
 type Node = ParsedScript | PipelineNode | AndOr | CompoundList;
 
@@ -28,8 +29,7 @@ export function walk(node: Node, frame: Frame): string {
   if (mayEndShell(node)) armTraps(frame);
   switch (node.type) {
     case 'Script':
-      // Bad syntax is no reason to stop: the shell runs what comes before it, and the parser's tree keeps that.
-      if (node.errors?.some(({ message }) => message.includes('nesting'))) frame.giveUp('is nested too deeply to read');
+      if (isNestedTooDeeply(node)) frame.giveUp('is nested too deeply to read');
       return walkList(node, frame);
     case 'Command':
       return runCommand(node, frame.begin(node.pos));
@@ -108,7 +108,7 @@ function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
     const since = start.reader.reading.invocations.length;
     for (const command of commands) {
       const { doubts } = start.reader;
-      const text = inSubshell(start.with({ input }), (subshell) => walk(command, subshell));
+      const text = walkStage(command, command === commands.at(-1), start.with({ input }));
       input = { text, since, doubtful: start.reader.doubts > doubts };
     }
     return commands.length ? input.text : '';
@@ -117,6 +117,17 @@ function walkPipeline({ prefixes, commands }: Pipeline, frame: Frame): string {
   const { here, ifFailed } = positionOf(frame);
   if (ifFailed && prefixes.some(({ type }) => type === 'Negation')) moveTo({ here: ifFailed, ifFailed: here }, frame);
   return output;
+}
+
+/** bash runs each part of a pipeline in a subshell. zsh runs the last in the shell itself, where its changes last. */
+function walkStage(command: PipelineNode, isLast: boolean, frame: Frame): string {
+  const isInOwnShell = isLast && frame.mayBeZsh;
+  if (isInOwnShell && frame.reader.start.asZsh) return walk(command, frame);
+  return inSubshell(frame, (subshell) => {
+    const output = walk(command, subshell);
+    if (isInOwnShell && subshell.scope.own.size) frame.reader.differsInZsh = true;
+    return output;
+  });
 }
 
 /** In `a && b && c`, b has run whenever c runs. What follows `||` can count on nothing but the first command. */

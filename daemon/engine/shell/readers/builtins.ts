@@ -10,8 +10,11 @@ import { moveTo, positionAfterMove } from '../working-folder.js';
 // The shell's own commands that change what later words mean.
 
 const cd: Handler = (args, frame) => {
-  const [target = frame.variable('HOME')] = new Options(args).operands;
-  const path = target === '-' ? frame.variable('OLDPWD') : target;
+  const [target = frame.variable('HOME'), replacement] = new Options(args).operands;
+  let path = target === '-' ? frame.variable('OLDPWD') : target;
+  // zsh's `cd old new` replaces a part of the present folder's path.
+  if (replacement !== undefined && frame.cwd.includes(target) && frame.takesZshWay())
+    path = frame.cwd.replace(target, () => replacement);
   frame.setFolder(path, positionAfterMove(path, frame));
   return '';
 };
@@ -40,7 +43,7 @@ const declare: Handler = (args, frame, program) => {
     if (!/^[\w-]+$/.test(word)) continue;
     const name = options.has('-f') ? `${word}()` : word;
     const binding = frame.scope.get(name);
-    if (value !== undefined) frame.assign(name, [options.has('-n -i') ? UNKNOWN : value], exported);
+    if (value !== undefined) frame.assign(name, [options.has('-n -i -l -u -L -R -Z') ? UNKNOWN : value], exported);
     else if (binding) frame.scope.set(name, { ...binding, exported: exported ?? binding.exported });
   }
   return '';
@@ -56,6 +59,11 @@ const unset: Handler = (args, frame) => {
 };
 
 const set: Handler = (args, frame) => {
+  const [flag, list, ...items] = args;
+  if (flag === '-A' && list && frame.takesZshWay()) {
+    frame.assignList(list, items);
+    return '';
+  }
   const options = new Options(
     args.map((word) => word.replace(/^\+(?=[a-z]+$)/, '-')),
     { valued: '-o' },
@@ -90,7 +98,12 @@ const read: Handler = (args, frame) => {
   const fields = splitAtIfs(line, frame).filter(Boolean);
   const names = options.operands.length ? options.operands : ['REPLY'];
   const array = options.value('-a');
-  if (array) frame.assign(array, fields);
+  if (array) frame.assignList(array, fields);
+  // zsh's option for an array takes no value.
+  if (options.has('-A')) {
+    frame.assignList(options.operands[0] ?? 'reply', fields);
+    return '';
+  }
   frame.reader.budget.spend(frame.input.text.length);
   for (const [index, name] of names.entries()) {
     const isLast = index === names.length - 1;
@@ -102,7 +115,7 @@ const read: Handler = (args, frame) => {
 
 const mapfile: Handler = (args, frame) => {
   const [name = 'MAPFILE'] = new Options(args, { valued: '-d -n -O -s -u -C -c' }).operands;
-  if (/^\w+$/.test(name)) frame.assign(name, frame.stdin.split('\n').filter(Boolean));
+  if (/^\w+$/.test(name)) frame.assignList(name, frame.stdin.split('\n').filter(Boolean));
   return '';
 };
 
@@ -127,7 +140,20 @@ function defineAlias(name: string, value: string, frame: Frame): void {
 }
 
 export const BUILTINS = new Map<string, Handler>([
-  ...Object.entries({ cd, pushd, popd, unset, set, shift, read, alias, mapfile, readarray: mapfile, getopts }),
+  ...Object.entries({
+    cd,
+    chdir: cd,
+    pushd,
+    popd,
+    unset,
+    set,
+    shift,
+    read,
+    alias,
+    mapfile,
+    readarray: mapfile,
+    getopts,
+  }),
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name) => [name, declare] as const),
   ...['exit', 'return', 'break', 'continue'].map((name) => [name, leave] as const),
 ]);

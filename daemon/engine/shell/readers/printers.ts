@@ -28,11 +28,13 @@ export function unescape(text: string): string {
   );
 }
 
-const echo: Handler = (args) => {
+const echo: Handler = (args, frame) => {
   const start = [...args, ''].findIndex((word) => !/^-[neE]+$/.test(word));
   const flags = args.slice(0, start).join('');
   const text = args.slice(start).join(' ');
-  return (flags.includes('e') ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
+  // zsh's echo needs no option to read escapes.
+  const readsEscapes = flags.includes('e') || (!flags.includes('E') && unescape(text) !== text && frame.takesZshWay());
+  return (readsEscapes ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
 };
 
 const printf: Handler = (args, frame) => {

@@ -30,8 +30,10 @@ function shellOptions(args: string[]): { letters: string; operands: string[] } {
 
 export const runShell: Handler = (args, outer, shell) => {
   const { letters, operands } = shellOptions(args);
-  const frame = letters.includes('e') ? outer.child('subshell') : outer;
-  if (frame !== outer) frame.assign(STOPS_ON_ERROR, [], true);
+  const stopsOnError = letters.includes('e');
+  // zsh's options can make it act as bash does, so its text is read both ways too.
+  const frame = (stopsOnError ? outer.child('subshell') : outer).with({ mayBeZsh: outer.deep && shell === 'zsh' });
+  if (stopsOnError) frame.assign(STOPS_ON_ERROR, [], true);
   const [first, ...others] = operands;
   if (letters.includes('n')) return '';
   if (letters.includes('c')) {
