@@ -5,6 +5,7 @@ import { isRelative, pathIn } from '../../disk/paths.js';
 import { WRITE } from '../../programs/program.js';
 import { programName, type Invocation, type StepKind, type TrailStep } from '../invocation.js';
 import { MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
+import { changed, type State } from './frame-state.js';
 import { globsMatchHidden, noteGlobOption } from './hidden-names.js';
 import { PATH_COST, Reader, type Input, type StartingPoint } from './reader.js';
 import { CWD, IN_DOUBT, newlinesIn, Scope, Source, TRUNK, type Binding, type Origin, type Position } from './scope.js';
@@ -24,23 +25,6 @@ export interface Entries {
 }
 
 export const UNKNOWN_INPUT: Input = { text: UNKNOWN };
-
-interface State {
-  scope: Scope;
-  trail: readonly TrailStep[];
-  branches: readonly number[];
-  input: Input;
-  remote: boolean;
-  /** False inside `bash -c` and the like, where the shell is known. */
-  mayBeZsh: boolean;
-  when: Invocation['when'];
-  /** All that is read here is doubtful. */
-  inDoubt: boolean;
-  /** The reader's count of doubts when this command began; Infinity between commands. */
-  doubtsAtStart: number;
-  source: Source;
-  position: number;
-}
 
 const CLASSIC: StepKind[] = ['wrapper', 'guess', 'shell', 'call'];
 const SHELLS: StepKind[] = ['shell', 'script'];
@@ -141,21 +125,7 @@ export class Frame {
   }
 
   with(changes: Partial<State>): Frame {
-    const { state } = this;
-    // Spelled out, since spreading costs several times as much, and every command takes a few frames.
-    return new Frame(this.reader, this.entries, {
-      scope: changes.scope ?? state.scope,
-      trail: changes.trail ?? state.trail,
-      branches: changes.branches ?? state.branches,
-      input: changes.input ?? state.input,
-      remote: changes.remote ?? state.remote,
-      mayBeZsh: changes.mayBeZsh ?? state.mayBeZsh,
-      when: changes.when ?? state.when,
-      inDoubt: changes.inDoubt ?? state.inDoubt,
-      doubtsAtStart: changes.doubtsAtStart ?? state.doubtsAtStart,
-      source: changes.source ?? state.source,
-      position: changes.position ?? state.position,
-    });
+    return new Frame(this.reader, this.entries, changed(this.state, changes));
   }
 
   /** The frame of a command that begins here. It is doubtful once it has used a doubtful value. */
