@@ -53,6 +53,8 @@ function assign({ name, value, append, index }: Assignment, frame: Frame, export
   frame.reader.budget.spend(old?.length ?? 0);
   if (value.type === 'ArrayValue') {
     const elements = value.elements.flatMap((element) => expandWord(element, frame));
+    // zsh's `list[2]=(a b)` puts any number of items in the place of one.
+    if (index && frame.takesZshWay()) return frame.assignList(name, [UNKNOWN], exported);
     return frame.assignList(name, [...(old ?? []), ...elements], exported);
   }
   const isList = frame.scope.get(name)?.isList;

@@ -39,6 +39,7 @@ export function expandWord(word: Word, frame: Frame, isGlobbed = true): string[]
 export function expandTargets(word: Word, frame: Frame): string[] {
   const isSeveral = (part: WordPart): boolean =>
     part.type === 'BraceExpansion' ||
+    (part.type === 'ParameterExpansion' && frame.scope.get(part.parameter)?.isList === true) ||
     (part.type === 'SimpleExpansion' && frame.scope.get(part.text.slice(1))?.isList === true);
   if (word.parts?.some(isSeveral) && frame.takesZshWay()) return expandWord(word, frame);
   return globsOf(joinParts(word, frame), frame);

@@ -16,6 +16,7 @@ const MAX_TRIMMED = 256;
 
 /** The values of `$name` or `${name[index]}`: several for `@`, undefined when the text does not fix them. */
 export function valuesOf(name: string, index: string | undefined, frame: Frame): string[] | undefined {
+  if (name === 'argv' && !frame.scope.get(name) && frame.takesZshWay()) return valuesInZsh('@', index ?? '1,-1', frame);
   const zshValues = valuesInZsh(name, index, frame);
   if (zshValues) return zshValues;
   if (name === '@' || name === '*') [name, index] = ['@', name];

@@ -149,6 +149,12 @@ true | cd d; rm a
 chdir d; rm a
 echo 'true\nrm q' | sh
 coproc rm q; wait
+print -r -- 'rm q' | sh
+rm $(print -l a b)
+autoload zargs; zargs -- a b -- rm
+set -- a b; rm $argv $argv[1]
+f=d/x; rm $\{unset:-$f:h}
+l=(out out2); echo > $\{l}
 `;
 
 /** The reader must find each rm, and may take its words for unknown, but never for other text. */
@@ -185,6 +191,8 @@ setopt extended_glob; rm *.ts~a.ts
 setopt extendedglob; rm (#i)A.TS
 setopt extendedglob; rm log[0-9]##
 for f (*.ts) rm $f:r
+l=(a b); shift l; rm $l[1]
+l=(a b); l[1]=(); rm $l[1]
 `;
 
 /** In the lists, `⏎` is a new line, and `$\{` keeps JavaScript from reading `${`. */

@@ -83,7 +83,11 @@ const leave: Handler = (_, frame) => {
   return '';
 };
 
-const shift: Handler = ([count = '1'], frame) => {
+const shift: Handler = (args, frame) => {
+  const [count = '1'] = args;
+  // zsh shifts any list that it is given.
+  const lists = args.filter((name) => frame.scope.get(name)?.isList);
+  for (const name of lists) if (frame.takesZshWay()) frame.assignList(name, [UNKNOWN]);
   const values = frame.lookUp('@');
   const dropped = values?.slice(0, Number(count));
   frame.assign('@', values && dropped?.every(isKnown) && isKnown(count) ? values.slice(Number(count)) : [UNKNOWN]);
@@ -139,6 +143,14 @@ function defineAlias(name: string, value: string, frame: Frame): void {
     frame.with({ inDoubt: true, source: new Source('', frame.origin) }).define(name, body);
 }
 
+/** zsh's `zargs [options] [--] words -- command`. */
+const zargs: Handler = (args, frame) => {
+  const start = args.findIndex((word) => !word.startsWith('-'));
+  const end = args.indexOf('--', start);
+  if (start < 0 || end < 0) return undefined;
+  return frame.follow('zargs', 'carrier', (inner) => inner.run([...args.slice(end + 1), ...args.slice(start, end)]));
+};
+
 export const BUILTINS = new Map<string, Handler>([
   ...Object.entries({
     cd,
@@ -154,6 +166,7 @@ export const BUILTINS = new Map<string, Handler>([
     readarray: mapfile,
     getopts,
   }),
+  ['zargs', zargs],
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name) => [name, declare] as const),
   ...['exit', 'return', 'break', 'continue'].map((name) => [name, leave] as const),
 ]);

@@ -37,6 +37,14 @@ const echo: Handler = (args, frame) => {
   return (readsEscapes ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
 };
 
+/** zsh's own echo. Its other options send the text elsewhere, or format it. */
+const print: Handler = (args, frame) => {
+  const options = new Options(args, {}, 0);
+  if (!options.flags.every(({ name }) => ['-r', '-l', '-n'].includes(name))) return unknownOutput(frame);
+  const text = options.rest.join(options.has('-l') ? '\n' : ' ');
+  return (options.has('-r') ? text : unescape(text)) + (options.has('-n') ? '' : '\n');
+};
+
 const printf: Handler = (args, frame) => {
   const options = new Options(args, { valued: '-v' }, 0);
   const [format = '', ...values] = options.rest;
@@ -138,7 +146,7 @@ const which = asGiven;
 const realpath = eachOperand((path, frame) => frame.resolve(path));
 
 export const PRINTERS = new Map<string, Handler>([
-  ...Object.entries({ echo, printf, cat, head, tee, base64, which, realpath, readlink: realpath }),
+  ...Object.entries({ echo, print, printf, cat, head, tee, base64, which, realpath, readlink: realpath }),
   ...Object.entries({ cp: copy, mv: copy, install: copy, curl: download, wget: download }),
   ['type', (args, frame, name) => (new Options(args).has('-p -P') ? which(args, frame, name) : undefined)],
   ['pwd', (_, frame) => `${frame.variable('PWD')}\n`],

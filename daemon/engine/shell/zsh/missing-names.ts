@@ -30,9 +30,10 @@ export function missingNamesTest(bash: Invocation[], zsh: Invocation[], disk?: D
 
   return (invocation) => {
     if (invocation.remote || !beforeMoves.has(invocation)) return false;
-    const { program, args } = invocation;
+    const { program, args, matchesHidden } = invocation;
     const folders = foldersOf(invocation);
-    const words = new Set(args.filter((word) => !hasBlank(word)));
+    // zsh has no item 0, so `rm ${list[0]}` gives rm an empty word, or none.
+    const words = new Set(args.filter((word) => !hasBlank(word) && (word || program !== 'rm')));
     const twins = (twinsOf.get(placeOf(invocation)) ?? []).filter(
       (twin) => new Set(twin.args.filter((word) => words.has(word))).size === words.size,
     );
@@ -40,8 +41,8 @@ export function missingNamesTest(bash: Invocation[], zsh: Invocation[], disk?: D
     const names = args.filter(hasBlank);
     return (
       TAKES_NAMES.has(program) &&
-      names.length > 0 &&
-      twins.some((twin) => foldersOf(twin).join() === folders.join()) &&
+      (names.length > 0 || program === 'rm') &&
+      twins.some((twin) => foldersOf(twin).join() === folders.join() && twin.matchesHidden === matchesHidden) &&
       names.every((name) => folders.every((folder) => isMissing(pathIn(folder, name))))
     );
   };

@@ -85,7 +85,10 @@ function syntaxEdits({ text, script }: Rewritten): Edit[] {
 
 function wordEdits({ text, script }: Rewritten): Edit[] {
   const hasExtendedGlobs = /extended_?glob/i.test(text);
-  return nodesOf(script, [...NESTED, 'ParameterExpansion']).flatMap((node) =>
-    respellWord(node, text, hasExtendedGlobs),
-  );
+  return nodesOf(script, [...NESTED, 'ParameterExpansion']).flatMap((node) => {
+    // As in `${a:-$f:h}`. The parser scans each further level again, so only this one is searched.
+    const isInnermost = node.type === 'ParameterExpansion' && !node.text.includes('${', 1);
+    const inner = isInnermost ? nodesOf(node, NESTED).filter(({ type }) => type === 'SimpleExpansion') : [];
+    return [node, ...inner].flatMap((each) => respellWord(each, text, hasExtendedGlobs));
+  });
 }
