@@ -43,6 +43,7 @@ const version = z.object({
   hash: z.string().optional().describe("The SHA-256 of a file's bytes, if they were read"),
   target: z.string().optional().describe('Of a link'),
   notKept: notKept.optional(),
+  isDatabase: z.boolean().optional().describe('It is the main file of a SQLite database'),
   isYoung: z.boolean().optional().describe('It was read so soon after a write that another could leave the same times'),
 });
 
@@ -54,6 +55,7 @@ const change = z.object({
   named: z.enum(['deleted', 'discarded', 'moved', 'written']).optional().describe("What the call's text does to it"),
   isShared: z.boolean().optional().describe('It happened during the call, and may not be its doing'),
   isScratch: z.boolean().optional().describe("What was there was the chat's own, or could be built again"),
+  isMade: z.boolean().optional().describe("What is there now is the chat's own"),
   isLoss: z.boolean().optional(),
   database: z.string().optional().describe('The main file of its database. All its files are listed, changed or not'),
 });

@@ -20,6 +20,7 @@ export const shieldSettings = z.strictObject({
 const undoLimits = z.strictObject({
   days: z.number().positive().max(3650).default(7),
   total_mb: z.number().positive().default(1000),
+  file_mb: z.number().positive().default(25),
   call_files: z.int().min(1).max(50_000).default(5000),
   call_mb: z.number().positive().default(250),
   free_mb: z.number().min(0).default(500),

@@ -27,3 +27,16 @@ const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 60
 export function secondsIn(duration: string): number {
   return parseInt(duration, 10) * (SECONDS[duration.slice(-1)] ?? NaN);
 }
+
+/** Undefined if the work takes longer. It goes on all the same. */
+export async function withinTime<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    if (ms < Infinity) timer = setTimeout(resolve, Math.max(0, ms), undefined);
+  });
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}

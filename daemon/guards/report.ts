@@ -14,6 +14,7 @@ import { explanationOf, type Explanation } from './explanation.js';
 import { isLiftable, type Finding, type Unchecked } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
 import type { GuardInput } from './input.js';
+import { journalNeedOf, type JournalNeed } from './journal/need.js';
 import { ledgerFindings } from './ledger.js';
 import { draftsOf, placeDrafts } from './lesson.js';
 import { limitFindings, uncheckedText } from './limit.js';
@@ -48,6 +49,8 @@ export interface Report {
   /** And if a scar blocks it. */
   notesIfBlocked?: ChatChanges;
   copy?: CopyNeed;
+  /** Absent if it writes nothing on this computer. */
+  journal?: JournalNeed;
   /** It runs something that does more than read. */
   mayWrite?: boolean;
   /** What has to be known when it ends. */
@@ -93,6 +96,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     denials: repeats.keys,
     destroys: damageIn(input),
     copy,
+    journal: journalNeedOf(input, comparison),
     mayWrite: snapshot !== undefined || !analysis.deep.invocations.every(onlyReads),
     preview: findings.length || copy ? previewOf(input) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,

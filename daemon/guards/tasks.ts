@@ -7,6 +7,9 @@ import { compareCopy, isLost, type Threatened } from '../state/copies/copy.js';
 import { restoreCopy } from '../state/copies/restore.js';
 import { finish } from './finish.js';
 import { guardInputFor, type HostRules, type Policy } from './input.js';
+import { listTargets } from './journal/need.js';
+import { rootOfChat } from './journal/roots.js';
+import type { Targets } from './journal/targets.js';
 import { study } from './lesson.js';
 import { runGuards } from './report.js';
 import { copyFiles, type CopyOrder, type CopyResult } from './undo/copying.js';
@@ -19,6 +22,9 @@ export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
     runGuards(guardInputFor(given.call, policy, hosts), given),
   finish,
+  targets: (call: Call, policy: Policy, hosts: HostRules[]): Targets => listTargets(guardInputFor(call, policy, hosts)),
+  chatRoots: ({ folder, userHome }: { folder: string; userHome: string }, { homes }: Policy): string[] =>
+    [rootOfChat(folder, { userHome, hostHomes: homes.map(({ home }) => home) }, new Disk()) ?? []].flat(),
   copy: (order: CopyOrder, policy: Policy, hosts: HostRules[]): CopyResult =>
     copyFiles(guardInputFor(order.call, policy, hosts), order),
   compareCopy,

@@ -38,6 +38,10 @@ export function isKept(version: Version | undefined): version is Version {
   return version !== undefined && !version.notKept;
 }
 
+export function isOnlyInCloud({ notKept }: Version): boolean {
+  return notKept?.reason === 'placeholder';
+}
+
 export function without(version: Version, reason: Exclude<NotKept['reason'], 'unreadable'>): Version {
   return { ...version, notKept: { reason } };
 }

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import type { Span } from '../../proto/notes.js';
 import type { Allowance, Disk, Entry } from '../disk/disk.js';
 import { child, isWithin, upFrom } from '../disk/paths.js';
-import { isBuildOutput, outputsBeside } from './build-output.js';
+import { isBuildOutput, outputsBeside } from '../journal/build-output.js';
 import { isDuring } from './made.js';
 
 export const TAG = 'CACHEDIR.TAG';

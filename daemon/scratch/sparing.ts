@@ -6,7 +6,7 @@ import type { Invocation } from '../engine/invocation.js';
 import { RM } from '../engine/shapes/families.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { Repository } from '../programs/git/repository.js';
-import { isBuildOutput } from './build-output.js';
+import { isBuildOutput } from '../journal/build-output.js';
 import { DOUBTS } from './made.js';
 import { isExpendable, ownershipIn, reachOf, type AnalysedCall, type Ownership } from './ownership.js';
 import type { Plan, Removal, Transfer } from './plan.js';

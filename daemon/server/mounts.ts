@@ -8,6 +8,9 @@ const TABLE = '/proc/self/mountinfo';
 const MAX_TABLE_BYTES = 64_000;
 const IN_MEMORY = ['tmpfs', 'devtmpfs'];
 
+/** A disk of one of these types is in this computer, so it answers, and the kernel sees every write to it. */
+const LOCAL = [...IN_MEMORY, 'bcachefs', 'btrfs', 'ecryptfs', 'ext2', 'ext3', 'ext4', 'f2fs', 'overlay', 'xfs', 'zfs'];
+
 interface Mount {
   point: string;
   /** The disk that it is on. Subvolumes and bind mounts of one disk share this. */
@@ -43,18 +46,31 @@ export class MountTable {
   private readonly file = existsSync(TABLE) ? openSync(TABLE, 'r') : undefined;
   private readonly buffer = Buffer.allocUnsafe(MAX_TABLE_BYTES);
   private readonly home = existsSync(homedir()) ? realpathSync(homedir()) : '/';
-  private latest = { text: '', points: new Set<string>() };
+  private latest = { text: '', mounts: [] as Mount[], points: new Set<string>() };
 
   get isKnown(): boolean {
     return this.file !== undefined;
   }
 
-  /** Read afresh, since a mount can be dead from its first moment. Undefined if there is no telling. */
+  /** Undefined if there is no telling. */
   foreignPoints(): Set<string> | undefined {
+    return this.current()?.points;
+  }
+
+  /** Where each mount begins, and whether it is local. None if there is no telling. */
+  points(): Map<string, boolean> {
+    return new Map(this.current()?.mounts.map(({ point, type }) => [point, LOCAL.includes(type)]));
+  }
+
+  /** Read afresh, since a mount can be dead from its first moment. */
+  private current(): typeof this.latest | undefined {
     const text = this.read();
     if (text === undefined) return undefined;
-    if (text !== this.latest.text) this.latest = { text, points: foreignPoints(mountsIn(text), this.home) };
-    return this.latest.points;
+    if (text !== this.latest.text) {
+      const mounts = mountsIn(text);
+      this.latest = { text, mounts, points: foreignPoints(mounts, this.home) };
+    }
+    return this.latest;
   }
 
   /** Opening the file costs more than reading it, so it stays open. It gives a page at a time. */

@@ -1,5 +1,6 @@
 import type { Family } from '../../proto/family.js';
 import { sweepCopies } from '../actions/copies.js';
+import { sweepJournal } from '../actions/journal.js';
 import { locations, PROCESS_TITLE, VERSION } from '../common/locations.js';
 import type { Workers } from '../guards/tasks.js';
 import { HOMES } from '../hosts/hosts.js';
@@ -7,6 +8,7 @@ import { SettingsFile } from '../state/settings.js';
 import { Sidecar } from '../state/sidecar.js';
 import { close, createApp } from './app.js';
 import { createHandlers } from './handlers.js';
+import { JournalDisks } from './journal-disks.js';
 import { createLog } from './log.js';
 import { Loopback } from './loopback.js';
 import { listenOnSocket, SpareSocket } from './socket.js';
@@ -35,7 +37,8 @@ export async function serve(logFile?: string): Promise<void> {
       sidecar.keepWatchOnAll(settings);
     },
   });
-  const sidecar = new Sidecar(log, settingsFile, HOMES);
+  const disks = new JournalDisks();
+  const sidecar = new Sidecar(log, settingsFile, HOMES, disks);
   const loopback = new Loopback(() => createApp(handlers, log), log);
   const spare = new SpareSocket(() => createApp(handlers, log), log);
   const handlers = createHandlers({ sidecar, workers }, () => loopback.status);
@@ -54,8 +57,8 @@ export async function serve(logFile?: string): Promise<void> {
     await listenOnSocket(app.server);
     await upkeep();
     const timer = setInterval(() => void upkeep(), UPKEEP_MS);
-    const sweep = (): void =>
-      void sweepCopies({ sidecar, workers, deadline: Infinity, isWaiting: () => Promise.resolve(true) });
+    const connection = { sidecar, workers, deadline: Infinity, isWaiting: () => Promise.resolve(true) };
+    const sweep = (): void => void sweepCopies(connection).then(() => sweepJournal(connection));
     sweep();
     setInterval(sweep, SWEEP_MS).unref();
     log.info({ version: VERSION, socket: locations.socket }, 'listening');
@@ -66,7 +69,8 @@ export async function serve(logFile?: string): Promise<void> {
     sidecar.flush();
     log.info('stopped');
   } finally {
+    sidecar.journal.close();
     // Node would wait for ever for a thread that is stuck in a system call.
-    if (!(await workers.close())) process.kill(process.pid, 'SIGKILL');
+    if ((await Promise.all([workers.close(), disks.close()])).includes(false)) process.kill(process.pid, 'SIGKILL');
   }
 }

@@ -14,6 +14,8 @@ export interface LiveChat {
   lastNo?: HistoryEntry;
   /** The folder that it works in. */
   workspace?: string;
+  /** What the journal has followed for its latest calls. */
+  roots?: string[];
 }
 
 /** The chats of one home that are at work. None of this is stored. */

@@ -61,6 +61,10 @@ export interface OpenCall {
   question?: Question;
   /** Set while scar knows of a card for it, its own or the host's. */
   card?: Card;
+  /** When its card was answered with a Yes, in Unix milliseconds. */
+  cardClosedAt?: number;
+  /** Set while the journal looks each second, for the sake of its card. */
+  looking?: Promise<unknown>;
   /** In Unix milliseconds. */
   letThroughAt: number;
   /** In Unix milliseconds. Absent while it waits on a card. */

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { z } from 'zod';
 import { absolutePath } from '../../proto/caller.js';
 import type { ChatChanges, ChatNotes } from '../../proto/notes.js';
@@ -6,6 +7,8 @@ import { causeOf, writeDurably } from '../common/files.js';
 import { JsonLines } from '../common/json-lines.js';
 import { locations } from '../common/locations.js';
 import { Recent } from '../common/recent.js';
+import type { Disks } from '../journal/jobs.js';
+import { Journal } from '../journal/journal.js';
 import { Chat, isEmpty } from './chats.js';
 import { CopyStore } from './copies/store.js';
 import { Home } from './home.js';
@@ -24,6 +27,7 @@ export type Log = Record<'info' | 'warn', (fields: object, message: string) => v
 export class Sidecar {
   readonly lastCalls = new LastCalls();
   readonly copies = new CopyStore();
+  readonly journal: Journal;
   private readonly homes = new Recent<string, Home>(MAX_HOMES);
   private readonly chats = new Recent<string, Chat>(MAX_CHATS);
   /** The homes that have had a ledger or the shield. The list is stored, so that a restart does not leave an idle one unguarded. */
@@ -35,7 +39,16 @@ export class Sidecar {
     readonly log: Log,
     readonly settingsFile: SettingsFile,
     readonly finder: Homes,
+    disks: Disks,
   ) {
+    this.journal = new Journal({
+      folder: locations.journal,
+      excluded: [locations.data, dirname(locations.log)],
+      disks,
+      warn: (error) => this.warnOfJournal(error),
+      onFirstUse: () =>
+        this.quietly('note where the journal is', () => writeDurably(locations.copiesPath, locations.journal)),
+    });
     const stored = new JsonLines(locations.homes, z.object({ home: absolutePath }));
     this.quietly('read the list of homes', () => stored.rows().forEach(({ home }) => this.served.set(home, home)));
   }
@@ -92,6 +105,14 @@ export class Sidecar {
       ledger.flush();
       notes.flush();
     }
+    this.journal.save();
+  }
+
+  /** A system error's message names a file of the person's, so only its code is logged. */
+  warnOfJournal(error: unknown): void {
+    const { code, name, syscall, stack = '' } = error as NodeJS.ErrnoException;
+    const at = stack.split('\n').find((line) => line.startsWith('    at ') && line.includes('/daemon/'));
+    this.log.warn({ error: code ?? name, syscall, at: at?.trim() }, 'the journal failed');
   }
 
   /** For record-keeping whose failure must not change an answer. */

@@ -35,6 +35,7 @@ if (!locations.data.startsWith(SCRATCH)) {
 }
 const { HOMES } = await import('../../dist/daemon/hosts/hosts.js');
 const { createHandlers } = await import('../../dist/daemon/server/handlers.js');
+const { JournalDisks } = await import('../../dist/daemon/server/journal-disks.js');
 const { Lane } = await import('../../dist/daemon/server/lane.js');
 const { respond } = await import('../../dist/daemon/server/rpc.js');
 const { WorkerPool } = await import('../../dist/daemon/server/workers.js');
@@ -73,6 +74,8 @@ export class CoreRig extends BaseRig {
   standIn = new ShimStandIn();
   log = logTo(this);
   daemon = { pid: process.pid };
+  /** A test that sets its `canWatch` to false runs with no watcher, as on a Mac. */
+  disks = new JournalDisks();
 
   /** With `throughWorker`, no job is done on the main thread, as on a Mac. */
   constructor({ throughWorker = false } = {}) {
@@ -96,7 +99,7 @@ export class CoreRig extends BaseRig {
       warn: (message) => log.warn({}, message),
       onChange: (settings) => sidecar.keepWatchOnAll(settings),
     });
-    const sidecar = new Sidecar(log, settingsFile, HOMES);
+    const sidecar = new Sidecar(log, settingsFile, HOMES, this.disks);
     const handlers = createHandlers({ sidecar, workers }, () => ({ port: null, problem: null }));
     Object.assign(this.daemon, { sidecar, handlers: keepingErrors(handlers, this) });
     await settingsFile.current();
@@ -104,6 +107,7 @@ export class CoreRig extends BaseRig {
 
   async stopDaemon() {
     this.daemon.sidecar?.flush();
+    this.daemon.sidecar?.journal.close();
     Object.assign(this.daemon, { sidecar: undefined, handlers: undefined });
   }
 
@@ -118,7 +122,7 @@ export class CoreRig extends BaseRig {
 
   async dispose() {
     await this.stopDaemon();
-    await this.workers.close();
+    await Promise.all([this.workers.close(), this.disks.close()]);
     emptyScratch();
     isInUse = false;
   }

@@ -5,6 +5,7 @@ import { copyAfter } from '../copies.js';
 import { policyFor } from '../decision.js';
 import { heal } from '../heal.js';
 import { noteInHistory } from '../history.js';
+import { finishCall } from '../journal.js';
 import type { Services } from '../services.js';
 import { draftInWords } from '../wording.js';
 import type { Finish } from './events.js';
@@ -31,7 +32,7 @@ export function approve(services: Services, open: OpenCall, at: number, isPerson
     releaseDenied(services, caller, denials);
     if (!caller.outsider) heal(services, caller, question?.healings ?? []);
   }
-  Object.assign(open, { card: undefined, startedAt: at });
+  Object.assign(open, { card: undefined, startedAt: at, cardClosedAt: at });
 }
 
 /**
@@ -50,6 +51,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   const chat = chatOf(call.caller);
   home.openCalls.take(id);
   home.passes.endCode(chat, id);
+  const followed = finishCall(services, id, finish, { ...open });
   // A call that ran was approved, whether or not the host said so.
   if (ran && card) approve(services, open, ranMs === undefined ? latestStart(card) : endedAt - ranMs);
   if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.mend(ranEntry));
@@ -57,6 +59,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
     const shown = destroys.drafts.map((draft) => draftInWords(services.settings, draft)).join('; ');
     noteInHistory(services, call.caller, 'ran', shown, undefined, destroys);
   }
+  await followed;
   await copyAfter(services, open, finish);
   if (!before) return;
 

@@ -3,6 +3,7 @@ import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { chatOf } from '../../state/chats.js';
 import type { CallName, OpenCall } from '../../state/open-calls.js';
+import { lookWhileOnCard } from '../journal.js';
 import { learnFromNo, NOTHING_TAUGHT, type Taught } from '../learn.js';
 import { noteShieldAnswer } from '../memory-records.js';
 import type { Services } from '../services.js';
@@ -16,9 +17,12 @@ const delivered = new WeakMap<object, Recent<string, Promise<Taught>>>();
 const MAX_DELIVERED = 500;
 
 /** What the person does while a card is open must not look like the call's work, so its start is unknown until then. */
-export function noteCard({ home }: Services, { caller, agent }: HookRequest, name: CallName, at = Date.now()): void {
-  const calls = home.openCalls.named(chatOf(caller), name).filter((open) => open.agent === agent);
-  for (const open of calls) Object.assign(open, { card: { id: name.card, openedAt: at }, startedAt: undefined });
+export function noteCard(services: Services, { caller, agent }: HookRequest, name: CallName, at = Date.now()): void {
+  const calls = services.home.openCalls.named(chatOf(caller), name).filter((open) => open.agent === agent);
+  for (const open of calls) {
+    Object.assign(open, { card: { id: name.card, openedAt: at }, startedAt: undefined });
+    lookWhileOnCard(services, open);
+  }
 }
 
 /** `agent` says whose card it was, for when scar has not seen that card. */

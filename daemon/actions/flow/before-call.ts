@@ -12,6 +12,7 @@ import { copyBefore, dropCopy } from '../copies.js';
 import { circumstancesOf, examine, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
+import { beginCall, cancelCall, lookWhileOnCard, planFor, targetsFor } from '../journal.js';
 import { lateReport } from '../late.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
 import { blockMessage, blockNotice, cardMessage, stopInWords, uncheckedNotice } from '../messages.js';
@@ -40,11 +41,15 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
   const mayRun = decision.verdict !== 'block';
   const { findings: uncopied, copying } = mayRun ? await copyBefore(services, call, report, true) : { findings: [] };
+  const need = mayRun ? report.journal : undefined;
+  const begun =
+    need && (await beginCall(services, planFor(services, call, need, await targetsFor(services, call, need))));
   const unsaved = [...uncopied, ...(mayRun ? snapshotBeforeEdit(services, call.caller, report) : [])];
   if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
   // With ask first on, a shim that gives up waiting blocks the call. That block needs a pass too.
   const isGivenUp = decision.verdict !== 'block' && asksFirst(services.settings) && !(await services.isWaiting());
   if (decision.verdict === 'block' || isGivenUp) dropCopy(services, copying?.id);
+  if (begun && (decision.verdict === 'block' || isGivenUp)) await cancelCall(services, begun.id);
   if (isGivenUp) return blockAsLate(services, call);
 
   const decided = { call, report, decision, copying };
@@ -126,7 +131,8 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const question = worst && questionOn(worst, decision);
   const now = Date.now();
   const wantsFinish =
-    call.callId !== '' && Boolean(question || runsPassedCode || before || ranEntry || destroys || copying);
+    call.callId !== '' &&
+    Boolean(question || runsPassedCode || before || ranEntry || destroys || copying || report.journal);
   let open: OpenCall | undefined;
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
     const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
@@ -144,6 +150,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       ...waiting,
     });
   }
+  if (open && question) lookWhileOnCard(services, open);
   if (mayWrite && before) noteWriting(home, call, open);
   const unchecked = settings.reach === 'deep' ? report.unchecked : undefined;
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };

@@ -5,6 +5,7 @@ import { chatOf } from '../../state/chats.js';
 import { askToForget } from '../commands/forget.js';
 import { settleOpenCopies } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
+import { endTurn, finishCall, lookAhead } from '../journal.js';
 import { learnComment } from '../learn.js';
 import { noticeMemoryChanges } from '../memory-records.js';
 import { hintForAgent } from '../messages.js';
@@ -48,6 +49,7 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
     case 'forget':
       return askToForget(services, event.call, event.id);
     case 'start':
+      lookAhead(services, caller);
       return { ...ALLOW, context: services.settings.reach === 'deep' ? hintForAgent(caller) : undefined };
     case 'card':
       noteCard(services, request, event.call, event.at);
@@ -65,7 +67,7 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       noticeMemoryChanges(services, caller);
       if (event.comment) learnComment(services, caller, event.comment);
       const open = openCalls.get(event.id);
-      if (open) await afterCall(services, open, event);
+      await (open ? afterCall(services, open, event) : finishCall(services, event.id, event));
       break;
     }
     case 'prompt':
@@ -74,6 +76,7 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       await takeStop(services, caller, event.during);
       break;
     case 'end':
+      await endTurn(services, chatOf(caller), true);
       stopCounting(services.home, chatOf(caller));
       for (const { id } of openCalls.inChat(chatOf(caller))) openCalls.take(id);
   }
@@ -96,6 +99,8 @@ async function startTurn(
   chat.turn = turn;
   chat.workspace ??= caller.cwd;
   stopCounting(home, chat.key);
+  await endTurn(services, chat.key);
+  lookAhead(services, caller);
   await settleOpenCopies(services, (copy) => copy.chat === chat.key);
   const told = [...takeAgentsNotices(services, caller), ...(gap ? [`Tell the person, once: ${gap}`] : [])];
   const reply = { ...ALLOW, notice: gap ?? ledgerNotice(services, caller), context: told.join('\n') || undefined };

@@ -25,6 +25,10 @@ export function outputsBeside(file: string): string[] {
   return [...new Set(rows.flatMap(({ names }) => [...names]))].map((name) => child(dirname(file), name));
 }
 
+export function hasNameOfOutput(folder: string): boolean {
+  return ROWS.some(({ names }) => names.has(basename(folder)));
+}
+
 /** A folder, there or not, that git ignores, with no tracked file, and with a usual name for the manifest beside it. */
 export function isBuildOutput(folder: string, disk: Disk): boolean {
   const manifests = ROWS.flatMap((row) => (row.names.has(basename(folder)) ? [...row.manifests] : []));

@@ -1,0 +1,238 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Step } from '../../proto/journal.js';
+import { withinTime } from '../common/time.js';
+import type { Call } from '../engine/call.js';
+import type { Caller } from '../engine/caller.js';
+import type { JournalNeed } from '../guards/journal/need.js';
+import type { Targets } from '../guards/journal/targets.js';
+import type { FollowedCall } from '../journal/followed-call.js';
+import type { Journal } from '../journal/journal.js';
+import type { Plan } from '../journal/plan.js';
+import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
+import type { OpenCall } from '../state/open-calls.js';
+import { charactersIn, inItsTurn, policyFor } from './decision.js';
+import type { Finish } from './flow/events.js';
+import { leaveNotice } from './flow/notices.js';
+import { newsInWords } from './journal-wording.js';
+import { servicesFor, type Connection, type Services } from './services.js';
+
+// The journal's part in the flow: a look at each prompt, and before and after each call that may write.
+
+/** For the verdict to be worded and sent. */
+const MARGIN_MS = 250;
+/** The reply to a call's end waits so long for the look. Its line then comes with the next event. */
+const AFTER_MS = 950;
+const CARD_LOOK_MS = 1000;
+const OPEN_CALL_LASTS_MS = 24 * 3600_000;
+const MAX_CHATS_ROOTS = 8;
+
+type Ending = Parameters<Journal['end']>[2];
+
+const timeLeft = ({ deadline }: Connection): number => deadline - Date.now() - MARGIN_MS;
+
+/** A fault in the journal must not change an answer. */
+export function quietly<T>({ sidecar }: Connection, work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: unknown) => void sidecar.warnOfJournal(error));
+}
+
+/** Every step of a call comes here, however the call has ended, before any of it can be evicted. */
+function onStep(services: Services, step: Step): Promise<void> {
+  void [services, step];
+  return Promise.resolve();
+}
+
+async function endCall(services: Services, { id, record }: FollowedCall, ending: Ending, ms: number): Promise<void> {
+  const { sidecar, settings } = services;
+  const ended = quietly(services, sidecar.journal.end(id, settings, ending));
+  const finish = async (): Promise<void> => {
+    const step = await ended;
+    if (step?.kind === 'call') await onStep(await servicesFor(services, record.origin.home), step);
+    await sidecar.journal.trim(settings);
+    if (record.origin.kind === 'call') tellNews(services, record.origin);
+  };
+  const finished = quietly(services, finish());
+  const isInTime = await withinTime(
+    ended.then(() => true),
+    ms,
+  );
+  if (isInTime) await withinTime(finished, ms === Infinity ? ms : timeLeft(services));
+}
+
+function tellNews(services: Services, to: { host: string; chat: string; command: string }): void {
+  for (const news of services.sidecar.journal.takeNews()) {
+    leaveNotice(services, { host: to.host, chat: to.chat, text: newsInWords(news, services.settings, to.command) });
+  }
+}
+
+export async function targetsFor(services: Services, call: Call, need: JournalNeed): Promise<Targets | undefined> {
+  if (need.targets) return need.targets;
+  const job = {
+    task: 'targets',
+    input: inItsTurn(services, call),
+    policy: policyFor(services, call.caller),
+    characters: charactersIn(call),
+    deadline: services.deadline - 2 * MARGIN_MS,
+  } as const;
+  return quietly(services, services.workers.run(job));
+}
+
+export function planFor(services: Services, call: Call, need: JournalNeed, targets?: Targets): Plan {
+  const { caller, callId: key, nested: isNested } = call;
+  const { project, label, roots, guarded, named, missing, notMade } = need;
+  const chat = chatOf(caller);
+  // Calls that name no chat may be anybody's, so they make no scratch.
+  const turn = chat === NAMELESS_CHAT ? '' : inItsTurn(services, call).turn;
+  const who = { home: services.home.path, host: caller.hostName, command: caller.scarCommand, chat, turn };
+  const files = targets?.files ?? [];
+  const toBeMade = missing.map((path) => ({ path, fate: 'written' }) as const);
+  return {
+    origin: { kind: 'call', ...who, project, label },
+    ...{ key, isNested, roots, guarded, named, notMade },
+    goesOn: need.goesOn,
+    targets: [...files, ...toBeMade],
+  };
+}
+
+/** Undefined if the journal has failed. */
+export async function beginCall(
+  services: Services,
+  plan: Plan,
+): Promise<Awaited<ReturnType<Journal['begin']>> | undefined> {
+  const { sidecar, home, settings } = services;
+  const { origin, key, roots } = plan;
+  const chat = home.liveChats.touch(origin.chat);
+  chat.roots = [...new Set([...roots, ...(chat.roots ?? [])])].slice(0, MAX_CHATS_ROOTS);
+  const begin = async (): ReturnType<Journal['begin']> => {
+    // A call whose end will not be reported is over when the next begins, and so is one that is tried again.
+    const isOver = ({ record }: FollowedCall): boolean => record.key === key || (!record.key && !plan.isNested);
+    const over = sidecar.journal.openIn(origin.chat).filter(isOver);
+    await Promise.all(over.map((call) => endCall(services, call, {}, MARGIN_MS)));
+    return sidecar.journal.begin(plan, settings, timeLeft(services));
+  };
+  const begun = await quietly(services, begin());
+  tellNews(services, origin);
+  return begun;
+}
+
+/** For a call that was begun, and then blocked. */
+export async function cancelCall(services: Services, id: string): Promise<void> {
+  await quietly(services, services.sidecar.journal.end(id, services.settings, { ran: false }));
+}
+
+function followedCall({ sidecar, home }: Services, key: string): FollowedCall | undefined {
+  const open = sidecar.quietly('read the open calls', () => sidecar.journal.open());
+  return open?.findLast(
+    ({ record }) => record.key === key && record.origin.home === home.path && !record.isInBackground,
+  );
+}
+
+function cardOf(open: OpenCall | undefined, ranMs?: number): Ending['card'] {
+  if (open?.card) return { closedAt: ranMs === undefined ? undefined : Date.now() - ranMs };
+  return open?.cardClosedAt === undefined ? undefined : { closedAt: open.cardClosedAt };
+}
+
+/** `open` is absent if the daemon has been restarted since the call began. */
+export async function finishCall(services: Services, key: string, finish: Finish, open?: OpenCall): Promise<void> {
+  const { ran, ranMs, exitCode } = finish;
+  const call = services.settings.reach === 'deep' ? followedCall(services, key) : undefined;
+  // A No that is only a guess leaves the call open, since it may be at work.
+  if (!call || (!ran && finish.goesOn)) return;
+  const goesOn = ran && (call.record.goesOn || (finish.goesOn ?? exitCode === null));
+  await endCall(services, call, { ran, goesOn, card: cardOf(open, ranMs) }, Math.min(AFTER_MS, timeLeft(services)));
+}
+
+/** So that what the person saves at a card, and the call then deletes, comes back as it was last seen. */
+export function lookWhileOnCard(services: Services, open: OpenCall): void {
+  const { sidecar, home } = services;
+  const looks = async (): Promise<void> => {
+    for (;;) {
+      await sleep(CARD_LOOK_MS, undefined, { ref: false });
+      const call = open.card && home.openCalls.get(open.id) === open ? followedCall(services, open.id) : undefined;
+      if (!call || call.record.isDormant) return;
+      await sidecar.journal.lookDuring(call.id, await sidecar.settingsFile.current(), 'quick');
+    }
+  };
+  if (services.settings.reach === 'deep')
+    open.looking ??= quietly(services, looks()).finally(() => (open.looking = undefined));
+}
+
+function endUnreported(
+  services: Services,
+  calls: FollowedCall[],
+  ending: (call: FollowedCall) => Ending,
+  ms: number,
+): Promise<void> {
+  const one = async (earlier: Promise<void>, call: FollowedCall): Promise<void> => {
+    await earlier;
+    const card = cardOf(services.home.openCalls.get(call.record.key));
+    await endCall(services, call, { card, ...ending(call) }, Infinity);
+  };
+  // The newest is the likeliest to have done what several could have.
+  return withinTime(calls.toReversed().reduce(one, Promise.resolve()), ms);
+}
+
+/** The person has spoken, or closed the chat. A subagent's call may outlast a prompt, so its end is still awaited. */
+export async function endTurn(services: Services, chat: string, isLast = false): Promise<void> {
+  const { sidecar, settings } = services;
+  if (settings.reach !== 'deep') return;
+  const stays = (call: FollowedCall): Ending =>
+    isLast || call.isDormant || call.record.isInBackground || !call.record.key ? {} : { stays: 'dormant' };
+  const end = async (): Promise<void> => {
+    await endUnreported(services, sidecar.journal.openIn(chat), stays, Math.min(AFTER_MS, timeLeft(services)));
+    sidecar.journal.endTurn(chat);
+  };
+  await quietly(services, end());
+}
+
+async function rootsAt(services: Services, caller: Caller, folder: string): Promise<string[]> {
+  const { workers, deadline } = services;
+  const input = { folder, userHome: caller.userHome };
+  return (
+    (await workers.run({ task: 'chatRoots', input, policy: policyFor(services, caller), characters: 0, deadline })) ??
+    []
+  );
+}
+
+/** Walks the chat's roots while the model thinks. */
+export function lookAhead(services: Services, caller: Caller): void {
+  const { sidecar, home, settings } = services;
+  if (settings.reach !== 'deep' || caller.remote) return;
+  const { workspace = caller.cwd, roots = [] } = home.liveChats.get(chatOf(caller)) ?? {};
+  const look = async (): Promise<void> => {
+    const own = await rootsAt(services, caller, workspace);
+    await sidecar.journal.look([...roots, ...own], settings, 'whole');
+  };
+  void quietly(services, look());
+}
+
+/** Brings the steps up to date for a command that is typed in a folder, with what unended calls have done so far. */
+export async function lookNow(services: Services, caller: Caller, folder = caller.cwd): Promise<void> {
+  const { sidecar, settings } = services;
+  const { journal } = sidecar;
+  if (settings.reach !== 'deep') return;
+  const look = async (): Promise<void> => {
+    const followed = (await rootsAt(services, caller, folder)).filter((root) => journal.isFollowed(root));
+    await journal.look(followed, settings, 'usual');
+    const open = journal.open().filter((call) => !call.isUndoing);
+    const ending = ({ record }: FollowedCall): Ending =>
+      record.origin.kind === 'undo' ? { ran: true } : { stays: 'open' };
+    await endUnreported(services, open, ending, Infinity);
+  };
+  await withinTime(quietly(services, look()), timeLeft(services) / 2);
+}
+
+/** At the daemon's start, and every hour. */
+export async function sweepJournal(connection: Connection): Promise<void> {
+  const { journal, settingsFile } = connection.sidecar;
+  const sweep = async (): Promise<void> => {
+    const settings = await settingsFile.current();
+    if (!journal.exists) return;
+    for (const { id, age, isUndoing, record } of journal.open()) {
+      const wasKilled = record.origin.kind === 'undo' && !isUndoing;
+      if (wasKilled || age > OPEN_CALL_LASTS_MS)
+        await withinTime(journal.end(id, settings, { ran: wasKilled || undefined }), AFTER_MS);
+    }
+    await journal.sweep(settings);
+  };
+  await quietly(connection, sweep());
+}

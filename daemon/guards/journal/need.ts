@@ -1,0 +1,86 @@
+import { dirname } from 'node:path/posix';
+import { Disk } from '../../disk/disk.js';
+import { upFrom } from '../../disk/paths.js';
+import type { FileEffect } from '../../engine/effects.js';
+import type { Named, Plan } from '../../journal/plan.js';
+import { projectAt } from '../../programs/git/project.js';
+import { onlyReads, writesOf } from '../../programs/table.js';
+import { ownershipIn } from '../../scratch/ownership.js';
+import { stopsLosses } from '../ask-first.js';
+import type { GuardInput } from '../input.js';
+import { compare, type Comparison } from '../scars.js';
+import { labelOf } from './label.js';
+import { rootsOf } from './roots.js';
+import { sparedIn, targetsOf, type Targets } from './targets.js';
+import { fateOf, takingEffects } from './threatened.js';
+
+/** What the journal has to know of a call that may write. */
+export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named' | 'notMade'> {
+  project: string;
+  label: string;
+  /** The topmost missing names on the way to what it makes or writes. */
+  missing: string[];
+  /** Absent if finding them takes a walk, which is spared a call that is blocked. */
+  targets?: Targets;
+  /** It may go on after it has ended. */
+  goesOn: boolean;
+}
+
+const MAX_NAMED = 1000;
+const MAX_AT_ONCE = 50;
+
+function mayWrite({ call, analysis: { deep } }: GuardInput): boolean {
+  const isUnread = call.actions.some(({ kind }) => kind === 'code' || kind === 'unread') || deep.limit !== undefined;
+  const isScheduled = call.actions.some(({ kind }) => kind === 'script' || kind === 'job');
+  return isUnread || (!isScheduled && !deep.invocations.every(onlyReads));
+}
+
+/** The effects whose files are kept, or asked about if they are not. */
+function effectsToList(input: GuardInput, comparison: Comparison): FileEffect[] {
+  if (input.settings.undo === 'all' || stopsLosses(input)) return takingEffects(input);
+  const spared = input.settings.undo === 'spared' ? sparedIn(input, comparison) : new Set();
+  return spared.size ? takingEffects(input).filter(({ invocation }) => spared.has(invocation)) : [];
+}
+
+/** Only where all that lies at a path is meant. A removal outranks what is then made there. */
+function namedIn(effects: FileEffect[], disk: Disk): Named[] {
+  const isWhole = ({ kind, rest, leaves, real }: FileEffect): boolean =>
+    !rest.length && !leaves && kind !== 'mount' && (kind === 'remove' || !disk.isFolder(real));
+  const named = effects.filter(isWhole).map((effect) => ({ path: effect.real, fate: fateOf(effect) }));
+  const fates = new Map(
+    named.sort((a, b) => Number(a.fate !== 'written') - Number(b.fate !== 'written')).map((each) => [each.path, each]),
+  );
+  return [...fates.values()].filter(({ path }) => !path.startsWith('/dev/')).slice(-MAX_NAMED);
+}
+
+export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalNeed | undefined {
+  const { call, settings, analysis, active } = input;
+  if (settings.reach !== 'deep' || call.remote || !mayWrite(input)) return undefined;
+  // Not the input's, which takes the links that the call would make for real.
+  const disk = new Disk();
+  const effects = [...analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])];
+  const named = namedIn(effects, disk);
+  const made = named.filter(({ path, fate }) => fate === 'written' && !disk.exists(path));
+  const topmost = ({ path }: Named): string => upFrom(path).find((each) => disk.exists(dirname(each))) ?? path;
+  const listed = effectsToList(input, comparison);
+  const isOneFile = ({ real, rest, kind }: FileEffect): boolean =>
+    kind !== 'discard' && !rest.length && !disk.isFolder(real);
+  const bringsBack = analysis.deep.invocations.some((each) => writesOf(each) === 'old work');
+  const carried = effects.some(({ isMove }) => isMove) ? ownershipIn(input).foreignMoves : [];
+  return {
+    project: projectAt(input.locate()),
+    label: labelOf(input, disk),
+    roots: rootsOf(input, disk),
+    guarded: active.scars.flatMap(({ protects }) => (protects ? disk.real(protects) : [])),
+    named,
+    missing: [...new Set(made.map(topmost))],
+    notMade: bringsBack ? ['/'] : carried.flatMap(({ landings = ['/'] }) => landings),
+    targets: listed.length <= MAX_AT_ONCE && listed.every(isOneFile) ? targetsOf(input, listed, comparison) : undefined,
+    goesOn: effects.some(({ invocation }) => invocation.when === 'later'),
+  };
+}
+
+export function listTargets(input: GuardInput): Targets {
+  const comparison = compare(input);
+  return targetsOf(input, effectsToList(input, comparison), comparison);
+}

@@ -1,0 +1,89 @@
+import { Disk } from '../../disk/disk.js';
+import { isWithin } from '../../disk/paths.js';
+import type { FileEffect } from '../../engine/effects.js';
+import type { Invocation } from '../../engine/invocation.js';
+import { MEGABYTE } from '../../journal/keeper.js';
+import type { Fate, Target } from '../../journal/plan.js';
+import { versionOf } from '../../journal/version.js';
+import { isSpared, sparingOf } from '../../scratch/sparing.js';
+import { isInException } from '../exceptions.js';
+import type { GuardInput } from '../input.js';
+import { TooManyFiles } from '../places/losses.js';
+import { isDecided, type Comparison } from '../scars.js';
+import { fateOf, ThreatenedFiles } from './threatened.js';
+
+// The files that the journal is to keep for a call because its text names them.
+
+/** A target, with what the guards will want to know if it is not kept. */
+export interface JudgedTarget extends Target {
+  /** Nothing else brings it back, and neither a scar nor an exception speaks for it. */
+  mayBeAsked?: boolean;
+  /** A scar lets the call run because it takes this for scratch. */
+  isSpared?: boolean;
+}
+
+export interface Targets {
+  files: JudgedTarget[];
+  /** The paths that hold too many files to list. */
+  unlisted: JudgedTarget[];
+}
+
+/** The invocations that run because scar takes their targets for scratch. */
+export function sparedIn(input: GuardInput, { covered }: Comparison): Set<Invocation> {
+  const byScars = covered.flatMap(({ shapes }) => shapes.filter((each) => each.isSpared).map(({ shape }) => shape));
+  const unasked = input.settings.ask_first
+    ? input.analysis.shapes.filter((shape) => isSpared(sparingOf(shape, input)))
+    : [];
+  return new Set([...byScars, ...unasked].map(({ invocation }) => invocation));
+}
+
+export const isTaken = (fate: Fate): boolean => fate === 'deleted' || fate === 'discarded';
+
+export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: Comparison): Targets {
+  const { undo, undo_limits: limits } = input.settings;
+  const disk = new Disk();
+  const spared = sparedIn(input, comparison);
+  const shredded = effects.filter(({ invocation }) => invocation.program === 'shred').map(({ real }) => real);
+  const threatened = new ThreatenedFiles(effects, input);
+  const files = new Map<string, JudgedTarget>();
+  const unlisted: JudgedTarget[] = [];
+
+  for (const effect of effects) {
+    const { invocation, kind, real } = effect;
+    const fate = fateOf(effect);
+    const isWanted = undo === 'all' || (undo === 'spared' && spared.has(invocation));
+    const mayBeAsked = (path: string): boolean =>
+      isTaken(fate) &&
+      !isDecided(invocation, comparison) &&
+      !isInException({ real: path, rest: [] }, input.active.exceptAll, input);
+    const leftOut = (path: string, size: number): Target['leftOut'] => {
+      if (shredded.some((each) => isWithin(path, each))) return 'shredded';
+      if (!isWanted) return 'setting';
+      // A log that is only added to is not worth a large copy at each line.
+      return kind === 'append' && size > limits.file_mb * MEGABYTE ? 'too-large' : undefined;
+    };
+    try {
+      for (const { path, size, isMinor, isScratch } of threatened.of(effect)) {
+        const earlier = files.get(path);
+        const stats = earlier && (isTaken(earlier.fate) || !isTaken(fate)) ? undefined : disk.stat(path);
+        if (!stats) continue;
+        files.set(path, {
+          ...{ path, fate, isMinor, isScratch, version: versionOf(stats), leftOut: leftOut(path, size) },
+          mayBeAsked: !isMinor && mayBeAsked(path),
+          isSpared: spared.has(invocation),
+        });
+      }
+    } catch (error) {
+      if (!(error instanceof TooManyFiles)) throw error;
+      const isScratch = threatened.isScratch(real);
+      unlisted.push({
+        path: real,
+        fate,
+        isScratch,
+        mayBeAsked: !isScratch && mayBeAsked(real),
+        isSpared: spared.has(invocation),
+      });
+    }
+  }
+  return { files: [...files.values()], unlisted };
+}

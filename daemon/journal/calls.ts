@@ -1,0 +1,249 @@
+import { readdirSync, rmSync } from 'node:fs';
+import type { Change, RefChange, StepChanges, Version } from '../../proto/journal.js';
+import type { Found } from './changes.js';
+import { inFolderOf } from './contents.js';
+import { FollowedCall, type CallRecord } from './followed-call.js';
+import { tickOf } from './read.js';
+import { parsed, replaceFile, textOf } from './store-files.js';
+import { isSame } from './version.js';
+
+// Whose a change is. One that is found while calls are open waits until one of them ends and takes it.
+
+/** What one look has found of one file, of one database, or of the refs. */
+interface Waiting {
+  subject: string;
+  files: Change[];
+  refs: RefChange[];
+  order: number;
+  at: number;
+  /** The ids of the calls that may still take it. */
+  calls: string[];
+  /** More than one could have made it. */
+  isShared: boolean;
+}
+
+/** What is known of how a call went. */
+export interface Ending {
+  /** Undefined if no end was reported. */
+  ran?: boolean;
+  /** It was on a card, on which the person may have worked, until then or until some time that is not known. */
+  card?: { closedAt?: number };
+  /** It may still be at work. */
+  goesOn?: boolean;
+}
+
+export interface Shares {
+  own: StepChanges;
+  /** What turns out to belong to no call. */
+  between: StepChanges;
+}
+
+/** A file that changes more often while a call is open loses the versions in the middle. */
+const MAX_VERSIONS = 8;
+/** A host's word on when a call started may be late by this much. */
+const START_MARGIN_MS = 300;
+
+const changesIn = (all: Waiting[]): StepChanges => ({
+  files: all.flatMap(({ files }) => files),
+  refs: all.flatMap(({ refs }) => refs),
+});
+
+function bySubject<T>(items: T[], subjectOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(subjectOf(item)) ?? [];
+    groups.set(subjectOf(item), group);
+    group.push(item);
+  }
+  return groups;
+}
+
+/** Code waits for the calls that it makes. */
+function waitsForAnother({ record }: FollowedCall, calls: FollowedCall[]): boolean {
+  return (
+    !record.isNested && calls.some((other) => other.record.isNested && other.record.origin.chat === record.origin.chat)
+  );
+}
+
+/** Changes that follow each other, as one for each path. */
+function joined(changes: Change[]): Change[] {
+  const all = [...bySubject(changes, ({ path }) => path).values()].map((chain) => {
+    const [first, last] = [chain[0], chain.at(-1)] as [Change, Change];
+    return { ...last, before: first.before, isShared: chain.some(({ isShared }) => isShared) || undefined };
+  });
+  return all.filter(({ before, after, database }) => (database ? (before ?? after) : !isSame(before, after)));
+}
+
+/** The open calls, and the changes that wait for them. */
+export class Calls {
+  private loaded?: Map<string, FollowedCall>;
+  private waiting: Waiting[] = [];
+  private readonly unsaved = new Set<string>();
+  private isWaitingSaved = true;
+  private readonly folder: string;
+  private readonly waitingFile: string;
+
+  constructor(store: string) {
+    this.folder = `${store}/open`;
+    this.waitingFile = `${store}/waiting.json`;
+  }
+
+  /** Oldest first. */
+  all(): FollowedCall[] {
+    return [...this.calls.values()];
+  }
+
+  get(id: string): FollowedCall | undefined {
+    return this.calls.get(id);
+  }
+
+  get lastOrder(): number {
+    return this.calls && this.waiting.reduce((last, { order }) => Math.max(last, order), 0);
+  }
+
+  put(call: FollowedCall): void {
+    this.calls.set(call.id, call);
+    this.unsaved.add(call.id);
+  }
+
+  remove({ id }: FollowedCall): void {
+    this.calls.delete(id);
+    this.unsaved.add(id);
+  }
+
+  /** Returns what no open call could have done. With `only`, no other call is thought of. */
+  offer(found: Found[], refs: RefChange[], root: string, order: number, only?: FollowedCall): StepChanges {
+    const open = only ? [only] : this.all();
+    const waitingFor = (
+      subject: string,
+      calls: FollowedCall[],
+      rest: Pick<Waiting, 'files' | 'refs' | 'at'>,
+    ): Waiting => ({
+      ...rest,
+      subject,
+      order,
+      calls: calls.map(({ id }) => id),
+      isShared: calls.filter((call) => !call.isDormant && !waitsForAnother(call, calls)).length > 1,
+    });
+    const all = [...bySubject(found, ({ database, path }) => database ?? path)].map(([subject, group]) => {
+      const files = group.map(({ path, before, after, database }) => ({ path, before, after, database, order }));
+      const calls = only ? open : open.filter((call) => call.mayChange(subject));
+      return waitingFor(subject, calls, { files, refs: [], at: group[0]?.at ?? 0 });
+    });
+    const inRoot = open.filter((call) => !call.record.isInBackground && call.mayChange(root));
+    if (refs.length) all.push(waitingFor(`refs ${root}`, inRoot, { files: [], refs, at: Date.now() }));
+
+    const claimed = all.filter(({ calls }) => calls.length);
+    if (claimed.length) this.setWaiting(this.waiting.length ? thinned([...this.waiting, ...claimed]) : claimed);
+    return changesIn(all.filter(({ calls }) => !calls.length));
+  }
+
+  /** Takes a call's part of what is waiting, and gives up its claim on the rest. */
+  take(call: FollowedCall, ending: Ending): Shares {
+    const offered = this.waiting.filter(({ calls }) => calls.includes(call.id));
+    const own = new Set<Waiting>();
+    const passedOver: Waiting[] = [];
+    for (const chain of bySubject(offered, ({ subject }) => subject).values()) {
+      const links = this.ownLinks(chain, call, ending);
+      for (const link of links) own.add(link);
+      // The step holds the first version only, and one in the middle may be the person's.
+      const isOther = ({ files: [change] }: Waiting): boolean => !isSame(change?.before, links[0]?.files[0]?.before);
+      passedOver.push(...links.filter(isOther));
+    }
+    for (const each of offered) each.calls = each.calls.filter((id) => id !== call.id);
+    const unclaimed = offered.filter((each) => !own.has(each) && !each.calls.length);
+    if (offered.length) this.setWaiting(this.waiting.filter((each) => !own.has(each) && each.calls.length));
+
+    const isUnsure = ending.ran === undefined || (ending.card !== undefined && ending.card.closedAt === undefined);
+    const files = [...own].flatMap(({ files: changes, isShared, subject }) =>
+      changes.map((change) => ({ ...change, isShared: (isShared || isUnsure) && !call.fateOf(subject) })),
+    );
+    const between = changesIn([...unclaimed, ...passedOver].sort((a, b) => a.order - b.order));
+    // What the call's own step shows too must not be taken for the file's latest change.
+    const earlier = new Set(changesIn(passedOver).files);
+    between.files = between.files.map((each) => (earlier.has(each) ? { ...each, order: each.order - 1 } : each));
+    return { own: { files: joined(files), refs: changesIn([...own]).refs }, between };
+  }
+
+  /** Of the changes to one file, those that are the call's. */
+  private ownLinks(chain: Waiting[], call: FollowedCall, { ran, card }: Ending): Waiting[] {
+    const { beganAt, isLookInDoubt, isOvertaken } = call.record;
+    const subject = chain[0]?.subject ?? '';
+    const isNamed = call.fateOf(subject) !== undefined;
+    if (ran === false || (ran === undefined && (call.isDormant || (!isNamed && (isOvertaken || card))))) return [];
+    const isAnothers = ({ calls }: Waiting): boolean =>
+      calls.some((id) => !this.get(id)?.isDormant && this.get(id)?.fateOf(subject));
+    const links = chain.filter((link) => isNamed || !isAnothers(link));
+    if (card && card.closedAt === undefined) {
+      const isRefs = links[0]?.refs.length;
+      // A call that has not been seen to run is not blamed for an edit, which the person may have made at the card.
+      return (isRefs ? links : links.slice(-1)).filter(({ files }) => ran || files.every(({ after }) => !after));
+    }
+    const start = card?.closedAt === undefined ? (isLookInDoubt ? beganAt : 0) : card.closedAt - START_MARGIN_MS;
+    const isSurelyOwn = (link: Waiting): boolean =>
+      isNamed && ran === true && link === links.at(-1) && link.files.every(({ after }) => !after);
+    return links.filter((link) => link.at + tickOf(link.at) >= start || isSurelyOwn(link));
+  }
+
+  /** Every version whose bytes an open call or a waiting change depends on. */
+  *versions(): Generator<Version | undefined> {
+    for (const call of this.all()) {
+      for (const { version } of call.record.targets) yield version;
+      yield* call.outside.values();
+    }
+    for (const { before } of changesIn(this.waiting).files) yield before;
+  }
+
+  waitingRefs(): RefChange[] {
+    return changesIn(this.waiting).refs;
+  }
+
+  clear(): void {
+    for (const call of this.all()) this.remove(call);
+    this.setWaiting([]);
+  }
+
+  /** Like `save`, it throws if the store cannot be written. */
+  saveWaiting(): void {
+    if (!this.isWaitingSaved && this.waiting.length) replaceFile(this.waitingFile, JSON.stringify(this.waiting));
+    else if (!this.isWaitingSaved) rmSync(this.waitingFile, { force: true });
+    this.isWaitingSaved = true;
+  }
+
+  save(): void {
+    for (const id of this.unsaved) {
+      const [call, file] = [this.get(id), `${this.folder}/${id}.json`];
+      if (call) replaceFile(file, JSON.stringify(call));
+      else rmSync(file, { force: true });
+      this.unsaved.delete(id);
+    }
+  }
+
+  private setWaiting(waiting: Waiting[]): void {
+    this.waiting = waiting;
+    this.isWaitingSaved = false;
+  }
+
+  private get calls(): Map<string, FollowedCall> {
+    if (this.loaded) return this.loaded;
+    const names = inFolderOf(`${this.folder}/any`, () => readdirSync(this.folder));
+    const records = names
+      .filter((name) => name.endsWith('.json'))
+      .flatMap((name) => parsed<CallRecord>(textOf(`${this.folder}/${name}`)) ?? [])
+      .sort((a, b) => a.beganAt - b.beganAt);
+    this.waiting = parsed<Waiting[]>(textOf(this.waitingFile)) ?? [];
+    return (this.loaded = new Map(records.map((record) => [record.id, new FollowedCall(record)])));
+  }
+}
+
+function thinned(waiting: Waiting[]): Waiting[] {
+  const dropped = new Set<Waiting>();
+  for (const chain of bySubject(waiting, ({ subject }) => subject).values()) {
+    const [first, second] = chain.length > MAX_VERSIONS ? chain.slice(MAX_VERSIONS / 2) : [];
+    if (!first || !second || first.calls.join() !== second.calls.join()) continue;
+    second.files = joined([...first.files, ...second.files]);
+    second.refs = [...first.refs, ...second.refs];
+    dropped.add(first);
+  }
+  return waiting.filter((each) => !dropped.has(each));
+}

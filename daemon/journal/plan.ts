@@ -1,0 +1,39 @@
+import type { Change, Origin, Version } from '../../proto/journal.js';
+
+// What the journal is told about a call before it runs. It is plain data.
+
+export type Fate = NonNullable<Change['named']>;
+
+/** A path that a call's text acts on, with all that is under it. */
+export interface Named {
+  path: string;
+  fate: Fate;
+}
+
+/** One file, link or folder that a call's text would take or write. It is kept even where it is not followed. */
+export interface Target extends Named {
+  /** As the guards saw it. Without it, the journal looks. */
+  version?: Version;
+  isScratch?: boolean;
+  /** A commit has it, a program can make it again, or the call may well not mean it. It is kept last. */
+  isMinor?: boolean;
+  /** It is not to be kept. */
+  leftOut?: 'setting' | 'shredded' | 'too-large';
+}
+
+export interface Plan {
+  origin: Origin;
+  /** By which the host will report the call's end. Empty if it will not. */
+  key: string;
+  /** Code that is still running has made it. */
+  isNested?: boolean;
+  /** Its text says that it goes on after it has ended. */
+  goesOn?: boolean;
+  roots: string[];
+  /** The protected paths. Each is a root, unless another follows it. */
+  guarded?: string[];
+  named: Named[];
+  targets: Target[];
+  /** What appears under these paths may be the person's, as when git brings it back. */
+  notMade?: string[];
+}

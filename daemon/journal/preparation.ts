@@ -1,0 +1,102 @@
+import type { Version } from '../../proto/journal.js';
+import { withinTime } from '../common/time.js';
+import type { CallRecord } from './followed-call.js';
+import type { Runner } from './jobs.js';
+import { MEGABYTE, type Keeper } from './keeper.js';
+import type { Plan, Target } from './plan.js';
+import { freeBytesIn } from './read.js';
+import type { Root } from './root.js';
+import type { Roots } from './roots.js';
+import { allot, boundsOfCall, keepVersions, pathsOf } from './targets.js';
+import { hasSameStamp, isKept } from './version.js';
+import { needsReadingAgain } from './file-index.js';
+
+/** A call waits so long for a first look or a flood of events, which leaves it within a second. */
+const LOOK_MS = 900;
+/** By then the targets are copied without the look, in case it is late. */
+const HEAD_START_MS = 200;
+
+/** What is done before one call: the look at its roots, and the copy of its targets. */
+export class Preparation {
+  /** Of the targets, as far as they have been kept. */
+  versions = new Map<string, Version>();
+  private targets: Target[];
+  /** The paths that it would make where no root would see it. */
+  private readonly missing = new Set<string>();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly used: Root[],
+    private readonly roots: Roots,
+    private readonly keeper: Keeper,
+    private readonly runner: Runner,
+  ) {
+    this.targets = plan.targets.filter(({ path }) => !roots.isExcluded(path));
+  }
+
+  async run(waitMs: number): Promise<Omit<CallRecord, 'id'>> {
+    const start = performance.now();
+    const left = (ms: number): number =>
+      waitMs === Infinity ? waitMs : Math.min(ms, waitMs) - (performance.now() - start);
+    const named = this.plan.named.map(({ path }) => path);
+    const whole = new Set<Root>();
+    const looks = this.used.map(async (root) => {
+      if (await root.look({ depth: 'quick', named })) whole.add(root);
+      if (!root.isStuck) await root.caughtUp();
+    });
+    const looked = Promise.all(looks);
+    await withinTime(looked, left(HEAD_START_MS));
+    await Promise.all([withinTime(this.keepTargets(), left(waitMs)), withinTime(looked, left(LOOK_MS))]);
+
+    // What is kept later may already be the call's work.
+    const versions = (this.versions = new Map(this.versions));
+    const byPath = new Map(this.targets.map((target) => [target.path, target]));
+    const targetAt = (path: string): Target => byPath.get(path) ?? { path, fate: 'written' };
+    const isOutside = (path: string): boolean =>
+      !this.roots.follows(path) ||
+      (versions.get(path)?.kind === 'folder' && !this.roots.holding(path)?.index?.isListed(path));
+    const { origin, key, isNested, goesOn, notMade } = this.plan;
+    return {
+      ...{ origin, key, isNested, goesOn, notMade, named: this.plan.named },
+      roots: this.used.map(({ path }) => path),
+      targets: [...new Set([...byPath.keys(), ...versions.keys()])].map((path) => ({
+        ...targetAt(path),
+        version: versions.get(path),
+      })),
+      outside: [...pathsOf(versions), ...this.missing]
+        .filter(isOutside)
+        .map((path) => [path, versions.get(path) ?? null]),
+      beganAt: Date.now(),
+      unseen: this.used.filter(({ isSeen }) => !isSeen).map(({ path }) => path),
+      isLookInDoubt: whole.size < this.used.length,
+    };
+  }
+
+  /** The targets' versions as they would be kept, where `not-yet` means that one would be. */
+  foresee(): Map<string, Version> {
+    const { settings, store } = this.keeper;
+    const isUndo = this.plan.origin.kind === 'undo';
+    const targets = this.targets.map((target) => ({ ...target, version: this.keptAlready(target) ?? target.version }));
+    const needsRoom = targets.some(({ version }) => version?.kind === 'file' && !version.hash);
+    const free = needsRoom ? freeBytesIn(store) - settings.undo_limits.free_mb * MEGABYTE : 0;
+    return allot(targets, isUndo ? { files: Infinity, bytes: Infinity } : boundsOfCall(settings), free);
+  }
+
+  private keptAlready({ path, version }: Target): Version | undefined {
+    const row = this.roots.holding(path)?.index?.get(path);
+    return isKept(row) && hasSameStamp(row, version) && !needsReadingAgain(row) ? row : undefined;
+  }
+
+  private async keepTargets(): Promise<void> {
+    const unknown = this.targets.filter(({ version }) => !version);
+    const results = await this.runner.inspect(unknown.map(({ path }) => path));
+    const found = new Map(unknown.map(({ path }, at) => [path, results[at]]));
+    for (const [path, result] of found) if (result?.isKnown && !result.version) this.missing.add(path);
+    this.targets = this.targets.map((target) => ({
+      ...target,
+      version: target.version ?? found.get(target.path)?.version,
+    }));
+    this.versions = this.foresee();
+    await keepVersions(this.versions, this.keeper, this.runner);
+  }
+}

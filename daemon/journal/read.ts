@@ -1,0 +1,173 @@
+import { closeSync, constants, openSync, statfsSync } from 'node:fs';
+import type { NotKept, Version } from '../../proto/journal.js';
+import { onDisk } from '../disk/names.js';
+import { CHUNK_BYTES, chunksOf, Contents, hashOf, inFolderOf, roomFor } from './contents.js';
+import { DATABASE_HEADER, filesOfDatabase, isSharedMemory, mainFileOf, SMALLEST_PAGE } from './database.js';
+import { codeOf, inTime, versionAt, type Batch } from './survey.js';
+import { hasSameStamp, isOnlyInCloud } from './version.js';
+
+// The job that puts files into the store. It may run on any thread.
+
+export interface ReadOrder extends Batch<string> {
+  store: string;
+  /** The most bytes of one file. */
+  maxBytes: number;
+  /** The most that all of them may take up. */
+  room: number;
+  /** What must stay free on the store's disk. */
+  freeBytes: number;
+}
+
+export interface Read {
+  /** The file, or all the files of its database. Empty if it cannot even be told what is there. */
+  versions: [path: string, Version | undefined][];
+  /** By how much the store has grown. */
+  added: number;
+}
+
+/** Without O_NONBLOCK, a pipe that has taken a file's place would hang. */
+const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const ATTEMPTS = 3;
+/** Two writes within one tick of a disk's clock can leave the same times. Some disks count in whole seconds. */
+const TICK_MS = { fine: 20, coarse: 2000 };
+
+export const tickOf = (time: number): number => (time % 1000 ? TICK_MS.fine : TICK_MS.coarse);
+
+function withFile<T>(path: string, work: (file: number) => T): T {
+  const file = openSync(onDisk(path), READ);
+  try {
+    return work(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Thrown for a file that is left out. */
+class LeftOut extends Error {
+  constructor(readonly notKept: NotKept) {
+    super(notKept.reason);
+  }
+}
+
+class Reader {
+  private readonly contents: Contents;
+  private room: number;
+  private free: number;
+  private added = 0;
+  /** A database is read once, for whichever of its files comes first. */
+  private readonly done = new Set<string>();
+
+  constructor(private readonly order: ReadOrder) {
+    this.contents = new Contents(order.store);
+    this.room = order.room;
+    this.free = freeBytesIn(order.store) - order.freeBytes;
+  }
+
+  /** Undefined if it is too much for the main thread. */
+  read(path: string): Read | undefined {
+    if (this.done.has(path)) return { versions: [], added: 0 };
+    this.added = 0;
+    try {
+      const main = mainFileOf(path);
+      const isDatabase = holdsDatabase(main);
+      const paths = isDatabase ? filesOfDatabase(main) : [path];
+      const versions = this.readTogether(paths);
+      if (!versions) return undefined;
+      if (isDatabase && versions[0]) versions[0].isDatabase = true;
+      for (const each of paths) this.done.add(each);
+      return { versions: paths.map((each, at) => [each, versions[at]]), added: this.added };
+    } catch {
+      return { versions: [], added: this.added };
+    }
+  }
+
+  /** Files are one version only if none of them changed while they were read. */
+  private readTogether(paths: string[]): (Version | undefined)[] | undefined {
+    const [main = ''] = paths;
+    let versions = paths.map(versionAt);
+    for (let attempt = 1; ; attempt++) {
+      const files = versions.filter((version): version is Version => version?.kind === 'file');
+      const bytes = files.reduce((sum, { size }) => sum + size, 0);
+      const isTooLarge = files.some(({ size }) => size > this.order.maxBytes);
+      if (this.order.isHurried && bytes > CHUNK_BYTES && !isTooLarge) return undefined;
+
+      let notKept: NotKept | undefined = isTooLarge ? { reason: 'too-large' } : this.keepAll(paths, versions);
+      const now = isTooLarge ? versions : paths.map(versionAt);
+      const isSteady = paths.every((path, at) => isSharedMemory(path, main) || hasSameStamp(versions[at], now[at]));
+      if (!isSteady) notKept = { reason: 'still-changing' };
+      if (!notKept) {
+        this.room -= files.reduce((sum, { size }) => sum + roomFor(size), 0);
+        return versions;
+      }
+      if (notKept.reason !== 'still-changing' || attempt === ATTEMPTS) {
+        return now.map((version) => (version?.kind === 'file' ? { ...version, notKept } : version));
+      }
+      versions = now;
+    }
+  }
+
+  /** Gives each version its hash, or returns why not all can be kept. */
+  private keepAll(paths: string[], versions: (Version | undefined)[]): NotKept | undefined {
+    const files = paths.flatMap((path, at) => (versions[at]?.kind === 'file' ? { path, version: versions[at] } : []));
+    try {
+      if (files.some(({ version }) => isOnlyInCloud(version))) return { reason: 'placeholder' };
+      if (files.reduce((sum, { version }) => sum + roomFor(version.size), 0) > this.room) return { reason: 'no-room' };
+      for (const { path, version } of files) this.keep(path, version);
+      // Times cannot show a second write in the same tick, and half a transaction would be a corrupt database.
+      const doubtful = files.filter(({ path, version }) => version.isYoung && !isSharedMemory(path, paths[0] ?? ''));
+      const differs = ({ path, version }: (typeof files)[number]): boolean =>
+        withFile(path, (file) => hashOf(chunksOf(file, version.size))) !== version.hash;
+      return paths.length > 1 && doubtful.some(differs) ? { reason: 'still-changing' } : undefined;
+    } catch (error) {
+      return error instanceof LeftOut ? error.notKept : { reason: 'unreadable', code: codeOf(error) };
+    }
+  }
+
+  private keep(path: string, version: Version): void {
+    const { size, ctime } = version;
+    if (Math.abs(Date.now() - ctime) < tickOf(ctime)) version.isYoung = true;
+    const small = size <= CHUNK_BYTES ? withFile(path, (file) => [...chunksOf(file, size)]) : undefined;
+    const withChunks = (work: (chunks: Iterable<Buffer>) => string): string =>
+      small ? work(small) : withFile(path, (file) => work(chunksOf(file, size)));
+    version.hash = withChunks(hashOf);
+    if (this.contents.has(version.hash, size)) return;
+
+    if (roomFor(size) > this.free) throw new LeftOut({ reason: 'no-room' });
+    version.hash = withChunks((chunks) => this.add(chunks));
+    this.free -= roomFor(size);
+    this.added += roomFor(size);
+  }
+
+  private add(chunks: Iterable<Buffer>): string {
+    try {
+      return this.contents.add(chunks);
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).syscall === 'read' ? error : new LeftOut({ reason: 'no-room' });
+    }
+  }
+}
+
+function holdsDatabase(path: string): boolean {
+  try {
+    const version = versionAt(path);
+    if (version?.kind !== 'file' || !version.size || version.size % SMALLEST_PAGE || isOnlyInCloud(version))
+      return false;
+    return withFile(path, (file) => Buffer.concat([...chunksOf(file, DATABASE_HEADER.length)])).equals(DATABASE_HEADER);
+  } catch {
+    return false;
+  }
+}
+
+export function freeBytesIn(store: string): number {
+  try {
+    const { bavail, bsize } = inFolderOf(`${store}/any`, () => statfsSync(store));
+    return bavail * bsize;
+  } catch {
+    return 0;
+  }
+}
+
+export function read(order: ReadOrder): Read[] {
+  const reader = new Reader(order);
+  return inTime(order, (path) => reader.read(path));
+}

@@ -1,0 +1,53 @@
+import type { Change, Origin, Step, StepChanges } from '../../proto/journal.js';
+import { inWholeDatabases } from './changes.js';
+import { isSharedMemory } from './database.js';
+import type { FollowedCall } from './followed-call.js';
+import { markScratch, type Made } from './made.js';
+import type { Steps } from './steps.js';
+import { hasSameStamp, isKept, without } from './version.js';
+
+// From a call's changes to its step.
+
+export function nobodyIn(project: string): Origin {
+  return { kind: 'between', home: '', host: '', command: '', chat: '', turn: '', project, label: '' };
+}
+
+export function isEmpty({ files, refs }: StepChanges): boolean {
+  return !files.length && !refs.length;
+}
+
+/** Adds what the call's text says of each change, and the copy that was made for it. */
+export function explained(changes: Change[], call: FollowedCall, made: Made, keepsAll: boolean): Change[] {
+  const all = changes.map((change): Change => {
+    const { path, before, database } = change;
+    const { version: copy, isScratch, leftOut } = call.targetAt(path) ?? {};
+    const fits =
+      copy?.kind === 'folder'
+        ? before?.kind === 'folder' && before.inode === copy.inode
+        : hasSameStamp(before, copy) || isSharedMemory(path, database ?? '');
+    // The index has all of a link, whatever the setting is.
+    const seen = before?.kind === 'link' && !keepsAll ? without(before, 'setting') : before;
+    const kept = seen && fits && copy && (isKept(copy) || !isKept(seen)) ? copy : seen;
+    return {
+      ...change,
+      before: kept && leftOut === 'shredded' ? without(kept, leftOut) : kept,
+      named: call.fateOf(path),
+      isScratch: (fits && isScratch) || undefined,
+    };
+  });
+  if (call.record.origin.kind === 'call') markScratch(all, made, call.record.notMade ?? []);
+  return inWholeDatabases(all);
+}
+
+/** Shredding is meant to leave nothing, so the file's earlier versions go too. Returns whether there is such a file. */
+export function forgetShredded(steps: Steps, step: Step): boolean {
+  const isShredded = ({ before }: Change): boolean => before?.notKept?.reason === 'shredded';
+  const paths = new Set(steps.changesOf(step.id).files.flatMap((change) => (isShredded(change) ? change.path : [])));
+  for (const { id } of paths.size ? steps.all() : []) {
+    const { files, refs } = steps.changesOf(id);
+    const held = files.filter(({ path, before }) => paths.has(path) && isKept(before));
+    for (const change of held) change.before &&= without(change.before, 'shredded');
+    if (held.length) steps.change(id, {}, { files, refs });
+  }
+  return paths.size > 0;
+}

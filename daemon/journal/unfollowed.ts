@@ -1,0 +1,27 @@
+import { basename } from 'node:path/posix';
+import { setOf } from '../common/lists.js';
+import { Disk } from '../disk/disk.js';
+import { child } from '../disk/paths.js';
+import { isBuildOutput } from './build-output.js';
+
+// The folders whose inside the journal does not follow, since a program can make it again or keeps its history itself.
+
+const NAMES = setOf(`
+  .git .hg .jj .svn .nox .pnpm-store .terraform .tox __pycache__ bower_components node_modules site-packages`);
+/** All that a Python environment has at its top. Some people keep their code there too. */
+const ENVIRONMENT = setOf('.gitignore .lock CACHEDIR.TAG bin etc include lib lib64 man pyvenv.cfg share');
+const TAG = 'CACHEDIR.TAG';
+const SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
+const MAX_TAG_BYTES = 65_536;
+
+export function hasUnfollowedName(folder: string): boolean {
+  return NAMES.has(basename(folder));
+}
+
+/** `names` are those in the folder. */
+export function isRebuilt(folder: string, names: string[]): boolean {
+  const disk = new Disk();
+  if (names.includes('pyvenv.cfg')) return names.every((name) => ENVIRONMENT.has(name));
+  if (names.includes(TAG) && disk.text(child(folder, TAG), MAX_TAG_BYTES)?.startsWith(SIGNATURE)) return true;
+  return !names.includes('.git') && isBuildOutput(folder, disk);
+}

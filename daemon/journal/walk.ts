@@ -1,0 +1,180 @@
+import { basename, dirname } from 'node:path/posix';
+import type { NotKept, Version } from '../../proto/journal.js';
+import { child } from '../disk/paths.js';
+import { needsReadingAgain, type FileIndex } from './file-index.js';
+import type { Runner } from './jobs.js';
+import { MAX_NAMES, type Listing, type Visit } from './survey.js';
+import { hasUnfollowedName } from './unfollowed.js';
+import { hasSameStamp, without } from './version.js';
+import type { Watcher } from './watcher.js';
+
+/** What a walk needs of its root. */
+export interface Ground {
+  path: string;
+  index: FileIndex;
+  watcher?: Watcher;
+  /** The paths under it that are left to another root, or to none. */
+  edges: Set<string>;
+  /** What each path that has changed held before. */
+  earlier: Map<string, Version | undefined>;
+  /** Why a file has no bytes in the store until it is read. */
+  unread: 'not-yet' | 'setting';
+}
+
+interface Stop {
+  folder: string;
+  /** Without these, all that are in it. The folders among these are walked to the end. */
+  names?: string[];
+  /** The folders in it are walked too. */
+  isDeep?: boolean;
+  /** What it holds has come since the last look. In any other folder that was not listed yet, it was there before. */
+  isNew?: boolean;
+  /** It may be another folder than the one that is watched under its name. */
+  mayBeReplaced?: boolean;
+  isWatched?: boolean;
+  avoided?: string[];
+  /** When a name last came or went in it. */
+  changedAt?: number;
+}
+
+const STOPS_AT_ONCE = 200;
+
+/** Brings the names in an index up to date. It reads no file. */
+export class Walk {
+  private readonly stops: Stop[] = [];
+  /** The files that have changed, or may have. */
+  readonly changed = new Set<string>();
+  /** The files that it is the first to see, and that are no change. */
+  readonly discovered: string[] = [];
+  /** By when each path that it has found missing had gone, in Unix milliseconds. */
+  readonly removedAt = new Map<string, number>();
+  /** The folders that it could not list, or would not. */
+  readonly leftOut = new Map<string, NotKept>();
+
+  constructor(
+    private readonly ground: Ground,
+    private readonly runner: Runner,
+  ) {}
+
+  /** `isNew` says that the root was not there before. */
+  addRoot(stop: Pick<Stop, 'isDeep' | 'isNew' | 'mayBeReplaced'>): void {
+    this.stops.push({ folder: dirname(this.ground.path), names: [basename(this.ground.path)], ...stop });
+  }
+
+  addFolder(folder: string, names?: string[]): void {
+    if (this.ground.index.isListed(folder)) this.stops.push({ folder, names, isDeep: !!names, mayBeReplaced: !!names });
+  }
+
+  async run(): Promise<void> {
+    // A folder may have become a link, so what holds it comes first.
+    this.stops.sort((a, b) => a.folder.length - b.folder.length);
+    while (this.stops.length) {
+      const stops = this.stops.slice(0, STOPS_AT_ONCE);
+      const listings = await this.runner.some('survey', { items: stops.map((stop) => this.visitFor(stop)) });
+      for (const [at, stop] of this.stops.splice(0, listings.length).entries())
+        this.take(stop, listings[at] as Listing);
+    }
+  }
+
+  private visitFor(stop: Stop): Visit {
+    const { path, index, watcher, edges } = this.ground;
+    const { folder, names } = stop;
+    if (!names && !stop.isWatched) watcher?.add(folder, stop.mayBeReplaced === true);
+    stop.isWatched = true;
+    const avoided = [...edges].filter((edge) => dirname(edge) === folder).map((edge) => basename(edge));
+    stop.avoided = avoided;
+    const isUndecided = !names && folder !== path && !index.isListed(folder);
+    return { folder, names, avoided, isUndecided, digest: index.digests.get(folder) };
+  }
+
+  private take(stop: Stop, listing: Listing): void {
+    const { path, index } = this.ground;
+    const { folder, names } = stop;
+    const row = index.get(folder);
+    const holdsRoot = folder === dirname(path);
+    if (!holdsRoot && row?.kind !== 'folder') return;
+
+    if ('isGone' in listing) return this.remove(folder, stop);
+    if ('notKept' in listing) return this.leaveOut(folder, listing.notKept);
+    if ('isUnchanged' in listing) {
+      for (const [name, version] of index.namesIn(folder)) {
+        if (version.kind === 'folder') this.update(child(folder, name), version, stop, false);
+      }
+      return;
+    }
+
+    stop.changedAt = listing.changedAt;
+    const isFirst = holdsRoot ? stop.isNew !== true : row?.notKept !== undefined && !stop.isNew;
+    if (row?.notKept && index.names + listing.entries.length > MAX_NAMES) {
+      return this.leaveOut(folder, { reason: 'too-many' });
+    }
+    if (row?.notKept) index.set(folder, { ...row, notKept: undefined });
+    const listed = new Set(listing.entries.map(([name]) => name));
+    const isMissing = (name: string): boolean => !listed.has(name) && !stop.avoided?.includes(name);
+    const missing = names ? [] : [...index.namesIn(folder).keys()].filter(isMissing);
+    for (const name of missing) this.remove(child(folder, name), stop);
+    for (const [name, version] of listing.entries) this.update(child(folder, name), version, stop, isFirst);
+    if (listing.digest) index.digests.set(folder, listing.digest);
+  }
+
+  /** A folder that was listed before keeps its names, since they may well still be there. */
+  private leaveOut(folder: string, notKept: NotKept): void {
+    const { index, watcher } = this.ground;
+    const row = index.get(folder);
+    this.leftOut.set(folder, notKept);
+    if (!row?.notKept) return;
+    if (row.notKept.reason !== notKept.reason) index.set(folder, { ...row, notKept });
+    watcher?.remove(folder);
+  }
+
+  private update(path: string, now: Version | undefined, stop: Stop, isFirst: boolean): void {
+    const { index, unread } = this.ground;
+    if (!now || (index.get(path)?.kind ?? now.kind) !== now.kind) this.remove(path, stop);
+    if (!now) return;
+    const old = index.get(path);
+    const isDiscovery = isFirst && !old && !this.ground.earlier.has(path);
+    if (now.kind === 'folder') return this.updateFolder(path, now, stop, isDiscovery);
+    if (hasSameStamp(old, now) && !needsReadingAgain(old)) return;
+
+    if (!isDiscovery) this.remember(path);
+    index.set(path, now.kind === 'file' && !now.notKept ? without(now, unread) : now);
+    if (now.kind !== 'file') return;
+    if (isDiscovery) this.discovered.push(path);
+    else this.changed.add(path);
+  }
+
+  private updateFolder(path: string, now: Version, stop: Stop, isDiscovery: boolean): void {
+    const { index } = this.ground;
+    const old = index.get(path);
+    if (!isDiscovery && (old?.mode !== now.mode || old.inode !== now.inode)) this.remember(path);
+    const isUnfollowed = path !== this.ground.path && hasUnfollowedName(path);
+    const isSame = hasSameStamp(old, now);
+    const notKept: NotKept | undefined = old ? old.notKept : { reason: isUnfollowed ? 'not-followed' : 'not-yet' };
+    if (!isSame) index.set(path, { ...now, notKept });
+    if (isUnfollowed || (notKept?.reason === 'not-followed' && (isSame || stop.names))) return;
+    if (notKept?.reason === 'too-many' && isSame) return;
+
+    const mayBeReplaced = stop.mayBeReplaced === true || old?.inode !== now.inode;
+    if (stop.isDeep || mayBeReplaced || notKept?.reason === 'not-yet') {
+      this.stops.push({ folder: path, isDeep: true, isNew: !old && !isDiscovery, mayBeReplaced });
+    }
+  }
+
+  private remove(top: string, { folder, changedAt = Date.now() }: Stop): void {
+    const { index, watcher } = this.ground;
+    for (const [path, { kind }] of [...index.tree(top)]) {
+      this.remember(path);
+      index.set(path, undefined);
+      this.changed.delete(path);
+      this.removedAt.set(path, changedAt);
+      if (kind === 'folder') watcher?.remove(path);
+    }
+    // It went between two questions, and something else may have come in its place.
+    if (top === folder) this.addFolder(dirname(top), [basename(top)]);
+  }
+
+  private remember(path: string): void {
+    const { index, earlier } = this.ground;
+    if (!earlier.has(path)) earlier.set(path, index.get(path));
+  }
+}
