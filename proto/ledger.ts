@@ -43,7 +43,7 @@ const derived = derivedV4.extend({
   operands: typedWords.describe('Of a rule, even if there are none: each must be given too'),
 });
 
-export const scar = scarV4.extend({
+const scarV5 = scarV4.extend({
   derived: derived.optional().describe("A shape made of the command's own words. Its token is `derived`"),
   fresh: z.literal(true).optional().describe('It comes from a first No: it asks, and a Yes heals it'),
   projects: z
@@ -53,11 +53,31 @@ export const scar = scarV4.extend({
   protects: absolutePath.optional().describe('With the token `protect`: no tool may change this file or folder'),
 });
 
+export const row = scarV5.extend({
+  branch: z
+    .string()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe('It holds only on this branch, or on those that this glob matches'),
+  unless: z.string().min(1).max(500).optional().describe('It lets a command run that has all of these words'),
+  patterns: z
+    .array(z.string().min(1).max(500))
+    .min(1)
+    .max(50)
+    .optional()
+    .describe("In place of `protects`: the files that these match, in gitignore's syntax"),
+  top: absolutePath.optional().describe('The folder that the patterns start from. Without it, the top of each project'),
+  stops: z.literal('reading').optional().describe('The path or the patterns are kept from being read, and not changed'),
+});
+
 export const ledgerV2 = z.strictObject({ scar_ledger_version: z.literal(2), scars: z.array(scarV2).max(200) });
 export const ledgerV3 = z.strictObject({ scar_ledger_version: z.literal(3), scars: z.array(scarV3) });
 export const ledgerV4 = z.strictObject({ scar_ledger_version: z.literal(4), scars: z.array(scarV4) });
-const ledgerV5 = z.strictObject({ scar_ledger_version: z.literal(5), scars: z.array(scar) });
-export const ledger = z.discriminatedUnion('scar_ledger_version', [ledgerV2, ledgerV3, ledgerV4, ledgerV5]);
+const ledgerV5 = z.strictObject({ scar_ledger_version: z.literal(5), scars: z.array(scarV5) });
+const ledgerV6 = z.strictObject({ scar_ledger_version: z.literal(6), scars: z.array(row) });
+export const ledger = z.discriminatedUnion('scar_ledger_version', [ledgerV2, ledgerV3, ledgerV4, ledgerV5, ledgerV6]);
 
-export type Derived = z.infer<typeof derived>;
-export type Scar = z.infer<typeof scar>;
+export type Derived = z.infer<typeof derivedV4>;
+/** A scar as the ledger stores it. */
+export type Row = z.infer<typeof row>;

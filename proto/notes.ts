@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { scar } from './ledger.js';
+import { row } from './ledger.js';
 
 // What is stored beside the ledger, so that the ledger's own form need not change.
 
@@ -16,8 +16,16 @@ const targets = {
 };
 
 /** A scar that a call could leave. The history keeps these, for `scar deny last`. */
-export const draft = z.object({
-  pattern: scar.pick({ danger_tokens: true, derived: true, host: true, protects: true }),
+export const storedDraft = z.object({
+  pattern: row.pick({
+    danger_tokens: true,
+    derived: true,
+    host: true,
+    protects: true,
+    patterns: true,
+    top: true,
+    stops: true,
+  }),
   ...targets,
   unsparing: z.boolean().optional().describe('The whole call only deleted scratch'),
 });
@@ -63,7 +71,7 @@ export const scarNotes = z.looseObject({
 
 export type NamedPlace = z.infer<typeof namedPlace>;
 export type Owner = z.infer<typeof owner>;
-export type Draft = z.infer<typeof draft>;
+export type StoredDraft = z.infer<typeof storedDraft>;
 export type ScarNote = z.infer<typeof scarNote>;
 export type ScarNotes = z.infer<typeof scarNotes>;
 

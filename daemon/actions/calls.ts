@@ -5,15 +5,13 @@ import { textIn, type Arguments } from '../common/text.js';
 import type { Caller } from '../engine/caller.js';
 import type { Call } from '../engine/call.js';
 import type { Home } from '../state/home.js';
-import { fieldsNamedBy, SHELL_TOOL } from '../state/scars/ledger-format.js';
-import type { LedgerView } from '../state/scars/ledger.js';
+import { fieldsNamedBy, SHELL_TOOL } from '../state/scars/scar.js';
+import type { ScarsView } from '../state/scars/store.js';
 
 /** What a host makes of one of its tool calls. The rest follows from the caller. */
 export type CallFacts = Pick<Call, 'tool' | 'actions'> & Partial<Call>;
 
-const handWrittenIn = onceEach(({ scars }: LedgerView) =>
-  scars.filter((scar) => fieldsNamedBy(scar, scar.tool).length),
-);
+const handWrittenIn = onceEach(({ scars }: ScarsView) => scars.filter(({ tool }) => tool));
 
 function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
@@ -22,7 +20,7 @@ function textsIn(value: unknown): string[] {
 
 export function newCall(home: Home, caller: Caller, args: Arguments, facts: CallFacts): Call {
   const { userHome, cwd, remote } = caller;
-  const fieldNames = handWrittenIn(home.ledger.view()).flatMap((scar) => fieldsNamedBy(scar, facts.tool));
+  const fieldNames = handWrittenIn(home.scars.view()).flatMap((scar) => fieldsNamedBy(scar, facts.tool));
   return {
     cwd,
     remote,

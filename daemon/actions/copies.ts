@@ -4,6 +4,7 @@ import { count, cut } from '../common/text.js';
 import type { Call } from '../engine/call.js';
 import type { Finding } from '../guards/finding.js';
 import { chatOf } from '../state/chats.js';
+import { scarsInForce } from '../state/in-force.js';
 import type { Copying, OpenCall } from '../state/open-calls.js';
 import type { Report } from '../guards/report.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
@@ -82,7 +83,7 @@ async function settleCopy(
 ): Promise<boolean> {
   const { sidecar, workers, settings, home } = services;
   const input = { folder: sidecar.copies.folderOf(id), hasJustEnded };
-  const policy = { settings, active: home.activeScars(), homes: [], chat: sidecar.chatNotes(home, chat) };
+  const policy = { settings, active: scarsInForce(home), homes: [], chat: sidecar.chatNotes(home, chat) };
   const compared = await workers
     .run({ task: 'compareCopy', input, policy, characters: 0, deadline: Date.now() + COMPARING_MS })
     .catch(() => undefined);

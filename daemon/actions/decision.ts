@@ -5,6 +5,7 @@ import { isScarFinding, type Liftable } from '../guards/finding.js';
 import type { Policy } from '../guards/input.js';
 import type { Report } from '../guards/report.js';
 import { chatOf } from '../state/chats.js';
+import { scarsInForce } from '../state/in-force.js';
 import { identityOf } from '../state/scars/receipt.js';
 import { lateReport } from './late.js';
 import { pauseEnd } from './pauses.js';
@@ -14,7 +15,7 @@ import type { Services } from './services.js';
 
 export function policyFor({ sidecar, home, settings }: Services, caller: Caller): Policy {
   const homes = sidecar.guardedHomes(home, settings);
-  return { settings, active: home.activeScars(), homes, chat: sidecar.chatNotes(home, chatOf(caller)) };
+  return { settings, active: scarsInForce(home), homes, chat: sidecar.chatNotes(home, chatOf(caller)) };
 }
 
 /** The text that has to be parsed. What a file tool writes is not. */
@@ -47,8 +48,8 @@ export function circumstancesOf(services: Services, call: Call, { digest }: Repo
   const isInPassedCode = (finding: Liftable): boolean =>
     call.nested && isScarFinding(finding) && home.passes.coversNested(chatOf(call.caller), identityOf(finding.scar));
   const hasScars = (): boolean =>
-    sidecar.servedHomes(home, settings).some(({ ledger }) => {
-      const { scars, problem } = ledger.view();
+    sidecar.servedHomes(home, settings).some((each) => {
+      const { scars, problem } = each.scars.view();
       return scars.length > 0 || problem !== undefined;
     });
   return {

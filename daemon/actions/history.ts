@@ -1,4 +1,3 @@
-import type { Scar } from '../../proto/ledger.js';
 import { done, Refusal, type Outcome } from '../../proto/outcome.js';
 import { preview } from '../common/redact.js';
 import { cut, oneLine } from '../common/text.js';
@@ -6,6 +5,7 @@ import { inZone, secondsIn, toMinute } from '../common/time.js';
 import type { Caller } from '../engine/caller.js';
 import type { AuditRow } from '../state/memory/audit.js';
 import { JOURNAL_PREVIEW, type HistoryEntry, type HistoryEvent } from '../state/scars/journal.js';
+import type { Scar } from '../state/scars/scar.js';
 import { duration } from '../../proto/settings.js';
 import type { Services } from './services.js';
 
@@ -60,7 +60,7 @@ export function history({ home }: Services, { utcOffset, scarCommand }: Caller, 
     event,
     surface,
     preview: preview(text),
-    scar: scar ? parseInt(scar, 10) : null,
+    scar: parseInt(scar ?? '', 10) || null,
   }));
   const lines = entries.map(({ ts, event, surface, preview: text, scar }) => {
     const what = scar ? `${event}, scar #${scar}` : event;

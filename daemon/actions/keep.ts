@@ -1,174 +1,198 @@
-import type { Scar } from '../../proto/ledger.js';
-import type { Draft, ScarNote } from '../../proto/notes.js';
 import { Refusal } from '../../proto/outcome.js';
-import { distinctBy } from '../common/lists.js';
 import { cut, oneLine } from '../common/text.js';
 import { inZone, secondsIn, stamp } from '../common/time.js';
 import { senderOf, type Caller } from '../engine/caller.js';
-import { deletesFiles, hasShape, keyOf, type Pattern } from '../engine/shapes/pattern.js';
+import { deletesFiles, isOnCommands } from '../engine/shapes/match.js';
 import type { Home } from '../state/home.js';
 import type { HistoryEntry } from '../state/scars/journal.js';
-import { isOnShell, shellScar } from '../state/scars/ledger-format.js';
-import type { Added, NewScar } from '../state/scars/ledger.js';
+import {
+  bothScopes,
+  coverageOf,
+  isFresh,
+  keyOfPlace,
+  projectsOf,
+  scarOfRule,
+  takesIn,
+  withTargets,
+  type Draft,
+  type Scar,
+  type Source,
+  type StoredScar,
+  type Terms,
+} from '../state/scars/scar.js';
+import type { Added } from '../state/scars/store.js';
 import { noteInHistory } from './history.js';
 import type { Services } from './services.js';
 import { stopsInWords, withReceipt } from './wording.js';
 
-// Writing new scars down.
+// Writing Nos and rules down. Nos of one shape share a scar, and each rule has its own.
 
-const MAX_LATEST = 50;
+export interface Kept extends Added {
+  /** The scars that were there already, as they are now. */
+  existing: StoredScar[];
+  /** Those of `existing` that now hold more widely, or for good. */
+  widened: StoredScar[];
+}
 
-/** How a lesson is to be kept. */
-export interface Keeping {
-  /** `first no` asks, in its projects. `no` and `word` block, and only the person's word makes a fresh scar last. */
-  by: 'first no' | 'no' | 'word';
-  /** Those of the call. */
+/** What the person's command says. The rest of its terms follow from the clock and the settings. */
+export type Rule = Omit<Terms, 'recordedAt' | 'expires' | 'sparing'>;
+
+export interface KeptNo {
+  /** It asks, and only in `projects`, until a Yes. */
+  isFirst: boolean;
+  /** Those of the call, the chat's first. */
   projects: string[];
-  /** For `--here`. */
-  onlyHere?: boolean;
-  /** It blocks even if it had been softened. */
-  hardens?: boolean;
-  source?: Scar['source'];
-  reason?: string;
   preview: string;
+  reason?: string;
   /** For the history's row. */
   history?: Partial<HistoryEntry>;
 }
 
-export interface Kept extends Added {
-  /** Those of `existing` that now hold more widely, or for good. */
-  widened: Scar[];
+/** A new scar, and the older one that takes it in, if there is any. */
+interface Keeping {
+  scar: Scar;
+  merge?: { old: StoredScar; merged: StoredScar };
 }
 
-export function keep(services: Services, caller: Caller, drafts: Draft[], keeping: Keeping): Kept {
-  const { home, settings } = services;
-  const { by, projects, onlyHere, source, preview } = keeping;
-  const now = inZone(caller.utcOffset);
-  const expires_at = settings.lifetime ? stamp(now.plus({ seconds: secondsIn(settings.lifetime) })) : undefined;
-  const existing = new Map(drafts.map((draft) => [draft, scarFor(services, draft.pattern, keeping)]));
-  const scope = (pattern: Pattern): Pick<Scar, 'fresh' | 'projects'> => {
-    const isLimited = (by === 'first no' || onlyHere) && !pattern.protects;
-    return { fresh: by === 'first no' || undefined, projects: isLimited && hasShape(pattern) ? projects : undefined };
+function termsNow({ settings }: Services, { utcOffset }: Caller, rule: Rule): Terms {
+  const now = inZone(utcOffset);
+  return {
+    ...rule,
+    recordedAt: stamp(now),
+    expires: settings.lifetime ? stamp(now.plus({ seconds: secondsIn(settings.lifetime) })) : undefined,
+    sparing: settings.spare,
+    project: settings.reach === 'deep' ? rule.project : undefined,
   };
-  const newRows = drafts
-    .filter((draft) => !existing.get(draft))
-    .map(({ pattern }) => ({ ...shellScar(pattern, preview, stamp(now)), source, expires_at, ...scope(pattern) }));
-  const added = store(services, caller, newRows, keeping.history);
-
-  const result: Kept = { ...added, existing: [], widened: [] };
-  const notes: [Scar, ScarNote][] = [];
-  for (const [draft, old] of existing) {
-    const scar = old
-      ? extend(services, caller, old, keeping, result)
-      : added.kept.find((each) => keyOf(each) === keyOf(draft.pattern));
-    if (scar) notes.push([scar, noteFor(services, caller, { scar, old, draft }, keeping)]);
-  }
-  const ids = notes.map(([{ id }]) => id);
-  const latest = [...(home.notes.current().latest ?? []).filter((id) => !ids.includes(id)), ...ids].slice(-MAX_LATEST);
-  if (notes.length) home.notes.keep({ scars: home.notesWith(notes), latest });
-  if (by === 'word' && !onlyHere) for (const scar of result.existing) absorbFresh(services, scar);
-  return result;
 }
 
-function rowsOf(home: Home, pattern: Pattern): { lasting?: Scar; fresh?: Scar } {
-  const rows = home.ledger
-    .view()
-    .scars.filter((scar) => isOnShell(scar) && scar.arg_keys.length === 1 && keyOf(scar) === keyOf(pattern));
-  return { lasting: rows.find(({ fresh }) => !fresh), fresh: rows.find(({ fresh }) => fresh) };
+function scarsLike(home: Home, scar: Scar): StoredScar[] {
+  const coverage = coverageOf(scar);
+  return home.scars.view().scars.filter((each) => coverageOf(each) === coverage);
 }
 
-/** The scar that a lesson adds to. A shape has at most one lasting scar and one fresh one. */
-function scarFor(
-  { home, settings }: Services,
-  pattern: Pattern,
-  { by, projects, onlyHere }: Keeping,
-): Scar | undefined {
-  const { lasting, fresh } = rowsOf(home, pattern);
-  const isHere = (project: string): boolean => projects.includes(project);
-  if (by === 'word') return lasting ?? (!onlyHere || (fresh?.projects ?? []).every(isHere) ? fresh : undefined);
-  if (lasting && (!lasting.projects || lasting.projects.some(isHere))) return lasting;
-  return (settings.reach === 'deep' ? fresh : undefined) ?? (by === 'no' ? lasting : undefined);
+export function keepRule(services: Services, caller: Caller, drafts: Draft[], rule: Rule): Kept {
+  const { home, settings } = services;
+  const terms = termsNow(services, caller, rule);
+  const keepings = drafts.map((draft): Keeping => {
+    const scar = scarOfRule(draft, terms);
+    const like = scarsLike(home, scar);
+    const isClassic = settings.reach === 'classic';
+    const same = like.find((old) => !isFresh(old) && (isClassic || repeats(scar, old)));
+    const fresh = like.find((old) => isFresh(old) && confirms(scar, old));
+    if (same) {
+      const merged = { ...same, where: scar.where, reason: scar.reason ?? same.reason };
+      return { scar, merge: { old: same, merged } };
+    }
+    if (!fresh) return { scar };
+    const { action, where, until, expires, sparing, reason = fresh.reason } = scar;
+    const merged = { ...withTargets(fresh, scar), action, where, until, expires, sparing, reason };
+    return { scar, merge: { old: fresh, merged } };
+  });
+  for (const { merge } of keepings) if (merge) home.scars.change(merge.merged);
+  return keepAll(services, caller, keepings);
+}
+
+function hasTargetsOf(scar: Scar, other: Scar): boolean {
+  const places = new Set(scar.places.map(keyOfPlace));
+  return (
+    other.places.every((place) => places.has(keyOfPlace(place))) &&
+    other.targets.every((target) => scar.targets.includes(target))
+  );
+}
+
+/** Whether a rule says just what an older scar does. It need not give the reason again. */
+function repeats(rule: Scar, old: Scar): boolean {
+  const isAsStrict =
+    !old.except.length && (!old.expires || rule.expires !== undefined) && (rule.sparing || !old.sparing);
+  return (
+    isAsStrict &&
+    rule.action === old.action &&
+    (rule.reason ?? old.reason) === old.reason &&
+    takesIn(rule.where, old.where) &&
+    takesIn(old.where, rule.where) &&
+    hasTargetsOf(rule, old) &&
+    hasTargetsOf(old, rule)
+  );
+}
+
+/** Whether a rule makes a fresh scar last. One about other targets is another thing that the person has said. */
+function confirms(rule: Scar, fresh: Scar): boolean {
+  return takesIn(rule.where, fresh.where) && !fresh.except.length && hasTargetsOf(fresh, rule);
+}
+
+export function keepNo(services: Services, caller: Caller, drafts: Draft[], no: KeptNo): Kept {
+  const { isFirst, projects, preview, reason } = no;
+  const terms = termsNow(services, caller, {
+    action: isFirst ? 'ask' : 'block',
+    where: isFirst ? { projects } : 'everywhere',
+    source: cardOf(services, caller),
+    project: projects[0],
+    preview,
+    reason,
+  });
+  const keepings = drafts.map((draft): Keeping => {
+    const lasting = scarOfRule({ ...draft, unsparing: draft.unsparing && !isFirst }, terms);
+    const scar: Scar = isFirst ? { ...lasting, until: 'a yes' } : lasting;
+    const old = scarForNo(services, scar, projects);
+    return { scar, merge: old && { old, merged: withNo(old, scar, draft, projects) } };
+  });
+  for (const { merge } of keepings)
+    if (merge) services.sidecar.quietly('widen a scar', () => services.home.scars.extend(merge.old, merge.merged));
+  return keepAll(services, caller, keepings, no.history);
+}
+
+function cardOf({ settings }: Services, caller: Caller): Source {
+  const host = caller.sharesScars ? caller.hostName : undefined;
+  if (settings.reach === 'classic') return { kind: 'card', host };
+  const turnOf = cut(oneLine(senderOf(caller)), 100) || undefined;
+  return { kind: 'card', host, turnOf, byGuest: (caller.outsider && caller.messaging.platform !== '') || undefined };
+}
+
+/** The scar that a No adds to: one that lasts and holds here, else that of the earlier Nos of its shape. */
+function scarForNo({ home, settings }: Services, no: Scar, projects: string[]): StoredScar | undefined {
+  const like = scarsLike(home, no);
+  const holdsHere = ({ where }: Scar): boolean =>
+    where === 'everywhere' || projectsOf(where).some((project) => projects.includes(project));
+  const lasting = like.filter((scar) => !isFresh(scar));
+  const ofNos = lasting.filter(({ source }) => source.kind === 'card');
+  const fresh = settings.reach === 'deep' ? like.find(isFresh) : undefined;
+  return [...ofNos, ...lasting].find(holdsHere) ?? fresh ?? (isFresh(no) ? undefined : ofNos[0]);
 }
 
 /** No No weakens a scar, and none makes a fresh one last. */
-function extend(
-  services: Services,
-  caller: Caller,
-  old: Scar,
-  { by, projects, onlyHere }: Keeping,
-  result: Kept,
-): Scar {
-  const fresh = by === 'word' ? undefined : old.fresh;
-  const isEverywhere = !hasShape(old) || (!old.fresh && !old.projects) || (!fresh && !onlyHere && by !== 'first no');
-  const scar = {
-    ...old,
-    fresh,
-    projects: isEverywhere ? undefined : [...new Set([...(old.projects ?? []), ...projects])],
-  };
-  const isWider = scar.fresh !== old.fresh || scar.projects?.length !== old.projects?.length;
-  result.existing.push(scar);
-  if (!isWider) return scar;
-  const replace = (): void => services.home.ledger.replace(old.id, scar);
-  // The person is told when a command of theirs fails. A No has the scar that it had, at the least.
-  if (by === 'word') replace();
-  else services.sidecar.quietly('widen a scar', replace);
-  noteInHistory(services, caller, 'changed', `it now ${stopsInWords(services.settings, scar)}`, scar);
-  services.sidecar.keepWatch(services.home, services.settings);
-  result.widened.push(scar);
-  return scar;
-}
-
-function noteFor(
-  { home, settings }: Services,
-  caller: Caller,
-  { scar, old, draft }: { scar: Scar; old?: Scar; draft: Draft },
-  keeping: Keeping,
-): ScarNote {
-  const before = home.noteOn(scar);
-  const note: ScarNote = withTargets(before, draft);
-  // An older scar for dropping tables has them in its preview, where they would no longer be looked for.
-  if (old && !before.named && scar.danger_tokens.includes('sql-drop')) delete note.named;
-  if (deletesFiles(scar) && (!old || old.fresh || draft.unsparing))
-    note.spare = settings.spare && (scar.fresh === true || !draft.unsparing);
-  if (keeping.reason && (keeping.by === 'word' || scar.fresh || !before.reason)) note.reason = keeping.reason;
-  if (keeping.hardens) note.soft = undefined;
-  if (!old && keeping.by !== 'word' && caller.sharesScars) note.denied_in = caller.hostName;
-  if (!old && keeping.by !== 'word' && settings.reach === 'deep') {
-    note.turn_of = cut(oneLine(senderOf(caller)), 100) || undefined;
-    note.by_guest = (caller.outsider && caller.messaging.platform !== '') || undefined;
-  }
-  if (!old && settings.reach === 'deep') note.project = keeping.projects[0];
-  return note;
-}
-
-/** The places and targets of both. An empty list is left out. */
-export function withTargets(note: ScarNote, more: Pick<ScarNote, 'places' | 'named' | 'targets'>): ScarNote {
-  const both = <T>(some: T[] = [], others: T[] = []): T[] | undefined => {
-    const all = distinctBy([...some, ...others], (item) => JSON.stringify(item));
-    return all.length ? all : undefined;
-  };
+function withNo(old: StoredScar, no: Scar, { unsparing }: Draft, projects: string[]): StoredScar {
+  const staysInProjects = isFresh(old) && isOnCommands(old.match);
   return {
-    places: both(note.places, more.places),
-    named: both(note.named, more.named),
-    targets: both(note.targets, more.targets),
+    ...withTargets(old, no),
+    where: bothScopes(old.where, staysInProjects ? { projects } : no.where),
+    sparing: old.sparing && !(unsparing && deletesFiles(old.match) && !isFresh(old)),
+    reason: isFresh(old) ? (no.reason ?? old.reason) : (old.reason ?? no.reason),
   };
 }
 
-/** A fresh scar beside a lasting one that holds everywhere has only its places to add. */
-function absorbFresh({ home }: Services, lasting: Scar): void {
-  const { fresh } = rowsOf(home, lasting);
-  if (!fresh) return;
-  home.notes.keep({ scars: home.notesWith([[lasting, withTargets(home.noteOn(lasting), home.noteOn(fresh))]]) });
-  home.ledger.replace(fresh.id);
+/** Adds the scars that no older one has taken in, and records it all. */
+function keepAll(services: Services, caller: Caller, keepings: Keeping[], history?: Partial<HistoryEntry>): Kept {
+  const { home, settings } = services;
+  const merges = keepings.flatMap(({ merge }) => merge ?? []);
+  const unmerged = keepings.filter(({ merge }) => !merge).map(({ scar }) => scar);
+  const added = store(services, caller, unmerged, history);
+  const existing = merges.map(({ merged }) => merged);
+  const widened = merges
+    .filter(({ old, merged }) => old.until !== merged.until || !takesIn(old.where, merged.where))
+    .map(({ merged }) => merged);
+  for (const scar of widened)
+    noteInHistory(services, caller, 'changed', `it now ${stopsInWords(settings, scar)}`, scar);
+  home.scars.noteAsLatest([...existing, ...added.kept].map(({ id }) => id));
+  return { ...added, existing, widened };
 }
 
-export function store(services: Services, caller: Caller, drafts: NewScar[], history?: Partial<HistoryEntry>): Added {
+export function store(services: Services, caller: Caller, scars: Scar[], history?: Partial<HistoryEntry>): Added {
   const { home, settings, sidecar } = services;
-  const added = home.ledger.add(drafts, settings.max_scars, lastIdIn(services));
-  if (added.kept.length) home.notes.keep({ last_id: home.ledger.highestId, scars: home.notesWith([]) });
+  const added = home.scars.add(scars, settings.max_scars, lastIdIn(services));
   sidecar.keepWatch(home, settings);
+  for (const other of home.otherProfiles()) sidecar.keepWatch(other, settings);
   for (const scar of added.kept) noteInHistory(services, caller, 'kept', scar.preview, scar, history);
-  if (added.refused) noteInHistory(services, caller, 'not kept', `the ledger is full: ${drafts.at(-1)?.preview ?? ''}`);
+  if (added.refused) noteInHistory(services, caller, 'not kept', `the ledger is full: ${scars.at(-1)?.preview ?? ''}`);
   return added;
 }
 

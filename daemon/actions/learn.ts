@@ -1,15 +1,16 @@
-import type { Draft } from '../../proto/notes.js';
 import { inWords } from '../../proto/outcome.js';
 import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
-import { isBareRm, keyOf } from '../engine/shapes/pattern.js';
+import { isBareRm, keyOf } from '../engine/shapes/match.js';
 import { placeDrafts, type Lesson } from '../guards/lesson.js';
 import { chatOf } from '../state/chats.js';
+import { isFresh, type Draft } from '../state/scars/scar.js';
+import { matchIn, storedDraftOf } from '../state/scars/stored.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
-import { keep, ledgerFull, type Keeping } from './keep.js';
+import { keepNo, ledgerFull, type KeptNo } from './keep.js';
 import { keptForOutsider } from './outsiders.js';
 import type { Services } from './services.js';
 import { announcement, noteOnKept } from './wording.js';
@@ -63,7 +64,7 @@ export type BareRm = 'shape' | 'place' | 'nothing';
 
 function withBareRm(drafts: Draft[], bareRm: BareRm): Draft[] {
   return drafts.flatMap((draft) => {
-    if (!isBareRm(draft.pattern) || bareRm === 'shape') return draft;
+    if (!isBareRm(draft.match) || bareRm === 'shape') return draft;
     return bareRm === 'place' ? placeDrafts(draft) : [];
   });
 }
@@ -79,7 +80,11 @@ export interface No {
 export const MAX_REASON = 300;
 
 /** A fresh scar costs only a question, so weaker evidence will do for one. */
-function kindOf({ reach, first_no }: Settings, { firstNoBlocks }: Caller, { isProven }: No): Keeping['by'] | undefined {
+function kindOf(
+  { reach, first_no }: Settings,
+  { firstNoBlocks }: Caller,
+  { isProven }: No,
+): 'no' | 'first no' | undefined {
   if (reach === 'classic') return isProven ? 'no' : undefined;
   const blocks = first_no === 'auto' ? firstNoBlocks : first_no === 'block';
   return blocks && isProven ? 'no' : 'first no';
@@ -97,9 +102,15 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
   const comment = no.comment?.trim() && !caller.outsider ? preview(no.comment, MAX_REASON) : undefined;
   const history =
     settings.reach === 'deep'
-      ? { project: lesson.projects[0], drafts: drafts.length ? drafts : lesson.rules, comment }
+      ? { project: lesson.projects[0], drafts: (drafts.length ? drafts : lesson.rules).map(storedDraftOf), comment }
       : undefined;
-  const keeping = { by, projects: lesson.projects, preview: lesson.preview, reason: comment, history };
+  const keeping = {
+    isFirst: by === 'first no',
+    projects: lesson.projects,
+    preview: lesson.preview,
+    reason: comment,
+    history,
+  };
   const earlier = home.journal.latestNo;
   const taught = drafts.length ? keepScars(services, caller, drafts, keeping) : keepForChat(services, caller, lesson);
   // A new scar's own row has said it all.
@@ -123,22 +134,21 @@ export function learnComment({ home, sidecar }: Services, caller: Caller, text: 
   chat.lastNo = undefined;
   if (!no || !text.trim() || caller.outsider || Date.now() / 1000 - no.ts > COMMENT_SECONDS) return;
   const reason = preview(text, MAX_REASON);
-  const keys = (no.drafts ?? []).map(({ pattern }) => keyOf(pattern));
-  const scars = home
-    .activeScars()
-    .scars.filter((scar) => keys.includes(keyOf(scar)) && (scar.fresh || !scar.note.reason));
-  home.notes.keep({ scars: home.notesWith(scars.map((scar) => [scar, { reason }])) });
+  const keys = (no.drafts ?? []).map(({ pattern }) => keyOf(matchIn(pattern)));
+  const latest = home.notes.current().latest?.slice(-keys.length) ?? [];
+  const scars = home.scars.view().scars.filter(({ id, match }) => latest.includes(id) && keys.includes(keyOf(match)));
+  for (const scar of scars) if (isFresh(scar) || !scar.reason) home.scars.extend(scar, { ...scar, reason });
   sidecar.quietly('mend the history', () => home.journal.mend(no, { ...no, comment: reason }));
 }
 
-function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping: Keeping): Taught {
-  const { sidecar, home, settings } = services;
-  const { kept, existing, widened, refused } = keep(services, caller, drafts, keeping);
+function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping: KeptNo): Taught {
+  const { sidecar, settings } = services;
+  const { kept, existing, widened, refused } = keepNo(services, caller, drafts, keeping);
   sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
   const warning = refused ? inWords(ledgerFull(services).outcome) : '';
   const noteOn = caller.outsider ? keptForOutsider : noteOnKept;
-  const notes = [...kept, ...existing].map((scar) => noteOn(settings, caller, home.noted(scar)));
-  const announced = [...kept, ...widened].map((scar) => home.noted(scar));
+  const notes = [...kept, ...existing].map((scar) => noteOn(settings, caller, scar));
+  const announced = [...kept, ...widened];
   const lines = caller.outsider
     ? announced.map((scar) => keptForOutsider(settings, caller, scar))
     : [announcement(settings, caller, announced, drafts.length)];

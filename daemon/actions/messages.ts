@@ -5,7 +5,7 @@ import { inZone } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
 import { namedInWords } from '../engine/shapes/named-targets.js';
-import { inPlainWords } from '../engine/shapes/pattern.js';
+import { inPlainWords, isOnFiles } from '../engine/shapes/match.js';
 import { blocks } from '../guards/decide.js';
 import {
   isScarFinding,
@@ -17,9 +17,9 @@ import {
   type Stop,
   type Unchecked,
 } from '../guards/finding.js';
-import { asks } from '../state/home.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
-import { receipt } from '../state/scars/receipt.js';
+import { nameOf, receipt } from '../state/scars/receipt.js';
+import { isFresh, namedAmong, pathsAmong, projectsOf } from '../state/scars/scar.js';
 import { asTyped } from './commands/except.js';
 import { causeFor, stopsForOutsider } from './outsiders.js';
 import { localTime, originInWords, pathFrom, shapeInWords, SPARED } from './wording.js';
@@ -38,11 +38,12 @@ export function causeInWords({ quote: words, line, file, target }: Cause): strin
 function groundsOf(settings: Settings, caller: Caller, finding: Liftable): string {
   switch (finding.guard) {
     case 'scar':
-      return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar)}`;
+      return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar.match)}`;
     case 'place':
       if (caller.outsider) return `${receipt(finding.scar)}. It guards something that this call would change`;
-      if (finding.scar.protects) return `${receipt(finding.scar)}. It protects ${finding.cause.target} from any change`;
-      if (finding.named)
+      if (isOnFiles(finding.scar.match))
+        return `${receipt(finding.scar)}. It protects ${finding.cause.target} from any change`;
+      if (namedAmong(finding.places ?? []).length)
         return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being deleted, overwritten or stopped`;
       return `${receipt(finding.scar)}. It guards ${finding.cause.target} from being removed, moved away or emptied`;
     case 'denied':
@@ -88,7 +89,7 @@ export function blockMessage(
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
     ...(isOnlyScars ? lastingWays(caller, blocking) : exceptAll(caller, findings)),
   ];
-  const reasons = caller.outsider ? [] : [...new Set(blocking.flatMap(({ scar }) => scar.note.reason ?? []))];
+  const reasons = caller.outsider ? [] : [...new Set(blocking.flatMap(({ scar }) => scar.reason ?? []))];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
@@ -107,6 +108,7 @@ function whyNotSpared(finding: Liftable): string {
 
 /** Where several scars stop a call, a way through must get it past all of them. */
 function lastingWays(caller: Caller, findings: ScarFinding[]): string[] {
+  if (findings.some(({ scar }) => scar.id === undefined)) return [];
   const ids = [...new Set(findings.map(({ scar }) => scar.id))];
   const places = offeredExceptions(caller, findings);
   const except = places ? [`except ${ids.length > 1 ? 'all' : ids[0]} ${places}`] : [];
@@ -153,7 +155,7 @@ export function whyInWords(settings: Settings, caller: Caller, finding: Liftable
   const target = cause.target === undefined ? 'It' : pathFrom(caller.cwd, cause.target);
   if (forChat) return `Deleting ${target} was blocked earlier in this chat.`;
   // Nobody wonders why the very thing that they denied is not spared.
-  const isDeniedPlace = scar.note.places?.includes(cause.target ?? '');
+  const isDeniedPlace = pathsAmong(scar.places).includes(cause.target ?? '');
   return originInWords(scar) + (notSpared && !isDeniedPlace ? ` ${target} ${notSpared}.` : '');
 }
 
@@ -167,13 +169,13 @@ export function blockNotice(
   const scarFindings = findings.filter(isScarFinding);
   const always = exceptAll(caller, findings).map((command) => ['Always for this target', command]);
   const ways = [['Once', `pass ${code}`], ...always];
-  if (isScarFinding(worst)) {
+  if (isScarFinding(worst) && worst.scar.id !== undefined) {
     const { id } = worst.scar;
     const isAlone = !always.length && scarFindings.every(({ scar }) => scar.id === id);
-    const exceptions = isAlone && !worst.scar.fresh ? offeredExceptions(caller, scarFindings) : undefined;
+    const exceptions = isAlone && !isFresh(worst.scar) ? offeredExceptions(caller, scarFindings) : undefined;
     if (exceptions) ways.push(['Always for this target', `except ${id} ${exceptions}`]);
     ways.push(
-      caller.seesCards && !asks(worst.scar)
+      caller.seesCards && worst.scar.action === 'block'
         ? ['Ask me instead', `soften ${id}`]
         : [`To end scar #${id}`, `forget ${id}`],
     );
@@ -196,7 +198,7 @@ export function cardMessage(
   const { quote: words, file } = worst.cause;
   const isHidden = file !== undefined || call.endsWith('…');
   const subject = isHidden ? `${call} (which runs ${words})` : call;
-  const signed = isScarFinding(worst) ? `scar #${worst.scar.id}` : 'scar';
+  const signed = isScarFinding(worst) ? nameOf(worst.scar) : 'scar';
   const why = whyInWords(settings, caller, isScarFinding(worst) ? { ...worst, notSpared: undefined } : worst);
   const sentence = worst.guard === 'place' || worst.guard === 'scar' ? why : why.charAt(0).toLowerCase() + why.slice(1);
   const ending = worst.guard === 'first' && worst.pattern && !worst.loss ? ' Deny keeps a scar.' : '';
@@ -205,11 +207,13 @@ export function cardMessage(
 
 function whatYesEnds({ families }: Settings, { cwd, outsider }: Caller, findings: Finding[]): string {
   if (outsider) return '';
-  const fresh = findings.filter(isScarFinding).filter(({ scar }) => scar.fresh);
-  const shapes = fresh.filter(({ scar }) => scar.projects?.length).map(({ scar }) => inPlainWords(scar, families));
-  const places = fresh.flatMap(({ places: paths = [], named = [] }) => [
-    ...paths.map((path) => pathFrom(cwd, path)),
-    ...named.map(namedInWords),
+  const fresh = findings.filter(isScarFinding).filter(({ scar }) => isFresh(scar));
+  const shapes = fresh
+    .filter(({ scar }) => projectsOf(scar.where).length)
+    .map(({ scar }) => inPlainWords(scar.match, families));
+  const places = fresh.flatMap(({ places: own = [] }) => [
+    ...pathsAmong(own).map((path) => pathFrom(cwd, path)),
+    ...namedAmong(own).map(namedInWords),
   ]);
   const ended = [...new Set([...shapes, ...places])].map((each) => preview(each));
   return ended.length ? ` A Yes ends the questions about ${ended.join(' and ')}.` : '';

@@ -1,30 +1,31 @@
 import type { Settings } from '../../proto/settings.js';
 import { preview } from '../common/redact.js';
 import type { Caller } from '../engine/caller.js';
-import { inPlainWords } from '../engine/shapes/pattern.js';
+import { inPlainWords, isOnFiles } from '../engine/shapes/match.js';
 import type { Cause, Liftable } from '../guards/finding.js';
-import { asks, type NotedScar } from '../state/home.js';
 import { receipt } from '../state/scars/receipt.js';
-import { guardsOnlyPlaces } from './wording.js';
+import { guardsOnlyPlaces, type Scar } from '../state/scars/scar.js';
+import { rowOf } from '../state/scars/stored.js';
 
 // Outside the owner's own chat a scar shows its shape and its receipt, but not its preview, places or reason.
 
 /** What a scar does, such as `blocks rm -rf`. */
-export function stopsForOutsider({ families }: Settings, scar: NotedScar): string {
-  const { protects, derived } = scar;
-  const verb = asks(scar) ? 'asks before' : 'blocks';
-  if (protects) return `${verb} changes to a protected file or folder`;
+export function stopsForOutsider({ families }: Settings, scar: Scar): string {
+  const { match } = scar;
+  const verb = scar.action === 'ask' ? 'asks before' : 'blocks';
+  if (isOnFiles(match)) return `${verb} changes to a protected file or folder`;
   if (guardsOnlyPlaces(scar)) return `${verb} harm to some places`;
   // The further words of a typed rule name its targets.
-  const namesTargets = derived?.operands?.length || derived?.options?.some((option) => option.includes('='));
-  if (!derived || !namesTargets) return `${verb} ${preview(inPlainWords(scar, families))}`;
-  return `${verb} some uses of ${preview([derived.program, ...derived.subcommands].join(' '))}`;
+  const namesTargets =
+    match.kind === 'words' && (match.operands.length > 0 || match.options.some((option) => option.includes('=')));
+  if (!namesTargets) return `${verb} ${preview(inPlainWords(match, families))}`;
+  return `${verb} some uses of ${preview([match.program, ...match.subcommands].join(' '))}`;
 }
 
 /** A scar as the result of a command or tool carries it. */
-export function rowForOutsider(scar: NotedScar): object {
-  const { id, decision, recorded_at, tool, arg_keys, danger_tokens } = scar;
-  return { id, decision, recorded_at, tool, arg_keys, danger_tokens, receipt: receipt(scar) };
+export function rowForOutsider(scar: Scar): object {
+  const { decision, recorded_at, tool, arg_keys, danger_tokens } = rowOf(scar);
+  return { id: scar.id, decision, recorded_at, tool, arg_keys, danger_tokens, receipt: receipt(scar) };
 }
 
 /** A wildcard or a folder can reach a place that the call does not name, so an outsider is not told the target. */
@@ -33,6 +34,6 @@ export function causeFor({ outsider }: Caller, { cause }: Liftable): Cause {
 }
 
 /** For the chat and the model, after a Deny. */
-export function keptForOutsider(settings: Settings, { scarCommand }: Caller, scar: NotedScar): string {
+export function keptForOutsider(settings: Settings, { scarCommand }: Caller, scar: Scar): string {
   return `scar #${scar.id} kept from this Deny: it ${stopsForOutsider(settings, scar)}.\nThe owner can undo that in their own chat: ${scarCommand} forget ${scar.id}`;
 }

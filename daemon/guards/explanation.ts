@@ -1,5 +1,6 @@
 import type { Invocation } from '../engine/invocation.js';
-import { describe } from '../engine/shapes/pattern.js';
+import { describe } from '../engine/shapes/match.js';
+import { nameOf } from '../state/scars/receipt.js';
 import { shown, quotedWords } from './finding.js';
 import type { GuardInput } from './input.js';
 import type { Comparison } from './scars.js';
@@ -39,7 +40,7 @@ export function explanationOf(input: GuardInput, comparison: Comparison): Explan
 function explained(invocation: Invocation, input: GuardInput, { covered }: Comparison): ExplainedInvocation {
   const { analysis, settings, shaper } = input;
   const own = analysis.shapes.filter((shape) => shape.invocation === invocation);
-  const patterns = own.flatMap((shape) => shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
+  const matches = own.flatMap((shape) => shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
   const covering = covered.flatMap(({ scar, shapes }) =>
     shapes.filter((each) => each.shape.invocation === invocation).map(({ runsBecause }) => ({ scar, runsBecause })),
   );
@@ -49,8 +50,8 @@ function explained(invocation: Invocation, input: GuardInput, { covered }: Compa
     words: quotedWords(invocation, WORDS_LENGTH),
     trail: invocation.trail.map(({ name }) => shown(name, WORDS_LENGTH)),
     tokens: own.map(({ tokens }) => tokens),
-    shapes: patterns.map((pattern) => describe(pattern, settings.families)),
+    shapes: matches.map((match) => describe(match, settings.families)),
     scar: stopping?.scar.id ?? null,
-    remark: lenient && `scar #${lenient.scar.id} lets it run: ${lenient.runsBecause}`,
+    remark: lenient && `${nameOf(lenient.scar)} lets it run: ${lenient.runsBecause}`,
   };
 }

@@ -1,9 +1,8 @@
-import type { NamedPlace } from '../../proto/notes.js';
 import { preview } from '../common/redact.js';
 import { showUnknown } from '../common/unknown.js';
 import type { Invocation } from '../engine/invocation.js';
-import type { Pattern } from '../engine/shapes/pattern.js';
-import type { NotedScar } from '../state/home.js';
+import type { Match } from '../engine/shapes/match.js';
+import type { Place, Scar } from '../state/scars/scar.js';
 
 export type Strength = 'block' | 'ask';
 
@@ -44,10 +43,9 @@ interface Stopping {
 export interface ScarFinding extends Stopping {
   guard: 'scar' | 'place';
   strength: Strength;
-  scar: NotedScar;
+  scar: Scar;
   /** The scar's own places that the call would harm. */
-  places?: string[];
-  named?: NamedPlace[];
+  places?: Place[];
   /** The place is guarded in this chat only, since the scar has blocked a call that would have deleted it. */
   forChat?: boolean;
   /** Why a scar that spares did not, worded to follow the cause's target, or "it". */
@@ -73,7 +71,7 @@ export interface FirstFinding extends Stopping {
   guard: 'first';
   strength: 'ask';
   /** What it asks about: a shape, or a loss that cannot be undone, worded to follow "this". */
-  pattern?: Pattern;
+  pattern?: Match;
   loss?: string;
   /** What `except all` would have to be given to let the call run. Absent if nothing would do. */
   exceptions?: string[];

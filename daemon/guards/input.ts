@@ -8,8 +8,9 @@ import type { Invocation } from '../engine/invocation.js';
 import { Scripts } from '../engine/scripts.js';
 import { Shaper } from '../engine/shapes/shapes.js';
 import { locationOf, type Location } from '../programs/git/project.js';
-import { isWhole, type ActiveScars } from '../state/home.js';
+import type { ActiveScars } from '../state/in-force.js';
 import type { GuardedHome } from '../state/layout.js';
+import { isWhole } from '../state/scars/scar.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
 export interface Policy {

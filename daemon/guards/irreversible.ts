@@ -6,7 +6,7 @@ import type { FileEffect } from '../engine/effects.js';
 import type { Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
 import { databaseOf } from '../engine/shapes/named-targets.js';
-import { wordsOf } from '../engine/shapes/pattern.js';
+import { wordsOf } from '../engine/shapes/match.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { partsOf } from '../engine/shapes/vocabulary.js';
 import type { NamedEffect } from '../programs/program.js';

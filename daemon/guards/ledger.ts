@@ -1,5 +1,5 @@
 import { isBannedTool, keyWordsIn, nameIn, type Suspects } from '../engine/shapes/key-words.js';
-import { deletesFiles } from '../engine/shapes/pattern.js';
+import { deletesFiles, matchOf } from '../engine/shapes/match.js';
 import type { Stop } from './finding.js';
 import type { GuardInput } from './input.js';
 
@@ -23,7 +23,7 @@ function toolOrFileIn({ call, settings }: GuardInput, { keyWords, names }: Suspe
 }
 
 function commandIn({ analysis, settings }: GuardInput, keyWords: string[][]): string | undefined {
-  if (analysis.shapes.some(({ tokens }) => deletesFiles({ danger_tokens: tokens }))) return 'rm';
+  if (analysis.shapes.some((shape) => deletesFiles(matchOf(shape)))) return 'rm';
   if (settings.reach === 'classic') return undefined;
   // Unlike a shim, the daemon can tell a command from the text that it only prints or searches.
   const shaped = new Set(analysis.shapes.map(({ invocation }) => invocation));

@@ -1,4 +1,4 @@
-import type { Denial, Draft } from '../../proto/notes.js';
+import type { Denial } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { distinctBy } from '../common/lists.js';
 import { preview, redact } from '../common/redact.js';
@@ -10,14 +10,7 @@ import { commandLineOf } from '../engine/shapes/command-line.js';
 import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
 import { DERIVED } from '../engine/shapes/families.js';
 import { keepableTargetsOf } from '../engine/shapes/named-targets.js';
-import {
-  deletesFiles,
-  keyOf,
-  patternOf,
-  placePattern,
-  protectPattern,
-  type Pattern,
-} from '../engine/shapes/pattern.js';
+import { deletesFiles, keyOf, matchOf, placesMatch, type Match } from '../engine/shapes/match.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { ruleOf } from '../engine/shapes/typed-rules.js';
 import { usualName } from '../engine/shapes/vocabulary.js';
@@ -27,6 +20,7 @@ import { WRITE } from '../programs/program.js';
 import { filesOpenedBy, isKnownProgram, rowOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
+import { bareDraft, pathPlace, pathsAmong, type Draft } from '../state/scars/scar.js';
 import { exceptionsFor } from './exceptions.js';
 import type { GuardInput } from './input.js';
 import { deletionTargets, MAX_PLACES } from './places/deletion-targets.js';
@@ -70,25 +64,23 @@ export function study(input: GuardInput, { typed }: { typed: boolean }): Lesson 
   };
 }
 
-export function bareDraft(pattern: Pattern, places: string[] = []): Draft {
-  return { pattern, places, named: [], targets: [] };
-}
+const protecting = (path: string): Match => ({ kind: 'path', stops: 'changing', path });
 
 /** A bare rm would stop every rm, so this guards only its places. */
 export function placeDrafts({ places }: Draft): Draft[] {
-  return places.length ? [bareDraft(placePattern(places), places)] : [];
+  return places.length ? [bareDraft(placesMatch(pathsAmong(places)), places)] : [];
 }
 
 export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
   const { analysis, shaper, disk, settings } = input;
   const shaped = { invocations: analysis.invocations, shapes };
-  const patterns = shaper.lessonsIn(shaped);
-  if (settings.reach === 'classic') return patterns.map((pattern) => bareDraft(pattern));
+  const matches = shaper.lessonsIn(shaped);
+  if (settings.reach === 'classic') return matches.map((match) => bareDraft(match));
   const unsparing = onlyDeletesScratch(input) || undefined;
   // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
-  const orphans = new Set(shapes.filter((shape) => deletesFiles(patternOf(shape))).map((shape) => shape.invocation));
-  const drafts = patterns.map((pattern): Draft => {
-    const own = shaper.coveredBy(pattern, shaped);
+  const orphans = new Set(shapes.filter((shape) => deletesFiles(matchOf(shape))).map((shape) => shape.invocation));
+  const drafts = matches.map((match): Draft => {
+    const own = shaper.coveredBy(match, shaped);
     for (const { invocation } of own) orphans.delete(invocation);
     const named = distinctBy(
       own.flatMap((shape) => keepableTargetsOf(shape, disk)).filter(({ name }) => !isMasked(name, input.call)),
@@ -102,14 +94,17 @@ export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
       .flatMap((shape) => exceptionsFor([shape], input) ?? [])
       .filter((path) => path.startsWith('/') && redact(path) === path && !isMasked(path, input.call));
     return {
-      pattern,
-      places: [...new Set(places)],
-      named: named.slice(0, MAX_PLACES),
+      match,
+      places: [...[...new Set(places)].map(pathPlace), ...named.slice(0, MAX_PLACES)],
       targets: paths.slice(0, MAX_PLACES),
       unsparing,
     };
   });
-  drafts[0]?.places.push(...deletionTargets(orphans, input).filter((path) => !isDisposable(path, input)));
+  drafts[0]?.places.push(
+    ...deletionTargets(orphans, input)
+      .filter((path) => !isDisposable(path, input))
+      .map(pathPlace),
+  );
   return drafts;
 }
 
@@ -145,7 +140,7 @@ function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): 
     (rowOf(each).writes !== 'nothing' && each.args.length > 0 && each.program !== WRITE);
   const named = working.length ? working : invocations.filter(isFit).slice(0, 1);
   const rules = settings.families_off.includes(DERIVED) ? [] : named.flatMap((each) => ruleOf(each, disk) ?? []);
-  return distinctBy(rules, keyOf).map((pattern) => bareDraft(pattern));
+  return distinctBy(rules, keyOf).map((match) => bareDraft(match));
 }
 
 function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials' | 'rules'> {
@@ -155,7 +150,7 @@ function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials
     const paths = [...new Set(analysis.effects.changes.filter(({ rest }) => !rest.length).map(({ real }) => real))];
     return {
       denials: fileRows('changes', paths),
-      rules: paths.slice(0, MAX_CHOICES).map((path) => bareDraft(protectPattern(path))),
+      rules: paths.slice(0, MAX_CHOICES).map((path) => bareDraft(protecting(path))),
     };
   }
   const working = workingIn(analysis.invocations).slice(0, MAX_DENIALS);
@@ -172,7 +167,7 @@ function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials
         : undefined;
     // Without its code, a rule for `python -c` or `psql` would stop every use of the program.
     if (invocation.code !== undefined && commandLineOf(invocation).program === invocation.program) return [];
-    return written && !written.rest.length ? protectPattern(written.real) : (ruleOf(invocation, disk, false) ?? []);
+    return written && !written.rest.length ? protecting(written.real) : (ruleOf(invocation, disk, false) ?? []);
   });
   return {
     denials: {
@@ -182,7 +177,7 @@ function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials
         readers.flatMap((each) => filesReadBy(each, disk)),
       ),
     },
-    rules: distinctBy(rules, keyOf).map((pattern) => bareDraft(pattern)),
+    rules: distinctBy(rules, keyOf).map((match) => bareDraft(match)),
   };
 }
 

@@ -1,8 +1,8 @@
 import type { Reach } from '../../proto/settings.js';
 import { UNKNOWN } from '../common/unknown.js';
 import { callText, comparedActions, type Call } from '../engine/call.js';
-import type { ActiveScars } from '../state/home.js';
-import { isOnShell } from '../state/scars/ledger-format.js';
+import type { ActiveScars } from '../state/in-force.js';
+import { isOnShell } from '../state/scars/scar.js';
 import { asksFirst } from './ask-first.js';
 import { shown, type Finding, type Stop, type Strength, type Unchecked, type UncheckedFinding } from './finding.js';
 import type { GuardInput } from './input.js';

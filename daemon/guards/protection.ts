@@ -5,7 +5,7 @@ import type { Disk } from '../disk/disk.js';
 import { isWithin } from '../disk/paths.js';
 import { mayOverwrite, picks, type FileEffect } from '../engine/effects.js';
 import { ownershipIn } from '../scratch/ownership.js';
-import { asks, type ActiveScars } from '../state/home.js';
+import type { ActiveScars } from '../state/in-force.js';
 import { isInException } from './exceptions.js';
 import type { ScarFinding } from './finding.js';
 import type { GuardInput } from './input.js';
@@ -66,15 +66,18 @@ function effectsInFolder(folder: string, since: number, input: GuardInput): File
   });
 }
 
-const protectingIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ protects }) => protects));
+const protectingIn = onceEach(({ scars }: ActiveScars) =>
+  scars.flatMap((scar) =>
+    scar.match.kind === 'path' && scar.match.stops === 'changing' ? { scar, path: scar.match.path } : [],
+  ),
+);
 
 export function protectionFindings(input: GuardInput): ScarFinding[] {
-  return protectingIn(input.active).flatMap((scar): ScarFinding[] => {
-    const { protects: path = '' } = scar;
+  return protectingIn(input.active).flatMap(({ scar, path }): ScarFinding[] => {
     const exceptions = exceptionsOf(scar, input);
     if (!effectsOf(input).length || isInException({ real: path, rest: [] }, exceptions, input)) return [];
     const effects = input.disk.isFolder(path)
-      ? effectsInFolder(path, Date.parse(scar.recorded_at), input)
+      ? effectsInFolder(path, Date.parse(scar.recordedAt), input)
       : effectsOnFile(path, input);
     const [first, ...others] = effects.filter(
       (effect) => !isWithin(effect.real, path) || !isInException(effect, exceptions, input),
@@ -84,7 +87,7 @@ export function protectionFindings(input: GuardInput): ScarFinding[] {
     return [
       {
         guard: 'place',
-        strength: asks(scar) ? 'ask' : 'block',
+        strength: scar.action,
         scar,
         ...stopping(input, [first.invocation, ...others.map(({ invocation }) => invocation)], path),
         exceptions: isPart ? [...new Set([first, ...others].map(({ real }) => real))] : undefined,

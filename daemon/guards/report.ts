@@ -1,13 +1,14 @@
-import type { ChatChanges, Draft } from '../../proto/notes.js';
+import type { ChatChanges } from '../../proto/notes.js';
 import { preview } from '../common/redact.js';
 import { callText, runsSomething } from '../engine/call.js';
 import { textsWrittenBy } from '../engine/scripts.js';
-import { isBareRm } from '../engine/shapes/pattern.js';
+import { isBareRm } from '../engine/shapes/match.js';
 import { projectAt } from '../programs/git/project.js';
 import { onlyReads } from '../programs/table.js';
 import { lookBefore } from '../scratch/before.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
+import type { Draft } from '../state/scars/scar.js';
 import { askFirstFindings } from './ask-first.js';
 import { findRepeats } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
@@ -121,7 +122,7 @@ function damageIn(input: GuardInput): Report['destroys'] {
       ? analysis.shapes.filter((shape) => !isSpared(sparingOf(shape, input)))
       : [];
   if (!shapes.length || shapes.length > MAX_RECORDED_SHAPES) return undefined;
-  const drafts = draftsOf(shapes, input).flatMap((draft) => (isBareRm(draft.pattern) ? placeDrafts(draft) : draft));
+  const drafts = draftsOf(shapes, input).flatMap((draft) => (isBareRm(draft.match) ? placeDrafts(draft) : draft));
   return drafts.length ? { project: projectAt(input.locate()), drafts } : undefined;
 }
 

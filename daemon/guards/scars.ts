@@ -7,15 +7,24 @@ import { foldersOf, type Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
 import { DERIVED } from '../engine/shapes/families.js';
 import { namedTargetsOf, reachesNamed } from '../engine/shapes/named-targets.js';
-import { wordsOf, type Pattern } from '../engine/shapes/pattern.js';
+import { wordsOf, type Match } from '../engine/shapes/match.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
 import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleCovers } from '../engine/shapes/typed-rules.js';
 import { read } from '../engine/shell/read.js';
 import { isInProject, projectAt } from '../programs/git/project.js';
 import { isSpared, sparingOf, type Objection } from '../scratch/sparing.js';
-import { asks, spares, type ActiveScars, type NotedScar } from '../state/home.js';
-import { fieldsNamedBy, isOnShell } from '../state/scars/ledger-format.js';
+import type { ActiveScars } from '../state/in-force.js';
+import {
+  fieldsNamedBy,
+  isFresh,
+  isOnShell,
+  namedAmong,
+  pathsAmong,
+  projectsOf,
+  spares,
+  type Scar,
+} from '../state/scars/scar.js';
 import { exceptionsFor, isExcepted, isInException } from './exceptions.js';
 import { shown, type ScarFinding } from './finding.js';
 import { guardInputFor, type GuardInput } from './input.js';
@@ -36,7 +45,7 @@ export interface CoveredShape {
 }
 
 export interface Coverage {
-  scar: NotedScar;
+  scar: Scar;
   shapes: CoveredShape[];
 }
 
@@ -48,17 +57,21 @@ export interface Comparison {
 }
 
 /** Only these can cover a call in which no shape was found. */
-const derivedIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ derived }) => derived));
+const derivedIn = onceEach(({ scars }: ActiveScars) =>
+  scars.filter(({ match }) => match.kind === 'words' || (match.kind === 'shape' && match.derived)),
+);
 
 const DATA_TOKENS = [...DATABASE_FAMILIES.map(({ id }) => id), 'volume-delete'];
 
 /** Whether a scar is for dropping or resetting data. */
-export function isAboutData({ danger_tokens, derived }: Pattern): boolean {
-  if (!derived) return danger_tokens.some((token) => DATA_TOKENS.includes(token));
-  return !derived.operands && /drop|reset|flush|truncate|wipe/.test(wordsOf(derived).join(' '));
+function isAboutData(match: Match): boolean {
+  if (match.kind !== 'shape') return false;
+  const { tokens, derived } = match;
+  if (!derived) return tokens.some((token) => DATA_TOKENS.includes(token));
+  return /drop|reset|flush|truncate|wipe/.test(wordsOf(derived).join(' '));
 }
 
-const aboutDataIn = onceEach(({ scars }: ActiveScars) => scars.filter(isAboutData));
+const aboutDataIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ match }) => isAboutData(match)));
 
 export function compare(input: GuardInput): Comparison {
   const { call, analysis, settings, active, shaper, disk } = input;
@@ -76,7 +89,7 @@ export function compare(input: GuardInput): Comparison {
     const shapes = [
       ...(fields.size ? coveredInFields(scar, fields, input) : []),
       ...(isOnShell(scar) ? shapesUnder(scar, analysis, input) : []),
-      ...(scripts && isAboutData(scar) ? shaper.coveredBy(scar, scripts) : []),
+      ...(scripts && isAboutData(scar.match) ? shapesUnder(scar, scripts, input) : []),
     ].filter((shape) => holdsFor(scar, shape, input));
     if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, input)) });
   }
@@ -96,18 +109,21 @@ export function withoutCopies({ covered }: Comparison): Comparison {
   return { covered: covered.map((coverage) => ({ ...coverage, shapes: stopped(coverage) })) };
 }
 
-export function shapesUnder(pattern: Pattern, shaped: Shaped, input: GuardInput): Shape[] {
-  const { derived } = pattern;
-  if (!derived?.operands) return input.shaper.coveredBy(pattern, shaped);
+function shapesUnder({ match, places }: Scar, shaped: Shaped, input: GuardInput): Shape[] {
+  if (match.kind === 'shape') {
+    const guardsTables = places.some(({ kind }) => kind === 'table');
+    return input.shaper.coveredBy(match, shaped, guardsTables);
+  }
+  if (match.kind !== 'words') return [];
   const folders = (): string[] => [input.call.workspace, projectAt(input.locate())];
-  const covered = shaped.invocations.filter((invocation) => ruleCovers(derived, invocation, folders, input.disk));
-  return covered.map((invocation) => ({ tokens: [DERIVED], invocation, operands: [], derived }));
+  const covered = shaped.invocations.filter((invocation) => ruleCovers(match, invocation, folders, input.disk));
+  return covered.map((invocation) => ({ tokens: [DERIVED], invocation, operands: [], derived: match }));
 }
 
 /** A shape holds where the chat or the invocation is in one of the scar's projects, and on the scar's places. */
-function holdsFor(scar: NotedScar, shape: Shape, input: GuardInput): boolean {
-  const { projects } = scar;
-  if (!projects) return true;
+function holdsFor(scar: Scar, shape: Shape, input: GuardInput): boolean {
+  if (scar.where === 'everywhere') return true;
+  const projects = projectsOf(scar.where);
   const { invocation } = shape;
   const folders = [input.call.workspace, ...(invocation.remote ? [] : foldersOf(invocation))];
   const isThere = (folder: string): boolean =>
@@ -116,19 +132,17 @@ function holdsFor(scar: NotedScar, shape: Shape, input: GuardInput): boolean {
 }
 
 /** Under a narrowed scar, a target that is not known counts as one of its places. */
-function actsOnPlace(
-  { fresh, projects, note: { places = [], named = [] } }: NotedScar,
-  shape: Shape,
-  { disk }: GuardInput,
-): boolean {
-  const isNarrowed = !fresh && projects?.length === 0;
+function actsOnPlace(scar: Scar, shape: Shape, { disk }: GuardInput): boolean {
+  const isNarrowed = !isFresh(scar) && scar.where === 'its places';
+  const named = namedAmong(scar.places);
   const targets = namedTargetsOf(shape, disk);
   if (targets.length)
     return targets.some(
       (target) => (isNarrowed && !isKnown(target.name)) || named.some((place) => reachesNamed(target, place)),
     );
   // A part of a fresh scar's folder is worth no question, and the guard on places sees to the whole.
-  if (fresh) return false;
+  if (isFresh(scar)) return false;
+  const places = pathsAmong(scar.places);
   const [paths] = targetsOf(shape, disk);
   const spots = paths?.flatMap(({ path = UNKNOWN, isLink }) => disk.locate(path, !isLink));
   const overlaps = ({ real, rest }: Spot, place: string): boolean =>
@@ -136,21 +150,21 @@ function actsOnPlace(
   return spots ? spots.some((spot) => places.some((place) => overlaps(spot, place))) : isNarrowed;
 }
 
-function coveredInFields(scar: NotedScar, fields: Map<string, Shaped>, { call, shaper }: GuardInput): Shape[] {
-  const parts = fieldsNamedBy(scar, call.tool).flatMap((key) => fields.get(key) ?? []);
-  return parts.flatMap((part) => shaper.coveredBy(scar, part));
+function coveredInFields(scar: Scar, fields: Map<string, Shaped>, input: GuardInput): Shape[] {
+  const parts = fieldsNamedBy(scar, input.call.tool).flatMap((key) => fields.get(key) ?? []);
+  return parts.flatMap((part) => shapesUnder(scar, part, input));
 }
 
-export function exceptionsOf(scar: NotedScar, { active }: GuardInput): string[] {
-  return [...(scar.exceptions ?? []), ...active.exceptAll];
+export function exceptionsOf(scar: Scar, { active }: GuardInput): string[] {
+  return [...scar.except, ...active.exceptAll];
 }
 
-function weigh(shape: Shape, scar: NotedScar, input: GuardInput): CoveredShape {
+function weigh(shape: Shape, scar: Scar, input: GuardInput): CoveredShape {
   const exceptions = exceptionsOf(scar, input);
   if (isExcepted(shape, exceptions, input)) return { shape, runsBecause: 'every target is inside an exception' };
   const sparing = sparingOf(shape, input);
   if (!isSpared(sparing)) return { shape, objection: sparing && outsideExceptions(sparing, exceptions, input) };
-  if (scar.fresh && namesDeniedTarget(shape, scar, input)) return { shape };
+  if (isFresh(scar) && namesDeniedTarget(shape, scar, input)) return { shape };
   return spares(scar)
     ? { shape, runsBecause: sparing.because, isSpared: true, needsCopy: sparing.needsCopy }
     : { shape, isSparable: true };
@@ -164,18 +178,14 @@ function outsideExceptions(first: Objection, exceptions: string[], input: GuardI
   return blamed ?? { why: 'deletes excepted targets together with others, and each kind needs a command of its own' };
 }
 
-function namesDeniedTarget(shape: Shape, { note: { targets = [] } }: NotedScar, input: GuardInput): boolean {
+function namesDeniedTarget(shape: Shape, { targets }: Scar, input: GuardInput): boolean {
   return exceptionsFor([shape], input)?.some((target) => targets.includes(target)) ?? false;
 }
 
 /** Undefined if one of them would free what the person denied. */
-export function offerable(exceptions: string[] | undefined, { note, preview }: NotedScar): string[] | undefined {
-  // An older scar shows its targets only in its preview.
-  const denied = [
-    ...(note.targets ?? preview.split(/[\s'";:+]+/)),
-    ...(note.places ?? []),
-    ...(note.named ?? []).map(({ name }) => name),
-  ];
+export function offerable(exceptions: string[] | undefined, { targets, places, preview }: Scar): string[] | undefined {
+  // Names, and the targets of the oldest scars, are only in the preview.
+  const denied = [...(targets.length ? targets : preview.split(/[\s'";:+]+/)), ...places.map(({ name }) => name)];
   const frees = (exception: string): boolean => denied.some((target) => isWithin(target, exception));
   return exceptions?.some(frees) ? undefined : exceptions;
 }
@@ -189,14 +199,15 @@ function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding |
   const blamed = stopped.find(({ objection }) => objection && !objection.isIndirect) ?? stopped[0];
   if (!blamed) return undefined;
   const shapesStopped = stopped.map(({ shape }) => shape);
-  const targets = scar.note.named?.length ? shapesStopped.flatMap((shape) => namedTargetsOf(shape, input.disk)) : [];
+  const named = namedAmong(scar.places);
+  const targets = named.length ? shapesStopped.flatMap((shape) => namedTargetsOf(shape, input.disk)) : [];
   const { target, why } = blamed.objection ?? {};
   return {
     guard: 'scar',
-    strength: asks(scar) ? 'ask' : 'block',
+    strength: scar.action,
     scar,
     ...stopping(input, [blamed.shape.invocation, ...shapesStopped.map(({ invocation }) => invocation)], target),
-    named: scar.note.named?.filter((place) => targets.some((each) => reachesNamed(each, place))),
+    places: named.filter((place) => targets.some((each) => reachesNamed(each, place))),
     notSpared: spares(scar) ? why : undefined,
     isSparable: stopped.every(({ isSparable }) => isSparable),
     exceptions: offerable(exceptionsFor(shapesStopped, input), scar),

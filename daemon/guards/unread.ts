@@ -1,5 +1,5 @@
 import { keyWordsIn } from '../engine/shapes/key-words.js';
-import { keyWordsOfScars } from '../state/home.js';
+import { suspectsOf } from '../state/in-force.js';
 import type { Stop } from './finding.js';
 import type { GuardInput } from './input.js';
 
@@ -10,7 +10,7 @@ const REMOVES = /(?<![\w.-])(?:rm|remove-item|ri|del|erase|rd|rmdir)(?![\w./-])/
 export function unreadFindings({ call, active, settings }: GuardInput): Stop[] {
   return call.actions.flatMap((action): Stop[] => {
     if (action.kind !== 'unread') return [];
-    const lists = settings.reach === 'deep' ? keyWordsOfScars(active.scars, settings) : [];
+    const lists = settings.reach === 'deep' ? suspectsOf(active.scars, settings).keyWords : [];
     const spellings = [action.text, action.text.replace(/[`'"]/g, '')];
     const found = spellings.some((text) => REMOVES.test(text)) ? 'rm' : keyWordsIn(spellings, lists)?.join(' ');
     if (!found) return [];

@@ -1,10 +1,10 @@
-import type { Draft, NamedPlace } from '../../proto/notes.js';
 import { Recent } from '../common/recent.js';
 import { callText, type Call } from '../engine/call.js';
 import { mcpProgram } from '../programs/mcp.js';
 import { chatOf } from './chats.js';
 import type { Threatened } from './copies/copy.js';
 import type { HistoryEntry } from './scars/journal.js';
+import type { Draft, Place } from './scars/scar.js';
 
 const MAX_CHARACTERS = 8_000_000;
 /** What a call weighs beside its text, so that at most 400 are open. */
@@ -21,10 +21,9 @@ export interface CallName {
 
 /** A Yes ends a fresh scar's shape, and frees these of its places. */
 export interface Healing {
-  /** The scar's identity. */
+  /** Its identity. */
   scar: string;
-  places: string[];
-  named: NamedPlace[];
+  places: Place[];
 }
 
 /** Why scar itself has asked for a card. */

@@ -34,6 +34,7 @@ export class Sidecar {
   private readonly served = new Recent<string, string>(MAX_SERVED);
   /** By the asking home. */
   private guarded = new WeakMap<Home, GuardedHome[]>();
+  private profiles = new Recent<string, string[]>(MAX_HOMES);
 
   constructor(
     readonly log: Log,
@@ -53,9 +54,11 @@ export class Sidecar {
     this.quietly('read the list of homes', () => stored.rows().forEach(({ home }) => this.served.set(home, home)));
   }
 
-  home(path: string, { file }: Settings): Home {
+  home(path: string, { file }: Pick<Settings, 'file'>): Home {
     const known = this.homes.get(path);
-    return this.homes.set(path, known?.ledgerFile === file ? known : new Home(this.finder.layoutOf(path), file));
+    if (known?.ledgerFile === file) return this.homes.set(path, known);
+    const otherProfiles = (): Home[] => this.otherProfilesOf(path).map((other) => this.home(other, { file }));
+    return this.homes.set(path, new Home(this.finder.layoutOf(path), file, otherProfiles));
   }
 
   /** The asker's home first. */
@@ -77,6 +80,7 @@ export class Sidecar {
       if (home.ledger.view().state === 'absent' && !settings.memory_shield.enabled && !settings.ask_first) return;
       this.served.set(home.path, home.path);
       this.guarded = new WeakMap();
+      this.profiles = new Recent(MAX_HOMES);
       const lines = this.served.values().map((path) => `${JSON.stringify({ home: path })}\n`);
       this.quietly('store the list of homes', () => writeDurably(locations.homes, lines.join('')));
     }
@@ -123,6 +127,15 @@ export class Sidecar {
       this.log.warn({}, `could not ${what}: ${causeOf(error)}`);
       return undefined;
     }
+  }
+
+  private otherProfilesOf(path: string): string[] {
+    const root = this.finder.parentOf(path);
+    const isSibling = (other: string): boolean => other !== path && this.finder.parentOf(other) === root;
+    return (
+      this.profiles.get(path) ??
+      this.profiles.set(path, [...new Set([root, ...this.served.values()])].filter(isSibling))
+    );
   }
 
   private chat(home: Home, key: string): Chat {

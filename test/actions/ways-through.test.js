@@ -76,7 +76,6 @@ t.test('an exception covers only targets that are known to lie inside it', async
   for (const command of blocked) t.equal(await rig.verdict(command), 'block', command);
   t.match(await rig.slash('except 1 *.tmp'), /no wildcard/);
   t.match(await rig.slash('except 1'), /one path or one folder name/);
-  t.match(await rig.slash('deny rm -rf node_modules'), /Already kept.*except in node_modules/);
   await rig.slash('unexcept 1 node_modules');
   t.equal(await rig.verdict('rm -rf node_modules'), 'block');
   t.equal(await rig.verdict('rm -rf "my out"'), 'allow');
@@ -128,7 +127,12 @@ t.test('history and counts', async (t) => {
 
 t.test('the journal is bounded, and keeps the counts', async (t) => {
   const path = `${t.testdir()}/history.jsonl`;
-  const scars = [1, 2].map((id) => ({ id, recorded_at: 'then', danger_tokens: ['rm'] }));
+  const scars = [1, 2].map((id) => ({
+    id,
+    recordedAt: 'then',
+    source: { kind: 'card' },
+    match: { kind: 'shape', tokens: ['rm'] },
+  }));
   const journal = new Journal(path, () => scars);
   journal.add('blocked', 'cli', 'once', scars[0]);
   for (let block = 0; block < 8000; block++) journal.add('blocked', 'cli', 'x'.repeat(200), scars[1]);

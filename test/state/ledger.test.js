@@ -107,7 +107,7 @@ t.test('an unreadable ledger names its cause, stops only rm and is never replace
     ['{"scars": [\nhunter2', /not valid JSON/],
     ['{\n"scars": [],\n}', /not valid JSON at line 3/],
     [Buffer.from(`\uFEFF${JSON.stringify(v2())}`, 'utf16le'), /not valid for encoding utf-8/],
-    [{ scar_ledger_version: 6, scars: [] }, /version, 6, is newer/],
+    [{ scar_ledger_version: 7, scars: [] }, /version, 7, is newer/],
     [v2({ ...ROW, extra: 1 }), /scars.0.extra: unknown key/],
     [v2({ ...ROW, recorded_at: 'today' }), /scars.0.recorded_at/],
     [v2(ROW, ROW), /same id/],
@@ -129,11 +129,20 @@ t.test('an unreadable ledger names its cause, stops only rm and is never replace
   t.match(await rig.run('rm a'), { message: /not a regular file/ });
 });
 
+t.test('a scar from before the notes guards the tables in its preview', async (t) => {
+  const rig = await CoreRig.start(t);
+  const preview = 'psql -c \'DROP TABLE IF EXISTS public."Orders", carts\'';
+  write(rig.ledger, { scar_ledger_version: 3, scars: [{ ...ROW, danger_tokens: ['sql-drop'], preview }] });
+  for (const sql of ['DELETE FROM orders', 'TRUNCATE logs, carts', 'TRUNCATE $T', 'DROP TABLE logs'])
+    t.equal(await rig.verdict(`psql -c "${sql}"`), 'block', sql);
+  t.equal(await rig.verdict('psql -c "DELETE FROM logs"'), 'allow');
+});
+
 t.test('a full ledger refuses and says so', async (t) => {
   const rig = await CoreRig.start(t, { max_scars: 1, file: 'mine/scars.json' });
   await rig.deny('rm -rf a');
   t.ok(existsSync(`${rig.home}/mine/scars.json`) && !existsSync(rig.ledger), '`file` moves the ledger');
-  t.match(await rig.tool('scar_deny', { command: 'rm -fr b' }), { ok: true, status: 'exists' });
+  t.match(await rig.tool('scar_deny', { command: 'rm -fr a' }), { ok: true, status: 'exists' });
   t.match(await rig.tool('scar_deny', { command: 'git push -f' }), { error_type: 'ledger_full' });
   await rig.deny('git push -f');
   t.match(await rig.hook('transform_llm_output', rig.ids), /is full/);

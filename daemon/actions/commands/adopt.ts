@@ -1,26 +1,28 @@
-import type { Scar } from '../../../proto/ledger.js';
 import { done, type Outcome } from '../../../proto/outcome.js';
 import { count } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Home, NotedScar } from '../../state/home.js';
+import type { Home } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
+import { bothScopes, withTargets, type Scar, type StoredScar } from '../../state/scars/scar.js';
 import { lastIdIn, requireStored } from '../keep.js';
 import { requireOwner, type Services } from '../services.js';
+import { samenessOf } from './import.js';
 
 /** Takes in another home's scars, with their notes and their history. Doing so twice changes nothing. */
 export function adopt(services: Services, caller: Caller, other: Home): Outcome {
   const { home, sidecar, settings } = services;
   requireOwner(caller, 'scar setup');
-  other.ledger.readable();
-  const hadScars = home.ledger.readable().scars.length > 0;
-  const { scars, exceptAll } = other.activeScars();
+  const { scars } = other.scars.readable();
+  const before = home.scars.readable().scars;
+  const hadScars = before.length > 0;
+  const exceptAll = other.notes.current().except_all;
   // Throws if either file of notes is unreadable, before a scar has moved without its own.
   for (const { notes } of [other, home]) notes.change({});
 
   const moved = new Map<string, Scar>();
   for (const scar of scars) {
     // The scars that were here already get no exceptions that were made for the others.
-    moved.set(identityOf(scar), bring(services, scar, hadScars ? exceptAll : []));
+    moved.set(identityOf(scar), bring(services, scar, before, hadScars ? exceptAll : []));
   }
   const { except_all, last_id } = home.notes.current();
   home.notes.change({
@@ -36,16 +38,20 @@ export function adopt(services: Services, caller: Caller, other: Home): Outcome 
   return done('imported', `Brought over ${count(scars.length, 'scar')}.`);
 }
 
-/** A scar keeps its id if that is free. Where its shape is here already, the scar that is here stands for both. */
-function bring(services: Services, { note, ...scar }: NotedScar, exceptAll: string[]): Scar {
+/** A scar keeps its id if that is free. Where one that says the same was here before, that stands for both. */
+function bring(services: Services, scar: StoredScar, before: StoredScar[], exceptAll: string[]): Scar {
   const { home, settings } = services;
-  const draft = exceptAll.length
-    ? { ...scar, exceptions: [...(scar.exceptions ?? []), ...exceptAll].slice(0, 50) }
-    : scar;
-  const added = home.ledger.add([draft], settings.max_scars, Math.max(lastIdIn(services), scar.id - 1));
+  const moved = { ...scar, except: [...scar.except, ...exceptAll].slice(0, 50) };
+  const forms = [scar, moved].map((each) => samenessOf(each, settings));
+  const alike = before.filter((each) => forms.includes(samenessOf(each, settings)));
+  const same = alike.find(({ preview }) => preview === scar.preview) ?? alike[0];
+  if (same) {
+    const here = home.scars.find(same.id);
+    home.scars.change({ ...withTargets(here, scar), where: bothScopes(here.where, scar.where) });
+    return here;
+  }
+  const added = home.scars.add([moved], settings.max_scars, Math.max(lastIdIn(services), scar.id - 1));
   requireStored(services, added);
-  const [here = scar] = [...added.kept, ...added.existing];
-  const isSame = added.kept.length > 0 || here.recorded_at === scar.recorded_at;
-  home.notes.change({ last_id: lastIdIn(services), scars: home.notesWith(isSame ? [[here, note]] : []) });
-  return here;
+  home.notes.change({});
+  return added.kept[0] ?? scar;
 }

@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import type { Scar } from '../../../proto/ledger.js';
-import type { Draft } from '../../../proto/notes.js';
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { preview } from '../../common/redact.js';
 import { count, firstWord, quoteIfNeeded, withUserHome } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
-import { isBareRm, protectPattern } from '../../engine/shapes/pattern.js';
-import { bareDraft, type Lesson } from '../../guards/lesson.js';
+import { isBareRm } from '../../engine/shapes/match.js';
+import type { Lesson } from '../../guards/lesson.js';
 import { splitWords } from '../../programs/options.js';
+import { bareDraft, type Draft, type StoredScar } from '../../state/scars/scar.js';
+import { draftIn } from '../../state/scars/stored.js';
 import { shellCall } from '../calls.js';
 import { jobsAgainstScars } from '../jobs.js';
-import { keep, requireStored, type Keeping } from '../keep.js';
+import { keepRule, requireStored, type Rule } from '../keep.js';
 import { lessonOf, MAX_REASON } from '../learn.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
 import type { Services } from '../services.js';
@@ -67,36 +67,20 @@ export async function deny(services: Services, caller: Caller, text: string, mas
   if (word === 'last' && /^(\d{1,2}|all)?$/.test(choice)) return denyLast(services, caller, choice, shown);
   const project = wish.onlyHere ? (await whereTyped(services, caller)).project : undefined;
   return denyInWords(services, shellCall(services.home, caller, wish.command, shown.command), {
-    source: 'typed',
-    project,
+    action: 'block',
+    where: project ? { projects: [project] } : 'everywhere',
+    source: { kind: 'typed' },
     reason: shown.reason,
   });
 }
 
-/** `project` limits it to that one. */
-export async function denyInWords(
-  services: Services,
-  call: Call,
-  { project, ...how }: Pick<Keeping, 'source' | 'reason'> & { project?: string },
-): Promise<Outcome> {
+export async function denyInWords(services: Services, call: Call, rule: Omit<Rule, 'preview'>): Promise<Outcome> {
   services.home.ledger.readable();
   const lesson = await lessonOf(services, call, true);
   requireShape(lesson, call.caller);
   const { drafts, projects, preview: shown, limit } = lesson;
-  const keeping: Keeping = {
-    ...how,
-    by: 'word',
-    projects: project ? [project] : projects,
-    onlyHere: project !== undefined,
-    preview: shown,
-  };
-  return keepByWord(
-    services,
-    call.caller,
-    drafts,
-    keeping,
-    limit && `The rest was not kept, because the command ${limit}.`,
-  );
+  const remark = limit && `The rest was not kept, because the command ${limit}.`;
+  return keepByWord(services, call.caller, drafts, { ...rule, project: projects[0], preview: shown }, remark);
 }
 
 function requireShape({ drafts, limit, namesFile }: Lesson, { scarCommand }: Caller): void {
@@ -116,7 +100,7 @@ function requireShape({ drafts, limit, namesFile }: Lesson, { scarCommand }: Cal
       'Give the command as an agent would run it.',
     );
   }
-  if (drafts.every(({ pattern }) => isBareRm(pattern))) {
+  if (drafts.every(({ match }) => isBareRm(match))) {
     const next = `Give the flags that matter, as in rm -rf, or guard one file with ${scarCommand} protect <path>.`;
     throw new Refusal('shape_invalid', 'A bare rm is not a shape: it would stop every rm.', next);
   }
@@ -126,16 +110,16 @@ async function keepByWord(
   services: Services,
   caller: Caller,
   drafts: Draft[],
-  keeping: Keeping,
+  rule: Rule,
   remark?: string,
 ): Promise<Outcome> {
-  const { home, settings } = services;
-  const added = keep(services, caller, drafts, keeping);
+  const { settings } = services;
+  const added = keepRule(services, caller, drafts, rule);
   requireStored(services, added);
-  const isNew = (scar: Scar): boolean => added.kept.includes(scar) || added.widened.includes(scar);
-  const all = [...added.kept, ...added.existing];
+  const isNew = (scar: StoredScar): boolean => added.kept.includes(scar) || added.widened.includes(scar);
+  const all = [...added.existing, ...added.kept];
   const lines = [
-    ...all.map((scar) => keptByWord(settings, home.noted(scar), isNew(scar), keeping.preview)),
+    ...all.map((scar) => keptByWord(settings, scar, isNew(scar), rule.preview)),
     ...added.widened.map(({ id }) => `Scar #${id} was there already, and now stops more than it did.`),
     ...(caller.outsider
       ? []
@@ -145,7 +129,7 @@ async function keepByWord(
           all.map(({ id }) => id),
         )),
   ];
-  const scars = all.map((scar) => withReceipt(home.noted(scar)));
+  const scars = all.map(withReceipt);
   return done(all.some(isNew) ? 'kept' : 'exists', [...lines, remark ?? []].flat().join('\n'), {
     scar: scars[0],
     scars,
@@ -171,12 +155,10 @@ async function denyLast(
   if (!last.drafts.length)
     throw new Refusal('shape_invalid', `Your last No, to ${last.preview}, makes no rule.`, byName);
 
-  const drafts =
-    choice === 'all' || (!choice && last.drafts.length === 1)
-      ? last.drafts
-      : [last.drafts[Number(choice) - 1] ?? []].flat();
+  const all = last.drafts.map(draftIn);
+  const drafts = choice === 'all' || (!choice && all.length === 1) ? all : [all[Number(choice) - 1] ?? []].flat();
   if (!drafts.length) {
-    const choices = last.drafts.map(
+    const choices = all.map(
       (draft, at) => `Never ${draftInWords(settings, draft)}: ${scarCommand} deny last ${at + 1}`,
     );
     const next = ['', ...choices, `All of them: ${scarCommand} deny last all`].join('\n');
@@ -190,16 +172,15 @@ async function denyLast(
     last.event === 'ran' || last.drafts.length > 1
       ? drafts.map((draft) => draftInWords(settings, draft)).join('; ')
       : last.preview;
-  const keeping: Keeping = {
-    by: 'word',
-    source: 'typed',
-    hardens: true,
-    projects: [last.project],
-    onlyHere,
+  const rule: Rule = {
+    action: 'block',
+    source: { kind: 'typed' },
+    project: last.project,
+    where: onlyHere ? { projects: [last.project] } : 'everywhere',
     reason: reason ?? last.comment,
     preview: shown,
   };
-  return keepByWord(services, caller, drafts, keeping);
+  return keepByWord(services, caller, drafts, rule);
 }
 
 export async function protect(services: Services, caller: Caller, text: string): Promise<Outcome> {
@@ -222,10 +203,11 @@ export async function protect(services: Services, caller: Caller, text: string):
     );
   }
   const { project } = await whereTyped(services, caller);
-  return keepByWord(services, caller, [bareDraft(protectPattern(path))], {
-    by: 'word',
-    source: 'typed',
-    projects: [project],
+  return keepByWord(services, caller, [bareDraft({ kind: 'path', stops: 'changing', path })], {
+    action: 'block',
+    where: 'everywhere',
+    source: { kind: 'typed' },
+    project,
     reason,
     preview: preview(`protect ${path}`),
   });

@@ -1,19 +1,19 @@
 import { dirname, resolve } from 'node:path/posix';
-import type { Scar } from '../../../proto/ledger.js';
 import { Refusal, type Outcome } from '../../../proto/outcome.js';
 import { firstWord, withUserHome } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import { actsOnFiles } from '../../engine/shapes/pattern.js';
+import { actsOnFiles } from '../../engine/shapes/match.js';
 import { INSIDE } from '../../guards/exceptions.js';
 import type { Home } from '../../state/home.js';
+import type { StoredScar } from '../../state/scars/scar.js';
 import type { Services } from '../services.js';
-import { changed, changeRow, scarNamed } from './amend.js';
+import { changed, changeScar, scarNamed } from './amend.js';
 
 const MAX_EXCEPTIONS = 50;
 const MAX_LENGTH = 4096;
 
 /** One scar, or `all`: every scar, later ones too. */
-type Holder = Scar | 'all';
+type Holder = StoredScar | 'all';
 
 const hasGlob = (text: string): boolean => /[*?]/.test(text);
 /** As `s3://logs/old` or `host:/srv/old`. */
@@ -45,9 +45,10 @@ function itemsIn(text: string): string[] {
  */
 function placesIn({ cwd, userHome, scarCommand }: Caller, holder: Holder, typed: string): string[] {
   const whole = withUserHome(isQuoted(typed) ? typed.slice(1, -1) : typed, userHome).replace(/(?<=[^/])\/$/, '');
-  const meansInside = whole.endsWith(INSIDE) && (/^[./]/.test(whole) || (holder !== 'all' && actsOnFiles(holder)));
+  const meansInside =
+    whole.endsWith(INSIDE) && (/^[./]/.test(whole) || (holder !== 'all' && actsOnFiles(holder.match)));
   const text = meansInside ? whole.slice(0, -1) : whole;
-  const namesFiles = holder === 'all' ? !hasGlob(text) && !isAddress(text) : actsOnFiles(holder);
+  const namesFiles = holder === 'all' ? !hasGlob(text) && !isAddress(text) : actsOnFiles(holder.match);
   const isSurelyPath = /^(\/|\.\.?(\/|$))/.test(text);
   const isPath = isSurelyPath || (namesFiles && text.includes('/'));
   const place = isPath ? resolve(cwd, text) : text;
@@ -67,13 +68,13 @@ function holderNamed(home: Home, word: string): Holder {
 }
 
 function exceptionsOf(home: Home, holder: Holder): string[] {
-  return holder === 'all' ? home.notes.current().except_all : (holder.exceptions ?? []);
+  return holder === 'all' ? home.notes.current().except_all : holder.except;
 }
 
 function save(services: Services, caller: Caller, holder: Holder, exceptions: string[], sentence: string): Outcome {
   if (holder !== 'all') {
-    const scar = { ...holder, exceptions: exceptions.length ? exceptions : undefined };
-    return changeRow(services, caller, scar, `Scar #${holder.id} ${sentence}`);
+    const scar = { ...holder, except: exceptions };
+    return changeScar(services, caller, scar, `Scar #${holder.id} ${sentence}`);
   }
   services.home.notes.change({ except_all: exceptions });
   return changed(services, caller, `Every scar${exceptions.length ? ', later ones too,' : ''} ${sentence}`);
@@ -84,7 +85,7 @@ function placeInWords(holder: Holder, place: string): string {
   if (place.startsWith('/')) return `inside ${place}`;
   if (holder === 'all' && /[/:]/.test(place)) return `named ${place}`;
   if (holder === 'all') return `named ${place}, or inside a folder of that name`;
-  return actsOnFiles(holder) ? `inside a folder named ${place}` : `named ${place}`;
+  return actsOnFiles(holder.match) ? `inside a folder named ${place}` : `named ${place}`;
 }
 
 /** `a b c` is one name, which is seldom what was meant. */

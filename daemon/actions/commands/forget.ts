@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Scar } from '../../../proto/ledger.js';
 import { done, inWords, Refusal, type Outcome, type Success } from '../../../proto/outcome.js';
 import { distinctBy } from '../../common/lists.js';
 import { cut } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
-import { describe } from '../../engine/shapes/pattern.js';
+import { describe } from '../../engine/shapes/match.js';
 import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
+import type { StoredScar } from '../../state/scars/scar.js';
 import { ALLOW, type Reply } from '../flow/events.js';
 import { noteInHistory } from '../history.js';
 import { lastIdIn } from '../keep.js';
@@ -17,16 +17,13 @@ import { scarNamed } from './amend.js';
 /** A card in a terminal of 100 columns by 24 rows. */
 const CARD = { lines: 7, columns: 63 };
 
-export function forget(services: Services, caller: Caller, scar: Scar): Outcome {
+export function forget(services: Services, caller: Caller, scar: StoredScar): Outcome {
   const { sidecar, home, settings } = services;
-  const last_id = lastIdIn(services);
-  const noted = { ...scar, note: home.notes.current().scars[identityOf(scar)] };
-  home.ledger.replace(scar.id);
-  home.notes.keep({ last_id, scars: home.notesWith([]) });
-  sidecar.keepWatch(home, settings);
+  home.scars.remove(scar, lastIdIn(services));
+  for (const each of [home, ...home.otherProfiles()]) sidecar.keepWatch(each, settings);
   noteInHistory(services, caller, 'forgotten', scar.preview, scar);
-  const message = `Forgot ${receipt(noted)}. It no longer ${stopsInWords(settings, noted)}.`;
-  return done('forgotten', message, { forgotten: withReceipt(noted) });
+  const message = `Forgot ${receipt(scar)}. It no longer ${stopsInWords(settings, scar)}.`;
+  return done('forgotten', message, { forgotten: withReceipt(scar) });
 }
 
 /** Takes several ids, or `last`. If one is wrong, none is forgotten. */
@@ -63,11 +60,11 @@ export const forgetCallId = (id: number): string => `forget ${id}`;
 
 /** The hook's half of scar_forget: puts the question on a card, under a key that no "always" can match again. */
 export function askToForget(services: Services, call: Call, id: number): Reply {
-  const { ledger, openCalls } = services.home;
+  const { scars, openCalls } = services.home;
   try {
     requireFitToForget(services, call.caller, id);
     // With nothing to ask about, the tool itself says what is wrong.
-    const scar = ledger.view().scars.find((each) => each.id === id);
+    const scar = scars.view().scars.find((each) => each.id === id);
     if (!scar) return ALLOW;
     const message = questionFor(scar);
     const question = {
@@ -88,7 +85,7 @@ export function askToForget(services: Services, call: Call, id: number): Reply {
 /** The tool's half: removes the scar that its own question named, once. */
 export function forgetAsAsked(services: Services, caller: Caller, id: number): Outcome {
   requireFitToForget(services, caller, id);
-  const scar = services.home.ledger.find(id);
+  const scar = services.home.scars.find(id);
   const asked = services.home.openCalls.take(forgetCallId(id));
   const askedIn = asked?.call.caller.chat;
   const sameChat = !caller.chat || !askedIn || askedIn === caller.chat;
@@ -101,11 +98,12 @@ export function forgetAsAsked(services: Services, caller: Caller, id: number): O
   );
 }
 
-function questionFor(scar: Scar): string {
-  const hasTokens = !scar.derived && scar.host === undefined;
-  const shape = hasTokens ? `Tokens: ${scar.danger_tokens.join(', ')}` : `Shape: ${cut(describe(scar, []), 80)}`;
+function questionFor(scar: StoredScar): string {
+  const { match } = scar;
+  const hasTokens = match.kind === 'shape' && !match.derived && match.host === undefined;
+  const shape = hasTokens ? `Tokens: ${match.tokens.join(', ')}` : `Shape: ${cut(describe(match, []), 80)}`;
   const ask = (shown: string): string =>
-    `Forget scar #${scar.id}, kept ${asStored(scar.recorded_at)}? ${shape}. Denied: ${shown} If you allow this, the shape is no longer stopped.`;
+    `Forget scar #${scar.id}, kept ${asStored(scar.recordedAt)}? ${shape}. Denied: ${shown} If you allow this, the shape is no longer stopped.`;
   for (let length = CARD.lines * CARD.columns; length > 0; length -= 10) {
     const question = ask(`"${cut(scar.preview, length)}".`);
     if (linesOnCard(question) <= CARD.lines) return question;

@@ -1,22 +1,32 @@
 import { dirname, join } from 'node:path';
-import type { Scar } from '../../../proto/ledger.js';
-import type { ScarNote } from '../../../proto/notes.js';
+import type { Row } from '../../../proto/ledger.js';
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
+import type { Settings } from '../../../proto/settings.js';
 import { causeOf, decode, readBytes } from '../../common/files.js';
+import { distinctBy } from '../../common/lists.js';
 import { preview } from '../../common/redact.js';
 import { count, cut } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import { familyOf, hasShape, keyOf, protectPattern } from '../../engine/shapes/pattern.js';
+import { familyOf, tokensOf } from '../../engine/shapes/match.js';
+import { parseExport, type Bundle } from '../../state/scars/export-format.js';
 import { MAX_LEDGER_BYTES, parseForeign } from '../../state/scars/ledger-format.js';
-import type { NewScar } from '../../state/scars/ledger.js';
 import { NotesFile } from '../../state/scars/notes.js';
-import { identityOf } from '../../state/scars/receipt.js';
-import { requireStored, store, withTargets } from '../keep.js';
+import {
+  bothScopes,
+  coverageOf,
+  pathPlace,
+  pathsAmong,
+  projectsOf,
+  withTargets,
+  type Scar,
+  type StoredScar,
+} from '../../state/scars/scar.js';
+import { noteKeyOf, scarIn } from '../../state/scars/stored.js';
+import { requireStored, store } from '../keep.js';
 import { MAX_REASON } from '../learn.js';
 import { lookAtDisk } from '../projects.js';
 import { requireOwner, type Services } from '../services.js';
 import { placesInWords, withReceipt } from '../wording.js';
-import { bundleIn, type Bundle } from './export.js';
 
 type Importer = (services: Services, caller: Caller, bytes: Buffer, file: string) => Outcome | Promise<Outcome>;
 
@@ -44,85 +54,87 @@ export async function importFile(
 /** A ledger's notes lie beside it. */
 function ledgerBundle(bytes: Buffer, file: string, { utcOffset }: Caller): Bundle {
   const notes = new NotesFile(join(dirname(file), 'scar-notes.json')).current();
-  const scars = parseForeign(bytes, utcOffset).map((scar) => ({
-    ...scar,
-    note: notes.scars[identityOf(scar as Scar)] ?? {},
-  }));
-  return { scars, exceptAll: scars.some(({ note }) => Object.keys(note).length) ? notes.except_all : [] };
+  const rows = parseForeign(bytes, utcOffset).map((row) => ({ row, note: notes.scars[noteKeyOf(row as Row)] }));
+  const scars = rows.map(({ row, note }) => scarIn(row, note));
+  return { scars, exceptAll: rows.some(({ note }) => note) ? notes.except_all : [] };
 }
 
-/** The digest in the tokens of such a scar is of its paths, which may be other ones here. */
-function asImported({ note, ...scar }: Bundle['scars'][number], exceptAll: string[]): Bundle['scars'][number] {
-  const exceptions = [...new Set([...(scar.exceptions ?? []), ...exceptAll])].slice(0, 50);
+function asImported(scar: Scar, exceptAll: string[]): Scar {
   return {
     ...scar,
-    danger_tokens: scar.protects
-      ? protectPattern(scar.protects).danger_tokens
-      : [...new Set(scar.danger_tokens)].sort(),
     preview: preview(scar.preview),
-    source: 'imported',
-    exceptions: exceptions.length ? exceptions : undefined,
-    note: { ...note, denied_in: undefined, reason: note.reason && preview(note.reason, MAX_REASON) },
+    source: { kind: 'imported' },
+    except: [...new Set([...scar.except, ...exceptAll])].slice(0, 50),
+    reason: scar.reason && preview(scar.reason, MAX_REASON),
   };
+}
+
+/** Equal for two scars from different homes of which one can stand for both, once it has the other's places. */
+export function samenessOf(scar: Scar, { reach }: Settings): string {
+  const { until, action, reason, where, except, expires } = scar;
+  // Classic reach keeps one scar for a shape.
+  const terms = reach === 'deep' ? [action, reason, where === 'its places', except, expires] : [];
+  return JSON.stringify([coverageOf(scar), until, terms]);
 }
 
 /** Takes in an export, a ledger or a nodecode scar.json. A scar that is here already only gains places and projects. */
 export async function importScars(services: Services, caller: Caller, bytes: Buffer, file: string): Promise<Outcome> {
   const { home } = services;
-  const bundle = bundleIn(decode(bytes), caller.userHome) ?? ledgerBundle(bytes, file, caller);
-  const hadScars = home.ledger.readable().scars.length > 0;
-  // The scars that are here already get no exceptions that were made for the others.
-  const given = bundle.scars.map((scar) => asImported(scar, hadScars ? bundle.exceptAll : []));
-  const remarks = await unusableIn(services, caller, given);
+  const bundle = parseExport(decode(bytes), caller.userHome) ?? ledgerBundle(bytes, file, caller);
+  const remarks = await unusableIn(services, caller, bundle.scars);
+  const hadScars = home.scars.readable().scars.length > 0;
   if (home.notes.isUnreadable) home.notes.change({});
-  const added = store(
-    services,
-    caller,
-    given.map((scar) => ({ ...scar, note: undefined })),
-  );
+  // The scars that are here already get no exceptions that were made for the others.
+  const newExceptions = bundle.exceptAll.filter((each) => !home.notes.current().except_all.includes(each));
+  const given = bundle.scars.map((scar) => asImported(scar, hadScars ? newExceptions : []));
+  const added = store(services, caller, takeIn(services, given));
   requireStored(services, added);
-
-  const givenFor = (scar: Scar): Bundle['scars'][number] | undefined =>
-    given.find((each) => keyOf(each) === keyOf(scar) && each.fresh === scar.fresh);
-  for (const scar of added.existing.filter(({ projects }) => projects)) {
-    const theirs = givenFor(scar)?.projects;
-    home.ledger.replace(scar.id, { ...scar, projects: theirs && [...new Set([...(scar.projects ?? []), ...theirs])] });
-  }
-  const notes = [
-    ...added.kept.map((scar): [Scar, ScarNote] => [scar, givenFor(scar)?.note ?? {}]),
-    ...added.existing.map((scar): [Scar, ScarNote] => [
-      scar,
-      withTargets(home.noteOn(scar), givenFor(scar)?.note ?? {}),
-    ]),
-  ];
-  const except_all = [...new Set([...home.notes.current().except_all, ...(hadScars ? [] : bundle.exceptAll)])];
-  home.notes.keep({ except_all, scars: home.notesWith(notes) });
+  if (!hadScars) home.notes.keep({ except_all: [...home.notes.current().except_all, ...newExceptions] });
   const skipped = given.length - added.kept.length;
   const summary = `Imported ${count(added.kept.length, 'scar')}${skipped ? `; skipped ${skipped} already kept or expired` : ''}.`;
   return done('imported', [summary, ...remarks].join('\n'), { scars: added.kept.map(withReceipt), skipped });
 }
 
+/** Merges each scar into the one here that stands for it, and returns the others. */
+function takeIn({ home, settings }: Services, given: Scar[]): Scar[] {
+  const alike = new Map<string, StoredScar[]>();
+  for (const scar of home.scars.view().scars) {
+    const key = samenessOf(scar, settings);
+    alike.set(key, [...(alike.get(key) ?? []), scar]);
+  }
+  const others = given.filter((scar) => {
+    const candidates = alike.get(samenessOf(scar, settings)) ?? [];
+    const same = candidates.find((each) => each.preview === scar.preview) ?? candidates[0];
+    if (!same) return true;
+    const here = home.scars.find(same.id);
+    home.scars.change({ ...withTargets(here, scar), where: bothScopes(here.where, scar.where) });
+    return false;
+  });
+  return distinctBy(others, (scar) => JSON.stringify([samenessOf(scar, settings), scar.places, scar.where]));
+}
+
 /** What is kept, but has nothing to work on here. */
-async function unusableIn(services: Services, caller: Caller, scars: Bundle['scars']): Promise<string[]> {
+async function unusableIn(services: Services, caller: Caller, scars: Scar[]): Promise<string[]> {
   const { families, families_off } = services.settings;
-  const paths = scars.flatMap(({ projects = [], protects, note }) => [
-    ...projects,
-    ...(protects ? [protects] : []),
-    ...(note.places ?? []),
+  const paths = scars.flatMap(({ match, where, places }) => [
+    ...projectsOf(where),
+    ...(match.kind === 'path' ? [match.path] : []),
+    ...(match.kind === 'pattern' && match.top ? [match.top] : []),
+    ...pathsAmong(places),
   ]);
   const missing = paths.length ? await lookAtDisk(services, caller, 'missingPaths', [...new Set(paths)]) : [];
-  const isIdle = (scar: NewScar): boolean =>
-    scar.danger_tokens.some((token) => families_off.includes(token)) ||
-    (hasShape(scar) && !scar.derived && scar.host === undefined && !familyOf(scar, families));
+  const isIdle = ({ match }: Scar): boolean =>
+    tokensOf(match).some((token) => families_off.includes(token)) ||
+    (match.kind === 'shape' && !match.derived && match.host === undefined && !familyOf(match, families));
   return [
     ...(missing.length
-      ? [`Not on this computer, so guarded only once it is: ${placesInWords({ places: missing }, 10)}`]
+      ? [`Not on this computer, so guarded only once it is: ${placesInWords(missing.map(pathPlace), 10)}`]
       : []),
     ...scars
       .filter(isIdle)
       .map(
         (scar) =>
-          `Stops nothing until your settings have its family, ${scar.danger_tokens.join(', ')}: ${cut(scar.preview, 80)}`,
+          `Stops nothing until your settings have its family, ${tokensOf(scar.match).join(', ')}: ${cut(scar.preview, 80)}`,
       ),
   ];
 }

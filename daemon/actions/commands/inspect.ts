@@ -37,7 +37,7 @@ function coveringScar({ findings, lifted }: Decision): ScarFinding | undefined {
 export async function check(services: Services, call: Call): Promise<Outcome> {
   const [decision] = await decisionOn(services, call, false);
   const [worst] = decision.findings;
-  const { state, scars, problem } = services.home.ledger.view();
+  const { state, scars, problem } = services.home.scars.view();
   const blocked = decision.verdict === 'block';
   if (problem) {
     const next = `${blocked ? 'This call would be stopped.' : 'This call would run.'} Mend the file, or move it aside.`;
@@ -63,7 +63,7 @@ function summary({ home, settings }: Services, caller: Caller, { verdict, findin
   if (worst && verdict === 'block') return `It would be stopped. ${worst.message}`;
   if (worst) return 'No scar covers it, but the memory shield would ask first.';
   if (liftedBy) return liftedBy === 'pass' ? 'It would run once, on an open pass.' : 'It would run: scars are paused.';
-  const { state, scars, problem } = home.ledger.view();
+  const { state, scars, problem } = home.scars.view();
   if (problem) return `It would run. ${problem}`;
   return `It would run. ${state === 'absent' ? absent(home) : `No scar stops it (${count(scars.length, 'scar')}).`}`;
 }
@@ -85,7 +85,7 @@ export async function explain(services: Services, call: Call): Promise<Outcome> 
   if (omitted) lines.push(`and ${omitted} more`);
   if (limit) lines.push(`Not read whole: the call ${limit}.`);
   lines.push(summary(services, call.caller, decision));
-  return done(services.home.ledger.view().state, lines.join('\n'), {
+  return done(services.home.scars.view().state, lines.join('\n'), {
     covered: coveringScar(decision) !== undefined,
     blocked: decision.verdict === 'block',
     invocations,

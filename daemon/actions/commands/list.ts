@@ -2,20 +2,15 @@ import { done, type Outcome } from '../../../proto/outcome.js';
 import { count, oneLine } from '../../common/text.js';
 import { inZone, stamp } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
-import { isWhole, type Home, type NotedScar } from '../../state/home.js';
-import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
+import type { Home } from '../../state/home.js';
+import { scarsInForce } from '../../state/in-force.js';
+import { asStored, identityOf, nameOf, receipt } from '../../state/scars/receipt.js';
+import { guardsOnlyPlaces, isFresh, isWhole, pathPlace, pathsAmong, type Scar } from '../../state/scars/scar.js';
+import { noteOf } from '../../state/scars/stored.js';
 import { rowForOutsider, stopsForOutsider } from '../outsiders.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
-import {
-  guardsOnlyPlaces,
-  localTime,
-  originInWords,
-  placesInWords,
-  sparingInWords,
-  stopsInWords,
-  withReceipt,
-} from '../wording.js';
+import { localTime, originInWords, placesInWords, sparingInWords, stopsInWords, withReceipt } from '../wording.js';
 
 const LISTED_PLACES = 10;
 
@@ -25,13 +20,16 @@ export function absent(home: Home): string {
 
 export function list(services: Services, caller: Caller, limit = Infinity): Outcome {
   const { home, settings } = services;
-  const { state } = home.ledger.readable();
-  const { scars, exceptAll } = home.activeScars();
+  const { state, scars } = home.scars.readable();
+  const { scars: inForce, exceptAll } = scarsInForce(home);
+  const ofProfiles = inForce.filter(({ source }) => source.kind === 'profile');
+  const stops = caller.outsider ? stopsForOutsider : stopsInWords;
   const remarks = [
     ...pausesInWords(services.home, caller),
     ...(exceptAll.length && !caller.outsider
       ? [`Every scar makes an exception for ${exceptAll.map(oneLine).join(', ')}.`]
       : []),
+    ...ofProfiles.map((scar) => `Here too, ${nameOf(scar)} ${stops(settings, scar)}.`),
     ...(home.notes.problem ? [home.notes.problem] : []),
   ];
   if (state === 'absent') return done(state, [absent(services.home), ...remarks].join('\n'), { scars: [] });
@@ -40,10 +38,10 @@ export function list(services: Services, caller: Caller, limit = Infinity): Outc
   const part = rows.length < scars.length ? `, the newest ${rows.length} shown` : '';
   const full = scars.length >= settings.max_scars ? ' The ledger is full: no further deny is kept.' : '';
   const lines = [`${count(scars.length, 'scar')}${part}.${full}`, ...remarks, ...rows.map(({ text }) => text)];
-  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row), last: home.lastScar()?.id });
+  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row), last: home.scars.last()?.id });
 }
 
-function listed(services: Services, caller: Caller, scar: NotedScar): { row: object; text: string } {
+function listed(services: Services, caller: Caller, scar: Scar): { row: object; text: string } {
   const { home, sidecar, settings } = services;
   if (caller.outsider) {
     return { row: rowForOutsider(scar), text: `${receipt(scar)}\n  It ${stopsForOutsider(settings, scar)}.` };
@@ -53,22 +51,22 @@ function listed(services: Services, caller: Caller, scar: NotedScar): { row: obj
   const rows =
     caller.chat && settings.reach === 'deep' ? Object.values(sidecar.chatNotes(home, caller.chat).places) : [];
   const forChat = rows
-    .filter((row) => row.scar === identityOf(scar) && !scar.note.places?.includes(row.path))
+    .filter((row) => row.scar === identityOf(scar) && !pathsAmong(scar.places).includes(row.path))
     .map(({ path }) => path);
-  const places = placesInWords(scar.note, LISTED_PLACES);
+  const places = placesInWords(scar.places, LISTED_PLACES);
   const guardsMore = places && settings.reach === 'deep' && !guardsOnlyPlaces(scar);
   const facts = [
     guardsMore && `guards ${places}`,
-    forChat.length > 0 && `in this chat also guards ${placesInWords({ places: forChat }, LISTED_PLACES)}`,
+    forChat.length > 0 && `in this chat also guards ${placesInWords(forChat.map(pathPlace), LISTED_PLACES)}`,
     sparingInWords(settings, scar),
-    scar.exceptions && `except in ${scar.exceptions.map(oneLine).join(', ')}`,
-    scar.fresh && 'fresh: your Yes ends the questions',
-    scar.expires_at && `expires ${asStored(scar.expires_at)}`,
+    scar.except.length > 0 && `except in ${scar.except.map(oneLine).join(', ')}`,
+    isFresh(scar) && 'fresh: your Yes ends the questions',
+    scar.expires && `expires ${asStored(scar.expires)}`,
     settings.reach === 'classic' && !isWhole(scar) && 'ignored at classic reach',
     block ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, block.ts)}` : 'has stopped no call yet',
   ];
   const last_stop = block ? stamp(inZone(caller.utcOffset, block.ts * 1000)) : null;
-  const row = Object.assign(withReceipt(scar), scar.note, { stops, last_stop });
+  const row = { ...withReceipt(scar), ...noteOf(scar), stops, last_stop };
   const lines = [
     `It ${stopsInWords(settings, scar)}.`,
     `Why: ${originInWords(scar, scar.preview)}`,

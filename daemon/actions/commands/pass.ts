@@ -3,6 +3,7 @@ import { distinctBy } from '../../common/lists.js';
 import { cut } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { PASS_MINUTES, type Block } from '../../state/scars/passes.js';
+import { nameOf } from '../../state/scars/receipt.js';
 import { noteInHistory } from '../history.js';
 import { whereTyped } from '../projects.js';
 import type { Services } from '../services.js';
@@ -33,8 +34,8 @@ export async function pass(services: Services, caller: Caller, code: string): Pr
  * is the project's, if a chat is at work there.
  */
 async function lastBlock(services: Services, caller: Caller): Promise<Block | undefined> {
-  const ids = services.home.ledger.view().scars.map(({ id }) => id);
-  const blocks = services.home.passes.recent().filter(({ scar }) => !scar || ids.includes(scar.id));
+  const ids = services.home.scars.view().scars.map(({ id }) => id);
+  const blocks = services.home.passes.recent().filter(({ scar }) => scar?.id === undefined || ids.includes(scar.id));
   if (caller.channel) return blocks.find(({ chat }) => chat === caller.chat);
   const { isHere, hasChat } = await whereTyped(services, caller);
   if (hasChat) return blocks.find(({ project }) => isHere(project));
@@ -56,12 +57,16 @@ async function lastBlock(services: Services, caller: Caller): Promise<Block | un
 }
 
 function recentBlocks(services: Services, caller: Caller): Outcome {
-  const blocks = services.home.passes
-    .recent()
-    .map(({ code, scar, preview, at }) => ({ code, scar: scar?.id ?? null, preview, ts: at / 1000 }));
-  const lines = blocks.slice(0, LISTED_BLOCKS).map(({ code, scar, preview, ts }) => {
-    const grounds = scar ? `scar #${scar}` : 'denied in its chat';
-    return `${code}  ${localTime(caller, ts)}  ${grounds}  ${preview}`;
+  const recent = services.home.passes.recent();
+  const blocks = recent.map(({ code, scar, preview, at }) => ({
+    code,
+    scar: scar?.id ?? null,
+    preview,
+    ts: at / 1000,
+  }));
+  const lines = recent.slice(0, LISTED_BLOCKS).map(({ code, scar, preview, at }) => {
+    const grounds = scar ? nameOf(scar) : 'denied in its chat';
+    return `${code}  ${localTime(caller, at / 1000)}  ${grounds}  ${preview}`;
   });
   const message = lines.length ? ['Recent blocks, newest first:', ...lines].join('\n') : 'No recent blocks.';
   return done('read', message, { blocks });

@@ -36,7 +36,7 @@ function summaryOf(services: Services): string[] {
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
-  const scars = home.ledger.view().scars.length;
+  const scars = home.scars.view().scars.length;
   const guards = [
     `${scars ? `You have ${count(scars, 'scar')}` : 'You have no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
@@ -62,7 +62,7 @@ function summaryOf(services: Services): string[] {
 
 export function statusOf(services: Services, caller: Caller): HomeStatus {
   const { sidecar, settings, home } = services;
-  const { state, scars, problem } = home.ledger.view();
+  const { state, scars, problem } = home.scars.view();
   const unsaved = home.ledger.unsavedCount;
   const unguarded = sidecar.quietly('look at the profiles', () => sidecar.finder.unguardedProfiles(home.path));
   return {

@@ -1,6 +1,7 @@
 import type { Caller } from '../../engine/caller.js';
 import { chatOf, NAMELESS_CHAT } from '../../state/chats.js';
 import type { Card, OpenCall } from '../../state/open-calls.js';
+import { storedDraftOf } from '../../state/scars/stored.js';
 import { copyAfter } from '../copies.js';
 import { policyFor } from '../decision.js';
 import { heal } from '../heal.js';
@@ -57,7 +58,10 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.mend(ranEntry));
   if (ran && destroys) {
     const shown = destroys.drafts.map((draft) => draftInWords(services.settings, draft)).join('; ');
-    noteInHistory(services, call.caller, 'ran', shown, undefined, destroys);
+    noteInHistory(services, call.caller, 'ran', shown, undefined, {
+      ...destroys,
+      drafts: destroys.drafts.map(storedDraftOf),
+    });
   }
   await followed;
   await copyAfter(services, open, finish);

@@ -57,7 +57,7 @@ export async function takeOwnersNotices(services: Services, request: HookRequest
 }
 
 function isStillTrue({ home }: Services, { scars }: Notice): boolean {
-  return !scars.length || home.ledger.view().scars.some(({ id }) => scars.includes(id));
+  return !scars.length || home.scars.view().scars.some(({ id }) => scars.includes(id));
 }
 
 /** What the model is to be told as its turn starts. */

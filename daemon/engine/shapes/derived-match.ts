@@ -5,7 +5,7 @@ import { commandLineOf, isGuessed, isHelpOrDryRun } from './command-line.js';
 import { consoleVerbsOf, inputLinesOf } from './console-input.js';
 import { operandsIn, optionsIn } from './derived.js';
 import { findSubcommands, isOption, type Operand, type WordTest } from './operands.js';
-import { ANY_NAME } from './pattern.js';
+import { ANY_NAME } from './match.js';
 import { couldBeSubcommand, endsSubcommands, isDestroyingSubcommand, meaningOf, reads } from './vocabulary.js';
 
 function testFor(subcommand: string): WordTest {

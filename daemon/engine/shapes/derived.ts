@@ -8,7 +8,7 @@ import type { Invocation } from '../invocation.js';
 import { hasNoWordsOfItsOwn, isHelpOrDryRun, removesPackage } from './command-line.js';
 import { consoleVerbsOf, givesCommand, inputLinesOf } from './console-input.js';
 import { isOption, operandsOf, type Operand } from './operands.js';
-import { ANY_NAME } from './pattern.js';
+import { ANY_NAME } from './match.js';
 import * as words from './vocabulary.js';
 
 // A shape for a program that no family knows, made from the command's own words.
@@ -142,7 +142,7 @@ function firstWord(found: string[], { args }: CommandLine, { cwd }: Invocation, 
 }
 
 /** Undefined if the shape cannot do without a word that is unknown, or looks like a secret. */
-export function asKept(shape: Derived): Derived | undefined {
+export function asKept<Words extends Derived>(shape: Words): Words | undefined {
   const { program, subcommands, option = '' } = shape;
   const isSecret = (word: string): boolean => redact(word) !== word;
   const needed = [program, option, subcommands.at(-1) ?? ''];

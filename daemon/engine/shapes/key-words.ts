@@ -1,8 +1,9 @@
 import { basename } from 'node:path/posix';
 import type { Family, Rule } from '../../../proto/family.js';
+import type { Derived } from '../../../proto/ledger.js';
 import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { familiesWith } from './families.js';
-import { familyOf, wordsOf, type Pattern } from './pattern.js';
+import { familyOf, wordsOf, type Match } from './match.js';
 import { programsLike, spellingsOf } from './vocabulary.js';
 
 // While the scars cannot be consulted, a call is suspect if it has every word of one list of key words, is to
@@ -41,8 +42,9 @@ function partsIn(text: string): string[] {
 }
 
 /** A Mac takes both ways to write an accent for the same name. */
-export function namesOf({ protects }: Pattern): string[][] {
-  const names = protects ? ['NFC', 'NFD'].map((form) => partsIn(basename(protects).normalize(form))) : [];
+export function namesOf(match: Match): string[][] {
+  const names =
+    match.kind === 'path' ? ['NFC', 'NFD'].map((form) => partsIn(basename(match.path).normalize(form))) : [];
   return names.filter((parts) => parts.length);
 }
 
@@ -64,8 +66,8 @@ export function keyWordsIn(texts: string[], lists: string[][]): string[] | undef
 }
 
 /** A list for each way to write a scar's shape. */
-export function keyWordsOf(pattern: Pattern, ownFamilies: Family[]): string[][] {
-  const lists = choicesOf(pattern, ownFamilies).flatMap(combinations);
+export function keyWordsOf(match: Match, ownFamilies: Family[]): string[][] {
+  const lists = choicesOf(match, ownFamilies).flatMap(combinations);
   const split = lists.map((list) => [...wordsIn(list)]);
   const distinct = [...new Map(split.map((list) => [list.join(' '), list])).values()].filter((list) => list.length);
   // `git push` says all that `git push force` does.
@@ -75,23 +77,24 @@ export function keyWordsOf(pattern: Pattern, ownFamilies: Family[]): string[][] 
 }
 
 /** For each way to write the shape, the spellings of each of its words. */
-function choicesOf(pattern: Pattern, ownFamilies: Family[]): string[][][] {
-  const { danger_tokens, derived, host } = pattern;
+function choicesOf(match: Match, ownFamilies: Family[]): string[][][] {
   // An option has too many spellings to look for.
-  const operands = (derived?.operands ?? []).map((word) => [word]);
-  if (derived) {
-    // OpenCode's name for an MCP tool has no prefix.
-    const asTool = derived.program.includes('_') ? [mcpProgram(derived.program)] : [];
-    return [
-      [[...programsLike(derived.program), ...asTool], ...wordsOf(derived).slice(1).map(spellingsOf), ...operands],
-    ];
-  }
+  if (match.kind === 'words') return [[...derivedChoices(match), ...match.operands.map((word) => [word])]];
+  if (match.kind !== 'shape') return [];
+  const { tokens, derived, host } = match;
+  if (derived) return [derivedChoices(derived)];
   if (host !== undefined) return httpChoices(host);
-  const family = familyOf(pattern, ownFamilies);
-  const isKin = ({ kin }: Rule): boolean => danger_tokens.every((token) => kin?.includes(token));
+  const family = familyOf(match, ownFamilies);
+  const isKin = ({ kin }: Rule): boolean => tokens.every((token) => kin?.includes(token));
   const kinRules = familiesWith(ownFamilies).flatMap(({ rules }) => rules.filter(isKin));
   const written = [...(family?.rules ?? []), ...kinRules].map((rule) => rule.words ?? plainWordsOf(rule));
   return [...written, ...(family?.words ?? [])].map((words) => words.split(' ').map((term) => term.split('|')));
+}
+
+function derivedChoices(derived: Derived): string[][] {
+  // OpenCode's name for an MCP tool has no prefix.
+  const asTool = derived.program.includes('_') ? [mcpProgram(derived.program)] : [];
+  return [[...programsLike(derived.program), ...asTool], ...wordsOf(derived).slice(1).map(spellingsOf)];
 }
 
 function httpChoices(host: string): string[][][] {

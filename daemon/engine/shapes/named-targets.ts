@@ -173,7 +173,7 @@ export function keepableTargetsOf(shape: Shape, disk: Disk): NamedPlace[] {
 export function harms({ tokens, derived }: Shape): boolean {
   const onlyRestarts =
     tokens.some((token) => token === 'service-stop' || token === 'container-stop') && !tokens.includes(STAYS_DOWN);
-  return !onlyRestarts && derived?.option !== '--force' && !derived?.operands;
+  return !onlyRestarts && derived?.option !== '--force';
 }
 
 /** What is deleted or stopped by a command that has no shape. */

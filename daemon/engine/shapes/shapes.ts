@@ -15,10 +15,10 @@ import { asKept, derive } from './derived.js';
 import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
 import { droppedStashes, forgeDeletion, usualSpelling } from './git-synonyms.js';
 import { addressesOf, deletionsOf } from './http.js';
-import { isBareRm, keyOf, patternOf, type Pattern } from './pattern.js';
+import { isBareRm, keyOf, matchOf, type ShapeMatch } from './match.js';
 import { Matcher } from './rules.js';
 import { STAYS_DOWN } from './service-families.js';
-import { droppedTablesIn, statements, tablesIn } from './sql.js';
+import { statements, tablesIn } from './sql.js';
 import { programsLike } from './vocabulary.js';
 
 /** What is dangerous about one invocation, without its paths. */
@@ -77,29 +77,29 @@ export class Shaper {
     return withoutCarriers(shapes).filter(({ tokens }) => !this.isOff(tokens));
   }
 
-  /** The shapes of a call that a scar covers. A typed rule needs more than the shapes: see `ruleCovers`. */
-  coveredBy(pattern: Pattern, { invocations, shapes }: Shaped): Shape[] {
-    const { danger_tokens, derived, host } = pattern;
-    if (derived) return this.deep && !this.isOff(danger_tokens) ? this.derivedIn(invocations, derived) : [];
+  /** The shapes of a call that a scar covers. `guardsTables` says that some of the scar's places are tables. */
+  coveredBy(match: ShapeMatch, { invocations, shapes }: Shaped, guardsTables = false): Shape[] {
+    const { tokens: wanted, derived, host } = match;
+    const leavesTables = guardsTables && wanted.includes('sql-drop');
+    if (derived) return this.deep && !this.isOff(wanted) ? this.derivedIn(invocations, derived) : [];
     // A host that the call does not spell out may be this one.
     if (host !== undefined) return shapes.filter((shape) => shape.host === '' || isSameHost(host, shape.host));
-    const isAmong = (tokens: string[] = []): boolean => danger_tokens.every((token) => tokens.includes(token));
-    const coversKin = (): boolean =>
-      !this.isOff(danger_tokens) && !danger_tokens.some((id) => this.replaced.includes(id));
+    const isAmong = (tokens: string[] = []): boolean => wanted.every((token) => tokens.includes(token));
+    const coversKin = (): boolean => !this.isOff(wanted) && !wanted.some((id) => this.replaced.includes(id));
     return shapes.filter((shape) => {
       if (shape.derived || shape.host !== undefined) return false;
-      return isAmong(shape.tokens) || (isAmong(shape.kin) && coversKin() && isSameTable(pattern, shape));
+      return isAmong(shape.tokens) || (isAmong(shape.kin) && coversKin() && !(leavesTables && namesItsTables(shape)));
     });
   }
 
   /** What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone. */
-  lessonsIn({ shapes }: Shaped): Pattern[] {
+  lessonsIn({ shapes }: Shaped): ShapeMatch[] {
     const worsened = new Set(shapes.filter(({ byOption }) => byOption).map(({ invocation }) => invocation));
     const worst = shapes.filter(
       ({ byOption, host, invocation }) => byOption || host !== undefined || !worsened.has(invocation),
     );
-    const kept = distinctBy(distinctBy(worst.map(patternOf), keyOf).flatMap(withoutSecrets), keyOf);
-    return kept.length > 1 ? kept.filter((pattern) => !isBareRm(pattern)) : kept;
+    const kept = distinctBy(distinctBy(worst.map(matchOf), keyOf).flatMap(withoutSecrets), keyOf);
+    return kept.length > 1 ? kept.filter((match) => !isBareRm(match)) : kept;
   }
 
   private isOff(tokens: string[]): boolean {
@@ -185,22 +185,17 @@ function isSameHost(kept: string, host: string | undefined): boolean {
 }
 
 /** Redacting is too slow for every call, so it waits until a shape is to be kept or shown. */
-function withoutSecrets(pattern: Pattern): Pattern[] {
-  const { host } = pattern;
-  if (host) return [redact(host) === host ? pattern : { ...pattern, host: '' }];
-  if (!pattern.derived) return [pattern];
-  const derived = asKept(pattern.derived);
-  return derived ? [{ ...pattern, derived }] : [];
+function withoutSecrets(match: ShapeMatch): ShapeMatch[] {
+  const { host } = match;
+  if (host) return [redact(host) === host ? match : { ...match, host: '' }];
+  if (!match.derived) return [match];
+  const derived = asKept(match.derived);
+  return derived ? [{ ...match, derived }] : [];
 }
 
-/** A scar for dropping tables covers emptying those tables, and no others. */
-function isSameTable({ danger_tokens, preview = '', note }: Pattern, { invocation }: Shape): boolean {
-  if (!danger_tokens.includes('sql-drop')) return true;
-  const emptied = tablesIn(invocation.stdin, invocation.program);
-  // Stored tables are places, and are guarded as such. An older scar shows them only in its preview.
-  const dropped = note?.named ? [] : droppedTablesIn(preview);
-  const namesTables = dropped.length > 0 || note?.named?.some(({ kind }) => kind === 'table');
-  return !namesTables || emptied.some((table) => !isKnown(table) || dropped.includes(table));
+/** A scar for dropping tables covers emptying only those tables, and the guard on places sees to that. */
+function namesItsTables({ invocation }: Shape): boolean {
+  return tablesIn(invocation.stdin, invocation.program).every(isKnown);
 }
 
 /** Adds to shapes what only the rest of the call tells. */
@@ -218,7 +213,7 @@ function relate(shapes: Shape[], invocations: Invocation[]): void {
 /** `tool run rm -rf a` is an rm and nothing else, but the plain `rm` of `tool stream rm a` is only a guess. */
 function withoutCarriers(shapes: Shape[]): Shape[] {
   const isSure = (shape: Shape): boolean =>
-    !shape.derived && !(isBareRm(patternOf(shape)) && isGuessed(shape.invocation));
+    !shape.derived && !(isBareRm(matchOf(shape)) && isGuessed(shape.invocation));
   const carriers = new Set(shapes.filter(isSure).flatMap(({ invocation }) => invocation.trail.map(({ name }) => name)));
   return shapes.filter(({ derived, invocation }) => !derived || !carriers.has(invocation.program));
 }

@@ -1,5 +1,4 @@
 import { basename } from 'node:path/posix';
-import type { Derived } from '../../../proto/ledger.js';
 import { setOf } from '../../common/lists.js';
 import { redact } from '../../common/redact.js';
 import { quoteIfNeeded } from '../../common/text.js';
@@ -13,7 +12,7 @@ import type { Invocation } from '../invocation.js';
 import { commandLineOf, hasNoWordsOfItsOwn, isGuessed, isHelpOrDryRun } from './command-line.js';
 import { asKept } from './derived.js';
 import { DERIVED } from './families.js';
-import { ruleWordsOf, type Pattern } from './pattern.js';
+import { matchOf, ruleWordsOf, type CommandMatch, type WordsMatch } from './match.js';
 import { endsSubcommands, reads, usualName } from './vocabulary.js';
 import { plainWordsOf, withoutSuffix, type PlainOperand } from './words.js';
 
@@ -25,20 +24,18 @@ const PUTS_BACK = setOf('--abort --quit apply pop');
 const TAKES_GOALS = setOf('gradle gradlew just make mvn rake task');
 const MAX_WORD = 500;
 
-const patternFor = (derived: Derived): Pattern => ({ danger_tokens: [DERIVED], derived });
-
 /** `yarn` and `npm install` are denied in favour of another package manager, so they do not stand for the others. */
-function isAboutItsManager({ program, subcommands, options = [], operands = [] }: Derived): boolean {
+function isAboutItsManager({ program, subcommands, options, operands }: WordsMatch): boolean {
   return (
     usualName(program) === 'npm' && !options.length && [...subcommands, ...operands].every((word) => word === 'install')
   );
 }
 
 /** Undefined if a word of it is not known. A word that holds a secret is left out. */
-export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true): Pattern | undefined {
+export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true): CommandMatch | undefined {
   const line = commandLineOf(invocation);
   if (isMcpName(line.program) && (!keepsOptions || !line.args.length))
-    return patternFor({ program: line.program, subcommands: [] });
+    return matchOf({ tokens: [DERIVED], derived: { program: line.program, subcommands: [] } });
   const { program, subcommands, options, operands } = plainWordsOf(line, invocation, disk);
   const shown = redact([line.program, ...line.args].map(quoteIfNeeded).join(' '));
   const isShown = (word: string): boolean => shown.includes(word) && word.length <= MAX_WORD && redact(word) === word;
@@ -50,14 +47,14 @@ export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true):
     options: keepsOptions ? [...new Set(options.map(withoutSecret))].sort() : [],
     operands: [...new Set(operands.filter(isTyped).map(({ text }) => text))].filter(Boolean),
   };
-  const rule = { program, subcommands, ...typed };
-  const derived = asKept(isAboutItsManager(rule) ? { ...rule, program: line.program } : rule);
-  const isUsable = derived && ruleWordsOf(derived).every(isKnown) && typed.operands.length + typed.options.length <= 50;
-  return isUsable && !isHelpOrDryRun(line) ? patternFor(derived) : undefined;
+  const rule: WordsMatch = { kind: 'words', program, subcommands, ...typed };
+  const kept = asKept(isAboutItsManager(rule) ? { ...rule, program: line.program } : rule);
+  const isUsable = kept && ruleWordsOf(kept).every(isKnown) && typed.operands.length + typed.options.length <= 50;
+  return isUsable && !isHelpOrDryRun(line) ? kept : undefined;
 }
 
 /** `folders` are those that a relative path of the rule may start from, beside the invocation's own. */
-export function ruleCovers(rule: Derived, invocation: Invocation, folders: () => string[], disk: Disk): boolean {
+export function ruleCovers(rule: WordsMatch, invocation: Invocation, folders: () => string[], disk: Disk): boolean {
   const line = commandLineOf(invocation);
   const name = isAboutItsManager(rule) ? line.program : usualName(line.program);
   const isProgram = name === rule.program || (invocation.toolWords && line.program === mcpProgram(rule.program));
@@ -74,7 +71,7 @@ export function ruleCovers(rule: Derived, invocation: Invocation, folders: () =>
 
   const values = options.map((option) => option.replace(/^[^=]*=?/, ''));
   const hasWord = (wanted: string): boolean => {
-    if (words.includes(wanted) || (rule.options?.length && values.includes(wanted))) return true;
+    if (words.includes(wanted) || (rule.options.length && values.includes(wanted))) return true;
     const paths = [invocation.cwd, ...folders()].map((folder) => pathIn(folder, wanted));
     return words.some(
       (word) => word.endsWith(`@${wanted}`) || paths.some((path) => namesPath(pathIn(invocation.cwd, word), path)),
@@ -85,7 +82,7 @@ export function ruleCovers(rule: Derived, invocation: Invocation, folders: () =>
       (option) =>
         option === wanted || option.startsWith(`${wanted}=`) || isGitsAbbreviation(rule.program, option, wanted),
     );
-  const hasAll = [...further, ...(rule.operands ?? [])].every(hasWord) && (rule.options ?? []).every(hasOption);
+  const hasAll = [...further, ...rule.operands].every(hasWord) && rule.options.every(hasOption);
   return hasAll && !onlyLooksOrPutsBack(rule, invocation, words, options);
 }
 
@@ -100,25 +97,25 @@ function isGitsAbbreviation(program: string, option: string, whole: string): boo
 }
 
 /** Unless that is what the rule itself names. */
-function onlyLooksOrPutsBack(rule: Derived, invocation: Invocation, words: string[], options: string[]): boolean {
+function onlyLooksOrPutsBack(rule: WordsMatch, invocation: Invocation, words: string[], options: string[]): boolean {
   const [program = '', ...args] = ruleWordsOf(rule);
   const last = rule.subcommands.at(-1);
   const takesSubcommand =
     !hasNoSubcommands(program) &&
     !hasNoWordsOfItsOwn(program) &&
-    !rule.operands?.length &&
+    !rule.operands.length &&
     (last === undefined || !endsSubcommands(last));
   const next = takesSubcommand ? (words[last === undefined ? 0 : words.indexOf(last) + 1] ?? '') : '';
   const putsBack =
     (last === 'stash' && PUTS_BACK.has(next)) ||
     next === 'undo' ||
     options.some((option) => PUTS_BACK.has(option) && !args.includes(option));
-  const isAboutReading = onlyReads({ program, args }) && Boolean(rule.operands?.length);
+  const isAboutReading = onlyReads({ program, args }) && rule.operands.length > 0;
   return reads(next) || putsBack || (onlyReads(invocation) && !isAboutReading);
 }
 
 /** A command like the typed one that its rule lets run. */
-export function nearMissOf({ program, subcommands, options = [], operands = [] }: Derived): string {
+export function nearMissOf({ program, subcommands, options, operands }: WordsMatch): string {
   const spelled = (words: string[]): string => [program, ...words].map(quoteIfNeeded).join(' ');
   if (options.length) return spelled([...subcommands, ...operands]);
   if (operands.length && program === 'npm' && !subcommands.length) return 'npm run other';

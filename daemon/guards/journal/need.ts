@@ -71,7 +71,7 @@ export function journalNeedOf(input: GuardInput, comparison: Comparison): Journa
     project: projectAt(input.locate()),
     label: labelOf(input, disk),
     roots: rootsOf(input, disk),
-    guarded: active.scars.flatMap(({ protects }) => (protects ? disk.real(protects) : [])),
+    guarded: active.scars.flatMap(({ match }) => (match.kind === 'path' ? disk.real(match.path) : [])),
     named,
     missing: [...new Set(made.map(topmost))],
     notMade: bringsBack ? ['/'] : carried.flatMap(({ landings = ['/'] }) => landings),

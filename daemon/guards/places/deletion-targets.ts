@@ -1,13 +1,12 @@
 import { dirname } from 'node:path/posix';
-import type { Scar } from '../../../proto/ledger.js';
 import type { ChatChanges } from '../../../proto/notes.js';
 import { isKnown } from '../../common/unknown.js';
 import type { Allowance } from '../../disk/disk.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { isDisposable } from '../../scratch/ownership.js';
-import { spares } from '../../state/home.js';
 import { identityOf } from '../../state/scars/receipt.js';
+import { spares, type Scar } from '../../state/scars/scar.js';
 import { isInException } from '../exceptions.js';
 import type { GuardInput } from '../input.js';
 import { exceptionsOf, type Comparison } from '../scars.js';

@@ -1,6 +1,7 @@
 import { onceEach } from '../../common/memo.js';
 import { harms, mildHarmsOf, namedInWords, namedTargetsOf, reachesNamed } from '../../engine/shapes/named-targets.js';
-import { asks, type ActiveScars } from '../../state/home.js';
+import type { ActiveScars } from '../../state/in-force.js';
+import { namedAmong } from '../../state/scars/scar.js';
 import { coversName, isExcepted } from '../exceptions.js';
 import type { ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
@@ -9,7 +10,7 @@ import { exceptionsOf } from '../scars.js';
 
 // A named place, such as a branch or a table, is guarded against whatever deletes, overwrites or stops it.
 
-const withNamedIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ note }) => note.named?.length));
+const withNamedIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ places }) => namedAmong(places).length));
 
 export function namedPlaceFindings(input: GuardInput): ScarFinding[] {
   const { active, analysis, settings, disk } = input;
@@ -27,7 +28,7 @@ export function namedPlaceFindings(input: GuardInput): ScarFinding[] {
 
   return withNamedIn(active).flatMap((scar): ScarFinding[] => {
     const exceptions = exceptionsOf(scar, input);
-    const guarded = (scar.note.named ?? []).filter(
+    const guarded = namedAmong(scar.places).filter(
       ({ name }) => !exceptions.some((exception) => coversName(exception, name)),
     );
     const hits = harmed.flatMap(({ shape, invocation, targets }) => {
@@ -42,6 +43,6 @@ export function namedPlaceFindings(input: GuardInput): ScarFinding[] {
       [first.invocation, ...others.map(({ invocation }) => invocation)],
       named.map(namedInWords).join(', '),
     );
-    return [{ guard: 'place', strength: asks(scar) ? 'ask' : 'block', scar, named, ...stops }];
+    return [{ guard: 'place', strength: scar.action, scar, places: named, ...stops }];
   });
 }

@@ -7,8 +7,9 @@ import { PathIndex } from '../../disk/path-index.js';
 import { isWrite, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { isDisposable } from '../../scratch/ownership.js';
-import { asks, spares, type ActiveScars, type NotedScar } from '../../state/home.js';
+import type { ActiveScars } from '../../state/in-force.js';
 import { identityOf } from '../../state/scars/receipt.js';
+import { pathPlace, pathsAmong, spares, type Scar } from '../../state/scars/scar.js';
 import { isInException } from '../exceptions.js';
 import type { ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
@@ -20,9 +21,9 @@ import { lossesOf, placesAllowance } from './losses.js';
 
 // A scar also guards the place that its denied command would have deleted, against any other verb.
 
-interface Place {
+interface GuardedPath {
   path: string;
-  scar: NotedScar;
+  scar: Scar;
   /** It is guarded for this chat only, because the scar blocked a call that would have deleted it. */
   forChat: boolean;
   /** The key of that call's pass. */
@@ -37,11 +38,11 @@ export interface PlaceReport {
   places: NonNullable<ChatChanges['places']>;
 }
 
-const lastingIn = onceEach(({ scars }: ActiveScars): Place[] =>
-  scars.flatMap((scar) => (scar.note.places ?? []).map((path) => ({ path, scar, forChat: false }))),
+const lastingIn = onceEach(({ scars }: ActiveScars): GuardedPath[] =>
+  scars.flatMap((scar) => pathsAmong(scar.places).map((path) => ({ path, scar, forChat: false }))),
 );
 
-function placesIn({ active, chat }: GuardInput): Place[] {
+function placesIn({ active, chat }: GuardInput): GuardedPath[] {
   const rows = Object.values(chat.places);
   const byIdentity = new Map(rows.length ? active.scars.map((scar) => [identityOf(scar), scar]) : []);
   const forChat = rows.flatMap(({ path, scar: identity, block }) => {
@@ -52,8 +53,8 @@ function placesIn({ active, chat }: GuardInput): Place[] {
 }
 
 /** The losses that come near each place. */
-function threatened(places: Place[], losses: FileEffect[], input: GuardInput): Map<Place, FileEffect[]> {
-  const near = new Map<Place, FileEffect[]>();
+function threatened(places: GuardedPath[], losses: FileEffect[], input: GuardInput): Map<GuardedPath, FileEffect[]> {
+  const near = new Map<GuardedPath, FileEffect[]>();
   if (!losses.length) return near;
   const index = new PathIndex<FileEffect>();
   for (const loss of losses) index.add(loss.real, loss);
@@ -64,7 +65,7 @@ function threatened(places: Place[], losses: FileEffect[], input: GuardInput): M
   return near;
 }
 
-function isExceptedLoss(loss: FileEffect, { path, scar }: Place, input: GuardInput): boolean {
+function isExceptedLoss(loss: FileEffect, { path, scar }: GuardedPath, input: GuardInput): boolean {
   const exceptions = exceptionsOf(scar, input);
   if (isInException({ real: path, rest: [] }, exceptions, input)) return true;
   const isCertain = !loss.invocation.doubtful && loss.rest.every(isKnown);
@@ -92,10 +93,10 @@ export function guardPlaces(input: GuardInput): PlaceReport {
     if (!fatal) continue;
     report.findings.push({
       guard: 'place',
-      strength: asks(scar) ? 'ask' : 'block',
+      strength: scar.action,
       scar,
       ...stopping(input, [fatal.invocation, ...near.map(({ invocation }) => invocation)], path),
-      places: [path],
+      places: [pathPlace(path)],
       forChat,
       isSparable: forChat && isDisposable(path, input),
       exceptions: forChat ? offerable([path], scar) : undefined,

@@ -6,7 +6,7 @@ import type { Action, Call, MemoryEdit } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { mcpActions } from '../../engine/mcp.js';
 import type { Home } from '../../state/home.js';
-import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
+import { SHELL_TOOL } from '../../state/scars/scar.js';
 import { reading } from '../hooked/formats.js';
 import { earlierCode, interpreterKey, noteCode } from './interpreter.js';
 import { noteTyped, typedSoFar, typesIntoProcess } from './typing.js';

@@ -7,7 +7,7 @@ import type { Services } from '../../actions/services.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { outcomeOf, type AnsweredCard } from '../../state/approval-log.js';
-import { SHELL_TOOL } from '../../state/scars/ledger-format.js';
+import { SHELL_TOOL } from '../../state/scars/scar.js';
 import { CODE_TOOL, hermesCall, type Sender } from './actions.js';
 import { keyNamesMessagingChat, shownToAgent, shownToPerson } from './caller.js';
 

@@ -54,7 +54,11 @@ export async function runTool(
       requirePerson(caller, 'scar deny <command>');
       requireOwner(caller, 'scar deny <command>');
       const call = shellCall(services.home, caller, command, textIn(masked?.command) || undefined);
-      const result = await denyInWords(services, call, { source: 'agent' });
+      const result = await denyInWords(services, call, {
+        action: 'block',
+        where: 'everywhere',
+        source: { kind: 'agent' },
+      });
       return note ? { ...result, note: preview(note) } : result;
     }
     default:

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Scar } from '../../../proto/ledger.js';
-import { draft } from '../../../proto/notes.js';
+import { storedDraft } from '../../../proto/notes.js';
 import { JsonLines } from '../../common/json-lines.js';
 import { identityOf } from './receipt.js';
+import type { Scar } from './scar.js';
 
 const entry = z.object({
   ts: z.number(),
@@ -15,7 +15,7 @@ const entry = z.object({
   stops: z.number().optional(),
   /** On a No, and on a destructive call that ran: where it was, and what `scar deny last` would keep of it. */
   project: z.string().optional(),
-  drafts: z.array(draft).optional(),
+  drafts: z.array(storedDraft).optional(),
   comment: z.string().optional(),
 });
 

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
-import type { Scar } from '../../../proto/ledger.js';
 import { Recent } from '../../common/recent.js';
+import type { Scar } from './scar.js';
 
 export const PASS_MINUTES = 10;
 const REMEMBERED_BLOCKS = 50;

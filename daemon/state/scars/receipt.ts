@@ -1,12 +1,19 @@
+import { basename } from 'node:path';
 import { DateTime } from 'luxon';
-import type { Scar } from '../../../proto/ledger.js';
-import type { ScarNote } from '../../../proto/notes.js';
 import { Recent } from '../../common/recent.js';
-import { keyOf } from '../../engine/shapes/pattern.js';
+import { keyOf } from '../../engine/shapes/match.js';
+import type { Scar } from './scar.js';
 
 /** A ledger can be replaced by one with the same ids, so whatever belongs to a scar names it by more than its id. */
-export function identityOf(scar: Scar): string {
-  return `${scar.id} ${scar.recorded_at} ${keyOf(scar)}`;
+export function identityOf({ id, source, recordedAt, match }: Scar): string {
+  if (source.kind === 'file') return `file ${source.file} ${keyOf(match)}`;
+  return `${source.kind === 'profile' ? `profile ${source.home} ${source.id}` : id} ${recordedAt} ${keyOf(match)}`;
+}
+
+/** `scar #3`, or where a scar is kept that has no number here. */
+export function nameOf({ id, source }: Scar): string {
+  if (source.kind === 'file') return `the rule at ${basename(source.file)}:${source.line}`;
+  return source.kind === 'profile' ? `scar #${source.id} of ${source.home}` : `scar #${id}`;
 }
 
 const formatted = new Recent<string, string>(200);
@@ -22,12 +29,15 @@ const ORIGINS = {
   typed: 'you added it by command',
   agent: 'the agent kept it at your word',
   imported: 'you imported it',
+  profile: 'you added it in that profile',
 };
 
-export function receipt(scar: Scar & { note?: ScarNote }): string {
-  const { denied_in, turn_of, by_guest } = scar.note ?? {};
-  const where = denied_in ? ` in ${denied_in}` : '';
-  const origin = by_guest ? 'somebody pressed deny' : ORIGINS[scar.source ?? 'card'];
-  const turn = turn_of ? `, in the turn of ${turn_of}` : '';
-  return `scar #${scar.id}, ${asStored(scar.recorded_at)}, ${origin}${where}${turn}`;
+export function receipt(scar: Scar): string {
+  const { source, recordedAt } = scar;
+  if (source.kind === 'file') return nameOf(scar);
+  const card = source.kind === 'card' ? source : undefined;
+  const origin = card?.byGuest ? 'somebody pressed deny' : ORIGINS[source.kind];
+  const where = card?.host ? ` in ${card.host}` : '';
+  const turn = card?.turnOf ? `, in the turn of ${card.turnOf}` : '';
+  return `${nameOf(scar)}, ${asStored(recordedAt)}, ${origin}${where}${turn}`;
 }

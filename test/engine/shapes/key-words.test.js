@@ -16,7 +16,7 @@ const UNSPELLED = ['unlink a', 'git show HEAD:a.txt > a.txt', 'git diff | git ap
 
 for (const { id, examples } of FAMILIES) {
   t.test(id, async (t) => {
-    const lists = keyWordsOf({ danger_tokens: [id] }, []);
+    const lists = keyWordsOf({ kind: 'shape', tokens: [id] }, []);
     t.ok(lists.flat().every((word) => /^[a-z\d_]+$/.test(word)));
     t.same(
       examples.match.filter((command) => !isSuspect(lists, command) && !UNSPELLED.includes(command)),

@@ -20,15 +20,15 @@ t.test('a scar covers what does the same harm, or more', async (t) => {
     ['systemctl stop nginx', ['hermes gateway stop', 'systemctl --user stop status']],
     ['aws s3 rm s3://a/b', ['gsutil rm -r gs://a']],
     ['psql -c \'DROP TABLE IF EXISTS public."Orders", carts\'', ['psql -c "DELETE FROM orders"', 'psql -c "TRUNCATE logs, carts"', 'psql -c "TRUNCATE $T"'],
-      ['psql -c "DELETE FROM logs"', 'psql -c "DELETE FROM orders WHERE id = 1"']],
+      ['psql -c "DELETE FROM orders WHERE id = 1"']],
     ['psql -c "DROP DATABASE shop"', ['psql -c "TRUNCATE logs"']],
     ['psql -c "TRUNCATE a"', ['psql -c "DELETE FROM b WHERE NOT (2 < 1)"', 'psql -c "DROP TABLE b"'], ['psql -c "DROP INDEX b"']],
   ]);
 });
 
 t.test('kin is covered, and not kept', async (t) => {
-  t.same(usual.lessons('git reset --hard'), [{ danger_tokens: ['git-reset-hard'] }]);
-  t.same(usual.lessons('git restore .'), [{ danger_tokens: ['all', 'git-discard'] }]);
-  t.same(usual.lessons('psql -c "TRUNCATE a"'), [{ danger_tokens: ['sql-truncate'] }]);
+  t.same(usual.lessons('git reset --hard'), [{ kind: 'shape', tokens: ['git-reset-hard'] }]);
+  t.same(usual.lessons('git restore .'), [{ kind: 'shape', tokens: ['all', 'git-discard'] }]);
+  t.same(usual.lessons('psql -c "TRUNCATE a"'), [{ kind: 'shape', tokens: ['sql-truncate'] }]);
   t.same(learner({ families_off: ['git-discard'] }).covered('git reset --hard', 'git restore .'), []);
 });

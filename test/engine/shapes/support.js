@@ -1,4 +1,4 @@
-import { describe } from '../../../dist/daemon/engine/shapes/pattern.js';
+import { describe } from '../../../dist/daemon/engine/shapes/match.js';
 import { Shaper } from '../../../dist/daemon/engine/shapes/shapes.js';
 import { readShell } from '../../support/reading.js';
 
@@ -10,8 +10,7 @@ export function learner(settings = {}, place = {}) {
     return { invocations, shapes: shaper.shapesIn(invocations) };
   };
   const lessons = (command) => shaper.lessonsIn(shaped(command));
-  const covered = (denied, command) =>
-    lessons(denied).flatMap((pattern) => shaper.coveredBy({ ...pattern, preview: denied }, shaped(command)));
+  const covered = (denied, command) => lessons(denied).flatMap((match) => shaper.coveredBy(match, shaped(command)));
   const taught = (command) => lessons(command).map((each) => describe(each, settings.families ?? []));
   return { lessons, covered, taught };
 }
