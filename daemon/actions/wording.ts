@@ -96,7 +96,8 @@ export function originInWords(scar: Scar, denied = cut(scar.preview, 100)): stri
   const comment = reason ? `: "${reason}"` : '.';
   if (isOnFiles(match)) return `You protected ${preview(filesInWords(match))} ${when}${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
-  return `You said ${isFresh(scar) ? 'No' : 'never'} to ${denied} ${when}${comment}`;
+  const who = source.kind === 'card' && source.byGuest ? 'Somebody' : 'You';
+  return `${who} said ${isFresh(scar) ? 'No' : 'never'} to ${denied} ${when}${comment}`;
 }
 
 /** For the model, with the denied call's result. */

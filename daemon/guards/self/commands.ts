@@ -47,12 +47,12 @@ const REASON_OPTION = /(^|\s)(--|—)why\b/;
 export function speaksForPerson(invocation: Invocation): boolean {
   const args = invocation.remote ? undefined : asScar(invocation);
   if (!args) return false;
-  const options = new Options(args, { valued: '--home' });
-  const [command = '', ...words] = options.operands;
+  const [command = '', ...words] = new Options(args, { valued: '--home' }).operands.map((word) => word.toLowerCase());
   if (command === 'import') return words.length > 0;
-  if (!['deny', 'protect'].includes(command) && isKnown(command)) return false;
-  const isLast = command === 'deny' && /^\s*((--|—)here\s+)?last\b/.test(words.join(' '));
-  return isLast || args.some((word) => !isKnown(word) || REASON_OPTION.test(word));
+  if (!['deny', 'never', 'protect'].includes(command) && isKnown(command)) return false;
+  const typed = args.join(' ').toLowerCase().split(/\s+/);
+  const [, subject] = new Options(typed, { valued: '--home' }).operands.filter((word) => word && !word.startsWith('—'));
+  return subject === 'last' || args.some((word) => !isKnown(word) || REASON_OPTION.test(word));
 }
 
 /** Whether it is one of the owner's ways through. */

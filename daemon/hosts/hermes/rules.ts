@@ -35,10 +35,20 @@ function startsUnguardedAgent(invocation: Invocation): boolean {
   return ['chat', 'gateway', 'acp', 'cron'].includes(options.operands[0] ?? 'chat');
 }
 
+const SLASH_COMMAND = /^\/(scar|memory-shield|approval-log)( |$)/i;
+
+/** Whoever types at Hermes's CLI is taken for the owner. */
+function typesAsOwner(invocation: Invocation): boolean {
+  if (!hermesOptionsOf(invocation)) return false;
+  const lines = [invocation.stdin ?? '', ...invocation.args].flatMap((text) => text.split('\n'));
+  return lines.some((line) => SLASH_COMMAND.test(line.trim()));
+}
+
 function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
   const { invocations } = input.analysis.deep;
   if (near.some(({ home }) => disablesInConfig(home, input))) return "disable scar in Hermes's config";
   if (invocations.some(startsUnguardedAgent)) return 'start a Hermes that loads no plugin';
+  if (invocations.some(typesAsOwner)) return "type the owner's commands into another Hermes";
   return invocations.some(disablesPlugin) ? 'disable the scar plugin' : undefined;
 }
 
