@@ -43,10 +43,18 @@ export async function examine(services: Services, call: Call, explain = false): 
   return lateReport(call, policy);
 }
 
+/** What a pass for code also lifts for the calls that the code makes: the same scars, and the same kind of loss. */
+export function groundsOf(findings: Liftable[]): string[] {
+  return findings.flatMap((finding) => {
+    if (isScarFinding(finding)) return identityOf(finding.scar);
+    return finding.guard === 'first' && finding.loss ? JSON.stringify(finding.loss) : [];
+  });
+}
+
 export function circumstancesOf(services: Services, call: Call, { digest }: Report): Circumstances {
   const { sidecar, home, settings } = services;
   const isInPassedCode = (finding: Liftable): boolean =>
-    call.nested && isScarFinding(finding) && home.passes.coversNested(chatOf(call.caller), identityOf(finding.scar));
+    call.nested && groundsOf([finding]).some((grounds) => home.passes.coversNested(chatOf(call.caller), grounds));
   const hasScars = (): boolean =>
     sidecar.servedHomes(home, settings).some((each) => {
       const { scars, problem } = each.scars.view();

@@ -90,6 +90,21 @@ withScar('a pass covers the calls that passed code makes, while it runs', async 
   t.match(await nested('rm -rf a'), { action: 'block' });
 });
 
+withScar("a pass for ask first's block covers the same loss in the calls that the code makes", async (t) => {
+  rig.configure({ ask_first: 'irreversible' });
+  const yolo = rig.as(YOLO);
+  const code = 'from hermes_tools import terminal\nterminal("dropdb nightly")';
+  const nested = (command) =>
+    yolo.hook('pre_tool_call', { tool_name: 'terminal', args: { command }, task_id: rig.chat });
+  t.equal(await yolo.verdict('execute_code', { code }), 'block');
+  await rig.slash('pass last');
+  const directive = await yolo.act('execute_code', { code }, async () => {
+    t.equal(await nested('dropdb nightly'), null);
+    t.match(await nested('terraform destroy'), { action: 'block' });
+  });
+  t.equal(directive, null);
+});
+
 withScar("check and explain see the chat's scripts", async (t) => {
   await rig.agentWrites('tidy.sh', 'echo start\nrm -rf /srv/out\n');
   t.match(await rig.slash('check sh tidy.sh'), /stopped by scar #1.*line 2 of \S*tidy.sh/s);

@@ -7,9 +7,8 @@ import type { Report } from '../../guards/report.js';
 import { chatOf } from '../../state/chats.js';
 import type { Copying, OpenCall, Question } from '../../state/open-calls.js';
 import type { Block } from '../../state/scars/passes.js';
-import { identityOf } from '../../state/scars/receipt.js';
 import { copyBefore, dropCopy } from '../copies.js';
-import { circumstancesOf, examine, policyFor } from '../decision.js';
+import { circumstancesOf, examine, groundsOf, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
 import { beginCall, cancelCall, lookWhileOnCard, planFor, targetsFor } from '../journal.js';
@@ -186,7 +185,7 @@ function usePass(services: Services, { call, report, decision: { lifted } }: Dec
   releaseDenied(services, call.caller, report.denials);
   heal(services, call.caller, healingsIn(lifted));
   if (call.nested || !call.callId || !call.actions.some(({ kind }) => kind === 'code')) return false;
-  passes.startCode(chatOf(call.caller), call.callId, scars.map(identityOf));
+  passes.startCode(chatOf(call.caller), call.callId, groundsOf(lifted));
   return true;
 }
 
