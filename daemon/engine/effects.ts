@@ -125,6 +125,7 @@ export class Effects {
     for (const effect of own) {
       if (effect.kind === 'remove') this.explainRemoval(effect, arrivals);
       effect.leaves ??= this.leftByFind(effect, start);
+      if (effect.onlyBeside) effect.leaves = (file) => !this.disk.exists(`${file}${effect.onlyBeside}`);
       if (effect.git) effect.leaves = this.leftByGit(effect, effect.git);
       if (effect.excludes?.length) effect.leaves = this.leftByExcludes(effect);
     }

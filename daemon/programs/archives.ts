@@ -1,4 +1,5 @@
 import { UNKNOWN } from '../common/unknown.js';
+import { hasWildcard } from '../common/wildcard.js';
 import { Options } from './options.js';
 import { each, removedTrees, type NamedEffect, type Parsed, type Program } from './program.js';
 
@@ -43,16 +44,17 @@ export const unzip: Program = {
   ],
 };
 
+const TARBALL = /\.t(?:gz|bz2?|xz|zst)$/;
+
 /** Only by force does a compressor replace the file that it would make. */
 function forcedOutputsOf({ program, options }: Parsed, ending: string): NamedEffect[] {
   if (!options.has('-f --force') || options.has('-c -l -t --stdout --list --test')) return [];
   const unpacks = /^[bg]?un/.test(program) || options.has('-d --decompress --uncompress');
-  const unpacked = (path: string): string =>
-    path.endsWith(ending) ? path.slice(0, -ending.length) : path.replace(/\.t(gz|bz2?|xz|zst)$/, '.tar');
-  return each(
-    'write',
-    options.operands.map((path) => (unpacks ? unpacked(path) : path + ending)),
-  );
+  if (!unpacks) return options.operands.map((path) => ({ kind: 'write', path: path + ending }));
+  return options.operands.flatMap((path): NamedEffect[] => {
+    if (!path.endsWith(ending)) return each('write', TARBALL.test(path) ? [path.replace(TARBALL, '.tar')] : []);
+    return each('write', [path.slice(0, -ending.length)], { onlyBeside: hasWildcard(path) ? ending : undefined });
+  });
 }
 
 /** It removes what it has packed or unpacked. */

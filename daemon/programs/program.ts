@@ -15,6 +15,8 @@ export interface Use extends CommandLine {
   repository?: string;
   /** For git: where the person's own settings are, unless the call gives it others. */
   userHome?: string;
+  /** For git: a setting or a variable of the call switches its hooks off. */
+  skipsHooks?: boolean;
   /** For git: the branch that an earlier step of the call has switched to. */
   branch?: string;
   /** For `mktemp` and its kin in inline code: the fresh path that it makes. See `isInTemporary`. */
@@ -68,6 +70,8 @@ export interface NamedEffect {
   /** For a removal: it takes only what a copy into the same folder does not bring. */
   mirrors?: boolean;
   git?: GitPick;
+  /** For a write to a glob: it takes only a file beside which lies one with this further ending. */
+  onlyBeside?: string;
   /** For a copy: it leaves alone a file that is there. */
   onlyIfFree?: boolean;
   /** For a tree: patterns for the names inside it that are left alone. */

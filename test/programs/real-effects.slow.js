@@ -108,7 +108,7 @@ compare('tar', 'mkdir d; echo new > d/a; tar cf d.tar d; echo mine > d/a; echo m
 ]);
 
 // prettier-ignore
-compare('gzip', 'echo new | gzip > a.gz; echo mine > a', ['gunzip -f a.gz', 'gzip -dkf a.gz', 'gzip -kf a', 'gunzip -cf a.gz']);
+compare('gzip', 'echo new | gzip > a.gz; echo mine > a; echo mine > b', ['gunzip -f a.gz', 'gunzip -f *.gz', 'gzip -dkf a.gz', 'gzip -kf a', 'gunzip -cf a.gz']);
 
 // prettier-ignore
 compare('zstd', 'echo new | zstd > a.zst; echo mine > a; echo mine > b', ['zstd -df a.zst', 'zstd -f a -o b', 'zstd -f a', 'zstd -t a.zst']);
