@@ -1,21 +1,19 @@
 import type { Denial } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
-import { distinctBy } from '../common/lists.js';
+import { distinctBy, setOf } from '../common/lists.js';
 import { preview, redact } from '../common/redact.js';
-import { withUserHome } from '../common/text.js';
-import { child, pathIn } from '../disk/paths.js';
+import { hasWildcard } from '../common/wildcard.js';
 import { callText, editsFile, type Call } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
 import { commandLineOf } from '../engine/shapes/command-line.js';
 import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
 import { DERIVED } from '../engine/shapes/families.js';
 import { keepableTargetsOf } from '../engine/shapes/named-targets.js';
-import { deletesFiles, keyOf, matchOf, placesMatch, type Match } from '../engine/shapes/match.js';
+import { deletesFiles, isBareRm, keyOf, matchOf, placesMatch, type Match } from '../engine/shapes/match.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { ruleOf } from '../engine/shapes/typed-rules.js';
 import { usualName } from '../engine/shapes/vocabulary.js';
 import { projectAt } from '../programs/git/project.js';
-import { splitWords } from '../programs/options.js';
 import { WRITE } from '../programs/program.js';
 import { filesOpenedBy, isKnownProgram, rowOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
@@ -24,10 +22,13 @@ import { bareDraft, pathPlace, pathsAmong, type Draft } from '../state/scars/sca
 import { exceptionsFor } from './exceptions.js';
 import type { GuardInput } from './input.js';
 import { deletionTargets, MAX_PLACES } from './places/deletion-targets.js';
+import { whyUnusable, type UnusableRule } from './unusable-rule.js';
 
 /** The most parts of one denied call that its chat remembers. */
 const MAX_DENIALS = 500;
 const MAX_CHOICES = 10;
+/** Agents use these all the time, and they neither change a file nor show what is in one. */
+const NEVER_HARMS = setOf(': echo false ls pwd true');
 
 /** What denying a call would teach. */
 export interface Lesson {
@@ -40,8 +41,8 @@ export interface Lesson {
   /** The chat's, then any other repository that it would have run in. */
   projects: string[];
   preview: string;
-  /** The typed command is one word, which names this file and no program. */
-  namesFile?: string;
+  /** Why a typed command makes no rule. It then has no drafts. */
+  unusable?: UnusableRule;
   /** Why part of it was not read, worded to follow "the call". */
   limit?: string;
 }
@@ -49,17 +50,15 @@ export interface Lesson {
 /** `typed` is true when the person names a command in words, and false for a No on a card. */
 export function study(input: GuardInput, { typed }: { typed: boolean }): Lesson {
   const { call, analysis, settings } = input;
-  const drafts = draftsOf(analysis.shapes, input);
   const isDeep = settings.reach === 'deep';
   const folders = isDeep ? analysis.shapes.flatMap(({ invocation }) => (invocation.remote ? [] : invocation.cwd)) : [];
   return {
-    drafts: typed && !analysis.shapes.length && isDeep ? typedRules(input) : drafts,
+    ...(typed ? typedLesson(input) : { drafts: draftsOf(analysis.shapes, input) }),
     ...(isDeep && !typed ? chatLesson(input) : { denials: {}, rules: [] }),
     projects: [
       ...new Set([projectAt(input.locate()), ...folders.flatMap((folder) => input.locate(folder).repository ?? [])]),
     ],
     preview: preview(call.masked ?? callText(call.actions)),
-    namesFile: typed && isDeep ? fileNamedBy(input) : undefined,
     limit: analysis.limit,
   };
 }
@@ -131,13 +130,28 @@ function onlyDeletesScratch(input: GuardInput): boolean {
   );
 }
 
-/** What only reads is left out beside anything else, and is a rule only with a target: `cat .env`. */
+/** The one way from a command that is typed, or written in a rules file, to what it is to stop. */
+function typedLesson(input: GuardInput): Pick<Lesson, 'drafts' | 'unusable'> {
+  const { analysis, settings } = input;
+  const isDeep = settings.reach === 'deep';
+  const unusable = isDeep ? whyUnusable(input) : undefined;
+  if (unusable) return { drafts: [], unusable };
+  const shaped = draftsOf(analysis.shapes, input);
+  const isRm = shaped.length > 0 && shaped.every(({ match }) => isBareRm(match));
+  // `rm '*.db'` says which files it is about, while `rm a.db` is better said by protecting the file.
+  const hasPattern = analysis.shapes.every(({ operands }) => operands.some(hasWildcard));
+  if (isRm && !(isDeep && hasPattern)) return { drafts: [], unusable: { reason: 'bare rm' } };
+  const drafts = isDeep && (isRm || !analysis.shapes.length) ? typedRules(input) : shaped;
+  return drafts.length ? { drafts } : { drafts, unusable: { reason: 'no shape', limit: analysis.limit } };
+}
+
+/** What only reads is left out beside anything else. It is a rule with a target, or as a bare program: `cat .env`, `grep`. */
 function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): Draft[] {
   const working = workingIn(invocations).filter(({ program }) => program !== WRITE);
   // `git tag` and `sed -i` would write, if they were given a target.
   const isFit = (each: Invocation): boolean =>
     filesOpenedBy(each).length > 0 ||
-    (rowOf(each).writes !== 'nothing' && each.args.length > 0 && each.program !== WRITE);
+    (each.args.length ? rowOf(each).writes !== 'nothing' && each.program !== WRITE : !NEVER_HARMS.has(each.program));
   const named = working.length ? working : invocations.filter(isFit).slice(0, 1);
   const rules = settings.families_off.includes(DERIVED) ? [] : named.flatMap((each) => ruleOf(each, disk) ?? []);
   return distinctBy(rules, keyOf).map((match) => bareDraft(match));
@@ -179,15 +193,4 @@ function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials
     },
     rules: distinctBy(rules, keyOf).map((match) => bareDraft(match)),
   };
-}
-
-function fileNamedBy({ call, disk }: GuardInput): string | undefined {
-  const [word = '', ...others] = splitWords(callText(call.actions));
-  const path = pathIn(call.cwd, withUserHome(word, call.userHome));
-  const stats = others.length ? undefined : disk.stat(disk.real(path));
-  if (!stats || (stats.isFile() && stats.mode & 0o111)) return undefined;
-  const isOnPath = (process.env.PATH ?? '')
-    .split(':')
-    .some((folder) => folder.startsWith('/') && disk.exists(child(folder, word)));
-  return !word.includes('/') && (isOnPath || isKnownProgram(word)) ? undefined : word;
 }

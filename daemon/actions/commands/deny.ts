@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { preview } from '../../common/redact.js';
-import { count, firstWord, quoteIfNeeded, withUserHome } from '../../common/text.js';
+import { count, firstWord, withUserHome } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
-import { isBareRm } from '../../engine/shapes/match.js';
 import type { Lesson } from '../../guards/lesson.js';
 import { splitWords } from '../../programs/options.js';
 import { bareDraft, type Draft, type StoredScar } from '../../state/scars/scar.js';
@@ -15,6 +14,7 @@ import { keepRule, requireStored, type Rule } from '../keep.js';
 import { lessonOf, MAX_REASON } from '../learn.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
 import type { Services } from '../services.js';
+import { unusableInWords } from '../unusable-rule.js';
 import { draftInWords, keptByWord, withReceipt } from '../wording.js';
 
 // The person's word: `deny`, `deny last` and `protect`.
@@ -77,33 +77,16 @@ export async function deny(services: Services, caller: Caller, text: string, mas
 export async function denyInWords(services: Services, call: Call, rule: Omit<Rule, 'preview'>): Promise<Outcome> {
   services.home.ledger.readable();
   const lesson = await lessonOf(services, call, true);
-  requireShape(lesson, call.caller);
+  requireUsable(lesson, call.caller);
   const { drafts, projects, preview: shown, limit } = lesson;
   const remark = limit && `The rest was not kept, because the command ${limit}.`;
   return keepByWord(services, call.caller, drafts, { ...rule, project: projects[0], preview: shown }, remark);
 }
 
-function requireShape({ drafts, limit, namesFile }: Lesson, { scarCommand }: Caller): void {
-  if (namesFile !== undefined) {
-    const file = quoteIfNeeded(preview(namesFile));
-    throw new Refusal(
-      'shape_invalid',
-      `${file} is a file and not a command, so that rule would stop nothing.`,
-      `\nTo keep agents from changing it: ${scarCommand} protect ${file}`,
-    );
-  }
-  if (!drafts.length) {
-    const cause = limit ?? 'has no danger tokens';
-    throw new Refusal(
-      'shape_invalid',
-      `That command ${cause}, so there is no shape to keep.`,
-      'Give the command as an agent would run it.',
-    );
-  }
-  if (drafts.every(({ match }) => isBareRm(match))) {
-    const next = `Give the flags that matter, as in rm -rf, or guard one file with ${scarCommand} protect <path>.`;
-    throw new Refusal('shape_invalid', 'A bare rm is not a shape: it would stop every rm.', next);
-  }
+function requireUsable({ unusable }: Lesson, { scarCommand }: Caller): void {
+  if (!unusable) return;
+  const { error, next } = unusableInWords(unusable, (verb, what) => `${scarCommand} ${verb} ${what}`);
+  throw new Refusal('shape_invalid', error, next);
 }
 
 async function keepByWord(

@@ -1,9 +1,11 @@
 import { basename } from 'node:path/posix';
 import type { Family, Rule } from '../../../proto/family.js';
 import type { Derived } from '../../../proto/ledger.js';
+import { hasWildcard } from '../../common/wildcard.js';
 import { isMcpName, mcpProgram } from '../../programs/mcp.js';
 import { familiesWith } from './families.js';
 import { familyOf, wordsOf, type Match } from './match.js';
+import { otherProgramsFor } from './rewordings.js';
 import { programsLike, spellingsOf } from './vocabulary.js';
 
 // While the scars cannot be consulted, a call is suspect if it has every word of one list of key words, is to
@@ -79,7 +81,8 @@ export function keyWordsOf(match: Match, ownFamilies: Family[]): string[][] {
 /** For each way to write the shape, the spellings of each of its words. */
 function choicesOf(match: Match, ownFamilies: Family[]): string[][][] {
   // An option has too many spellings to look for.
-  if (match.kind === 'words') return [[...derivedChoices(match), ...match.operands.map((word) => [word])]];
+  if (match.kind === 'words')
+    return [[...derivedChoices(match), ...match.operands.map((word) => [wholeWordsIn(word)])]];
   if (match.kind !== 'shape') return [];
   const { tokens, derived, host } = match;
   if (derived) return [derivedChoices(derived)];
@@ -91,10 +94,20 @@ function choicesOf(match: Match, ownFamilies: Family[]): string[][][] {
   return [...written, ...(family?.words ?? [])].map((words) => words.split(' ').map((term) => term.split('|')));
 }
 
+/** The letters beside a wildcard may be only part of a word. */
+function wholeWordsIn(operand: string): string {
+  const [beforeBrackets = ''] = operand.split('[', 1);
+  const pieces = (beforeBrackets === operand ? operand : `${beforeBrackets}*`).split(/[^\w*?]/);
+  return pieces.filter((piece) => !hasWildcard(piece)).join(' ');
+}
+
 function derivedChoices(derived: Derived): string[][] {
   // OpenCode's name for an MCP tool has no prefix.
   const asTool = derived.program.includes('_') ? [mcpProgram(derived.program)] : [];
-  return [[...programsLike(derived.program), ...asTool], ...wordsOf(derived).slice(1).map(spellingsOf)];
+  return [
+    [...[...programsLike(derived.program), ...otherProgramsFor(derived.program)], ...asTool],
+    ...wordsOf(derived).slice(1).map(spellingsOf),
+  ];
 }
 
 function httpChoices(host: string): string[][][] {

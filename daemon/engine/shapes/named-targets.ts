@@ -12,6 +12,7 @@ import { optionsOf } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
 import { DERIVED } from './families.js';
 import { STAYS_DOWN } from './service-families.js';
+import { asServiceCommand } from './rewordings.js';
 import type { Shape } from './shapes.js';
 import { databasesDroppedIn, tablesIn } from './sql.js';
 import { namingValues, targetsOf } from './targets.js';
@@ -68,7 +69,9 @@ const volumes: Finder = (shape, disk) =>
   places('volume', shape.invocation.args.includes('volume') ? namesOf(shape, disk) : []);
 
 const services: Finder = (shape, disk) => {
-  const names = shape.invocation.program === 'nginx' ? ['nginx'] : namesOf(shape, disk);
+  const { invocation } = shape;
+  const implied = invocation.program === 'nginx' ? 'nginx' : asServiceCommand(invocation)?.args.at(-1);
+  const names = implied ? [implied] : namesOf(shape, disk);
   return places(
     'service',
     names.map((name) => name.replace(/\.service$/, '')),
@@ -199,7 +202,8 @@ export function reachesNamed(target: NamedPlace, place: NamedPlace): boolean {
   const holds = (outer: string, inner: string): boolean => place.kind === 'resource' && inner.startsWith(`${outer}/`);
   return (
     target.name === place.name ||
-    (place.kind === 'service' && target.name.startsWith(`${place.name}@`)) ||
+    (place.kind === 'service' &&
+      (target.name.startsWith(`${place.name}@`) || place.name.startsWith(`${target.name}@`))) ||
     holds(target.name, place.name) ||
     holds(place.name, target.name) ||
     (hasWildcard(target.name) && matchesWildcard(target.name, place.name))

@@ -41,9 +41,11 @@ export const SERVICE_FAMILIES: Family[] = [
       { command: 'launchctl kickstart', when: ['-k'] },
       { command: 'launchctl stop|bootout|kill|kickstart', when: [GATEWAY_UNIT, '-k stop|bootout|kill'], kin: ['gateway-stop'], words: 'launchctl hermes.gateway' },
     ],
+    words: ['pg_ctl|pg_ctlcluster|apachectl|apache2ctl stop|restart', 'mysqladmin|mariadb-admin|redis-cli shutdown'],
     examples: {
       match: ['systemctl --user restart a', 'systemctl disable --now a', '/etc/init.d/nginx stop', 'launchctl bootout gui/1/a',
-        'pm2 delete web', 'systemctl --what cache stop a'],
+        'pm2 delete web', 'pg_ctl -D data stop', 'pg_ctlcluster 16 main restart', 'mysqladmin -u root shutdown',
+        'systemctl --what cache stop a'],
       no_match: ['systemctl status a', 'systemctl status stop', 'systemctl reload a', 'service a start', 'systemctl --dry-run stop a'],
     },
   },

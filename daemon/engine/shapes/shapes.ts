@@ -16,6 +16,7 @@ import { DERIVED, familiesWith, HTTP_DELETE, RM } from './families.js';
 import { droppedStashes, forgeDeletion, usualSpelling } from './git-synonyms.js';
 import { addressesOf, deletionsOf } from './http.js';
 import { isBareRm, keyOf, matchOf, type ShapeMatch } from './match.js';
+import { asServiceCommand } from './rewordings.js';
 import { Matcher } from './rules.js';
 import { STAYS_DOWN } from './service-families.js';
 import { statements, tablesIn } from './sql.js';
@@ -118,6 +119,7 @@ export class Shaper {
       invocation,
       line.program === invocation.program ? undefined : line,
       usualSpelling(invocations, index, disk),
+      asServiceCommand(line),
       ...deletions.map(forgeDeletion),
     ].filter((each) => each !== undefined);
     const { shapes, isKnownToFamily } = this.familyShapes(invocation, lines);

@@ -3,16 +3,18 @@ import { setOf } from '../../common/lists.js';
 import { redact } from '../../common/redact.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { isKnown } from '../../common/unknown.js';
-import { hasWildcard, matchesPath } from '../../common/wildcard.js';
+import { hasWildcard, matchesPath, matchesWildcard } from '../../common/wildcard.js';
 import type { Disk } from '../../disk/disk.js';
 import { pathIn } from '../../disk/paths.js';
 import { isMcpName, mcpProgram } from '../../programs/mcp.js';
+import type { CommandLine } from '../../programs/program.js';
 import { hasNoSubcommands, onlyReads } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
 import { commandLineOf, hasNoWordsOfItsOwn, isGuessed, isHelpOrDryRun } from './command-line.js';
 import { asKept } from './derived.js';
 import { DERIVED } from './families.js';
 import { matchOf, ruleWordsOf, type CommandMatch, type WordsMatch } from './match.js';
+import { rewordingsOf } from './rewordings.js';
 import { endsSubcommands, reads, usualName } from './vocabulary.js';
 import { plainWordsOf, withoutSuffix, type PlainOperand } from './words.js';
 
@@ -55,7 +57,18 @@ export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true):
 
 /** `folders` are those that a relative path of the rule may start from, beside the invocation's own. */
 export function ruleCovers(rule: WordsMatch, invocation: Invocation, folders: () => string[], disk: Disk): boolean {
-  const line = commandLineOf(invocation);
+  const lines = [commandLineOf(invocation), ...rewordingsOf(invocation, disk)];
+  return lines.some((line) => coversLine(rule, line, { invocation, folders, disk }));
+}
+
+interface Context {
+  invocation: Invocation;
+  folders: () => string[];
+  disk: Disk;
+}
+
+function coversLine(rule: WordsMatch, line: CommandLine, context: Context): boolean {
+  const { invocation, disk } = context;
   const name = isAboutItsManager(rule) ? line.program : usualName(line.program);
   const isProgram = name === rule.program || (invocation.toolWords && line.program === mcpProgram(rule.program));
   if (!isProgram || isGuessed(invocation) || isHelpOrDryRun(line)) return false;
@@ -70,20 +83,36 @@ export function ruleCovers(rule: WordsMatch, invocation: Invocation, folders: ()
     return false;
 
   const values = options.map((option) => option.replace(/^[^=]*=?/, ''));
-  const hasWord = (wanted: string): boolean => {
-    if (words.includes(wanted) || (rule.options.length && values.includes(wanted))) return true;
-    const paths = [invocation.cwd, ...folders()].map((folder) => pathIn(folder, wanted));
-    return words.some(
-      (word) => word.endsWith(`@${wanted}`) || paths.some((path) => namesPath(pathIn(invocation.cwd, word), path)),
-    );
-  };
+  // As in a deny list, a lone `*` stands for any words, or none. But `git add *` is `git add .`.
+  const isAnything = (wanted: string): boolean => wanted === '*' && (first !== 'add' || words.includes('.'));
+  const hasWord = (wanted: string): boolean =>
+    isAnything(wanted) ||
+    (rule.options.length > 0 && values.some((value) => fits(wanted, value))) ||
+    words.some((word) => namesOperand(word, wanted, context));
   const hasOption = (wanted: string): boolean =>
     options.some(
       (option) =>
-        option === wanted || option.startsWith(`${wanted}=`) || isGitsAbbreviation(rule.program, option, wanted),
+        fits(wanted, option) || option.startsWith(`${wanted}=`) || isGitsAbbreviation(rule.program, option, wanted),
     );
   const hasAll = [...further, ...rule.operands].every(hasWord) && rule.options.every(hasOption);
   return hasAll && !onlyLooksOrPutsBack(rule, invocation, words, options);
+}
+
+/** In a rule, `*` stands for any text, slashes too. */
+function fits(wanted: string, word: string): boolean {
+  return word === wanted || (wanted !== '*' && hasWildcard(wanted) && matchesWildcard(wanted, word));
+}
+
+function namesOperand(word: string, wanted: string, { invocation: { cwd, remote }, folders, disk }: Context): boolean {
+  if (fits(wanted, word) || (word.includes('@') && fits(wanted, word.slice(word.lastIndexOf('@') + 1)))) return true;
+  if (wanted === '*') return false;
+  const given = pathIn(cwd, word);
+  const isGlob = hasWildcard(word) && hasWildcard(wanted) && !remote;
+  const named = isGlob ? disk.locate(given, false).map(({ real }) => real) : [given];
+  const paths = [cwd, ...folders()].map((folder) => pathIn(folder, wanted));
+  return paths.some(
+    (path) => namesPath(given, path) || (hasWildcard(wanted) && named.some((each) => fits(path, each))),
+  );
 }
 
 /** A glob takes in a hidden name only if it starts with the dot. */
@@ -99,6 +128,7 @@ function isGitsAbbreviation(program: string, option: string, whole: string): boo
 /** Unless that is what the rule itself names. */
 function onlyLooksOrPutsBack(rule: WordsMatch, invocation: Invocation, words: string[], options: string[]): boolean {
   const [program = '', ...args] = ruleWordsOf(rule);
+  if (!args.length && hasNoSubcommands(program)) return false;
   const last = rule.subcommands.at(-1);
   const takesSubcommand =
     !hasNoSubcommands(program) &&

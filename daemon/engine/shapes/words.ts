@@ -71,6 +71,7 @@ export function plainWordsOf(given: CommandLine, invocation: Invocation, disk: D
     bare: args.filter((word) => word.startsWith('--') && !takesValue(word)).join(' '),
   });
   const options = parsed.flags.map(({ name, value }) => usual(value === undefined ? name : `${usual(name)}=${value}`));
+  if (invocation.skipsHooks && given.args[0] !== 'config') options.push('--no-verify');
   const plain = operands.map(({ text, mayBeValue }): PlainOperand => ({ text: plainText(text), mayBeValue }));
   const isGit = (names: string[]): boolean => program === 'git' && names.includes(subcommands[0] ?? '');
   if (isGit(HAS_REMOTE)) return { program, subcommands, options, operands: refsOf(operands, invocation, disk) };

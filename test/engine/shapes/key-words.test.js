@@ -50,3 +50,15 @@ t.test("kin, derived shapes and families of one's own", async (t) => {
     );
   }
 });
+
+t.test('a rule with a wildcard, or for a program with several names', async (t) => {
+  for (const [program, operands, suspect, free] of [
+    ['mv', ['/srv/shop*'], 'mv /srv/shop2 a', 'mv a b'],
+    ['cat', ['*.pem'], 'cat key.pem', 'cat a.txt'],
+    ['cat', ['logs/day[12]'], 'cat logs/day1', 'cat a.txt'],
+    ['mkfs', [], 'mke2fs /dev/sdb1', 'make'],
+  ]) {
+    const lists = keyWordsOf({ kind: 'words', program, subcommands: [], options: [], operands }, []);
+    t.same([isSuspect(lists, suspect), isSuspect(lists, free)], [true, false], suspect);
+  }
+});

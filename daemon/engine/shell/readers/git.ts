@@ -6,6 +6,7 @@ import { Options, splitWords } from '../../../programs/options.js';
 import type { Frame } from '../frame.js';
 import { runInShell } from '../script.js';
 import { enterFolder } from '../working-folder.js';
+import { skipsHooks } from './git-hooks.js';
 import { eachReading } from './readings.js';
 import { runWrapper } from './unwrap.js';
 
@@ -54,6 +55,7 @@ function readGit(options: Options, outer: Frame): string | undefined {
   if (ACTS_ON_WHOLE_TREE.has(subcommand) || others.some((word) => word.startsWith(':')))
     invocation.repository = repositoryOf(frame)?.top;
   if (!SETTINGS.some((name) => frame.scope.get(name))) invocation.userHome = frame.scope.get('HOME')?.values[0];
+  if (skipsHooks(options, frame)) invocation.skipsHooks = true;
   if (options.rest.join(' ') === 'rev-parse --show-toplevel') return likely(repositoryOf(frame)?.top, frame);
   const head = `git HEAD ${frame.cwd}`;
   if (subcommand === 'push') invocation.branch = frame.lookUp(head)?.[0];
