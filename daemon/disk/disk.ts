@@ -225,7 +225,10 @@ export class Disk {
     this.lookups += names.length + 1;
     const fits = isExtendedGlob(pattern) ? matchesExtendedGlob : matchesWildcard;
     const takesHidden = globs === 'all' || pattern.startsWith('.');
-    return names.filter((name) => (takesHidden || !name.startsWith('.')) && fits(oneForm(pattern), oneForm(name)));
+    // Quotes are gone by now, so `[id]` may also be meant as it is written.
+    return names.filter(
+      (name) => name === pattern || ((takesHidden || !name.startsWith('.')) && fits(oneForm(pattern), oneForm(name))),
+    );
   }
 
   /** Of a name that the disk takes in two Unicode forms, the one that its folder lists. */
