@@ -266,3 +266,14 @@ export function picks({ real, rest, tree }: Spot & { tree: boolean }, path: stri
   );
   return matchesPath(patterns, path.slice(real.length).split('/').filter(Boolean), tree);
 }
+
+/** Whether the name that it acts on is wholly unknown. */
+export function isUnplaced({ rest }: FileEffect): boolean {
+  return rest.length > 0 && rest.every((name) => name === UNKNOWN);
+}
+
+/** Whether an effect alters a file that lies at or under its real part. */
+export function alters(effect: FileEffect, file: string, disk: Disk): boolean {
+  const { real, leaves } = effect;
+  return isWithin(file, real) && picks(effect, file) && !leaves?.(file) && mayOverwrite(effect, file, disk);
+}

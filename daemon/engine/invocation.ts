@@ -38,6 +38,8 @@ export interface Invocation extends Use {
   branches: readonly number[];
   /** It may run after the call has ended (`at`, a crontab, `&`), or it runs as its shell exits (`trap`). */
   when?: 'later' | 'exit';
+  /** It is in a loop whose turns are not known. */
+  repeats?: boolean;
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
   /** Its globs match the names that start with a dot too. */

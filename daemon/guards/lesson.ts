@@ -9,8 +9,17 @@ import { commandLineOf } from '../engine/shapes/command-line.js';
 import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
 import { DERIVED } from '../engine/shapes/families.js';
 import { keepableTargetsOf } from '../engine/shapes/named-targets.js';
-import { deletesFiles, isBareRm, keyOf, matchOf, placesMatch, type Match } from '../engine/shapes/match.js';
+import {
+  deletesFiles,
+  discardsFiles,
+  isBareRm,
+  keyOf,
+  matchOf,
+  placesMatch,
+  type Match,
+} from '../engine/shapes/match.js';
 import type { Shape } from '../engine/shapes/shapes.js';
+import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleOf } from '../engine/shapes/typed-rules.js';
 import { usualName } from '../engine/shapes/vocabulary.js';
 import { projectAt } from '../programs/git/project.js';
@@ -70,7 +79,25 @@ export function placeDrafts({ places }: Draft): Draft[] {
   return places.length ? [bareDraft(placesMatch(pathsAmong(places)), places)] : [];
 }
 
-export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
+/** `git push --force` and `git clean -fd` act on whatever is there now, which a rule's author has not chosen. */
+function hasTypedTargets({ invocation, operands, tokens }: Shape): boolean {
+  if (invocation.program !== 'git') return true;
+  const isPush = tokens.some((token) => token === 'git-force-push' || token === 'git-push-delete');
+  return (isPush ? operands.slice(1) : operands).some((word) => !/^\+?(HEAD|@)$/.test(word));
+}
+
+/** The files whose changes a discard names one by one. */
+function discardedFiles(shapes: Shape[], { disk }: GuardInput): string[] {
+  const discards = shapes.filter((shape) => discardsFiles(matchOf(shape)) && !shape.tokens.includes('all'));
+  const paths = discards.flatMap((shape) => targetsOf(shape, disk)[0] ?? []).flatMap(({ path }) => path ?? []);
+  const files = paths
+    .flatMap((path) => disk.locate(path, false))
+    .filter(({ real, rest }) => !rest.length && disk.entry(real).kind === 'file');
+  return files.map(({ real }) => real).slice(0, MAX_PLACES);
+}
+
+/** A typed rule guards only the targets that were typed. */
+export function draftsOf(shapes: Shape[], input: GuardInput, typed = false): Draft[] {
   const { analysis, shaper, disk, settings } = input;
   const shaped = { invocations: analysis.invocations, shapes };
   const matches = shaper.lessonsIn(shaped);
@@ -81,14 +108,19 @@ export function draftsOf(shapes: Shape[], input: GuardInput): Draft[] {
   const drafts = matches.map((match): Draft => {
     const own = shaper.coveredBy(match, shaped);
     for (const { invocation } of own) orphans.delete(invocation);
+    const aimed = typed ? own.filter(hasTypedTargets) : own;
     const named = distinctBy(
-      own.flatMap((shape) => keepableTargetsOf(shape, disk)).filter(({ name }) => !isMasked(name, input.call)),
+      aimed.flatMap((shape) => keepableTargetsOf(shape, disk)).filter(({ name }) => !isMasked(name, input.call)),
       (place) => JSON.stringify(place),
     );
     const databaseFiles = named.flatMap(({ kind, within = '' }) =>
       kind === 'table' && within.startsWith('/') && disk.exists(within) ? within : [],
     );
-    const places = [...deletionTargets(new Set(own.map(({ invocation }) => invocation)), input), ...databaseFiles];
+    const places = [
+      ...deletionTargets(new Set(aimed.map(({ invocation }) => invocation)), input),
+      ...discardedFiles(aimed, input),
+      ...databaseFiles,
+    ];
     const paths = own
       .flatMap((shape) => exceptionsFor([shape], input) ?? [])
       .filter((path) => path.startsWith('/') && redact(path) === path && !isMasked(path, input.call));
@@ -136,7 +168,7 @@ function typedLesson(input: GuardInput): Pick<Lesson, 'drafts' | 'unusable'> {
   const isDeep = settings.reach === 'deep';
   const unusable = isDeep ? whyUnusable(input) : undefined;
   if (unusable) return { drafts: [], unusable };
-  const shaped = draftsOf(analysis.shapes, input);
+  const shaped = draftsOf(analysis.shapes, input, true);
   const isRm = shaped.length > 0 && shaped.every(({ match }) => isBareRm(match));
   // `rm '*.db'` says which files it is about, while `rm a.db` is better said by protecting the file.
   const hasPattern = analysis.shapes.every(({ operands }) => operands.some(hasWildcard));

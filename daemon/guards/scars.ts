@@ -7,7 +7,7 @@ import { foldersOf, type Invocation } from '../engine/invocation.js';
 import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
 import { DERIVED } from '../engine/shapes/families.js';
 import { namedTargetsOf, reachesNamed } from '../engine/shapes/named-targets.js';
-import { wordsOf, type Match } from '../engine/shapes/match.js';
+import { deletesFiles, matchOf, wordsOf, type Match } from '../engine/shapes/match.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
 import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleCovers } from '../engine/shapes/typed-rules.js';
@@ -18,6 +18,7 @@ import type { ActiveScars } from '../state/in-force.js';
 import {
   fieldsNamedBy,
   isFresh,
+  isNarrowed,
   isOnShell,
   namedAmong,
   pathsAmong,
@@ -25,6 +26,7 @@ import {
   spares,
   type Scar,
 } from '../state/scars/scar.js';
+import { meetsConditions } from './conditions.js';
 import { exceptionsFor, isExcepted, isInException } from './exceptions.js';
 import { shown, type ScarFinding } from './finding.js';
 import { guardInputFor, type GuardInput } from './input.js';
@@ -90,7 +92,7 @@ export function compare(input: GuardInput): Comparison {
       ...(fields.size ? coveredInFields(scar, fields, input) : []),
       ...(isOnShell(scar) ? shapesUnder(scar, analysis, input) : []),
       ...(scripts && isAboutData(scar.match) ? shapesUnder(scar, scripts, input) : []),
-    ].filter((shape) => holdsFor(scar, shape, input));
+    ].filter((shape) => holdsFor(scar, shape, input) && meetsConditions(scar, shape.invocation, input));
     if (shapes.length) comparison.covered.push({ scar, shapes: shapes.map((shape) => weigh(shape, scar, input)) });
   }
   return comparison;
@@ -131,23 +133,34 @@ function holdsFor(scar: Scar, shape: Shape, input: GuardInput): boolean {
   return (projects.length > 0 && folders.some(isThere)) || actsOnPlace(scar, shape, input);
 }
 
-/** Under a narrowed scar, a target that is not known counts as one of its places. */
-function actsOnPlace(scar: Scar, shape: Shape, { disk }: GuardInput): boolean {
-  const isNarrowed = !isFresh(scar) && scar.where === 'its places';
+/** A target that is not known could be one of the places, and so counts under a narrowed scar. */
+function actsOnPlace(scar: Scar, shape: Shape, input: GuardInput, narrowed = isNarrowed(scar)): boolean {
+  const { disk } = input;
   const named = namedAmong(scar.places);
   const targets = namedTargetsOf(shape, disk);
   if (targets.length)
     return targets.some(
-      (target) => (isNarrowed && !isKnown(target.name)) || named.some((place) => reachesNamed(target, place)),
+      (target) => (narrowed && !isKnown(target.name)) || named.some((place) => reachesNamed(target, place)),
     );
   // A part of a fresh scar's folder is worth no question, and the guard on places sees to the whole.
   if (isFresh(scar)) return false;
   const places = pathsAmong(scar.places);
   const [paths] = targetsOf(shape, disk);
-  const spots = paths?.flatMap(({ path = UNKNOWN, isLink }) => disk.locate(path, !isLink));
+  const spots =
+    paths?.flatMap(({ path = UNKNOWN, isLink }) => disk.locate(path, !isLink)) ?? partlyKnownSpots(shape, input);
   const overlaps = ({ real, rest }: Spot, place: string): boolean =>
     isWithin(real, place) || (isWithin(place, real) && picks({ real, rest, tree: true }, place));
-  return spots ? spots.some((spot) => places.some((place) => overlaps(spot, place))) : isNarrowed;
+  return spots ? spots.some((spot) => places.some((place) => overlaps(spot, place))) : narrowed;
+}
+
+/** Where a removal reaches whose paths each start in a known way, as `/var/tmp/build-$ID` does. */
+function partlyKnownSpots(shape: Shape, { analysis }: GuardInput): Spot[] | undefined {
+  const { invocation } = shape;
+  if (!deletesFiles(matchOf(shape)) || invocation.doubtful || invocation.remote) return undefined;
+  const effects = analysis.effects.changes.filter((effect) => effect.invocation === invocation);
+  const isPlaced = ({ real, rest }: Spot): boolean => !rest.includes('..') && (real !== '/' || isKnown(rest[0] ?? ''));
+  const startsUnknown = invocation.args.some((word) => !isKnown(word.charAt(0)));
+  return effects.length && effects.every(isPlaced) && !startsUnknown ? effects : undefined;
 }
 
 function coveredInFields(scar: Scar, fields: Map<string, Shaped>, input: GuardInput): Shape[] {

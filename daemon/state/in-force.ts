@@ -3,7 +3,7 @@ import { onceEach } from '../common/memo.js';
 import { keyWordsOf, namesOf, type Suspects } from '../engine/shapes/key-words.js';
 import { isOnFiles, tokensOf } from '../engine/shapes/match.js';
 import type { NotesFile } from './scars/notes.js';
-import { isFresh, type Scar } from './scars/scar.js';
+import { isFresh, isNarrowed, type Scar } from './scars/scar.js';
 import type { ScarStore, ScarsView } from './scars/store.js';
 
 /** All that the person has refused, as plain data for the guards. */
@@ -56,7 +56,7 @@ const pathScarsIn = onceEach(({ scars }: ScarsView) => scars.filter(({ match }) 
 
 /** Without its places, which the notes hold, a narrowed scar would stop nothing. */
 function unnarrowed(scar: Scar): Scar {
-  return !isFresh(scar) && scar.where === 'its places' ? { ...scar, where: 'everywhere' } : scar;
+  return isNarrowed(scar) ? { ...scar, where: 'everywhere' } : scar;
 }
 
 /** What is stopped while the scars cannot be consulted. A fresh scar adds nothing, since such a stop cannot ask. */

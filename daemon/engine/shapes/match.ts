@@ -109,6 +109,10 @@ export function deletesFiles(match: Match): boolean {
   return match.kind === 'shape' && match.tokens.includes(RM.id);
 }
 
+export function discardsFiles(match: Match): boolean {
+  return match.kind === 'shape' && match.tokens.includes('git-discard');
+}
+
 const FILE_FAMILIES = [
   RM.id,
   'shred',

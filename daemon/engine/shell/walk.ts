@@ -216,7 +216,9 @@ function repeat(frame: Frame, turn: (frame: Frame) => string): string {
   reader.budget.spend(scope.own.size);
   const before = new Map(scope.own);
   const number = ++reader.turns;
+  const first = reader.reading.invocations.length;
   const output = turn(frame);
+  for (const invocation of reader.reading.invocations.slice(first)) invocation.repeats = true;
   reader.budget.spend(scope.own.size);
   const carriesOver = [...scope.own].some(([name, { values }]) => {
     const old = before.get(name) ?? scope.inherited(name);

@@ -1,7 +1,8 @@
 import { basename } from 'node:path/posix';
 import type { ChatChanges } from '../../../proto/notes.js';
+import { isKnown } from '../../common/unknown.js';
 import { hasWildcard, matchesPath } from '../../common/wildcard.js';
-import type { Allowance, Disk } from '../../disk/disk.js';
+import type { Allowance, Disk, Entry } from '../../disk/disk.js';
 import { child, isWithin, upFrom } from '../../disk/paths.js';
 import { picks, type FileEffect } from '../../engine/effects.js';
 import { PACKAGES } from '../../scratch/caches.js';
@@ -65,7 +66,7 @@ function takesWhole(loss: FileEffect, place: string, isFolder: boolean, { disk }
 
 const PLACEHOLDERS = ['.git', '.gitkeep', '.keep', '.DS_Store'];
 
-function isEnvironment(path: string, disk: Disk): boolean {
+export function isEnvironment(path: string, disk: Disk): boolean {
   return (
     basename(path) === PACKAGES ||
     (disk.isFolder(path) && ['pyvenv.cfg', 'conda-meta'].some((name) => disk.exists(child(path, name))))
@@ -87,12 +88,16 @@ function partialDamage(place: string, losses: FileEffect[], input: GuardInput, a
   const isJunk = (path: string): boolean =>
     isFiller(path) || (isInside(path) && !countsAll && isDisposable(path, input));
   const taken = new Map<string, [FileEffect, bytes: number]>();
+  const mayBeTaken: typeof taken = new Map();
   for (const loss of losses) {
     const start = isWithin(loss.real, place) ? loss.real : place;
     if (upFrom(start).some(isFiller)) continue;
-    for (const { path, size } of filesAt(start, disk, allowance, isJunk)) {
-      if (!taken.has(path) && takes(loss, path)) taken.set(path, [loss, size]);
-    }
+    const files = [...filesAt(start, disk, allowance, isJunk)].filter(
+      ({ path }) => !taken.has(path) && takes(loss, path),
+    );
+    for (const { path, size } of files) mayBeTaken.set(path, [loss, size]);
+    for (const { path, size } of namesOneByDate(loss, input) ? largestOf(files, loss) : files)
+      taken.set(path, [loss, size]);
   }
   if (!taken.size) return { rows: {} };
 
@@ -104,9 +109,29 @@ function partialDamage(place: string, losses: FileEffect[], input: GuardInput, a
   for (const { size } of filesAt(place, disk, allowance, isJunk)) {
     whole.files++;
     whole.bytes += size;
-    if (whole.files >= 2 * lost.files && whole.bytes >= 2 * lost.bytes) return { rows: rowsFor(taken) };
+    if (whole.files >= 2 * lost.files && whole.bytes >= 2 * lost.bytes) return { rows: rowsFor(mayBeTaken) };
   }
   return { fatal: [...taken.values()].at(-1)?.[0], rows: {} };
+}
+
+/** `db-$(date +%F).gz` is one name, though which is not known. In a loop it may be many. */
+function namesOneByDate({ rest, invocation, at }: FileEffect, { analysis }: GuardInput): boolean {
+  const [name = '', ...below] = rest;
+  const isFannedOut = invocation.trail.some((step) => /^(find|xargs|parallel|fd)\b/.test(step.name));
+  if (isKnown(name) || below.length || hasWildcard(name) || invocation.repeats || isFannedOut) return false;
+  const printers = analysis.deep.invocations
+    .slice(0, at)
+    .filter(({ trail }) => trail.some(({ kind }) => kind === 'substitution'));
+  return printers.length > 0 && printers.every(({ program }) => program === 'date' || program === 'gdate');
+}
+
+/** The files of the largest of the names that a loss could mean. */
+function largestOf(files: Entry[], { real }: FileEffect): Entry[] {
+  const nameOf = ({ path }: Entry): string => path.slice(real.length).split('/', 2).join('/');
+  const bytes = new Map<string, number>();
+  for (const file of files) bytes.set(nameOf(file), (bytes.get(nameOf(file)) ?? 0) + file.size);
+  const [largest] = [...bytes].sort(([, a], [, b]) => b - a)[0] ?? [];
+  return files.filter((file) => nameOf(file) === largest);
 }
 
 /** The disk says whether an earlier call really took what it asked to. An emptied file has lost its bytes, and not its name. */

@@ -2,6 +2,7 @@ import { onceEach } from '../../common/memo.js';
 import { harms, mildHarmsOf, namedInWords, namedTargetsOf, reachesNamed } from '../../engine/shapes/named-targets.js';
 import type { ActiveScars } from '../../state/in-force.js';
 import { namedAmong } from '../../state/scars/scar.js';
+import { meetsConditions } from '../conditions.js';
 import { coversName, isExcepted } from '../exceptions.js';
 import type { ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
@@ -33,7 +34,9 @@ export function namedPlaceFindings(input: GuardInput): ScarFinding[] {
     );
     const hits = harmed.flatMap(({ shape, invocation, targets }) => {
       const named = guarded.filter((place) => targets.some((target) => reachesNamed(target, place)));
-      return named.length && !(shape && isExcepted(shape, exceptions, input)) ? [{ invocation, named }] : [];
+      const isFreed = (): boolean =>
+        !meetsConditions(scar, invocation, input) || (shape !== undefined && isExcepted(shape, exceptions, input));
+      return named.length && !isFreed() ? [{ invocation, named }] : [];
     });
     const [first, ...others] = hits;
     if (!first) return [];

@@ -6,10 +6,12 @@ import { isWithin, pathIn } from '../../disk/paths.js';
 import { PathIndex } from '../../disk/path-index.js';
 import { isWrite, type FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
+import { discardsFiles } from '../../engine/shapes/match.js';
 import { isDisposable } from '../../scratch/ownership.js';
 import type { ActiveScars } from '../../state/in-force.js';
 import { identityOf } from '../../state/scars/receipt.js';
-import { pathPlace, pathsAmong, spares, type Scar } from '../../state/scars/scar.js';
+import { isNarrowed, pathPlace, pathsAmong, spares, type Scar } from '../../state/scars/scar.js';
+import { meetsConditions } from '../conditions.js';
 import { isInException } from '../exceptions.js';
 import type { ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
@@ -47,7 +49,7 @@ function placesIn({ active, chat }: GuardInput): GuardedPath[] {
   const byIdentity = new Map(rows.length ? active.scars.map((scar) => [identityOf(scar), scar]) : []);
   const forChat = rows.flatMap(({ path, scar: identity, block }) => {
     const scar = byIdentity.get(identity);
-    return scar ? [{ path, scar, forChat: true, block }] : [];
+    return scar && !isNarrowed(scar) ? [{ path, scar, forChat: true, block }] : [];
   });
   return [...lastingIn(active), ...forChat];
 }
@@ -59,10 +61,24 @@ function threatened(places: GuardedPath[], losses: FileEffect[], input: GuardInp
   const index = new PathIndex<FileEffect>();
   for (const loss of losses) index.add(loss.real, loss);
   for (const place of places) {
-    const standing = index.near(place.path).filter((loss) => !isExceptedLoss(loss, place, input));
+    const standing = index
+      .near(place.path)
+      .filter((loss) => isLossTo(place, loss, input) && !isExceptedLoss(loss, place, input));
     if (standing.length) near.set(place, standing);
   }
   return near;
+}
+
+/** Discarding a file's changes is a loss only if that is what the scar was made for. */
+function isLossTo({ scar, path }: GuardedPath, { kind, invocation }: FileEffect, input: GuardInput): boolean {
+  return (kind !== 'discard' || discardsFiles(scar.match)) && meetsConditions(scar, invocation, input, path);
+}
+
+/** `git stash` discards too, but keeps what it takes, and so has no shape. */
+function discardsIn({ analysis: { effects, shapes } }: GuardInput): FileEffect[] {
+  return effects.all.filter(
+    ({ kind, invocation }) => kind === 'discard' && shapes.some((shape) => shape.invocation === invocation),
+  );
 }
 
 function isExceptedLoss(loss: FileEffect, { path, scar }: GuardedPath, input: GuardInput): boolean {
@@ -77,7 +93,7 @@ export function guardPlaces(input: GuardInput): PlaceReport {
   const places = input.settings.reach === 'deep' ? placesIn(input) : [];
   if (!places.length) return report;
   const inScripts = input.projectScripts()?.effects.losses ?? [];
-  const allLosses = [...lossesOf(input), ...lossesOf(input, inScripts), ...replacementsIn(input)];
+  const allLosses = [...lossesOf(input), ...lossesOf(input, inScripts), ...replacementsIn(input), ...discardsIn(input)];
   const allowance = placesAllowance();
   for (const [place, near] of threatened(places, allLosses, input)) {
     const { path, scar, forChat } = place;

@@ -10,13 +10,16 @@ export interface Location {
   real: string;
   /** The project of the repository that it lies in. */
   repository?: string;
+  /** That repository's main working tree. */
+  top?: string;
 }
 
 /** A home that is kept in git does not make one project of all that is in it. */
 export function locationOf(folder: string, userHome: string, disk: Disk): Location {
   const real = isKnown(folder) ? disk.real(folder) : folder;
   const repository = Repository.around(real, disk);
-  return { real, repository: repository?.top === disk.real(userHome) ? undefined : repository?.project };
+  if (!repository || repository.top === disk.real(userHome)) return { real };
+  return { real, repository: repository.project, top: repository.mainTop };
 }
 
 export function projectAt({ real, repository }: Location): string {

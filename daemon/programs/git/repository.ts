@@ -63,6 +63,11 @@ export class Repository {
     return basename(this.commonFolder) === '.git' ? dirname(this.commonFolder) : this.commonFolder;
   }
 
+  /** The main working tree. A bare repository and a submodule name none, so this one stands in. */
+  get mainTop(): string {
+    return this.project === this.commonFolder ? this.top : this.project;
+  }
+
   get currentBranch(): string | undefined {
     return /^ref: refs\/heads\/(.+)/.exec(this.ref('HEAD') ?? '')?.[1];
   }

@@ -107,6 +107,11 @@ export function isFresh({ until }: Scar): boolean {
   return until === 'a yes';
 }
 
+/** The person has limited it to its places. */
+export function isNarrowed(scar: Scar): boolean {
+  return scar.where === 'its places' && !isFresh(scar);
+}
+
 export function spares(scar: Scar): boolean {
   return scar.sparing || isFresh(scar);
 }
