@@ -1,9 +1,10 @@
-"""Times both hooks of a call through the shim. Usage: npm run bench [-- FILE] [--calls N] [--reach classic]
+"""Times both hooks of a call through the shim. Usage: npm run bench [-- FILE] [--calls N] [--reach classic] [--journal]
 
 Commands are only ever passed as text. Each figure is a ratio between measurements of the same run.
 """
 
 import argparse
+import contextlib
 import itertools
 import json
 import os
@@ -19,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import chats
+import journal
 
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT / "test" / "support"))
@@ -87,6 +89,11 @@ def install_hook(user):
     return next(user.glob("**/scar-hook.sh"))
 
 
+def journal_folder():
+    script = "import('./dist/daemon/common/locations.js').then((m) => console.log(m.locations.journal))"
+    return Path(subprocess.check_output([NODE, "-e", script], cwd=ROOT, text=True).strip())
+
+
 def count_messages(transport):
     """The counter goes up with each message that the shim sends."""
     sent, send = Counter(), transport.Daemon.call
@@ -106,6 +113,7 @@ class Bench:
         self.sent = count_messages(self.host.shim.transport)
         self.launcher = install_hook(root.parent)
         self.effects_ms = 0
+        self.store = journal_folder()
 
     def installed_hook(self, command, event="PreToolUse"):
         return run("sh", self.launcher, text=claude_event(event, command))
@@ -209,14 +217,28 @@ class Bench:
         self.long_calls()
 
 
+@contextlib.contextmanager
+def bench_in(user, variables):
+    """A daemon of its own, with an empty journal."""
+    shutil.rmtree(journal_folder(), ignore_errors=True)
+    daemon = subprocess.Popen([*SCAR, "serve", "--log-file", user / "scar.log"], env=os.environ | variables)
+    try:
+        while not (user / "scar.sock").exists() and daemon.poll() is None:
+            time.sleep(0.05)
+        yield Bench(daemon, user / "chat")
+    finally:
+        daemon.terminate()
+        daemon.wait()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, help="recorded chats, or one command a line; default: own cases")
     parser.add_argument("--calls", type=int, default=50_000)
     parser.add_argument("--reach", choices=["classic", "deep"], default="deep")
+    parser.add_argument("--journal", action="store_true", help="time only the journal")
     options = parser.parse_args()
     recorded = chats.load(options.file) if options.file else chats.from_commands(own_commands())
-    print(f"{options.calls} calls from {len(recorded)} chats, {FULL_LEDGER} scars")
     with tempfile.TemporaryDirectory(prefix="scar-") as scratch:
         user, path = Path(scratch).resolve(), os.environ["PATH"]
         root = user / "chat"
@@ -225,14 +247,12 @@ def main():
         os.environ.update(PATH=path, HOME=str(user), HERMES_HOME=f"{user}/.hermes", TERMINAL_CWD=f"{root}/testbed")
         os.environ.update(SCAR_SOCKET=f"{user}/scar.sock", SCAR_CONFIG=f"{user}/config.json", HERMES_INTERACTIVE="1")
         fill_ledger(user / ".hermes")
-        daemon = subprocess.Popen([*SCAR, "serve", "--log-file", user / "scar.log"])
-        try:
-            while not (user / "scar.sock").exists() and daemon.poll() is None:
-                time.sleep(0.05)
-            Bench(daemon, root).measure(recorded, options.calls)
-        finally:
-            daemon.terminate()
-            daemon.wait()
+        if not options.journal:
+            print(f"{options.calls} calls from {len(recorded)} chats, {FULL_LEDGER} scars")
+            with bench_in(user, {}) as bench:
+                bench.measure(recorded, options.calls)
+        if options.reach == "deep":
+            journal.measure(user, lambda variables: bench_in(user, variables))
 
 
 main()
