@@ -83,6 +83,7 @@ const status = health.extend({
   last_calls: z.record(z.string(), z.number()).describe('When each host last sent a tool call, in Unix seconds'),
   pauses: z.array(z.string()).describe('Each pause in force, in words'),
   problems: z.array(z.string()).describe('Any other fault'),
+  unreadable: z.array(z.string()).optional().describe('The projects that the daemon may not open, and so cannot keep'),
   jobs: z.array(z.string()).describe('Each cron job whose script a scar would stop, in words'),
   limits: z.array(z.string()).describe('What in the host’s setup keeps scar from working in full'),
 });

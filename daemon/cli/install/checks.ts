@@ -68,6 +68,14 @@ function ledger({ ledger: { file, state, scars, full, unsaved, problem }, settin
   return ok(`${scars} in ${file}`);
 }
 
+function unreadableProject(folder: string): Diagnosis {
+  const fix =
+    process.platform === 'darwin'
+      ? `Give ${process.execPath} access to it in System Settings, under Privacy & Security, and run \`scar stop\` and \`scar start\`.`
+      : 'Let your user read that folder.';
+  return warn(`The daemon may not open ${folder}, so nothing there can be undone.`, fix);
+}
+
 /** Only a call from the host itself proves that it runs the hook. */
 function lastCall({ name }: Host, at?: number): Diagnosis {
   if (at !== undefined) return ok(`the last tool call came ${ago(at)}`);
@@ -75,7 +83,7 @@ function lastCall({ name }: Host, at?: number): Diagnosis {
 }
 
 function daemonChecks(status: Status): Check[] {
-  const { pauses = [], problems = [] } = status;
+  const { pauses = [], problems = [], unreadable = [] } = status;
   return [
     ...check('daemon', () => ok(`pid ${status.pid}`)),
     ...check('version', () => version(status)),
@@ -83,6 +91,7 @@ function daemonChecks(status: Status): Check[] {
     ...check('tcp', () => tcp(status)),
     ...check('ledger', () => ledger(status)),
     ...problems.flatMap((problem) => check('records', () => fail(problem, 'Repair that file, or move it away.'))),
+    ...unreadable.flatMap((folder) => check('undo', () => unreadableProject(folder))),
     ...pauses.flatMap((pause) => check('pause', () => warn(pause, 'Run `scar resume`.'))),
   ];
 }

@@ -14,7 +14,9 @@ import { linkProgram } from './path.js';
 import { perform } from './perform.js';
 import { bringTogether } from './shared-home.js';
 
-const QUESTION = `scar can keep a private copy of the files that agents delete, secrets included, for a week.
+const COPY = `a private copy of each project that an agent works in, secrets included.
+Whatever a call does to its files can then be undone for a week.`;
+const QUESTION = `scar can keep ${COPY}
 It can also ask you before what cannot be undone, such as dropping a table.`;
 
 const THINGS_TO_TRY = `Three things to try:
@@ -52,12 +54,16 @@ function setting(key: string, value: string): Step {
   };
 }
 
+function isUndoUnchosen(): boolean {
+  const settings = jsonIn(fileText(locations.settings));
+  const { undo, reach } = objectIn(settings);
+  return settings !== undefined && undo === undefined && reach !== 'classic';
+}
+
 /** A No is stored too, so that an upgrade does not ask again. */
 async function askAboutUndo({ dryRun }: SetupOptions): Promise<Step[]> {
-  if (dryRun || !isTerminal()) return [];
-  const settings = jsonIn(fileText(locations.settings));
-  const { undo, ask_first, reach } = objectIn(settings);
-  if (settings === undefined || undo !== undefined || reach === 'classic') return [];
+  if (dryRun || !isTerminal() || !isUndoUnchosen()) return [];
+  const { ask_first } = objectIn(jsonIn(fileText(locations.settings)));
 
   console.log(QUESTION);
   const isWanted = await saysYes('Turn both on?', 'yes');
@@ -81,6 +87,7 @@ function summary(found: Examination): string {
   const { own, hosts, notSetUp, status } = found;
   const paragraphs = [
     [...faultsIn(own), availableManager().caveat(), status?.summary?.[1]],
+    isUndoUnchosen() ? [`scar keeps ${COPY}`, 'To keep nothing: scar set undo off'] : [],
     [
       ...[...hosts].map(([host, checks]) => hostLine(host, checks)),
       ...notSetUp.map(({ id, name }) => `${name}: found, but not guarded. Type: scar setup --host ${id}`),

@@ -22,12 +22,22 @@ function removeService(): Step[] {
 
 /** With no daemon, the copies would never run out. */
 async function offerToDeleteCopies(options: SetupOptions): Promise<void> {
-  const { copies } = locations;
-  if (!existsSync(copies) || !readdirSync(copies).length) return;
-  console.log(printable(`Copies of files that agents deleted are in ${copies}. They may hold secrets.`));
+  const stores = [locations.journal, locations.copies].filter(
+    (folder) => existsSync(folder) && readdirSync(folder).length,
+  );
+  if (!stores.length) return;
+  console.log(printable(`Copies of your projects' files are in ${stores.join(' and ')}. They may hold secrets.`));
   const isWanted = isTerminal() && (await saysYes('Delete them?', 'no'));
-  if (isWanted) await perform(removal(copies), options);
-  console.log(isWanted ? 'The copies are deleted.' : 'They stay until you delete that folder.');
+  if (isWanted)
+    await perform(
+      stores.flatMap((folder) => removal(folder)),
+      options,
+    );
+  console.log(
+    isWanted
+      ? 'The copies are deleted.'
+      : `They stay until you delete ${stores.length > 1 ? 'those folders' : 'that folder'}.`,
+  );
 }
 
 export async function uninstall(given: SetupOptions): Promise<void> {
