@@ -1,7 +1,56 @@
 import type { Settings } from '../../proto/settings.js';
-import { count, cut, oneLine } from '../common/text.js';
+import { count, cut, inList, oneLine } from '../common/text.js';
+import type { FirstFinding, LeftOut } from '../guards/finding.js';
 import type { News } from '../journal/journal.js';
 import { MAX_NAMES } from '../journal/survey.js';
+import { pathFrom } from './wording.js';
+
+const SIZE = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+
+function leftOutInWords({ path, size, isFolder, notKept }: LeftOut, { undo }: Settings, cwd: string): string {
+  const name = cut(oneLine(pathFrom(cwd, path)), 80);
+  switch (notKept.reason) {
+    case 'too-large':
+      return `${name} (${size < 1e9 ? `${SIZE.format(size / 1e6)} MB` : `${SIZE.format(size / 1e9)} GB`}) is too large to keep`;
+    case 'too-many':
+      return isFolder
+        ? `${name} holds too many files to keep, or cannot be opened`
+        : `${name} is past what one call may keep`;
+    case 'no-room':
+      return `the disk has no room to keep ${name}`;
+    case 'unreadable':
+      return `${name} cannot be read (${notKept.code})`;
+    case 'still-changing':
+      return `${name} is still being written`;
+    case 'placeholder':
+      return `${name} is only in the cloud`;
+    case 'shredded':
+      return `no copy is kept of ${name}, since it is shredded`;
+    case 'setting':
+      return `no copy is kept of ${name}, since undo is set to ${undo}`;
+    default:
+      return `${name} could not be copied in time`;
+  }
+}
+
+/** For a card. It has no full stop at its end. */
+export function notKeptInWords(
+  { first, count: all, kept }: NonNullable<FirstFinding['notKept']>,
+  settings: Settings,
+  cwd: string,
+): string {
+  // One file will do for each reason, but each large one has a size of its own.
+  const isNews = ({ notKept: { reason } }: LeftOut, at: number): boolean =>
+    reason === 'too-large' || first.findIndex(({ notKept }) => notKept.reason === reason) === at;
+  const named = first.filter(isNews).map((file) => leftOutInWords(file, settings, cwd));
+  const more = all - named.length;
+  const others = kept === 1 ? 'The other file' : `The other ${count(kept, 'file')}`;
+  return [
+    inList(named),
+    ...(more ? [`${count(more, 'more file')} ${more === 1 ? 'has' : 'have'} no copy either`] : []),
+    ...(kept ? [`${others} can be undone`] : []),
+  ].join('. ');
+}
 
 /** `command` is how the person starts a scar command. */
 export function newsInWords(news: News, { undo_limits: { total_mb, free_mb } }: Settings, command: string): string {

@@ -21,6 +21,7 @@ import { PASS_MINUTES } from '../state/scars/passes.js';
 import { nameOf, receipt } from '../state/scars/receipt.js';
 import { isFresh, namedAmong, pathsAmong, projectsOf } from '../state/scars/scar.js';
 import { asTyped } from './commands/except.js';
+import { notKeptInWords } from './journal-wording.js';
 import { causeFor, stopsForOutsider } from './outsiders.js';
 import { localTime, originInWords, pathFrom, shapeInWords, SPARED } from './wording.js';
 
@@ -49,7 +50,7 @@ function groundsOf(settings: Settings, caller: Caller, finding: Liftable): strin
     case 'denied':
       return `scar: you denied this in this chat on ${localTime(caller, finding.deniedAt)}`;
     case 'first':
-      return `scar: this ${riskOf(settings, finding)}`;
+      return `scar: this ${riskOf(settings, caller, finding)}`;
     case 'unchecked':
       return `scar: this call ${uncheckedInWords(finding.why)}`;
   }
@@ -138,15 +139,16 @@ function offeredExceptions({ scarCommand, outsider }: Caller, findings: Finding[
   return typed.map((place = '') => (isForShell && place.startsWith('"') ? quote(place) : place)).join(', ');
 }
 
-function riskOf({ families }: Settings, { loss, pattern }: FirstFinding): string {
+function riskOf(settings: Settings, { cwd, outsider }: Caller, { loss, pattern, notKept }: FirstFinding): string {
+  if (notKept && !outsider) return `cannot be undone: ${notKeptInWords(notKept, settings, cwd)}`;
   return loss
     ? `${loss}, and cannot be undone`
-    : `is ${pattern ? inPlainWords(pattern, families) : 'destructive'}, which you asked to see first`;
+    : `is ${pattern ? inPlainWords(pattern, settings.families) : 'destructive'}, which you asked to see first`;
 }
 
 /** Which No a finding goes back to, for the person. */
 export function whyInWords(settings: Settings, caller: Caller, finding: Liftable): string {
-  if (finding.guard === 'first') return `This ${riskOf(settings, finding)}.`;
+  if (finding.guard === 'first') return `This ${riskOf(settings, caller, finding)}.`;
   if (finding.guard === 'unchecked') return `It ${uncheckedInWords(finding.why)}.`;
   if (finding.guard === 'denied')
     return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;

@@ -1,3 +1,4 @@
+import type { NotKept } from '../../proto/journal.js';
 import { preview } from '../common/redact.js';
 import { showUnknown } from '../common/unknown.js';
 import type { Invocation } from '../engine/invocation.js';
@@ -66,6 +67,14 @@ export interface DeniedFinding extends Stopping {
   subject: string;
 }
 
+/** A file that a call would take, and that the journal does not keep. */
+export interface LeftOut {
+  path: string;
+  size: number;
+  isFolder: boolean;
+  notKept: NotKept;
+}
+
 /** The `ask_first` setting's question. */
 export interface FirstFinding extends Stopping {
   guard: 'first';
@@ -73,6 +82,8 @@ export interface FirstFinding extends Stopping {
   /** What it asks about: a shape, or a loss that cannot be undone, worded to follow "this". */
   pattern?: Match;
   loss?: string;
+  /** For a loss of files: the largest that are not kept, how many such there are, and how many others are kept. */
+  notKept?: { first: LeftOut[]; count: number; kept: number };
   /** What `except all` would have to be given to let the call run. Absent if nothing would do. */
   exceptions?: string[];
 }

@@ -15,6 +15,7 @@ import { isDisposable } from '../scratch/ownership.js';
 import { coversName, exceptionsFor, isExcepted } from './exceptions.js';
 import type { FirstFinding } from './finding.js';
 import type { GuardInput } from './input.js';
+import { keptDatabaseOf } from './journal/databases.js';
 import { stopping } from './pass-key.js';
 import { isWhollyUnknown, lossesOf } from './places/losses.js';
 import { isDecided, type Comparison } from './scars.js';
@@ -101,7 +102,7 @@ function lossIn(shape: Shape, input: GuardInput): string | undefined {
 }
 
 /** One invocation that cannot be undone. */
-interface Loss extends Pick<FirstFinding, 'exceptions'> {
+export interface Loss extends Pick<FirstFinding, 'exceptions'> {
   invocation: Invocation;
   loss: string;
 }
@@ -152,6 +153,17 @@ export function deletionOutOfReach(input: GuardInput): { why: string } | undefin
   return unplacedLosses(input).length ? { why: 'its target was not known' } : undefined;
 }
 
+/** The losses in a local SQLite file. They are asked about only if the journal cannot keep that file. */
+export function databaseLosses(input: GuardInput): (Loss & { file: string })[] {
+  const { deep } = input.analysis;
+  const invocations = [...deep.invocations, ...(input.projectScripts()?.invocations ?? [])];
+  if (!invocations.some(({ program }) => program.startsWith('sqlite'))) return [];
+  return shapeLosses(input).flatMap((loss) => {
+    const file = keptDatabaseOf(loss.invocation, input);
+    return file === undefined ? [] : { ...loss, file };
+  });
+}
+
 function shapeLosses(input: GuardInput): Loss[] {
   const shapes = [...input.analysis.shapes, ...(input.projectScripts()?.shapes ?? [])];
   return shapes.flatMap((shape) => {
@@ -163,7 +175,8 @@ function shapeLosses(input: GuardInput): Loss[] {
 
 /** The losses that are sure without a look at the files. They make one finding, so that one pass names them all. */
 export function irreversibleFindings(input: GuardInput, comparison: Comparison): FirstFinding[] {
-  const all = [...shapeLosses(input), ...remoteLosses(input), ...unplacedLosses(input)];
+  const shapes = shapeLosses(input).filter(({ invocation }) => keptDatabaseOf(invocation, input) === undefined);
+  const all = [...shapes, ...remoteLosses(input), ...unplacedLosses(input)];
   const losses = all.filter(({ invocation }) => !isDecided(invocation, comparison));
   const [first, ...others] = losses;
   if (!first) return [];

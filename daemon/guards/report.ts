@@ -16,6 +16,7 @@ import { isLiftable, type Finding, type Unchecked } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
 import type { GuardInput } from './input.js';
 import { journalNeedOf, type JournalNeed } from './journal/need.js';
+import { findingsOnNotKept } from './journal/not-kept.js';
 import { ledgerFindings } from './ledger.js';
 import { draftsOf, placeDrafts } from './lesson.js';
 import { limitFindings, uncheckedText } from './limit.js';
@@ -88,7 +89,8 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
   const writes = settings.reach === 'deep' ? textsWrittenBy(analysis.deep, analysis.effects) : [];
   const { snapshot, notesIfRun } = lookBefore(input);
   const copy = copyNeedOf(input, comparison);
-  const liftable = [...findings, ...(copy?.ifLostForGood ?? []), ...(copy?.ifNotCopied ?? [])].filter(isLiftable);
+  const journal = journalNeedOf(input, comparison);
+  const liftable = [...findings, ...(journal ? findingsOnNotKept(journal) : [])].filter(isLiftable);
   const digest = liftable.length ? passKeyOf(liftable, input) : '';
   return {
     findings,
@@ -97,9 +99,9 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     denials: repeats.keys,
     destroys: damageIn(input),
     copy,
-    journal: journalNeedOf(input, comparison),
+    journal,
     mayWrite: snapshot !== undefined || !analysis.deep.invocations.every(onlyReads),
-    preview: findings.length || copy ? previewOf(input) : '',
+    preview: findings.length || liftable.length || copy ? previewOf(input) : '',
     memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,
     notesIfRun: {
       lost: places.lost,

@@ -148,7 +148,7 @@ export class Calls {
       for (const link of links) own.add(link);
       // The step holds the first version only, and one in the middle may be the person's.
       const isOther = ({ files: [change] }: Waiting): boolean => !isSame(change?.before, links[0]?.files[0]?.before);
-      passedOver.push(...links.filter(isOther));
+      if (ending.card || links.some(({ isShared }) => isShared)) passedOver.push(...links.filter(isOther));
     }
     for (const each of offered) each.calls = each.calls.filter((id) => id !== call.id);
     const unclaimed = offered.filter((each) => !own.has(each) && !each.calls.length);

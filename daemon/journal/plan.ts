@@ -17,8 +17,8 @@ export interface Target extends Named {
   isScratch?: boolean;
   /** A commit has it, a program can make it again, or the call may well not mean it. It is kept last. */
   isMinor?: boolean;
-  /** It is not to be kept. */
-  leftOut?: 'setting' | 'shredded' | 'too-large';
+  /** It is not to be kept. `too-many` is for a folder whose files could not all be listed. */
+  leftOut?: 'setting' | 'shredded' | 'too-large' | 'too-many';
 }
 
 export interface Plan {

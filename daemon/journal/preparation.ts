@@ -76,7 +76,11 @@ export class Preparation {
   foresee(): Map<string, Version> {
     const { settings, store } = this.keeper;
     const isUndo = this.plan.origin.kind === 'undo';
-    const targets = this.targets.map((target) => ({ ...target, version: this.keptAlready(target) ?? target.version }));
+    const targets = this.targets.map((target) => ({
+      ...target,
+      version: this.keptAlready(target) ?? target.version,
+      leftOut: target.leftOut === 'too-many' && this.keepsAllIn(target.path) ? undefined : target.leftOut,
+    }));
     const needsRoom = targets.some(({ version }) => version?.kind === 'file' && !version.hash);
     const free = needsRoom ? freeBytesIn(store) - settings.undo_limits.free_mb * MEGABYTE : 0;
     return allot(targets, isUndo ? { files: Infinity, bytes: Infinity } : boundsOfCall(settings), free);
@@ -85,6 +89,14 @@ export class Preparation {
   private keptAlready({ path, version }: Target): Version | undefined {
     const row = this.roots.holding(path)?.index?.get(path);
     return isKept(row) && hasSameStamp(row, version) && !needsReadingAgain(row) ? row : undefined;
+  }
+
+  /** But for caches and build output, which nobody would miss. */
+  private keepsAllIn(folder: string): boolean {
+    const index = this.roots.holding(folder)?.index;
+    const isMissed = ([path, { notKept }]: [string, Version]): boolean =>
+      notKept !== undefined && (notKept.reason !== 'not-followed' || path.endsWith('/.git'));
+    return index?.isListed(folder) === true && ![...index.tree(folder)].some(isMissed);
   }
 
   private async keepTargets(): Promise<void> {

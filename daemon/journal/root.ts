@@ -51,6 +51,8 @@ export class Root {
   earlier = new Map<string, Version | undefined>();
   /** Its names have been seen once, so whatever differs from now on is a change. */
   isSeen = false;
+  /** The daemon was refused when it last tried to list it. */
+  isUnreadable = false;
   private watcher?: Watcher;
   private readonly backlog = new Backlog();
   private readonly lately = new Recent<string, string>(LATELY.folders);
@@ -191,7 +193,12 @@ export class Root {
     }
     const start = performance.now();
     await walk.run();
-    if (isDeep) this.walkMs = performance.now() - start;
+    if (isDeep) {
+      this.walkMs = performance.now() - start;
+      this.isUnreadable = [this.path, dirname(this.path)].some(
+        (each) => walk.leftOut.get(each)?.reason === 'unreadable',
+      );
+    }
     // No event tells of the other names of a file that has changed.
     if (!isDeep && [...walk.changed].some((path) => index.get(path)?.links)) {
       walk.addRoot({ isDeep: true, isNew: true });
@@ -281,7 +288,10 @@ export class Root {
     for (const versions of results) {
       // What has changed since the last look is the next one's to report.
       if (!versions.every(([path, version]) => hasSameStamp(index.get(path), version))) continue;
-      for (const [path, version] of versions) if (version && !bytesOf(index.get(path))) this.put(index, path, version);
+      for (const [path, version] of versions) {
+        const old = index.get(path)?.notKept;
+        if (old && version && old.reason !== version.notKept?.reason) this.put(index, path, version);
+      }
     }
     around.save(this);
     return true;

@@ -34,9 +34,9 @@ export function allot(targets: Target[], bounds: Bounds, free: number): Map<stri
   return new Map(
     sorted.flatMap(({ path, version, leftOut }): [string, Version][] => {
       if (!version) return [];
-      if (version.kind === 'folder' || (version.hash && !version.notKept && leftOut !== 'shredded'))
-        return [[path, version]];
+      if (version.hash && !version.notKept && leftOut !== 'shredded') return [[path, version]];
       if (leftOut) return [[path, without(version, leftOut)]];
+      if (version.kind === 'folder') return [[path, version]];
       return [[path, version.kind === 'link' && version.target ? version : without(version, reasonFor(version))]];
     }),
   );

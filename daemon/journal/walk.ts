@@ -155,7 +155,7 @@ export class Walk {
     if (notKept?.reason === 'too-many' && isSame) return;
 
     const mayBeReplaced = stop.mayBeReplaced === true || old?.inode !== now.inode;
-    if (stop.isDeep || mayBeReplaced || notKept?.reason === 'not-yet') {
+    if (stop.isDeep || mayBeReplaced || notKept?.reason === 'not-yet' || (notKept && !isSame)) {
       this.stops.push({ folder: path, isDeep: true, isNew: !old && !isDiscovery, mayBeReplaced });
     }
   }

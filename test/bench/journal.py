@@ -1,4 +1,4 @@
-"""Times what the journal adds to a call that runs an unread program and changes one file, beside a shadow repository."""
+"""Times both hooks of a call that runs an unread program and changes one file, beside a shadow repository."""
 
 import json
 import os

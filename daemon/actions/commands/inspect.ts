@@ -6,8 +6,8 @@ import { decide, type Decision } from '../../guards/decide.js';
 import type { ExplainedInvocation, Explanation } from '../../guards/explanation.js';
 import { isLiftable, isScarFinding, type ScarFinding } from '../../guards/finding.js';
 import { receipt } from '../../state/scars/receipt.js';
-import { copyBefore } from '../copies.js';
 import { circumstancesOf, examine } from '../decision.js';
+import { findingsIfKeptNow } from '../keeping.js';
 import { causeInWords, whyInWords } from '../messages.js';
 import { causeFor, rowForOutsider } from '../outsiders.js';
 import type { Services } from '../services.js';
@@ -26,8 +26,8 @@ function inSomeChat({ home, sidecar }: Services, caller: Caller): Caller {
 async function decisionOn(services: Services, given: Call, explain: boolean): Promise<[Decision, Explanation?]> {
   const call = { ...given, caller: inSomeChat(services, given.caller) };
   const report = await examine(services, call, explain);
-  const { findings: uncopied } = await copyBefore(services, call, report, false);
-  return [decide([...uncopied, ...report.findings], circumstancesOf(services, call, report)), report.explanation];
+  const notKept = await findingsIfKeptNow(services, call, report);
+  return [decide([...notKept, ...report.findings], circumstancesOf(services, call, report)), report.explanation];
 }
 
 function coveringScar({ findings, lifted }: Decision): ScarFinding | undefined {

@@ -11,7 +11,8 @@ import { copyBefore, dropCopy } from '../copies.js';
 import { circumstancesOf, examine, groundsOf, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
-import { beginCall, cancelCall, lookWhileOnCard, planFor, targetsFor } from '../journal.js';
+import { cancelCall, lookWhileOnCard } from '../journal.js';
+import { keepBefore } from '../keeping.js';
 import { lateReport } from '../late.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
 import { blockMessage, blockNotice, cardMessage, stopInWords, uncheckedNotice } from '../messages.js';
@@ -39,16 +40,14 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   let decision = decide(report.findings, circumstances);
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
   const mayRun = decision.verdict !== 'block';
-  const { findings: uncopied, copying } = mayRun ? await copyBefore(services, call, report, true) : { findings: [] };
-  const need = mayRun ? report.journal : undefined;
-  const begun =
-    need && (await beginCall(services, planFor(services, call, need, await targetsFor(services, call, need))));
-  const unsaved = [...uncopied, ...(mayRun ? snapshotBeforeEdit(services, call.caller, report) : [])];
+  const { copying } = mayRun ? await copyBefore(services, call, report, true) : {};
+  const { id: begun, findings: notKept = [] } = mayRun ? await keepBefore(services, call, report) : {};
+  const unsaved = [...notKept, ...(mayRun ? snapshotBeforeEdit(services, call.caller, report) : [])];
   if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
   // With ask first on, a shim that gives up waiting blocks the call. That block needs a pass too.
   const isGivenUp = decision.verdict !== 'block' && asksFirst(services.settings) && !(await services.isWaiting());
   if (decision.verdict === 'block' || isGivenUp) dropCopy(services, copying?.id);
-  if (begun && (decision.verdict === 'block' || isGivenUp)) await cancelCall(services, begun.id);
+  if (begun && (decision.verdict === 'block' || isGivenUp)) await cancelCall(services, begun);
   if (isGivenUp) return blockAsLate(services, call);
 
   const decided = { call, report, decision, copying };

@@ -5,13 +5,17 @@ import type { FileEffect } from '../../engine/effects.js';
 import type { Named, Plan } from '../../journal/plan.js';
 import { projectAt } from '../../programs/git/project.js';
 import { onlyReads, writesOf } from '../../programs/table.js';
-import { ownershipIn } from '../../scratch/ownership.js';
+import { isDisposable, ownershipIn } from '../../scratch/ownership.js';
 import { stopsLosses } from '../ask-first.js';
+import { exceptionsForSpots, isInException } from '../exceptions.js';
+import type { Finding, FirstFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
-import { compare, type Comparison } from '../scars.js';
+import { databaseLosses } from '../irreversible.js';
+import { stopping } from '../pass-key.js';
+import { compare, isDecided, scarFindings, withoutCopies, type Comparison } from '../scars.js';
 import { labelOf } from './label.js';
 import { rootsOf } from './roots.js';
-import { sparedIn, targetsOf, type Targets } from './targets.js';
+import { sparedIn, isTaken, targetsOf, type Targets } from './targets.js';
 import { fateOf, takingEffects } from './threatened.js';
 
 /** What the journal has to know of a call that may write. */
@@ -22,6 +26,10 @@ export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named' | 
   missing: string[];
   /** Absent if finding them takes a walk, which is spared a call that is blocked. */
   targets?: Targets;
+  /** Ask first's question, if a target that nothing else brings back is not kept. */
+  ifAskedIsLost?: FirstFinding;
+  /** The scars' objections, if what they spare only for the sake of its copy is not kept. */
+  ifSparedIsLost: Finding[];
   /** It may go on after it has ended. */
   goesOn: boolean;
 }
@@ -53,6 +61,29 @@ function namedIn(effects: FileEffect[], disk: Disk): Named[] {
   return [...fates.values()].filter(({ path }) => !path.startsWith('/dev/')).slice(-MAX_NAMED);
 }
 
+function questionOn(effects: FileEffect[], input: GuardInput, comparison: Comparison): FirstFinding | undefined {
+  if (!stopsLosses(input)) return undefined;
+  const mayBeLost = (effect: FileEffect): boolean =>
+    isTaken(fateOf(effect)) &&
+    !isDisposable(effect.real, input) &&
+    !isInException(effect, input.active.exceptAll, input);
+  const databases = databaseLosses(input).map(({ invocation, file }) => ({ invocation, real: file, rest: [] }));
+  const asked = [...effects.filter(mayBeLost), ...databases].filter(
+    ({ invocation }) => !isDecided(invocation, comparison),
+  );
+  const [first, ...others] = asked.map(({ invocation }) => invocation);
+  const loss = 'deletes files of which no copy can be kept';
+  return (
+    first && {
+      guard: 'first',
+      strength: 'ask',
+      ...stopping(input, [first, ...others]),
+      loss,
+      exceptions: exceptionsForSpots(asked),
+    }
+  );
+}
+
 export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalNeed | undefined {
   const { call, settings, analysis, active } = input;
   if (settings.reach !== 'deep' || call.remote || !mayWrite(input)) return undefined;
@@ -76,6 +107,8 @@ export function journalNeedOf(input: GuardInput, comparison: Comparison): Journa
     missing: [...new Set(made.map(topmost))],
     notMade: bringsBack ? ['/'] : carried.flatMap(({ landings = ['/'] }) => landings),
     targets: listed.length <= MAX_AT_ONCE && listed.every(isOneFile) ? targetsOf(input, listed, comparison) : undefined,
+    ifAskedIsLost: questionOn(listed, input, comparison),
+    ifSparedIsLost: scarFindings(input, withoutCopies(comparison)),
     goesOn: effects.some(({ invocation }) => invocation.when === 'later'),
   };
 }

@@ -8,8 +8,9 @@ import { versionOf } from '../../journal/version.js';
 import { isSpared, sparingOf } from '../../scratch/sparing.js';
 import { isInException } from '../exceptions.js';
 import type { GuardInput } from '../input.js';
-import { TooManyFiles } from '../places/losses.js';
+import { databaseLosses } from '../irreversible.js';
 import { isDecided, type Comparison } from '../scars.js';
+import { keptDatabaseOf } from './databases.js';
 import { fateOf, ThreatenedFiles } from './threatened.js';
 
 // The files that the journal is to keep for a call because its text names them.
@@ -24,8 +25,6 @@ export interface JudgedTarget extends Target {
 
 export interface Targets {
   files: JudgedTarget[];
-  /** The paths that hold too many files to list. */
-  unlisted: JudgedTarget[];
 }
 
 /** The invocations that run because scar takes their targets for scratch. */
@@ -46,10 +45,9 @@ export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: 
   const shredded = effects.filter(({ invocation }) => invocation.program === 'shred').map(({ real }) => real);
   const threatened = new ThreatenedFiles(effects, input);
   const files = new Map<string, JudgedTarget>();
-  const unlisted: JudgedTarget[] = [];
 
   for (const effect of effects) {
-    const { invocation, kind, real } = effect;
+    const { invocation, kind } = effect;
     const fate = fateOf(effect);
     const isWanted = undo === 'all' || (undo === 'spared' && spared.has(invocation));
     const mayBeAsked = (path: string): boolean =>
@@ -62,28 +60,31 @@ export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: 
       // A log that is only added to is not worth a large copy at each line.
       return kind === 'append' && size > limits.file_mb * MEGABYTE ? 'too-large' : undefined;
     };
-    try {
-      for (const { path, size, isMinor, isScratch } of threatened.of(effect)) {
-        const earlier = files.get(path);
-        const stats = earlier && (isTaken(earlier.fate) || !isTaken(fate)) ? undefined : disk.stat(path);
-        if (!stats) continue;
-        files.set(path, {
-          ...{ path, fate, isMinor, isScratch, version: versionOf(stats), leftOut: leftOut(path, size) },
-          mayBeAsked: !isMinor && mayBeAsked(path),
-          isSpared: spared.has(invocation),
-        });
-      }
-    } catch (error) {
-      if (!(error instanceof TooManyFiles)) throw error;
-      const isScratch = threatened.isScratch(real);
-      unlisted.push({
-        path: real,
-        fate,
-        isScratch,
-        mayBeAsked: !isScratch && mayBeAsked(real),
+    for (const { path, size, kind: found, isMinor, isScratch } of threatened.of(effect)) {
+      const earlier = files.get(path);
+      const isUnlisted = found === 'unchecked';
+      const stats = earlier && !isUnlisted && (isTaken(earlier.fate) || !isTaken(fate)) ? undefined : disk.stat(path);
+      const version = stats && versionOf(stats);
+      if (!version) continue;
+      files.set(path, {
+        ...{ path, fate, isMinor, isScratch, version },
+        leftOut: isUnlisted ? 'too-many' : version.kind === 'folder' ? undefined : leftOut(path, size),
+        mayBeAsked: !isMinor && mayBeAsked(path),
         isSpared: spared.has(invocation),
       });
     }
   }
-  return { files: [...files.values()], unlisted };
+  const asked = databaseLosses(input).filter(({ invocation }) => !isDecided(invocation, comparison));
+  for (const path of databasesOf(input)) {
+    const stats = disk.stat(path);
+    const target = files.get(path) ?? { path, fate: 'written', version: stats && versionOf(stats) };
+    files.set(path, { ...target, mayBeAsked: target.mayBeAsked || asked.some(({ file }) => file === path) });
+  }
+  return { files: [...files.values()] };
+}
+
+/** The SQLite files that a call opens for something destructive. */
+function databasesOf(input: GuardInput): string[] {
+  const shapes = [...input.analysis.shapes, ...(input.projectScripts()?.shapes ?? [])];
+  return shapes.flatMap(({ invocation }) => keptDatabaseOf(invocation, input) ?? []);
 }

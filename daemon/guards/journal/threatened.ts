@@ -12,7 +12,7 @@ import { optionsOf } from '../../programs/table.js';
 import { BYTECODE } from '../../scratch/caches.js';
 import { isDisposable, ownershipIn } from '../../scratch/ownership.js';
 import type { GuardInput } from '../input.js';
-import { filesAt, lossesOf, takes, TooManyFiles } from '../places/losses.js';
+import { lossesOf, takes } from '../places/losses.js';
 
 // The files that a call would delete, discard or replace, as the disk has them now.
 
@@ -72,7 +72,7 @@ export function fateOf({ kind, invocation, isMove, isDoomed }: FileEffect & { is
   return (isMove && !isDoomed) || PACKERS.test(invocation.program) ? 'moved' : 'deleted';
 }
 
-/** Walks what some effects would take. Throws TooManyFiles where it cannot see it all. */
+/** Walks what some effects would take. A folder that it cannot list, or has no allowance left for, is `unchecked`. */
 export class ThreatenedFiles {
   /** Not the input's, which takes the links that the call would make for real. */
   private readonly disk = new Disk();
@@ -86,14 +86,10 @@ export class ThreatenedFiles {
     private readonly input: GuardInput,
   ) {}
 
-  isScratch(path: string): boolean {
-    return isDisposable(path, this.input);
-  }
-
   /** A path may come twice. */
   *of(effect: FileEffect): Generator<ThreatenedFile> {
     const { real, rest, kind, tree, leaves, source } = effect;
-    const scratch = this.isScratch(real);
+    const scratch = isDisposable(real, this.input);
     const isGuess =
       (!tree && !leaves && !rest.every(isKnown)) || (source !== undefined && tree && !this.disk.exists(source));
     const isInCacheFolder = ['.cache', 'Library/Caches'].some((name) =>
@@ -101,7 +97,7 @@ export class ThreatenedFiles {
     );
     const committed = this.survivingRepository(real);
     for (const entry of kind === 'discard' ? this.discarded(effect) : this.taken(effect)) {
-      const holdsNothing = entry.kind !== 'file' || basename(entry.path) === '.git';
+      const holdsNothing = (entry.kind !== 'file' && entry.kind !== 'unchecked') || basename(entry.path) === '.git';
       const isScratch = scratch || this.rebuilt.some((folder) => isWithin(entry.path, folder));
       const isMinor =
         isScratch || isGuess || isInCacheFolder || holdsNothing || (committed?.isCommitted(entry) ?? false);
@@ -128,7 +124,7 @@ export class ThreatenedFiles {
         (kind !== 'remove' && !mayOverwrite(effect, path, this.disk)) ||
         (effect.invocation.program === 'git' && path.endsWith('/.git') && effect.leaves?.(path) === true));
     for (const entry of this.outsideCaches(real, isLeft, (cache) => !effect.leaves?.(child(cache, 'any'))))
-      if (isTaken(entry)) yield entry;
+      if (entry.kind === 'unchecked' || isTaken(entry)) yield entry;
   }
 
   /** Of a cache, only the files that have been changed since it was installed. Build output comes last, as far as it fits. */
@@ -144,7 +140,6 @@ export class ThreatenedFiles {
     const found: [start: string, cache: string][] = around && isCache(around) ? [[start, around]] : [];
     const skips = (path: string): boolean => isLeft(path) || (isCache(path) && found.push([path, path]) > 0);
     for (const entry of found.length ? [] : this.disk.tree(start, this.allowance, skips)) {
-      if (entry.kind === 'unchecked') throw new TooManyFiles();
       if (entry.kind !== 'missing' && entry.kind !== 'other') yield entry;
     }
     for (const [path, cache] of found) {
@@ -203,8 +198,8 @@ export class ThreatenedFiles {
       basename(path) === '.git' ||
       (ignored.cover(path, this.disk.entry(path).kind === 'folder') &&
         !forced.some((each) => isWithin(path, each) || isWithin(each, path)));
-    for (const entry of filesAt(real, this.disk, this.allowance, isLeft))
-      if (!repository.isCommitted(entry)) yield entry;
+    for (const entry of this.disk.tree(real, this.allowance, isLeft))
+      if (entry.kind !== 'folder' && !repository.isCommitted(entry)) yield entry;
   }
 
   private repositoryAt(folder: string): Repository | undefined {
