@@ -1,10 +1,10 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import type { Change, RefChange, StepChanges, Version } from '../../proto/journal.js';
 import type { Found } from './changes.js';
 import { inFolderOf } from './contents.js';
 import { FollowedCall, type CallRecord } from './followed-call.js';
 import { tickOf } from './read.js';
-import { parsed, replaceFile, textOf } from './store-files.js';
+import { parsed, removeFile, replaceFile, textOf } from './store-files.js';
 import { isSame } from './version.js';
 
 // Whose a change is. One that is found while calls are open waits until one of them ends and takes it.
@@ -206,7 +206,7 @@ export class Calls {
   /** Like `save`, it throws if the store cannot be written. */
   saveWaiting(): void {
     if (!this.isWaitingSaved && this.waiting.length) replaceFile(this.waitingFile, JSON.stringify(this.waiting));
-    else if (!this.isWaitingSaved) rmSync(this.waitingFile, { force: true });
+    else if (!this.isWaitingSaved) removeFile(this.waitingFile);
     this.isWaitingSaved = true;
   }
 
@@ -214,7 +214,7 @@ export class Calls {
     for (const id of this.unsaved) {
       const [call, file] = [this.get(id), `${this.folder}/${id}.json`];
       if (call) replaceFile(file, JSON.stringify(call));
-      else rmSync(file, { force: true });
+      else removeFile(file);
       this.unsaved.delete(id);
     }
   }

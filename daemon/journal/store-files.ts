@@ -1,17 +1,23 @@
-import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { inFolderOf } from './contents.js';
 
 // The journal's own records. They are whole after kill -9 or a full disk, but no call waits for them to reach the disk.
 
+/** A first version needs no draft, since one that is cut short does not parse, and counts as none. */
 export function replaceFile(path: string, text: string): void {
-  const draft = `${path}.new`;
+  const draft = existsSync(path) ? `${path}.new` : path;
   try {
     inFolderOf(path, () => writeFileSync(draft, text, { mode: 0o600 }));
-    renameSync(draft, path);
+    if (draft !== path) renameSync(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    removeFile(draft);
     throw error;
   }
+}
+
+/** `rmSync` takes several times as long. */
+export function removeFile(path: string): void {
+  if (existsSync(path)) unlinkSync(path);
 }
 
 /** Each starts with a line break, so that a row which was cut short does not swallow it. */

@@ -6,6 +6,7 @@ import { isWithin } from '../disk/paths.js';
 const TABLE = '/proc/self/mountinfo';
 /** To read a longer one for each call would cost more than a worker does. */
 const MAX_TABLE_BYTES = 64_000;
+const FRESH_MS = 5;
 const IN_MEMORY = ['tmpfs', 'devtmpfs'];
 
 /** A disk of one of these types is in this computer, so it answers, and the kernel sees every write to it. */
@@ -46,7 +47,8 @@ export class MountTable {
   private readonly file = existsSync(TABLE) ? openSync(TABLE, 'r') : undefined;
   private readonly buffer = Buffer.allocUnsafe(MAX_TABLE_BYTES);
   private readonly home = existsSync(homedir()) ? realpathSync(homedir()) : '/';
-  private latest = { text: '', mounts: [] as Mount[], points: new Set<string>() };
+  private latest = { text: '', isLocal: new Map<string, boolean>(), points: new Set<string>() };
+  private readAt = -Infinity;
 
   get isKnown(): boolean {
     return this.file !== undefined;
@@ -59,7 +61,8 @@ export class MountTable {
 
   /** Where each mount begins, and whether it is local. None if there is no telling. */
   points(): Map<string, boolean> {
-    return new Map(this.current()?.mounts.map(({ point, type }) => [point, LOCAL.includes(type)]));
+    // One look asks several times within a moment.
+    return (performance.now() - this.readAt < FRESH_MS ? this.latest : this.current())?.isLocal ?? new Map();
   }
 
   /** Read afresh, since a mount can be dead from its first moment. */
@@ -68,8 +71,10 @@ export class MountTable {
     if (text === undefined) return undefined;
     if (text !== this.latest.text) {
       const mounts = mountsIn(text);
-      this.latest = { text, mounts, points: foreignPoints(mounts, this.home) };
+      const isLocal = new Map(mounts.map(({ point, type }) => [point, LOCAL.includes(type)]));
+      this.latest = { text, isLocal, points: foreignPoints(mounts, this.home) };
     }
+    this.readAt = performance.now();
     return this.latest;
   }
 
