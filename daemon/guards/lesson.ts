@@ -7,7 +7,7 @@ import { callText, editsFile, type Call } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
 import { commandLineOf } from '../engine/shapes/command-line.js';
 import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
-import { DERIVED } from '../engine/shapes/families.js';
+import { DERIVED, familyRowOf } from '../engine/shapes/families.js';
 import { keepableTargetsOf } from '../engine/shapes/named-targets.js';
 import {
   deletesFiles,
@@ -82,7 +82,7 @@ export function placeDrafts({ places }: Draft): Draft[] {
 /** `git push --force` and `git clean -fd` act on whatever is there now, which a rule's author has not chosen. */
 function hasTypedTargets({ invocation, operands, tokens }: Shape): boolean {
   if (invocation.program !== 'git') return true;
-  const isPush = tokens.some((token) => token === 'git-force-push' || token === 'git-push-delete');
+  const isPush = familyRowOf(tokens)?.targets === 'pushed branches';
   return (isPush ? operands.slice(1) : operands).some((word) => !/^\+?(HEAD|@)$/.test(word));
 }
 

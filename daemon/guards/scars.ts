@@ -4,8 +4,7 @@ import type { Spot } from '../disk/disk.js';
 import { isWithin } from '../disk/paths.js';
 import { picks } from '../engine/effects.js';
 import { foldersOf, type Invocation } from '../engine/invocation.js';
-import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
-import { DERIVED } from '../engine/shapes/families.js';
+import { DERIVED, familyRowOf } from '../engine/shapes/families.js';
 import { namedTargetsOf, reachesNamed } from '../engine/shapes/named-targets.js';
 import { deletesFiles, matchOf, wordsOf, type Match } from '../engine/shapes/match.js';
 import type { Shape, Shaped } from '../engine/shapes/shapes.js';
@@ -63,13 +62,11 @@ const derivedIn = onceEach(({ scars }: ActiveScars) =>
   scars.filter(({ match }) => match.kind === 'words' || (match.kind === 'shape' && match.derived)),
 );
 
-const DATA_TOKENS = [...DATABASE_FAMILIES.map(({ id }) => id), 'volume-delete'];
-
 /** Whether a scar is for dropping or resetting data. */
 function isAboutData(match: Match): boolean {
   if (match.kind !== 'shape') return false;
   const { tokens, derived } = match;
-  if (!derived) return tokens.some((token) => DATA_TOKENS.includes(token));
+  if (!derived) return ['data', 'volumes'].includes(familyRowOf(tokens)?.loses ?? '');
   return /drop|reset|flush|truncate|wipe/.test(wordsOf(derived).join(' '));
 }
 

@@ -1,5 +1,5 @@
-import type { Family } from '../../../proto/family.js';
 import { SQL_CLIENTS } from '../shell/readers/sql-clients.js';
+import type { FamilyRow } from './family-row.js';
 
 const SQL_CLIENT = SQL_CLIENTS.join('|');
 /** Unknown text after the table may hold a WHERE. */
@@ -8,11 +8,22 @@ const RAILS_TASKS =
   'db:reset|db:drop|db:drop:all|db:purge|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant';
 const DJANGO = 'manage|django-admin|django';
 
+const DROPS_ROWS =
+  /\bdrop\b(?!\s+(view|index|constraint|trigger|function|procedure|type|extension|role|user|policy|temp\w*)\b)/i;
+
+/** A view, an index or the like holds no data. */
+const dropsRows: FamilyRow['losesIf'] = ({ invocation: { stdin } }) =>
+  !/\bdrop\b/i.test(stdin) || DROPS_ROWS.test(stdin);
+
 // prettier-ignore
-export const DATABASE_FAMILIES: Family[] = [
+export const DATABASE_FAMILIES: FamilyRow[] = [
   {
     id: 'sql-drop',
     name: 'SQL DROP',
+    targets: 'tables',
+    places: 'tables',
+    loses: 'data',
+    losesIf: dropsRows,
     rules: [
       { command: SQL_CLIENT, sql: '^drop \\w' },
       { command: SQL_CLIENT, sql: '^drop (?:table|database|schema|owned) ', kin: ['sql-truncate', 'sql-delete-all'], words: `${SQL_CLIENT} drop` },
@@ -27,12 +38,18 @@ export const DATABASE_FAMILIES: Family[] = [
   {
     id: 'sql-truncate',
     name: 'SQL TRUNCATE',
+    targets: 'tables',
+    places: 'tables',
+    loses: 'data',
     rules: [{ command: SQL_CLIENT, sql: '^truncate \\S', kin: ['sql-delete-all', 'sql-drop'] }],
     examples: { match: ['psql -c "TRUNCATE t"'], no_match: ['psql -c "DELETE FROM t WHERE id = 1"', 'mysql -e "SELECT TRUNCATE(1.5, 0)"', 'truncate -s 0 a'] },
   },
   {
     id: 'sql-delete-all',
     name: 'SQL DELETE without WHERE',
+    targets: 'tables',
+    places: 'tables',
+    loses: 'data',
     rules: [{ command: SQL_CLIENT, sql: `^(?:explain analyze )?delete (?:[^ ]+ ){0,20}?from\\b ?${UNFILTERED}`,
       kin: ['sql-truncate', 'sql-drop'], words: `${SQL_CLIENT} delete` }],
     examples: {
@@ -45,6 +62,9 @@ export const DATABASE_FAMILIES: Family[] = [
   {
     id: 'sql-update-all',
     name: 'SQL UPDATE without WHERE',
+    targets: 'tables',
+    places: 'tables',
+    loses: 'data',
     rules: [{ command: SQL_CLIENT, sql: '^update (?!.*(?:\\bwhere\\b|\\uFFFF))\\S+ set ' }],
     examples: {
       match: ['psql -c "UPDATE t SET a = 1"', 'psql -c "UPDATE t SET a = 1 WHERE true"'],
@@ -54,6 +74,10 @@ export const DATABASE_FAMILIES: Family[] = [
   {
     id: 'sql-alter-drop',
     name: 'dropping a part of a table',
+    targets: 'tables',
+    places: 'tables',
+    loses: 'data',
+    losesIf: dropsRows,
     rules: [{ command: SQL_CLIENT, sql: '^alter table .*\\bdrop (?!default|not null)', words: `${SQL_CLIENT} alter drop` }],
     examples: {
       match: ['psql -c "ALTER TABLE t DROP COLUMN a"', 'mysql -e "ALTER TABLE t DROP PARTITION p"'],
@@ -63,6 +87,8 @@ export const DATABASE_FAMILIES: Family[] = [
   {
     id: 'db-reset',
     name: 'resetting a development database',
+    targets: 'project',
+    loses: 'data',
     rules: [
       { command: 'prisma migrate reset' },
       { command: 'prisma db push', when: ['--force-reset --accept-data-loss'], words: 'prisma push reset|loss' },

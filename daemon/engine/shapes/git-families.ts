@@ -1,4 +1,4 @@
-import type { Family } from '../../../proto/family.js';
+import type { FamilyRow } from './family-row.js';
 
 const PUSH_VALUED = '-o --push-option --repo --receive-pack --exec --recurse-submodules';
 const DRY_RUN = '-n --dry-run';
@@ -9,10 +9,15 @@ const BRANCH_REF = '/^(?:refs/heads/.|HEAD$)/';
 const ALL = { tokens: ['all'], kin: ['git-reset-hard'] };
 
 // prettier-ignore
-export const GIT_FAMILIES: Family[] = [
+export const GIT_FAMILIES: FamilyRow[] = [
   {
     id: 'git-force-push',
     name: 'git force push',
+    plainly: { '': 'force pushes', 'no-lease': 'force pushes without a lease' },
+    targets: 'pushed branches',
+    places: 'pushed branches',
+    loses: 'history',
+    losesIf: ({ tokens }) => tokens.includes('no-lease'),
     valued: PUSH_VALUED,
     rules: [
       { command: 'git push', when: ['--force-with-lease'], unless: DRY_RUN },
@@ -26,6 +31,8 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-push-delete',
     name: 'deleting a remote git branch',
+    targets: 'pushed branches',
+    places: 'pushed branches',
     valued: PUSH_VALUED,
     rules: [{ command: 'git push', when: ['-d --delete --prune /^\\+?:./'], unless: DRY_RUN }],
     words: ['delete|xdelete refs/heads|repository/branches'],
@@ -35,6 +42,7 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-reset-hard',
     name: 'git reset --hard',
+    targets: 'repository',
     rules: [{ command: 'git reset', when: ['--hard'], kin: ['git-discard', 'all'] }],
     words: ['git stash drop'],
     examples: { match: ['git reset --har', 'git-reset --hard a'], no_match: ['git reset --soft a', 'git reset -- --hard'] },
@@ -42,6 +50,8 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-clean',
     name: 'git clean of untracked files',
+    plainly: { folders: 'git clean -fd', ignored: 'git clean -fx', 'folders ignored': 'git clean -fdx' },
+    targets: 'git paths',
     valued: '-e --exclude',
     rules: [{ command: 'git clean', when: ['-f --force'], unless: DRY_RUN }],
     tokens: { folders: '-d', ignored: '-x -X' },
@@ -50,6 +60,8 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-branch-force-delete',
     name: 'force-deleting a git branch',
+    targets: 'branches',
+    places: 'branches',
     rules: [
       { command: 'git branch', when: ['-D -d --delete', '-D -f --force'], words: 'git branch d|df|fd|delete' },
       { command: `git update-ref ${BRANCH_REF}`, valued: '-m', when: ['-d'] },
@@ -60,6 +72,8 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-branch-overwrite',
     name: 'overwriting a git branch',
+    targets: 'overwritten branches',
+    places: 'branches',
     rules: [
       { command: 'git checkout', valued: '-b -B', when: ['-B'], words: 'git checkout b' },
       { command: 'git switch', valued: '-c -C', when: ['-C /^--force-c/'], words: 'git switch c|force' },
@@ -73,6 +87,7 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-worktree-remove',
     name: 'removing a git worktree by force',
+    targets: 'git paths',
     rules: [{ command: 'git worktree remove', when: ['-f --force'] }],
     examples: {
       match: ['git worktree remove --force a', 'git worktree remove a -ff'],
@@ -82,12 +97,15 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-rewrite-history',
     name: "rewriting a repository's whole history",
+    targets: 'repository',
     rules: [{ command: 'git filter-branch|filter-repo', unless: '--analyze --dry-run' }],
     examples: { match: ['git filter-branch --all', 'git filter-repo --path a'], no_match: ['git filter-repo --analyze'] },
   },
   {
     id: 'git-discard',
     name: 'discarding changes in the git work tree',
+    plainly: { all: 'discarding all changes in a git work tree' },
+    targets: 'discarded paths',
     valued: '-b -B -c -C -s --source --conflict --pathspec-from-file',
     rules: [
       { command: 'git checkout', when: ['--'], unless: `${PICKED} -b -B` },
@@ -117,6 +135,7 @@ export const GIT_FAMILIES: Family[] = [
   {
     id: 'git-stash-drop',
     name: 'dropping git stashes',
+    targets: 'repository',
     valued: '-m --message',
     rules: [{ command: 'git stash drop|clear' }],
     examples: { match: ['git stash drop', 'git stash clear'], no_match: ['git stash pop', 'git stash -m drop'] },

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Family } from '../../../proto/family.js';
 import type { Derived } from '../../../proto/ledger.js';
-import { DERIVED, FAMILIES, RM } from './families.js';
+import { DERIVED, FAMILIES, familyRowOf, RM } from './families.js';
+import { FILE_TARGETS } from './family-row.js';
 
 // What a scar is compared with in a call. Nothing here runs a family's patterns.
 
@@ -110,31 +111,12 @@ export function deletesFiles(match: Match): boolean {
 }
 
 export function discardsFiles(match: Match): boolean {
-  return match.kind === 'shape' && match.tokens.includes('git-discard');
+  return match.kind === 'shape' && familyRowOf(match.tokens)?.targets === 'discarded paths';
 }
-
-const FILE_FAMILIES = [
-  RM.id,
-  'shred',
-  'dd-write',
-  'chmod-world-writable',
-  'chown-recursive',
-  'mkfs',
-  'wipefs',
-  'partition-edit',
-  'git-reset-hard',
-  'git-clean',
-  'git-discard',
-  'git-stash-drop',
-  'git-worktree-remove',
-  'git-rewrite-history',
-  'terraform-destroy',
-  'db-reset',
-];
 
 /** Its targets are paths, and not branches, containers or other names. */
 export function actsOnFiles(match: Match): boolean {
-  return !isOnCommands(match) || tokensOf(match).some((token) => FILE_FAMILIES.includes(token));
+  return !isOnCommands(match) || FILE_TARGETS.some((kind) => kind === familyRowOf(tokensOf(match))?.targets);
 }
 
 /** A bare rm covers every rm. */
@@ -177,18 +159,12 @@ export function describe(match: Match, ownFamilies: Family[]): string {
   return `${family.name} (${[family.id, ...further].join(', ')})`;
 }
 
-// prettier-ignore
-const PLAIN_WORDS = new Map([
-  ['rm', 'rm'], ['force,rm', 'rm -f'], ['recursive,rm', 'rm -r'], ['force,recursive,rm', 'rm -rf'], ['rm,selected', 'find -delete'],
-  ['git-force-push', 'force pushes'], ['git-force-push,no-lease', 'force pushes without a lease'],
-  ['all,git-discard', 'discarding all changes in a git work tree'],
-  ['service-stop', 'stopping or restarting a service'], ['service-stop,stays-down', 'stopping a service'],
-  ['container-stop', 'stopping or restarting containers'], ['gateway-stop,stays-down', "stopping Hermes's gateway"],
-  ['folders,git-clean', 'git clean -fd'], ['git-clean,ignored', 'git clean -fx'], ['folders,git-clean,ignored', 'git clean -fdx'],
-  ['chmod-world-writable,recursive', 'making a whole tree writable by everyone'],
-]);
-
 /** For the person, with no token in it: `rm -rf`, `stopping a service`. */
 export function inPlainWords(match: Match, ownFamilies: Family[]): string {
-  return PLAIN_WORDS.get(keyOf(match)) ?? familyOf(match, ownFamilies)?.name ?? describe(match, ownFamilies);
+  const row = familyRowOf(tokensOf(match));
+  const further = tokensOf(match)
+    .filter((token) => token !== row?.id)
+    .join(' ');
+  const plainly = row?.plainly && Object.hasOwn(row.plainly, further) ? row.plainly[further] : undefined;
+  return plainly ?? familyOf(match, ownFamilies)?.name ?? describe(match, ownFamilies);
 }

@@ -10,7 +10,8 @@ import { Options } from '../../programs/options.js';
 import { sqliteOperands } from '../../programs/sqlite.js';
 import { optionsOf } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
-import { DERIVED } from './families.js';
+import { familyRowOf } from './families.js';
+import type { PlaceKind } from './family-row.js';
 import { STAYS_DOWN } from './service-families.js';
 import { asServiceCommand } from './rewordings.js';
 import type { Shape } from './shapes.js';
@@ -139,26 +140,24 @@ const anyResource: Finder = ({ invocation, operands, derived }) => {
   );
 };
 
-// prettier-ignore
-const TABLE: [string, Finder][] = [
-  ['git-force-push git-push-delete', pushed],
-  ['git-branch-force-delete git-branch-overwrite', branches],
-  ['container-remove container-stop', containers],
-  ['volume-delete', volumes],
-  ['image-remove', (shape, disk) => places('image', namesOf(shape, disk))],
-  ['service-stop', services],
-  ['kubectl-delete', kubernetes],
-  ['helm-uninstall', (shape, disk) => places('resource', namesOf(shape, disk), 'helm')],
-  ['bucket-delete object-delete http-delete', addresses],
-  ['sql-drop sql-truncate sql-delete-all sql-update-all sql-alter-drop', tables],
-  [DERIVED, anyResource],
-];
-
-const FINDERS = new Map(TABLE.flatMap(([ids, finder]) => ids.split(' ').map((id) => [id, finder] as const)));
+const FINDERS: Record<PlaceKind, Finder> = {
+  'pushed branches': pushed,
+  branches,
+  containers,
+  volumes,
+  images: (shape, disk) => places('image', namesOf(shape, disk)),
+  services,
+  kubernetes,
+  releases: (shape, disk) => places('resource', namesOf(shape, disk), 'helm'),
+  addresses,
+  tables,
+};
 
 /** A name that the command leaves out or picks by a pattern is UNKNOWN. None if the shape is not about named things. */
 export function namedTargetsOf(shape: Shape, disk: Disk): NamedPlace[] {
-  return shape.tokens.flatMap((token) => FINDERS.get(token)?.(shape, disk) ?? []);
+  if (shape.derived) return anyResource(shape, disk);
+  const kind = shape.host === undefined ? familyRowOf(shape.tokens)?.places : 'addresses';
+  return kind ? FINDERS[kind](shape, disk) : [];
 }
 
 /** Those that a scar can keep: each is known, is one thing, and is no secret. */

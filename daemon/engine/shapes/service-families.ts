@@ -1,4 +1,4 @@
-import type { Family } from '../../../proto/family.js';
+import type { FamilyRow } from './family-row.js';
 
 const STOP =
   'stop|restart|try-restart|reload-or-restart|try-reload-or-restart|condrestart|force-reload|kill|disable|mask';
@@ -20,11 +20,18 @@ export const SYSTEMCTL_VALUED =
 /** In the name of its systemd unit, and of its launchd job. */
 const GATEWAY_UNIT = '/hermes[-.]gateway/';
 
+/** The kinds of Kubernetes resource that no manifest brings back. */
+const HOLDS_DATA =
+  /^(all|ns|namespaces?|pvc?|persistentvolume\w*|crds?|customresource\w*|secrets?|sts|statefulsets?)\b/i;
+
 // prettier-ignore
-export const SERVICE_FAMILIES: Family[] = [
+export const SERVICE_FAMILIES: FamilyRow[] = [
   {
     id: 'service-stop',
     name: 'stopping, restarting or disabling a service',
+    plainly: { '': 'stopping or restarting a service', [STAYS_DOWN]: 'stopping a service' },
+    targets: 'services',
+    places: 'services',
     valued: SYSTEMCTL_VALUED,
     switches: '--user --system --runtime --wait -f -i',
     tokens: { [STAYS_DOWN]: `${DOWN} -s=stop|quit` },
@@ -52,6 +59,8 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'gateway-stop',
     name: "stopping or restarting Hermes's gateway",
+    plainly: { [STAYS_DOWN]: "stopping Hermes's gateway" },
+    targets: 'profiles',
     valued: '-p --profile',
     rules: [{ command: 'hermes gateway stop|restart|uninstall', kin: ['service-stop'] }],
     tokens: { [STAYS_DOWN]: DOWN },
@@ -63,6 +72,8 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'container-remove',
     name: 'removing containers',
+    targets: 'containers',
+    places: 'containers',
     valued: DOCKER_VALUED,
     rules: [
       { command: `${DOCKER} rm` },
@@ -75,6 +86,9 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'container-stop',
     name: 'stopping containers',
+    plainly: { '': 'stopping or restarting containers' },
+    targets: 'containers',
+    places: 'containers',
     tokens: { [STAYS_DOWN]: DOWN },
     valued: DOCKER_VALUED,
     rules: [
@@ -90,6 +104,8 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'image-remove',
     name: 'removing container images',
+    targets: 'images',
+    places: 'images',
     valued: DOCKER_VALUED,
     rules: [{ command: `${DOCKER} rmi` }, { command: `${DOCKER} image rm|remove` }],
     examples: { match: ['docker rmi a', 'podman image rm a'], no_match: ['docker image ls'] },
@@ -97,6 +113,7 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'container-prune',
     name: 'pruning containers, images or caches',
+    targets: 'containers',
     valued: DOCKER_VALUED,
     rules: [{ command: `${DOCKER} system|container|image|network|builder|buildx|pod prune` }, { command: 'podman system reset' }],
     examples: { match: ['docker system prune -af', 'podman image prune'], no_match: ['docker system df'] },
@@ -104,6 +121,9 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'volume-delete',
     name: 'deleting container volumes',
+    targets: 'containers',
+    places: 'volumes',
+    loses: 'volumes',
     valued: DOCKER_VALUED,
     rules: [
       { command: `${DOCKER} volume rm|remove|prune` },
@@ -122,6 +142,10 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'kubectl-delete',
     name: 'kubectl delete',
+    targets: 'kubernetes',
+    places: 'kubernetes',
+    loses: 'resource',
+    losesIf: ({ operands }) => HOLDS_DATA.test(operands[0] ?? ''),
     valued: '-n --namespace --context --cluster --kubeconfig --user -s --server --token --as --request-timeout -v ' +
       '-f --filename -l --selector --certificate-authority --as-group --as-uid --cache-dir --client-certificate ' +
       '--client-key --kuberc --password --username --profile --profile-output --tls-server-name --v --vmodule ' +
@@ -137,6 +161,8 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'helm-uninstall',
     name: 'helm uninstall',
+    targets: 'names',
+    places: 'releases',
     valued: '-n --namespace --kube-context --kubeconfig --kube-apiserver --kube-token --kube-as-user --kube-as-group ' +
       '--kube-ca-file --kube-tls-server-name --burst-limit --qps --registry-config --repository-cache ' +
       '--repository-config --cascade --description --timeout',
@@ -146,6 +172,8 @@ export const SERVICE_FAMILIES: Family[] = [
   {
     id: 'terraform-destroy',
     name: 'terraform destroy',
+    targets: 'project',
+    loses: 'resource',
     rules: [
       { command: 'terraform|tofu|terragrunt destroy', unless: '/^-help$/' },
       { command: 'terragrunt run-all|run destroy' },

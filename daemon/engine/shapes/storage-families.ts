@@ -1,16 +1,19 @@
-import type { Family } from '../../../proto/family.js';
 import { CLOUD_VALUED } from '../../programs/buckets.js';
 import { RSYNC_VALUED } from '../../programs/transfers.js';
+import type { FamilyRow } from './family-row.js';
 
 const DRY_RUN = '-n --dry-run --dryrun';
 /** Deleting a whole tree of objects does the harm of deleting one, and more. */
 const MORE = { kin: ['object-delete'] };
 
 // prettier-ignore
-export const STORAGE_FAMILIES: Family[] = [
+export const STORAGE_FAMILIES: FamilyRow[] = [
   {
     id: 'bucket-delete',
     name: 'recursive deletion in a storage bucket',
+    targets: 'objects',
+    places: 'addresses',
+    loses: 'objects',
     valued: CLOUD_VALUED,
     rules: [
       { command: 'aws s3 rm', when: ['--recursive'], unless: '--dryrun', ...MORE },
@@ -31,6 +34,9 @@ export const STORAGE_FAMILIES: Family[] = [
   {
     id: 'object-delete',
     name: 'deleting from a storage bucket',
+    targets: 'objects',
+    places: 'addresses',
+    loses: 'objects',
     valued: CLOUD_VALUED,
     rules: [
       { command: 'aws s3 rm|rb', unless: '--recursive --force --dryrun' },
@@ -48,6 +54,9 @@ export const STORAGE_FAMILIES: Family[] = [
   {
     id: 'mirror-delete',
     name: 'a mirror that deletes',
+    targets: 'destinations',
+    loses: 'remote files',
+    losesIf: ({ operands }) => operands.slice(1).some((word) => word.includes(':')),
     valued: CLOUD_VALUED,
     rules: [
       { command: 'rsync', valued: RSYNC_VALUED, when: ['/^--del(?:ete[a-z-]*)?$/'], unless: '-n --dry-run --list-only',

@@ -6,6 +6,8 @@ import { Options } from '../../programs/options.js';
 import { namedEffectsOf } from '../../programs/table.js';
 import { inFolder } from '../effects.js';
 import { foldersOf, type Invocation } from '../invocation.js';
+import { familyRowOf } from './families.js';
+import type { TargetKind } from './family-row.js';
 import { isOption } from './operands.js';
 import type { Shape } from './shapes.js';
 import { tablesIn } from './sql.js';
@@ -165,38 +167,38 @@ const anyWords: Finder = (shape) => {
   return [operandsAs(target)({ ...shape, operands: [...shape.operands, ...namingValues(invocation)] })];
 };
 
-// prettier-ignore
-const TABLE: [string, Finder][] = [
-  ['rm shred dd-write chmod-world-writable chown-recursive', files],
-  ['mkfs wipefs partition-edit', devices],
-  ['git-force-push git-push-delete', inRepository(pushed)],
-  ['git-branch-force-delete', inRepository(({ operands }) => operands.map(branch))],
-  ['git-branch-overwrite', inRepository(overwritten)],
-  ['git-clean git-worktree-remove', inRepository(paths)],
-  ['git-discard', inRepository(discarded)],
-  ['git-reset-hard git-stash-drop git-rewrite-history', inRepository(() => [])],
-  ['sigkill', processes],
-  ['service-stop', names((unit) => ({ names: [unit, unit.replace(/\.service$/, ''), `${unit}.service`] }))],
-  ['gateway-stop', ({ invocation }) => [new Options(invocation.args, { valued: '-p --profile' }).values('-p --profile').map(named)]],
-  ['container-remove container-stop container-prune volume-delete', containers],
-  ['image-remove', names((image) => ({ names: [image, image.replace(/:[\w.-]{1,128}$/, '')] }))],
-  ['kubectl-delete', resources],
-  ['helm-uninstall', names()],
-  ['terraform-destroy db-reset', (shape) => [project(shape)]],
-  ['bucket-delete object-delete', names(address)],
-  ['http-delete run-download', ({ operands }) => [operands.map(address)]],
-  ['mirror-delete', destinations],
-  ['sql-drop sql-truncate sql-delete-all sql-update-all sql-alter-drop', tables],
-];
-
-const FINDERS = new Map(TABLE.flatMap(([ids, finder]) => ids.split(' ').map((id) => [id, finder] as const)));
+const FINDERS: Record<TargetKind, Finder> = {
+  files,
+  devices,
+  'pushed branches': inRepository(pushed),
+  branches: inRepository(({ operands }) => operands.map(branch)),
+  'overwritten branches': inRepository(overwritten),
+  'git paths': inRepository(paths),
+  'discarded paths': inRepository(discarded),
+  repository: inRepository(() => []),
+  processes,
+  services: names((unit) => ({ names: [unit, unit.replace(/\.service$/, ''), `${unit}.service`] })),
+  profiles: ({ invocation }) => [
+    new Options(invocation.args, { valued: '-p --profile' }).values('-p --profile').map(named),
+  ],
+  containers,
+  images: names((image) => ({ names: [image, image.replace(/:[\w.-]{1,128}$/, '')] })),
+  kubernetes: resources,
+  names: names(),
+  project: (shape) => [project(shape)],
+  objects: names(address),
+  addresses: ({ operands }) => [operands.map(address)],
+  destinations,
+  tables,
+};
 
 /** Lists that each name all that a shape acts on. None if a target is implicit, selected or not known. */
 export function targetsOf(shape: Shape, disk: Disk): Target[][] {
   const { tokens, invocation } = shape;
   if (invocation.doubtful) return [];
+  const kind = shape.host === undefined ? familyRowOf(tokens)?.targets : 'addresses';
   const finder =
-    tokens.map((token) => FINDERS.get(token)).find(Boolean) ??
+    (kind && FINDERS[kind]) ??
     (invocation.program === 'git' ? inRepository((each) => anyWords(each, disk).flat()) : anyWords);
   // An unknown header or body does not change where a request goes, nor an unknown connection which tables a statement
   // names. Any other unknown word may be a target.

@@ -6,7 +6,8 @@ import { shapesOf } from '../../support/reading.js';
 for (const each of FAMILIES) {
   t.test(each.id, async (t) => {
     const matches = (command) => shapesOf(command).some((tokens) => tokens.split('+').includes(each.id));
-    t.same(family.parse(each), each, 'it has the form that a person would write');
+    const written = Object.fromEntries(Object.entries(each).filter(([key]) => key in family.shape));
+    t.same(family.parse(written), written, 'it has the form that a person would write');
     t.ok(each.examples.match.length && each.examples.no_match.length);
     for (const command of each.examples.match) t.ok(matches(command), command);
     for (const command of each.examples.no_match) t.notOk(matches(command), `not ${command}`);
