@@ -4,7 +4,8 @@ import { hasWildcard } from '../common/wildcard.js';
 import { isWithin } from '../disk/paths.js';
 import type { FileEffect } from '../engine/effects.js';
 import type { Invocation } from '../engine/invocation.js';
-import { DATABASE_FAMILIES } from '../engine/shapes/database-families.js';
+import { familyRowOf } from '../engine/shapes/families.js';
+import type { LossKind } from '../engine/shapes/family-row.js';
 import { databaseOf } from '../engine/shapes/named-targets.js';
 import { wordsOf } from '../engine/shapes/match.js';
 import type { Shape } from '../engine/shapes/shapes.js';
@@ -22,9 +23,15 @@ import { isDecided, type Comparison } from './scars.js';
 
 // The losses that no copy, reflog, restart or rebuild brings back. Each is worded to follow "this".
 
-const DROPS_DATA = 'drops or overwrites data';
-const WIPES = 'wipes a device';
-const DELETES_RESOURCE = 'deletes a cloud resource or a repository';
+const LOSSES: Record<LossKind, string> = {
+  history: 'is a force push with no lease',
+  data: 'drops or overwrites data',
+  volumes: 'deletes volumes',
+  objects: 'deletes from a bucket',
+  'remote files': 'deletes files on another machine',
+  resource: 'deletes a cloud resource or a repository',
+  device: 'wipes a device',
+};
 
 const MAX_PARTS = 100;
 
@@ -47,30 +54,25 @@ const DISK_TOOLS = setOf(
   'blkdiscard btrfs cryptsetup diskutil hdparm lvremove mdadm nvme pvremove sgdisk vgremove zfs zpool',
 );
 const WIPING_WORD = /discard|remove|erase|format|partition|random|^delete(?:container|volume)/;
-const HOLDS_DATA_IN_KUBERNETES =
-  /^(all|ns|namespaces?|pvc?|persistentvolume\w*|crds?|customresource\w*|secrets?|sts|statefulsets?)\b/i;
-const DROPS_ROWS =
-  /\bdrop\b(?!\s+(view|index|constraint|trigger|function|procedure|type|extension|role|user|policy|temp\w*)\b)/i;
-const IS_DEVICE = /^(of=)?\/dev\/(?!null|zero|std|tty|fd\/|shm\/)/;
 const OWN_MACHINE = /^(|localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?|.*\.(localhost|test))(:\d+)?$/;
 /** What a remote clean-up names. */
 const REBUILT =
   /^\/(var\/)?tmp\/.|(^|\/)(node_modules|__pycache__|\.?cache|dist|build|\.next)(\/|$)|\.(pyc|lock|pid|sock|tmp)$/;
 
-function derivedLoss({ derived, invocation }: Shape): string | undefined {
+function derivedLoss({ derived, invocation }: Shape): LossKind | undefined {
   if (!derived) return undefined;
   const { program } = derived;
   const words = (invocation.toolWords ?? [program, ...wordsOf(derived)]).flatMap(partsOf);
   const has = (set: Set<string>): boolean => words.some((word) => set.has(word));
   const isFinal = has(FINAL_VERBS) || words.some((word) => /^(erase|zero|zap)/.test(word));
-  if (DISK_TOOLS.has(program)) return isFinal || words.some((word) => WIPING_WORD.test(word)) ? WIPES : undefined;
+  if (DISK_TOOLS.has(program)) return isFinal || words.some((word) => WIPING_WORD.test(word)) ? 'device' : undefined;
   const emptiesCollection = invocation.args.some((word) => /\.(deleteMany|remove)\(\{? ?\}?\)/.test(word));
-  if (emptiesCollection || ['drop', 'truncate', 'delete'].includes(derived.statement ?? '')) return DROPS_DATA;
-  if (DATA_CLIENTS.test(program)) return words.some((word) => /^(flush|drop)/.test(word)) ? DROPS_DATA : undefined;
+  if (emptiesCollection || ['drop', 'truncate', 'delete'].includes(derived.statement ?? '')) return 'data';
+  if (DATA_CLIENTS.test(program)) return words.some((word) => /^(flush|drop)/.test(word)) ? 'data' : undefined;
   if (has(SETTINGS)) return undefined;
-  if (has(DATA) && (isFinal || has(EMPTYING_VERBS))) return DROPS_DATA;
+  if (has(DATA) && (isFinal || has(EMPTYING_VERBS))) return 'data';
   const isResource = CLOUDS.has(program) || (FORGES.test(program) && has(REPOSITORIES));
-  return isResource && (isFinal || (words.includes('down') && program !== 'supabase')) ? DELETES_RESOURCE : undefined;
+  return isResource && (isFinal || (words.includes('down') && program !== 'supabase')) ? 'resource' : undefined;
 }
 
 /** A SQLite database that is in memory, not there yet or the chat's own holds nothing of the person's. */
@@ -80,25 +82,17 @@ function isThrowaway({ invocation }: Shape, input: GuardInput): boolean {
   return file === undefined || !input.disk.exists(file) || isDisposable(file, input);
 }
 
+function lossKindOf(shape: Shape, input: GuardInput): LossKind | undefined {
+  if (shape.host !== undefined) return OWN_MACHINE.test(shape.host) ? undefined : 'resource';
+  const family = familyRowOf(shape.tokens);
+  if (!family) return derivedLoss(shape);
+  const isSafe = family.losesIf?.(shape) === false || (family.loses === 'data' && isThrowaway(shape, input));
+  return isSafe ? undefined : family.loses;
+}
+
 function lossIn(shape: Shape, input: GuardInput): string | undefined {
-  const { tokens, invocation, operands, host } = shape;
-  const is = (ids: string): boolean => ids.split(' ').some((id) => tokens.includes(id));
-  if (is('git-force-push')) return is('no-lease') ? 'is a force push with no lease' : undefined;
-  if (is('sql-drop sql-alter-drop') && /\bdrop\b/i.test(invocation.stdin) && !DROPS_ROWS.test(invocation.stdin))
-    return undefined;
-  if (DATABASE_FAMILIES.some(({ id }) => is(id))) return isThrowaway(shape, input) ? undefined : DROPS_DATA;
-  if (is('volume-delete')) return 'deletes volumes';
-  if (is('bucket-delete object-delete')) return 'deletes from a bucket';
-  if (is('mirror-delete'))
-    return operands.slice(1).some((word) => word.includes(':')) ? 'deletes files on another machine' : undefined;
-  if (is('terraform-destroy')) return DELETES_RESOURCE;
-  if (is('kubectl-delete')) return HOLDS_DATA_IN_KUBERNETES.test(operands[0] ?? '') ? DELETES_RESOURCE : undefined;
-  if (is('dd-write'))
-    return invocation.args.some((word) => word.startsWith('of=') && IS_DEVICE.test(word)) ? WIPES : undefined;
-  if (is('mkfs wipefs partition-edit shred'))
-    return invocation.args.some((word) => IS_DEVICE.test(word) || (!is('shred') && !isKnown(word))) ? WIPES : undefined;
-  if (host !== undefined) return OWN_MACHINE.test(host) ? undefined : DELETES_RESOURCE;
-  return derivedLoss(shape);
+  const kind = lossKindOf(shape, input);
+  return kind && LOSSES[kind];
 }
 
 /** One invocation that cannot be undone. */
