@@ -27,7 +27,7 @@ interface Repeat {
 
 /** A No that left no scar holds for its chat. */
 export function findRepeats(input: GuardInput): Repeats {
-  const denials = input.settings.reach === 'deep' ? Object.entries(input.chat.denied) : [];
+  const denials = Object.entries(input.chat.denied);
   if (!denials.length) return { findings: [], keys: [] };
   const edits = repeatedEdits(denials, input);
   const others = [...repeatedWork(denials, input), ...repeatedReads(denials, input)];

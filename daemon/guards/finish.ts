@@ -31,7 +31,6 @@ export function beforeCallIn(
 
 /** What the chat must remember, now that the disk shows what the call did. */
 export function finish({ before, ending }: { before: BeforeCall; ending: Ending }, policy: Policy): ChatChanges {
-  if (policy.settings.reach === 'classic') return {};
   const { writes = [], snapshot } = before;
   return {
     ...new Scripts(policy.chat, new Disk()).notesAfter(writes, ending.ran, ending.exitCode === null),

@@ -57,7 +57,13 @@ export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts'
 
 const shaperFor = onceEach((settings: Settings) => new Shaper(settings));
 
-const classicScars = onceEach((active: ActiveScars) => ({ ...active, scars: active.scars.filter(isWhole) }));
+/** Classic reach knows only whole shapes, and stops only rm while the ledger is unreadable. */
+const classicScars = onceEach(({ scars, exceptAll, unreadable }: ActiveScars): ActiveScars => ({
+  scars: scars.filter(isWhole),
+  exceptAll,
+  unreadable: unreadable && { problem: unreadable.problem, keyWords: [], names: [] },
+}));
+
 const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
   calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),

@@ -14,17 +14,15 @@ export function ledgerFindings(input: GuardInput): Stop[] {
   ];
 }
 
-function toolOrFileIn({ call, settings }: GuardInput, { keyWords, names }: Suspects): string | undefined {
-  if (settings.reach === 'classic') return undefined;
+function toolOrFileIn({ call }: GuardInput, { keyWords, names }: Suspects): string | undefined {
   if (call.actions.some((action) => action.kind === 'tool' && isBannedTool(action.name, keyWords)))
     return 'banned tool';
   const name = nameIn(call.argumentText ?? '', names);
   return name && `call that names ${name.join(' ')}`;
 }
 
-function commandIn({ analysis, settings }: GuardInput, keyWords: string[][]): string | undefined {
+function commandIn({ analysis }: GuardInput, keyWords: string[][]): string | undefined {
   if (analysis.shapes.some((shape) => deletesFiles(matchOf(shape)))) return 'rm';
-  if (settings.reach === 'classic') return undefined;
   // Unlike a shim, the daemon can tell a command from the text that it only prints or searches.
   const shaped = new Set(analysis.shapes.map(({ invocation }) => invocation));
   const words = analysis.invocations.flatMap((invocation) => {

@@ -59,16 +59,33 @@ export interface Lesson {
 /** `typed` is true when the person names a command in words, and false for a No on a card. */
 export function study(input: GuardInput, { typed }: { typed: boolean }): Lesson {
   const { call, analysis, settings } = input;
-  const isDeep = settings.reach === 'deep';
-  const folders = isDeep ? analysis.shapes.flatMap(({ invocation }) => (invocation.remote ? [] : invocation.cwd)) : [];
   return {
-    ...(typed ? typedLesson(input) : { drafts: draftsOf(analysis.shapes, input) }),
-    ...(isDeep && !typed ? chatLesson(input) : { denials: {}, rules: [] }),
-    projects: [
-      ...new Set([projectAt(input.locate()), ...folders.flatMap((folder) => input.locate(folder).repository ?? [])]),
-    ],
+    denials: {},
+    rules: [],
+    projects: [projectAt(input.locate())],
     preview: preview(call.masked ?? callText(call.actions)),
     limit: analysis.limit,
+    ...(settings.reach === 'deep' ? deepLesson(input, typed) : classicLesson(input, typed)),
+  };
+}
+
+type Learnt = Partial<Lesson> & Pick<Lesson, 'drafts'>;
+
+/** Classic reach keeps a shape and no more. */
+function classicLesson({ analysis, shaper }: GuardInput, typed: boolean): Learnt {
+  const matches = shaper.lessonsIn(analysis);
+  if (typed && !matches.length) return { drafts: [], unusable: { reason: 'no shape', limit: analysis.limit } };
+  if (typed && matches.every(isBareRm)) return { drafts: [], unusable: { reason: 'bare rm' } };
+  return { drafts: matches.map((match) => bareDraft(match)) };
+}
+
+function deepLesson(input: GuardInput, typed: boolean): Learnt {
+  const { shapes } = input.analysis;
+  const folders = shapes.flatMap(({ invocation }) => (invocation.remote ? [] : invocation.cwd));
+  const repositories = folders.flatMap((folder) => input.locate(folder).repository ?? []);
+  return {
+    ...(typed ? typedLesson(input) : { drafts: draftsOf(shapes, input), ...chatLesson(input) }),
+    projects: [...new Set([projectAt(input.locate()), ...repositories])],
   };
 }
 
@@ -98,10 +115,9 @@ function discardedFiles(shapes: Shape[], { disk }: GuardInput): string[] {
 
 /** A typed rule guards only the targets that were typed. */
 export function draftsOf(shapes: Shape[], input: GuardInput, typed = false): Draft[] {
-  const { analysis, shaper, disk, settings } = input;
+  const { analysis, shaper, disk } = input;
   const shaped = { invocations: analysis.invocations, shapes };
   const matches = shaper.lessonsIn(shaped);
-  if (settings.reach === 'classic') return matches.map((match) => bareDraft(match));
   const unsparing = onlyDeletesScratch(input) || undefined;
   // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
   const orphans = new Set(shapes.filter((shape) => deletesFiles(matchOf(shape))).map((shape) => shape.invocation));
@@ -164,16 +180,15 @@ function onlyDeletesScratch(input: GuardInput): boolean {
 
 /** The one way from a command that is typed, or written in a rules file, to what it is to stop. */
 function typedLesson(input: GuardInput): Pick<Lesson, 'drafts' | 'unusable'> {
-  const { analysis, settings } = input;
-  const isDeep = settings.reach === 'deep';
-  const unusable = isDeep ? whyUnusable(input) : undefined;
+  const { analysis } = input;
+  const unusable = whyUnusable(input);
   if (unusable) return { drafts: [], unusable };
   const shaped = draftsOf(analysis.shapes, input, true);
   const isRm = shaped.length > 0 && shaped.every(({ match }) => isBareRm(match));
   // `rm '*.db'` says which files it is about, while `rm a.db` is better said by protecting the file.
   const hasPattern = analysis.shapes.every(({ operands }) => operands.some(hasWildcard));
-  if (isRm && !(isDeep && hasPattern)) return { drafts: [], unusable: { reason: 'bare rm' } };
-  const drafts = isDeep && (isRm || !analysis.shapes.length) ? typedRules(input) : shaped;
+  if (isRm && !hasPattern) return { drafts: [], unusable: { reason: 'bare rm' } };
+  const drafts = isRm || !analysis.shapes.length ? typedRules(input) : shaped;
   return drafts.length ? { drafts } : { drafts, unusable: { reason: 'no shape', limit: analysis.limit } };
 }
 

@@ -1,4 +1,6 @@
 import type { ChatChanges } from '../../proto/notes.js';
+import type { Reach } from '../../proto/settings.js';
+import { lazily } from '../common/memo.js';
 import { preview } from '../common/redact.js';
 import { callText, runsSomething } from '../engine/call.js';
 import { textsWrittenBy } from '../engine/scripts.js';
@@ -7,6 +9,7 @@ import { projectAt } from '../programs/git/project.js';
 import { onlyReads } from '../programs/table.js';
 import { lookBefore } from '../scratch/before.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
+import type { GuardedHome } from '../state/layout.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
 import type { Draft } from '../state/scars/scar.js';
 import { askFirstFindings } from './ask-first.js';
@@ -25,13 +28,13 @@ import { assessMemory, type Assessment } from './memory/shield.js';
 import { passKeyOf } from './pass-key.js';
 import { placesIfBlocked } from './places/deletion-targets.js';
 import { namedPlaceFindings } from './places/named.js';
-import { guardPlaces } from './places/places.js';
+import { guardPlaces, type PlaceReport } from './places/places.js';
 import { protectionFindings } from './protection.js';
-import { compare, findingsInAnyFolder, scarFindings } from './scars.js';
-import { selfFindings } from './self/self.js';
+import { compare, findingsInAnyFolder, scarFindings, type Comparison } from './scars.js';
+import { classicSelfFindings, selfFindings } from './self/self.js';
 import { touchedHomes } from './touched-homes.js';
 import { copyNeedOf, type CopyNeed } from './undo/copying.js';
-import { unreadFindings } from './unread.js';
+import { classicUnreadFindings, unreadFindings } from './unread.js';
 
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
 export interface Report {
@@ -64,65 +67,111 @@ export interface Report {
 
 const MAX_RECORDED_SHAPES = 100;
 
+/** What several guards need to know about a call. Each part is worked out once. */
+interface Survey {
+  near: GuardedHome[];
+  assessments: Assessment[];
+  comparison: Comparison;
+  limit?: string;
+  places(): PlaceReport;
+  repeats(): ReturnType<typeof findRepeats>;
+}
+
+type Guard = (input: GuardInput, survey: Survey) => Finding[];
+
+const AT_EVERY_REACH: Guard[] = [
+  (input, { assessments }) => memoryFindings(input, assessments),
+  ledgerFindings,
+  (input, { limit }) => limitFindings(input, limit),
+  (input, { comparison }) => findingsInAnyFolder(input, comparison),
+  (input, { comparison }) => scarFindings(input, comparison),
+];
+
+const CLASSIC: Guard[] = [classicSelfFindings, classicUnreadFindings, ...AT_EVERY_REACH];
+
+const DEEP: Guard[] = [
+  (input, { near }) => selfFindings(input, near),
+  unreadFindings,
+  ...AT_EVERY_REACH,
+  (_, { places }) => places().findings,
+  namedPlaceFindings,
+  protectionFindings,
+  (_, { repeats }) => repeats().findings,
+  (input, { comparison }) => askFirstFindings(input, comparison),
+];
+
+/** Classic reach has fewer guards, and remembers nothing of a call. */
+const REPORTS: Record<Reach, (input: GuardInput, survey: Survey) => Report> = {
+  classic: (input, survey) => reportOn(findingsOf(CLASSIC, input, survey), input),
+  deep: deepReport,
+};
+
 export function runGuards(input: GuardInput, { explain }: { explain: boolean }): Report {
-  const { call, analysis, scripts, settings } = input;
+  const { call, analysis, settings } = input;
   const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
-  const places = guardPlaces(input);
-  const repeats = findRepeats(input);
-  const limit = analysis.limit ?? comparison.limit;
-  const findings: Finding[] = [
-    ...memoryFindings(input, assessments),
-    ...selfFindings(input, near),
-    ...ledgerFindings(input),
-    ...unreadFindings(input),
-    ...limitFindings(input, limit),
-    ...findingsInAnyFolder(input, comparison),
-    ...scarFindings(input, comparison),
-    ...places.findings,
-    ...namedPlaceFindings(input),
-    ...protectionFindings(input),
-    ...repeats.findings,
-    ...askFirstFindings(input, comparison),
-  ];
-  const writes = settings.reach === 'deep' ? textsWrittenBy(analysis.deep, analysis.effects) : [];
+  const survey: Survey = {
+    near,
+    assessments,
+    comparison,
+    limit: analysis.limit ?? comparison.limit,
+    places: lazily(() => guardPlaces(input)),
+    repeats: lazily(() => findRepeats(input)),
+  };
+  const report = REPORTS[settings.reach](input, survey);
+  report.mayWrite ||= !analysis.deep.invocations.every(onlyReads);
+  report.memory = assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined;
+  report.explanation = explain ? explanationOf(input, comparison) : undefined;
+  return report;
+}
+
+function findingsOf(guards: Guard[], input: GuardInput, survey: Survey): Finding[] {
+  return guards.flatMap((guard) => guard(input, survey));
+}
+
+/** `possible` are the findings that may yet be added, which a pass has to cover too. */
+function reportOn(findings: Finding[], input: GuardInput, possible: Finding[] = [], isCopied = false): Report {
+  const liftable = [...findings, ...possible].filter(isLiftable);
+  return {
+    findings,
+    digest: liftable.length ? passKeyOf(liftable, input) : '',
+    project: liftable.length || isCopied ? projectAt(input.locate()) : '',
+    preview: findings.length || liftable.length || isCopied ? previewOf(input) : '',
+    denials: [],
+    notesIfRun: {},
+  };
+}
+
+/** The findings, and all that has to be remembered of a call if it runs. */
+function deepReport(input: GuardInput, survey: Survey): Report {
+  const { call, analysis, scripts } = input;
+  const { comparison, limit } = survey;
+  const findings = findingsOf(DEEP, input, survey);
+  const writes = textsWrittenBy(analysis.deep, analysis.effects);
   const { snapshot, notesIfRun } = lookBefore(input);
   const copy = copyNeedOf(input, comparison);
   const journal = journalNeedOf(input, comparison);
-  const liftable = [...findings, ...(journal ? findingsOnNotKept(journal) : [])].filter(isLiftable);
-  const digest = liftable.length ? passKeyOf(liftable, input) : '';
+  const report = reportOn(findings, input, journal ? findingsOnNotKept(journal) : [], copy !== undefined);
+  const { lost, places } = survey.places();
   return {
-    findings,
-    digest,
-    project: liftable.length || copy ? projectAt(input.locate()) : '',
-    denials: repeats.keys,
+    ...report,
+    denials: survey.repeats().keys,
     destroys: damageIn(input),
     copy,
     journal,
-    mayWrite: snapshot !== undefined || !analysis.deep.invocations.every(onlyReads),
-    preview: findings.length || liftable.length || copy ? previewOf(input) : '',
-    memory: assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined,
-    notesIfRun: {
-      lost: places.lost,
-      places: places.places,
-      ...scripts.notesOn(writes),
-      ...notesIfRun,
-    },
-    notesIfBlocked: { places: placesIfBlocked(input, comparison, digest) },
+    mayWrite: snapshot !== undefined,
+    notesIfRun: { lost, places, ...scripts.notesOn(writes), ...notesIfRun },
+    notesIfBlocked: { places: placesIfBlocked(input, comparison, report.digest) },
     before: beforeCallIn(input, writes, snapshot),
     unchecked: limit ? { why: { reason: 'past-limit', limit }, text: uncheckedText(call) } : undefined,
-    explanation: explain ? explanationOf(input, comparison) : undefined,
   };
 }
 
 /** The destructive part of a call, for the history. What scar would spare is no damage. */
 function damageIn(input: GuardInput): Report['destroys'] {
-  const { analysis, settings, call } = input;
-  const shapes =
-    settings.reach === 'deep' && call.callId
-      ? analysis.shapes.filter((shape) => !isSpared(sparingOf(shape, input)))
-      : [];
+  const { analysis, call } = input;
+  const shapes = call.callId ? analysis.shapes.filter((shape) => !isSpared(sparingOf(shape, input))) : [];
   if (!shapes.length || shapes.length > MAX_RECORDED_SHAPES) return undefined;
   const drafts = draftsOf(shapes, input).flatMap((draft) => (isBareRm(draft.match) ? placeDrafts(draft) : draft));
   return drafts.length ? { project: projectAt(input.locate()), drafts } : undefined;

@@ -1,3 +1,4 @@
+import type { Call } from '../engine/call.js';
 import { keyWordsIn } from '../engine/shapes/key-words.js';
 import { suspectsOf } from '../state/in-force.js';
 import type { Stop } from './finding.js';
@@ -8,11 +9,18 @@ const REMOVES = /(?<![\w.-])(?:rm|remove-item|ri|del|erase|rd|rmdir)(?![\w./-])/
 
 /** A command that scar cannot read is judged as in an outage: by rm, and by the key words of the lasting scars. */
 export function unreadFindings({ call, active, settings }: GuardInput): Stop[] {
+  return findingsByWords(call, () => suspectsOf(active.scars, settings).keyWords);
+}
+
+export function classicUnreadFindings({ call }: GuardInput): Stop[] {
+  return findingsByWords(call, () => []);
+}
+
+function findingsByWords(call: Call, keyWords: () => string[][]): Stop[] {
   return call.actions.flatMap((action): Stop[] => {
     if (action.kind !== 'unread') return [];
-    const lists = settings.reach === 'deep' ? suspectsOf(active.scars, settings).keyWords : [];
     const spellings = [action.text, action.text.replace(/[`'"]/g, '')];
-    const found = spellings.some((text) => REMOVES.test(text)) ? 'rm' : keyWordsIn(spellings, lists)?.join(' ');
+    const found = spellings.some((text) => REMOVES.test(text)) ? 'rm' : keyWordsIn(spellings, keyWords())?.join(' ');
     if (!found) return [];
     const reason = `scar cannot read ${action.language}, so no ${found} runs there.`;
     const message = `BLOCKED by scar: ${reason} Use the Bash tool, which scar can read, or ask the person.`;

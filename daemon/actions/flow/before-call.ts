@@ -150,7 +150,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   }
   if (open && question) lookWhileOnCard(services, open);
   if (mayWrite && before) noteWriting(home, call, open);
-  const unchecked = settings.reach === 'deep' ? report.unchecked : undefined;
+  const { unchecked } = report;
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };
 
   const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;

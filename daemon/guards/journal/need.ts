@@ -85,8 +85,8 @@ function questionOn(effects: FileEffect[], input: GuardInput, comparison: Compar
 }
 
 export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalNeed | undefined {
-  const { call, settings, analysis, active } = input;
-  if (settings.reach !== 'deep' || call.remote || !mayWrite(input)) return undefined;
+  const { call, analysis, active } = input;
+  if (call.remote || !mayWrite(input)) return undefined;
   // Not the input's, which takes the links that the call would make for real.
   const disk = new Disk();
   const effects = [...analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])];

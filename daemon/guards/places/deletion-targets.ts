@@ -19,7 +19,7 @@ export const MAX_PLACES = 100;
 
 /** The existing files and folders that some of a call's invocations would delete. */
 export function deletionTargets(invocations: Set<Invocation>, input: GuardInput): string[] {
-  if (input.settings.reach === 'classic' || !input.analysis.effects.changes.length) return [];
+  if (!input.analysis.effects.changes.length) return [];
   const allowance = placesAllowance();
   const deletions = lossesOf(input).filter(({ isMove, invocation }) => !isMove && invocations.has(invocation));
   return fewEnough(deletions.flatMap((loss) => existingIn(loss, input, allowance)));

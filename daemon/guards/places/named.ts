@@ -14,8 +14,8 @@ import { exceptionsOf } from '../scars.js';
 const withNamedIn = onceEach(({ scars }: ActiveScars) => scars.filter(({ places }) => namedAmong(places).length));
 
 export function namedPlaceFindings(input: GuardInput): ScarFinding[] {
-  const { active, analysis, settings, disk } = input;
-  if (settings.reach !== 'deep' || !withNamedIn(active).length) return [];
+  const { active, analysis, disk } = input;
+  if (!withNamedIn(active).length) return [];
   const shapes = [...analysis.shapes, ...(input.projectScripts()?.shapes ?? [])].filter(harms);
   const harmed = [
     ...shapes.map((shape) => ({ shape, invocation: shape.invocation, targets: namedTargetsOf(shape, disk) })),

@@ -90,7 +90,7 @@ function isExceptedLoss(loss: FileEffect, { path, scar }: GuardedPath, input: Gu
 
 export function guardPlaces(input: GuardInput): PlaceReport {
   const report: PlaceReport = { findings: [], lost: {}, places: {} };
-  const places = input.settings.reach === 'deep' ? placesIn(input) : [];
+  const places = placesIn(input);
   if (!places.length) return report;
   const inScripts = input.projectScripts()?.effects.losses ?? [];
   const allLosses = [...lossesOf(input), ...lossesOf(input, inScripts), ...replacementsIn(input), ...discardsIn(input)];

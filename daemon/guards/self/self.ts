@@ -22,7 +22,18 @@ const NAMES_SCAR =
 
 /** The agent may not change its own guard. */
 export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
-  const { analysis, settings } = input;
+  return ordersToScar(input) ?? deepFindings(input, near);
+}
+
+export function classicSelfFindings(input: GuardInput): Stop[] {
+  const orders = ordersToScar(input);
+  if (orders) return orders;
+  const threat = threatToDaemon(input);
+  return threat ? [stop(threat, !input.settings.memory_shield.enabled)] : [];
+}
+
+function ordersToScar(input: GuardInput): Stop[] | undefined {
+  const { analysis } = input;
   const { caller } = input.call;
   // These outlast the moment, so they are the owner's even before there is a scar.
   const steering = [...analysis.invocations, ...analysis.deep.invocations].find(steersScar);
@@ -33,9 +44,7 @@ export function selfFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
     if (changing) return [ownersCommand(changing, caller)];
     if (speaksToDaemon(input, local)) return [stop('give orders to scar', false)];
   }
-  if (settings.reach === 'deep') return deepFindings(input, near);
-  const threat = threatToDaemon(input);
-  return threat ? [stop(threat, !settings.memory_shield.enabled)] : [];
+  return undefined;
 }
 
 function deepFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
