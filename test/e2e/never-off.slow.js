@@ -32,7 +32,7 @@ t.test('an unreadable ledger stops what it held, across a restart too', async (t
   rig.configure({});
   rmSync(rig.ledger);
   t.equal(await rig.verdict('git push -f'), 'allow', 'moving it aside starts afresh');
-  t.equal(readText(inData('key-words.txt')), '');
+  t.equal(readText(inData('key-words.txt')), 'shield\n');
 });
 
 t.test('an rm scar does not make a key word of an option', async (t) => {
@@ -45,7 +45,6 @@ t.test('an rm scar does not make a key word of an option', async (t) => {
 t.test('the key words follow the scars and the settings', async (t) => {
   await rig.deny('git push -f');
   t.match(readText(inData('key-words.txt')), /^words git push$/m);
-  await rig.slash('set memory_shield.enabled true');
   t.match(readText(inData('key-words.txt')), /^shield$/m);
   await rig.slash('forget 1');
   t.equal(readText(inData('key-words.txt')), 'shield\n');
