@@ -74,7 +74,7 @@ function namesMemory({ call, hosts }: GuardInput, { home }: GuardedHome, file: s
   const afterHome = homes.flatMap((each) => plain.split(each).slice(1));
   const isElsewhere = (rest: string): boolean => /^\/?[\w.-]/.test(rest) && !rest.startsWith(`/${folder.slice(0, 3)}`);
   if (!afterHome.every(isElsewhere) || plain.includes(`${folder}/${name}`)) return true;
-  // Projects and other agents have a MEMORY.md too, so it counts only in Hermes, and with no known folder.
+  // Projects and other agents have files of that name too, so it counts only in Hermes, and with no known folder.
   const isBare = (word: string): boolean => word === name || (word.startsWith('$') && word.endsWith(`/${name}`));
   return !call.caller.onlyReadsScar && plain.split(/[\s;|&<>(),=]/).some(isBare);
 }

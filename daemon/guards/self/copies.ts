@@ -21,7 +21,7 @@ function reaches(folder: string, input: GuardInput): boolean {
 
   return namesPathIn(input, {
     mayLeadThere: (word, cwd) => MAY_LEAD_THERE.test(word) || cwd.includes('/scar/') || cwd.endsWith('/scar'),
-    inCode: /scar\W{1,6}(copies|journal)\b/,
+    isNamedIn: (code) => /scar\W{1,6}(copies|journal)\b/.test(code),
     isAt: (real, readsTrees) =>
       isWithin(real, store()) || (readsTrees && real === recent.real(locations.data) && disk.exists(store())),
   });

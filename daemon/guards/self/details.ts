@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { isWithin } from '../../disk/paths.js';
 import type { GuardInput } from '../input.js';
 import { recentDisk } from '../touched-homes.js';
@@ -17,7 +17,7 @@ export function readsDetails(input: GuardInput): boolean {
   const holders = homes.flatMap(({ home, data }) => [home, dirname(data)].map((path) => recent.real(path)));
   return namesPathIn(input, {
     mayLeadThere: () => true,
-    inCode: /plugin-data\W{1,6}scar\b/,
+    isNamedIn: (code) => /\bscar\b/.test(code) && homes.some(({ data }) => code.includes(basename(dirname(data)))),
     isAt: (real, readsTrees) => records.some((path) => isWithin(real, path)) || (readsTrees && holders.includes(real)),
   });
 }

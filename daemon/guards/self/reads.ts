@@ -11,8 +11,7 @@ const READS_TREES = setOf('7z ag cp ditto find grep rclone rg rsync scp tar zip'
 export interface Closed {
   /** Only a path that matches can lead there, so no other is looked up on disk. */
   mayLeadThere(word: string, cwd: string): boolean;
-  /** How inline code would name it. */
-  inCode: RegExp;
+  isNamedIn(code: string): boolean;
   isAt(real: string, readsTrees: boolean): boolean;
 }
 
@@ -24,7 +23,7 @@ export function namesPathIn({ call, analysis, disk }: GuardInput, closed: Closed
   const readsIt = ({ program, args, cwd, inputFile = '', code = '', remote }: Invocation): boolean => {
     if (remote || program === 'echo' || program === 'printf') return false;
     const words = [...args.map((word) => word.replace(/^-*\w+=|^@/, '')), inputFile];
-    return closed.inCode.test(code) || words.some((word) => word && leadsThere(word, cwd, READS_TREES.has(program)));
+    return closed.isNamedIn(code) || words.some((word) => word && leadsThere(word, cwd, READS_TREES.has(program)));
   };
   return (
     analysis.deep.invocations.some(readsIt) ||
