@@ -33,7 +33,7 @@ export const settings = z.strictObject({
   first_no: z.enum(['auto', 'ask', 'block']).default('auto'),
   spare: z.boolean().default(true),
   ask_first: z.literal([false, true, 'irreversible']).default(false),
-  undo: z.enum(['spared', 'all', 'off']).default('spared'),
+  undo: z.enum(['spared', 'all', 'off']).default('all'),
   undo_limits: undoLimits.prefault({}),
   max_scars: z.int().min(1).max(2000).default(200),
   ask_seconds: z.number().positive().max(86_400).default(300),

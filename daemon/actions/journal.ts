@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Step } from '../../proto/journal.js';
 import { withinTime } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
@@ -15,6 +14,7 @@ import type { Finish } from './flow/events.js';
 import { leaveNotice } from './flow/notices.js';
 import { newsInWords } from './journal-wording.js';
 import { servicesFor, type Connection, type Services } from './services.js';
+import { judgeStep } from './undo/judge.js';
 
 // The journal's part in the flow: a look at each prompt, and before and after each call that may write.
 
@@ -35,18 +35,12 @@ export function quietly<T>({ sidecar }: Connection, work: Promise<T>): Promise<T
   return work.catch((error: unknown) => void sidecar.warnOfJournal(error));
 }
 
-/** Every step of a call comes here, however the call has ended, before any of it can be evicted. */
-function onStep(services: Services, step: Step): Promise<void> {
-  void [services, step];
-  return Promise.resolve();
-}
-
 async function endCall(services: Services, { id, record }: FollowedCall, ending: Ending, ms: number): Promise<void> {
   const { sidecar, settings } = services;
   const ended = quietly(services, sidecar.journal.end(id, settings, ending));
   const finish = async (): Promise<void> => {
     const step = await ended;
-    if (step?.kind === 'call') await onStep(await servicesFor(services, record.origin.home), step);
+    if (step?.kind === 'call') await judgeStep(await servicesFor(services, record.origin.home), step);
     await sidecar.journal.trim(settings);
     if (record.origin.kind === 'call') tellNews(services, record.origin);
   };

@@ -10,7 +10,7 @@ import { call } from './client.js';
 import { EXIT } from './exit.js';
 
 /** Putting files back can take far longer than any answer. */
-const UNDO_MS = 320_000;
+const UNDO_MS = 3_700_000;
 
 export interface Shared {
   home?: string;
@@ -49,7 +49,7 @@ export async function ask(
   return call(
     'command',
     { caller: await callerFor(options), name, text: words.join(' ') },
-    words[0] === 'undo' ? UNDO_MS : undefined,
+    ['undo', 'diff'].includes(words[0] ?? '') ? UNDO_MS : undefined,
   );
 }
 
@@ -61,8 +61,8 @@ export function show(result: Outcome, text: string, { json }: Shared): void {
   process.exitCode = exitCodeOf(result);
 }
 
-function exitCodeOf({ blocked, ok }: Outcome): number {
-  if (blocked) return EXIT.found;
+function exitCodeOf({ blocked, whole, ok }: Outcome): number {
+  if (blocked || whole === false) return EXIT.found;
   return ok ? EXIT.ok : EXIT.refused;
 }
 

@@ -4,7 +4,7 @@ import { EXIT, reportFailure } from './exit.js';
 import { groupCommands } from './help.js';
 
 /** `status` and `service` load every host, and with them the engine. */
-const MODULES = ['scars', 'forget', 'demo', 'serve', 'logs', 'hermes', 'status', 'service'];
+const MODULES = ['scars', 'undo', 'forget', 'demo', 'serve', 'logs', 'hermes', 'status', 'service'];
 
 /** Loading is most of a command's time, so it stops at the module that has the command. */
 async function programFor(wanted = ''): Promise<Command> {
@@ -13,7 +13,7 @@ async function programFor(wanted = ''): Promise<Command> {
     .version(VERSION)
     .addHelpText(
       'after',
-      '\nIn a chat, type !scar, or /scar in Hermes. `scar <command> --help` gives its options.\nExit codes: 0 done, 1 would be blocked or a fault was found, 2 refused or bad usage, 3 no daemon.',
+      '\nIn a chat, type !scar, or /scar in Hermes. `scar <command> --help` gives its options.\nExit codes: 0 done, 1 would be blocked, a fault was found or not all is back, 2 refused or bad usage, 3 no daemon.',
     )
     .enablePositionalOptions()
     .exitOverride();

@@ -5,11 +5,9 @@ import { COMMANDS } from '../common/commands.js';
 import { quote } from '../common/text.js';
 import { askAndShow, callerFor, homeCommand, show, type Shared } from './ask.js';
 import { call } from './client.js';
-import { CliError } from './exit.js';
-import { isTerminal, saysYes } from './question.js';
 
 /** These have a file of their own. */
-const ELSEWHERE = ['forget', 'status'];
+const ELSEWHERE = ['undo', 'diff', 'forget', 'status'];
 
 /** Puts back the quotes that the person's shell took off. */
 function quoted(word: string): string {
@@ -27,18 +25,8 @@ function commandIn(cli: Command): string {
 }
 
 /** The options that the daemon reads, as they are typed in a chat. */
-function optionWords({
-  here,
-  why,
-  force,
-  clear,
-}: {
-  here?: boolean;
-  why?: string;
-  force?: boolean;
-  clear?: boolean;
-}): string[] {
-  const switches = Object.entries({ here, force, clear }).flatMap(([name, isOn]) => (isOn ? `--${name}` : []));
+function optionWords({ here, why }: { here?: boolean; why?: string }): string[] {
+  const switches = Object.entries({ here }).flatMap(([name, isOn]) => (isOn ? `--${name}` : []));
   return why === undefined ? switches : [...switches, '--why', quote(why)];
 }
 
@@ -47,12 +35,8 @@ export function register(program: Command): void {
     const command = homeCommand(program, `${name} ${takes}`.trim(), help);
     if (name === 'deny') command.option('--here', 'only in this project');
     if (name === 'deny' || name === 'protect') command.option('--why <text>', 'the reason, which agents are told');
-    if (name === 'undo')
-      command.option('--force', 'also replace files that have changed since').option('--clear', 'delete every copy');
     const takesCommand = takes === '<command...>';
     command.passThroughOptions(takesCommand).action(async () => {
-      const clears = command.opts().clear && isTerminal();
-      if (clears && !(await saysYes('Delete every copy?', 'no'))) throw new CliError('The copies stay.');
       const words = takesCommand ? [commandIn(command)] : command.args;
       return askAndShow('scar', [name, ...optionWords(command.opts()), ...words], command.opts<Shared>());
     });

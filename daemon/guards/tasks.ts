@@ -1,10 +1,17 @@
 import type { Family } from '../../proto/family.js';
+import type { Version } from '../../proto/journal.js';
 import { Disk, type Entry } from '../disk/disk.js';
+import { statOf } from '../disk/look.js';
 import type { Call } from '../engine/call.js';
 import { faultInExamples } from '../engine/shapes/examples.js';
+import { blobIds } from '../journal/git/blob-ids.js';
+import { diffFiles } from '../journal/undo/diff.js';
+import { readOldCopy } from '../journal/undo/old-copies.js';
+import { planUndo } from '../journal/undo/plan.js';
+import { putFiles } from '../journal/undo/put.js';
+import { versionOf } from '../journal/version.js';
 import { locationOf, type Location } from '../programs/git/project.js';
-import { compareCopy, isLost, type Threatened } from '../state/copies/copy.js';
-import { restoreCopy } from '../state/copies/restore.js';
+import { Repository } from '../programs/git/repository.js';
 import { finish } from './finish.js';
 import { guardInputFor, type HostRules, type Policy } from './input.js';
 import { listTargets } from './journal/need.js';
@@ -27,14 +34,18 @@ export const TASKS = {
     [rootOfChat(folder, { userHome, hostHomes: homes.map(({ home }) => home) }, new Disk()) ?? []].flat(),
   copy: (order: CopyOrder, policy: Policy, hosts: HostRules[]): CopyResult =>
     copyFiles(guardInputFor(order.call, policy, hosts), order),
-  compareCopy,
-  /** It also writes the person's files, so its job has no policy, and is never started on the main thread. */
-  restoreCopy,
-  lostAmong: (files: Threatened[]): string[] =>
-    files.flatMap((file) => {
-      const now = new Disk().entry(file.path);
-      return now.changed !== file.changed && isLost(file, now) ? file.path : [];
-    }),
+  blobIds,
+  topsOf: (folders: string[]): (string | undefined)[] => {
+    const disk = new Disk();
+    return folders.map((folder) => Repository.around(folder, disk)?.top);
+  },
+  versionsAt: (paths: string[]): (Version | undefined)[] =>
+    paths.map(statOf).map((stats) => (stats ? versionOf(stats) : undefined)),
+  planUndo,
+  diffFiles,
+  /** These two write, so their jobs have no policy, and are never started on the main thread. */
+  putFiles,
+  readOldCopy,
   locate: (given: { folders: string[]; userHome: string }): Location[] =>
     given.folders.map((folder) => locationOf(folder, given.userHome, new Disk())),
   missingPaths: (paths: string[]): string[] => paths.filter((path) => !new Disk().exists(path)),

@@ -100,13 +100,18 @@ export class Contents {
 
   /** Waits until the bytes would outlast a power cut. That is too slow for every file. */
   flush(hash: string): void {
-    for (const path of [this.pathOf(hash), dirname(this.pathOf(hash))]) {
-      const file = openSync(path, 'r');
-      try {
-        fsyncSync(file);
-      } finally {
-        closeSync(file);
-      }
+    flushFile(this.pathOf(hash));
+  }
+}
+
+/** Waits until a file of the store, and its name, are on the disk. */
+export function flushFile(path: string): void {
+  for (const each of [path, dirname(path)]) {
+    const file = openSync(each, 'r');
+    try {
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
     }
   }
 }

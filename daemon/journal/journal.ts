@@ -19,6 +19,7 @@ import { explained, forgetShredded, isEmpty, nobodyIn } from './record.js';
 import type { LookOrder, Root } from './root.js';
 import { Roots } from './roots.js';
 import { Steps } from './steps.js';
+import { Turns } from './turns.js';
 import { versionsNow } from './targets.js';
 
 export interface JournalOptions {
@@ -45,6 +46,7 @@ export class Journal {
   readonly steps: Steps;
   readonly contents: Contents;
   readonly refs: RefWatch;
+  readonly turns: Turns;
   /** The roots that cannot be opened, with the error's code. */
   readonly unreadable = new Map<string, string>();
   private readonly keeper: Keeper;
@@ -66,6 +68,7 @@ export class Journal {
     this.steps = new Steps(folder);
     this.calls = new Calls(folder);
     this.refs = new RefWatch(folder);
+    this.turns = new Turns(folder);
     this.made = new MadeByChats(this.steps);
     const isInUse = (path: string): boolean =>
       [...this.preparing, ...this.calls.all().map(({ record }) => record.roots)].some((roots) => roots.includes(path));
@@ -138,6 +141,11 @@ export class Journal {
     return this.calls.all();
   }
 
+  /** The file that has an open call's targets. */
+  recordOf(id: string): string {
+    return `${this.options.folder}/open/${id}.json`;
+  }
+
   openIn(chat: string): FollowedCall[] {
     return this.open().filter(({ record }) => record.origin.chat === chat);
   }
@@ -162,11 +170,15 @@ export class Journal {
     const { origin, unseen } = call.record;
     this.addBetween(origin.project, between);
     const files = explained(own.files, call, this.madeBy(origin.chat, origin.turn), settings.undo === 'all');
+    // What an undo discards is newer work, which is to outlast mere overwrites in the store.
+    const forced = origin.kind === 'undo' ? files.filter(({ named }) => named === 'discarded') : [];
+    for (const change of forced) change.isLoss = true;
     // After kill -9 the step may be there, and the call still open.
     const about = {
       ...origin,
       id: this.steps.get(id) ? this.steps.newId() : id,
       unseen: unseen.length ? unseen : undefined,
+      isLoss: forced.length > 0 || undefined,
     };
     const step = this.addStep(about, { files, refs: own.refs });
     if (step && origin.kind === 'call') this.made.note(step, files);
@@ -270,7 +282,7 @@ export class Journal {
     this.keeper.settings = settings;
     if (this.order !== undefined) return;
     this.options.onFirstUse?.();
-    this.order = Math.max(0, this.calls.lastOrder, this.steps.all().at(-1)?.order ?? 0);
+    this.order = Math.max(this.turns.lastOrder, this.calls.lastOrder, this.steps.all().at(-1)?.order ?? 0);
   }
 
   private nextOrder(): number {

@@ -1,6 +1,6 @@
 import type { Family } from '../../proto/family.js';
-import { sweepCopies } from '../actions/copies.js';
 import { sweepJournal } from '../actions/journal.js';
+import { takeOverCopies } from '../actions/undo/take-over.js';
 import { locations, PROCESS_TITLE, VERSION } from '../common/locations.js';
 import type { Workers } from '../guards/tasks.js';
 import { HOMES } from '../hosts/hosts.js';
@@ -58,7 +58,7 @@ export async function serve(logFile?: string): Promise<void> {
     await upkeep();
     const timer = setInterval(() => void upkeep(), UPKEEP_MS);
     const connection = { sidecar, workers, deadline: Infinity, isWaiting: () => Promise.resolve(true) };
-    const sweep = (): void => void sweepCopies(connection).then(() => sweepJournal(connection));
+    const sweep = (): void => void takeOverCopies(connection).then(() => sweepJournal(connection));
     sweep();
     setInterval(sweep, SWEEP_MS).unref();
     log.info({ version: VERSION, socket: locations.socket }, 'listening');

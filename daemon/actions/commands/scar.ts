@@ -7,6 +7,8 @@ import { shellCall } from '../calls.js';
 import { history } from '../history.js';
 import { pause, resume } from '../pauses.js';
 import { requireOwner, type Services } from '../services.js';
+import { undo } from '../undo/command.js';
+import { diff } from '../undo/diff.js';
 import { expire, harden, narrow, soften, spare } from './amend.js';
 import { deny, protect } from './deny.js';
 import { except, unexcept } from './except.js';
@@ -17,7 +19,6 @@ import { list } from './list.js';
 import { pass } from './pass.js';
 import { set } from './set.js';
 import { statusInWords } from './status.js';
-import { undo } from './undo.js';
 
 /** `masked` is `rest` after the host's redactor. */
 type Action = (services: Services, caller: Caller, rest: string, masked: string) => Outcome | Promise<Outcome>;
@@ -33,6 +34,7 @@ const ACTIONS: Record<CommandName, Action> = {
   protect,
   pass,
   undo,
+  diff,
   except,
   unexcept,
   narrow,
@@ -76,7 +78,8 @@ export function scarCommand(
   if (!Object.hasOwn(COMMANDS, name))
     throw new Refusal('bad_argument', `Unknown option: ${preview(word, 40)}`, `\n${helpFor(caller)}`);
   const { takes, open }: CommandHelp = COMMANDS[name as CommandName];
-  if (!open) requireOwner(caller, `scar ${usageOf(name)}`);
+  // `undo` has a form that an agent may use, so it checks for itself.
+  if (!open && name !== 'undo') requireOwner(caller, `scar ${usageOf(name)}`);
   if (takes.includes('<') && !rest)
     throw new Refusal('bad_argument', 'Something is missing.', `Use: ${caller.scarCommand} ${usageOf(name)}`);
   return ACTIONS[name as CommandName](services, inLastChat(services, caller), rest, firstWord(masked)[1]);

@@ -7,7 +7,7 @@ import { asksFirst } from '../../guards/ask-first.js';
 import type { HistoryEvent } from '../../state/scars/journal.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
-import { keepingInWords } from './undo.js';
+import { keepingInWords } from '../undo/keeping.js';
 
 type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp' | 'jobs'>;
 

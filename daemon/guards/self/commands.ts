@@ -38,7 +38,12 @@ const HARMLESS_CHANGES = ['start', 'serve', 'deny', 'protect', 'unexcept'];
 const HARMLESS = [...'list check explain status doctor logs history demo help'.split(' '), ...HARMLESS_CHANGES];
 const HARMLESS_MEMORY = ['status', 'policy', 'log', 'snapshots', 'diff', 'whoami', 'help'];
 
-const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set', 'narrow', 'undo'];
+const STEERING = ['except', 'soften', 'harden', 'spare', 'pause', 'resume', 'set', 'narrow', 'undo', 'diff'];
+
+/** `scar undo` alone shows names, and no file's bytes. */
+function onlyListsSteps(args: string[]): boolean {
+  return args.filter((word) => word !== '--json').join(' ') === 'undo';
+}
 
 /** The daemon takes the option anywhere in the text, even inside one quoted word, and with a phone's dash. */
 const REASON_OPTION = /(^|\s)(--|—)why\b/;
@@ -58,7 +63,7 @@ export function speaksForPerson(invocation: Invocation): boolean {
 /** Whether it is one of the owner's ways through. */
 export function steersScar(invocation: Invocation): boolean {
   const args = invocation.remote ? undefined : asScar(invocation);
-  if (!args) return false;
+  if (!args || onlyListsSteps(args)) return false;
   const options = new Options(args, { valued: '--home' });
   const [command = '', ...words] = options.operands.map((word) => word.toLowerCase());
   return !options.has('--help -h') && (STEERING.includes(command) || (command === 'pass' && words.length > 0));
@@ -79,6 +84,7 @@ function weakens(args: string[]): boolean {
   const options = new Options(args, { valued: '--home' });
   const [command = 'help', ...words] = options.operands.map((word) => word.toLowerCase());
   if (HARMLESS.includes(command) || (options.has('--help -h') && command !== 'memory')) return false;
+  if (onlyListsSteps(args)) return false;
   if (command === 'setup' || command === 'uninstall') return !args.includes('--dry-run');
   if (command === 'pass' || command === 'export') return words.length > 0;
   if (command === 'approvals') return words.some((word) => word.includes('clear') || !isKnown(word));

@@ -5,6 +5,7 @@ import { linkTarget, listing, statOf } from '../../disk/look.js';
 import { onDisk } from '../../disk/names.js';
 import { child, upFrom } from '../../disk/paths.js';
 import { chunksOf, Contents, hashOf } from '../contents.js';
+import { filesOfDatabase } from '../database.js';
 import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
 import type { Wanted } from './wanted.js';
 
@@ -12,7 +13,6 @@ import type { Wanted } from './wanted.js';
 
 /** Without O_NONBLOCK, a pipe that has taken a file's place would hang. */
 const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-const BESIDE_DATABASE = ['-wal', '-shm', '-journal'];
 /** Reading a database or a repository rewrites these, so they show no newer work. */
 const WRITTEN_BY_READERS = /-shm$|\/\.git\/(index|FETCH_HEAD)$/;
 /** Setting a time rounds it. */
@@ -81,7 +81,7 @@ function hashOnDisk(path: string, size: number): string | undefined {
 }
 
 /** A file is read only if it could be one of the known versions. */
-function withContent(path: string, now: Version, known: (Version | undefined)[]): Version {
+export function withContent(path: string, now: Version, known: (Version | undefined)[]): Version {
   if (now.kind === 'link') return { ...now, target: linkTarget(path) };
   const unchanged = known.find((each) => hasSameStamp(each, now) && !each?.isYoung);
   if (now.kind === 'folder' || unchanged) return { ...now, hash: unchanged?.hash };
@@ -101,6 +101,12 @@ function filesInGitFolder(folder: string): string[] {
     if (entry.isDirectory()) return entry.name === 'objects' ? [] : filesInGitFolder(child(folder, entry.name));
     return child(folder, entry.name);
   });
+}
+
+/** Such a write would change nothing that the unit holds, and could disturb a program that has it open. */
+function isOnlyForReaders({ path, version, replaces, unit }: Write): boolean {
+  if (path.endsWith('-shm') || (WRITTEN_BY_READERS.test(path) && replaces)) return true;
+  return path === `${unit}-wal` && !version?.size && !replaces?.size;
 }
 
 class Planner {
@@ -131,7 +137,7 @@ class Planner {
     const { writes, left, neverHad } = this.plan;
     const counts = { writes: writes.length, left: left.length, neverHad: neverHad.length };
     const known = new Set(members.map(({ path }) => path));
-    const present = basename(unit) === '.git' ? filesInGitFolder(unit) : BESIDE_DATABASE.map((end) => unit + end);
+    const present = basename(unit) === '.git' ? filesInGitFolder(unit) : filesOfDatabase(unit);
     const others = present.filter((path) => !known.has(path)).map((path) => ({ path, left: [], unit }));
     // A database that the call has made is left whole.
     const isMade = !members.some(({ before }) => before);
@@ -141,8 +147,7 @@ class Planner {
     const own = writes.slice(counts.writes);
     const isIncomplete = neverHad.length > counts.neverHad && own.some(({ replaces }) => replaces);
     const obstacle = left[counts.left]?.obstacle ?? (isIncomplete ? { reason: 'unit-incomplete' as const } : undefined);
-    if (obstacle || own.every(({ path }) => WRITTEN_BY_READERS.test(path) && statOf(path)))
-      writes.length = counts.writes;
+    if (obstacle || own.every(isOnlyForReaders)) writes.length = counts.writes;
     if (obstacle) left.splice(counts.left, Infinity, { path: unit, obstacle });
   }
 

@@ -6,7 +6,7 @@ import { causeOf } from '../../common/files.js';
 import { statOf } from '../../disk/look.js';
 import { onDisk } from '../../disk/names.js';
 import { child } from '../../disk/paths.js';
-import { Contents } from '../contents.js';
+import { Contents, flushFile } from '../contents.js';
 import { hasSameStamp, versionOf } from '../version.js';
 import { obstacleAbove, type Obstacle, type UndoPlan, type Write } from './plan.js';
 
@@ -19,6 +19,9 @@ export interface PutOrder {
   store: string;
   /** Each `replaces` is in the store by now. */
   writes: Write[];
+  /** The hashes of the newer work among those, and the file that says where it was. Both must outlast a power cut. */
+  saved: string[];
+  record: string;
   /** Its one number counts the writes that are done. It is shared with the thread that gave the order. */
   progress: Int32Array;
 }
@@ -142,6 +145,12 @@ function removeDraft(draft: string): void {
 
 /** Returns what could not be put back. A unit that fails is named once, for all its files. */
 export function putFiles(order: PutOrder): UndoPlan['left'] {
+  try {
+    for (const hash of order.saved) new Contents(order.store).flush(hash);
+    if (order.saved.length) flushFile(order.record);
+  } catch {
+    return order.writes.map(({ path, unit = path }) => ({ path: unit, obstacle: { reason: 'not-saved' } }));
+  }
   const writer = new Writer(order);
   const groups = new Map<string, Write[]>();
   for (const write of order.writes) {

@@ -1,0 +1,37 @@
+import { parsed, replaceFile, textOf } from './store-files.js';
+
+const MAX_PROJECTS = 200;
+
+/** When the person spoke the last two times in each project, as the order that the journal's latest step had then. */
+export class Turns {
+  private orders?: Map<string, number[]>;
+  private readonly file: string;
+
+  constructor(store: string) {
+    this.file = `${store}/turns.json`;
+  }
+
+  get lastOrder(): number {
+    return Math.max(0, ...[...this.loaded().values()].flat());
+  }
+
+  /** A step with a higher order is from the latest two turns. */
+  orderBeforeLatestTwo(project: string): number {
+    return this.loaded().get(project)?.at(-2) ?? -Infinity;
+  }
+
+  /** Throws if the store cannot be written. */
+  start(project: string, order: number): void {
+    const orders = this.loaded();
+    const earlier = orders.get(project) ?? [];
+    if (earlier.at(-2) === order) return;
+    orders.delete(project);
+    orders.set(project, [...earlier.slice(-1), order]);
+    replaceFile(this.file, JSON.stringify([...orders].slice(-MAX_PROJECTS)));
+  }
+
+  private loaded(): Map<string, number[]> {
+    this.orders ??= new Map(parsed<[string, number[]][]>(textOf(this.file)));
+    return this.orders;
+  }
+}
