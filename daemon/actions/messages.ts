@@ -23,7 +23,7 @@ import { isFresh, namedAmong, pathsAmong, projectsOf } from '../state/scars/scar
 import { asTyped } from './commands/except.js';
 import { notKeptInWords } from './journal-wording.js';
 import { causeFor, stopsForOutsider } from './outsiders.js';
-import { localTime, originInWords, pathFrom, shapeInWords, SPARED } from './wording.js';
+import { localTime, originInWords, pathFrom, placesFrom, placesInWords, shapeInWords, SPARED } from './wording.js';
 
 // What the model, the person and a card are told about a finding.
 
@@ -90,7 +90,9 @@ export function blockMessage(
     `pass ${code} to let this exact call through once within ${PASS_MINUTES} minutes`,
     ...(isOnlyScars ? lastingWays(caller, blocking) : exceptAll(caller, findings)),
   ];
-  const reasons = caller.outsider ? [] : [...new Set(blocking.flatMap(({ scar }) => scar.reason ?? []))];
+  const onTarget = blocking.filter(({ isByShapeAlone }) => !isByShapeAlone);
+  const fitting = onTarget.some(({ scar }) => scar.reason) ? onTarget : blocking;
+  const reasons = caller.outsider ? [] : [...new Set(fitting.flatMap(({ scar }) => scar.reason ?? []))];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
@@ -117,7 +119,20 @@ function lastingWays(caller: Caller, findings: ScarFinding[]): string[] {
     (id) => `forget ${id} to end ${ids.length > 1 ? `one of the ${ids.length} scars that stop it` : 'the scar'}`,
   );
   const spares = findings.every(({ isSparable }) => isSparable) ? ids : [];
-  return [...spares.map((id) => `spare ${id} on to let it spare ${SPARED}, as here`), ...forgets, ...except];
+  const narrow = canNarrow(findings)
+    ? [`narrow ${ids[0]} to let it stop only what harms the targets that were denied`]
+    : [];
+  return [...narrow, ...spares.map((id) => `spare ${id} on to let it spare ${SPARED}, as here`), ...forgets, ...except];
+}
+
+/** Whether narrowing one scar would let the call run. The places that it guards for one chat end with that. */
+function canNarrow(findings: ScarFinding[]): boolean {
+  const isOneScar = new Set(findings.map(({ scar }) => scar)).size === 1;
+  return (
+    isOneScar &&
+    findings.some(({ isByShapeAlone }) => isByShapeAlone) &&
+    findings.every(({ scar, isByShapeAlone, forChat }) => (isByShapeAlone || forChat) && !isFresh(scar))
+  );
 }
 
 /** Only an exception for all scars also ends ask first's objection. */
@@ -176,6 +191,8 @@ export function blockNotice(
     const isAlone = !always.length && scarFindings.every(({ scar }) => scar.id === id);
     const exceptions = isAlone && !isFresh(worst.scar) ? offeredExceptions(caller, scarFindings) : undefined;
     if (exceptions) ways.push(['Always for this target', `except ${id} ${exceptions}`]);
+    if (!always.length && !caller.outsider && canNarrow(scarFindings))
+      ways.push([`To guard only ${placesInWords(placesFrom(caller.cwd, worst.scar.places))}`, `narrow ${id}`]);
     ways.push(
       caller.seesCards && worst.scar.action === 'block'
         ? ['Ask me instead', `soften ${id}`]

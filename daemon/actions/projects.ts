@@ -1,7 +1,7 @@
 import { Refusal } from '../../proto/outcome.js';
 import type { Caller } from '../engine/caller.js';
 import type { Task, TaskInput, TaskOutput } from '../guards/tasks.js';
-import { isInProject, projectAt } from '../programs/git/project.js';
+import { isInProject, projectAt, type Location } from '../programs/git/project.js';
 import { policyFor } from './decision.js';
 import type { Services } from './services.js';
 
@@ -9,6 +9,8 @@ import type { Services } from './services.js';
 
 export interface Whereabouts {
   project: string;
+  /** The folder that its patterns start from. */
+  top: string;
   /** Whether another project's name stands for the folder that the command is typed in. */
   isHere(project: string): boolean;
   /** Some chat is at work there. */
@@ -18,7 +20,7 @@ export interface Whereabouts {
 export async function whereTyped(services: Services, caller: Caller): Promise<Whereabouts> {
   const { cwd, userHome, remote } = caller;
   const folders = [cwd, ...new Set(services.home.liveChats.all().flatMap(({ workspace }) => workspace ?? []))];
-  const [here = { real: cwd }, ...chats] = remote
+  const [here = { real: cwd }, ...chats]: Location[] = remote
     ? folders.map((real) => ({ real }))
     : await lookAtDisk(services, caller, 'locate', { folders, userHome });
   const isHere = (project: string): boolean => isInProject(here, project, userHome);
@@ -27,7 +29,8 @@ export async function whereTyped(services: Services, caller: Caller): Promise<Wh
     .map(projectAt)
     .filter(isHere)
     .sort((a, b) => b.length - a.length)[0];
-  return { project: ofChat ?? projectAt(here), isHere, hasChat: ofChat !== undefined };
+  const project = ofChat ?? projectAt(here);
+  return { project, top: here.top ?? project, isHere, hasChat: ofChat !== undefined };
 }
 
 /** The person's paths are looked at as a call's are, so that a dead mount holds up nobody else. */

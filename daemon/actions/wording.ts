@@ -70,7 +70,13 @@ export function projectsInWords(projects: string[]): string {
 }
 
 /** What a scar does, to follow its number: `asks before rm -rf, in shop`. */
-export function stopsInWords({ families }: Settings, scar: Scar): string {
+export function stopsInWords(settings: Settings, scar: Scar): string {
+  const { branch, unless } = scar;
+  const onBranch = branch === undefined ? '' : `, on the branch ${preview(branch)}`;
+  return matchInWords(settings, scar) + onBranch + (unless === undefined ? '' : `, unless it has ${preview(unless)}`);
+}
+
+function matchInWords({ families }: Settings, scar: Scar): string {
   const { match, action, places, where } = scar;
   const verb = action === 'ask' ? 'asks before' : 'blocks';
   if (isOnFiles(match))
@@ -96,6 +102,7 @@ export function originInWords(scar: Scar, denied = cut(scar.preview, 100)): stri
   const comment = reason ? `: "${reason}"` : '.';
   if (isOnFiles(match)) return `You protected ${preview(filesInWords(match))} ${when}${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
+  if (scar.action === 'ask' && source.kind === 'typed') return `You asked to see ${denied} first ${when}${comment}`;
   const who = source.kind === 'card' && source.byGuest ? 'Somebody' : 'You';
   return `${who} said ${isFresh(scar) ? 'No' : 'never'} to ${denied} ${when}${comment}`;
 }
@@ -139,9 +146,15 @@ export function announcement(
 export function keptByWord(settings: Settings, scar: StoredScar, isNew: boolean, typed: string): string {
   const places = settings.reach === 'deep' && !guardsOnlyPlaces(scar) ? placesInWords(scar.places) : '';
   const missing = deletesFiles(scar.match) && !scar.places.length && placesInWords(scar.targets.map(pathPlace));
+  const stillRuns =
+    scar.unless === undefined ? nearMiss(scar.match, settings) : `${cut(typed, 200)} ${preview(scar.unless)}`;
   const examples = isOnFiles(scar.match)
-    ? ['Agents may still read it. In a folder, they may also add files.']
-    : [`Stopped: ${cut(typed, 200)}`, `Still runs: ${stillRuns(scar.match, settings)}`];
+    ? [
+        scar.match.kind === 'path'
+          ? 'Agents may still read it. In a folder, they may also add files.'
+          : 'Agents may still read these files, but add none.',
+      ]
+    : [`${scar.action === 'ask' ? 'Asks' : 'Stopped'}: ${cut(typed, 200)}`, `Still runs: ${stillRuns}`];
   return [
     `${isNew ? 'Kept' : 'Already kept as'} scar #${scar.id}: it ${stopsInWords(settings, scar)}${caveatsOf(scar)}.`,
     ...(places ? [`It also guards ${places}`] : []),
@@ -151,7 +164,7 @@ export function keptByWord(settings: Settings, scar: StoredScar, isNew: boolean,
   ].join('\n');
 }
 
-function stillRuns(match: Match, { families }: Settings): string {
+function nearMiss(match: Match, { families }: Settings): string {
   if (match.kind !== 'words' && (match.kind !== 'shape' || deletesFiles(match))) return 'rm notes.tmp';
   const ofWords = (words: WordsMatch): string =>
     isMcpName(words.program) && !words.options.length ? "the server's other tools" : nearMissOf(words);

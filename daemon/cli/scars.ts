@@ -9,35 +9,56 @@ import { call } from './client.js';
 /** These have a file of their own. */
 const ELSEWHERE = ['undo', 'diff', 'forget', 'status'];
 
+const RULES = ['deny', 'ask', 'protect'];
+
 /** Puts back the quotes that the person's shell took off. */
 function quoted(word: string): string {
   return /^[^\s'"]+$/.test(word) ? word : quote(word);
 }
 
+function quotedPath(word: string): string {
+  return word.includes('\\') ? quote(word) : quoted(word);
+}
+
 /** The words of `scar check rm -rf out --json` are all the command's, but for scar's own options at the end. */
 function commandIn(cli: Command): string {
   const words = cli.args;
+  // After a command of several words, the daemon tells whose `--branch` it is.
+  const isQuoted = /\s/.test(words[0] ?? '') && RULES.includes(cli.name());
+  const valued = ['--home', '--why', ...(isQuoted ? ['--branch', '--unless'] : [])];
   const own = (at: number): boolean =>
-    /^--(json$|here$|(home|why)(=|$))/.test(words[at] ?? '') || ['--home', '--why'].includes(words[at - 1] ?? '');
+    ['--json', '--here', ...valued].includes(words[at]?.split('=', 1)[0] ?? '') || valued.includes(words[at - 1] ?? '');
   const end = words.findLastIndex((_, at) => !own(at)) + 1;
   cli.parseOptions(words.slice(end));
   return (end > 1 ? words.slice(0, end).map(quoted) : words.slice(0, 1)).join(' ');
 }
 
 /** The options that the daemon reads, as they are typed in a chat. */
-function optionWords({ here, why }: { here?: boolean; why?: string }): string[] {
-  const switches = Object.entries({ here }).flatMap(([name, isOn]) => (isOn ? `--${name}` : []));
-  return why === undefined ? switches : [...switches, '--why', quote(why)];
+function optionWords(options: Record<string, unknown>): string[] {
+  return ['here', 'why', 'branch', 'unless'].flatMap((name) => {
+    const value = options[name];
+    if (typeof value === 'string') return [`--${name}`, quote(value)];
+    return value ? `--${name}` : [];
+  });
+}
+
+function addRuleOptions(command: Command): void {
+  command
+    .option('--why <text>', 'the reason, which agents are told')
+    .option('--branch <name>', 'only on this git branch');
+  if (command.name() === 'protect') return;
+  command
+    .option('--here', 'only in this project')
+    .option('--unless <words>', 'let a command run that has these words too');
 }
 
 export function register(program: Command): void {
   for (const [name, { takes, help }] of Object.entries(COMMANDS).filter(([each]) => !ELSEWHERE.includes(each))) {
     const command = homeCommand(program, `${name} ${takes}`.trim(), help);
-    if (name === 'deny') command.option('--here', 'only in this project');
-    if (name === 'deny' || name === 'protect') command.option('--why <text>', 'the reason, which agents are told');
+    if (RULES.includes(name)) addRuleOptions(command);
     const takesCommand = takes === '<command...>';
     command.passThroughOptions(takesCommand).action(async () => {
-      const words = takesCommand ? [commandIn(command)] : command.args;
+      const words = takesCommand ? [commandIn(command)] : command.args.map(name === 'protect' ? quotedPath : String);
       return askAndShow('scar', [name, ...optionWords(command.opts()), ...words], command.opts<Shared>());
     });
   }

@@ -11,12 +11,13 @@ export interface CommandHelp {
 // prettier-ignore
 export const COMMANDS = {
   list: { takes: '', help: 'show every scar: what it stops, where and why', open: true },
-  deny: { takes: '<command...>', help: 'say never to a command, or with `last` to the latest No or damage; takes --here and --why' },
-  protect: { takes: '<path...>', help: 'let no tool change, move or remove a file or folder; takes --why' },
+  deny: { takes: '<command...>', help: 'say never to a command, or with `last` to the latest No or damage; takes --here, --why, --branch and --unless' },
+  ask: { takes: '<command...>', help: 'make agents ask you before a command; takes the options of deny' },
+  protect: { takes: '<path...>', help: 'let no tool change, move or remove a file, a folder or what a pattern matches; takes --why and --branch' },
   pass: { takes: '[code]', help: 'let one blocked call through once (`last` for the latest), or list the recent blocks' },
   undo: { takes: '[what] [paths...]', help: 'list what calls have changed, or take back `last`, `turn`, an id or a path; takes --dry-run and --force' },
   diff: { takes: '[what] [paths...]', help: 'show the lines that `last`, `turn` or an id changed, or the latest change to a path' },
-  forget: { takes: '<id...>', help: 'end some scars, or with `last` the newest' },
+  forget: { takes: '<id...>', help: 'end some scars, or with `last` the latest' },
   except: { takes: '<id> <places...>', help: 'let a scar, or `all`, ignore some paths or names, with commas between them' },
   unexcept: { takes: '<id> [places...]', help: 'take back some exceptions, or all of them' },
   narrow: { takes: '<id>', help: 'let a scar guard only the files or names that you denied' },

@@ -51,6 +51,8 @@ export interface ScarFinding extends Stopping {
   forChat?: boolean;
   /** Why a scar that spares did not, worded to follow the cause's target, or "it". */
   notSpared?: string;
+  /** The scar has places, and the call has its shape but is about none of them. */
+  isByShapeAlone?: boolean;
   /** Switching sparing on would let the call run. */
   isSparable?: boolean;
   /** Exceptions that would let the call run. Absent if none would. */

@@ -201,7 +201,9 @@ export function offerable(exceptions: string[] | undefined, { targets, places, p
 }
 
 export function scarFindings(input: GuardInput, { covered }: Comparison): ScarFinding[] {
-  return covered.flatMap((coverage) => findingOn(input, coverage) ?? []);
+  const findings = covered.flatMap((coverage) => findingOn(input, coverage) ?? []);
+  // Of two scars with one shape, the one that was made for this target has the reason that fits.
+  return findings.sort((a, b) => Number(a.isByShapeAlone) - Number(b.isByShapeAlone));
 }
 
 function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding | undefined {
@@ -218,6 +220,7 @@ function findingOn(input: GuardInput, { scar, shapes }: Coverage): ScarFinding |
     scar,
     ...stopping(input, [blamed.shape.invocation, ...shapesStopped.map(({ invocation }) => invocation)], target),
     places: named.filter((place) => targets.some((each) => reachesNamed(each, place))),
+    isByShapeAlone: scar.places.length > 0 && !shapesStopped.some((shape) => actsOnPlace(scar, shape, input, true)),
     notSpared: spares(scar) ? why : undefined,
     isSparable: stopped.every(({ isSparable }) => isSparable),
     exceptions: offerable(exceptionsFor(shapesStopped, input), scar),

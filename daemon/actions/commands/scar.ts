@@ -10,13 +10,14 @@ import { requireOwner, type Services } from '../services.js';
 import { undo } from '../undo/command.js';
 import { diff } from '../undo/diff.js';
 import { expire, harden, narrow, soften, spare } from './amend.js';
-import { deny, protect } from './deny.js';
+import { ask, deny } from './deny.js';
 import { except, unexcept } from './except.js';
 import { exportScars } from './export.js';
 import { forgetNamed } from './forget.js';
 import { check, explain } from './inspect.js';
 import { list } from './list.js';
 import { pass } from './pass.js';
+import { protect } from './protect.js';
 import { set } from './set.js';
 import { statusInWords } from './status.js';
 
@@ -31,6 +32,7 @@ const ACTIONS: Record<CommandName, Action> = {
   status: statusInWords,
   export: exportScars,
   deny,
+  ask,
   protect,
   pass,
   undo,

@@ -5,6 +5,7 @@ import { programName, type Invocation } from '../../engine/invocation.js';
 import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
 import { Options } from '../../programs/options.js';
 
+const RULE_COMMANDS = ['deny', 'ask', 'protect'];
 const STOP = 'stop the scar daemon';
 
 export function commandThreat(invocations: Invocation[], owner: boolean): string | undefined {
@@ -12,7 +13,7 @@ export function commandThreat(invocations: Invocation[], owner: boolean): string
     const scarWords = asScar(invocation);
     if (scarWords && weakens(scarWords)) return 'run a scar command that weakens the guard';
     if (speaksForPerson(invocation)) return 'make a rule in the name of the person';
-    if (['deny', 'protect'].includes(scarWords?.[0] ?? '') && !owner) return "keep a scar outside the owner's session";
+    if (RULE_COMMANDS.includes(scarWords?.[0] ?? '') && !owner) return "keep a scar outside the owner's session";
     if (stopsDaemon(invocation)) return STOP;
   }
   // kill $(pgrep scar), and the same through xargs, lsof or a pid file.
@@ -34,7 +35,7 @@ export function asScar({ program, args, cwd }: Invocation): string[] | undefined
   return first === 'run' && others[0] === 'setup' && cwd === locations.root ? others : undefined;
 }
 
-const HARMLESS_CHANGES = ['start', 'serve', 'deny', 'protect', 'unexcept'];
+const HARMLESS_CHANGES = ['start', 'serve', ...RULE_COMMANDS, 'unexcept'];
 const HARMLESS = [...'list check explain status doctor logs history demo help'.split(' '), ...HARMLESS_CHANGES];
 const HARMLESS_MEMORY = ['status', 'policy', 'log', 'snapshots', 'diff', 'whoami', 'help'];
 
@@ -54,7 +55,7 @@ export function speaksForPerson(invocation: Invocation): boolean {
   if (!args) return false;
   const [command = '', ...words] = new Options(args, { valued: '--home' }).operands.map((word) => word.toLowerCase());
   if (command === 'import') return words.length > 0;
-  if (!['deny', 'never', 'protect'].includes(command) && isKnown(command)) return false;
+  if (![...RULE_COMMANDS, 'never'].includes(command) && isKnown(command)) return false;
   const typed = args.join(' ').toLowerCase().split(/\s+/);
   const [, subject] = new Options(typed, { valued: '--home' }).operands.filter((word) => word && !word.startsWith('—'));
   return subject === 'last' || args.some((word) => !isKnown(word) || REASON_OPTION.test(word));
