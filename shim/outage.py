@@ -92,6 +92,11 @@ def _objection_to_tool(tool: str, lines: list[list[str]]) -> str:
     return f"no banned tool runs while {DOWN}" if _letters(tool) in banned else ""
 
 
+def _has_part(parts: set[str], listed: str, wanted: str) -> bool:
+    """`listed` has the same parts between slashes. A `*` at an end of `wanted` stands for any text."""
+    return wanted in parts or ("*" in wanted and f"/{wanted}/".replace("/*", "").replace("*/", "") in listed)
+
+
 def _objection_to_names(args: Json, lines: list[list[str]]) -> str:
     names = _lists(lines, "name")
     text = "\n".join(_texts_in(args)) if names else ""
@@ -99,7 +104,8 @@ def _objection_to_names(args: Json, lines: list[list[str]]) -> str:
         return TOO_LARGE
     spellings = f"{text}\n{QUOTING.sub('', text)}"
     parts = set(PART.findall(NOT_ASCII.sub("?", spellings.replace("?", " ")).lower()))
-    found = next((each for each in names if parts.issuperset(each)), None)
+    listed = f"/{'/'.join(parts)}/"
+    found = next((each for each in names if all(_has_part(parts, listed, part) for part in each)), None)
     return f"no call that names {' '.join(found)} runs while {DOWN}" if found else ""
 
 

@@ -72,7 +72,7 @@ END {
 
 function takeLine(line,    listed) {
   if (line ~ /^words [a-z0-9_][a-z0-9_ ]*$/) lists[++listCount] = line
-  if (line ~ /^name [a-z0-9_.?-][a-z0-9_.? -]*$/) names[++nameCount] = line
+  if (line ~ /^name [a-z0-9_.?*-][a-z0-9_.?* -]*$/) names[++nameCount] = line
   if (line ~ /^words mcp_/ && split(line, listed, " ")) bannedTools[letters(listed[2])] = 1
   if (line == "ask-first") asksFirst = 1
 }
@@ -147,10 +147,20 @@ function noteWords(text,    words, at) {
 function firstSaid(lines, count, inCall,    list, words, at) {
   for (list = 1; list <= count; list++) {
     at = split(lines[list], words, " ")
-    while (at > 1 && (words[at] in inCall)) at--
+    while (at > 1 && isSaid(words[at], inCall)) at--
     if (at == 1) return substr(lines[list], length(words[1]) + 2)
   }
   return ""
+}
+
+# A `*` at an end of a word stands for any text.
+function isSaid(word, inCall,    each) {
+  if (!index(word, "*")) return word in inCall
+  word = "/" word "/"
+  sub(/^\/[*]/, "", word)
+  sub(/[*]\/$/, "", word)
+  for (each in inCall) if (index("/" each "/", word)) return 1
+  return 0
 }
 
 function block(reason, notice) {

@@ -40,6 +40,10 @@ const STILL_RUN = [
 
 /** As Claude Code names them. The last of each row says whether the call is stopped. */
 const CALLS = [
+  ['Bash', { command: 'echo x > app/uv.lock' }, true],
+  ['Bash', { command: 'touch id_rsa' }, true],
+  ['Bash', { command: 'touch db/seeds/a' }, true],
+  ['Bash', { command: 'touch uv.locked grid_a other.txt' }, false],
   ['Bash', { command: 'echo x >.env' }, true],
   ['Bash', { command: `cp a "app/.E''NV"` }, true],
   ['Bash', { command: 'cat a > my\\ notes.txt' }, true],
@@ -61,6 +65,7 @@ for (const file of ['.env', 'my notes.txt', 'données.csv', 'content']) {
   write(join(rig.project, file), 'mine');
   await rig.slash(`protect ${file}`);
 }
+await rig.slash('protect *.lock id_* db/seeds/** !*.txt');
 await rig.slash('deny mcp__my-shop__deleteItem');
 const shims = join(rig.user, 'hosts');
 cpSync(join(ROOT, 'shim/hosts'), shims, { recursive: true });

@@ -45,15 +45,35 @@ function partsIn(text: string): string[] {
 
 /** A Mac takes both ways to write an accent for the same name. */
 export function namesOf(match: Match): string[][] {
-  const names =
-    match.kind === 'path' ? ['NFC', 'NFD'].map((form) => partsIn(basename(match.path).normalize(form))) : [];
-  return names.filter((parts) => parts.length);
+  const namesIn = (form: string): string[][] => {
+    if (match.kind === 'path') return [partsIn(basename(match.path).normalize(form))];
+    const patterns = match.kind === 'pattern' ? match.patterns.filter((pattern) => !pattern.startsWith('!')) : [];
+    return patterns.map((pattern) => partsOfPattern(pattern.normalize(form)));
+  };
+  return ['NFC', 'NFD'].flatMap(namesIn).filter((parts) => parts.length);
+}
+
+/** Of a pattern's last name that spells something out, the longest piece. A `*` beside it stands for the rest. */
+function partsOfPattern(pattern: string): string[] {
+  const names = pattern.replace(/\[[^\]/]{0,64}\]|\?/g, '*').split('/');
+  const name = names.findLast((each) => partsIn(each).length > 0) ?? '';
+  if (!name.includes('*')) return partsIn(name);
+  const pieces = name.split('*');
+  const [longest = ''] = pieces.flatMap(partsIn).sort((a, b) => b.length - a.length);
+  const isFirst = partsIn(pieces[0] ?? '')[0] === longest;
+  const isLast = partsIn(pieces.at(-1) ?? '').at(-1) === longest;
+  return [`${isFirst ? '' : '*'}${longest}${isLast && !isFirst ? '' : '*'}`];
+}
+
+function hasPart(parts: Set<string>, wanted: string): boolean {
+  if (!wanted.includes('*')) return parts.has(wanted);
+  return [...parts].some((part) => `/${part}/`.includes(`/${wanted}/`.replace('/*', '').replace('*/', '')));
 }
 
 /** The first name whose parts are all in the text, as it stands or without the quotes that can split a word. */
 export function nameIn(text: string, names: string[][]): string[] | undefined {
   const parts = new Set(partsIn(`${text} ${text.replace(/\\\n|[\\'"]/g, '')}`));
-  return names.find((name) => name.every((part) => parts.has(part)));
+  return names.find((name) => name.every((part) => hasPart(parts, part)));
 }
 
 /** A word is a run of ASCII letters, digits and `_`, in lower case. So `mkfs` is in `mkfs.ext4`, and `d` in `-D`. */
