@@ -170,3 +170,43 @@ t.test('import', async (t) => {
     { ...ROW, id: 2, receipt: /you imported it/ },
   ]);
 });
+
+t.test('a protected path holds in every profile of one Hermes, and nothing else does', async (t) => {
+  const rig = await CoreRig.start(t);
+  const [work, play, stranger] = ['.hermes/profiles/work', '.hermes/profiles/play', 'other-hermes'].map((name) => {
+    mkdirSync(`${rig.user}/${name}`, { recursive: true });
+    return rig.as({ HERMES_HOME: `${rig.user}/${name}` });
+  });
+  write(`${rig.project}/.env`, 'mine');
+  await work.slash('protect .env');
+  await work.slash('deny git stash');
+  await rig.restart();
+  for (const each of [rig, play]) {
+    t.match(await each.run('echo x > .env'), { message: /BLOCKED by scar #1 of .*profiles\/work/ });
+    t.equal(await each.verdict('git stash'), 'allow');
+  }
+  t.equal(await stranger.verdict('echo x > .env'), 'allow');
+  t.match(await play.slash('list'), /profiles\/work protects .*\.env/);
+  const [, code] = /pass (\w+)/.exec((await play.run('rm .env')).message);
+  await play.slash(`pass ${code}`);
+  t.equal(await play.verdict('rm .env'), 'allow');
+  await work.slash('forget 1');
+  t.equal(await play.verdict('echo x > .env'), 'allow');
+});
+
+t.test('conditions and patterns need version 6, and come through an export', async (t) => {
+  const rig = await CoreRig.start(t);
+  for (const rule of ['ask --unless=-p cargo test', 'protect *.lock', 'deny --why a rm -rf a', 'deny --why b rm -rf b'])
+    await rig.slash(rule);
+  t.equal(readJson(rig.ledger).scar_ledger_version, 6);
+  const file = `${rig.scratch}/rules.json`;
+  await rig.slash(`export ${file}`);
+  await rig.slash('forget 1 2');
+  t.equal(readJson(rig.ledger).scar_ledger_version, 3);
+  rig.newHome();
+  t.match(await rig.cli('import', file), { stdout: /Imported 4 scars/ });
+  t.match(await rig.cli('import', file), { stdout: /Imported 0 scars/ });
+  t.equal(await rig.verdict('cargo test'), 'ask');
+  t.equal(await rig.verdict('cargo test -p a'), 'allow');
+  t.equal(await rig.verdict('touch uv.lock'), 'block');
+});
