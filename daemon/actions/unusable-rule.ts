@@ -45,9 +45,12 @@ export function unusableInWords(rule: UnusableRule, spelled: RuleSpelling): { er
     case 'host tool':
       if (rule.does === 'runs') return useless(`${rule.tool} is the host's tool and not a command`, instead(rule));
       if (rule.does === 'edits')
-        return useless(`${rule.tool} is the host's tool and not a command`, instead({ file: rule.file ?? '<path>' }));
+        return useless(
+          `${rule.tool} is the host's tool and not a command`,
+          rule.file ? instead(rule) : `To keep agents from changing a file: ${spelled('protect', '<path>')}`,
+        );
       return useless(
-        `${rule.tool} is one of the host's own tools, which a rule cannot name`,
+        `${rule.tool} is one of the host's own tools and not a command`,
         "Switch the tool off in the host's own settings, such as permissions.deny in Claude Code.",
       );
   }

@@ -145,7 +145,8 @@ function onlyLooksOrPutsBack(rule: WordsMatch, invocation: Invocation, words: st
 }
 
 /** A command like the typed one that its rule lets run. */
-export function nearMissOf({ program, subcommands, options, operands }: WordsMatch): string {
+export function nearMissOf({ program, subcommands, options, operands: typed }: WordsMatch): string {
+  const operands = typed.filter((word) => word !== '*' || subcommands[0] === 'add');
   const spelled = (words: string[]): string => [program, ...words].map(quoteIfNeeded).join(' ');
   if (options.length) return spelled([...subcommands, ...operands]);
   if (operands.length && program === 'npm' && !subcommands.length) return 'npm run other';
