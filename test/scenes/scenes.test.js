@@ -11,3 +11,9 @@ for (const file of filesIn('scenes', '.txt')) {
     for (const scene of scenesIn(file)) t.same(faultsIn(await playScene(rig, scene)), [], scene.name);
   });
 }
+
+t.test('the journal with no watcher', async (t) => {
+  rig.disks.canWatch = false;
+  for (const scene of scenesIn('test/scenes/journal.txt'))
+    t.same(faultsIn(await playScene(rig, scene)), [], scene.name);
+});

@@ -13,6 +13,8 @@ class Chat {
   message = '';
   /** What the person has been shown since the last call began. */
   shown = '';
+  /** And what the model has been told, in Claude Code or Codex. */
+  told = '';
   /** `yolo` or `headless`, in Claude Code. */
   mode = '';
 
@@ -126,11 +128,12 @@ export class HookedChat extends Chat {
     });
     if (status !== 200) throw new Error(`${name}: ${JSON.stringify(body)}\n${this.rig.output.slice(-1000)}`);
     this.shown += body.systemMessage ?? '';
+    this.told += body.hookSpecificOutput?.additionalContext ?? '';
     return body.hookSpecificOutput ?? {};
   }
 
   async start(call) {
-    this.shown = '';
+    this.shown = this.told = '';
     const { permissionDecision, permissionDecisionReason = '' } = await this.send('PreToolUse', this.fieldsOf(call));
     this.message = permissionDecisionReason;
     return { deny: 'block', ask: 'ask' }[permissionDecision] ?? 'allow';

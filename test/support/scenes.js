@@ -42,6 +42,7 @@ const CHECKS = {
   stop: (scene, text) => scene.expect('stop', scene.callIn(text)),
   says: ({ chat }, pattern) => mismatch(pattern, chat.message),
   shown: ({ chat }, pattern) => mismatch(pattern, chat.shown),
+  told: ({ chat }, pattern) => mismatch(pattern, chat.told),
   agent: (scene, command) => scene.agentRuns(command),
   type: async ({ chat }, text) => ((await chat.type(text)) ? undefined : `it was refused: ${chat.message}`),
   refused: async ({ chat }, text) => ((await chat.type(text)) ? `it was not refused: ${chat.message}` : undefined),
@@ -74,6 +75,7 @@ const CHECKS = {
 /** These cannot go wrong. */
 const ARRANGEMENTS = {
   try: (scene, command) => scene.agentRuns(command),
+  maybe: ({ chat }, text) => chat.type(text),
   comment: (scene, text) => (scene.comment = text),
   settings: ({ rig }, json) => rig.configure(json),
   env: ({ rig }, text) => Object.assign(rig.env, Object.fromEntries([splitOnce(text, '=')])),

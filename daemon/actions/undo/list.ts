@@ -14,7 +14,7 @@ const NAMES = 3;
 /** The refs of a larger step are not worth reading all its changes for. */
 const FEW_FILES = 200;
 
-/** `deleted a.txt and b.txt, changed c.txt`. A step's paths are in this order. */
+/** `removed a.txt and b.txt; changed c.txt`. A step's paths are in this order. */
 function filesDoneIn({ removed, changed, made, paths }: Step, folder: string): string[] {
   if (!removed && !changed && !made)
     return paths.length
@@ -26,7 +26,7 @@ function filesDoneIn({ removed, changed, made, paths }: Step, folder: string): s
         ]
       : [];
   let from = 0;
-  return Object.entries({ deleted: removed, changed, made }).flatMap(([verb, amount]) => {
+  return Object.entries({ removed, changed, added: made }).flatMap(([verb, amount]) => {
     const names = paths.slice(from, (from += amount)).map((path) => nameIn(folder, path));
     if (!amount) return [];
     return `${verb} ${names.length ? someOf(names, NAMES, amount) : amountOf(amount, 'file')}`;

@@ -1,5 +1,7 @@
+import { dirname } from 'node:path/posix';
 import type { Origin, Step, Version } from '../../../proto/journal.js';
 import { locations } from '../../common/locations.js';
+import { upFrom } from '../../disk/paths.js';
 import { mergeRefChanges, putRefsBack } from '../../journal/git/put-back.js';
 import type { UndoPlan, Write } from '../../journal/undo/plan.js';
 import { wantedFrom, type Wanted } from '../../journal/undo/wanted.js';
@@ -76,8 +78,11 @@ async function write(services: Services, plan: UndoPlan, order: UndoOrder): Prom
     path,
     fate: isForced ? ('discarded' as const) : ('written' as const),
   }));
+  const folders = new Set(targets.map(({ path }) => dirname(path)));
+  const near = new Set([...[...folders].flatMap(upFrom), ...targets.map(({ path }) => path)]);
+  const roots = [...near].filter((path) => journal.isFollowed(path));
   progress.total = targets.length;
-  const { id, versions } = await journal.begin({ origin, key: '', roots: [], named: [], targets }, settings, Infinity);
+  const { id, versions } = await journal.begin({ origin, key: '', roots, named: [], targets }, settings, Infinity);
   let result: Pick<UndoPlan, 'writes' | 'left'>;
   let step: Step | undefined;
   try {
