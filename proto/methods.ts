@@ -132,7 +132,15 @@ export const methods = {
     params: asker.extend({ name: z.enum(['scar', 'approval-log', 'memory-shield']), text, masked }),
     result: outcome.and(z.object({ text: z.string().describe('The whole reply, as a person reads it') })),
   },
-  import: { readOnly: false, params: z.object({ caller, file: absolutePath.optional() }), result: outcome },
+  import: {
+    readOnly: false,
+    params: z.object({
+      caller,
+      file: absolutePath.optional(),
+      dry_run: z.boolean().optional().describe('Of a deny list: only say what it would add'),
+    }),
+    result: outcome,
+  },
 };
 
 export type Method = keyof typeof methods;

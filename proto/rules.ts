@@ -19,16 +19,17 @@ const texts = z.union([text, z.array(text).min(1, NEEDS_TEXT)], 'write some text
 const flag = z.boolean('write true or false').optional();
 
 const why = z.string(NEEDS_TEXT).nullish().describe('The reason, which agents are told');
+const branch = texts.optional().describe('The rule holds only on this git branch');
 
 /** The keys that may stand beside a kind's own. */
 const OPTIONS = {
   command: {
     why,
-    branch: texts.optional().describe('The rule holds only on this git branch'),
+    branch,
     unless: text.optional().describe('A call that has these words too may run'),
     narrow: flag.describe('Stop a destructive command only with the targets that are written here'),
   },
-  path: { why, soft: flag.describe('Ask instead of blocking') },
+  path: { why, branch, soft: flag.describe('Ask instead of blocking') },
 };
 
 /** One item of `rules`, as it is written. */
@@ -67,3 +68,24 @@ export type Rule = z.infer<typeof rule>;
 
 /** A rule that has no place in a file yet. */
 export type NewRule = Omit<Rule, 'line'>;
+
+const wordLists = z.array(z.array(z.string()));
+
+/** What must outlast a restart, of one rules file. */
+const remembered = z.object({
+  top: z.string().optional().describe("The folder that it holds in. Absent for the person's own file"),
+  version: z.string().describe('A digest of its text. Empty if it is empty or missing'),
+  told: z.string().optional().describe('The version whose mistake the person has been told'),
+  rules: z.array(rule),
+  lastGood: z.array(rule).describe('Earlier rules that it lacks, while it has a mistake'),
+  takenOut: z.array(rule).describe("Rules that went during an agent's call, until the person lets them go"),
+  suspects: z.object({ keyWords: wordLists, names: wordLists }).optional().describe('What to stop in an outage'),
+});
+
+export type RememberedRules = z.infer<typeof remembered>;
+
+/** rules-files.json */
+export const rememberedRules = z.object({
+  scar_rules_files_version: z.literal(1),
+  files: z.record(z.string(), remembered).describe('By path, the latest changed last'),
+});

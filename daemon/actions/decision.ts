@@ -9,13 +9,15 @@ import { scarsInForce } from '../state/in-force.js';
 import { identityOf } from '../state/scars/receipt.js';
 import { lateReport } from './late.js';
 import { pauseEnd } from './pauses.js';
+import { stopForWeakening } from './rules-files/wording.js';
 import type { Services } from './services.js';
 
 // What goes into a decision. The hook, `check` and `explain` all start here, so they cannot disagree.
 
 export function policyFor({ sidecar, home, settings }: Services, caller: Caller): Policy {
   const homes = sidecar.guardedHomes(home, settings);
-  return { settings, active: scarsInForce(home), homes, chat: sidecar.chatNotes(home, chatOf(caller)) };
+  const rulesFiles = home.rulesFiles.current(settings);
+  return { settings, active: scarsInForce(home), homes, rulesFiles, chat: sidecar.chatNotes(home, chatOf(caller)) };
 }
 
 /** The text that has to be parsed. What a file tool writes is not. */
@@ -37,7 +39,7 @@ export async function examine(services: Services, call: Call, explain = false): 
   const characters = charactersIn(call);
   const input = { call: inItsTurn(services, call), explain };
   const report = await workers.run({ task: 'report', input, policy, characters, deadline });
-  if (report) return report;
+  if (report) return withRulesNoted(services, call, report);
 
   services.sidecar.log.warn({ characters }, 'a call was not judged in time');
   return lateReport(call, policy);
@@ -51,6 +53,13 @@ export function groundsOf(findings: Liftable[]): string[] {
   });
 }
 
+function withRulesNoted({ sidecar, home, settings }: Services, { caller }: Call, report: Report): Report {
+  const { changed = [], weakened = [] } = report.rules ?? {};
+  sidecar.noteRulesFiles(home, settings, changed);
+  if (!weakened.length) return report;
+  return { ...report, findings: [...weakened.map((file) => stopForWeakening(file, caller)), ...report.findings] };
+}
+
 export function circumstancesOf(services: Services, call: Call, { digest }: Report): Circumstances {
   const { sidecar, home, settings } = services;
   const isInPassedCode = (finding: Liftable): boolean =>
@@ -58,7 +67,7 @@ export function circumstancesOf(services: Services, call: Call, { digest }: Repo
   const hasScars = (): boolean =>
     sidecar.servedHomes(home, settings).some((each) => {
       const { scars, problem } = each.scars.view();
-      return scars.length > 0 || problem !== undefined;
+      return scars.length > 0 || problem !== undefined || each.rulesFiles.hasRules(settings);
     });
   return {
     caller: call.caller,

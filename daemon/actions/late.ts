@@ -1,4 +1,5 @@
 import { digestOf } from '../common/digest.js';
+import { isWithin } from '../disk/paths.js';
 import { callText, type Call } from '../engine/call.js';
 import { asksFirst } from '../guards/ask-first.js';
 import type { Finding } from '../guards/finding.js';
@@ -15,11 +16,14 @@ function mayTouchMemory({ actions }: Call): boolean {
   return actions.some(({ kind }) => kind === 'memory') || NAMES_MEMORY.test(callText(actions));
 }
 
-function findingsOn(call: Call, { settings, active }: Policy): Finding[] {
+function findingsOn(call: Call, { settings, active, rulesFiles = {} }: Policy): Finding[] {
   const { reach, memory_shield: shield } = settings;
   const hasScars = scarsApplyTo(call, active, reach);
   if (reach === 'classic') return hasScars || shield.enabled ? [outOfTime()] : [];
-  const isGuarded = hasScars || active.scars.length > 0 || (shield.enabled && mayTouchMemory(call));
+  const hasRules = Object.values(rulesFiles).some(
+    ({ top = '/', rules }) => rules.length && isWithin(call.workspace, top),
+  );
+  const isGuarded = hasScars || hasRules || active.scars.length > 0 || (shield.enabled && mayTouchMemory(call));
   return isGuarded || asksFirst(settings) ? [uncheckedFinding(call, LATE, isGuarded ? 'block' : 'ask')] : [];
 }
 

@@ -6,7 +6,7 @@ import type { Caller } from '../engine/caller.js';
 import { isBareRm, keyOf } from '../engine/shapes/match.js';
 import { placeDrafts, type Lesson } from '../guards/lesson.js';
 import { chatOf } from '../state/chats.js';
-import { isFresh, type Draft } from '../state/scars/scar.js';
+import { isFresh, type Draft, MAX_REASON } from '../state/scars/scar.js';
 import { matchIn, storedDraftOf } from '../state/scars/stored.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
@@ -76,8 +76,6 @@ export interface No {
   isProven: boolean;
   comment?: string;
 }
-
-export const MAX_REASON = 300;
 
 /** A fresh scar costs only a question, so weaker evidence will do for one. */
 function kindOf(

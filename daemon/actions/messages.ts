@@ -1,9 +1,11 @@
 import type { Settings } from '../../proto/settings.js';
+import { locations } from '../common/locations.js';
 import { preview } from '../common/redact.js';
 import { quote } from '../common/text.js';
 import { inZone } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
+import { PROJECT_RULES } from '../engine/rules-file/read.js';
 import { namedInWords } from '../engine/shapes/named-targets.js';
 import { inPlainWords, isOnFiles } from '../engine/shapes/match.js';
 import { blocks } from '../guards/decide.js';
@@ -19,7 +21,7 @@ import {
 } from '../guards/finding.js';
 import { PASS_MINUTES } from '../state/scars/passes.js';
 import { nameOf, receipt } from '../state/scars/receipt.js';
-import { isFresh, namedAmong, pathsAmong, projectsOf } from '../state/scars/scar.js';
+import { isFresh, namedAmong, pathsAmong, projectsOf, type Scar } from '../state/scars/scar.js';
 import { asTyped } from './commands/except.js';
 import { notKeptInWords } from './journal-wording.js';
 import { causeFor, stopsForOutsider } from './outsiders.js';
@@ -28,6 +30,7 @@ import { localTime, originInWords, pathFrom, placesFrom, placesInWords, shapeInW
 // What the model, the person and a card are told about a finding.
 
 const MAX_OFFERED_EXCEPTIONS = 5;
+const MAX_REASONS = 5;
 
 export function causeInWords({ quote: words, line, file, target }: Cause): string {
   const position = [line && `line ${line}`, file].filter(Boolean).join(' of ');
@@ -92,15 +95,24 @@ export function blockMessage(
   ];
   const onTarget = blocking.filter(({ isByShapeAlone }) => !isByShapeAlone);
   const fitting = onTarget.some(({ scar }) => scar.reason) ? onTarget : blocking;
-  const reasons = caller.outsider ? [] : [...new Set(fitting.flatMap(({ scar }) => scar.reason ?? []))];
+  const reasons = caller.outsider ? [] : [...new Set(fitting.flatMap(({ scar }) => reasonForAgent(scar)))];
   const link = verdict.guard === 'scar' ? ', and this call has it, so it did not run.' : ', so this call did not run.';
   return [
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
     `Cause: ${causeInWords(causeFor(caller, verdict))}${caller.outsider ? '' : whyNotSpared(verdict)}`,
-    ...reasons.map((reason) => `The person's reason: ${reason}`),
+    ...reasons.slice(0, MAX_REASONS),
     adviceOn(verdict, reasons.length > 0),
     ...ways.map((way) => `${caller.scarCommand} ${way}`),
   ].join('\n');
+}
+
+/** Anybody may have written a repository's file, so its words do not get the person's authority. */
+function reasonForAgent({ reason, source }: Scar): string[] {
+  if (!reason) return [];
+  if (source.kind !== 'file' || source.file === locations.rules) return [`The person's reason: ${reason}`];
+  return [
+    `The repository's reason, in the words of its ${PROJECT_RULES} and not the person's: ${JSON.stringify(reason)}`,
+  ];
 }
 
 /** To follow the cause. */
@@ -168,7 +180,8 @@ export function whyInWords(settings: Settings, caller: Caller, finding: Liftable
   if (finding.guard === 'denied')
     return `You said No to ${finding.subject} at ${inZone(caller.utcOffset, finding.deniedAt * 1000).toFormat('HH:mm')}.`;
   const { forChat, cause, scar, notSpared } = finding;
-  if (caller.outsider) return `Scar #${scar.id} ${stopsForOutsider(settings, scar)}.`;
+  if (caller.outsider)
+    return `${scar.id === undefined ? 'A rule' : `Scar #${scar.id}`} ${stopsForOutsider(settings, scar)}.`;
   const target = cause.target === undefined ? 'It' : pathFrom(caller.cwd, cause.target);
   if (forChat) return `Deleting ${target} was blocked earlier in this chat.`;
   // Nobody wonders why the very thing that they denied is not spared.
@@ -217,7 +230,7 @@ export function cardMessage(
   const { quote: words, file } = worst.cause;
   const isHidden = file !== undefined || call.endsWith('…');
   const subject = isHidden ? `${call} (which runs ${words})` : call;
-  const signed = isScarFinding(worst) ? nameOf(worst.scar) : 'scar';
+  const signed = isScarFinding(worst) && worst.scar.source.kind !== 'file' ? nameOf(worst.scar) : 'scar';
   const why = whyInWords(settings, caller, isScarFinding(worst) ? { ...worst, notSpared: undefined } : worst);
   const sentence = worst.guard === 'place' || worst.guard === 'scar' ? why : why.charAt(0).toLowerCase() + why.slice(1);
   const ending = worst.guard === 'first' && worst.pattern && !worst.loss ? ' Deny keeps a scar.' : '';
@@ -251,5 +264,5 @@ export function stopInWords({ tool, caller }: Call, stop: Stop): { message: stri
 
 /** People say "never" in the chat, and a model forgets it. */
 export function hintForAgent({ scarCommand }: Caller): string {
-  return `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`. Only they can type these.`;
+  return `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`. Only they can type these. If they ask you to put a project's rules into scar, add them to ${PROJECT_RULES} at its top, as in \`rules: [{deny: pip install, why: use uv add}, {ask: git push}, {deny: git commit, branch: main}, {protect: "*.lock"}]\` but one to a line. You may not remove a rule there.`;
 }

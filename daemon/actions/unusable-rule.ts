@@ -1,6 +1,6 @@
 import { preview } from '../common/redact.js';
 import { quote, quoteIfNeeded } from '../common/text.js';
-import type { UnusableRule } from '../guards/unusable-rule.js';
+import type { UnusableRule } from '../engine/shapes/unusable-rule.js';
 
 /** How a rule is written: at a prompt, or in a rules file. */
 export type RuleSpelling = (verb: 'deny' | 'protect', what: string) => string;

@@ -20,7 +20,7 @@ import {
 } from '../engine/shapes/match.js';
 import { nearMissOf } from '../engine/shapes/typed-rules.js';
 import { isMcpName } from '../programs/mcp.js';
-import { asStored, receipt } from '../state/scars/receipt.js';
+import { asStored, placeInFile, receipt } from '../state/scars/receipt.js';
 import {
   guardsOnlyPlaces,
   isFresh,
@@ -100,6 +100,10 @@ export function originInWords(scar: Scar, denied = cut(scar.preview, 100)): stri
   const day = DateTime.fromISO(recordedAt, { setZone: true, locale: 'en-US' }).toFormat('d LLL');
   const when = `(${[project && source.kind !== 'imported' && projectsInWords([project]), day].filter(Boolean).join(', ')})`;
   const comment = reason ? `: "${reason}"` : '.';
+  if (source.kind === 'file') {
+    const verb = scar.action === 'ask' ? 'asks before' : isOnFiles(match) ? 'protects' : 'denies';
+    return `${placeInFile(source)} ${verb} ${scar.action === 'ask' && isOnFiles(match) ? 'changes to ' : ''}${denied}${comment}`;
+  }
   if (isOnFiles(match)) return `You protected ${preview(filesInWords(match))} ${when}${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
   if (scar.action === 'ask' && source.kind === 'typed') return `You asked to see ${denied} first ${when}${comment}`;

@@ -11,7 +11,8 @@ export function register(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(async (ids: string[], options: Shared & { yes?: boolean }) => {
       // `!scar forget 3` has no terminal to confirm on, and must work as a notice spells it.
-      if (options.yes || (await enclosingHost()) || (await confirmed(ids, options)))
+      const namesScars = ids.every((word) => /^(last|[#\d,]+)$/i.test(word));
+      if (options.yes || !namesScars || (await enclosingHost()) || (await confirmed(ids, options)))
         await askAndShow('scar', ['forget', ...ids], options);
     });
 }

@@ -27,7 +27,8 @@ function commandIn(cli: Command): string {
   const isQuoted = /\s/.test(words[0] ?? '') && RULES.includes(cli.name());
   const valued = ['--home', '--why', ...(isQuoted ? ['--branch', '--unless'] : [])];
   const own = (at: number): boolean =>
-    ['--json', '--here', ...valued].includes(words[at]?.split('=', 1)[0] ?? '') || valued.includes(words[at - 1] ?? '');
+    ['--json', '--here', '--shared', ...valued].includes(words[at]?.split('=', 1)[0] ?? '') ||
+    valued.includes(words[at - 1] ?? '');
   const end = words.findLastIndex((_, at) => !own(at)) + 1;
   cli.parseOptions(words.slice(end));
   return (end > 1 ? words.slice(0, end).map(quoted) : words.slice(0, 1)).join(' ');
@@ -35,7 +36,7 @@ function commandIn(cli: Command): string {
 
 /** The options that the daemon reads, as they are typed in a chat. */
 function optionWords(options: Record<string, unknown>): string[] {
-  return ['here', 'why', 'branch', 'unless'].flatMap((name) => {
+  return ['here', 'shared', 'why', 'branch', 'unless'].flatMap((name) => {
     const value = options[name];
     if (typeof value === 'string') return [`--${name}`, quote(value)];
     return value ? `--${name}` : [];
@@ -44,6 +45,7 @@ function optionWords(options: Record<string, unknown>): string[] {
 
 function addRuleOptions(command: Command): void {
   command
+    .option('--shared', "write it in the project's .scar.yaml")
     .option('--why <text>', 'the reason, which agents are told')
     .option('--branch <name>', 'only on this git branch');
   if (command.name() === 'protect') return;
@@ -66,9 +68,15 @@ export function register(program: Command): void {
   homeCommand(
     program,
     'import [file]',
-    "take in the scars of an export; with no file, the settings of Hermes's memory-shield plugin",
-  ).action(async (file: string | undefined, options: Shared) => {
-    const result = await call('import', { caller: await callerFor(options), file: file && resolve(file) });
-    show(result, inWords(result), options);
-  });
+    "take in the scars of an export, or the deny list in Claude Code's settings; with no file, Hermes's deny list and memory-shield settings",
+  )
+    .option('--dry-run', 'only say what a deny list would add')
+    .action(async (file: string | undefined, options: Shared & { dryRun?: boolean }) => {
+      const result = await call('import', {
+        caller: await callerFor(options),
+        file: file && resolve(file),
+        dry_run: options.dryRun,
+      });
+      show(result, inWords(result), options);
+    });
 }

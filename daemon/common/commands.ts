@@ -11,9 +11,9 @@ export interface CommandHelp {
 // prettier-ignore
 export const COMMANDS = {
   list: { takes: '', help: 'show every scar: what it stops, where and why', open: true },
-  deny: { takes: '<command...>', help: 'say never to a command, or with `last` to the latest No or damage; takes --here, --why, --branch and --unless' },
+  deny: { takes: '<command...>', help: 'say never to a command, or with `last` to the latest No or damage; takes --here, --shared, --why, --branch and --unless' },
   ask: { takes: '<command...>', help: 'make agents ask you before a command; takes the options of deny' },
-  protect: { takes: '<path...>', help: 'let no tool change, move or remove a file, a folder or what a pattern matches; takes --why and --branch' },
+  protect: { takes: '<path...>', help: 'let no tool change, move or remove a file, a folder or what a pattern matches; takes --shared, --why and --branch' },
   pass: { takes: '[code]', help: 'let one blocked call through once (`last` for the latest), or list the recent blocks' },
   undo: { takes: '[what] [paths...]', help: 'list what calls have changed, or take back `last`, `turn`, an id or a path; takes --dry-run and --force' },
   diff: { takes: '[what] [paths...]', help: 'show the lines that `last`, `turn` or an id changed, or the latest change to a path' },

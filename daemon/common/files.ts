@@ -63,8 +63,9 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   return result.data;
 }
 
-/** Without O_NONBLOCK, opening a pipe waits for its reader. */
-const REPLACE = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NONBLOCK;
+/** Without O_NONBLOCK, opening a pipe waits for its reader. A link with the draft's name may have come with a clone. */
+const REPLACE =
+  constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 
 /**
  * Replaces a file atomically; both the bytes and the new name are on disk when this returns. write-file-atomic is

@@ -50,6 +50,7 @@ export const locations = {
   homes: `${socket}.homes`,
   lastCalls: `${socket}.calls`,
   settings,
+  rules: join(dirname(settings), 'rules.yaml'),
   lastGoodSettings: `${settings}.last-good`,
   log: join(folders.log, 'scar.log'),
   serviceUnit: join(units, 'scar.service'),

@@ -10,6 +10,7 @@ import { Shaper } from '../engine/shapes/shapes.js';
 import { locationOf, type Location } from '../programs/git/project.js';
 import type { ActiveScars } from '../state/in-force.js';
 import type { GuardedHome } from '../state/layout.js';
+import type { RulesFile, RulesFiles } from '../state/rules-files.js';
 import { isWhole } from '../state/scars/scar.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
@@ -19,6 +20,8 @@ export interface Policy {
   /** The asker's first. */
   homes: GuardedHome[];
   chat: ChatNotes;
+  /** Absent for a task that judges no call. */
+  rulesFiles?: RulesFiles;
 }
 
 /** Files of scar's, with what to call them. */
@@ -49,6 +52,9 @@ export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts'
   call: Call;
   analysis: Analysis;
   hosts: HostRules[];
+  rulesFiles: RulesFiles;
+  /** The rules files whose scars are among the active ones, once `withRulesFiles` has found them. */
+  filesInForce: RulesFile[];
   /** What the project's own scripts that the call names would do. It is worked out when it is first asked for. */
   projectScripts(): ReturnType<typeof analyseProjectScripts>;
   /** Where a folder is, and by default the chat's. */
@@ -75,7 +81,7 @@ function mayNameScar({ actions }: Call): boolean {
 }
 
 export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
-  const { settings, homes, chat } = policy;
+  const { settings, homes, chat, rulesFiles = {} } = policy;
   const active = settings.reach === 'deep' ? policy.active : classicScars(policy.active);
   const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
@@ -93,7 +99,22 @@ export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): G
     locations.set(folder, location);
     return location;
   };
-  const input = { settings, active, homes, chat, call, analysis, disk, scripts, shaper, hosts, projectScripts, locate };
+  const input = {
+    settings,
+    active,
+    homes,
+    chat,
+    rulesFiles,
+    filesInForce: [],
+    call,
+    analysis,
+    disk,
+    scripts,
+    shaper,
+    hosts,
+    projectScripts,
+    locate,
+  };
   const scheduled = reach === 'deep' ? hosts.flatMap((host) => host.scheduledScripts?.(input) ?? []) : [];
   if (!scheduled.length) return input;
   const whole = { ...call, actions: [...call.actions, ...scheduled] };

@@ -21,6 +21,7 @@ import {
 import type { Shape } from '../engine/shapes/shapes.js';
 import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleOf } from '../engine/shapes/typed-rules.js';
+import type { UnusableRule } from '../engine/shapes/unusable-rule.js';
 import { usualName } from '../engine/shapes/vocabulary.js';
 import { projectAt } from '../programs/git/project.js';
 import { WRITE } from '../programs/program.js';
@@ -31,7 +32,7 @@ import { bareDraft, pathPlace, pathsAmong, type Draft } from '../state/scars/sca
 import { exceptionsFor } from './exceptions.js';
 import type { GuardInput } from './input.js';
 import { deletionTargets, MAX_PLACES } from './places/deletion-targets.js';
-import { whyUnusable, type UnusableRule } from './unusable-rule.js';
+import { whyUnusable } from './unusable-rule.js';
 
 /** The most parts of one denied call that its chat remembers. */
 const MAX_DENIALS = 500;

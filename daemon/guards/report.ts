@@ -30,6 +30,7 @@ import { placesIfBlocked } from './places/deletion-targets.js';
 import { namedPlaceFindings } from './places/named.js';
 import { guardPlaces, type PlaceReport } from './places/places.js';
 import { protectionFindings } from './protection.js';
+import { rulesReportOf, type RulesReport } from './rules-files/report.js';
 import { compare, findingsInAnyFolder, scarFindings, type Comparison } from './scars.js';
 import { classicSelfFindings, selfFindings } from './self/self.js';
 import { touchedHomes } from './touched-homes.js';
@@ -60,6 +61,7 @@ export interface Report {
   mayWrite?: boolean;
   /** What has to be known when it ends. */
   before?: BeforeCall;
+  rules?: RulesReport;
   explanation?: Explanation;
   /** Set if the guards have not seen all of it. */
   unchecked?: { why: Unchecked; text: string };
@@ -153,9 +155,12 @@ function deepReport(input: GuardInput, survey: Survey): Report {
   const copy = copyNeedOf(input, comparison);
   const journal = journalNeedOf(input, comparison);
   const report = reportOn(findings, input, journal ? findingsOnNotKept(journal) : [], copy !== undefined);
+  const rules = rulesReportOf(input);
   const { lost, places } = survey.places();
   return {
     ...report,
+    preview: rules.weakened.length ? previewOf(input) : report.preview,
+    rules,
     denials: survey.repeats().keys,
     destroys: damageIn(input),
     copy,

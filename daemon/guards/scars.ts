@@ -30,6 +30,7 @@ import { exceptionsFor, isExcepted, isInException } from './exceptions.js';
 import { shown, type ScarFinding } from './finding.js';
 import { guardInputFor, type GuardInput } from './input.js';
 import { stopping } from './pass-key.js';
+import { happensIn } from './rules-files/scope.js';
 
 /** A shape that a scar covers. */
 export interface CoveredShape {
@@ -124,6 +125,8 @@ function holdsFor(scar: Scar, shape: Shape, input: GuardInput): boolean {
   if (scar.where === 'everywhere') return true;
   const projects = projectsOf(scar.where);
   const { invocation } = shape;
+  if (scar.source.kind === 'file')
+    return projects.some((project) => happensIn(project, invocation, input)) || actsOnPlace(scar, shape, input);
   const folders = [input.call.workspace, ...(invocation.remote ? [] : foldersOf(invocation))];
   const isThere = (folder: string): boolean =>
     projects.some((project) => isInProject(input.locate(folder), project, input.call.userHome));

@@ -12,14 +12,23 @@ import { putFiles } from '../journal/undo/put.js';
 import { versionOf } from '../journal/version.js';
 import { locationOf, type Location } from '../programs/git/project.js';
 import { Repository } from '../programs/git/repository.js';
+import type { WatchedRules } from '../state/open-calls.js';
+import type { RulesFile } from '../state/rules-files.js';
 import { finish } from './finish.js';
-import { guardInputFor, type HostRules, type Policy } from './input.js';
+import { guardInputFor, type GuardInput, type HostRules, type Policy } from './input.js';
 import { listTargets } from './journal/need.js';
 import { rootOfChat } from './journal/roots.js';
 import type { Targets } from './journal/targets.js';
 import { study } from './lesson.js';
 import { runGuards } from './report.js';
+import { planAddition, type Addition, type AdditionPlan } from './rules-files/add.js';
+import { rulesAfterCall, type RulesChange } from './rules-files/after-call.js';
+import { withRulesFiles } from './rules-files/load.js';
 import { copyFiles, type CopyOrder, type CopyResult } from './undo/copying.js';
+
+function inputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
+  return withRulesFiles(guardInputFor(call, policy, hosts));
+}
 
 /**
  * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in
@@ -27,9 +36,9 @@ import { copyFiles, type CopyOrder, type CopyResult } from './undo/copying.js';
  */
 export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
-    runGuards(guardInputFor(given.call, policy, hosts), given),
+    runGuards(inputFor(given.call, policy, hosts), given),
   finish,
-  targets: (call: Call, policy: Policy, hosts: HostRules[]): Targets => listTargets(guardInputFor(call, policy, hosts)),
+  targets: (call: Call, policy: Policy, hosts: HostRules[]): Targets => listTargets(inputFor(call, policy, hosts)),
   chatRoots: ({ folder, userHome }: { folder: string; userHome: string }, { homes }: Policy): string[] =>
     [rootOfChat(folder, { userHome, hostHomes: homes.map(({ home }) => home) }, new Disk()) ?? []].flat(),
   copy: (order: CopyOrder, policy: Policy, hosts: HostRules[]): CopyResult =>
@@ -52,6 +61,12 @@ export const TASKS = {
   inspectPath: (path: string): Entry => new Disk().entry(new Disk().real(path, false)),
   study: (given: { call: Call; typed: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof study> =>
     study(guardInputFor(given.call, policy, hosts), given),
+  rulesFiles: (call: Call, policy: Policy, hosts: HostRules[]): RulesFile[] =>
+    inputFor(call, policy, hosts).filesInForce,
+  rulesAfterCall: (given: { call: Call; watched: WatchedRules[] }, policy: Policy, hosts: HostRules[]): RulesChange[] =>
+    rulesAfterCall(given.watched, guardInputFor(given.call, policy, hosts)),
+  planRules: (given: { call: Call; addition: Addition }, policy: Policy, hosts: HostRules[]): AdditionPlan =>
+    planAddition(given.addition, guardInputFor(given.call, policy, hosts)),
   checkExamples: (families: Family[]): { fault?: string } => ({ fault: faultInExamples(families) }),
 };
 

@@ -3,22 +3,11 @@ import { withUserHome } from '../common/text.js';
 import { child, pathIn } from '../disk/paths.js';
 import { callText } from '../engine/call.js';
 import { hasNoWordsOfItsOwn } from '../engine/shapes/command-line.js';
+import type { ToolKind, UnusableRule } from '../engine/shapes/unusable-rule.js';
 import { usualName } from '../engine/shapes/vocabulary.js';
 import { splitWords } from '../programs/options.js';
 import { isKnownProgram } from '../programs/table.js';
 import type { GuardInput } from './input.js';
-
-/** Why a typed rule would never stop a call. `command` and `file` are what may have been meant. */
-export type UnusableRule =
-  | { reason: 'no shape'; limit?: string }
-  | { reason: 'bare rm' }
-  | { reason: 'file'; file: string }
-  | { reason: 'sentence'; command?: string; file?: string }
-  | { reason: 'statement'; command: string }
-  | { reason: 'no program'; word: string; command?: string }
-  | { reason: 'host tool'; tool: string; does: ToolKind; command?: string; file?: string };
-
-type ToolKind = 'runs' | 'edits' | 'reads' | 'unseen';
 
 /** The hosts' own tools. A name in lower case that is also a program's, such as `task`, means the program. */
 // prettier-ignore

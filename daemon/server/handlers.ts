@@ -4,7 +4,6 @@ import { PROTOCOL, type Method, type Params, type Result } from '../../proto/met
 import { inWords, Refusal, type Outcome } from '../../proto/outcome.js';
 import { adopt } from '../actions/commands/adopt.js';
 import { approvalLogCommand } from '../actions/commands/approval-log.js';
-import { importFile, importScars } from '../actions/commands/import.js';
 import { list } from '../actions/commands/list.js';
 import { memoryShieldCommand } from '../actions/commands/memory-shield.js';
 import { scarCommand } from '../actions/commands/scar.js';
@@ -12,7 +11,6 @@ import { statusOf } from '../actions/commands/status.js';
 import { jobsAgainstScars } from '../actions/jobs.js';
 import { unsavedWarning } from '../actions/keep.js';
 import { servicesFor, type Connection, type Services } from '../actions/services.js';
-import { decode } from '../common/files.js';
 import { UnusableFile } from '../common/json-lines.js';
 import { locations, PROGRAM_SURFACE, VERSION } from '../common/locations.js';
 import type { Caller } from '../engine/caller.js';
@@ -20,11 +18,11 @@ import type { Sender } from '../hosts/hermes/actions.js';
 import { hermesCaller, shownToPerson } from '../hosts/hermes/caller.js';
 import { collectHeldDenies } from '../hosts/hermes/held-denies.js';
 import { HERMES_HOST, type Hook, type Message } from '../hosts/hermes/host.js';
-import { importShield } from '../hosts/hermes/import-shield.js';
 import { inHome } from '../hosts/hermes/layout.js';
 import { checkAsGiven, runTool } from '../hosts/hermes/tools.js';
 import { OWN_HOME } from '../hosts/homes.js';
 import { respondAs } from '../hosts/host.js';
+import { importAny } from '../hosts/import.js';
 import { terminalCaller } from '../hosts/terminal.js';
 import { respondToHost, type HostPost } from './host-events.js';
 
@@ -77,11 +75,10 @@ async function runCommand(
 function runImport(
   services: Services,
   caller: Caller,
-  file = inHome(services.home.path).config,
+  { file = inHome(services.home.path).config, dry_run = false }: Params<'import'>,
 ): Outcome | Promise<Outcome> {
   if (file === OWN_HOME) return adopt(services, caller, services.sidecar.home(OWN_HOME, services.settings));
-  if (!/\.ya?ml$/i.test(file)) return importFile(services, caller, file, importScars);
-  return importFile(services, caller, file, (_, __, bytes) => importShield(services, decode(bytes)));
+  return importAny(services, caller, { file, dryRun: dry_run });
 }
 
 /** What every method but `ping` is given. */
@@ -152,7 +149,7 @@ export function createHandlers(
       ),
     command: (params, client) => act(params, client, (services, { caller }) => runCommand(services, caller, params)),
     import: (params, client) =>
-      answer(() => act(params, client, (services, { caller }) => runImport(services, caller, params.file))),
+      answer(() => act(params, client, (services, { caller }) => runImport(services, caller, params))),
   };
 }
 

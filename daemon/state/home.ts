@@ -9,6 +9,7 @@ import type { GuardedHome, Layout } from './layout.js';
 import { LiveChats } from './live-chats.js';
 import { MemoryStore } from './memory/memory-file.js';
 import { OpenCalls } from './open-calls.js';
+import { KnownRulesFiles, type RulesFiles } from './rules-files.js';
 import { Journal } from './scars/journal.js';
 import { KeyWordsFile } from './scars/key-words.js';
 import { Ledger } from './scars/ledger.js';
@@ -24,6 +25,7 @@ export class Home {
   readonly ledger: Ledger;
   readonly notes: NotesFile;
   readonly scars: ScarStore;
+  readonly rulesFiles: KnownRulesFiles;
   readonly journal: Journal;
   readonly approvals: ApprovalLog;
   readonly memory: MemoryStore;
@@ -32,7 +34,7 @@ export class Home {
   readonly openCalls = new OpenCalls();
   readonly liveChats = new LiveChats();
   private readonly keyWords: KeyWordsFile;
-  private published?: { active: ActiveScars; settings: Settings };
+  private published?: { active: ActiveScars; files: RulesFiles; settings: Settings };
 
   constructor(
     readonly layout: Layout,
@@ -46,6 +48,7 @@ export class Home {
     this.ledger = new Ledger(ledgerFile ? resolve(home, ledgerFile) : join(data, 'ledger.json'));
     this.notes = new NotesFile(join(data, 'scar-notes.json'));
     this.scars = new ScarStore(this.ledger, this.notes);
+    this.rulesFiles = new KnownRulesFiles(join(data, 'rules-files.json'));
     this.keyWords = new KeyWordsFile(join(data, 'key-words.txt'));
     this.journal = new Journal(join(data, 'history.jsonl'), () => this.scars.view().scars);
     this.chats = new ChatFolder(join(data, 'chats'));
@@ -64,11 +67,13 @@ export class Home {
   /** Brings the file that a shim reads during an outage up to date. */
   publishKeyWords(settings: Settings): void {
     const active = scarsInForce(this);
-    if (this.published?.active === active && this.published.settings === settings) return;
-    const last = active.unreadable ?? NO_SUSPECTS;
-    const { keyWords, names } = suspectsOf(active.scars, settings);
-    this.published = { active, settings };
-    this.keyWords.store({ keyWords: [...last.keyWords, ...keyWords], names: [...last.names, ...names] }, settings);
+    const files = this.rulesFiles.current(settings);
+    const { published } = this;
+    if (published?.active === active && published.files === files && published.settings === settings) return;
+    const ofFiles = Object.values(files).map(({ top, suspects = NO_SUSPECTS }) => ({ ...suspects, top }));
+    this.published = { active, files, settings };
+    const all = [active.unreadable ?? NO_SUSPECTS, suspectsOf(active.scars, settings), ...ofFiles.reverse()];
+    this.keyWords.store(all, settings);
   }
 
   /** What a shim was last told to stop. */

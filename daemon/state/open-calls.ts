@@ -1,3 +1,4 @@
+import type { RememberedRules } from '../../proto/rules.js';
 import { Recent } from '../common/recent.js';
 import { callText, type Call } from '../engine/call.js';
 import { mcpProgram } from '../programs/mcp.js';
@@ -45,6 +46,13 @@ export interface Copying {
   goesOn: boolean;
 }
 
+/** A rules file as it was before a call. */
+export interface WatchedRules extends Pick<RememberedRules, 'top' | 'version' | 'rules'> {
+  path: string;
+  /** Where the log of its repository's HEAD ended. */
+  headMark: number;
+}
+
 export interface Card {
   id?: string;
   /** In Unix milliseconds. */
@@ -70,6 +78,7 @@ export interface OpenCall {
   startedAt?: number;
   /** What the guards want back when it ends. */
   before?: object;
+  watchedRules?: WatchedRules[];
   /** The keys of the chat's denials that a Yes on its card releases. */
   denials?: string[];
   /** What the history is to say of it, if it runs. */

@@ -14,6 +14,7 @@ import { CopyStore } from './copies/store.js';
 import { Home } from './home.js';
 import { LastCalls } from './last-calls.js';
 import type { GuardedHome, Homes } from './layout.js';
+import type { RulesFile } from './rules-files.js';
 import type { SettingsFile } from './settings.js';
 
 const MAX_HOMES = 256;
@@ -77,7 +78,8 @@ export class Sidecar {
   /** Once a home has something to lose, it is guarded from the other homes too, and its shim is told what to stop. */
   keepWatch(home: Home, settings: Settings): void {
     if (!this.served.get(home.path)) {
-      if (home.ledger.view().state === 'absent' && !settings.memory_shield.enabled && !settings.ask_first) return;
+      const hasRules = home.ledger.view().state !== 'absent' || home.rulesFiles.hasRules(settings);
+      if (!hasRules && !settings.memory_shield.enabled && !settings.ask_first) return;
       this.served.set(home.path, home.path);
       this.guarded = new WeakMap();
       this.profiles = new Recent(MAX_HOMES);
@@ -85,6 +87,11 @@ export class Sidecar {
       this.quietly('store the list of homes', () => writeDurably(locations.homes, lines.join('')));
     }
     this.quietly('store the key words', () => home.publishKeyWords(settings));
+  }
+
+  noteRulesFiles(home: Home, settings: Settings, files: RulesFile[]): void {
+    for (const file of files) this.quietly('store the last good rules', () => home.rulesFiles.change(file, settings));
+    if (files.length) this.keepWatch(home, settings);
   }
 
   /** For when the settings change, which is news to every shim. */

@@ -10,6 +10,7 @@ import { jobsAgainstScars } from '../jobs.js';
 import { keepRule, requireStored, type Rule } from '../keep.js';
 import { lessonOf } from '../learn.js';
 import { whereTyped } from '../projects.js';
+import { share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
 import { unusableInWords } from '../unusable-rule.js';
 import { draftInWords, keptByWord, withReceipt } from '../wording.js';
@@ -26,11 +27,23 @@ function ruleCommand(verb: Verb) {
   return async (services: Services, caller: Caller, text: string, masked: string): Promise<Outcome> => {
     const wish = wishIn(verb, text, caller);
     const shown = masked === text ? wish : wishIn(verb, masked, caller);
-    const { subject, onlyHere, branch, unless } = wish;
-    const deepOnly = { ask: verb === 'ask', '--here': onlyHere, '--branch': branch, '--unless': unless };
+    const { subject, onlyHere, isShared, branch, unless } = wish;
+    const deepOnly = {
+      ask: verb === 'ask',
+      '--here': onlyHere,
+      '--shared': isShared,
+      '--branch': branch,
+      '--unless': unless,
+    };
     for (const [name, isGiven] of Object.entries(deepOnly)) if (isGiven) requireDeepReach(services, caller, name);
     const [word, choice] = firstWord(subject);
-    if (word === 'last' && /^(\d{1,2}|all)?$/.test(choice)) return ruleFromLast(services, caller, verb, choice, shown);
+    const meansLast = word === 'last' && /^(\d{1,2}|all)?$/.test(choice);
+    if (isShared && (meansLast || shown.subject !== subject)) {
+      const next = `Use: ${caller.scarCommand} ${verb} --shared <command>`;
+      throw new Refusal('bad_argument', 'A shared rule needs its command in words, with no secret.', next);
+    }
+    if (isShared) return share(services, caller, [{ kind: verb, text: subject, why: shown.reason, branch, unless }]);
+    if (meansLast) return ruleFromLast(services, caller, verb, choice, shown);
     const where = onlyHere ? { projects: [(await whereTyped(services, caller)).project] } : 'everywhere';
     const call = shellCall(services.home, caller, subject, shown.subject);
     return denyInWords(services, call, { ...termsOf(verb, wish), reason: shown.reason, where });

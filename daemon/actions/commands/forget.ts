@@ -10,6 +10,7 @@ import type { StoredScar } from '../../state/scars/scar.js';
 import { ALLOW, type Reply } from '../flow/events.js';
 import { noteInHistory } from '../history.js';
 import { lastIdIn } from '../keep.js';
+import { forgetInFile } from '../rules-files/commands.js';
 import { requireOwner, requirePerson, type Services } from '../services.js';
 import { stopsInWords, withReceipt } from '../wording.js';
 import { scarNamed } from './amend.js';
@@ -27,14 +28,20 @@ export function forget(services: Services, caller: Caller, scar: StoredScar): Ou
 }
 
 /** Takes several ids, or `last`. If one is wrong, none is forgotten. */
-export function forgetNamed(services: Services, caller: Caller, text: string): Outcome {
-  const scars = distinctBy(
-    text
-      .split(/[\s,]+/)
-      .filter(Boolean)
-      .map((word) => scarNamed(services.home, word)),
-    identityOf,
-  );
+export async function forgetNamed(services: Services, caller: Caller, text: string): Promise<Outcome> {
+  const words = text.split(/[\s,]+/).filter(Boolean);
+  let scars: StoredScar[];
+  try {
+    scars = distinctBy(
+      words.map((word) => scarNamed(services.home, word)),
+      identityOf,
+    );
+  } catch (error) {
+    const namesNoScar = error instanceof Refusal && error.outcome.error_type !== 'ledger_unreadable';
+    const inFile = namesNoScar ? await forgetInFile(services, caller, text) : undefined;
+    if (inFile) return inFile;
+    throw error;
+  }
   const outcomes = scars.map((scar) => forget(services, caller, scar));
   return { ...done('forgotten', ''), ...outcomes[0], message: outcomes.map(inWords).join('\n') } as Success;
 }

@@ -7,13 +7,15 @@ import { distinctBy } from '../../common/lists.js';
 import { preview } from '../../common/redact.js';
 import { count, cut } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
-import { familyOf, tokensOf } from '../../engine/shapes/match.js';
+import { familyOf, isOnCommands, tokensOf } from '../../engine/shapes/match.js';
 import { parseExport, type Bundle } from '../../state/scars/export-format.js';
 import { MAX_LEDGER_BYTES, parseForeign } from '../../state/scars/ledger-format.js';
 import { NotesFile } from '../../state/scars/notes.js';
 import {
   bothScopes,
   coverageOf,
+  MAX_REASON,
+  namedAmong,
   pathPlace,
   pathsAmong,
   projectsOf,
@@ -23,24 +25,18 @@ import {
 } from '../../state/scars/scar.js';
 import { noteKeyOf, scarIn } from '../../state/scars/stored.js';
 import { requireStored, store } from '../keep.js';
-import { MAX_REASON } from '../learn.js';
 import { lookAtDisk } from '../projects.js';
 import { requireOwner, type Services } from '../services.js';
 import { placesInWords, withReceipt } from '../wording.js';
 
-type Importer = (services: Services, caller: Caller, bytes: Buffer, file: string) => Outcome | Promise<Outcome>;
+type Importer = (bytes: Buffer) => Outcome | Promise<Outcome>;
 
-export async function importFile(
-  services: Services,
-  caller: Caller,
-  file: string,
-  importer: Importer,
-): Promise<Outcome> {
+export async function importFile(caller: Caller, file: string, importer: Importer): Promise<Outcome> {
   requireOwner(caller, 'scar import');
   try {
     const bytes = readBytes(file, MAX_LEDGER_BYTES);
     if (!bytes) throw new Error('there is no such file');
-    return await importer(services, caller, bytes, file);
+    return await importer(bytes);
   } catch (error) {
     if (error instanceof Refusal) throw error;
     // A YAML error goes on to quote the file, which holds keys.
@@ -113,16 +109,27 @@ function takeIn({ home, settings }: Services, given: Scar[]): Scar[] {
   return distinctBy(others, (scar) => JSON.stringify([samenessOf(scar, settings), scar.places, scar.where]));
 }
 
-/** What is kept, but has nothing to work on here. */
-async function unusableIn(services: Services, caller: Caller, scars: Scar[]): Promise<string[]> {
-  const { families, families_off } = services.settings;
-  const paths = scars.flatMap(({ match, where, places }) => [
+function pathsOf({ match, where, places }: Scar): string[] {
+  return [
     ...projectsOf(where),
     ...(match.kind === 'path' ? [match.path] : []),
     ...(match.kind === 'pattern' && match.top ? [match.top] : []),
     ...pathsAmong(places),
-  ]);
+  ];
+}
+
+/** A scar stops nothing if all of these are missing. None, if it does not depend on a path. */
+function pathsNeededBy(scar: Scar): string[] {
+  const holdsAnywhere = isOnCommands(scar.match) && scar.where === 'everywhere';
+  return holdsAnywhere || namedAmong(scar.places).length ? [] : pathsOf(scar);
+}
+
+/** What is kept, but has nothing to work on here. */
+async function unusableIn(services: Services, caller: Caller, scars: Scar[]): Promise<string[]> {
+  const { families, families_off } = services.settings;
+  const paths = scars.flatMap(pathsOf);
   const missing = paths.length ? await lookAtDisk(services, caller, 'missingPaths', [...new Set(paths)]) : [];
+  const missingProjects = scars.some((scar) => pathsNeededBy(scar).some((path) => missing.includes(path)));
   const isIdle = ({ match }: Scar): boolean =>
     tokensOf(match).some((token) => families_off.includes(token)) ||
     (match.kind === 'shape' && !match.derived && match.host === undefined && !familyOf(match, families));
@@ -130,6 +137,12 @@ async function unusableIn(services: Services, caller: Caller, scars: Scar[]): Pr
     ...(missing.length
       ? [`Not on this computer, so guarded only once it is: ${placesInWords(missing.map(pathPlace), 10)}`]
       : []),
+    ...scars.flatMap((scar) => {
+      const needed = pathsNeededBy(scar);
+      if (!needed.length || !needed.every((path) => missing.includes(path))) return [];
+      return `Does nothing on this computer, which has no ${placesInWords(needed.map(pathPlace))}: ${cut(scar.preview, 80)}`;
+    }),
+    ...(missingProjects ? ["To share a project's rules with every clone, make them with --shared."] : []),
     ...scars
       .filter(isIdle)
       .map(

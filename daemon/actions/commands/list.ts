@@ -9,6 +9,8 @@ import { guardsOnlyPlaces, isFresh, isWhole, pathPlace, pathsAmong, type Scar } 
 import { noteOf } from '../../state/scars/stored.js';
 import { rowForOutsider, stopsForOutsider } from '../outsiders.js';
 import { pausesInWords } from '../pauses.js';
+import { rulesFileInWords, rulesFileRow } from '../rules-files/commands.js';
+import { rulesFilesAt } from '../rules-files/known.js';
 import type { Services } from '../services.js';
 import { localTime, originInWords, placesInWords, sparingInWords, stopsInWords, withReceipt } from '../wording.js';
 
@@ -18,8 +20,11 @@ export function absent(home: Home): string {
   return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet. Say No to a command on an agent's card, or make a rule with \`scar deny\`.`;
 }
 
-export function list(services: Services, caller: Caller, limit = Infinity): Outcome {
+export async function list(services: Services, caller: Caller, limit = Infinity): Promise<Outcome> {
   const { home, settings } = services;
+  const files = await rulesFilesAt(services, caller);
+  const ofFiles = files.flatMap((file) => rulesFileInWords(file, caller));
+  const rules_files = files.length && !caller.outsider ? files.map((file) => rulesFileRow(file, caller)) : undefined;
   const { state, scars } = home.scars.readable();
   const { scars: inForce, exceptAll } = scarsInForce(home);
   const ofProfiles = inForce.filter(({ source }) => source.kind === 'profile');
@@ -32,13 +37,21 @@ export function list(services: Services, caller: Caller, limit = Infinity): Outc
     ...ofProfiles.map((scar) => `Here too, ${nameOf(scar)} ${stops(settings, scar)}.`),
     ...(home.notes.problem ? [home.notes.problem] : []),
   ];
-  if (state === 'absent') return done(state, [absent(services.home), ...remarks].join('\n'), { scars: [] });
+  if (state === 'absent')
+    return done(state, [...(ofFiles.length ? ofFiles : [absent(home)]), ...remarks].join('\n'), {
+      scars: [],
+      rules_files,
+    });
 
   const rows = scars.slice(-limit).map((scar) => listed(services, caller, scar));
   const part = rows.length < scars.length ? `, the newest ${rows.length} shown` : '';
   const full = scars.length >= settings.max_scars ? ' The ledger is full: no further deny is kept.' : '';
   const lines = [`${count(scars.length, 'scar')}${part}.${full}`, ...remarks, ...rows.map(({ text }) => text)];
-  return done(state, lines.join('\n'), { scars: rows.map(({ row }) => row), last: home.scars.last()?.id });
+  return done(state, [...lines, ...ofFiles].join('\n'), {
+    scars: rows.map(({ row }) => row),
+    rules_files,
+    last: home.scars.last()?.id,
+  });
 }
 
 function listed(services: Services, caller: Caller, scar: Scar): { row: object; text: string } {

@@ -9,6 +9,7 @@ import { faultInPatterns, type PatternFault } from '../../guards/file-matches.js
 import { splitWords } from '../../programs/options.js';
 import { bareDraft, isPattern, type Draft } from '../../state/scars/scar.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
+import { rulesOfFiles, share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
 import { keepByWord } from './deny.js';
 import { requireDeepReach, wishIn } from './rule-options.js';
@@ -23,9 +24,17 @@ export const PATTERN_FAULTS: Record<PatternFault, string> = {
 export async function protect(services: Services, caller: Caller, text: string): Promise<Outcome> {
   requireDeepReach(services, caller, 'protect');
   services.home.ledger.readable();
-  const { subject, reason, branch } = wishIn('protect', text, caller);
+  const { subject, isShared, reason, branch } = wishIn('protect', text, caller);
   const { project, top } = await whereTyped(services, caller);
   const drafts = await fileDrafts(services, caller, { subject, top, stops: 'changing' });
+  if (isShared) {
+    const rules = drafts.flatMap(({ match }) => (isOnFiles(match) ? rulesOfFiles('protect', match, top) : []));
+    return share(
+      services,
+      caller,
+      rules.map((rule) => ({ ...rule, why: reason, branch })),
+    );
+  }
   const files = drafts.flatMap(({ match }) => (isOnFiles(match) ? filesInWords(match) : []));
   return keepByWord(services, caller, drafts, {
     action: 'block',

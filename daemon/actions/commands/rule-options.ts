@@ -2,7 +2,7 @@ import { Refusal } from '../../../proto/outcome.js';
 import { preview, redact } from '../../common/redact.js';
 import type { Caller } from '../../engine/caller.js';
 import { splitWords } from '../../programs/options.js';
-import { MAX_REASON } from '../learn.js';
+import { MAX_REASON } from '../../state/scars/scar.js';
 import type { Services } from '../services.js';
 
 // The options of `deny`, `ask` and `protect`.
@@ -14,6 +14,8 @@ export interface Wish {
   /** The command or the paths. */
   subject: string;
   onlyHere: boolean;
+  /** It goes into the project's rules file. */
+  isShared: boolean;
   reason?: string;
   branch?: string;
   unless?: string;
@@ -21,15 +23,15 @@ export interface Wish {
 
 const WORD = /“[^”]*”|(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+|\S/gs;
 /** A phone turns `--` into a dash. */
-const OPTION = /^(?:--|—)(here|why|branch|unless)(?:=(.*))?$/s;
+const OPTION = /^(?:--|—)(here|shared|why|branch|unless)(?:=(.*))?$/s;
 const BRANCH = /^[^\s~^:\\-][^\s~^:\\]{0,199}$/;
 const MAX_UNLESS = 500;
 
-const COMMAND_USAGE = '[--here] [--why "your reason"] [--branch NAME] [--unless WORDS] <command>';
+const COMMAND_USAGE = '[--here | --shared] [--why "your reason"] [--branch NAME] [--unless WORDS] <command>';
 const USAGE = {
   deny: COMMAND_USAGE,
   ask: COMMAND_USAGE,
-  protect: '[--why "your reason"] [--branch NAME] <path or pattern>',
+  protect: '[--shared] [--why "your reason"] [--branch NAME] <path or pattern>',
 };
 
 /** After a command, `--branch` may be that program's own, as in `wrangler pages deploy --branch main`. */
@@ -49,7 +51,7 @@ export function wishIn(verb: RuleVerb, text: string, { scarCommand }: Caller): W
     const [, name, attached] = OPTION.exec(word) ?? [];
     if (!name || index < from) continue;
     if (name === 'branch' && verb !== 'protect' && mayTakeBranch(subject + text.slice(from, index))) continue;
-    const next = name !== 'here' && attached === undefined ? words[at + 1] : undefined;
+    const next = name !== 'here' && name !== 'shared' && attached === undefined ? words[at + 1] : undefined;
     subject += text.slice(from, index);
     from = next ? next.index + next[0].length : index + word.length;
     if (values.has(name) && (name === 'branch' || name === 'unless'))
@@ -58,7 +60,14 @@ export function wishIn(verb: RuleVerb, text: string, { scarCommand }: Caller): W
   }
   subject = (subject + text.slice(from)).trim();
   const [reason, branch, unless] = ['why', 'branch', 'unless'].map((name) => values.get(name));
-  const wish = { subject, onlyHere: values.has('here'), reason: reason && preview(reason, MAX_REASON), branch, unless };
+  const wish = {
+    subject,
+    onlyHere: values.has('here'),
+    isShared: values.has('shared'),
+    reason: reason && preview(reason, MAX_REASON),
+    branch,
+    unless,
+  };
   const fault = faultIn(verb, wish);
   if (fault) throw new Refusal('bad_argument', fault, `Use: ${scarCommand} ${verb} ${USAGE[verb]}`);
   return wish;

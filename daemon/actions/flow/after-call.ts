@@ -7,6 +7,7 @@ import { policyFor } from '../decision.js';
 import { heal } from '../heal.js';
 import { noteInHistory } from '../history.js';
 import { finishCall } from '../journal.js';
+import { checkRulesAfter } from '../rules-files/notices.js';
 import type { Services } from '../services.js';
 import { draftInWords } from '../wording.js';
 import type { Finish } from './events.js';
@@ -63,6 +64,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
       drafts: destroys.drafts.map(storedDraftOf),
     });
   }
+  if (ran) await checkRulesAfter(services, open);
   await followed;
   await copyAfter(services, open, finish);
   if (!before) return;

@@ -17,6 +17,7 @@ import { lateReport } from '../late.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
 import { blockMessage, blockNotice, cardMessage, stopInWords, uncheckedNotice } from '../messages.js';
 import { takeWaitingPause } from '../pauses.js';
+import { tellMistakes } from '../rules-files/notices.js';
 import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
 import { ALLOW, type HookRequest, type Reply } from './events.js';
@@ -36,6 +37,7 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   noteActivity(services, call, request);
 
   const report = await examine(services, call);
+  tellMistakes(services, call.caller, report.rules?.mistaken ?? []);
   const circumstances = circumstancesOf(services, call, report);
   let decision = decide(report.findings, circumstances);
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
@@ -128,9 +130,10 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const [worst] = decision.findings;
   const question = worst && questionOn(worst, decision);
   const now = Date.now();
+  const watchedRules = report.rules?.watched;
   const wantsFinish =
     call.callId !== '' &&
-    Boolean(question || runsPassedCode || before || ranEntry || destroys || copying || report.journal);
+    Boolean(question || watchedRules || runsPassedCode || before || ranEntry || destroys || copying || report.journal);
   let open: OpenCall | undefined;
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
     const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
@@ -141,6 +144,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       agent,
       letThroughAt: now,
       before,
+      watchedRules,
       ranEntry,
       denials,
       destroys,

@@ -13,6 +13,7 @@ import { call, SandboxError } from '../client.js';
 import { hostsNamed, hostsNotSetUp, installedHosts, targetOf, type SetupOptions } from './choice.js';
 import { installedManager } from './managers.js';
 import { programCheck } from './path.js';
+import { rulesChecks } from './rules.js';
 import { sharedHomeCheck } from './shared-home.js';
 
 // The checks of the daemon and its service, whatever the host.
@@ -146,10 +147,12 @@ export async function examineInstallation(options: SetupOptions): Promise<Examin
     : named.flatMap(({ installer }) => installer.homes(target));
   const own = [...(await serviceChecks(home)), ...programCheck(), ...sharedHomeCheck()];
   const statusOf = statusAsker(own);
+  const status = await statusOf(home);
+  if (status?.reach === 'deep') own.push(...(await rulesChecks(home)));
   const hosts = new Map<Host, Check[]>();
   for (const host of named) hosts.set(host, await host.installer.diagnose(target, statusOf));
   const notSetUp = (options.host ? [] : hostsNotSetUp(target)).filter((host) => !hosts.has(host));
-  return { own, hosts, notSetUp, status: await statusOf(home) };
+  return { own, hosts, notSetUp, status };
 }
 
 export function checksIn({ own, hosts, notSetUp, status }: Examination): Check[] {

@@ -3,15 +3,18 @@ import type { Document, Node, YAMLError } from 'yaml';
 import { KIND_NAMES, RULE_KINDS, ruleEntries, type Rule, type RuleKind } from '../../../proto/rules.js';
 import { causeOf, faultIn } from '../../common/files.js';
 import { cut, oneLine } from '../../common/text.js';
+import type { UnusableRule } from '../shapes/unusable-rule.js';
 
 export const PROJECT_RULES = '.scar.yaml';
 export const MAX_RULES_BYTES = 100_000;
 export const MAX_RULES = 500;
 
+export type Cause = string | UnusableRule;
+
 export interface Mistake {
   /** Absent if it is about the whole file. */
   line?: number;
-  text: string;
+  cause: Cause;
 }
 
 /** The rules beside a mistake are still read, so that a fresh clone of a broken file is not left with none. */
@@ -37,11 +40,21 @@ const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'indent with spaces, and not with tabs',
 };
 
+/** Text that is pasted from a web page has no-break spaces, which look the same. */
+export const withPlainSpaces = (text: string): string => text.replaceAll('\u00A0', ' ');
+
+/** What is valid YAML, but surely not what was meant. */
+function slipIn(text: string, kind: RuleKind): string | undefined {
+  if (/^[“‘]|(^|\s)[–—]\w/.test(text)) return 'use plain quotes and dashes, and not those of a word processor';
+  const isList = RULE_KINDS[kind].about === 'path' && /, |\n/.test(text);
+  return isList ? 'write several paths as a list, as in [a, b]' : undefined;
+}
+
 export function readRules(text: string): RulesRead {
   try {
     return new RulesReader(text).read();
   } catch (error) {
-    return { rules: [], mistakes: [{ text: cut(oneLine(causeOf(error)), 100) }] };
+    return { rules: [], mistakes: [{ cause: cut(oneLine(causeOf(error)), 100) }] };
   }
 }
 
@@ -54,7 +67,7 @@ class RulesReader {
   private readonly end: number;
 
   constructor(text: string) {
-    const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    const plain = withPlainSpaces(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
     this.end = plain.trimEnd().length;
     this.document = parseDocument(plain, { lineCounter: this.lines, prettyErrors: false, merge: true });
   }
@@ -75,9 +88,9 @@ class RulesReader {
 
   private checkSyntax(): void {
     const { document } = this;
-    const breakAt = (offset: number, text: string): void => {
+    const breakAt = (offset: number, cause: string): void => {
       this.broken.push(offset);
-      this.mistakes.push({ line: this.lineAt(offset), text });
+      this.mistakes.push({ line: this.lineAt(offset), cause });
     };
     for (const { code, message, pos } of [...document.errors, ...document.warnings])
       breakAt(pos[0], SYNTAX_HINTS[code] ?? `this is not valid YAML (${cut(oneLine(message), 80)})`);
@@ -139,14 +152,16 @@ class RulesReader {
     const isNegated = (text: string): boolean => RULE_KINDS[kind].about === 'path' && text.startsWith('!');
     return texts.flatMap((text, at) => {
       const node = nodeAt(item, [kind, String(at)]);
+      const slip = slipIn(text, kind);
+      if (slip) return this.note(node, slip);
       if (isNegated(text)) return at ? [] : this.note(node, 'a pattern with ! must follow another in the same list');
       const except = texts.slice(at).filter(isNegated);
       return { text, line: this.lineOf(node), except: except.length ? except : undefined };
     });
   }
 
-  private note(node: unknown, text: string): never[] {
-    this.mistakes.push({ line: this.lineOf(node), text });
+  private note(node: unknown, cause: string): never[] {
+    this.mistakes.push({ line: this.lineOf(node), cause });
     return [];
   }
 

@@ -1,5 +1,6 @@
 import { isSeq, parseDocument, stringify, type Document } from 'yaml';
 import type { NewRule, RuleEntry } from '../../../proto/rules.js';
+import { withPlainSpaces } from './read.js';
 
 const STYLE = { lineWidth: 0, flowCollectionPadding: false };
 const BOM = '\uFEFF';
@@ -16,7 +17,7 @@ export function withRules(text: string, rules: NewRule[]): string {
 }
 
 function withEntries(text: string, entries: RuleEntry[]): string {
-  const document: Document = parseDocument(text);
+  const document: Document = parseDocument(withPlainSpaces(text));
   if (document.toJS() === null) return text + stringify({ rules: entries }, STYLE);
   const list = document.get('rules', true);
   if (!isSeq(list) || list.flow || !list.range) return rewritten(document, entries);

@@ -132,7 +132,7 @@ const ownFiles = onceEachFolder((userHome): Guarded[] => {
   const inAskersHome = (path: string): string => path.replace(homedir(), () => userHome);
   const askersUnits = userHome === homedir() ? [] : [serviceUnit, socketUnit, launchAgent].map(inAskersHome);
   return [
-    ["scar's settings", [settings, lastGoodSettings]],
+    ["scar's settings", [settings, lastGoodSettings, locations.rules]],
     [
       "scar's service",
       [...UNITS, ...askersUnits, socket, token, homes, locations.copiesPath, locations.data, join(root, 'dist')],

@@ -2,6 +2,7 @@ import { parseEnv } from 'node:util';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { readBytes } from '../../common/files.js';
+import { textIn } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { inHome } from './layout.js';
 
@@ -21,7 +22,8 @@ const homeChannel = z.object({ chat_id: z.union([z.string(), z.bigint()]) });
 const platform = z.object({ home_channel: homeChannel }).optional().catch(undefined);
 const platforms = z.record(z.string(), platform).catch({});
 const gateway = z.object({ platforms }).catch({ platforms: {} });
-const sections = z.object({ plugins: plugins.catch(plugins.parse({})), model, platforms, gateway });
+const approvals = z.object({ deny: z.array(z.unknown()) }).catch({ deny: [] });
+const sections = z.object({ approvals, plugins: plugins.catch(plugins.parse({})), model, platforms, gateway });
 const config = sections.catch(sections.parse({}));
 
 /** It hands the turn to Codex, whose tools fire no hook. */
@@ -32,11 +34,18 @@ export type Plugins = z.infer<typeof plugins>;
 /** Hermes's config.yaml, read as Hermes reads it: YAML 1.1, last duplicate key winning. */
 function configIn(yaml: string): z.infer<typeof config> {
   const options = { version: '1.1', uniqueKeys: false, intAsBigInt: true, logLevel: 'error' } as const;
-  return config.parse(parse(yaml, options));
+  return config.parse(parse(yaml.replace(/\r\n?/g, '\n'), options));
 }
 
 export const pluginsIn = (yaml: string): Plugins => configIn(yaml).plugins;
 export const runtimeIn = (yaml: string): string => configIn(yaml).model.openai_runtime;
+
+/** Hermes skips an entry that is not text, or is blank. */
+export function denyGlobsIn(yaml: string): string[] {
+  return configIn(yaml)
+    .approvals.deny.map((glob) => textIn(glob).trim())
+    .filter(Boolean);
+}
 
 /** The id of each platform's home channel. */
 export function homeChannelsIn(yaml: string): Record<string, string> {

@@ -31,11 +31,14 @@ const oldSettings = z
   })
   .partial();
 
+export function hasShield(yaml: string): boolean {
+  const { enabled, entries } = pluginsIn(yaml);
+  return 'memory-shield' in entries || enabled.includes('memory-shield');
+}
+
 /** Takes the old memory-shield plugin's settings from a config.yaml. */
 export async function importShield({ sidecar, settings }: Services, yaml: string): Promise<Outcome> {
-  const { enabled, entries } = pluginsIn(yaml);
-  const entry = entries['memory-shield'];
-  if (!entry && !enabled.includes('memory-shield')) throw new Error('it holds no memory-shield configuration');
+  const entry = pluginsIn(yaml).entries['memory-shield'];
   const {
     trusted_users = [],
     trusted_chats = [],

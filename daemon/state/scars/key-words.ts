@@ -5,6 +5,22 @@ import type { Suspects } from '../../engine/shapes/key-words.js';
 const MAX_BYTES = 4_000_000;
 const WORDS = 'words';
 const NAME = 'name';
+const MAX_PROJECT_BYTES = MAX_BYTES / 2;
+
+/** What is stopped in one folder, or with none, everywhere. */
+export type SuspectsIn = Suspects & { top?: string };
+
+/** `in FOLDER` limits a line to that folder. Its path is spelled as both shims spell a call's. */
+function linesOf(all: SuspectsIn[]): string[] {
+  let room = MAX_PROJECT_BYTES;
+  return all.flatMap(({ keyWords, names, top }) => {
+    const lists = [...keyWords.map((words) => [WORDS, ...words]), ...names.map((parts) => [NAME, ...parts])];
+    if (top === undefined) return lists.map((list) => list.join(' '));
+    const folder = top.replace(/[^\w./-]+/g, '?').toLowerCase();
+    const lines = lists.map((list) => ['in', folder, ...list].join(' '));
+    return lines.filter((line) => (room -= line.length + 1) > 0);
+  });
+}
 
 /**
  * The one owner of key-words.txt, which tells a shim what to stop while it gets no answer. It is text, for `sh`. The
@@ -21,9 +37,8 @@ export class KeyWordsFile {
     return { keyWords: listsOf(WORDS), names: listsOf(NAME) };
   }
 
-  store({ keyWords, names }: Suspects, { reach, ask_first, memory_shield }: Settings): void {
-    const lists = [...keyWords.map((words) => [WORDS, ...words]), ...names.map((parts) => [NAME, ...parts])];
-    const lines = new Set(reach === 'deep' ? lists.map((list) => list.join(' ')) : []);
+  store(all: SuspectsIn[], { reach, ask_first, memory_shield }: Settings): void {
+    const lines = new Set(reach === 'deep' ? linesOf(all) : []);
     // Every shim stops rm in any case, by a rule that lets `docker run --rm` be.
     lines.delete(`${WORDS} rm`);
     if (memory_shield.enabled) lines.add('shield');

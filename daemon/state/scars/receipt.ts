@@ -10,9 +10,14 @@ export function identityOf({ id, source, recordedAt, match }: Scar): string {
   return `${source.kind === 'profile' ? `profile ${source.home} ${source.id}` : id} ${recordedAt} ${keyOf(match)}`;
 }
 
+/** `.scar.yaml:4`. A rule that still holds after it has left its file has no line. */
+export function placeInFile({ file, line }: { file: string; line: number }): string {
+  return line ? `${basename(file)}:${line}` : `${basename(file)} (earlier version)`;
+}
+
 /** `scar #3`, or where a scar is kept that has no number here. */
 export function nameOf({ id, source }: Scar): string {
-  if (source.kind === 'file') return `the rule at ${basename(source.file)}:${source.line}`;
+  if (source.kind === 'file') return `scar's rule at ${placeInFile(source)}`;
   return source.kind === 'profile' ? `scar #${source.id} of ${source.home}` : `scar #${id}`;
 }
 

@@ -6,6 +6,8 @@ import { deletesFiles, isOnCommands, keyOf, type FileUse, type Match } from '../
 
 // The one record for all that the person has refused. stored.ts alone knows how files hold it.
 
+export const MAX_REASON = 300;
+
 /** A target that a scar guards: a real path, or a branch, a table or the like. */
 export type Place = { kind: 'path'; name: string } | NamedPlace;
 

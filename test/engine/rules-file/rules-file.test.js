@@ -32,6 +32,7 @@ t.test('a rules file is read with its lines, however it was saved', async (t) =>
     SAMPLE,
     `\uFEFF${SAMPLE}`,
     SAMPLE.trimEnd(),
+    SAMPLE.replaceAll(' ', '\u00A0'),
     ...['\r\n', '\r'].map((end) => SAMPLE.replaceAll('\n', end)),
   ];
   for (const text of saved) t.same(plain(readRules(text)), { rules: expected, mistakes: [] });
@@ -47,23 +48,26 @@ t.test('a mistake is named with its line, and the rules beside it are still read
     'git push': /one of these keys/,
     '{ deny: a, ask: b }': /one of these keys/,
     '{ deny: cargo test, unles: -p }': /unles: unknown key/,
-    '{ protect: a, branch: main }': /branch: unknown key/,
+    '{ protect: a, unless: b }': /unless: unknown key/,
+    'protect: “*.lock”': /plain quotes/,
+    'deny: git push —force': /plain quotes and dashes/,
+    'protect: a, b': /as a list/,
     'deny:': /deny: write some text/,
     'deny: git commit -m a: b': /quotes/,
   };
-  for (const [entry, text] of Object.entries(mistakes)) {
+  for (const [entry, cause] of Object.entries(mistakes)) {
     const read = rulesOf('deny: git stash', entry, 'ask: git push');
-    t.match(read.mistakes[0], { line: 3, text }, entry);
+    t.match(read.mistakes[0], { line: 3, cause }, entry);
     t.equal(read.rules[0].text, 'git stash', entry);
     t.notOk(
       read.rules.some(({ line }) => line === 3),
       entry,
     );
   }
-  t.match(readRules('- deny: a').mistakes, [{ line: 1, text: /rules:/ }]);
-  t.match(readRules('rule:\n  - deny: a').mistakes, [{ line: 1, text: 'rule: unknown key' }]);
+  t.match(readRules('- deny: a').mistakes, [{ line: 1, cause: /rules:/ }]);
+  t.match(readRules('rule:\n  - deny: a').mistakes, [{ line: 1, cause: 'rule: unknown key' }]);
   const many = rulesOf(...Array.from({ length: 600 }, (_, at) => `deny: make t${at}`));
-  t.match(many.mistakes, [{ line: 502, text: /500 rules at most/ }]);
+  t.match(many.mistakes, [{ line: 502, cause: /500 rules at most/ }]);
   t.equal(many.rules.length, 500);
 });
 

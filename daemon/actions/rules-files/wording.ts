@@ -1,0 +1,90 @@
+import { basename, dirname } from 'node:path';
+import type { NewRule } from '../../../proto/rules.js';
+import { preview } from '../../common/redact.js';
+import { count, inList, oneLine, quoteIfNeeded } from '../../common/text.js';
+import { isWithin } from '../../disk/paths.js';
+import type { Caller } from '../../engine/caller.js';
+import { ruleInWords } from '../../engine/rules-file/compare.js';
+import { PROJECT_RULES, type Cause, type Mistake } from '../../engine/rules-file/read.js';
+import type { Stop } from '../../guards/finding.js';
+import type { WeakenedFile, Weakening } from '../../guards/rules-files/edits.js';
+import { unusableInWords } from '../unusable-rule.js';
+
+// What is said about a rules file.
+
+const NAMED_RULES = 3;
+
+/** A project's file by its name alone, for somebody who is in that project. */
+export function fileInWords(path: string, { cwd }: Pick<Caller, 'cwd'>): string {
+  return basename(path) === PROJECT_RULES && isWithin(cwd, dirname(path)) ? PROJECT_RULES : oneLine(path);
+}
+
+export const shownRule = (rule: NewRule): string => preview(ruleInWords(rule), 200);
+
+/** It ends with a full stop, or with a rule to copy. */
+export function causeOfMistake(cause: Cause): string {
+  if (typeof cause === 'string') return `${preview(cause, 300)}.`;
+  if (cause.reason === 'no shape' && !cause.limit) return 'that is not a command as an agent would run it.';
+  const { error, next } = unusableInWords(cause, (kind, what) => `${kind}: ${what}`);
+  return `${error} ${next}`;
+}
+
+export function mistakeInWords(path: string, { line, cause }: Mistake, caller: Pick<Caller, 'cwd'>): string {
+  return `${fileInWords(path, caller)} has a mistake${line ? ` in line ${line}` : ''}: ${causeOfMistake(cause)}`;
+}
+
+export function mistakeNotice(path: string, mistake: Mistake, caller: Pick<Caller, 'cwd'>): string {
+  return `${mistakeInWords(path, mistake, caller)}\nThe last good rules still hold.`;
+}
+
+export function releaseCommand(path: string, caller: Caller): string {
+  return `${caller.scarCommand} forget ${quoteIfNeeded(fileInWords(path, caller))}`;
+}
+
+export function takenOutNotice(path: string, lost: NewRule[], call: string, caller: Caller): string {
+  const named = lost.slice(0, NAMED_RULES).map((rule) => `"${shownRule(rule)}"`);
+  const all = inList(lost.length > NAMED_RULES ? [...named, count(lost.length - NAMED_RULES, 'more rule')] : named);
+  const them = lost.length > 1 ? 'them' : 'it';
+  return [
+    `${fileInWords(path, caller)} lost ${all} while the agent ran ${call}. scar still holds ${them} on this computer.`,
+    `Put ${them} back in the file, or if you meant that, type: ${releaseCommand(path, caller)}`,
+  ].join('\n');
+}
+
+function weakeningInWords(weakening: Weakening, file: string): { reason: string; advice: string } {
+  const ask = 'Stop and ask the person, who can edit the file.';
+  switch (weakening.kind) {
+    case 'loosens':
+      return { reason: `it would take "${shownRule(weakening.rule)}" out of ${file}, or loosen it.`, advice: ask };
+    case 'mistake': {
+      const { line, cause } = weakening.mistake;
+      const reason = `it would leave a mistake in ${line ? `line ${line} of ` : ''}${file}: ${causeOfMistake(cause)}`;
+      return { reason, advice: 'Correct that, and write the file again.' };
+    }
+    case 'unknown text':
+      return {
+        reason: `it would change ${file} in a way that cannot be checked first.`,
+        advice: 'To add a rule, use your edit tool.',
+      };
+    case 'discards':
+      return {
+        reason: `it would discard the changes to ${file} that are not committed.`,
+        advice: 'Leave that file out by naming the other paths, or ask the person to commit it.',
+      };
+  }
+}
+
+/** No pass or pause lifts it. */
+export function stopForWeakening({ path, weakening }: WeakenedFile, caller: Caller): Stop {
+  // Other people in a chat are not told what a rule says.
+  const { reason, advice } = caller.outsider
+    ? { reason: `it could weaken ${PROJECT_RULES}.`, advice: 'Ask the owner.' }
+    : weakeningInWords(weakening, fileInWords(path, caller));
+  const rule = 'An agent may add rules there, and may not remove or loosen one.';
+  return {
+    guard: 'self',
+    strength: 'block',
+    reason,
+    message: `BLOCKED by scar: this call did not run, because ${reason}\n${rule} ${advice}`,
+  };
+}

@@ -1,0 +1,78 @@
+import { dirname, isAbsolute, relative } from 'node:path/posix';
+import { RULE_KINDS, type NewRule } from '../../../proto/rules.js';
+import { redact } from '../../common/redact.js';
+import { withUserHome } from '../../common/text.js';
+import { isWithin } from '../../disk/paths.js';
+import { covers } from '../../engine/rules-file/compare.js';
+import type { Cause, Mistake } from '../../engine/rules-file/read.js';
+import { withRules } from '../../engine/rules-file/write.js';
+import { isPattern } from '../../state/scars/scar.js';
+import type { GuardInput } from '../input.js';
+import { OWN_RULES, rulesPlaceAt, topFor, type RulesPlace } from './find.js';
+import { contentAt, understand } from './load.js';
+import { asMeantByHost, meaningOf, OUTSIDE } from './meaning.js';
+
+// What a rules file would be with some more rules. The caller writes it.
+
+export interface Addition {
+  /** A folder of the project. Without one, it is the person's own file. */
+  folder?: string;
+  rules: NewRule[];
+  /** They come from a host's deny list, where a command is stopped only with the targets that it names. */
+  fromHost?: boolean;
+}
+
+export type Fate = { rule: NewRule } & ({ is: 'added' | 'there already' } | { is: 'unusable'; why: Cause });
+
+export type AdditionPlan =
+  | { is: 'no project' }
+  /** The file has a mistake, or would have one with these rules. */
+  | { is: 'mistaken' | 'too much'; path: string; mistake: Mistake }
+  | { is: 'ready'; path: string; text: string; mode?: number; fates: Fate[] };
+
+export function planAddition({ folder, rules, fromHost }: Addition, input: GuardInput): AdditionPlan {
+  const { disk } = input;
+  const top = folder === undefined ? undefined : topFor(folder, input);
+  if (folder !== undefined && top === undefined) return { is: 'no project' };
+  const place = top === undefined ? OWN_RULES : rulesPlaceAt(top);
+  const { path } = place;
+  // A link that came with a clone must not lead scar's write elsewhere.
+  if (top !== undefined && !isWithin(disk.real(path), top))
+    return { is: 'mistaken', path, mistake: { cause: 'it is a link that leads out of the project' } };
+  const content = contentAt(path, disk);
+  const before = understand(content, place, input);
+  if ('fault' in content) return { is: 'mistaken', path, mistake: { cause: content.fault } };
+  if (before.mistakes[0]) return { is: 'mistaken', path, mistake: before.mistakes[0] };
+
+  const added: NewRule[] = [];
+  const fates = rules.map((given): Fate => {
+    const near = fromHost || !isPattern(given.text) || disk.exists(given.text) ? fromTop(given, place, input) : given;
+    const rule = fromHost && typeof near !== 'string' ? asMeantByHost(near, place, input) : near;
+    if (typeof rule === 'string') return { rule: given, is: 'unusable', why: rule };
+    const fate = fateOf(rule, [...before.rules, ...added], place, input);
+    if (fate.is === 'added') added.push(rule);
+    return fate;
+  });
+  const text = added.length ? withRules(content.text, added) : content.text;
+  const [mistake] = understand({ text }, place, input).mistakes;
+  if (mistake) return { is: 'too much', path, mistake };
+  return { is: 'ready', path, text, mode: disk.stat(disk.real(path))?.mode, fates };
+}
+
+/** A path from the root or the home, as the project's file has to spell it. */
+function fromTop(rule: NewRule, { top }: RulesPlace, { call, disk }: GuardInput): NewRule | string {
+  const path = withUserHome(rule.text, call.userHome);
+  if (top === undefined || RULE_KINDS[rule.kind].about !== 'path' || !isAbsolute(path)) return rule;
+  // One name with a wildcard, as in `/*.lock`, starts at the top already.
+  if (dirname(path) === '/' && isPattern(path)) return rule;
+  const real = disk.real(path, false);
+  return isWithin(real, top) ? { ...rule, text: relative(top, real) || '.' } : OUTSIDE;
+}
+
+function fateOf(rule: NewRule, present: NewRule[], place: RulesPlace, input: GuardInput): Fate {
+  if (present.some((old) => covers(old, rule) && (!rule.why || old.why === rule.why)))
+    return { rule, is: 'there already' };
+  const holdsSecret = [rule.text, rule.unless ?? ''].some((text) => redact(text) !== text);
+  const why = holdsSecret ? 'it seems to hold a secret' : meaningOf({ ...rule, line: 0 }, place, input).fault;
+  return why ? { rule, is: 'unusable', why } : { rule, is: 'added' };
+}

@@ -1,0 +1,79 @@
+import { dirname } from 'node:path/posix';
+import { locations } from '../../common/locations.js';
+import { isKnown } from '../../common/unknown.js';
+import { child, isWithin, upFrom } from '../../disk/paths.js';
+import { foldersOf } from '../../engine/invocation.js';
+import { PROJECT_RULES } from '../../engine/rules-file/read.js';
+import { Repository } from '../../programs/git/repository.js';
+import type { GuardInput } from '../input.js';
+
+// Which rules files bear on a call: the person's own, and that of each project which the call runs in or changes.
+
+/** Others can put a file in a folder such as /tmp. */
+const STICKY = 0o1000;
+
+/** Where a rules file is, or would be. The person's own has no top. */
+export interface RulesPlace {
+  path: string;
+  top?: string;
+}
+
+export const OWN_RULES: RulesPlace = { path: locations.rules };
+
+export const rulesPlaceAt = (top: string): RulesPlace => ({ path: child(top, PROJECT_RULES), top });
+
+export function rulesPlacesOf(input: GuardInput): RulesPlace[] {
+  const tops = input.call.remote ? [] : [...new Set([...topsEntered(input), ...topsTakenWhole(input)])];
+  return [...tops.map(rulesPlaceAt), OWN_RULES].filter(({ path }) => isThere(path, input));
+}
+
+/** A file that scar knows counts after it has gone, since its rules may still hold. */
+function isThere(path: string, { rulesFiles, disk }: GuardInput): boolean {
+  return path in rulesFiles || disk.exists(path);
+}
+
+function topsEntered(input: GuardInput): string[] {
+  const { call, analysis, disk } = input;
+  const named = new Set([
+    call.workspace,
+    ...analysis.invocations.flatMap((each) => (each.remote ? [] : foldersOf(each))),
+  ]);
+  const starts = [
+    ...[...named].filter((folder) => folder.startsWith('/') && isKnown(folder)).map((folder) => disk.real(folder)),
+    ...analysis.effects.all.map(({ real, rest, tree }) => (tree || rest.length ? real : dirname(real))),
+  ];
+  const folders = new Set([...new Set(starts)].flatMap(upFrom));
+  return [...folders].filter((folder) => !isWithin(call.userHome, folder)).flatMap((folder) => topsAt(folder, input));
+}
+
+/** A linked worktree has the rules of the main one too, so that a rule holds there before it is committed. */
+function topsAt(folder: string, input: GuardInput): string[] {
+  const { disk } = input;
+  const isLinked = disk.stat(child(folder, '.git'))?.isFile();
+  const main = isLinked ? Repository.around(folder, disk)?.project : undefined;
+  const hasOwn = isThere(child(folder, PROJECT_RULES), input) && canHoldRules(folder, input);
+  return [...(hasOwn ? [folder] : []), ...(main ? [main] : [])];
+}
+
+/** The top of a repository can, and so can a folder that is in none, unless it is the home or holds it. */
+export function canHoldRules(folder: string, { call, disk, locate }: GuardInput): boolean {
+  if (isWithin(disk.real(call.userHome), folder) || (disk.stat(folder)?.mode ?? 0) & STICKY) return false;
+  return disk.exists(child(folder, '.git')) || !locate(folder).repository;
+}
+
+/** Where `--shared` writes, for a command that is typed in a project's folder. */
+export function topFor(folder: string, input: GuardInput): string | undefined {
+  const { disk, locate } = input;
+  const { real, repository } = locate(folder);
+  const withFile = upFrom(real).find((each) => disk.exists(child(each, PROJECT_RULES)) && canHoldRules(each, input));
+  const top = repository ? Repository.around(real, disk)?.top : (withFile ?? real);
+  return top !== undefined && canHoldRules(top, input) ? top : undefined;
+}
+
+/** The known projects inside a folder that the call changes as a whole. */
+function topsTakenWhole({ analysis, rulesFiles }: GuardInput): string[] {
+  const wholes = analysis.effects.changes.filter(({ tree, rest }) => tree || rest.length);
+  if (!wholes.length) return [];
+  const tops = Object.values(rulesFiles).flatMap(({ top }) => top ?? []);
+  return tops.filter((top) => wholes.some(({ real }) => isWithin(top, real)));
+}
