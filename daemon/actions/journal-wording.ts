@@ -1,7 +1,7 @@
 import type { Settings } from '../../proto/settings.js';
 import { count, cut, inList, oneLine } from '../common/text.js';
 import type { FirstFinding, LeftOut } from '../guards/finding.js';
-import type { News } from '../journal/journal.js';
+import type { News } from '../journal/upkeep.js';
 import { MAX_NAMES } from '../journal/survey.js';
 import { pathFrom } from './wording.js';
 

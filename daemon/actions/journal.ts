@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Step } from '../../proto/journal.js';
 import { withinTime } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
@@ -7,6 +8,7 @@ import type { Targets } from '../guards/journal/targets.js';
 import type { FollowedCall } from '../journal/followed-call.js';
 import type { Journal } from '../journal/journal.js';
 import type { Plan } from '../journal/plan.js';
+import { HOLD_MS } from '../journal/upkeep.js';
 import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
 import type { OpenCall } from '../state/open-calls.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
@@ -40,8 +42,10 @@ async function endCall(services: Services, { id, record }: FollowedCall, ending:
   const ended = quietly(services, sidecar.journal.end(id, settings, ending));
   const finish = async (): Promise<void> => {
     const step = await ended;
-    if (step?.kind === 'call') await judgeStep(await servicesFor(services, record.origin.home), step);
-    await sidecar.journal.trim(settings);
+    // Until a step is judged, its losses would be the first to be evicted.
+    const judge = async (own: Step): Promise<void> => judgeStep(await servicesFor(services, record.origin.home), own);
+    if (step?.kind === 'call') await sidecar.journal.upkeep.withoutSweeps(() => judge(step), HOLD_MS);
+    await sidecar.journal.upkeep.trim(settings);
     if (record.origin.kind === 'call') tellNews(services, record.origin);
   };
   const finished = quietly(services, finish());
@@ -53,7 +57,7 @@ async function endCall(services: Services, { id, record }: FollowedCall, ending:
 }
 
 function tellNews(services: Services, to: { host: string; chat: string; command: string }): void {
-  for (const news of services.sidecar.journal.takeNews()) {
+  for (const news of services.sidecar.journal.upkeep.takeNews()) {
     leaveNotice(services, { host: to.host, chat: to.chat, text: newsInWords(news, services.settings, to.command) });
   }
 }
@@ -226,7 +230,7 @@ export async function sweepJournal(connection: Connection): Promise<void> {
       if (wasKilled || age > OPEN_CALL_LASTS_MS)
         await withinTime(journal.end(id, settings, { ran: wasKilled || undefined }), AFTER_MS);
     }
-    await journal.sweep(settings);
+    await journal.upkeep.sweep(settings);
   };
   await quietly(connection, sweep());
 }

@@ -16,7 +16,7 @@ import { isDisposable } from '../scratch/ownership.js';
 import { coversName, exceptionsFor, isExcepted } from './exceptions.js';
 import type { FirstFinding } from './finding.js';
 import type { GuardInput } from './input.js';
-import { keptDatabaseOf } from './journal/databases.js';
+import { isLeftToJournal, keptDatabaseOf } from './journal/databases.js';
 import { stopping } from './pass-key.js';
 import { isWhollyUnknown, lossesOf } from './places/losses.js';
 import { isDecided, type Comparison } from './scars.js';
@@ -169,7 +169,7 @@ function shapeLosses(input: GuardInput): Loss[] {
 
 /** The losses that are sure without a look at the files. They make one finding, so that one pass names them all. */
 export function irreversibleFindings(input: GuardInput, comparison: Comparison): FirstFinding[] {
-  const shapes = shapeLosses(input).filter(({ invocation }) => keptDatabaseOf(invocation, input) === undefined);
+  const shapes = shapeLosses(input).filter(({ invocation }) => !isLeftToJournal(invocation, input));
   const all = [...shapes, ...remoteLosses(input), ...unplacedLosses(input)];
   const losses = all.filter(({ invocation }) => !isDecided(invocation, comparison));
   const [first, ...others] = losses;

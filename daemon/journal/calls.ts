@@ -69,6 +69,7 @@ function waitsForAnother({ record }: FollowedCall, calls: FollowedCall[]): boole
 function joined(changes: Change[]): Change[] {
   const all = [...bySubject(changes, ({ path }) => path).values()].map((chain) => {
     const [first, last] = [chain[0], chain.at(-1)] as [Change, Change];
+    if (first === last) return first;
     return { ...last, before: first.before, isShared: chain.some(({ isShared }) => isShared) || undefined };
   });
   return all.filter(({ before, after, database }) => (database ? (before ?? after) : !isSame(before, after)));
@@ -117,14 +118,12 @@ export class Calls {
     const waitingFor = (
       subject: string,
       calls: FollowedCall[],
-      rest: Pick<Waiting, 'files' | 'refs' | 'at'>,
-    ): Waiting => ({
-      ...rest,
-      subject,
-      order,
-      calls: calls.map(({ id }) => id),
-      isShared: calls.filter((call) => !call.isDormant && !waitsForAnother(call, calls)).length > 1,
-    });
+      { files, refs, at }: Pick<Waiting, 'files' | 'refs' | 'at'>,
+    ): Waiting => {
+      const isShared =
+        calls.length > 1 && calls.filter((call) => !call.isDormant && !waitsForAnother(call, calls)).length > 1;
+      return { subject, files, refs, at, order, calls: calls.map(({ id }) => id), isShared };
+    };
     const all = [...bySubject(found, ({ database, path }) => database ?? path)].map(([subject, group]) => {
       const files = group.map(({ path, before, after, database }) => ({ path, before, after, database, order }));
       const calls = only ? open : open.filter((call) => call.mayChange(subject));
@@ -155,14 +154,16 @@ export class Calls {
     if (offered.length) this.setWaiting(this.waiting.filter((each) => !own.has(each) && each.calls.length));
 
     const isUnsure = ending.ran === undefined || (ending.card !== undefined && ending.card.closedAt === undefined);
-    const files = [...own].flatMap(({ files: changes, isShared, subject }) =>
-      changes.map((change) => ({ ...change, isShared: (isShared || isUnsure) && !call.fateOf(subject) })),
-    );
+    const doubtful = [...own].filter(({ isShared, subject }) => (isShared || isUnsure) && !call.fateOf(subject));
+    for (const change of changesIn(doubtful).files) change.isShared = true;
+    const { files, refs } = changesIn([...own]);
     const between = changesIn([...unclaimed, ...passedOver].sort((a, b) => a.order - b.order));
     // What the call's own step shows too must not be taken for the file's latest change.
     const earlier = new Set(changesIn(passedOver).files);
-    between.files = between.files.map((each) => (earlier.has(each) ? { ...each, order: each.order - 1 } : each));
-    return { own: { files: joined(files), refs: changesIn([...own]).refs }, between };
+    between.files = between.files.map((each) =>
+      earlier.has(each) ? { ...each, isShared: undefined, order: each.order - 1 } : each,
+    );
+    return { own: { files: joined(files), refs }, between };
   }
 
   /** Of the changes to one file, those that are the call's. */
@@ -172,7 +173,7 @@ export class Calls {
     const isNamed = call.fateOf(subject) !== undefined;
     if (ran === false || (ran === undefined && (call.isDormant || (!isNamed && (isOvertaken || card))))) return [];
     const isAnothers = ({ calls }: Waiting): boolean =>
-      calls.some((id) => !this.get(id)?.isDormant && this.get(id)?.fateOf(subject));
+      calls.some((id) => id !== call.id && !this.get(id)?.isDormant && this.get(id)?.fateOf(subject));
     const links = chain.filter((link) => isNamed || !isAnothers(link));
     if (card && card.closedAt === undefined) {
       const isRefs = links[0]?.refs.length;

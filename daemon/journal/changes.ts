@@ -1,3 +1,4 @@
+import { dirname } from 'node:path/posix';
 import type { Change, Version } from '../../proto/journal.js';
 import { upFrom } from '../disk/paths.js';
 import { filesOfDatabase, isSharedMemory, mainFileOf } from './database.js';
@@ -24,14 +25,20 @@ export function changesAmong(
   const versionBefore = (path: string): Version | undefined =>
     earlier.has(path) ? earlier.get(path) : versionNow(path);
   const found = new Map<string, Found>();
+  const times = new Map([['/', 0]]);
   // What lies in a folder that was moved keeps its old time.
-  const timeOf = (path: string): number =>
-    Math.max(...upFrom(path).map((each) => (earlier.has(each) ? (versionNow(each)?.ctime ?? removedAt(each)) : 0)));
-  const changeAt = (path: string, database?: string): Omit<Found, 'at'> => ({
+  const timeOf = (path: string): number => {
+    const own = earlier.has(path) ? (versionNow(path)?.ctime ?? removedAt(path)) : 0;
+    const folder = dirname(path);
+    if (!times.has(folder)) times.set(folder, timeOf(folder));
+    return Math.max(own, times.get(folder) ?? 0);
+  };
+  const changeAt = (path: string, database?: string): Found => ({
     path,
     before: versionBefore(path),
     after: versionNow(path),
     database,
+    at: timeOf(path),
   });
   for (const path of earlier.keys()) {
     const main = mainFileOf(path);
@@ -39,8 +46,8 @@ export function changesAmong(
     const change = changeAt(path, database);
     if (!matters(change)) continue;
     const all = database ? filesOfDatabase(database).map((file) => changeAt(file, database)) : [change];
-    const at = Math.max(...all.map((each) => timeOf(each.path)));
-    for (const each of all) if (each.before || each.after) found.set(each.path, { ...each, at });
+    const at = Math.max(...all.map((each) => each.at));
+    for (const each of all) if (each.before || each.after) found.set(each.path, Object.assign(each, { at }));
   }
   return inWholeDatabases([...found.values()]);
 }

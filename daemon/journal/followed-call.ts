@@ -1,5 +1,5 @@
 import type { Origin, Version } from '../../proto/journal.js';
-import { isWithin, upFrom } from '../disk/paths.js';
+import { isWithin } from '../disk/paths.js';
 import type { Fate, Plan, Target } from './plan.js';
 
 /** What is stored of a call until it ends, so that a restart loses nothing of it. */
@@ -65,13 +65,17 @@ export class FollowedCall {
   fateOf(path: string): Fate | undefined {
     const target = this.targets.get(path);
     if (target || !this.trees.size) return target?.fate;
-    return this.trees.get(upFrom(path).find((each) => this.trees.has(each)) ?? '');
+    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+      const fate = this.trees.get(path.slice(0, end));
+      if (fate) return fate;
+    }
+    return undefined;
   }
 
   /** Whether a change at a path could be its doing. */
   mayChange(path: string): boolean {
-    if (this.fateOf(path)) return true;
-    return !this.record.isInBackground && this.record.roots.some((root) => isWithin(path, root));
+    const { isInBackground, roots } = this.record;
+    return (!isInBackground && roots.some((root) => isWithin(path, root))) || this.fateOf(path) !== undefined;
   }
 
   toJSON(): CallRecord {

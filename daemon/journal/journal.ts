@@ -1,26 +1,25 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path/posix';
-import type { NotKept, Step, StepChanges, Version } from '../../proto/journal.js';
-
-import { isWithin, upFrom } from '../disk/paths.js';
-import { MAX_STEPS, Sweep } from './bounds.js';
+import { setImmediate } from 'node:timers/promises';
+import type { Step, StepChanges, Version } from '../../proto/journal.js';
+import { withinTime } from '../common/time.js';
+import type { Store } from './bounds.js';
 import { Calls, type Ending } from './calls.js';
-import { changesAmong, withGitFolders } from './changes.js';
 import type { Contents } from './contents.js';
 import { FollowedCall } from './followed-call.js';
 import { RefWatch } from './git/watch.js';
 import { isLocal, Runner, type Disks } from './jobs.js';
-import { Keeper, MEGABYTE, type Keeping } from './keeper.js';
+import { Keeper, type Keeping } from './keeper.js';
 import { MadeByChats, type Made } from './made.js';
+import { lookOutside } from './outside.js';
 import { Preparation } from './preparation.js';
 import type { Plan } from './plan.js';
-import { freeBytesIn } from './read.js';
 import { explained, forgetShredded, isEmpty, nobodyIn } from './record.js';
 import type { LookOrder, Root } from './root.js';
 import { Roots } from './roots.js';
 import { Steps } from './steps.js';
 import { Turns } from './turns.js';
-import { versionsNow } from './targets.js';
+import { HOLD_MS, Upkeep } from './upkeep.js';
 
 export interface JournalOptions {
   folder: string;
@@ -33,13 +32,10 @@ export interface JournalOptions {
   onFirstUse?(): void;
 }
 
-/** What the person is to be told once. */
-export type News =
-  { kind: 'past-bounds'; root: string; reason: 'too-many' | 'no-room' | 'disk-full' } | { kind: 'evicted'; step: Step };
-
 /** What a change takes up in its step's list. */
 const LISTED_BYTES = 400;
-const MAX_MADE_ROOTS = 20;
+/** A step is made without what lies on a disk that takes longer to answer. */
+const OUTSIDE_MS = 30_000;
 
 /** What calls have done to files. It looks at the disk before and after each, and keeps what was there. */
 export class Journal {
@@ -47,17 +43,14 @@ export class Journal {
   readonly contents: Contents;
   readonly refs: RefWatch;
   readonly turns: Turns;
-  /** The roots that cannot be opened, with the error's code. */
-  readonly unreadable = new Map<string, string>();
+  readonly upkeep: Upkeep;
   private readonly keeper: Keeper;
   private readonly roots: Roots;
   private readonly calls: Calls;
   private readonly made: MadeByChats;
   private readonly preparing = new Set<string[]>();
-  private news: News[] = [];
+  private readonly ending = new Set<string[]>();
   private order?: number;
-  private sweeping?: Promise<void>;
-  private holds = 0;
   private isFailing = false;
   private isClosed = false;
 
@@ -82,16 +75,23 @@ export class Journal {
             ? this.refs.look(path, async (paths) => (await runner.inspect(paths)).map(({ version }) => version))
             : Promise.resolve([]),
         onLook: ({ path }, files, refs) => this.addBetween(path, this.calls.offer(files, refs, path, this.nextOrder())),
-        onLeftOut: (root, path, why) => this.noteLeftOut(root, path, why),
-        save: (root) => this.save(root),
+        onLeftOut: (root, why) => this.upkeep.noteLeftOut(root, why),
+        // The look after a call is saved with its step, which spares the file of waiting changes.
+        save: (root) => ([...this.ending].some((roots) => roots.includes(root.path)) ? undefined : this.save(root)),
       },
       [folder, ...excluded],
       isInUse,
     );
+    this.upkeep = new Upkeep(this.store, () => this.isClosed, warn);
   }
 
   get exists(): boolean {
     return existsSync(this.options.folder);
+  }
+
+  /** The roots that the daemon may not open. */
+  get unreadable(): string[] {
+    return this.roots.all().flatMap(({ path, isUnreadable }) => (isUnreadable ? path : []));
   }
 
   isFollowed(root: string): boolean {
@@ -108,15 +108,18 @@ export class Journal {
   /** Looks before a call, and keeps its targets. After `waitMs` the call goes ahead with what has been kept by then. */
   async begin(plan: Plan, settings: Keeping, waitMs: number): Promise<{ id: string; versions: Map<string, Version> }> {
     this.use(settings);
-    const guarded = (plan.guarded ?? []).filter((path) => !plan.roots.some((root) => isWithin(path, root)));
-    const made = this.roots.madeBy(plan.origin.chat);
-    const roots = [...new Set([...this.roots.use([...plan.roots, ...guarded]), ...made])];
+    const roots = this.roots.usedBy(plan);
     const paths = roots.map(({ path }) => path);
     this.preparing.add(paths);
-    this.holds++;
     try {
-      const preparation = new Preparation(plan, roots, this.roots, this.keeper, this.runnerFor(plan.targets));
-      const record = await preparation.run(waitMs);
+      const preparation = new Preparation(
+        plan,
+        roots,
+        this.roots,
+        this.keeper,
+        this.runnerFor(plan.targets.map(({ path }) => path)),
+      );
+      const record = await this.upkeep.withoutSweeps(() => preparation.run(waitMs), waitMs);
       const call = new FollowedCall({ ...record, id: this.steps.newId() });
       call.isUndoing = plan.origin.kind === 'undo';
       for (const other of plan.isNested || call.isUndoing ? [] : this.openIn(plan.origin.chat))
@@ -126,7 +129,6 @@ export class Journal {
       return { id: call.id, versions: preparation.versions };
     } finally {
       this.preparing.delete(paths);
-      this.holds--;
     }
   }
 
@@ -138,7 +140,7 @@ export class Journal {
 
   /** The calls that have begun and not ended, oldest first. */
   open(): FollowedCall[] {
-    return this.calls.all();
+    return this.isClosed ? [] : this.calls.all();
   }
 
   /** The file that has an open call's targets. */
@@ -156,14 +158,29 @@ export class Journal {
     if (!call || this.isClosed) return;
     this.use(settings);
     const named = call.record.named.map(({ path }) => path);
-    const roots = this.roots.all().filter(({ path }) => call.record.roots.some((root) => isWithin(path, root)));
+    const roots = this.roots.within(call.record.roots);
     await Promise.all(roots.map((root) => root.look({ depth, named })));
-    await (call.lastLook = call.lastLook.then(() => this.lookOutside(call)).catch(this.options.warn));
+    call.lastLook = call.lastLook.then(() => this.lookOutside(call)).catch(this.options.warn);
+    await withinTime(call.lastLook, OUTSIDE_MS);
   }
 
   /** Looks after a call, and makes its step. With `stays` the step is of what it has done so far. */
   async end(id: string, settings: Keeping, ending: Ending & { stays?: 'open' | 'dormant' }): Promise<Step | undefined> {
-    if (ending.ran !== false) await this.lookDuring(id, settings);
+    const roots = this.calls.get(id)?.record.roots ?? [];
+    this.ending.add(roots);
+    try {
+      if (ending.ran !== false) await this.lookDuring(id, settings);
+      // Each part of a large step takes a while, and other chats are answered in between.
+      await setImmediate();
+      return this.makeStep(id, settings, ending);
+    } finally {
+      this.ending.delete(roots);
+      for (const root of this.roots.within(roots)) this.save(root);
+      this.save();
+    }
+  }
+
+  private makeStep(id: string, settings: Keeping, ending: Parameters<Journal['end']>[2]): Step | undefined {
     const call = this.calls.get(id);
     if (!call || this.isClosed) return undefined;
     const { own, between } = this.calls.take(call, ending);
@@ -182,9 +199,8 @@ export class Journal {
     };
     const step = this.addStep(about, { files, refs: own.refs });
     if (step && origin.kind === 'call') this.made.note(step, files);
-    if (step && files.some(({ before }) => before?.notKept) && forgetShredded(this.steps, step)) {
-      this.keeper.bytes = Infinity;
-    }
+    // The next sweep comes at once, and deletes their bytes.
+    if (forgetShredded(this.steps, files)) this.keeper.bytes = Infinity;
 
     this.calls.remove(call);
     if (ending.stays || ending.goesOn) {
@@ -195,7 +211,6 @@ export class Journal {
         new FollowedCall({ ...call.toJSON(), id: step ? this.steps.newId() : id, isInBackground, isDormant }),
       );
     }
-    this.save();
     return step;
   }
 
@@ -208,52 +223,21 @@ export class Journal {
     for (const root of this.roots.madeBy(chat)) this.roots.drop(root);
   }
 
-  takeNews(): News[] {
-    return this.news.splice(0);
-  }
-
-  /** Sweeps the store if it may be past a bound. */
-  async trim(settings: Keeping): Promise<void> {
-    this.roots.trim(settings.undo_limits.days);
-    const isPast = this.keeper.bytes > settings.undo_limits.total_mb * MEGABYTE || this.steps.count > MAX_STEPS;
-    if (isPast) await this.sweep(settings);
-  }
-
-  /** Drops what has run out, evicts what is past the bounds, and deletes the bytes that nothing needs. */
-  async sweep(settings: Keeping): Promise<void> {
-    this.keeper.settings = settings;
-    if (this.isClosed) return;
-    // An undo may be reading what would be evicted.
-    if (this.holds || this.open().some((call) => call.isUndoing && !call.isDormant)) return;
-    this.roots.trim(settings.undo_limits.days);
-    const { keeper, roots, calls, steps } = this;
-    await (this.sweeping ??= new Sweep({ keeper, roots, calls, steps }, () => this.isClosed)
-      .run()
-      .then((early) => void this.news.push(...early.map((step) => ({ kind: 'evicted', step }) as const)))
-      .catch((error: unknown) => (this.isClosed ? undefined : this.options.warn(error)))
-      .finally(() => (this.sweeping = undefined)));
-  }
-
-  /** No bytes are deleted during the work, so it may add some before a step needs them. */
-  async withoutSweeps<T>(work: () => Promise<T>): Promise<T> {
-    this.holds++;
-    try {
-      await this.sweeping;
-      return await work();
-    } finally {
-      this.holds--;
-    }
+  /** See `Upkeep`. */
+  withoutSweeps<T>(work: () => Promise<T>): Promise<T> {
+    return this.upkeep.withoutSweeps(work);
   }
 
   /** Deletes every step and every version. Returns how many steps there were. */
   async clear(): Promise<number> {
-    await this.sweeping;
+    await this.upkeep.withoutSweeps(() => undefined);
     const ids = this.steps.all().map(({ id }) => id);
     this.steps.remove(ids);
     this.calls.clear();
     for (const root of this.roots.all().sort((a, b) => a.path.length - b.path.length)) this.roots.drop(root);
     this.save();
-    await this.sweep(this.keeper.settings);
+    this.keeper.bytes = Infinity;
+    await this.upkeep.sweep(this.keeper.settings);
     return ids.length;
   }
 
@@ -289,10 +273,10 @@ export class Journal {
     return (this.order = (this.order ?? 0) + 2);
   }
 
-  private runnerFor(items: { path: string }[]): Runner {
+  private runnerFor(paths: string[]): Runner {
     const { disks } = this.options;
     const mounts = disks.mounts();
-    const folders = new Set(items.map(({ path }) => dirname(path)));
+    const folders = new Set(paths.map((path) => dirname(path)));
     return new Runner(
       disks,
       [...folders].every((folder) => isLocal(folder, mounts)),
@@ -300,30 +284,19 @@ export class Journal {
     );
   }
 
-  private async lookOutside(call: FollowedCall): Promise<void> {
-    const before = call.outside;
-    if (!before.size) return;
-    const runner = this.runnerFor([...before.keys()].map((path) => ({ path })));
-    const now = await this.withoutSweeps(() => versionsNow(before, this.keeper, runner));
-    if (!this.calls.get(call.id)) return;
-    const isMadeFolder = (path: string): boolean =>
-      !before.get(path) && now.get(path)?.kind === 'folder' && !this.roots.holding(path);
-    const { chat } = call.record.origin;
-    const room = call.record.origin.kind === 'call' ? MAX_MADE_ROOTS - this.roots.madeBy(chat).length : 0;
-    const made = [...before.keys()].filter(isMadeFolder).slice(0, Math.max(0, room));
-    const rest = new Map([...before].filter(([path]) => !upFrom(path).some((each) => made.includes(each))));
+  private get store(): Store {
+    const { keeper, roots, calls, steps } = this;
+    return { keeper, roots, calls, steps };
+  }
 
-    const found = withGitFolders(
-      changesAmong(rest, (path) => now.get(path)),
-      rest,
-      now,
-    );
-    call.outside = new Map([...now].filter(([path]) => rest.has(path) || !before.has(path)));
-    call.record.roots.push(...made);
+  private async lookOutside(call: FollowedCall): Promise<void> {
+    if (!call.outside.size) return;
+    const runner = this.runnerFor([...call.outside.keys()]);
+    const { found, made } = await this.upkeep.withoutSweeps(() => lookOutside(call, this.store, runner), HOLD_MS);
     this.calls.offer(found, [], '', this.nextOrder(), call);
     if (found.length || made.length) this.calls.put(call);
-    await Promise.all(made.map((path) => this.roots.addMade(path, chat).look({ depth: 'usual' })));
-    if (found.length) this.save();
+    await Promise.all(made.map((root) => root.look({ depth: 'usual' })));
+    if (found.length && !this.ending.has(call.record.roots)) this.save();
   }
 
   private addStep(about: Omit<Parameters<Steps['add']>[0], 'order'>, changes: StepChanges): Step | undefined {
@@ -338,19 +311,5 @@ export class Journal {
     const isWorthARow =
       changes.files.some(({ before }) => before) || changes.refs.some((ref) => !('after' in ref && ref.after));
     if (isWorthARow) this.addStep(nobodyIn(project), changes);
-  }
-
-  private noteLeftOut(root: Root, path: string, why: NotKept): void {
-    if (why.reason === 'unreadable' && path === root.path) this.unreadable.set(path, why.code);
-    const told = this.roots.rowOf(root)?.told ?? [];
-    if (why.reason !== 'too-many' && why.reason !== 'no-room') return;
-    const isDiskFull = (): boolean => {
-      const { free_mb, file_mb } = this.keeper.settings.undo_limits;
-      return freeBytesIn(this.options.folder) < (free_mb + file_mb) * MEGABYTE;
-    };
-    const reason = why.reason === 'no-room' && isDiskFull() ? 'disk-full' : why.reason;
-    if (told.includes(reason)) return;
-    this.roots.change(root, { told: [...told, reason] });
-    this.news.push({ kind: 'past-bounds', root: root.path, reason });
   }
 }

@@ -1,4 +1,4 @@
-import type { Change, Origin, Step, StepChanges } from '../../proto/journal.js';
+import type { Change, Origin, StepChanges } from '../../proto/journal.js';
 import { inWholeDatabases } from './changes.js';
 import { isSharedMemory } from './database.js';
 import type { FollowedCall } from './followed-call.js';
@@ -29,7 +29,11 @@ export function explained(changes: Change[], call: FollowedCall, made: Made, kee
     const seen = before?.kind === 'link' && !keepsAll ? without(before, 'setting') : before;
     const kept = seen && fits && copy && (isKept(copy) || !isKept(seen)) ? copy : seen;
     return {
-      ...change,
+      path,
+      after: change.after,
+      order: change.order,
+      database,
+      isShared: change.isShared,
       before: kept && leftOut === 'shredded' ? without(kept, leftOut) : kept,
       named: call.fateOf(path),
       isScratch: (fits && isScratch) || undefined,
@@ -40,9 +44,9 @@ export function explained(changes: Change[], call: FollowedCall, made: Made, kee
 }
 
 /** Shredding is meant to leave nothing, so the file's earlier versions go too. Returns whether there is such a file. */
-export function forgetShredded(steps: Steps, step: Step): boolean {
+export function forgetShredded(steps: Steps, changes: Change[]): boolean {
   const isShredded = ({ before }: Change): boolean => before?.notKept?.reason === 'shredded';
-  const paths = new Set(steps.changesOf(step.id).files.flatMap((change) => (isShredded(change) ? change.path : [])));
+  const paths = new Set(changes.flatMap((change) => (isShredded(change) ? change.path : [])));
   for (const { id } of paths.size ? steps.all() : []) {
     const { files, refs } = steps.changesOf(id);
     const held = files.filter(({ path, before }) => paths.has(path) && isKept(before));

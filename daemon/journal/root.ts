@@ -1,6 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
+import { setImmediate } from 'node:timers/promises';
 import type { NotKept, RefChange, Version } from '../../proto/journal.js';
 import { Recent } from '../common/recent.js';
+import { withinTime } from '../common/time.js';
 import { isWithin, upFrom } from '../disk/paths.js';
 import { Backlog } from './backlog.js';
 import { changesAmong, type Found } from './changes.js';
@@ -23,7 +25,7 @@ export interface Surroundings {
   lookAtRefs(root: Root, runner: Runner): Promise<RefChange[]>;
   /** Is told each look's changes, before the index forgets what was there. */
   onLook(root: Root, files: Found[], refs: RefChange[]): void;
-  onLeftOut(root: Root, path: string, why: NotKept): void;
+  onLeftOut(root: Root, why: NotKept): void;
   save(root: Root): void;
   warn(error: unknown): void;
 }
@@ -39,7 +41,8 @@ const SLOW_WALK_MS = 50;
 const LATELY = { folders: 30, ms: 3600_000 };
 const FILES_AT_ONCE = 300;
 /** A disk that has not answered for so long is not waited for. */
-const STUCK_MS = 3000;
+const STUCK_MS = 5000;
+const STUCK_CHECK_MS = 250;
 /** Files that have not changed leave this much of the room to those that will. */
 const RESERVE = 0.05;
 const WORTH_RETRYING = ['not-yet', 'setting', 'no-room', 'unreadable', 'too-large'];
@@ -75,7 +78,8 @@ export class Root {
   }
 
   get isStuck(): boolean {
-    return performance.now() - (this.runner?.waitingSince ?? Infinity) > STUCK_MS;
+    const { isOnLocalDisk, waitingSince = Infinity } = this.runner ?? {};
+    return !isOnLocalDisk && performance.now() - waitingSince > STUCK_MS;
   }
 
   /** Whether a look would see a change at a path under it. */
@@ -87,9 +91,13 @@ export class Root {
   /** Resolves to whether the look has taken in all of the root. */
   async look(order: LookOrder): Promise<boolean> {
     if (this.isStuck) return false;
-    const isWhole = await this.inTurn((runner) => this.lookNow(order, runner));
-    if (!this.backlog.isEmpty) this.catchingUp ??= this.catchUp().finally(() => (this.catchingUp = undefined));
-    return isWhole ?? false;
+    const looking = this.inTurn((runner) => this.lookNow(order, runner)).then((isWhole) => {
+      if (!this.backlog.isEmpty) this.catchingUp ??= this.catchUp().finally(() => (this.catchingUp = undefined));
+      return isWhole === true;
+    });
+    let isWhole: boolean | undefined;
+    while (isWhole === undefined && !this.isStuck) isWhole = await withinTime(looking, STUCK_CHECK_MS);
+    return isWhole === true;
   }
 
   /** Resolves once it has the bytes of every file that it will keep. */
@@ -217,12 +225,13 @@ export class Root {
     }
     if (keeps) await this.readChanged([...walk.changed], index, runner);
     const refs = await this.around.lookAtRefs(this, runner);
+    if (this.earlier.size > FILES_AT_ONCE) await setImmediate();
     if (this.isClosed) return;
 
     const removedAt = (path: string): number => walk.removedAt.get(path) ?? Date.now();
     const files = changesAmong(this.earlier, (path) => index.get(path), removedAt);
     for (const { path } of files.slice(-LATELY.folders)) this.lately.set(dirname(path), dirname(path));
-    for (const [folder, why] of walk.leftOut) this.around.onLeftOut(this, folder, why);
+    for (const why of walk.leftOut.values()) this.around.onLeftOut(this, why);
     this.isSeen = true;
     this.around.onLook(this, files, refs);
     this.earlier = new Map();
@@ -254,7 +263,7 @@ export class Root {
 
   private put(index: FileIndex, path: string, version: Version | undefined): void {
     index.set(path, version);
-    if (version?.notKept?.reason === 'no-room') this.around.onLeftOut(this, path, version.notKept);
+    if (version?.notKept?.reason === 'no-room') this.around.onLeftOut(this, version.notKept);
   }
 
   /** Under other settings, or with more room, other files may be kept. */

@@ -2,7 +2,9 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path/posix';
 import { digestOf } from '../common/digest.js';
 import { isWithin, upFrom } from '../disk/paths.js';
+import { hasNameOfOutput } from './build-output.js';
 import { MEGABYTE } from './keeper.js';
+import type { Plan } from './plan.js';
 import { Root, type Surroundings } from './root.js';
 import { parsed, replaceFile, textOf } from './store-files.js';
 import { hasUnfollowedName } from './unfollowed.js';
@@ -25,6 +27,8 @@ const MAX_ROOTS = 200;
 const LOADED = { names: 120_000, ms: 3600_000 };
 /** Bytes and times are written down when they are off by more than this. */
 const SLACK = { bytes: MEGABYTE, ms: 60_000 };
+
+const mayBeUnfollowed = (folder: string): boolean => hasUnfollowedName(folder) || hasNameOfOutput(folder);
 
 /** The paths that are followed, the least used first. No file belongs to two: a root leaves out those inside it. */
 export class Roots {
@@ -91,6 +95,23 @@ export class Roots {
       this.entries.set(path, entry);
     }
     return used.map(({ 1: { root } }) => root);
+  }
+
+  /** Those at or under some paths. */
+  within(paths: string[]): Root[] {
+    return this.all().filter((root) => paths.some((path) => isWithin(root.path, path)));
+  }
+
+  /** A call's own roots, those of the protected paths and of what its chat has made, and any that it names a path in. */
+  usedBy({ origin, roots, guarded = [], named, targets }: Plan): Root[] {
+    const isFollowedWith = (path: string): boolean =>
+      roots.some(
+        (root) =>
+          isWithin(path, root) && !upFrom(path).some((each) => each.length > root.length && mayBeUnfollowed(each)),
+      );
+    const own = this.use([...roots, ...guarded.filter((path) => !isFollowedWith(path))]);
+    const holders = [...named, ...targets].flatMap(({ path }) => this.holding(path) ?? []);
+    return [...new Set([...own, ...this.madeBy(origin.chat), ...holders])];
   }
 
   /** Follows what a chat has made outside every root. All that is in it counts as new. */

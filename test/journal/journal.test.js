@@ -58,7 +58,7 @@ class Project {
 
   async end(id, ending = RAN) {
     this.step = await this.journal.end(id, this.settings, ending);
-    await this.journal.trim(this.settings);
+    await this.journal.upkeep.trim(this.settings);
     return this.changesOf(this.step);
   }
 
@@ -162,6 +162,18 @@ t.test('a root inside another, and what a chat makes outside', async (t) => {
   t.same(await project.call('echo 3 > ../work/f'), {});
 });
 
+t.test(
+  'a path that a call names in another project, and a protected one in a folder that is not followed',
+  async (t) => {
+    const project = new Project(t);
+    project.sh('mkdir ../other node_modules && echo a > ../other/a && echo b > node_modules/b');
+    await project.call('true', { roots: [join(project.top, 'other')] });
+    t.same(await project.call('rm ../other/a', { deletes: ['../other/a'] }), { '../other/a': 'a' });
+    const guarded = [join(project.folder, 'node_modules/b')];
+    t.same(await project.call('rm node_modules/b', { guarded }), { 'node_modules/b': 'b' });
+  },
+);
+
 t.test('what a chat has made', async (t) => {
   const project = new Project(t);
   const made = () => [...project.journal.madeBy('a', '1').keys()].map((path) => relative(project.folder, path)).sort();
@@ -253,7 +265,7 @@ t.test('past the bounds, overwritten versions go first, and a loss last', async 
     steps[name] = await project.journal.end(id, project.settings, RAN);
     const { files, refs } = project.journal.steps.changesOf(id);
     project.journal.steps.change(id, { isLoss }, { files: files.map((change) => ({ ...change, isLoss })), refs });
-    await project.journal.trim(project.settings);
+    await project.journal.upkeep.trim(project.settings);
   };
   const kept = () => Object.keys(steps).filter((name) => project.changesOf(steps[name])[name] === 'kept');
   await call('lost1', 'rm lost1', true);
@@ -262,14 +274,14 @@ t.test('past the bounds, overwritten versions go first, and a loss last', async 
   for (const name of ['lost2', 'lost3']) await call(name, `rm ${name}`, true);
   t.same(kept(), ['lost1', 'removed', 'lost2', 'lost3']);
   await call('lost4', 'rm lost4', true);
-  t.same([kept(), project.journal.takeNews()], [['lost1', 'lost2', 'lost3', 'lost4'], []]);
+  t.same([kept(), project.journal.upkeep.takeNews()], [['lost1', 'lost2', 'lost3', 'lost4'], []]);
   await call('lost5', 'rm lost5', true);
   t.same(kept(), ['lost2', 'lost3', 'lost4', 'lost5']);
-  t.match(project.journal.takeNews(), [{ kind: 'evicted', step: { id: steps.lost1.id } }]);
+  t.match(project.journal.upkeep.takeNews(), [{ kind: 'evicted', step: { id: steps.lost1.id } }]);
   t.ok(project.storedFiles.reduce((sum, path) => sum + statSync(path).size, 0) < 1_000_000);
 
   project.configure({ undo_limits: { days: 1e-9 } });
-  await project.journal.sweep(project.settings);
+  await project.journal.upkeep.sweep(project.settings);
   t.same(
     project.storedFiles.filter((path) => /\/(contents|changes|indexes)\//.test(path)),
     [],
@@ -282,9 +294,9 @@ t.test('the current versions take half of the store', async (t) => {
   project.sh(`git init -q && head -c 200000 /dev/urandom > tracked && git add . && head -c 300000 /dev/urandom > mine
     mkdir ../other && head -c 300000 /dev/urandom > ../other/f`);
   await project.call('true');
-  t.match(project.journal.takeNews(), [{ kind: 'past-bounds', reason: 'no-room' }]);
+  t.match(project.journal.upkeep.takeNews(), [{ kind: 'past-bounds', reason: 'no-room' }]);
   t.same(await project.call('echo | tee tracked && touch mine'), { tracked: '(no-room)' }, 'what git has comes last');
-  t.same(project.journal.takeNews(), [], 'which is said once');
+  t.same(project.journal.upkeep.takeNews(), [], 'which is said once');
 
   t.same(await project.call('rm ../other/f', { roots: [join(project.top, 'other')] }), { '../other/f': 'kept' });
   t.notOk(project.journal.isFollowed(project.folder), 'the least used project has made way');

@@ -83,6 +83,7 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
     last_calls: lastCallsOf(services),
     pauses: pausesInWords(services.home, caller),
     problems: home.notes.problem ? [home.notes.problem] : [],
+    unreadable: caller.outsider ? [] : sidecar.quietly('read the journal', () => sidecar.journal.unreadable),
     limits: [...sidecar.finder.limitsIn(home.path, caller), ...(caller.outsider ? [] : (unguarded ?? []))],
   };
 }

@@ -1,6 +1,7 @@
 import { isKnown } from '../../common/unknown.js';
-import type { Invocation } from '../../engine/invocation.js';
+import type { Invocation, TrailStep } from '../../engine/invocation.js';
 import { databaseOf } from '../../engine/shapes/named-targets.js';
+import { writesOf } from '../../programs/table.js';
 import type { GuardInput } from '../input.js';
 
 /** The SQLite file that an invocation works on, if the journal is to keep it and the invocation reaches no other. */
@@ -11,4 +12,18 @@ export function keptDatabaseOf(invocation: Invocation, { settings, disk }: Guard
   if (!args.every(isKnown) || /\battach\b|\.open\b/i.test([stdin, ...args].join(' '))) return undefined;
   const file = databaseOf(invocation, disk);
   return file !== undefined && disk.entry(file).kind === 'file' ? file : undefined;
+}
+
+/**
+ * Whether all that an invocation could destroy is a file that the journal is to keep. A script of the project that was
+ * read to the end is judged by what it runs, and not by a name such as `db:reset`.
+ */
+export function isLeftToJournal(invocation: Invocation, input: GuardInput): boolean {
+  if (keptDatabaseOf(invocation, input) !== undefined) return true;
+  const runsIt = ({ name }: TrailStep): boolean =>
+    name.split(' ')[0] === invocation.program && invocation.args.includes(name.split(' ').at(-1) ?? '');
+  const inner = input.projectScripts()?.invocations.filter(({ trail }) => trail.some(runsIt)) ?? [];
+  const isKnownWhole = (each: Invocation): boolean =>
+    ['nothing', 'named'].includes(writesOf(each)) || keptDatabaseOf(each, input) !== undefined;
+  return input.settings.undo === 'all' && inner.length > 0 && inner.every(isKnownWhole);
 }

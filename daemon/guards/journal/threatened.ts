@@ -16,8 +16,8 @@ import { lossesOf, takes } from '../places/losses.js';
 
 // The files that a call would delete, discard or replace, as the disk has them now.
 
-/** Past this many names, a call's files are not all known. */
-const MAX_NAMES = 20_000;
+/** Beside the files that one call may keep. Past them, only the journal's index knows what a folder holds. */
+const FURTHER_NAMES = 5000;
 const MAX_CACHE_NAMES = 60_000;
 const STAGES = ['add', 'stage', 'update-index'];
 /** They keep a file's content under another name. */
@@ -76,7 +76,7 @@ export function fateOf({ kind, invocation, isMove, isDoomed }: FileEffect & { is
 export class ThreatenedFiles {
   /** Not the input's, which takes the links that the call would make for real. */
   private readonly disk = new Disk();
-  private readonly allowance: Allowance = { left: MAX_NAMES };
+  private readonly allowance: Allowance;
   /** The build output that it has come to. */
   private readonly rebuilt: string[] = [];
   private readonly repositories = new Map<string, Repository | undefined>();
@@ -84,7 +84,9 @@ export class ThreatenedFiles {
   constructor(
     private readonly effects: FileEffect[],
     private readonly input: GuardInput,
-  ) {}
+  ) {
+    this.allowance = { left: input.settings.undo_limits.call_files + FURTHER_NAMES };
+  }
 
   /** A path may come twice. */
   *of(effect: FileEffect): Generator<ThreatenedFile> {
