@@ -1,7 +1,7 @@
 import type { Settings } from '../../proto/settings.js';
 import { locations } from '../common/locations.js';
 import { preview } from '../common/redact.js';
-import { quote } from '../common/text.js';
+import { quote, quoteIfNeeded } from '../common/text.js';
 import { inZone } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
@@ -25,7 +25,16 @@ import { isFresh, namedAmong, pathsAmong, projectsOf, type Scar } from '../state
 import { asTyped } from './commands/except.js';
 import { notKeptInWords } from './journal-wording.js';
 import { causeFor, stopsForOutsider } from './outsiders.js';
-import { localTime, originInWords, pathFrom, placesFrom, placesInWords, shapeInWords, SPARED } from './wording.js';
+import {
+  conditionsInWords,
+  localTime,
+  originInWords,
+  pathFrom,
+  placesFrom,
+  placesInWords,
+  shapeInWords,
+  SPARED,
+} from './wording.js';
 
 // What the model, the person and a card are told about a finding.
 
@@ -42,7 +51,7 @@ export function causeInWords({ quote: words, line, file, target }: Cause): strin
 function groundsOf(settings: Settings, caller: Caller, finding: Liftable): string {
   switch (finding.guard) {
     case 'scar':
-      return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar.match)}`;
+      return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar.match)}${caller.outsider ? '' : conditionsInWords(finding.scar)}`;
     case 'place':
       if (caller.outsider) return `${receipt(finding.scar)}. It guards something that this call would change`;
       if (isOnFiles(finding.scar.match))
@@ -206,17 +215,24 @@ export function blockNotice(
     if (exceptions) ways.push(['Always for this target', `except ${id} ${exceptions}`]);
     if (!always.length && !caller.outsider && canNarrow(scarFindings))
       ways.push([`To guard only ${placesInWords(placesFrom(caller.cwd, worst.scar.places))}`, `narrow ${id}`]);
-    ways.push(
-      caller.seesCards && worst.scar.action === 'block'
-        ? ['Ask me instead', `soften ${id}`]
-        : [`To end scar #${id}`, `forget ${id}`],
-    );
+    const ids = [...new Set(scarFindings.filter((each) => blocks(each, caller)).flatMap(({ scar }) => scar.id ?? []))];
+    if (ids.length > 1) ways.push([`To end the ${ids.length} scars that stop it`, `forget ${ids.join(' ')}`]);
+    else if (caller.seesCards && worst.scar.action === 'block') ways.push(['Ask me instead', `soften ${id}`]);
+    else ways.push([`To end scar #${id}`, `forget ${id}`]);
   }
+  const source = isScarFinding(worst) && !caller.outsider ? worst.scar.source : undefined;
+  const elsewhere =
+    source?.kind === 'profile'
+      ? [`To end it, in a terminal: scar forget --home ${quoteIfNeeded(source.home)} ${source.id}`]
+      : [];
   const first = `scar blocked ${worst.cause.written.replace(/\.?$/, '.')} ${whyInWords(settings, caller, worst)}`;
   const heading = caller.outsider ? ['The owner can type, in their own chat:'] : [];
-  return [first, ...heading, ...ways.map(([label, command]) => `${label}: ${caller.scarCommand} ${command}`)].join(
-    '\n',
-  );
+  return [
+    first,
+    ...heading,
+    ...ways.map(([label, command]) => `${label}: ${caller.scarCommand} ${command}`),
+    ...elsewhere,
+  ].join('\n');
 }
 
 /** Hermes shows this and the tool's name, but not the command. */

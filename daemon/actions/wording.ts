@@ -71,9 +71,13 @@ export function projectsInWords(projects: string[]): string {
 
 /** What a scar does, to follow its number: `asks before rm -rf, in shop`. */
 export function stopsInWords(settings: Settings, scar: Scar): string {
-  const { branch, unless } = scar;
+  return matchInWords(settings, scar) + conditionsInWords(scar);
+}
+
+/** Empty, or a clause that starts with a comma. */
+export function conditionsInWords({ branch, unless }: Scar): string {
   const onBranch = branch === undefined ? '' : `, on the branch ${preview(branch)}`;
-  return matchInWords(settings, scar) + onBranch + (unless === undefined ? '' : `, unless it has ${preview(unless)}`);
+  return onBranch + (unless === undefined ? '' : `, unless it has ${preview(unless)}`);
 }
 
 function matchInWords({ families }: Settings, scar: Scar): string {
@@ -95,7 +99,8 @@ export function draftInWords({ families }: Settings, { match, places }: Draft): 
 }
 
 /** Which word of the person's a scar comes from: `You said never to rm -rf uploads (shop, 29 Dec).` */
-export function originInWords(scar: Scar, denied = cut(scar.preview, 100)): string {
+export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): string {
+  const denied = quoted + conditionsInWords(scar);
   const { match, recordedAt, source, project, reason } = scar;
   const day = DateTime.fromISO(recordedAt, { setZone: true, locale: 'en-US' }).toFormat('d LLL');
   const when = `(${[project && source.kind !== 'imported' && projectsInWords([project]), day].filter(Boolean).join(', ')})`;
@@ -104,9 +109,11 @@ export function originInWords(scar: Scar, denied = cut(scar.preview, 100)): stri
     const verb = scar.action === 'ask' ? 'asks before' : isOnFiles(match) ? 'protects' : 'denies';
     return `${placeInFile(source)} ${verb} ${scar.action === 'ask' && isOnFiles(match) ? 'changes to ' : ''}${denied}${comment}`;
   }
-  if (isOnFiles(match)) return `You protected ${preview(filesInWords(match))} ${when}${comment}`;
+  if (isOnFiles(match))
+    return `You protected ${preview(filesInWords(match))}${conditionsInWords(scar)} ${when}${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
-  if (scar.action === 'ask' && source.kind === 'typed') return `You asked to see ${denied} first ${when}${comment}`;
+  if (scar.action === 'ask' && source.kind === 'typed')
+    return `You want to be asked before ${denied} ${when}${comment}`;
   const who = source.kind === 'card' && source.byGuest ? 'Somebody' : 'You';
   return `${who} said ${isFresh(scar) ? 'No' : 'never'} to ${denied} ${when}${comment}`;
 }
