@@ -2,6 +2,7 @@ import type { Settings } from '../../proto/settings.js';
 import { count, cut, inList, oneLine } from '../common/text.js';
 import type { FirstFinding, LeftOut } from '../guards/finding.js';
 import type { News } from '../journal/upkeep.js';
+import type { OutOfReach } from '../journal/plan.js';
 import { MAX_NAMES } from '../journal/survey.js';
 import { pathFrom } from './wording.js';
 
@@ -67,4 +68,10 @@ export function newsInWords(news: News, { undo_limits: { total_mb, free_mb } }: 
     return `The disk has less than ${free_mb} MB free, so scar is keeping no new versions of the files in ${root}.`;
   }
   return `scar cannot keep all the files in ${root}: they are more than half of its ${total_mb} MB. It keeps first what git cannot give back. ${more}`;
+}
+
+export function outOfReachInWords({ where, label }: OutOfReach): string {
+  return where === 'remote'
+    ? `scar kept no copy of what ${cut(label, 80)} removed, because it was on another machine.`
+    : `scar could not tell which folder ${cut(label, 80)} deletes. If it was outside the project, there is no copy.`;
 }

@@ -1,30 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Step } from '../../proto/journal.js';
 import { withinTime } from '../common/time.js';
-import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
-import type { JournalNeed } from '../guards/journal/need.js';
-import type { Targets } from '../guards/journal/targets.js';
 import type { FollowedCall } from '../journal/followed-call.js';
 import type { Journal } from '../journal/journal.js';
 import type { Plan } from '../journal/plan.js';
 import { HOLD_MS } from '../journal/upkeep.js';
-import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
+import { chatOf } from '../state/chats.js';
 import type { OpenCall } from '../state/open-calls.js';
-import { charactersIn, inItsTurn, policyFor } from './decision.js';
+import { policyFor } from './decision.js';
 import type { Finish } from './flow/events.js';
 import { leaveNotice } from './flow/notices.js';
-import { newsInWords } from './journal-wording.js';
+import { newsInWords, outOfReachInWords } from './journal-wording.js';
 import { servicesFor, type Connection, type Services } from './services.js';
 import { judgeStep } from './undo/judge.js';
 
 // The journal's part in the flow: a look at each prompt, and before and after each call that may write.
 
 /** For the verdict to be worded and sent. */
-const MARGIN_MS = 250;
+export const MARGIN_MS = 250;
 /** The reply to a call's end waits so long for the look. Its line then comes with the next event. */
 const AFTER_MS = 950;
 const CARD_LOOK_MS = 1000;
+/** A card that is not reported has run out by then. */
+const HIDDEN_CARD_MS = 600_000;
 const OPEN_CALL_LASTS_MS = 24 * 3600_000;
 const MAX_CHATS_ROOTS = 8;
 
@@ -37,7 +36,13 @@ export function quietly<T>({ sidecar }: Connection, work: Promise<T>): Promise<T
   return work.catch((error: unknown) => void sidecar.warnOfJournal(error));
 }
 
-async function endCall(services: Services, { id, record }: FollowedCall, ending: Ending, ms: number): Promise<void> {
+/** Returns the call's step, if it has one and that is made within `ms`. */
+async function endCall(
+  services: Services,
+  { id, record }: FollowedCall,
+  ending: Ending,
+  ms: number,
+): Promise<Step | undefined> {
   const { sidecar, settings } = services;
   const ended = quietly(services, sidecar.journal.end(id, settings, ending));
   const finish = async (): Promise<void> => {
@@ -49,46 +54,18 @@ async function endCall(services: Services, { id, record }: FollowedCall, ending:
     if (record.origin.kind === 'call') tellNews(services, record.origin);
   };
   const finished = quietly(services, finish());
-  const isInTime = await withinTime(
-    ended.then(() => true),
+  const inTime = await withinTime(
+    ended.then((step) => ({ step })),
     ms,
   );
-  if (isInTime) await withinTime(finished, ms === Infinity ? ms : timeLeft(services));
+  if (inTime) await withinTime(finished, ms === Infinity ? ms : timeLeft(services));
+  return inTime?.step;
 }
 
 function tellNews(services: Services, to: { host: string; chat: string; command: string }): void {
   for (const news of services.sidecar.journal.upkeep.takeNews()) {
     leaveNotice(services, { host: to.host, chat: to.chat, text: newsInWords(news, services.settings, to.command) });
   }
-}
-
-export async function targetsFor(services: Services, call: Call, need: JournalNeed): Promise<Targets | undefined> {
-  if (need.targets) return need.targets;
-  const job = {
-    task: 'targets',
-    input: inItsTurn(services, call),
-    policy: policyFor(services, call.caller),
-    characters: charactersIn(call),
-    deadline: services.deadline - 2 * MARGIN_MS,
-  } as const;
-  return quietly(services, services.workers.run(job));
-}
-
-export function planFor(services: Services, call: Call, need: JournalNeed, targets?: Targets): Plan {
-  const { caller, callId: key, nested: isNested } = call;
-  const { project, label, roots, guarded, named, missing, notMade } = need;
-  const chat = chatOf(caller);
-  // Calls that name no chat may be anybody's, so they make no scratch.
-  const turn = chat === NAMELESS_CHAT ? '' : inItsTurn(services, call).turn;
-  const who = { home: services.home.path, host: caller.hostName, command: caller.scarCommand, chat, turn };
-  const files = targets?.files ?? [];
-  const toBeMade = missing.map((path) => ({ path, fate: 'written' }) as const);
-  return {
-    origin: { kind: 'call', ...who, project, label },
-    ...{ key, isNested, roots, guarded, named, notMade },
-    goesOn: need.goesOn,
-    targets: [...files, ...toBeMade],
-  };
 }
 
 /** Undefined if the journal has failed. */
@@ -133,19 +110,26 @@ function cardOf(open: OpenCall | undefined, ranMs?: number): Ending['card'] {
 export async function finishCall(services: Services, key: string, finish: Finish, open?: OpenCall): Promise<void> {
   const { ran, ranMs, exitCode } = finish;
   const call = services.settings.reach === 'deep' ? followedCall(services, key) : undefined;
+  const goesOn = ran && (call?.record.goesOn || (finish.goesOn ?? exitCode === null));
+  const ending = { ran, goesOn, card: cardOf(open, ranMs) };
   // A No that is only a guess leaves the call open, since it may be at work.
-  if (!call || (!ran && finish.goesOn)) return;
-  const goesOn = ran && (call.record.goesOn || (finish.goesOn ?? exitCode === null));
-  await endCall(services, call, { ran, goesOn, card: cardOf(open, ranMs) }, Math.min(AFTER_MS, timeLeft(services)));
+  const isOver = ran || !finish.goesOn;
+  const step =
+    call && isOver ? await endCall(services, call, ending, Math.min(AFTER_MS, timeLeft(services))) : undefined;
+  if (!open?.outOfReach || !ran || exitCode || (open.outOfReach.where === 'unplaced' && step?.removed)) return;
+  const { caller } = open.call;
+  leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text: outOfReachInWords(open.outOfReach) });
 }
 
 /** So that what the person saves at a card, and the call then deletes, comes back as it was last seen. */
-export function lookWhileOnCard(services: Services, open: OpenCall): void {
+export function lookWhileOnCard(services: Services, open: OpenCall, hidesCards = false): void {
   const { sidecar, home } = services;
   const looks = async (): Promise<void> => {
     for (;;) {
       await sleep(CARD_LOOK_MS, undefined, { ref: false });
-      const call = open.card && home.openCalls.get(open.id) === open ? followedCall(services, open.id) : undefined;
+      const mayBeOnCard =
+        open.card ?? (hidesCards && !open.cardClosedAt && Date.now() - open.letThroughAt < HIDDEN_CARD_MS);
+      const call = mayBeOnCard && home.openCalls.get(open.id) === open ? followedCall(services, open.id) : undefined;
       if (!call || call.record.isDormant) return;
       await sidecar.journal.lookDuring(call.id, await sidecar.settingsFile.current(), 'quick');
     }

@@ -1,12 +1,45 @@
 import type { Version } from '../../proto/journal.js';
 import type { Call } from '../engine/call.js';
 import type { Finding } from '../guards/finding.js';
+import type { JournalNeed } from '../guards/journal/need.js';
 import { findingsOnNotKept } from '../guards/journal/not-kept.js';
+import type { JudgedTarget } from '../guards/journal/targets.js';
 import type { Report } from '../guards/report.js';
-import { beginCall, planFor, targetsFor } from './journal.js';
+import type { Plan } from '../journal/plan.js';
+import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
+import { charactersIn, inItsTurn, policyFor } from './decision.js';
+import { beginCall, MARGIN_MS, quietly } from './journal.js';
 import type { Services } from './services.js';
 
 // What the journal keeps before a call runs. What it cannot keep may be one more finding.
+
+async function targetsFor(services: Services, call: Call, need: JournalNeed): Promise<JudgedTarget[] | undefined> {
+  if (need.targets) return need.targets;
+  const job = {
+    task: 'targets',
+    input: inItsTurn(services, call),
+    policy: policyFor(services, call.caller),
+    characters: charactersIn(call),
+    deadline: services.deadline - 2 * MARGIN_MS,
+  } as const;
+  return quietly(services, services.workers.run(job));
+}
+
+function planFor(services: Services, call: Call, need: JournalNeed, targets: JudgedTarget[] = []): Plan {
+  const { caller, callId: key, nested: isNested } = call;
+  const { project, label, roots, guarded, named, missing, notMade } = need;
+  const chat = chatOf(caller);
+  // Calls that name no chat may be anybody's, so they make no scratch.
+  const turn = chat === NAMELESS_CHAT ? '' : inItsTurn(services, call).turn;
+  const who = { home: services.home.path, host: caller.hostName, command: caller.scarCommand, chat, turn };
+  const toBeMade = missing.map((path) => ({ path, fate: 'written' }) as const);
+  return {
+    origin: { kind: 'call', ...who, project, label },
+    ...{ key, isNested, roots, guarded, named, notMade },
+    goesOn: need.goesOn,
+    targets: [...targets, ...toBeMade],
+  };
+}
 
 /** `id` is that of the call in the journal. */
 export async function keepBefore(
@@ -17,7 +50,7 @@ export async function keepBefore(
   if (!need) return {};
   const targets = await targetsFor(services, call, need);
   const begun = await beginCall(services, planFor(services, call, need, targets));
-  return { id: begun?.id, findings: findingsOnNotKept(need, targets?.files, begun?.versions) };
+  return { id: begun?.id, findings: findingsOnNotKept(need, targets, begun?.versions) };
 }
 
 /** The same findings for a check, which keeps nothing. */
@@ -27,5 +60,5 @@ export async function findingsIfKeptNow(services: Services, call: Call, { journa
   const foreseen = services.sidecar.journal.foresee(planFor(services, call, need, targets), services.settings);
   const asRead = (version: Version): Version =>
     version.notKept?.reason === 'not-yet' ? { ...version, notKept: undefined } : version;
-  return findingsOnNotKept(need, targets?.files, new Map([...foreseen].map(([path, each]) => [path, asRead(each)])));
+  return findingsOnNotKept(need, targets, new Map([...foreseen].map(([path, each]) => [path, asRead(each)])));
 }

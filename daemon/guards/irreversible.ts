@@ -141,10 +141,10 @@ function unplacedLosses(input: GuardInput): Loss[] {
     .map(({ invocation }) => ({ invocation, loss: 'deletes a folder that scar cannot name' }));
 }
 
-/** A deletion of files that scar cannot look at. `why` is worded to follow "because". */
-export function deletionOutOfReach(input: GuardInput): { why: string } | undefined {
-  if (remoteLosses(input).length) return { why: 'they are on another machine' };
-  return unplacedLosses(input).length ? { why: 'its target was not known' } : undefined;
+/** Where a call deletes files that scar cannot look at, if it does. */
+export function deletionOutOfReach(input: GuardInput): 'remote' | 'unplaced' | undefined {
+  if (remoteLosses(input).length) return 'remote';
+  return unplacedLosses(input).length ? 'unplaced' : undefined;
 }
 
 /** The losses in a local SQLite file. They are asked about only if the journal cannot keep that file. */

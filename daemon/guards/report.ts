@@ -5,6 +5,7 @@ import { preview } from '../common/redact.js';
 import { callText, runsSomething } from '../engine/call.js';
 import { textsWrittenBy } from '../engine/scripts.js';
 import { isBareRm } from '../engine/shapes/match.js';
+import type { OutOfReach } from '../journal/plan.js';
 import { projectAt } from '../programs/git/project.js';
 import { onlyReads } from '../programs/table.js';
 import { lookBefore } from '../scratch/before.js';
@@ -18,7 +19,7 @@ import { explanationOf, type Explanation } from './explanation.js';
 import { isLiftable, type Finding, type Unchecked } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
 import type { GuardInput } from './input.js';
-import { journalNeedOf, type JournalNeed } from './journal/need.js';
+import { journalNeedOf, outOfReachIn, type JournalNeed } from './journal/need.js';
 import { findingsOnNotKept } from './journal/not-kept.js';
 import { ledgerFindings } from './ledger.js';
 import { draftsOf, placeDrafts } from './lesson.js';
@@ -34,7 +35,6 @@ import { rulesReportOf, type RulesReport } from './rules-files/report.js';
 import { compare, findingsInAnyFolder, scarFindings, type Comparison } from './scars.js';
 import { classicSelfFindings, selfFindings } from './self/self.js';
 import { touchedHomes } from './touched-homes.js';
-import { copyNeedOf, type CopyNeed } from './undo/copying.js';
 import { classicUnreadFindings, unreadFindings } from './unread.js';
 
 /** What every guard finds in a call. Judging changes nothing, so a check and the hook cannot differ. */
@@ -42,7 +42,7 @@ export interface Report {
   findings: Finding[];
   /** Names what is stopped in this call, for a pass. Empty when nothing was found. */
   digest: string;
-  /** The call as the history quotes it. Empty when nothing was found, and nothing is to be copied. */
+  /** The call as the history quotes it. Empty when nothing was found. */
   preview: string;
   /** The chat's project. Empty when the preview is. */
   project: string;
@@ -54,7 +54,7 @@ export interface Report {
   notesIfRun: ChatChanges;
   /** And if a scar blocks it. */
   notesIfBlocked?: ChatChanges;
-  copy?: CopyNeed;
+  outOfReach?: OutOfReach;
   /** Absent if it writes nothing on this computer. */
   journal?: JournalNeed;
   /** It runs something that does more than read. */
@@ -133,13 +133,13 @@ function findingsOf(guards: Guard[], input: GuardInput, survey: Survey): Finding
 }
 
 /** `possible` are the findings that may yet be added, which a pass has to cover too. */
-function reportOn(findings: Finding[], input: GuardInput, possible: Finding[] = [], isCopied = false): Report {
+function reportOn(findings: Finding[], input: GuardInput, possible: Finding[] = []): Report {
   const liftable = [...findings, ...possible].filter(isLiftable);
   return {
     findings,
     digest: liftable.length ? passKeyOf(liftable, input) : '',
-    project: liftable.length || isCopied ? projectAt(input.locate()) : '',
-    preview: findings.length || liftable.length || isCopied ? previewOf(input) : '',
+    project: liftable.length ? projectAt(input.locate()) : '',
+    preview: findings.length || liftable.length ? previewOf(input) : '',
     denials: [],
     notesIfRun: {},
   };
@@ -152,9 +152,8 @@ function deepReport(input: GuardInput, survey: Survey): Report {
   const findings = findingsOf(DEEP, input, survey);
   const writes = textsWrittenBy(analysis.deep, analysis.effects);
   const { snapshot, notesIfRun } = lookBefore(input);
-  const copy = copyNeedOf(input, comparison);
   const journal = journalNeedOf(input, comparison);
-  const report = reportOn(findings, input, journal ? findingsOnNotKept(journal) : [], copy !== undefined);
+  const report = reportOn(findings, input, journal ? findingsOnNotKept(journal) : []);
   const rules = rulesReportOf(input);
   const { lost, places } = survey.places();
   return {
@@ -163,7 +162,7 @@ function deepReport(input: GuardInput, survey: Survey): Report {
     rules,
     denials: survey.repeats().keys,
     destroys: damageIn(input),
-    copy,
+    outOfReach: outOfReachIn(input),
     journal,
     mayWrite: snapshot !== undefined,
     notesIfRun: { lost, places, ...scripts.notesOn(writes), ...notesIfRun },

@@ -18,13 +18,12 @@ import { finish } from './finish.js';
 import { guardInputFor, type GuardInput, type HostRules, type Policy } from './input.js';
 import { listTargets } from './journal/need.js';
 import { rootOfChat } from './journal/roots.js';
-import type { Targets } from './journal/targets.js';
+import type { JudgedTarget } from './journal/targets.js';
 import { study } from './lesson.js';
 import { runGuards } from './report.js';
 import { planAddition, type Addition, type AdditionPlan } from './rules-files/add.js';
 import { rulesAfterCall, type RulesChange } from './rules-files/after-call.js';
 import { withRulesFiles } from './rules-files/load.js';
-import { copyFiles, type CopyOrder, type CopyResult } from './undo/copying.js';
 
 function inputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
   return withRulesFiles(guardInputFor(call, policy, hosts));
@@ -32,17 +31,16 @@ function inputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
 
 /**
  * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in
- * and comes out is plain data. It writes nothing but the files of a copy, so it can be dropped and started again.
+ * and comes out is plain data. What has a policy writes nothing, so it can be dropped and started again.
  */
 export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
     runGuards(inputFor(given.call, policy, hosts), given),
   finish,
-  targets: (call: Call, policy: Policy, hosts: HostRules[]): Targets => listTargets(inputFor(call, policy, hosts)),
+  targets: (call: Call, policy: Policy, hosts: HostRules[]): JudgedTarget[] =>
+    listTargets(inputFor(call, policy, hosts)),
   chatRoots: ({ folder, userHome }: { folder: string; userHome: string }, { homes }: Policy): string[] =>
     [rootOfChat(folder, { userHome, hostHomes: homes.map(({ home }) => home) }, new Disk()) ?? []].flat(),
-  copy: (order: CopyOrder, policy: Policy, hosts: HostRules[]): CopyResult =>
-    copyFiles(guardInputFor(order.call, policy, hosts), order),
   blobIds,
   topsOf: (folders: string[]): (string | undefined)[] => {
     const disk = new Disk();

@@ -37,3 +37,9 @@ export interface Plan {
   /** What appears under these paths may be the person's, as when git brings it back. */
   notMade?: string[];
 }
+
+/** A call deletes files on another machine, or a folder that only running it would name. */
+export interface OutOfReach {
+  where: 'remote' | 'unplaced';
+  label: string;
+}

@@ -1,9 +1,9 @@
 import type { RememberedRules } from '../../proto/rules.js';
 import { Recent } from '../common/recent.js';
 import { callText, type Call } from '../engine/call.js';
+import type { OutOfReach } from '../journal/plan.js';
 import { mcpProgram } from '../programs/mcp.js';
 import { chatOf } from './chats.js';
-import type { Threatened } from './copies/copy.js';
 import type { HistoryEntry } from './scars/journal.js';
 import type { Draft, Place } from './scars/scar.js';
 
@@ -35,15 +35,6 @@ export interface Question {
   healings: Healing[];
   /** The identity of the scar that a Yes lets the agent forget. */
   forgets?: string;
-}
-
-/** What has been done before a call, so that it can be undone. */
-export interface Copying {
-  id?: string;
-  preview: string;
-  /** Why files of the person's have no copy, with a few of them if they are on this disk. */
-  uncopied?: { why: string; samples?: Threatened[] };
-  goesOn: boolean;
 }
 
 /** A rules file as it was before a call. */
@@ -87,7 +78,7 @@ export interface OpenCall {
   isWriting?: boolean;
   /** Another such call has overlapped it. */
   isCrowded?: boolean;
-  copying?: Copying;
+  outOfReach?: OutOfReach;
   /** The line of the history which says that it ran. */
   ranEntry?: HistoryEntry;
 }

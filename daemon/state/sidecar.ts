@@ -10,7 +10,6 @@ import { Recent } from '../common/recent.js';
 import type { Disks } from '../journal/jobs.js';
 import { Journal } from '../journal/journal.js';
 import { Chat, isEmpty } from './chats.js';
-import { CopyStore } from './copies/store.js';
 import { Home } from './home.js';
 import { LastCalls } from './last-calls.js';
 import type { GuardedHome, Homes } from './layout.js';
@@ -27,7 +26,6 @@ export type Log = Record<'info' | 'warn', (fields: object, message: string) => v
 /** The daemon's state. */
 export class Sidecar {
   readonly lastCalls = new LastCalls();
-  readonly copies = new CopyStore();
   readonly journal: Journal;
   private readonly homes = new Recent<string, Home>(MAX_HOMES);
   private readonly chats = new Recent<string, Chat>(MAX_CHATS);

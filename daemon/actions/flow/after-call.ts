@@ -2,7 +2,6 @@ import type { Caller } from '../../engine/caller.js';
 import { chatOf, NAMELESS_CHAT } from '../../state/chats.js';
 import type { Card, OpenCall } from '../../state/open-calls.js';
 import { storedDraftOf } from '../../state/scars/stored.js';
-import { copyAfter } from '../copies.js';
 import { policyFor } from '../decision.js';
 import { heal } from '../heal.js';
 import { noteInHistory } from '../history.js';
@@ -66,7 +65,6 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   }
   if (ran) await checkRulesAfter(services, open);
   await followed;
-  await copyAfter(services, open, finish);
   if (!before) return;
 
   if (ran && (finish.goesOn ?? exitCode === null)) noteWriting(home, call);

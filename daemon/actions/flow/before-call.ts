@@ -5,9 +5,8 @@ import { decide, type Decision } from '../../guards/decide.js';
 import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js';
 import type { Report } from '../../guards/report.js';
 import { chatOf } from '../../state/chats.js';
-import type { Copying, OpenCall, Question } from '../../state/open-calls.js';
+import type { OpenCall, Question } from '../../state/open-calls.js';
 import type { Block } from '../../state/scars/passes.js';
-import { copyBefore, dropCopy } from '../copies.js';
 import { circumstancesOf, examine, groundsOf, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { noteInHistory } from '../history.js';
@@ -29,7 +28,6 @@ interface DecidedCall {
   call: Call;
   report: Report;
   decision: Decision;
-  copying?: Copying;
 }
 
 export async function beforeCall(services: Services, call: Call, request: HookRequest): Promise<Reply> {
@@ -42,17 +40,15 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   let decision = decide(report.findings, circumstances);
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.
   const mayRun = decision.verdict !== 'block';
-  const { copying } = mayRun ? await copyBefore(services, call, report, true) : {};
   const { id: begun, findings: notKept = [] } = mayRun ? await keepBefore(services, call, report) : {};
   const unsaved = [...notKept, ...(mayRun ? snapshotBeforeEdit(services, call.caller, report) : [])];
   if (unsaved.length) decision = decide([...unsaved, ...report.findings], circumstances);
   // With ask first on, a shim that gives up waiting blocks the call. That block needs a pass too.
   const isGivenUp = decision.verdict !== 'block' && asksFirst(services.settings) && !(await services.isWaiting());
-  if (decision.verdict === 'block' || isGivenUp) dropCopy(services, copying?.id);
   if (begun && (decision.verdict === 'block' || isGivenUp)) await cancelCall(services, begun);
   if (isGivenUp) return blockAsLate(services, call);
 
-  const decided = { call, report, decision, copying };
+  const decided = { call, report, decision };
   const [worst] = decision.findings;
   const reply =
     worst && decision.verdict === 'block'
@@ -119,7 +115,7 @@ async function blockAsLate(services: Services, call: Call): Promise<Reply> {
 
 function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
   const { sidecar, home, settings } = services;
-  const { call, report, decision, copying } = decided;
+  const { call, report, decision } = decided;
   const { before, preview, denials, destroys, mayWrite } = report;
   const chat = home.liveChats.touch(chatOf(call.caller));
   sidecar.changeChat(home, chat.key, report.notesIfRun);
@@ -133,7 +129,16 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   const watchedRules = report.rules?.watched;
   const wantsFinish =
     call.callId !== '' &&
-    Boolean(question || watchedRules || runsPassedCode || before || ranEntry || destroys || copying || report.journal);
+    Boolean(
+      question ||
+      watchedRules ||
+      runsPassedCode ||
+      before ||
+      ranEntry ||
+      destroys ||
+      report.outOfReach ||
+      report.journal,
+    );
   let open: OpenCall | undefined;
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
     const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
@@ -148,11 +153,12 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       ranEntry,
       denials,
       destroys,
-      copying,
+      outOfReach: report.outOfReach,
       ...waiting,
     });
   }
-  if (open && question) lookWhileOnCard(services, open);
+  // A host that reports a card only once it is answered may be showing one for any call.
+  if (open && (question || (!reportsAll && report.journal))) lookWhileOnCard(services, open, !reportsAll);
   if (mayWrite && before) noteWriting(home, call, open);
   const { unchecked } = report;
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };

@@ -2,7 +2,7 @@ import { dirname } from 'node:path/posix';
 import { Disk } from '../../disk/disk.js';
 import { upFrom } from '../../disk/paths.js';
 import type { FileEffect } from '../../engine/effects.js';
-import type { Named, Plan } from '../../journal/plan.js';
+import type { Named, OutOfReach, Plan } from '../../journal/plan.js';
 import { projectAt } from '../../programs/git/project.js';
 import { onlyReads, writesOf } from '../../programs/table.js';
 import { isDisposable, ownershipIn } from '../../scratch/ownership.js';
@@ -10,12 +10,12 @@ import { stopsLosses } from '../ask-first.js';
 import { exceptionsForSpots, isInException } from '../exceptions.js';
 import type { Finding, FirstFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
-import { databaseLosses } from '../irreversible.js';
+import { databaseLosses, deletionOutOfReach } from '../irreversible.js';
 import { stopping } from '../pass-key.js';
 import { compare, isDecided, scarFindings, withoutCopies, type Comparison } from '../scars.js';
 import { labelOf } from './label.js';
 import { rootsOf } from './roots.js';
-import { sparedIn, isTaken, targetsOf, type Targets } from './targets.js';
+import { sparedIn, isTaken, targetsOf, type JudgedTarget } from './targets.js';
 import { fateOf, takingEffects } from './threatened.js';
 
 /** What the journal has to know of a call that may write. */
@@ -25,7 +25,7 @@ export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named' | 
   /** The topmost missing names on the way to what it makes or writes. */
   missing: string[];
   /** Absent if finding them takes a walk, which is spared a call that is blocked. */
-  targets?: Targets;
+  targets?: JudgedTarget[];
   /** Ask first's question, if a target that nothing else brings back is not kept. */
   ifAskedIsLost?: FirstFinding;
   /** The scars' objections, if what they spare only for the sake of its copy is not kept. */
@@ -113,7 +113,12 @@ export function journalNeedOf(input: GuardInput, comparison: Comparison): Journa
   };
 }
 
-export function listTargets(input: GuardInput): Targets {
+export function listTargets(input: GuardInput): JudgedTarget[] {
   const comparison = compare(input);
   return targetsOf(input, effectsToList(input, comparison), comparison);
+}
+
+export function outOfReachIn(input: GuardInput): OutOfReach | undefined {
+  const where = input.settings.undo === 'all' ? deletionOutOfReach(input) : undefined;
+  return where && { where, label: labelOf(input, input.disk) };
 }

@@ -23,10 +23,6 @@ export interface JudgedTarget extends Target {
   isSpared?: boolean;
 }
 
-export interface Targets {
-  files: JudgedTarget[];
-}
-
 /** The invocations that run because scar takes their targets for scratch. */
 export function sparedIn(input: GuardInput, { covered }: Comparison): Set<Invocation> {
   const byScars = covered.flatMap(({ shapes }) => shapes.filter((each) => each.isSpared).map(({ shape }) => shape));
@@ -38,7 +34,7 @@ export function sparedIn(input: GuardInput, { covered }: Comparison): Set<Invoca
 
 export const isTaken = (fate: Fate): boolean => fate === 'deleted' || fate === 'discarded';
 
-export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: Comparison): Targets {
+export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: Comparison): JudgedTarget[] {
   const { undo, undo_limits: limits } = input.settings;
   const disk = new Disk();
   const spared = sparedIn(input, comparison);
@@ -80,7 +76,7 @@ export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: 
     const target = files.get(path) ?? { path, fate: 'written', version: stats && versionOf(stats) };
     files.set(path, { ...target, mayBeAsked: target.mayBeAsked || asked.some(({ file }) => file === path) });
   }
-  return { files: [...files.values()] };
+  return [...files.values()];
 }
 
 /** The SQLite files that a call opens for something destructive. */
