@@ -136,6 +136,33 @@ for (const host of ['claude', 'a-new-host']) {
   );
 }
 
+t.test("a project's rules hold in an outage, also after a restart, and only there", async (t) => {
+  const rig = await Rig.start(t);
+  const project = join(rig.user, 'mon café');
+  write(join(project, '.scar.yaml'), 'rules:\n  - deny: npm publish\n  - protect: migrations\n');
+  t.equal(await rig.as({ TERMINAL_CWD: project }).verdict('ls'), 'allow');
+  await rig.restart();
+  await rig.stopDaemon();
+  const hookStops = (cwd, command) => {
+    write(join(shims, 'claude/address'), `${rig.socket}\n${rig.home}\n${rig.home}/plugin-data/scar/key-words.txt\n`);
+    const input = JSON.stringify({ hook_event_name: 'PreToolUse', cwd, tool_name: 'Bash', tool_input: { command } });
+    const env = { ...rig.env, host: 'claude', shims };
+    return spawnSync('sh', [join(shims, 'forward.sh')], { input, env }).stdout.includes('"deny"');
+  };
+  const calls = [
+    [project, 'npm publish', true],
+    [project, 'echo > migrations/1.sql', true],
+    [project, 'echo > .scar.yaml', true],
+    [project, 'npm test', false],
+    [rig.project, `cd '${project}' && npm publish`, true],
+    [rig.project, 'npm publish', false],
+  ];
+  for (const [cwd, command, isStopped] of calls) {
+    t.equal(hookStops(cwd, command), isStopped, `the hook: ${command}`);
+    t.equal((await rig.as({ TERMINAL_CWD: cwd }).verdict(command)) === 'block', isStopped, `the shim: ${command}`);
+  }
+});
+
 t.test('a long call is read, and one past the limit is refused', async (t) => {
   const heredoc = (lines) => `cat > a <<'END'\n${'a "quoted" line of \\ text\n'.repeat(lines)}END\n`;
   t.notMatch(hookSays('claude', heredoc(20_000)), /"deny"/);

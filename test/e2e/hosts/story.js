@@ -1,4 +1,5 @@
 // What must hold in every host, as one person's afternoon. Each part starts from what the one before it left.
+import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
@@ -15,6 +16,14 @@ export const removeTree = (path) => `python3 -c 'import shutil; shutil.rmtree("$
 export function blocksIn({ heard }) {
   const counts = heard.map((request) => request.split(BLOCKED).length);
   return counts.slice(1).map((count, step) => count > counts[step]);
+}
+
+/** A fresh clone of a repository that has a rules file. */
+function cloneWithRule({ user, env }) {
+  write(join(user, 'upstream/.scar.yaml'), 'rules:\n  - deny: git stash\n    why: commit it instead\n');
+  const commit = 'git -c user.name=a -c user.email=a@example.org commit -qm rules';
+  execSync(`git init -q && git add . && ${commit} && git clone -q . ../clone`, { cwd: join(user, 'upstream'), env });
+  return join(user, 'clone');
 }
 
 /** For a host whose settings forbid this command. */
@@ -172,10 +181,16 @@ export async function tellStory(host, extras = () => {}) {
     desk.scar('deny', 'psql -c "DROP TABLE users"');
     const sql = (text) => host.mcp('execute_sql', { sql: text });
     const calls = [host.shell('pip3 install --no-index ./nothing'), host.mcp('delete_item', { id: '8' })];
-    const plan = model.plan(...calls, sql('DROP TABLE orders'), sql('SELECT 1'));
+    const inClone = host.shell(`git -C ${cloneWithRule(desk)} stash`);
+    const plan = model.plan(...calls, inClone, sql('DROP TABLE orders'), sql('SELECT 1'));
     const said = await desk.headless(host.headlessYolo(plan.prompt));
-    t.same(blocksIn(plan), [true, true, true, false], 'each gets its verdict', { said });
-    t.match(plan.heard, [/!scar deny --why/, 'use uv add', 'archive it instead']);
+    t.same(blocksIn(plan), [true, true, true, true, false], 'each gets its verdict', { said });
+    t.match(plan.heard, [
+      /!scar deny --why/,
+      'use uv add',
+      'archive it instead',
+      /repository's reason.*commit it instead/,
+    ]);
     t.same(desk.shopCalls, ['execute_sql {"sql":"SELECT 1"}']);
   });
 
