@@ -7,6 +7,7 @@ export const RULE_KINDS = {
   deny: { about: 'command', action: 'block', help: 'A command that agents may not run, in any wording' },
   ask: { about: 'command', action: 'ask', help: 'A command that needs a Yes each time' },
   protect: { about: 'path', action: 'block', help: 'A path, or a gitignore pattern, that no tool may change' },
+  hide: { about: 'path', action: 'block', help: 'A path, or a gitignore pattern, that the model may not see' },
 } as const;
 
 export type RuleKind = keyof typeof RULE_KINDS;

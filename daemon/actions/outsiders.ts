@@ -13,7 +13,8 @@ import { rowOf } from '../state/scars/stored.js';
 export function stopsForOutsider({ families }: Settings, scar: Scar): string {
   const { match } = scar;
   const verb = scar.action === 'ask' ? 'asks before' : 'blocks';
-  if (isOnFiles(match)) return `${verb} changes to a protected file or folder`;
+  if (isOnFiles(match))
+    return `${verb} ${match.stops === 'reading' ? 'reading a hidden' : 'changes to a protected'} file or folder`;
   if (guardsOnlyPlaces(scar)) return `${verb} harm to some places`;
   // The further words of a typed rule name its targets.
   const namesTargets =

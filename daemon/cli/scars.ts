@@ -9,7 +9,8 @@ import { call } from './client.js';
 /** These have a file of their own. */
 const ELSEWHERE = ['undo', 'diff', 'forget', 'status'];
 
-const RULES = ['deny', 'ask', 'protect'];
+const PATH_RULES = ['protect', 'hide'];
+const RULES = ['deny', 'ask', ...PATH_RULES];
 
 /** Puts back the quotes that the person's shell took off. */
 function quoted(word: string): string {
@@ -48,7 +49,7 @@ function addRuleOptions(command: Command): void {
     .option('--shared', "write it in the project's .scar.yaml")
     .option('--why <text>', 'the reason, which agents are told')
     .option('--branch <name>', 'only on this git branch');
-  if (command.name() === 'protect') return;
+  if (PATH_RULES.includes(command.name())) return;
   command
     .option('--here', 'only in this project')
     .option('--unless <words>', 'let a command run that has these words too');
@@ -60,7 +61,9 @@ export function register(program: Command): void {
     if (RULES.includes(name)) addRuleOptions(command);
     const takesCommand = takes === '<command...>';
     command.passThroughOptions(takesCommand).action(async () => {
-      const words = takesCommand ? [commandIn(command)] : command.args.map(name === 'protect' ? quotedPath : String);
+      const words = takesCommand
+        ? [commandIn(command)]
+        : command.args.map(PATH_RULES.includes(name) ? quotedPath : String);
       return askAndShow('scar', [name, ...optionWords(command.opts()), ...words], command.opts<Shared>());
     });
   }

@@ -14,6 +14,7 @@ export const COMMANDS = {
   deny: { takes: '<command...>', help: 'say never to a command, or with `last` to the latest No or damage; takes --here, --shared, --why, --branch and --unless' },
   ask: { takes: '<command...>', help: 'make agents ask you before a command; takes the options of deny' },
   protect: { takes: '<path...>', help: 'let no tool change, move or remove a file, a folder or what a pattern matches; takes --shared, --why and --branch' },
+  hide: { takes: '<path...>', help: 'keep a file, a folder or what a pattern matches from the model; takes the options of protect' },
   pass: { takes: '[code]', help: 'let one blocked call through once (`last` for the latest), or list the recent blocks' },
   undo: { takes: '[what] [paths...]', help: 'list what calls have changed, or take back `last`, `turn`, an id or a path; takes --dry-run and --force' },
   diff: { takes: '[what] [paths...]', help: 'show the lines that `last`, `turn` or an id changed, or the latest change to a path' },

@@ -25,6 +25,13 @@ export function meetsConditions(
   return branchesOf(invocation, input, path).some((name) => !isKnown(name) || matchesWildcard(branch, name));
 }
 
+/** Whether a rule's `--branch` holds now, in the repository of a file. */
+export function isOnBranchAt({ branch }: Scar, path: string, { disk }: GuardInput): boolean {
+  if (branch === undefined) return true;
+  const current = Repository.around(path, disk)?.currentBranch;
+  return current !== undefined && matchesWildcard(branch, current);
+}
+
 /** `--env=staging` and `--env staging` are the same two words. */
 function splitAtValues(options: string[]): string[] {
   return options.flatMap((option) => option.split(/=(.*)/s, 2)).filter(Boolean);

@@ -81,12 +81,14 @@ export class ProtectedPatterns {
     return path !== this.top && this.disk.isFolder(path) && (this.isFree(path) || this.isInstalled(path));
   }
 
-  /** `*.lock` does not mean the lock files of every installed package, unless a pattern names their folder. */
   private isInstalled(path: string): boolean {
-    const { disk } = this;
-    const name = basename(path);
-    if (!disk.isFolder(path) || this.match.patterns.some((pattern) => pattern.split('/').includes(name))) return false;
-    const isTools = name === '.git' || isEnvironment(path, disk) || disk.exists(child(path, 'CACHEDIR.TAG'));
-    return isTools && !this.matches(path, true);
+    return this.disk.isFolder(path) && isInstalled(path, this.match, this.disk) && !this.matches(path, true);
   }
+}
+
+/** `*.lock` does not mean the lock files of every installed package, unless a pattern names their folder. */
+export function isInstalled(folder: string, { patterns }: PatternMatch, disk: Disk): boolean {
+  const name = basename(folder);
+  if (patterns.some((pattern) => pattern.split('/').includes(name))) return false;
+  return name === '.git' || isEnvironment(folder, disk) || disk.exists(child(folder, 'CACHEDIR.TAG'));
 }

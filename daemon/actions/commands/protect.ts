@@ -7,7 +7,7 @@ import type { Caller } from '../../engine/caller.js';
 import { filesInWords, isOnFiles, type FileUse } from '../../engine/shapes/match.js';
 import { faultInPatterns, type PatternFault } from '../../guards/file-matches.js';
 import { splitWords } from '../../programs/options.js';
-import { bareDraft, isPattern, type Draft } from '../../state/scars/scar.js';
+import { bareDraft, isPattern, useStoppedBy, type Draft } from '../../state/scars/scar.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
 import { rulesOfFiles, share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
@@ -21,14 +21,27 @@ export const PATTERN_FAULTS: Record<PatternFault, string> = {
   'only exclusions': 'A `!` takes back part of an earlier pattern, and there is none',
 };
 
-export async function protect(services: Services, caller: Caller, text: string): Promise<Outcome> {
-  requireDeepReach(services, caller, 'protect');
+export function protect(services: Services, caller: Caller, text: string): Promise<Outcome> {
+  return keepOnFiles('protect', services, caller, text);
+}
+
+export function hide(services: Services, caller: Caller, text: string): Promise<Outcome> {
+  return keepOnFiles('hide', services, caller, text);
+}
+
+async function keepOnFiles(
+  verb: 'protect' | 'hide',
+  services: Services,
+  caller: Caller,
+  text: string,
+): Promise<Outcome> {
+  requireDeepReach(services, caller, verb);
   services.home.ledger.readable();
-  const { subject, isShared, reason, branch } = wishIn('protect', text, caller);
+  const { subject, isShared, reason, branch } = wishIn(verb, text, caller);
   const { project, top } = await whereTyped(services, caller);
-  const drafts = await fileDrafts(services, caller, { subject, top, stops: 'changing' });
+  const drafts = await fileDrafts(services, caller, { subject, top, stops: useStoppedBy(verb) });
   if (isShared) {
-    const rules = drafts.flatMap(({ match }) => (isOnFiles(match) ? rulesOfFiles('protect', match, top) : []));
+    const rules = drafts.flatMap(({ match }) => (isOnFiles(match) ? rulesOfFiles(verb, match, top) : []));
     return share(
       services,
       caller,
@@ -43,12 +56,12 @@ export async function protect(services: Services, caller: Caller, text: string):
     project,
     branch,
     reason,
-    preview: preview(`protect ${files.join(', ')}`),
+    preview: preview(`${verb} ${files.join(', ')}`),
   });
 }
 
 /** A name that is on the disk is a path, even if it has a blank or a bracket in it. `top` is the project's. */
-export async function fileDrafts(
+async function fileDrafts(
   services: Services,
   caller: Caller,
   { subject, top, stops }: { subject: string; top: string; stops: FileUse },

@@ -1,13 +1,12 @@
 import { Refusal } from '../../../proto/outcome.js';
+import { RULE_KINDS, type RuleKind } from '../../../proto/rules.js';
 import { preview, redact } from '../../common/redact.js';
 import type { Caller } from '../../engine/caller.js';
 import { splitWords } from '../../programs/options.js';
 import { MAX_REASON } from '../../state/scars/scar.js';
 import type { Services } from '../services.js';
 
-// The options of `deny`, `ask` and `protect`.
-
-export type RuleVerb = 'deny' | 'ask' | 'protect';
+// The options of `deny`, `ask`, `protect` and `hide`.
 
 /** What the person has typed after the verb. */
 export interface Wish {
@@ -27,11 +26,9 @@ const OPTION = /^(?:--|—)(here|shared|why|branch|unless)(?:=(.*))?$/s;
 const BRANCH = /^[^\s~^:\\-][^\s~^:\\]{0,199}$/;
 const MAX_UNLESS = 500;
 
-const COMMAND_USAGE = '[--here | --shared] [--why "your reason"] [--branch NAME] [--unless WORDS] <command>';
 const USAGE = {
-  deny: COMMAND_USAGE,
-  ask: COMMAND_USAGE,
-  protect: '[--shared] [--why "your reason"] [--branch NAME] <path or pattern>',
+  command: '[--here | --shared] [--why "your reason"] [--branch NAME] [--unless WORDS] <command>',
+  path: '[--shared] [--why "your reason"] [--branch NAME] <path or pattern>',
 };
 
 /** After a command, `--branch` may be that program's own, as in `wrangler pages deploy --branch main`. */
@@ -42,7 +39,8 @@ function mayTakeBranch(command: string): boolean {
 }
 
 /** Takes scar's own options out from before the subject, or after it. */
-export function wishIn(verb: RuleVerb, text: string, { scarCommand }: Caller): Wish {
+export function wishIn(verb: RuleKind, text: string, { scarCommand }: Caller): Wish {
+  const { about } = RULE_KINDS[verb];
   const values = new Map<string, string>();
   const words = [...text.matchAll(WORD)];
   let subject = '';
@@ -50,7 +48,7 @@ export function wishIn(verb: RuleVerb, text: string, { scarCommand }: Caller): W
   for (const [at, { 0: word, index }] of words.entries()) {
     const [, name, attached] = OPTION.exec(word) ?? [];
     if (!name || index < from) continue;
-    if (name === 'branch' && verb !== 'protect' && mayTakeBranch(subject + text.slice(from, index))) continue;
+    if (name === 'branch' && about === 'command' && mayTakeBranch(subject + text.slice(from, index))) continue;
     const next = name !== 'here' && name !== 'shared' && attached === undefined ? words[at + 1] : undefined;
     subject += text.slice(from, index);
     from = next ? next.index + next[0].length : index + word.length;
@@ -69,15 +67,15 @@ export function wishIn(verb: RuleVerb, text: string, { scarCommand }: Caller): W
     unless,
   };
   const fault = faultIn(verb, wish);
-  if (fault) throw new Refusal('bad_argument', fault, `Use: ${scarCommand} ${verb} ${USAGE[verb]}`);
+  if (fault) throw new Refusal('bad_argument', fault, `Use: ${scarCommand} ${verb} ${USAGE[about]}`);
   return wish;
 }
 
-function faultIn(verb: RuleVerb, { subject, reason, branch, unless }: Wish): string | undefined {
+function faultIn(verb: RuleKind, { subject, reason, branch, unless }: Wish): string | undefined {
   if ([subject, reason, branch, unless].includes('')) return 'Something is missing.';
   if (branch !== undefined && !BRANCH.test(branch)) return `${preview(branch, 80)} is not the name of a branch.`;
   if (unless === undefined) return undefined;
-  if (verb === 'protect') return '--unless is for a rule about a command.';
+  if (RULE_KINDS[verb].about === 'path') return '--unless is for a rule about a command.';
   if (unless.length > MAX_UNLESS || redact(unless) !== unless)
     return 'The words after --unless are too long, or hold a secret.';
   const typed = splitWords(subject);

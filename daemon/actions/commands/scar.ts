@@ -17,7 +17,7 @@ import { forgetNamed } from './forget.js';
 import { check, explain } from './inspect.js';
 import { list } from './list.js';
 import { pass } from './pass.js';
-import { protect } from './protect.js';
+import { hide, protect } from './protect.js';
 import { set } from './set.js';
 import { statusInWords } from './status.js';
 
@@ -34,6 +34,7 @@ const ACTIONS: Record<CommandName, Action> = {
   deny,
   ask,
   protect,
+  hide,
   pass,
   undo,
   diff,

@@ -21,6 +21,7 @@ import {
   pathPlace,
   scarOfRule,
   SHELL_TOOL,
+  useStoppedBy,
   type Draft,
   type Place,
   type Scar,
@@ -62,8 +63,13 @@ export function meaningOf(rule: Rule, place: RulesPlace, input: GuardInput): Mea
 }
 
 /** In a project's file `/x` starts at its top, as in gitignore. In the person's own it is absolute. */
-function draftsOfPath({ text, except = [] }: Rule, { top }: RulesPlace, { call, disk }: GuardInput): Draft[] | string {
+function draftsOfPath(
+  { kind, text, except = [] }: Rule,
+  { top }: RulesPlace,
+  { call, disk }: GuardInput,
+): Draft[] | string {
   const path = withUserHome(text, call.userHome);
+  const stops = useStoppedBy(kind);
   const isFromRoot = path !== text || (top === undefined && isAbsolute(path));
   if (text.split('/').includes('..') || (isFromRoot && top !== undefined)) return OUTSIDE;
   // A name such as `app/[id]` means itself, if it is there.
@@ -75,12 +81,13 @@ function draftsOfPath({ text, except = [] }: Rule, { top }: RulesPlace, { call, 
       ? pathDrafts(
           words.map((word) => fromRoot(word, call)),
           '/',
+          stops,
         )
-      : pathDrafts(words, top);
+      : pathDrafts(words, top, stops);
   }
   if (path === '/' && top === undefined) return 'that is the whole disk';
   if (top !== undefined && !isWithin(disk.real(whole), top)) return OUTSIDE;
-  return [bareDraft({ kind: 'path', stops: 'changing', path: whole })];
+  return [bareDraft({ kind: 'path', stops, path: whole })];
 }
 
 function fromRoot(pattern: string, { userHome }: Call): string {

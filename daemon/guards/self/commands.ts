@@ -5,7 +5,7 @@ import { programName, type Invocation } from '../../engine/invocation.js';
 import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
 import { Options } from '../../programs/options.js';
 
-const RULE_COMMANDS = ['deny', 'ask', 'protect'];
+const RULE_COMMANDS = ['deny', 'ask', 'protect', 'hide'];
 const STOP = 'stop the scar daemon';
 
 export function commandThreat(invocations: Invocation[], owner: boolean): string | undefined {

@@ -17,7 +17,10 @@ type UserFolder = string | undefined;
 const EDIT_TOOLS = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 
 /** The kind of rule that a tool's path becomes. */
-const PATH_TOOLS = new Map<string, RuleKind>(EDIT_TOOLS.map((tool) => [tool, 'protect']));
+const PATH_TOOLS = new Map<string, RuleKind>([
+  ...EDIT_TOOLS.map((tool) => [tool, 'protect'] as const),
+  ['Read', 'hide'],
+]);
 
 export function claudeDenyList(json: unknown, userFolder: UserFolder): DenyList {
   const { permissions } = validate(settings, json);

@@ -1,5 +1,6 @@
 import { join } from 'node:path/posix';
 import type { NamedPlace } from '../../../proto/notes.js';
+import type { RuleKind } from '../../../proto/rules.js';
 import { distinctBy } from '../../common/lists.js';
 import { hasWildcard } from '../../common/wildcard.js';
 import { deletesFiles, isOnCommands, keyOf, type FileUse, type Match } from '../../engine/shapes/match.js';
@@ -95,8 +96,13 @@ export function isPattern(word: string): boolean {
   return hasWildcard(word) || word.startsWith('!');
 }
 
+/** For a rule about files. */
+export function useStoppedBy(kind: RuleKind): FileUse {
+  return kind === 'hide' ? 'reading' : 'changing';
+}
+
 /** A word with no wildcard is a path below `top`. The patterns stay together, since a `!` undoes those before it. */
-export function pathDrafts(words: string[], top: string | undefined, stops: FileUse = 'changing'): Draft[] {
+export function pathDrafts(words: string[], top: string | undefined, stops: FileUse): Draft[] {
   const patterns = words.filter(isPattern);
   const paths = words.filter((word) => !isPattern(word)).map((word) => join(top ?? '', word).replace(/(?<=.)\/$/, ''));
   return [
