@@ -1,0 +1,82 @@
+import { unescape } from 'node:querystring';
+import { looksMadeUp, secrecyOf } from '../../common/secrets/names.js';
+import { isWorthMasking, looksRandom } from './everyday.js';
+import { assignmentsInLine, settingsOf, type Setting } from './formats.js';
+
+// What is secret in a hidden file.
+
+/** Only so much of a hidden file is read for its values. */
+export const MAX_HIDDEN_BYTES = 1_000_000;
+const MIN_LONG_LINE = 16;
+const MAX_KEY = 80;
+
+export interface HiddenContent {
+  /** The names of its keys, which the model may know. A file in none of the formats has none. */
+  keys: string[];
+  /** The key is empty for a value that has none. */
+  values: Setting[];
+}
+
+const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:([^\s/]{1,500})@/g;
+const COMMENT_START = /^(?:#{1,9}|\/\/|;)/;
+
+const tokensIn = (text: string): string[] => text.split(/[^\w+-]/).filter(looksRandom);
+
+/** A program may print these parts of a value without the rest. */
+function partsOf(key: string, value: string): Setting[] {
+  const passwords = [...value.matchAll(URL_PASSWORD)].flatMap(([, password = '']) => [password, unescape(password)]);
+  const lines = value.includes('\n') ? value.split('\n').map((line) => line.trim()) : [];
+  const parts = [
+    ...passwords.filter((password) => isWorthMasking('password', password)),
+    ...lines.filter((line) => isWorthMasking('', line)),
+    ...tokensIn(value),
+  ];
+  return parts.map((part) => [key, part]);
+}
+
+function secretsIn([key, written]: Setting): Setting[] {
+  const value = written.trim();
+  return isWorthMasking(key, value) ? [[key, value], ...partsOf(key, value)] : [];
+}
+
+/** A token can stand where a key does, and a line of base64 that ends in `=` reads as an assignment. */
+function isName([key, value]: Setting): boolean {
+  const isPadding = /^={0,2}$/.test(value) && key.length >= MIN_LONG_LINE && /^[A-Za-z\d]{1,80}$/.test(key);
+  return key.length <= MAX_KEY && !key.split('.').some(looksRandom) && !(isPadding && /\d/.test(key));
+}
+
+/** A parser drops a value that is commented out or assigned again later, and it is as secret as the others. */
+function droppedIn(line: string): Setting[] {
+  return assignmentsInLine(line.replace(COMMENT_START, '')).filter(
+    ([key, value]) => !/\s/.test(value) && (secrecyOf(key) === 'sure' || looksRandom(value) || value.includes('@')),
+  );
+}
+
+/** In a file of no known format a long line is one value, unless it plainly has a key, which then stays legible. */
+function secretsInLine(line: string): Setting[] {
+  const assigned = assignmentsInLine(line).filter(isName).flatMap(secretsIn);
+  if (assigned.length) return assigned;
+  const isLong = line.length >= MIN_LONG_LINE || looksMadeUp(line);
+  return isLong ? secretsIn(['', line]) : [];
+}
+
+export function readHidden(path: string, bytes: Uint8Array): HiddenContent {
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+  const lines = text.split('\n').map((line) => line.trim());
+  const settings = settingsOf(path, text);
+  const named = settings?.map((setting): Setting => (isName(setting) ? setting : ['', setting[1]])) ?? [];
+  const found = settings
+    ? [
+        ...named.flatMap(secretsIn),
+        ...lines.flatMap(droppedIn).filter(isName).flatMap(secretsIn),
+        // What no key holds, as a token in a comment.
+        ...tokensIn(text).map((token): Setting => ['', token]),
+      ]
+    : lines.flatMap(secretsInLine);
+
+  const keyByValue = new Map(found.toReversed().map(([key, value]) => [value, key]));
+  return {
+    keys: [...new Set(named.map(([key]) => key))].filter(Boolean),
+    values: [...keyByValue].map(([value, key]) => [key, value]),
+  };
+}
