@@ -18,6 +18,8 @@ const directive = z.union([
 
 const notice = z.string().optional().describe('One line for the person');
 
+const context = z.string().optional().describe('For the model');
+
 const asker = z.object({
   caller,
   session_id: text,
@@ -109,11 +111,11 @@ export const methods = {
       wants_finish: z.boolean().describe('Send post_tool_call when this call ends'),
     }),
   },
-  post_tool_call: { readOnly: false, params: finishedCall, result: z.object({ protocol, notice }) },
+  post_tool_call: { readOnly: false, params: finishedCall, result: z.object({ protocol, notice, context }) },
   pre_llm_call: {
     readOnly: false,
     params: asker.extend({ turn_id: text }),
-    result: z.object({ protocol, notice, context: z.string().optional().describe('For the model') }),
+    result: z.object({ protocol, notice, context }),
   },
   approval_response: {
     readOnly: false,

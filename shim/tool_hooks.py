@@ -23,6 +23,10 @@ def _as_dict(args: Any) -> Json:
     return args if isinstance(args, dict) else {}
 
 
+def _joined(*lines: str | None) -> str:
+    return "\n".join(line for line in lines if line)
+
+
 def _is_usable(directive: Json | None) -> bool:
     """Hermes ignores any other action, and a block that has no message."""
     return directive is None or (directive["action"] in ("block", "approve") and bool(directive["message"].strip()))
@@ -39,6 +43,8 @@ class ToolHooks:
         self._shielded: dict[str, bool] = {}
         #: By chat: the turn in which the person was last told of an outage.
         self._told_in: Recent[str] = Recent(200)
+        #: By chat: what the model has yet to be told. Some versions of Hermes finish a result before its call's end.
+        self._for_model: Recent[str] = Recent(200)
 
     def _call_in(self, event: Json, tool: str, args: Any) -> Call:
         origin = self._chats.origin_of(event)
@@ -58,7 +64,8 @@ class ToolHooks:
             reply = {"notice": self._outage_line(origin)}
         if notice := reply.get("notice"):
             self._notices.show(notice, who, origin.chat)
-        return {"context": reply["context"]} if reply.get("context") else None
+        context = _joined(self._for_model.take(origin.chat), reply.get("context"))
+        return {"context": context} if context else None
 
     def pre_tool_call(self, tool_name: str = "", args: Any = None, **event: Any) -> Json | None:
         call = self._call_in(event, tool_name, args)
@@ -146,7 +153,14 @@ class ToolHooks:
         reply = daemon.call("post_tool_call", params)
         if notice := reply.get("notice"):
             self._notices.show(notice, call.caller, call.origin.chat)
+        if context := reply.get("context"):
+            self._for_model.put(call.origin.chat, _joined(self._for_model.get(call.origin.chat), context))
 
     def transform_tool_result(self, result: Any = None, **event: Any) -> str | None:
-        note = self._calls.take_note(event)
-        return json.dumps(json.loads(result) | {"scar": note}, ensure_ascii=False) if note else None
+        origin = self._chats.origin_of(event)
+        news = None if origin.nested or origin.subagent else self._for_model.get(origin.chat)
+        note = _joined(self._calls.take_note(event), news)
+        noted = json.dumps(json.loads(result) | {"scar": note}, ensure_ascii=False) if note else None
+        if news:
+            self._for_model.take(origin.chat)
+        return noted

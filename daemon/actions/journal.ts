@@ -42,13 +42,15 @@ async function endCall(
   { id, record }: FollowedCall,
   ending: Ending,
   ms: number,
+  open?: OpenCall,
 ): Promise<Step | undefined> {
   const { sidecar, settings } = services;
   const ended = quietly(services, sidecar.journal.end(id, settings, ending));
   const finish = async (): Promise<void> => {
     const step = await ended;
     // Until a step is judged, its losses would be the first to be evicted.
-    const judge = async (own: Step): Promise<void> => judgeStep(await servicesFor(services, record.origin.home), own);
+    const judge = async (own: Step): Promise<void> =>
+      judgeStep(await servicesFor(services, record.origin.home), own, open);
     if (step?.kind === 'call') await sidecar.journal.upkeep.withoutSweeps(() => judge(step), HOLD_MS);
     await sidecar.journal.upkeep.trim(settings);
     if (record.origin.kind === 'call') tellNews(services, record.origin);
@@ -115,7 +117,7 @@ export async function finishCall(services: Services, key: string, finish: Finish
   // A No that is only a guess leaves the call open, since it may be at work.
   const isOver = ran || !finish.goesOn;
   const step =
-    call && isOver ? await endCall(services, call, ending, Math.min(AFTER_MS, timeLeft(services))) : undefined;
+    call && isOver ? await endCall(services, call, ending, Math.min(AFTER_MS, timeLeft(services)), open) : undefined;
   if (!open?.outOfReach || !ran || exitCode || (open.outOfReach.where === 'unplaced' && step?.removed)) return;
   const { caller } = open.call;
   leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text: outOfReachInWords(open.outOfReach) });

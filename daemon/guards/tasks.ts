@@ -20,6 +20,7 @@ import { listTargets } from './journal/need.js';
 import { rootOfChat } from './journal/roots.js';
 import type { JudgedTarget } from './journal/targets.js';
 import { study } from './lesson.js';
+import { protectionsOf, type ChangedFile, type Protection } from './protected-files.js';
 import { runGuards } from './report.js';
 import { planAddition, type Addition, type AdditionPlan } from './rules-files/add.js';
 import { rulesAfterCall, type RulesChange } from './rules-files/after-call.js';
@@ -41,6 +42,11 @@ export const TASKS = {
     listTargets(inputFor(call, policy, hosts)),
   chatRoots: ({ folder, userHome }: { folder: string; userHome: string }, { homes }: Policy): string[] =>
     [rootOfChat(folder, { userHome, hostHomes: homes.map(({ home }) => home) }, new Disk()) ?? []].flat(),
+  protections: (
+    given: { call: Call; files: ChangedFile[] },
+    policy: Policy,
+    hosts: HostRules[],
+  ): (Protection | undefined)[] => protectionsOf(given.files, inputFor(given.call, policy, hosts)),
   blobIds,
   topsOf: (folders: string[]): (string | undefined)[] => {
     const disk = new Disk();

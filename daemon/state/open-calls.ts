@@ -67,6 +67,8 @@ export interface OpenCall {
   letThroughAt: number;
   /** In Unix milliseconds. Absent while it waits on a card. */
   startedAt?: number;
+  /** It has a pass, or runs only on a Yes to a rule about files, so what it does to protected files is left in peace. */
+  isPermitted?: boolean;
   /** What the guards want back when it ends. */
   before?: object;
   watchedRules?: WatchedRules[];

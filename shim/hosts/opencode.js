@@ -66,7 +66,13 @@ export const Scar = async ({ client, directory }) => {
       if (SEARCHES.includes(tool)) return;
       await cardEvents;
       const output = String(result?.output ?? '').slice(0, MAX_OUTPUT);
-      await send('tool.execute.after', sessionID, { call_id: callID, exit: result?.metadata?.exit, output });
+      const answer = await send('tool.execute.after', sessionID, {
+        call_id: callID,
+        exit: result?.metadata?.exit,
+        output,
+      });
+      const told = answer.hookSpecificOutput?.additionalContext;
+      if (told) news.set(sessionID, [news.get(sessionID) ?? '', told].join('\n').trim());
     },
     async 'chat.message'({ sessionID }, message) {
       await cardEvents;

@@ -17,7 +17,7 @@ export const MUTATIONS = {
   'the sync of the file': edit('common/files.js', 'fsyncSync(file);', '', SYNC),
   'the sync of the folder': edit('common/files.js', 'fsyncSync(folder);', '', SYNC),
   'the draft of a short write': edit('common/files.js', '`${path}.tmp`', 'path', ['e2e/faults.slow', 'a write that stops short']),
-  'the sweep of half a copy': edit('state/copies/store.js', 'if (!isFromNewerScar)', 'if (false)', ['e2e/copies.slow', 'half a copy']),
+  'the record of an undo before it writes': edit('journal/journal.js', /this\.calls\.save\(\);/, '', ['e2e/undo.slow', 'kill -9 in a forced undo']),
   'the grace at shutdown': lift('server/app.js', 'GRACE_MS', ['e2e/faults.slow', 'idle, slow and half-closed'], '0'),
   'the body limit': lift('server/app.js', 'MAX_BODY_BYTES', RPC, '1e9'),
   'the batch limit': lift('server/rpc.js', 'MAX_BATCH', RPC),

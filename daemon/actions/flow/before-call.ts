@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Call } from '../../engine/call.js';
+import { isOnFiles } from '../../engine/shapes/match.js';
 import { asksFirst } from '../../guards/ask-first.js';
 import { decide, type Decision } from '../../guards/decide.js';
 import { isLiftable, isScarFinding, type Finding } from '../../guards/finding.js';
@@ -148,6 +149,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       call,
       agent,
       letThroughAt: now,
+      isPermitted: decision.liftedBy !== undefined || decision.findings.some(isAboutFiles),
       before,
       watchedRules,
       ranEntry,
@@ -168,6 +170,8 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   noteInHistory(services, call.caller, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
   return { ...reply, message: cardMessage(settings, call.caller, worst, decision.findings, preview) };
 }
+
+const isAboutFiles = (finding: Finding): boolean => isScarFinding(finding) && isOnFiles(finding.scar.match);
 
 /** Each has a fresh key, so that "always" on its card covers no later call. The memory shield's keeps its own. */
 function questionOn(worst: Finding, { findings }: Decision): Question {

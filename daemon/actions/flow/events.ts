@@ -132,7 +132,7 @@ export interface Reply {
   guard?: Finding['guard'];
   /** The host should report the call's end. */
   wantsFinish?: boolean;
-  /** For the model, as a chat or a turn starts. */
+  /** For the model, as a chat or a turn starts, or as a call ends. */
   context?: string;
   /** For an answer. */
   taught?: Taught;

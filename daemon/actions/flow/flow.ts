@@ -68,7 +68,7 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       if (event.comment) learnComment(services, caller, event.comment);
       const open = openCalls.get(event.id);
       await (open ? afterCall(services, open, event) : finishCall(services, event.id, event));
-      break;
+      return { ...ALLOW, context: (agent ? '' : takeAgentsNotices(services, caller).join('\n')) || undefined };
     }
     case 'prompt':
       return agent ? undefined : startTurn(services, request, event.turn);

@@ -60,7 +60,7 @@ function isStillTrue({ home }: Services, { scars }: Notice): boolean {
   return !scars.length || home.scars.view().scars.some(({ id }) => scars.includes(id));
 }
 
-/** What the model is to be told as its turn starts. */
+/** What the model is to be told as its turn starts, or with a call's result. */
 export function takeAgentsNotices({ home: { notes } }: Services, caller: Caller): string[] {
   const { notices = [] } = notes.current();
   const due = notices.filter(({ chat, for_agent }) => for_agent && chat === chatOf(caller));

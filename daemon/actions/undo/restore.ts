@@ -99,7 +99,7 @@ async function write(services: Services, plan: UndoPlan, order: UndoOrder): Prom
   return { ...plan, writes: result.writes, left: [...plan.left, ...result.left], step };
 }
 
-export async function restore(services: Services, order: UndoOrder): Promise<Undone> {
+async function restoreNow(services: Services, order: UndoOrder): Promise<Undone> {
   const { journal } = services.sidecar;
   const { chosen, isDryRun } = order;
   return journal.withoutSweeps(async () => {
@@ -116,4 +116,14 @@ export async function restore(services: Services, order: UndoOrder): Promise<Und
       replacedIn: writes.some(({ replaces }) => replaces) ? step?.id : undefined,
     };
   });
+}
+
+let latest: Promise<unknown> = Promise.resolve();
+
+/** Undos take turns, since two could write the same file. */
+export function restore(services: Services, order: UndoOrder): Promise<Undone> {
+  const next = (): Promise<Undone> => restoreNow(services, order);
+  const mine = latest.then(next, next);
+  latest = mine;
+  return mine;
 }

@@ -62,8 +62,8 @@ function eventIn({ hook, params }: Message, sender: Sender, settings: Settings):
 function encode(reply: Reply, { message, request: { caller }, services }: Exchange<Message>): object {
   const { hook, params } = message;
   const notice = reply.notice && shownToPerson(caller, reply.notice);
-  if (hook === 'post_tool_call') return { protocol: PROTOCOL, notice };
-  if (hook === 'pre_llm_call') return { protocol: PROTOCOL, notice, context: reply.context };
+  if (hook === 'post_tool_call' || hook === 'pre_llm_call')
+    return { protocol: PROTOCOL, notice, context: reply.context };
   if (hook === 'approval_response') return { protocol: PROTOCOL, ...replyToAnswer(services, caller, params, reply) };
   return {
     protocol: PROTOCOL,

@@ -25,6 +25,13 @@ function environment(): NodeJS.ProcessEnv {
 /** Git has failed, or is not installed. */
 export class GitFailure extends Error {}
 
+export function unlessGitFails<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: unknown) => {
+    if (error instanceof GitFailure) return undefined;
+    throw error;
+  });
+}
+
 /** Exit code 1 with no complaint is plumbing's "there is none", and gives no output. */
 export function gitBytes(top: string, args: string[], input: string | Buffer = ''): Promise<Buffer> {
   const words = [`--git-dir=${top}/.git`, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args];

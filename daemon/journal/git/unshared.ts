@@ -1,7 +1,7 @@
 import { lstat, readFile } from 'node:fs/promises';
 import type { RefChange } from '../../../proto/refs.js';
 import { nameOfBytes, onDisk } from '../../disk/names.js';
-import { git, gitBytes, GitFailure, objectsNamed } from './ask.js';
+import { git, gitBytes, objectsNamed, unlessGitFails } from './ask.js';
 import { blobIdsOf } from './blob-ids.js';
 import { commitsIn, heldBy, type Blob } from './commits.js';
 import { isDeletion, readRefs, type Refs } from './refs.js';
@@ -91,9 +91,5 @@ async function weigh(change: RefChange, written: Set<string>, keep: KeepPack): P
 
 /** Notes in each deletion how much work it alone held. `written` are the files that the same call wrote. */
 export async function weighDeletions(changes: RefChange[], written: Set<string>, keep: KeepPack): Promise<void> {
-  for (const change of changes.filter(isDeletion)) {
-    await weigh(change, written, keep).catch((error: unknown) => {
-      if (!(error instanceof GitFailure)) throw error;
-    });
-  }
+  for (const change of changes.filter(isDeletion)) await unlessGitFails(weigh(change, written, keep));
 }

@@ -4,7 +4,7 @@ import type { RefChange } from '../../../proto/refs.js';
 import { digestOf } from '../../common/digest.js';
 import { Recent } from '../../common/recent.js';
 import { parsed, replaceFile, textOf } from '../store-files.js';
-import { GitFailure, objectsNamed } from './ask.js';
+import { objectsNamed, unlessGitFails } from './ask.js';
 import { isRepository, readRefs, refFilesOf, type Refs } from './refs.js';
 
 const MAX_REPOSITORIES = 200;
@@ -95,13 +95,8 @@ export class RefWatch {
 
   /** What has changed since the last look. Two looks at one repository must not overlap, or both would report it. */
   async look(top: string, inspect: Inspect): Promise<RefChange[]> {
-    try {
-      return await this.compare(top, inspect);
-    } catch (error) {
-      // What is known stays, so a later look finds the change.
-      if (error instanceof GitFailure) return [];
-      throw error;
-    }
+    // If git fails, what is known stays, so a later look finds the change.
+    return (await unlessGitFails(this.compare(top, inspect))) ?? [];
   }
 
   private async compare(top: string, inspect: Inspect): Promise<RefChange[]> {

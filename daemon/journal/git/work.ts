@@ -116,3 +116,24 @@ export async function discardedAmong(tree: Tree, changes: Change[], hasUsedGit: 
   const held = await heldBy(top, allCommits(tree), before);
   return changesIn(before.filter((blob) => !held.has(blob) && (blob.ids.length > 0 || isByName(blob))));
 }
+
+/**
+ * Those of some changes that came with a move to another commit: the file was as the one commit has it, and is as the
+ * other does. A call that began at `since` may also have changed a file itself and then committed that.
+ */
+export async function checkedOut(tree: Tree, changes: Change[], since: number): Promise<Set<Change>> {
+  const { top, refs } = tree;
+  const move = tree.changes?.find(({ kind }) => kind === 'head');
+  if (move?.kind !== 'head' || !refs.head) return new Set();
+  const [before, after] = [await blobsOf(tree, changes, 'before'), await blobsOf(tree, changes, 'after')];
+  const wasCommitted = await heldBy(top, allCommits(tree), before);
+  const [wasTracked, isTracked] = [await listedBy(top, move.before, before), await listedBy(top, refs.head, before)];
+  const matchesHead = changesIn(await heldBy(top, [refs.head], after));
+  const committedAt = await lastCommittedAt(top);
+
+  const isFromNewCommit = (blob: ChangedBlob): boolean => {
+    if (blob.change.after) return matchesHead.has(blob.change) && blob.change.after.ctime > committedAt;
+    return wasTracked.has(blob) && !isTracked.has(blob) && (committedAt < since || move.branch !== refs.branch);
+  };
+  return changesIn(before.filter((blob) => wasCommitted.has(blob) && isFromNewCommit(blob)));
+}

@@ -58,6 +58,7 @@ function personWorks(project, choose) {
 t.test('everything comes back as it was when scar let the call through', async (t) => {
   const rig = await CoreRig.start(t);
   let undone = 0;
+  const seen = new Set();
   for (let seed = 1; seed <= SEEDS; seed++) {
     await rig.startAfresh({ undo: 'all' });
     const { project } = rig;
@@ -76,15 +77,15 @@ t.test('everything comes back as it was when scar let the call through', async (
       await chat.start(call);
       const before = filesUnder(project);
       await chat.finish(call, rig.bash(command));
-      const left = filesUnder(project);
-      // Git may reset the mode of a file whose bytes it leaves, and scar keeps no copy for that.
-      for (const [name, file] of Object.entries(before)) if (left[name]?.content === file.content) delete file.mode;
       write(join(project, `built-${step}`), 'by the other chat');
       await other.finish(overlapping);
 
-      const [newest] = (await rig.rpc('command', { caller: callerOf(rig), name: 'scar', text: 'undo' })).copies;
-      if (newest?.preview === command && !newest.restored) {
-        await rig.slash(`undo ${newest.id}`);
+      const { copies } = await rig.rpc('command', { caller: callerOf(rig), name: 'scar', text: 'undo' });
+      // A change that neither call names goes to the first that ends.
+      const isCalls = ({ id, kind, preview }) => kind === 'call' && !seen.has(id) && !preview.includes('build');
+      for (const { id } of copies.filter(isCalls)) {
+        await rig.slash(`undo ${id}`);
+        seen.add(id);
         undone++;
       }
       t.hasStrict(filesUnder(project), before, `seed ${seed}, step ${step}: ${command}`);

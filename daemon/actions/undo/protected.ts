@@ -1,0 +1,143 @@
+import type { Change, Step, StepChanges } from '../../../proto/journal.js';
+import { inList, oneLine, quoteIfNeeded } from '../../common/text.js';
+import { isOnFiles } from '../../engine/shapes/match.js';
+import { isPassing } from '../../journal/losses.js';
+import { changesAt } from '../../journal/undo/wanted.js';
+import { isKept, isSame } from '../../journal/version.js';
+import type { OpenCall } from '../../state/open-calls.js';
+import { charactersIn, inItsTurn, policyFor } from '../decision.js';
+import { leaveNotice } from '../flow/notices.js';
+import { noteInHistory } from '../history.js';
+import { pauseEnd } from '../pauses.js';
+import type { Services } from '../services.js';
+import { checkedOutIn } from './git-work.js';
+import { filesInWords, labelOf, unkeptInWords } from './phrases.js';
+import { filesAmong } from './report.js';
+import { newProgress, restore } from './restore.js';
+
+// The check of the protected files after a call, for what its text did not show.
+
+const CHECKING_MS = 30_000;
+const MAX_TYPED_PATHS = 3;
+
+/** A database counts as its main file, whichever of its files has changed. */
+function isAltered(change: Change): boolean {
+  const { path, before, after, database } = change;
+  if (!before || before.kind === 'folder') return false;
+  return path === database || (!isSame(before, after) && !isPassing(change));
+}
+
+function tell(services: Services, { host, chat }: Step, toPerson: string, toAgent: string): void {
+  leaveNotice(services, { host, chat, text: toPerson });
+  leaveNotice(services, { host, chat, text: toAgent, for_agent: true });
+}
+
+const beingProtected = (changes: Change[]): string => `which ${changes.length > 1 ? 'are' : 'is'} protected`;
+
+/** Returns those that are back. */
+async function putBack(services: Services, step: Step, { files }: StepChanges, gone: Change[]): Promise<Change[]> {
+  const { home, host, command, project } = step;
+  const paths = gone.map(({ path }) => path);
+  const { writes } = await restore(services, {
+    chosen: { steps: [step], files: changesAt(files, paths), refs: [] },
+    origin: {
+      kind: 'undo',
+      home,
+      host,
+      command,
+      project,
+      chat: '',
+      turn: '',
+      label: 'scar put back what is protected',
+    },
+    ...{ force: false, isDryRun: false, progress: newProgress() },
+  });
+  const back = gone.filter(({ path }) => filesAmong(writes).includes(path));
+  if (!back.length) return back;
+
+  const names = filesInWords(
+    project,
+    back.map(({ path }) => path),
+  );
+  const text = `While ${labelOf(step)} ran, something removed ${names}, ${beingProtected(back)}. scar has put ${back.length > 1 ? 'them' : 'it'} back.`;
+  tell(services, step, text, `${text} Do not try that again. If it is needed, ask the person.`);
+  noteInHistory(services, { surface: host }, 'undone', `${step.id}, the protected ${names}: ${labelOf(step)}`);
+  return back;
+}
+
+function report(services: Services, step: Step, { files }: StepChanges, altered: Change[]): void {
+  const { id, command, project } = step;
+  const deeds = Object.entries({
+    changed: altered.filter(({ after }) => after),
+    removed: altered.filter(({ after }) => !after),
+  }).flatMap(([verb, some]) =>
+    some.length
+      ? `${verb} ${filesInWords(
+          project,
+          some.map(({ path }) => path),
+        )}`
+      : [],
+  );
+  const unkept = altered.flatMap(({ path, before }) =>
+    before?.notKept ? { path, version: before, why: before.notKept } : [],
+  );
+  const sentences = [
+    `While ${labelOf(step)} ran, something ${inList(deeds)}, ${beingProtected(altered)}.`,
+    ...(unkept.length ? [`scar has no copy of ${unkeptInWords(project, unkept)}.`] : []),
+  ].join(' ');
+
+  // The rest of the call's work may well be wanted.
+  const isPart = altered.length <= MAX_TYPED_PATHS && files.filter(isAltered).length > altered.length;
+  const typed = [command, 'undo', id, ...(isPart ? altered.map(({ path }) => oneLine(quoteIfNeeded(path))) : [])].join(
+    ' ',
+  );
+  const canUndo = unkept.length < altered.length;
+  const advice = `Tell the person, and leave ${altered.length > 1 ? 'them' : 'it'} alone.`;
+  tell(
+    services,
+    step,
+    canUndo ? `${sentences} If that was not you, undo it: ${typed}` : sentences,
+    `${sentences} ${advice}${canUndo ? ` They can undo it: ${typed}` : ''}`,
+  );
+}
+
+export interface Checked {
+  back: Change[];
+  /** The person has been told of these, and scar has left them as they are. */
+  reported: Change[];
+}
+
+/** Puts back what is protected by its name and has gone, and reports any other change to what is protected. */
+export async function checkProtected(
+  services: Services,
+  step: Step,
+  changes: StepChanges,
+  open: OpenCall,
+): Promise<Checked> {
+  const { call, isPermitted, letThroughAt } = open;
+  const policy = policyFor(services, call.caller);
+  const scars = [policy.active, ...Object.values(policy.rulesFiles ?? {})].flatMap((each) => each.scars ?? []);
+  const all = !isPermitted && scars.some(({ match }) => isOnFiles(match)) ? changes.files.filter(isAltered) : [];
+  if (!all.length || pauseEnd(services.home, call.caller) !== undefined) return { back: [], reported: [] };
+
+  const files = all.map(({ path, before, isScratch }) => ({
+    path,
+    scratchSince: isScratch ? before?.ctime : undefined,
+  }));
+  const protections = await services.workers.run({
+    task: 'protections',
+    input: { call: inItsTurn(services, call), files },
+    policy,
+    characters: charactersIn(call),
+    deadline: Date.now() + CHECKING_MS,
+  });
+  const found = all.filter((_, at) => protections?.[at]);
+  const byGit = await checkedOutIn(services, found, changes.refs, letThroughAt);
+  const gone = all.filter(
+    (change, at) => protections?.[at] === 'by its name' && !change.after && isKept(change.before) && !byGit.has(change),
+  );
+  const back = gone.length ? await putBack(services, step, changes, gone) : [];
+  const reported = found.filter((change) => !byGit.has(change) && !back.includes(change));
+  if (reported.length) report(services, step, changes, reported);
+  return { back, reported };
+}
