@@ -67,6 +67,13 @@ export type FileAction =
   /** In the `*** Begin Patch` form. */
   | { kind: 'patch'; text: string };
 
+/** A tool shows or searches a file or folder. One that only lists names `uses` it. */
+export interface ReadAction {
+  kind: 'read';
+  path: string;
+  use: 'shows' | 'searches' | 'uses';
+}
+
 export interface MemoryAction {
   kind: 'memory';
   target: MemoryTarget;
@@ -81,8 +88,7 @@ export type Action =
   | FileAction
   | JobAction
   | MemoryAction
-  /** A tool shows or searches a file or folder. */
-  | { kind: 'read'; path: string }
+  | ReadAction
   /** A command in a language that scar does not read. */
   | { kind: 'unread'; language: string; text: string };
 

@@ -30,9 +30,11 @@ function actionsOf(tool: string, args: Arguments, cwd: string): Action[] {
     case 'ExitWorktree':
       return worktreeRemoval(args, cwd);
     case 'Read':
+      return reading(args.file_path);
     case 'Grep':
+      return reading(args.path, 'searches');
     case 'Glob':
-      return reading(args.file_path ?? args.path);
+      return reading(args.path, 'uses');
     case 'Write':
       return write(args.file_path, args.content);
     case 'Edit':

@@ -30,9 +30,12 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
     case 'replace':
       return { actions: loosely(edit(args.file_path, args.old_string, args.new_string, args.allow_multiple)) };
     case 'read_file':
+      // It takes `@a` for `a`.
+      return { actions: reading(textIn(args.file_path).replace(/^@(?![^/]{0,200}\/)/, '')) };
     case 'grep_search':
+      return { actions: reading(args.dir_path, 'searches') };
     case 'list_directory':
-      return { actions: reading(args.file_path ?? args.dir_path) };
+      return { actions: reading(args.dir_path, 'uses') };
     default:
       return { actions: mcpActions(tool, args) };
   }

@@ -55,8 +55,9 @@ export function actionsOf(sender: Sender, tool: string, args: Arguments): Action
     case 'write_file':
       return path ? [{ kind: 'write', path, text: textIn(args.content) }] : [];
     case 'read_file':
-    case 'search_files':
       return reading(path);
+    case 'search_files':
+      return reading(path, args.target === 'files' ? 'uses' : 'searches');
     case 'patch':
       return patchActions(path, args);
     case 'cronjob':

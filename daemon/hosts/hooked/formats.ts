@@ -1,6 +1,6 @@
 import type { Reply } from '../../actions/flow/events.js';
 import { textIn, type Arguments } from '../../common/text.js';
-import type { Action } from '../../engine/call.js';
+import type { Action, ReadAction } from '../../engine/call.js';
 
 // What several hosts spell alike.
 
@@ -17,9 +17,8 @@ export function edit(path: unknown, old: unknown, replacement: unknown, everywhe
   return textIn(path) ? [{ kind: 'edit', path: textIn(path), ...change }] : [];
 }
 
-/** Only scar's own files are guarded against reading, so any other read is not worth a look. */
-export function reading(path: unknown): Action[] {
-  return textIn(path).includes('scar') ? [{ kind: 'read', path: textIn(path) }] : [];
+export function reading(path: unknown, use: ReadAction['use'] = 'shows'): Action[] {
+  return textIn(path) ? [{ kind: 'read', path: textIn(path), use }] : [];
 }
 
 export function patch(text: unknown): Action[] {

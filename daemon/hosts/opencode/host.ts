@@ -19,10 +19,12 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
     case 'apply_patch':
       return { actions: patch(args.patchText) };
     case 'read':
+      return { actions: reading(args.filePath) };
     case 'grep':
+      return { actions: reading(args.path, 'searches') };
     case 'glob':
     case 'list':
-      return { actions: reading(args.filePath ?? args.path) };
+      return { actions: reading(args.path, 'uses') };
     default:
       // Nothing marks an MCP tool here, but none of OpenCode's own has a `_` in its name, save those above.
       return { actions: tool.includes('_') ? mcpActions(`mcp_${tool}`, args) : [] };
