@@ -280,5 +280,14 @@ export function stopInWords({ tool, caller }: Call, stop: Stop): { message: stri
 
 /** People say "never" in the chat, and a model forgets it. */
 export function hintForAgent({ scarCommand }: Caller): string {
-  return `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`. Only they can type these. If they ask you to put a project's rules into scar, add them to ${PROJECT_RULES} at its top, as in \`rules: [{deny: pip install, why: use uv add}, {ask: git push}, {deny: git commit, branch: main}, {protect: "*.lock"}]\` but one to a line. You may not remove a rule there.`;
+  return [
+    `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`. Only they can type these.`,
+    `If they ask you to put a project's rules into scar, add them to ${PROJECT_RULES} at its top. You may not remove or loosen a rule there. Its form:`,
+    'rules:',
+    '  - deny: pip install',
+    '    why: use uv add',
+    '  - ask: git push',
+    '    branch: main',
+    '  - protect: [migrations, "*.lock"]',
+  ].join('\n');
 }

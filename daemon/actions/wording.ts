@@ -105,10 +105,7 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
   const day = DateTime.fromISO(recordedAt, { setZone: true, locale: 'en-US' }).toFormat('d LLL');
   const when = `(${[project && source.kind !== 'imported' && projectsInWords([project]), day].filter(Boolean).join(', ')})`;
   const comment = reason ? `: "${reason}"` : '.';
-  if (source.kind === 'file') {
-    const verb = scar.action === 'ask' ? 'asks before' : isOnFiles(match) ? 'protects' : 'denies';
-    return `${placeInFile(source)} ${verb} ${scar.action === 'ask' && isOnFiles(match) ? 'changes to ' : ''}${denied}${comment}`;
-  }
+  if (source.kind === 'file') return `${placeInFile(source)} ${verbInFile(scar)} ${denied}${comment}`;
   if (isOnFiles(match))
     return `You protected ${preview(filesInWords(match))}${conditionsInWords(scar)} ${when}${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
@@ -116,6 +113,11 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
     return `You want to be asked before ${denied} ${when}${comment}`;
   const who = source.kind === 'card' && source.byGuest ? 'Somebody' : 'You';
   return `${who} said ${isFresh(scar) ? 'No' : 'never'} to ${denied} ${when}${comment}`;
+}
+
+function verbInFile({ match, action }: Scar): string {
+  if (isOnFiles(match)) return action === 'ask' ? 'asks before changes to' : 'protects';
+  return action === 'ask' ? 'asks before' : 'denies';
 }
 
 /** For the model, with the denied call's result. */

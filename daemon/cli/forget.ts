@@ -31,7 +31,8 @@ async function confirmed(ids: string[], options: Shared): Promise<boolean> {
     .map((id) => {
       const number = id.toLowerCase() === 'last' ? listing.last : Number(id.replace(/^#/, ''));
       const scar = scars.find((each) => each.id === number);
-      if (!scar) throw new CliError('There is no scar with that id. `scar list` shows them.');
+      const inFiles = listing.rules_files ? ' A rule in a file ends when you delete its line.' : '';
+      if (!scar) throw new CliError(`There is no scar with that id. \`scar list\` shows them.${inFiles}`);
       return `${scar.receipt}: ${scar.preview}`;
     });
   console.error(printable(lines.join('\n')));

@@ -4,6 +4,7 @@ import { count, inList } from '../../common/text.js';
 import { ago, secondsIn } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import { asksFirst } from '../../guards/ask-first.js';
+import { rulesInForce } from '../../state/rules-files.js';
 import type { HistoryEvent } from '../../state/scars/journal.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
@@ -37,8 +38,11 @@ function summaryOf(services: Services): string[] {
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
   const scars = home.scars.view().scars.length;
+  const files = settings.reach === 'deep' ? Object.values(home.rulesFiles.current(settings)) : [];
+  const inFiles = files.flatMap(rulesInForce).length;
+  const held = [scars > 0 && count(scars, 'scar'), inFiles > 0 && `${count(inFiles, 'rule')} in files`].filter(Boolean);
   const guards = [
-    `${scars ? `You have ${count(scars, 'scar')}` : 'You have no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
+    `You have ${held.join(' and ') || 'no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
     asksFirst(settings) && askFirstInWords(services),
     // Only Hermes has a memory to shield.

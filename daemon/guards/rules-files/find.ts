@@ -2,9 +2,11 @@ import { dirname } from 'node:path/posix';
 import { locations } from '../../common/locations.js';
 import { isKnown } from '../../common/unknown.js';
 import { child, isWithin, upFrom } from '../../disk/paths.js';
+import type { FileEffect } from '../../engine/effects.js';
 import { foldersOf } from '../../engine/invocation.js';
 import { PROJECT_RULES } from '../../engine/rules-file/read.js';
 import { Repository } from '../../programs/git/repository.js';
+import { isDisposable } from '../../scratch/ownership.js';
 import type { GuardInput } from '../input.js';
 
 // Which rules files bear on a call: the person's own, and that of each project which the call runs in or changes.
@@ -24,7 +26,18 @@ export const rulesPlaceAt = (top: string): RulesPlace => ({ path: child(top, PRO
 
 export function rulesPlacesOf(input: GuardInput): RulesPlace[] {
   const tops = input.call.remote ? [] : [...new Set([...topsEntered(input), ...topsTakenWhole(input)])];
-  return [...tops.map(rulesPlaceAt), OWN_RULES].filter(({ path }) => isThere(path, input));
+  const places = [...tops.map(rulesPlaceAt), OWN_RULES].filter(({ path }) => isThere(path, input));
+  return places.filter(({ top }) => top === undefined || !isSpareCopyRemoved(top, input));
+}
+
+/** A worktree, or a clone that the chat has just made, cannot keep itself from being removed by its own rules. */
+function isSpareCopyRemoved(top: string, input: GuardInput): boolean {
+  const { analysis, disk } = input;
+  const takesAll = ({ kind, real, rest, leaves }: FileEffect): boolean =>
+    kind === 'remove' && !rest.length && !leaves && isWithin(top, real);
+  if (!analysis.effects.losses.some(takesAll)) return false;
+  const repository = Repository.around(top, disk);
+  return (repository?.top === top && repository.mainTop !== top) || isDisposable(top, input);
 }
 
 /** A file that scar knows counts after it has gone, since its rules may still hold. */

@@ -16,7 +16,10 @@ function linesOf(all: SuspectsIn[]): string[] {
   return all.flatMap(({ keyWords, names, top }) => {
     const lists = [...keyWords.map((words) => [WORDS, ...words]), ...names.map((parts) => [NAME, ...parts])];
     if (top === undefined) return lists.map((list) => list.join(' '));
-    const folder = top.replace(/[^\w./-]+/g, '?').toLowerCase();
+    const folder = top
+      .replace(/[^\w./-]+/g, '?')
+      .replace(/\?$/, '')
+      .toLowerCase();
     const lines = lists.map((list) => ['in', folder, ...list].join(' '));
     return lines.filter((line) => (room -= line.length + 1) > 0);
   });
