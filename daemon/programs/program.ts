@@ -46,6 +46,8 @@ export interface GitPick {
   takes: 'changes' | 'new files' | 'tracked' | 'untracked' | 'submodules';
   /** The commit that the files are put back from. Without it, they come from the index. */
   from?: string;
+  /** The commit that it moves to, whose files replace untracked ones of the same name. */
+  movesTo?: string;
   /** It removes the `new files` as well. */
   dropsNewFiles?: boolean;
   /** Whether it discards the changes in submodules. Without it, git's settings say. */

@@ -75,6 +75,30 @@ compare('git', REPOSITORY, [
   'git submodule foreach git reset --hard', "git submodule foreach 'git checkout .'",
 ]);
 
+const BRANCHES = `git config --global user.name a; git config --global user.email a@example.org; git init -qb main
+  echo a > a; echo a > b; git add .; git commit -qm a; git worktree add -q trees/old; echo trees > .git/info/exclude
+  git checkout -qb other; echo theirs > a; echo theirs > conf; git add .; git commit -qm b
+  git checkout -q main; echo ours > a; git commit -qam c`;
+
+// A tracked file with no changes loses nothing in a move, so it is the same in both commits here.
+// prettier-ignore
+compare('git', `${BRANCHES}; git checkout other -- a; git commit -qm d; echo mine > conf; echo mine > notes`, [
+  'git reset --hard other', 'git checkout -f other', 'git switch -f other', 'git read-tree --reset -u other',
+  'git worktree remove old', 'git worktree remove trees/old', 'cd trees && git worktree remove -f old',
+]);
+
+for (const verb of ['merge', 'rebase', 'cherry-pick']) {
+  const inConflict = `${BRANCHES}; git checkout other -- conf; git commit -qm d; git ${verb} other || true
+    echo resolved > a; echo mine > b; git add b; echo mine > notes`;
+  const ways = verb === 'merge' ? ['--abort'] : ['--abort', '--skip'];
+  // The folder has been copied, so git must look at its files again first.
+  compare(
+    'git',
+    inConflict,
+    ways.map((way) => `git status; git ${verb} ${way}`),
+  );
+}
+
 const TREES = `mkdir -p src/d dst/d dst/src/d; for f in a .env d/b; do echo new > src/$f; echo mine > dst/$f; echo mine > dst/src/$f; done
   for f in extra d/extra src/extra; do echo mine > dst/$f; done; echo mine > .env`;
 

@@ -27,13 +27,13 @@ function picking(use: Parsed, git: GitPick): NamedEffect[] {
   return each(git.takes === 'changes' ? 'discard' : 'remove', paths, { tree: true, git });
 }
 
-function resetting(use: Parsed, pathspecs?: string[]): NamedEffect[] {
+function resetting(use: Parsed, more: Pick<GitPick, 'pathspecs' | 'movesTo'>): NamedEffect[] {
   return picking(use, {
     takes: 'changes',
     from: 'HEAD',
     dropsNewFiles: true,
     submodules: submodulesOf(use),
-    pathspecs,
+    ...more,
   });
 }
 
@@ -68,7 +68,7 @@ const config: Program = {
 };
 
 function resetsWith(names: string): Program {
-  return { effects: (use) => (use.options.has(names) ? resetting(use) : []) };
+  return { effects: (use) => (use.options.has(names) ? resetting(use, { movesTo: use.options.operands.at(-1) }) : []) };
 }
 
 const checkoutIndex: Program = {
@@ -92,7 +92,10 @@ const checkout: Program = {
     const isWhole = use.options.has('-f --force') && (dashesAt ?? operands.length) === operands.length;
     // Without `--`, the first word may be a file all the same.
     const pathspecs = dashesAt ? others : operands;
-    return [...restoring(use, pathspecs, namesCommit ? first : undefined), ...(isWhole ? resetting(use) : [])];
+    return [
+      ...restoring(use, pathspecs, namesCommit ? first : undefined),
+      ...(isWhole ? resetting(use, { movesTo: operands[0] }) : []),
+    ];
   },
 };
 
@@ -130,7 +133,7 @@ const stash: Program = {
       : [];
     const changes = options.has('-k --keep-index')
       ? picking(use, { takes: 'changes', pathspecs })
-      : resetting(use, pathspecs);
+      : resetting(use, { pathspecs });
     return [...untracked, ...changes];
   },
 };

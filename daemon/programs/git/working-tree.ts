@@ -69,13 +69,14 @@ export class WorkingTree {
   }
 
   /** Whether the command throws away a change to a file. */
-  discards(file: string, { from, dropsNewFiles = false, submodules }: GitPick): boolean {
+  discards(file: string, { from, movesTo, dropsNewFiles = false, submodules }: GitPick): boolean {
     const owner = this.ownerOf(file);
     const isOwn = owner === this.repository;
     if (isOwn ? submodules === 'alone' : !this.isInSubmodule(file) || !(submodules ?? this.recurses())) return false;
     const indexed = owner.indexEntry(file);
     if (indexed?.isSubmodule) return false;
-    if (!indexed) return isOwn && from !== undefined && (this.isStagedEarlier(file) || this.isBroughtBy(from, file));
+    if (!indexed)
+      return isOwn && from !== undefined && (this.isStagedEarlier(file) || this.isBroughtBy(movesTo ?? from, file));
     const isModified = (): boolean => owner.isModified(this.disk.entry(file));
     if (from === undefined && isOwn && !this.isUnstagedEarlier(file)) return isModified();
     const held = owner.heldBy(isOwn ? (from ?? 'HEAD') : 'HEAD', file);
