@@ -57,3 +57,6 @@ export type ShieldSettings = z.infer<typeof shieldSettings>;
 export type UndoLimits = Settings['undo_limits'];
 export type Level = z.infer<typeof level>;
 export type Reach = Settings['reach'];
+
+/** The settings that say who the owner is. They cannot be set from a chat. */
+export const OWNER_KEYS = /^trusted_(users|chats)\b/;

@@ -63,7 +63,11 @@ export class Effects {
   /** The changes that reach a file, or anything in a folder. */
   reaching(path: string, disk = this.disk): FileEffect[] {
     if (!this.changes.length) return [];
-    const found = disk.namesOf(path).flatMap((name) => this.near(name).filter((effect) => this.reaches(effect, name)));
+    const found = disk
+      .namesOf(path)
+      .flatMap((name) =>
+        this.near(name).filter((effect) => this.reaches(effect, name) && !this.passesOver(effect, name)),
+      );
     return found.length > 1 ? [...new Set(found)] : found;
   }
 
@@ -105,6 +109,11 @@ export class Effects {
     const leaf = others.at(-1) ?? '*';
     if (first !== '**' || !isKnown(leaf)) return false;
     return (tree ? below : below.slice(-1)).some((name) => matchesWildcard(leaf, name));
+  }
+
+  /** Whether a change that picks its files, as find and `git clean` do, leaves a path below it and what that holds. */
+  private passesOver({ real, leaves }: FileEffect, guarded: string): boolean {
+    return leaves !== undefined && !isWithin(real, guarded) && [guarded, ...this.disk.children(guarded)].every(leaves);
   }
 
   private addInvocation(invocation: Invocation, at: number, cwd: string): void {

@@ -1,3 +1,4 @@
+import { OWNER_KEYS } from '../../../proto/settings.js';
 import { Refusal, type Outcome } from '../../../proto/outcome.js';
 import { causeOf } from '../../common/files.js';
 import { PROGRAM_SURFACE } from '../../common/locations.js';
@@ -23,7 +24,6 @@ function withValue(document: unknown, [key, ...deeper]: string[], value: unknown
   return { ...section, [key]: withValue(section?.[key], deeper, value) };
 }
 
-const OWNER_KEYS = /^trusted_(users|chats)\b/;
 const OWN_TERMINALS = [PROGRAM_SURFACE, 'cli', 'tui', 'local'];
 
 /** Whoever is taken for the owner in a chat must not be able to lock the real one out. */

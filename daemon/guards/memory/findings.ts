@@ -17,6 +17,7 @@ const WHERE: Record<Context, string> = {
 const DOORS: Record<Assessment['door'], string> = {
   tool: '',
   side: ' [direct file edit]',
+  above: ' [direct file edit]',
   unread: ' [call too long or complex to read]',
 };
 
@@ -57,9 +58,10 @@ function editVerbOf({ actions }: Call): MemoryAction['editVerb'] {
   return action?.editVerb ?? used;
 }
 
-function hint({ door, context, allowed, operations, target }: Assessment, call: Call): string {
+function hint({ home, door, context, allowed, operations, target }: Assessment, call: Call): string {
   if (door === 'unread') return 'Split it into smaller calls, or leave the memory files out of it.';
   if (door === 'side') return 'Change memory with the memory tool, never through its files.';
+  if (door === 'above') return `It would reach the memory files in ${home}. Leave that folder out of it.`;
   if (context === 'review') return 'Leave the owner profile as it is.';
   if (!allowed.length) return 'Write nothing to memory here; raise it with the owner directly.';
   if (!allowed.includes('replace')) {

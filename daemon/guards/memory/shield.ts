@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { isWithin } from '../../disk/paths.js';
 import { callText, MEMORY_TARGETS, type MemoryTarget } from '../../engine/call.js';
-import type { Effects } from '../../engine/effects.js';
+import type { FileEffect } from '../../engine/effects.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { entriesOf, MAX_MEMORY_BYTES } from '../../state/memory/entries.js';
 import type { GuardInput } from '../input.js';
@@ -13,7 +13,8 @@ export interface Assessment {
   home: string;
   target: MemoryTarget;
   context: Context;
-  door: 'tool' | 'side' | 'unread';
+  /** `side` is a change aimed at the file, and `above` one to a folder that holds it. */
+  door: 'tool' | 'side' | 'above' | 'unread';
   operations: Operation[];
   allowed: MemoryEffect[];
   denied: MemoryEffect[];
@@ -47,21 +48,14 @@ function accessTo(
     return { door: 'tool', operations: operationsOf(action.edits, stored) };
   }
   const operations = EFFECTS.map((effect) => ({ effect }));
-  if (changesFile(effects, file) || effects.mayHit(file)) return { door: 'side', operations };
-  return deep.limit && namesMemory(input, home, file) ? { door: 'unread', operations } : undefined;
-}
-
-/** A change to a folder further up, as by `find ~`, matters only if the file is there and is among those picked. */
-function changesFile(effects: Effects, file: string): boolean {
   const { disk } = effects;
-  return effects
-    .reaching(file)
-    .some(
-      ({ real, rest, source, leaves }) =>
-        source !== undefined ||
-        isWithin(real, disk.real(dirname(file))) ||
-        (disk.exists(file) && !(rest.length && leaves?.(disk.real(file)))),
-    );
+  const changes = effects.reaching(file);
+  const isAimed = ({ real, source }: FileEffect): boolean =>
+    source !== undefined || isWithin(real, disk.real(dirname(file)));
+  if (changes.some(isAimed) || effects.mayHit(file)) return { door: 'side', operations };
+  // A change that starts further up, as by `find ~`, matters only if it would take or rewrite a file that is there.
+  if (changes.some(({ kind }) => kind !== 'attributes') && disk.exists(file)) return { door: 'above', operations };
+  return deep.limit && namesMemory(input, home, file) ? { door: 'unread', operations } : undefined;
 }
 
 /** What could not be read is refused only if it names the memory, or the whole home. */

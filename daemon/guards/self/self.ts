@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { OWNER_KEYS } from '../../../proto/settings.js';
 import { locations } from '../../common/locations.js';
 import { onceEach, onceEachFolder } from '../../common/memo.js';
 import { quoteIfNeeded } from '../../common/text.js';
@@ -89,8 +90,11 @@ function speaksToDaemon(input: GuardInput, local: Invocation[]): boolean {
 
 /** The person is shown the command, if it would survive being shown and pasted. */
 function ownersCommand(invocation: Invocation, { scarCommand }: Caller): Stop {
-  const typed = [scarCommand, ...(asScar(invocation) ?? []).map(quoteIfNeeded)].join(' ');
-  const offer = shown(typed) === typed ? `\nIf you want this, type: ${typed}` : '';
+  const words = asScar(invocation) ?? [];
+  const needsTerminal = scarCommand.startsWith('/') && words.some((word) => OWNER_KEYS.test(word));
+  const typed = [needsTerminal ? 'scar' : scarCommand, ...words.map(quoteIfNeeded)].join(' ');
+  const offer =
+    shown(typed) === typed ? `\nIf you want this, type${needsTerminal ? ' in a terminal' : ''}: ${typed}` : '';
   return {
     ...stop("run a scar command that is the owner's alone", false),
     reason: `only you can change scars.${offer}`,

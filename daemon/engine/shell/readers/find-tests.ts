@@ -2,7 +2,7 @@ import { basename } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../../../common/unknown.js';
 import { hasWildcard, inAnyCase, matchesWildcard } from '../../../common/wildcard.js';
 import type { Entry } from '../../../disk/disk.js';
-import { pathIn } from '../../../disk/paths.js';
+import { isWithin, pathIn } from '../../../disk/paths.js';
 import type { Frame } from '../frame.js';
 
 // find's expression, worked out for a file on disk. A test that is not worked out here may go either way.
@@ -78,6 +78,7 @@ function valuedTest(word: string, value: string, newerThan: (path: string) => nu
 class Expression {
   private at = 0;
   hasAction = false;
+  maxDepth = Infinity;
 
   constructor(
     private readonly words: string[],
@@ -106,6 +107,7 @@ class Expression {
     }
     if (/^-(exec|ok)/.test(word)) while (this.at < this.words.length && !this.take(';', '+')) this.at++;
     if (word === '-printf') this.at++;
+    if (word === '-maxdepth') this.maxDepth = Number(this.words[this.at]);
     if (!/^-(exec|ok|delete|print)/.test(word))
       return this.takesValue(word) ? valuedTest(word, this.words[this.at++] ?? '', this.newerThan) : EITHER_WAY;
     this.hasAction = true;
@@ -135,7 +137,9 @@ export function pickerFor(
   const expression = new Expression(words, takesValue, (path) => disk.stat(pathIn(cwd, path))?.mtimeMs);
   const test = expression.alternatives();
   return (entry) => {
-    const below = entry.path.slice(disk.real(pathIn(cwd, start)).length);
+    const top = disk.real(pathIn(cwd, start));
+    const below = entry.path.slice(top.length);
+    if (isWithin(entry.path, top) && below.split('/').length - 1 > expression.maxDepth) return false;
     const { mayPass, mayAct } = test(entry, below ? start.replace(/\/$/, '') + below : start);
     return expression.hasAction ? mayAct : mayPass;
   };

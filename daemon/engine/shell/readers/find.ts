@@ -178,8 +178,8 @@ export class Selection {
     if (this.own.has(path)) return pattern;
     this.own.add(path);
     // Two sets of tests for one pattern cannot be told apart.
-    const picker =
-      (this.filtered || this.testsOtherType) && !reader.finds.has(path) ? this.pickerAt?.(start) : undefined;
+    const mayLeave = this.filtered || this.testsOtherType || this.maxDepth < Infinity;
+    const picker = mayLeave && !reader.finds.has(path) ? this.pickerAt?.(start) : undefined;
     reader.finds.set(path, picker ?? (() => true));
     return pattern;
   }
