@@ -80,6 +80,21 @@ export class Contents {
     }
   }
 
+  /**
+   * The same for bytes that are at hand with their hash. It needs no draft, which would double the cost, since `has`
+   * knows a file that was cut short.
+   */
+  addWhole(hash: string, bytes: Buffer): void {
+    const [path, key] = [this.pathOf(hash), randomBytes(KEY_BYTES)];
+    const data = Buffer.concat([key, cipherFor(key).update(bytes)]);
+    try {
+      inFolderOf(path, () => writeFileSync(path, data, { flag: 'wx', mode: 0o600 }));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+      this.add([bytes]);
+    }
+  }
+
   /** Throws if the bytes are not there, or, after the last chunk, if they were damaged. */
   *read(hash: string): Generator<Buffer> {
     const file = openSync(this.pathOf(hash), 'r');

@@ -19,6 +19,9 @@ export class Keeper {
   /** While the store is swept: the hashes that have come into use since it began. */
   fresh?: Set<string>;
 
+  /** The copies of targets that calls are waiting for. A first look lets them go first. */
+  readonly urgent = new Set<Promise<unknown>>();
+
   constructor(readonly store: string) {
     this.contents = new Contents(store);
   }

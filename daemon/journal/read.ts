@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { closeSync, constants, openSync, statfsSync } from 'node:fs';
 import type { NotKept, Version } from '../../proto/journal.js';
 import { onDisk } from '../disk/names.js';
@@ -69,9 +70,13 @@ class Reader {
     this.added = 0;
     try {
       const main = mainFileOf(path);
-      const isDatabase = holdsDatabase(main);
+      const first = versionAt(main);
+      const isDatabase = holdsDatabase(main, first);
       const paths = isDatabase ? filesOfDatabase(main) : [path];
-      const versions = this.readTogether(paths);
+      const versions = this.readTogether(
+        paths,
+        paths.map((each) => (each === main ? first : versionAt(each))),
+      );
       if (!versions) return undefined;
       if (isDatabase && versions[0]) versions[0].isDatabase = true;
       for (const each of paths) this.done.add(each);
@@ -82,9 +87,9 @@ class Reader {
   }
 
   /** Files are one version only if none of them changed while they were read. */
-  private readTogether(paths: string[]): (Version | undefined)[] | undefined {
+  private readTogether(paths: string[], seen: (Version | undefined)[]): (Version | undefined)[] | undefined {
     const [main = ''] = paths;
-    let versions = paths.map(versionAt);
+    let versions = seen;
     for (let attempt = 1; ; attempt++) {
       const files = versions.filter((version): version is Version => version?.kind === 'file');
       const bytes = files.reduce((sum, { size }) => sum + size, 0);
@@ -126,30 +131,29 @@ class Reader {
   private keep(path: string, version: Version): void {
     const { size, ctime } = version;
     if (Math.abs(Date.now() - ctime) < tickOf(ctime)) version.isYoung = true;
-    const small = size <= CHUNK_BYTES ? withFile(path, (file) => [...chunksOf(file, size)]) : undefined;
-    const withChunks = (work: (chunks: Iterable<Buffer>) => string): string =>
-      small ? work(small) : withFile(path, (file) => work(chunksOf(file, size)));
-    version.hash = withChunks(hashOf);
-    if (this.contents.has(version.hash, size)) return;
+    const whole = size <= CHUNK_BYTES ? withFile(path, (file) => Buffer.concat([...chunksOf(file, size)])) : undefined;
+    const digest = whole ? hash('sha256', whole) : withFile(path, (file) => hashOf(chunksOf(file, size)));
+    version.hash = digest;
+    if (this.contents.has(digest, size)) return;
 
     if (roomFor(size) > this.free) throw new LeftOut({ reason: 'no-room' });
-    version.hash = withChunks((chunks) => this.add(chunks));
+    if (whole) storing(() => this.contents.addWhole(digest, whole));
+    else version.hash = withFile(path, (file) => storing(() => this.contents.add(chunksOf(file, size))));
     this.free -= roomFor(size);
     this.added += roomFor(size);
   }
+}
 
-  private add(chunks: Iterable<Buffer>): string {
-    try {
-      return this.contents.add(chunks);
-    } catch (error) {
-      throw (error as NodeJS.ErrnoException).syscall === 'read' ? error : new LeftOut({ reason: 'no-room' });
-    }
+function storing<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).syscall === 'read' ? error : new LeftOut({ reason: 'no-room' });
   }
 }
 
-function holdsDatabase(path: string): boolean {
+function holdsDatabase(path: string, version: Version | undefined): boolean {
   try {
-    const version = versionAt(path);
     if (version?.kind !== 'file' || !version.size || version.size % SMALLEST_PAGE || isOnlyInCloud(version))
       return false;
     return withFile(path, (file) => Buffer.concat([...chunksOf(file, DATABASE_HEADER.length)])).equals(DATABASE_HEADER);

@@ -42,6 +42,7 @@ const LATELY = { folders: 30, ms: 3600_000 };
 const FILES_AT_ONCE = 300;
 /** A disk that has not answered for so long is not waited for. */
 const STUCK_MS = 5000;
+const GIVE_WAY_MS = 200;
 const STUCK_CHECK_MS = 250;
 /** Files that have not changed leave this much of the room to those that will. */
 const RESERVE = 0.05;
@@ -283,7 +284,10 @@ export class Root {
   /** Reads the backlog a little at a time, so that a look waits for one such turn at most. */
   private async catchUp(): Promise<void> {
     const runner = this.newRunner();
-    while (!this.backlog.isEmpty && (await this.inTurn(() => this.readBacklog(runner), runner)));
+    while (!this.backlog.isEmpty) {
+      await withinTime(Promise.allSettled(this.around.keeper.urgent), GIVE_WAY_MS);
+      if (!(await this.inTurn(() => this.readBacklog(runner), runner))) return;
+    }
   }
 
   private async readBacklog(runner: Runner): Promise<true> {

@@ -43,7 +43,13 @@ export function allot(targets: Target[], bounds: Bounds, free: number): Map<stri
 }
 
 /** Reads the versions that are `not-yet`, in their order, and replaces each in the map as it goes. */
-export async function keepVersions(versions: Map<string, Version>, keeper: Keeper, runner: Runner): Promise<void> {
+export function keepVersions(versions: Map<string, Version>, keeper: Keeper, runner: Runner): Promise<void> {
+  const reading: Promise<void> = readVersions(versions, keeper, runner).finally(() => keeper.urgent.delete(reading));
+  keeper.urgent.add(reading);
+  return reading;
+}
+
+async function readVersions(versions: Map<string, Version>, keeper: Keeper, runner: Runner): Promise<void> {
   const paths = [...versions].flatMap(([path, { notKept }]) => (notKept?.reason === 'not-yet' ? path : []));
   for (let done = 0; done < paths.length;) {
     const items = paths.slice(done, done + FILES_AT_ONCE);

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Family } from '../../proto/family.js';
 import { sweepJournal } from '../actions/journal.js';
 import { takeOverCopies } from '../actions/undo/take-over.js';
@@ -26,6 +27,8 @@ async function faultInExamples(workers: Workers, families: Family[]): Promise<st
 
 /** Runs the daemon until SIGTERM or SIGINT. Throws if it cannot start. */
 export async function serve(logFile?: string): Promise<void> {
+  // V8 lets a heap grow to four times what is in use, which after a large project's first look is 100 MB of garbage.
+  setFlagsFromString('--heap-growing-percent=30');
   const stopping = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
   const log = createLog(logFile);
   const workers = new WorkerPool(log);
