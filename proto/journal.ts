@@ -84,6 +84,8 @@ export const step = origin.extend({
   bytes: z.number().describe('The size of those'),
   paths: z.array(z.string()).describe('The first few, the removed ones first'),
   unseen: z.array(z.string()).optional().describe('The roots that had not been seen whole when the call began'),
+  beganAt: z.number().optional().describe('When its call began, in Unix milliseconds'),
+  removesUnnamed: z.boolean().optional().describe("A program that was not read removed something of the person's"),
   isLoss: z.boolean().optional(),
   isRestored: z.boolean().optional(),
   undoes: z.array(z.string()).optional().describe('The steps that an undo took back'),

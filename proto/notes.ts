@@ -75,10 +75,6 @@ export type StoredDraft = z.infer<typeof storedDraft>;
 export type ScarNote = z.infer<typeof scarNote>;
 export type ScarNotes = z.infer<typeof scarNotes>;
 
-const span = z.tuple([z.number(), z.number()]).describe('From and to, in Unix milliseconds');
-
-export type Span = z.infer<typeof span>;
-
 /** The tables that are kept for each chat. None holds the text of a command or a file. */
 const chatTables = {
   /** The files that the chat wrote, by real path. */
@@ -89,19 +85,12 @@ const chatTables = {
     lines: z.array(z.string()).optional().describe("Digests of its lines after the agent's latest write"),
     downloaded: z.boolean().optional(),
   }),
-  /** The topmost files and folders that the chat made, by real path. */
-  made: z.object({
-    turn: z.string(),
-    spans: z.array(span).describe('The calls that made or changed something in it'),
-    filled: z.boolean().optional().describe('A call wrote or copied into it by name'),
-    large: z.boolean().optional().describe('It is too large to check before every call'),
-  }),
   /** Real paths that the chat has made unfit to be spared. */
-  unfit: z.object({ why: z.enum(['moved', 'copy', 'proof']), at: z.number().describe('Unix milliseconds') }),
+  unfit: z.object({ why: z.enum(['moved', 'copy', 'proof', 'changed']), at: z.number().describe('Unix milliseconds') }),
   /** The person's files that a call was about to remove, by real path, until it is known whether it did. */
   doomed: z.object({ changed: z.number().describe('Its change time then') }),
-  /** When the chat removed something of the person's: `named` by a command that was read, else `unseen`. */
-  losses: span,
+  /** Under `last`, when the chat was last found to have removed such a file, in Unix milliseconds. */
+  removed: z.number(),
   /** The work that the person denied without leaving a scar, by its digest. */
   denied: z.object({
     at: z.number().describe('Unix seconds'),

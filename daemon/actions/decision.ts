@@ -4,6 +4,7 @@ import type { Circumstances } from '../guards/decide.js';
 import { isScarFinding, type Liftable } from '../guards/finding.js';
 import type { Policy } from '../guards/input.js';
 import type { Report } from '../guards/report.js';
+import { NOTHING_MADE, type Made } from '../journal/made.js';
 import { chatOf } from '../state/chats.js';
 import { scarsInForce } from '../state/in-force.js';
 import { identityOf } from '../state/scars/receipt.js';
@@ -17,7 +18,10 @@ import type { Services } from './services.js';
 export function policyFor({ sidecar, home, settings }: Services, caller: Caller): Policy {
   const homes = sidecar.guardedHomes(home, settings);
   const rulesFiles = home.rulesFiles.current(settings);
-  return { settings, active: scarsInForce(home), homes, rulesFiles, chat: sidecar.chatNotes(home, chatOf(caller)) };
+  const chat = sidecar.chatNotes(home, chatOf(caller));
+  const madeBy = (): Made => sidecar.journal.madeBy(chatOf(caller));
+  const made = (settings.reach === 'deep' && sidecar.quietly('read the journal', madeBy)) || NOTHING_MADE;
+  return { settings, active: scarsInForce(home), homes, rulesFiles, chat, made };
 }
 
 /** The text that has to be parsed. What a file tool writes is not. */

@@ -7,11 +7,14 @@ import type { JudgedTarget } from '../guards/journal/targets.js';
 import type { Report } from '../guards/report.js';
 import type { Plan } from '../journal/plan.js';
 import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
+import type { OpenCall } from '../state/open-calls.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { beginCall, MARGIN_MS, quietly } from './journal.js';
 import type { Services } from './services.js';
 
 // What the journal keeps before a call runs. What it cannot keep may be one more finding.
+
+const MAX_OUTPUT = 100_000;
 
 async function targetsFor(services: Services, call: Call, need: JournalNeed): Promise<JudgedTarget[] | undefined> {
   if (need.targets) return need.targets;
@@ -27,17 +30,23 @@ async function targetsFor(services: Services, call: Call, need: JournalNeed): Pr
 
 function planFor(services: Services, call: Call, need: JournalNeed, targets: JudgedTarget[] = []): Plan {
   const { caller, callId: key, nested: isNested } = call;
-  const { project, label, roots, guarded, named, missing, notMade } = need;
+  const { project, label, roots, guarded, named, missing, ownFiles } = need;
   const chat = chatOf(caller);
   // Calls that name no chat may be anybody's, so they make no scratch.
-  const turn = chat === NAMELESS_CHAT ? '' : inItsTurn(services, call).turn;
+  const making = chat === NAMELESS_CHAT ? undefined : need.making;
+  const turn = making ? inItsTurn(services, call).turn : '';
   const who = { home: services.home.path, host: caller.hostName, command: caller.scarCommand, chat, turn };
   const toBeMade = missing.map((path) => ({ path, fate: 'written' }) as const);
+  const listed = new Set(targets.map(({ path }) => path));
+  const leftOut = services.settings.undo === 'all' ? undefined : 'setting';
+  const own = ownFiles
+    .filter((path) => !listed.has(path))
+    .map((path) => ({ path, fate: 'written', isScratch: true, leftOut }) as const);
   return {
     origin: { kind: 'call', ...who, project, label },
-    ...{ key, isNested, roots, guarded, named, notMade },
+    ...{ key, isNested, roots, guarded, named, making },
     goesOn: need.goesOn,
-    targets: [...targets, ...toBeMade],
+    targets: [...targets, ...toBeMade, ...own],
   };
 }
 
@@ -51,6 +60,20 @@ export async function keepBefore(
   const targets = await targetsFor(services, call, need);
   const begun = await beginCall(services, planFor(services, call, need, targets));
   return { id: begun?.id, findings: findingsOnNotKept(need, targets, begun?.versions) };
+}
+
+/** Tells the journal, before it looks after a call, of the new paths outside its roots that the call has printed. */
+export async function notePrinted(services: Services, open: OpenCall, output: string): Promise<void> {
+  const { sidecar, workers, deadline } = services;
+  const { id, call, printing, cardClosedAt } = open;
+  if (!printing || !output.includes('/')) return;
+  const followed = sidecar.journal.openIn(chatOf(call.caller)).findLast(({ record }) => record.key === id);
+  if (!followed) return;
+  const { beganAt, roots } = followed.record;
+  const input = { ...printing, output: output.slice(0, MAX_OUTPUT), since: cardClosedAt ?? beganAt, roots };
+  const policy = policyFor(services, call.caller);
+  const job = { task: 'printedPaths', input, policy, characters: 0, deadline: deadline - 2 * MARGIN_MS } as const;
+  sidecar.journal.addMade(followed.id, (await workers.run(job)) ?? []);
 }
 
 /** The same findings for a check, which keeps nothing. */

@@ -37,7 +37,6 @@ export function lateReport(call: Call, policy: Policy): Report {
     project: call.workspace,
     denials: [],
     notesIfRun: {},
-    mayWrite: true,
     unchecked: { why: LATE, text },
   };
 }

@@ -25,9 +25,7 @@ export interface Entry {
   path: string;
   /** `unchecked` could not be looked at, or stands for all that a walk had no allowance left for. */
   kind: 'file' | 'folder' | 'link' | 'other' | 'missing' | 'unchecked';
-  /** In Unix milliseconds; 0 if the file system does not say. It survives a rename. */
-  born: number;
-  /** The last change of any kind, a rename too. No program can set it. */
+  /** In Unix milliseconds. The last change of any kind, a rename too. No program can set it. */
   changed: number;
   /** The last change of its content, as programs may set it. */
   modified: number;
@@ -51,7 +49,7 @@ const MAX_TEXT_BYTES = 800_000;
 const MAX_LOOKUPS = 20_000;
 
 function blank(path: string, kind: Entry['kind']): Entry {
-  return { path, kind, born: 0, changed: 0, modified: 0, device: 0, size: 0, links: 0 };
+  return { path, kind, changed: 0, modified: 0, device: 0, size: 0, links: 0 };
 }
 
 function kindOf(stats: Stats): Entry['kind'] {
@@ -101,11 +99,10 @@ export class Disk {
   entry(path: string): Entry {
     const stats = statOf(path);
     if (!stats) return blank(path, stats === null ? 'missing' : 'unchecked');
-    const { birthtimeMs, ctimeMs, mtimeMs, dev, size, nlink } = stats;
+    const { ctimeMs, mtimeMs, dev, size, nlink } = stats;
     return {
       path,
       kind: kindOf(stats),
-      born: birthtimeMs,
       changed: ctimeMs,
       modified: mtimeMs,
       device: dev,

@@ -7,6 +7,7 @@ import { callText, type Call, type ScriptAction } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
 import { Scripts } from '../engine/scripts.js';
 import { Shaper } from '../engine/shapes/shapes.js';
+import type { Made } from '../journal/made.js';
 import { locationOf, type Location } from '../programs/git/project.js';
 import type { ActiveScars } from '../state/in-force.js';
 import type { GuardedHome } from '../state/layout.js';
@@ -20,6 +21,7 @@ export interface Policy {
   /** The asker's first. */
   homes: GuardedHome[];
   chat: ChatNotes;
+  made: Made;
   /** Absent for a task that judges no call. */
   rulesFiles?: RulesFiles;
 }
@@ -81,7 +83,7 @@ function mayNameScar({ actions }: Call): boolean {
 }
 
 export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
-  const { settings, homes, chat, rulesFiles = {} } = policy;
+  const { settings, homes, chat, made, rulesFiles = {} } = policy;
   const active = settings.reach === 'deep' ? policy.active : classicScars(policy.active);
   const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
@@ -104,6 +106,7 @@ export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): G
     active,
     homes,
     chat,
+    made,
     rulesFiles,
     filesInForce: [],
     call,

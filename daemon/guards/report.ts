@@ -7,8 +7,7 @@ import { textsWrittenBy } from '../engine/scripts.js';
 import { isBareRm } from '../engine/shapes/match.js';
 import type { OutOfReach } from '../journal/plan.js';
 import { projectAt } from '../programs/git/project.js';
-import { onlyReads } from '../programs/table.js';
-import { lookBefore } from '../scratch/before.js';
+import { scratchNotesOn } from '../scratch/notes.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import type { GuardedHome } from '../state/layout.js';
 import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
@@ -57,8 +56,6 @@ export interface Report {
   outOfReach?: OutOfReach;
   /** Absent if it writes nothing on this computer. */
   journal?: JournalNeed;
-  /** It runs something that does more than read. */
-  mayWrite?: boolean;
   /** What has to be known when it ends. */
   before?: BeforeCall;
   rules?: RulesReport;
@@ -122,7 +119,6 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     repeats: lazily(() => findRepeats(input)),
   };
   const report = REPORTS[settings.reach](input, survey);
-  report.mayWrite ||= !analysis.deep.invocations.every(onlyReads);
   report.memory = assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined;
   report.explanation = explain ? explanationOf(input, comparison) : undefined;
   return report;
@@ -151,8 +147,8 @@ function deepReport(input: GuardInput, survey: Survey): Report {
   const { comparison, limit } = survey;
   const findings = findingsOf(DEEP, input, survey);
   const writes = textsWrittenBy(analysis.deep, analysis.effects);
-  const { snapshot, notesIfRun } = lookBefore(input);
   const journal = journalNeedOf(input, comparison);
+  const scratchNotes = journal && scratchNotesOn(input);
   const report = reportOn(findings, input, journal ? findingsOnNotKept(journal) : []);
   const rules = rulesReportOf(input);
   const { lost, places } = survey.places();
@@ -164,10 +160,9 @@ function deepReport(input: GuardInput, survey: Survey): Report {
     destroys: damageIn(input),
     outOfReach: outOfReachIn(input),
     journal,
-    mayWrite: snapshot !== undefined,
-    notesIfRun: { lost, places, ...scripts.notesOn(writes), ...notesIfRun },
+    notesIfRun: { lost, places, ...scripts.notesOn(writes), ...scratchNotes },
     notesIfBlocked: { places: placesIfBlocked(input, comparison, report.digest) },
-    before: beforeCallIn(input, writes, snapshot),
+    before: beforeCallIn(input, writes, scratchNotes?.doomed),
     unchecked: limit ? { why: { reason: 'past-limit', limit }, text: uncheckedText(call) } : undefined,
   };
 }

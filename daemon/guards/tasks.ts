@@ -14,6 +14,7 @@ import { locationOf, type Location } from '../programs/git/project.js';
 import { Repository } from '../programs/git/repository.js';
 import type { WatchedRules } from '../state/open-calls.js';
 import type { RulesFile } from '../state/rules-files.js';
+import { printedPaths } from '../scratch/making.js';
 import { finish } from './finish.js';
 import { guardInputFor, type GuardInput, type HostRules, type Policy } from './input.js';
 import { listTargets } from './journal/need.js';
@@ -38,6 +39,7 @@ export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
     runGuards(inputFor(given.call, policy, hosts), given),
   finish,
+  printedPaths,
   targets: (call: Call, policy: Policy, hosts: HostRules[]): JudgedTarget[] =>
     listTargets(inputFor(call, policy, hosts)),
   chatRoots: ({ folder, userHome }: { folder: string; userHome: string }, { homes }: Policy): string[] =>

@@ -3,7 +3,7 @@ import { isWithin } from '../disk/paths.js';
 import type { Fate, Plan, Target } from './plan.js';
 
 /** What is stored of a call until it ends, so that a restart loses nothing of it. */
-export interface CallRecord extends Pick<Plan, 'key' | 'isNested' | 'goesOn' | 'roots' | 'named' | 'notMade'> {
+export interface CallRecord extends Pick<Plan, 'key' | 'isNested' | 'goesOn' | 'roots' | 'named' | 'making'> {
   /** Its step will have the same. */
   id: string;
   origin: Origin;
@@ -13,6 +13,8 @@ export interface CallRecord extends Pick<Plan, 'key' | 'isNested' | 'goesOn' | '
   outside: [path: string, Version | null][];
   /** In Unix milliseconds. */
   beganAt: number;
+  /** A card of its chat, which may have been its own, was answered then. In Unix milliseconds. */
+  mayHaveWaitedUntil?: number;
   /** The roots that had not been seen whole as it began. */
   unseen: string[];
   /** The look before it was late or partial, so later ones may find what was done before it began. */
@@ -59,6 +61,14 @@ export class FollowedCall {
 
   targetAt(path: string): Target | undefined {
     return this.targets.get(path);
+  }
+
+  /** A path that no root follows was not there as it began. */
+  addMade(path: string): void {
+    if (this.outside.has(path)) return;
+    this.outside.set(path, undefined);
+    this.trees.set(path, 'written');
+    this.record.making?.written.push(path);
   }
 
   /** What its text does to a path, if anything. */

@@ -11,6 +11,7 @@ import { RefWatch } from './git/watch.js';
 import { isLocal, Runner, type Disks } from './jobs.js';
 import { Keeper, type Keeping } from './keeper.js';
 import { MadeByChats, type Made } from './made.js';
+import { markScratch } from './making.js';
 import { lookOutside } from './outside.js';
 import { Preparation } from './preparation.js';
 import type { Plan } from './plan.js';
@@ -186,7 +187,9 @@ export class Journal {
     const { own, between } = this.calls.take(call, ending);
     const { origin, unseen } = call.record;
     this.addBetween(origin.project, between);
-    const files = explained(own.files, call, this.madeBy(origin.chat, origin.turn), settings.undo === 'all');
+    const files = explained(own.files, call, settings.undo === 'all');
+    const isCall = origin.kind === 'call';
+    const removesUnnamed = isCall && markScratch(files, this.madeBy(origin.chat), call.record, ending);
     // What an undo discards is newer work, which is to outlast mere overwrites in the store.
     const forced = origin.kind === 'undo' ? files.filter(({ named }) => named === 'discarded') : [];
     for (const change of forced) change.isLoss = true;
@@ -196,9 +199,11 @@ export class Journal {
       id: this.steps.get(id) ? this.steps.newId() : id,
       unseen: unseen.length ? unseen : undefined,
       isLoss: forced.length > 0 || undefined,
+      beganAt: call.record.beganAt,
+      removesUnnamed: removesUnnamed || undefined,
     };
     const step = this.addStep(about, { files, refs: own.refs });
-    if (step && origin.kind === 'call') this.made.note(step, files);
+    if (isCall) this.made.note(origin.chat, step, files);
     // The next sweep comes at once, and deletes their bytes.
     if (forgetShredded(this.steps, files)) this.keeper.bytes = Infinity;
 
@@ -214,8 +219,20 @@ export class Journal {
     return step;
   }
 
-  madeBy(chat: string, turn: string): Made {
-    return this.made.of(chat, turn);
+  madeBy(chat: string): Made {
+    return this.made.of(chat);
+  }
+
+  /** An open call has made these paths, and has only now said so. */
+  addMade(id: string, paths: string[]): void {
+    const call = this.calls.get(id);
+    const isUnseen = (path: string): boolean => !this.roots.holding(path) && !this.roots.isExcluded(path);
+    for (const path of paths.filter(isUnseen)) call?.addMade(path);
+  }
+
+  /** A card has been answered that may have stood before any open call of a chat. */
+  noteUnknownCard(chat: string): void {
+    for (const { record } of this.openIn(chat)) record.mayHaveWaitedUntil = Date.now();
   }
 
   /** The person speaks, so what the chat has made outside its projects is no longer followed. */

@@ -1,73 +1,67 @@
-import type { Change, Step } from '../../proto/journal.js';
+import type { Change, Step, Version } from '../../proto/journal.js';
 import { Recent } from '../common/recent.js';
-import { isWithin } from '../disk/paths.js';
 import type { Steps } from './steps.js';
-import { hasSameStamp, type Stamp } from './version.js';
 
-/** What a chat's calls have made in one turn, as they last left it. It is replaced, and never changed in place. */
-export type Made = ReadonlyMap<string, Stamp>;
+/** One file, link or folder that a chat has made, as its calls last left it. */
+export interface MadeFile extends Version {
+  turn: string;
+  /** When the call that made it began, in Unix milliseconds. */
+  madeAt: number;
+  /** That call's text named it. */
+  isNamed: boolean;
+}
+
+/** What a chat's calls have made. It is replaced, and never changed in place. */
+export interface Made {
+  files: ReadonlyMap<string, MadeFile>;
+  /** The `.git` folders among those. */
+  repositories: string[];
+  /** When its latest call ended, in Unix milliseconds. It is kept up only for the sake of those repositories. */
+  endedAt: number;
+  /** From the first to the last call in which an unread program removed something of the person's. */
+  removals?: { from: number; to: number };
+}
 
 const MAX_CHATS = 50;
-const NOTHING: Made = new Map();
 
-/** A folder's times change with what it holds. */
-function isAsMade(made: Made, { path, before }: Change): boolean {
-  const stamp = made.get(path);
-  if (!stamp || !before) return false;
-  return before.kind === 'folder'
-    ? stamp.kind === 'folder' && stamp.inode === before.inode
-    : hasSameStamp(stamp, before);
-}
+export const NOTHING_MADE: Made = { files: new Map(), repositories: [], endedAt: 0 };
 
-/** Marks the changes to what the chat had made, and those that leave something of its own making. */
-export function markScratch(changes: Change[], made: Made, notMade: string[]): void {
-  for (const change of changes) if (isAsMade(made, change)) change.isScratch = true;
-  // What was moved, or copied and then removed, is still the person's.
-  const theirs = changes.flatMap(({ before, after, isScratch }) =>
-    before && !isScratch && before.inode !== after?.inode ? before : [],
-  );
-  const hashes = new Set(theirs.flatMap(({ hash, size }) => (hash && size ? hash : [])));
-  const stamps = new Set(theirs.map(({ inode, mtime }) => `${inode} ${mtime}`));
-  for (const change of changes) {
-    const { path, before, after, isShared } = change;
-    if (!after || isShared || (before && !isAsMade(made, change))) continue;
-    const wasTheirs = hashes.has(after.hash ?? '') || stamps.has(`${after.inode} ${after.mtime}`);
-    if (!wasTheirs && !notMade.some((folder) => isWithin(path, folder))) change.isMade = true;
+function withStep(made: Made, { turn, ts, beganAt = 0, removesUnnamed }: Step, changes: Change[]): Made {
+  const own = changes.filter(({ path, isMade }) => isMade || made.files.has(path));
+  if (!own.length && !removesUnnamed) return made;
+  const files = new Map(made.files);
+  for (const { path, before, after, isMade, named } of own) {
+    const { turn: madeIn = turn, madeAt = beganAt, isNamed = named !== undefined } = (before && files.get(path)) ?? {};
+    if (isMade && after) files.set(path, { ...after, turn: madeIn, madeAt, isNamed });
+    else files.delete(path);
   }
+  const endedAt = Math.max(Math.round(ts * 1000), beganAt + 1);
+  return {
+    files,
+    repositories: [...files.keys()].filter((path) => path.endsWith('/.git')),
+    endedAt,
+    removals: removesUnnamed ? { from: made.removals?.from ?? beganAt, to: endedAt } : made.removals,
+  };
 }
 
-function withChanges(made: Made, changes: Change[]): Made {
-  if (!changes.some(({ path, isMade }) => isMade || made.has(path))) return made;
-  const next = new Map(made);
-  for (const { path, after, isMade } of changes) {
-    if (!isMade || !after) next.delete(path);
-    else
-      next.set(path, {
-        kind: after.kind,
-        size: after.size,
-        mtime: after.mtime,
-        ctime: after.ctime,
-        inode: after.inode,
-      });
-  }
-  return next;
-}
-
-/** What each chat has made in its latest turn. It follows from the steps, so it outlasts a restart. */
+/** What each chat has made. It follows from the steps, so it outlasts a restart. */
 export class MadeByChats {
-  private readonly chats = new Recent<string, { turn: string; made: Made }>(MAX_CHATS);
+  private readonly chats = new Recent<string, Made>(MAX_CHATS);
 
   constructor(private readonly steps: Steps) {}
 
-  of(chat: string, turn: string): Made {
-    const known = this.chats.get(chat);
-    if (known?.turn === turn) return known.made;
-    const own = turn ? this.steps.all().filter((step) => step.chat === chat && step.turn === turn) : [];
-    const made = own.reduce((sofar, { id }) => withChanges(sofar, this.steps.changesOf(id).files), NOTHING);
-    return this.chats.set(chat, { turn, made }).made;
+  of(chat: string): Made {
+    return this.chats.set(chat, this.chats.get(chat) ?? this.fromSteps(chat));
   }
 
-  note({ chat, turn }: Step, changes: Change[]): void {
-    if (turn) this.chats.set(chat, { turn, made: withChanges(this.of(chat, turn), changes) });
+  /** A call has ended. It has no step if it has changed nothing that is followed. */
+  note(chat: string, step: Step | undefined, changes: Change[]): void {
+    const made = step ? withStep(this.of(chat), step, changes) : this.of(chat);
+    this.chats.set(chat, made.repositories.length ? { ...made, endedAt: Date.now() } : made);
+  }
+
+  private fromSteps(chat: string): Made {
+    const calls = this.steps.all().filter((step) => step.kind === 'call' && step.chat === chat);
+    return calls.reduce((made, step) => withStep(made, step, this.steps.changesOf(step.id).files), NOTHING_MADE);
   }
 }

@@ -21,7 +21,8 @@ export async function lookOutside(
   const { kind, chat } = call.record.origin;
   const isMadeFolder = (path: string): boolean =>
     !before.get(path) && now.get(path)?.kind === 'folder' && !roots.holding(path);
-  const room = kind === 'call' ? Math.max(0, MAX_MADE_ROOTS - roots.madeBy(chat).length) : 0;
+  const isThere = ({ index, path }: Root): boolean => !index || index.get(path) !== undefined;
+  const room = kind === 'call' ? Math.max(0, MAX_MADE_ROOTS - roots.madeBy(chat).filter(isThere).length) : 0;
   const made = [...before.keys()].filter(isMadeFolder).slice(0, room);
   const isLeft = ([path]: [string, unknown]): boolean => !made.some((folder) => isWithin(path, folder));
   const rest = new Map([...before].filter(isLeft));

@@ -1,4 +1,5 @@
 import type { Change, Origin, Version } from '../../proto/journal.js';
+import type { Making } from './making.js';
 
 // What the journal is told about a call before it runs. It is plain data.
 
@@ -34,8 +35,8 @@ export interface Plan {
   guarded?: string[];
   named: Named[];
   targets: Target[];
-  /** What appears under these paths may be the person's, as when git brings it back. */
-  notMade?: string[];
+  /** Without it, the call makes no scratch. */
+  making?: Making;
 }
 
 /** A call deletes files on another machine, or a folder that only running it would name. */

@@ -2,7 +2,6 @@ import type { Change, Origin, StepChanges } from '../../proto/journal.js';
 import { inWholeDatabases } from './changes.js';
 import { isSharedMemory } from './database.js';
 import type { FollowedCall } from './followed-call.js';
-import { markScratch, type Made } from './made.js';
 import type { Steps } from './steps.js';
 import { hasSameStamp, isKept, without } from './version.js';
 
@@ -17,7 +16,7 @@ export function isEmpty({ files, refs }: StepChanges): boolean {
 }
 
 /** Adds what the call's text says of each change, and the copy that was made for it. */
-export function explained(changes: Change[], call: FollowedCall, made: Made, keepsAll: boolean): Change[] {
+export function explained(changes: Change[], call: FollowedCall, keepsAll: boolean): Change[] {
   const all = changes.map((change): Change => {
     const { path, before, database } = change;
     const { version: copy, isScratch, leftOut } = call.targetAt(path) ?? {};
@@ -39,7 +38,6 @@ export function explained(changes: Change[], call: FollowedCall, made: Made, kee
       isScratch: (fits && isScratch) || undefined,
     };
   });
-  if (call.record.origin.kind === 'call') markScratch(all, made, call.record.notMade ?? []);
   return inWholeDatabases(all);
 }
 

@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path/posix';
-import type { Span } from '../../proto/notes.js';
 import type { Allowance, Disk, Entry } from '../disk/disk.js';
 import { child, isWithin, upFrom } from '../disk/paths.js';
 import { isBuildOutput, outputsBeside } from '../journal/build-output.js';
-import { isDuring } from './made.js';
+import type { Made } from '../journal/made.js';
+import { isSince } from '../journal/making.js';
 
 export const TAG = 'CACHEDIR.TAG';
 export const MANIFEST = 'package.json';
@@ -12,9 +12,6 @@ export const BYTECODE = '__pycache__';
 
 const SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 const MAX_TAG_BYTES = 65_536;
-/** A program tags its cache as it makes it. */
-const TAGGING_MS = 60_000;
-const DAY_MS = 86_400_000;
 /** A proven cache may be any size, so only its top is searched for strays. */
 const SEARCHED_NAMES = 3000;
 
@@ -34,8 +31,7 @@ export class Caches {
   constructor(
     /** Real paths. A cache counts only below one of them. */
     private readonly workingFolders: string[],
-    /** When something of the person's vanished without a command saying where to. */
-    private readonly unseenLoss: Span | undefined,
+    private readonly removals: Made['removals'],
     private readonly disk: Disk,
     private readonly allowance: Allowance,
   ) {}
@@ -49,21 +45,14 @@ export class Caches {
     return upFrom(path).find((folder) => isBelow(folder) && !holdsWork(folder) && this.isProven(folder));
   }
 
-  isTagged(folder: string): boolean {
+  private isTagged(folder: string): boolean {
     const tag = this.disk.entry(child(folder, TAG));
-    if (tag.kind !== 'file' || !this.disk.text(tag.path, MAX_TAG_BYTES)?.startsWith(SIGNATURE)) return false;
-    // A program that was not read may just have put it there.
-    const isLate = tag.changed - this.disk.entry(folder).born > TAGGING_MS;
-    return !isLate || Date.now() - tag.changed > DAY_MS;
+    return tag.kind === 'file' && this.disk.text(tag.path, MAX_TAG_BYTES)?.startsWith(SIGNATURE) === true;
   }
 
   /** When packages were last installed in a cache, in Unix milliseconds. Undefined if it holds none. */
   installedAt(cache: string): number | undefined {
-    const records = ['lib/python*/site-packages/*.dist-info/RECORD', ...INSTALL_MARKERS].flatMap((pattern) =>
-      this.disk.locate(child(cache, pattern), false),
-    );
-    const times = records.map(({ real }) => this.disk.entry(real).modified).filter(Boolean);
-    return times.length ? Math.max(...times) : undefined;
+    return this.lastInstall(cache)?.modified;
   }
 
   isProven(folder: string): boolean {
@@ -73,13 +62,13 @@ export class Caches {
   }
 
   private prove(folder: Entry): boolean {
-    const { path, kind, born, device } = folder;
-    if (kind !== 'folder' || !born) return false;
+    const { path, kind, device } = folder;
+    if (kind !== 'folder') return false;
     const isPackages = basename(path) === PACKAGES && this.disk.entry(child(dirname(path), MANIFEST)).kind === 'file';
     const isBytecode = basename(path) === BYTECODE && this.holdsOnlyBytecode(folder);
     if (!isPackages && !isBytecode && !this.isTagged(path) && !isBuildOutput(path, this.disk)) return false;
     if (device !== this.disk.entry(dirname(path)).device) return false;
-    return !this.holdsStray(folder, isBytecode);
+    return !this.holdsStray(folder, isBytecode) && !this.holdsMovedIn(folder);
   }
 
   private holdsOnlyBytecode(folder: Entry): boolean {
@@ -87,21 +76,32 @@ export class Caches {
     return names?.every((each) => each.isFile() && /\.py[co]$/.test(each.name)) ?? false;
   }
 
-  /**
-   * A repository, or something older than its cache, which was moved there. A package manager's hard links are older too,
-   * but have another name.
-   */
+  /** A repository, another disk, or what came as an unread program of the chat's removed a file of the person's. */
   private holdsStray(folder: Entry, isBytecode: boolean): boolean {
-    const lossTimes = this.unseenLoss && !isBytecode ? [this.unseenLoss] : [];
+    const { from = Infinity, to = 0 } = (isBytecode ? undefined : this.removals) ?? {};
     for (const entry of this.disk.tree(folder.path, { left: SEARCHED_NAMES })) {
       if (--this.allowance.left < 0) return true;
       if (entry.kind === 'unchecked') continue;
       if (basename(entry.path) === '.git' && (entry.kind === 'folder' || entry.size > 0)) return true;
-      const hasOtherName = entry.kind === 'file' && entry.links > 1;
-      if (entry.born < folder.born && !hasOtherName) return true;
-      if (isDuring(entry.changed, lossTimes) || (entry.kind === 'folder' && entry.device !== folder.device))
-        return true;
+      if (entry.kind === 'folder' && entry.device !== folder.device) return true;
+      if (isSince(entry.changed, from) && entry.changed <= to) return true;
     }
     return false;
+  }
+
+  /** Whether something older than a cache's install or tag has since been moved to its top. A move renews only `changed`. */
+  private holdsMovedIn(folder: Entry): boolean {
+    const made = this.lastInstall(folder.path) ?? this.disk.entry(child(folder.path, TAG));
+    const isMovedIn = ({ modified, changed }: Entry): boolean =>
+      modified < made.modified && made.changed < changed && isSince(folder.modified, changed);
+    const names = made.kind === 'file' ? this.disk.list(folder, { left: SEARCHED_NAMES }) : undefined;
+    return names?.some(({ name }) => isMovedIn(this.disk.entry(child(folder.path, name)))) ?? false;
+  }
+
+  private lastInstall(cache: string): Entry | undefined {
+    const records = ['lib/python*/site-packages/*.dist-info/RECORD', ...INSTALL_MARKERS]
+      .flatMap((pattern) => this.disk.locate(child(cache, pattern), false))
+      .map(({ real }) => this.disk.entry(real));
+    return records.filter(({ modified }) => modified).sort((a, b) => b.modified - a.modified)[0];
   }
 }

@@ -1,11 +1,13 @@
 import { dirname } from 'node:path/posix';
-import type { ChatChanges, ChatNotes, Span } from '../../proto/notes.js';
+import type { ChatNotes } from '../../proto/notes.js';
 import { matchesPath } from '../common/wildcard.js';
 import type { Allowance, Disk, Entry } from '../disk/disk.js';
 import { child, isWithin, upFrom } from '../disk/paths.js';
 import type { Call } from '../engine/call.js';
-
-export type Made = ChatNotes['made'][string];
+import { hashOf } from '../journal/contents.js';
+import type { Made, MadeFile } from '../journal/made.js';
+import { hasSameStamp, versionOf } from '../journal/version.js';
+import { foldersProvenBy, TAG } from './caches.js';
 
 /** Each is worded to follow a path. */
 export const DOUBTS = {
@@ -21,153 +23,158 @@ export const DOUBTS = {
 
 export type Doubt = keyof typeof DOUBTS;
 
-export function isDuring(time: number, spans: Span[]): boolean {
-  return spans.some(([from, to]) => from <= time && time <= to);
-}
+/** A commit or a stash changes one of these, and `git status` changes neither. */
+const SIGNS_OF_A_COMMIT = ['logs/HEAD', 'refs/heads'];
+/** Comparing a file's bytes counts as looking at one name for each so many. */
+const BYTES_A_NAME = 2000;
 
-/** An entry is the agent's if it was born during one of the calls that worked on its tree, and last changed during one. */
-export function isAgents(entry: Entry, { spans }: Made): boolean {
-  if (isGitsToRedo(entry)) return true;
-  return isDuring(entry.born, spans) && (isGitFolder(entry) || isDuring(entry.changed, spans));
-}
-
-/** `git status` rewrites the index, which holds no file's content. A local clone links to objects that stay elsewhere. */
-function isGitsToRedo({ path, kind, links }: Entry): boolean {
-  return kind === 'file' && (path.endsWith('/.git/index') || (links > 1 && path.includes('/.git/objects/')));
-}
-
-/** It changes whenever git takes a lock in it. What it holds is checked on its own. */
-function isGitFolder({ path, kind }: Entry): boolean {
-  return kind === 'folder' && path.endsWith('/.git');
-}
-
-export function temporaryFolders({ variables }: Call, disk: Disk): string[] {
-  const folders = ['/tmp', '/var/tmp', '/dev/shm', variables.TMPDIR, process.env.TMPDIR];
-  return [...new Set(folders.flatMap((folder) => (folder?.startsWith('/') ? disk.real(folder) : [])))];
-}
-
-/** What a chat has made, as the disk shows it now. */
+/** What a chat has made, by the journal, as far as the disk still shows it so. */
 export class Scratch {
   private lost?: boolean;
 
   constructor(
     private readonly call: Call,
     private readonly chat: ChatNotes,
+    private readonly made: Made,
     private readonly disk: Disk,
     private readonly keepsCopies: boolean,
   ) {}
 
-  /** Whether a call whose end was not reported has removed something of the person's after all. */
-  get hasUnnotedLoss(): boolean {
+  /** Whether an earlier call has removed something of the person's that it named, and that is not noted yet. */
+  get hasUnnotedRemoval(): boolean {
     const isGone = ([path, { changed }]: [string, { changed: number }]): boolean =>
       this.disk.entry(path).changed !== changed;
     return (this.lost ??= Object.entries(this.chat.doomed).some(isGone));
   }
 
-  /** The nearest thing that the chat made at or above a path. */
-  rootOf(path: string): string | undefined {
-    return upFrom(path).find((each) => Object.hasOwn(this.chat.made, each));
+  /** When the chat last removed something of the person's. What it made before may be the only copy. */
+  get removedAt(): number {
+    if (this.hasUnnotedRemoval) return Date.now();
+    return Math.max(this.chat.removed.last ?? 0, this.made.removals?.to ?? 0);
+  }
+
+  /** The chat's own `.git` folders in which somebody has committed since its latest call. */
+  committedIn(): string[] {
+    const isLater = (path: string): boolean => this.disk.entry(path).changed > this.made.endedAt + 1;
+    return this.made.repositories.filter((folder) => SIGNS_OF_A_COMMIT.some((name) => isLater(child(folder, name))));
   }
 
   /** What was made before the person last spoke is theirs, unless it lies directly in a temporary folder. */
-  isFromEarlierTurn(root: string): boolean {
-    if (this.chat.made[root]?.turn === this.call.turn) return false;
-    return !temporaryFolders(this.call, this.disk).includes(dirname(root));
+  isFromEarlierTurn(path: string): boolean {
+    if (this.rowFor(path)?.turn === this.call.turn) return false;
+    return !this.temporaryFolders().includes(dirname(this.topOf(path) ?? path));
   }
 
-  /** In the host's own scratch folder it stays the agent's, for as long as a copy is kept. */
-  isHandedOver(root: string): boolean {
-    return this.isFromEarlierTurn(root) && !(this.keepsCopies && this.isInHostsScratch(root));
-  }
-
-  private isInHostsScratch(path: string): boolean {
-    const { call, disk } = this;
-    const folders = (call.caller.scratchFolders ?? []).flatMap((folder) =>
-      folder.startsWith('/')
-        ? disk.real(folder)
-        : temporaryFolders(call, disk).map((temporary) => child(temporary, folder)),
-    );
-    return folders.some((folder) => matchesPath(folder.split('/'), path.split('/'), true));
+  /** The folder round a path that the chat made in an earlier turn, if that is still its own. */
+  outlastingFolderAround(path: string): string | undefined {
+    const top = this.topOf(path);
+    return top && this.rowFor(top)?.turn !== this.call.turn && this.isOwnFolder(top) ? top : undefined;
   }
 
   /** Why a real path is not wholly scratch. Undefined if it is. */
   doubtAbout(path: string, allowance: Allowance): Doubt | undefined {
-    const made = this.madeAround(path);
-    if (typeof made === 'string') return made;
-    const unfit = this.personsFilesWithin(path);
-    if (unfit) return unfit;
+    if (!this.rowFor(path)) return this.removedAt ? 'theirsOrCopy' : 'theirs';
+    const doubt = this.markWithin(path) ?? this.markAbove(path) ?? this.doubtAboutAge(path);
+    if (doubt) return doubt;
+    if (this.committedIn().some((folder) => isWithin(folder, path) || isWithin(path, folder))) return 'changed';
+
     const { device } = this.disk.entry(dirname(path));
-    for (const entry of this.disk.tree(path, allowance)) {
+    // The journal does not follow the inside of a cache or a `.git`, so the folder's own row speaks for it.
+    const isUnfollowed = (each: string): boolean => each !== path && this.isInUnfollowed(each);
+    for (const entry of this.disk.tree(path, allowance, isUnfollowed)) {
       if (entry.kind === 'unchecked') return 'unchecked';
-      if (!isAgents(entry, made) || (entry.kind === 'folder' && entry.device !== device)) return 'changed';
+      const isOwn = this.isInUnfollowed(entry.path) || this.isAsMade(entry, allowance);
+      if (!isOwn || (entry.kind === 'folder' && entry.device !== device)) return 'changed';
+      const age = this.doubtAboutAge(entry.path);
+      if (age) return age;
     }
     return undefined;
   }
 
   /** Whether the chat made this folder itself, whatever it holds now. */
   isOwnFolder(path: string): boolean {
-    const made = this.madeAround(path);
     const entry = this.disk.entry(path);
-    return typeof made !== 'string' && entry.kind === 'folder' && isDuring(entry.born, made.spans);
+    return entry.kind === 'folder' && this.isAsMade(entry, { left: 0 }) && !this.doubtAboutAge(path);
   }
 
-  /** Why something at or under a path must not be spared. */
-  personsFilesWithin(path: string): Doubt | undefined {
-    const { unfit } = this.chat;
-    const marked = Object.keys(unfit).find((each) => each === '/' || (isWithin(each, path) && this.disk.exists(each)));
-    return marked === undefined ? undefined : unfit[marked]?.why;
-  }
-
-  /** The row that speaks for a path, if every folder between the two is the agent's. */
-  private madeAround(path: string): Made | Doubt {
-    const root = this.rootOf(path);
-    const made = root === undefined ? undefined : this.chat.made[root];
-    const above = upFrom(path).filter((each) => isWithin(each, root ?? '/'));
-    const marked = above.map((each) => this.chat.unfit[each]?.why).find(Boolean);
-    if (root === undefined || !made) return Object.keys(this.chat.losses).length ? 'theirsOrCopy' : 'theirs';
-    if (marked) return marked;
-    if (this.hasUnnotedLoss) return 'copy';
-    if (this.isHandedOver(root)) return 'handedOver';
-    return above.slice(1).every((folder) => isDuring(this.disk.entry(folder).born, made.spans)) ? made : 'changed';
-  }
-}
-
-type Unfit = ChatNotes['unfit'][string];
-
-/** Well short of the size at which a chat's table drops rows. */
-const MAX_UNFIT_CHARACTERS = 400_000;
-const ROW_CHARACTERS = 60;
-
-/** Gathers changes to the tables that sparing keeps. */
-export class ChatUpdate {
-  readonly changes: Required<Pick<ChatChanges, 'made' | 'unfit' | 'doomed' | 'losses'>> = {
-    made: {},
-    unfit: {},
-    doomed: {},
-    losses: {},
-  };
-
-  private unfitCharacters?: number;
-
-  constructor(private readonly chat: ChatNotes) {}
-
-  /** A dropped row would make scar lenient, so past the bound one row at `/` marks everything. */
-  markAsPersons(path: string, why: Unfit['why']): void {
-    const sizeOf = (key: string): number => key.length + ROW_CHARACTERS;
-    this.unfitCharacters ??= Object.keys(this.chat.unfit).reduce((sum, key) => sum + sizeOf(key), 0);
-    this.unfitCharacters += sizeOf(path);
-    this.changes.unfit[this.unfitCharacters > MAX_UNFIT_CHARACTERS ? '/' : path] = { why, at: Date.now() };
-  }
-
-  /** The chat has removed something of the person's, so all that it has made may be the only copy. */
-  noteLoss(kind: 'named' | 'unseen', [from, to]: Span): void {
-    const { chat, changes } = this;
-    for (const [path, { filled }] of Object.entries(chat.made)) {
-      changes.made[path] = null;
-      // It may be a cache, or lie in one.
-      if (filled) this.markAsPersons(path, 'copy');
+  /** Why a folder that looks like a cache must not be spared. */
+  personsFilesWithin(cache: string): Doubt | undefined {
+    const { removedAt } = this;
+    const isOnlyCopy = (path: string, { isNamed, madeAt }: MadeFile): boolean =>
+      isNamed && madeAt < removedAt && isWithin(path, cache) && this.disk.exists(path);
+    const isOlderThan = (path: string, { ctime }: MadeFile): boolean =>
+      !this.made.files.has(cache) && (path.endsWith(TAG) || this.disk.entry(cache).changed < ctime);
+    for (const [path, row] of this.made.files) {
+      if (isOnlyCopy(path, row)) return 'copy';
+      if (foldersProvenBy(path).includes(cache) && isOlderThan(path, row)) return 'proof';
     }
-    for (const path of Object.keys(chat.doomed)) changes.doomed[path] = null;
-    changes.losses[kind] = [chat.losses[kind]?.[0] ?? from, to];
+    return this.markWithin(cache);
+  }
+
+  private topOf(path: string): string | undefined {
+    return upFrom(path).findLast((each) => this.made.files.has(each));
+  }
+
+  private doubtAboutAge(path: string): Doubt | undefined {
+    if ((this.rowFor(path)?.madeAt ?? 0) < this.removedAt) return 'copy';
+    // In the host's own scratch folder it stays the agent's, for as long as a copy is kept.
+    const isHandedOver = this.isFromEarlierTurn(path) && !(this.keepsCopies && this.isInHostsScratch(path));
+    return isHandedOver ? 'handedOver' : undefined;
+  }
+
+  /** A file that was only touched, or written again with the same bytes, is no change to the journal. */
+  private isAsMade({ path, kind }: Entry, allowance: Allowance): boolean {
+    const [row, stats] = [this.made.files.get(path), this.disk.stat(path)];
+    if (!row || !stats || row.kind !== kind) return false;
+    if (kind === 'folder') return row.inode === stats.ino;
+    if (hasSameStamp(row, versionOf(stats))) return true;
+    if (!row.hash || row.size !== stats.size || (allowance.left -= row.size / BYTES_A_NAME) < 0) return false;
+    const bytes = this.disk.bytes(path, row.size);
+    return bytes !== undefined && hashOf([bytes]) === row.hash;
+  }
+
+  /** A path's own row, or that of the unfollowed folder which it lies in. */
+  private rowFor(path: string): MadeFile | undefined {
+    return this.made.files.get(path) ?? this.unfollowedAround(path);
+  }
+
+  private isInUnfollowed(path: string): boolean {
+    return !this.made.files.has(path) && this.unfollowedAround(path) !== undefined;
+  }
+
+  private unfollowedAround(path: string): MadeFile | undefined {
+    const folder = upFrom(path).find((each) => this.made.files.get(each)?.notKept?.reason === 'not-followed');
+    const row = this.made.files.get(folder ?? '');
+    return folder !== undefined && row?.inode === this.disk.stat(folder)?.ino ? row : undefined;
+  }
+
+  private markWithin(path: string): Doubt | undefined {
+    return this.mark((marked) => isWithin(marked, path));
+  }
+
+  /** What has a row of its own was made by the chat, whatever folder it is in. */
+  private markAbove(path: string): Doubt | undefined {
+    return this.made.files.has(path) ? undefined : this.mark((marked) => isWithin(path, marked));
+  }
+
+  /** A mark ends when its path goes, or is made anew. */
+  private mark(isMeant: (path: string) => boolean): Doubt | undefined {
+    const holds = ([path, { at }]: [string, { at: number }]): boolean =>
+      path === '/' || (isMeant(path) && this.disk.exists(path) && (this.made.files.get(path)?.madeAt ?? 0) < at);
+    return Object.entries(this.chat.unfit).find(holds)?.[1].why;
+  }
+
+  private temporaryFolders(): string[] {
+    const folders = ['/tmp', '/var/tmp', '/dev/shm', this.call.variables.TMPDIR, process.env.TMPDIR];
+    return folders.flatMap((folder) => (folder?.startsWith('/') ? this.disk.real(folder) : []));
+  }
+
+  private isInHostsScratch(path: string): boolean {
+    const folders = (this.call.caller.scratchFolders ?? []).flatMap((folder) =>
+      folder.startsWith('/')
+        ? this.disk.real(folder)
+        : this.temporaryFolders().map((temporary) => child(temporary, folder)),
+    );
+    return folders.some((folder) => matchesPath(folder.split('/'), path.split('/'), true));
   }
 }

@@ -1,4 +1,3 @@
-import { basename } from 'node:path/posix';
 import type { ChatNotes } from '../../proto/notes.js';
 import type { Settings } from '../../proto/settings.js';
 import { isKnown } from '../common/unknown.js';
@@ -6,7 +5,8 @@ import { Disk, type Allowance } from '../disk/disk.js';
 import { isWithin } from '../disk/paths.js';
 import type { Analysis } from '../engine/analyse.js';
 import type { Call } from '../engine/call.js';
-import { BYTECODE, Caches } from './caches.js';
+import type { Made } from '../journal/made.js';
+import { Caches } from './caches.js';
 import { Scratch, type Doubt } from './made.js';
 import { Plan, type Removal, type Transfer } from './plan.js';
 
@@ -25,6 +25,7 @@ export interface AnalysedCall {
   call: Call;
   analysis: Analysis;
   chat: ChatNotes;
+  made: Made;
   settings: Settings;
 }
 
@@ -53,12 +54,12 @@ export class Ownership {
   private foreign?: Transfer[];
   private lost?: Removal[];
 
-  constructor({ call, chat, analysis, settings }: AnalysedCall) {
+  constructor({ call, chat, made, analysis, settings }: AnalysedCall) {
     const { disk, allowance } = this;
     const folders = [call.workspace, call.cwd].filter(isKnown).map((folder) => disk.real(folder));
     this.plan = new Plan(analysis.effects, disk, allowance);
-    this.scratch = new Scratch(call, chat, disk, settings.undo !== 'off');
-    this.caches = new Caches(folders, chat.losses.unseen, disk, allowance);
+    this.scratch = new Scratch(call, chat, made, disk, settings.undo !== 'off');
+    this.caches = new Caches(folders, made.removals, disk, allowance);
   }
 
   ownerOf(path: string): Owner {
@@ -130,10 +131,7 @@ export class Ownership {
     if (!doubt) return 'scratch';
     const cache = this.caches.around(path);
     if (cache === undefined) return doubt;
-    const unfit = this.scratch.personsFilesWithin(cache);
-    if (unfit) return unfit;
-    const mayHoldCopy = this.scratch.hasUnnotedLoss && basename(cache) !== BYTECODE;
-    return mayHoldCopy ? 'copy' : 'cache';
+    return this.scratch.personsFilesWithin(cache) ?? 'cache';
   }
 }
 

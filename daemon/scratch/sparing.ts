@@ -131,7 +131,7 @@ class Deletion {
     if (!isExpendable(standing)) return { target, why: DOUBTS[standing] };
     const mayHoldCopy = standing === 'scratch' || this.isWrittenInto(target);
     const { scratch } = this.ownership;
-    const isEarlier = standing === 'scratch' && scratch.isFromEarlierTurn(scratch.rootOf(target) ?? '');
+    const isEarlier = standing === 'scratch' && scratch.isFromEarlierTurn(target);
     return mayHoldCopy ? this.unlessOnlyCopy(isEarlier ? 'earlier' : standing, target) : standing;
   }
 

@@ -21,8 +21,6 @@ export interface LiveChat {
 /** The chats of one home that are at work. None of this is stored. */
 export class LiveChats {
   private readonly chats = new Recent<string, LiveChat>(MAX_CHATS);
-  /** When each last began a call that may write and whose end will not be reported, in Unix milliseconds. */
-  readonly endlessCalls = new Recent<string, number>(MAX_CHATS);
 
   get(key: string): LiveChat | undefined {
     return this.chats.get(key);

@@ -65,21 +65,17 @@ export interface OpenCall {
   looking?: Promise<unknown>;
   /** In Unix milliseconds. */
   letThroughAt: number;
-  /** In Unix milliseconds. Absent while it waits on a card. */
-  startedAt?: number;
   /** It has a pass, or runs only on a Yes to a rule about files, so what it does to protected files is left in peace. */
   isPermitted?: boolean;
   /** What the guards want back when it ends. */
   before?: object;
+  /** Set if its output may name paths that it has made. */
+  printing?: { cwd: string; picked: string[] };
   watchedRules?: WatchedRules[];
   /** The keys of the chat's denials that a Yes on its card releases. */
   denials?: string[];
   /** What the history is to say of it, if it runs. */
   destroys?: { project: string; drafts: Draft[] };
-  /** It may write, and counts against the calls that it overlaps, until it ends or its chat's next prompt. */
-  isWriting?: boolean;
-  /** Another such call has overlapped it. */
-  isCrowded?: boolean;
   outOfReach?: OutOfReach;
   /** The line of the history which says that it ran. */
   ranEntry?: HistoryEntry;
@@ -112,10 +108,6 @@ export class OpenCalls {
 
   take(id: string): OpenCall | undefined {
     return this.calls.take(id);
-  }
-
-  writing(): OpenCall[] {
-    return this.calls.values().filter(({ isWriting }) => isWriting);
   }
 
   /** Oldest first. */

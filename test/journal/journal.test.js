@@ -176,15 +176,16 @@ t.test(
 
 t.test('what a chat has made', async (t) => {
   const project = new Project(t);
-  const made = () => [...project.journal.madeBy('a', '1').keys()].map((path) => relative(project.folder, path)).sort();
+  const made = () => [...project.journal.madeBy('a').files.keys()].map((path) => relative(project.folder, path)).sort();
   project.sh('echo mine > mine');
-  await project.call('echo 1 > a && echo 2 > b && mv mine moved');
+  const making = { isUnread: true, written: [], except: [], removedAt: 0 };
+  await project.call('echo 1 > a && echo 2 > b && mv mine moved', { making });
   project.sh('echo mine > b');
-  await project.call('echo 3 | tee a b');
+  await project.call('echo 3 | tee a b', { making });
   t.same(made(), ['a']);
   project.restart();
   t.same(made(), ['a']);
-  t.equal(project.journal.madeBy('a', '2').size, 0);
+  t.equal(project.journal.madeBy('b').files.size, 0);
 });
 
 t.test('overlapping calls', async (t) => {

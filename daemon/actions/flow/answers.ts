@@ -20,7 +20,7 @@ const MAX_DELIVERED = 500;
 export function noteCard(services: Services, { caller, agent }: HookRequest, name: CallName, at = Date.now()): void {
   const calls = services.home.openCalls.named(chatOf(caller), name).filter((open) => open.agent === agent);
   for (const open of calls) {
-    Object.assign(open, { card: { id: name.card, openedAt: at }, startedAt: undefined });
+    open.card = { id: name.card, openedAt: at };
     lookWhileOnCard(services, open);
   }
 }
@@ -40,9 +40,12 @@ export function takeAnswer(services: Services, caller: Caller, answer: Answer, a
 function noteReportedCard(services: Services, caller: Caller, { call }: Answer, { forLog }: ReportedCard): void {
   const { sidecar, home, settings } = services;
   if (forLog && settings.approval_log) sidecar.quietly('write the approval log', () => home.approvals.add(forLog));
-  if (home.openCalls.named(chatOf(caller), call).length) return;
-  // It may have stood before any call of the chat.
-  for (const open of home.openCalls.inChat(chatOf(caller))) open.startedAt &&= Date.now();
+  if (!home.openCalls.named(chatOf(caller), call).length) noteUnknownCard(services, caller);
+}
+
+function noteUnknownCard({ sidecar, settings }: Services, caller: Caller): void {
+  if (settings.reach !== 'deep') return;
+  sidecar.quietly('read the open calls', () => sidecar.journal.noteUnknownCard(chatOf(caller)));
 }
 
 async function closeCard(services: Services, caller: Caller, answer: Answer, agent?: string): Promise<Taught> {
@@ -64,9 +67,13 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
     await afterCall(services, other, NOT_RUN);
   }
   const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
-  if (open && answer.card?.goesOn) Object.assign(open, { card: undefined, question: undefined, startedAt: Date.now() });
-  // A guess may be wrong, and the call at work.
-  else if (open) await afterCall(services, open, { ...NOT_RUN, goesOn: answer.isGuess });
+  if (open && answer.card?.goesOn) {
+    Object.assign(open, { card: undefined, question: undefined });
+    noteUnknownCard(services, caller);
+  } else if (open) {
+    // A guess may be wrong, and the call at work.
+    await afterCall(services, open, { ...NOT_RUN, goesOn: answer.isGuess });
+  }
   return refused
     ? learnFromNo(
         services,

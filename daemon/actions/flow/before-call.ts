@@ -22,7 +22,6 @@ import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
 import { ALLOW, type HookRequest, type Reply } from './events.js';
 import { tellOwner } from './notices.js';
-import { noteWriting, stopCounting } from './overlap.js';
 
 /** A call, with what the guards reported and what was decided. */
 interface DecidedCall {
@@ -75,7 +74,6 @@ function noteActivity(services: Services, call: Call, { caller, reportsAll }: Ho
   sidecar.quietly('note the time of a call', () => sidecar.lastCalls.note(caller.hostName));
   const chat = home.liveChats.touch(chatOf(caller));
   chat.workspace = call.workspace;
-  if (call.turn && call.turn !== chat.turn) stopCounting(home, chat.key);
   // After a restart the person may have spoken, so a host that has no id for a turn starts a new one.
   chat.turn = call.turn || chat.turn || (reportsAll ? randomUUID() : '');
   if (caller.chat && caller.channel && !caller.scheduled) {
@@ -117,7 +115,7 @@ async function blockAsLate(services: Services, call: Call): Promise<Reply> {
 function letThrough(services: Services, decided: DecidedCall, { agent, reportsAll }: HookRequest): Reply {
   const { sidecar, home, settings } = services;
   const { call, report, decision } = decided;
-  const { before, preview, denials, destroys, mayWrite } = report;
+  const { before, preview, denials, destroys } = report;
   const chat = home.liveChats.touch(chatOf(call.caller));
   sidecar.changeChat(home, chat.key, report.notesIfRun);
   const runsPassedCode = decision.liftedBy === 'pass' && usePass(services, decided);
@@ -142,7 +140,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
     );
   let open: OpenCall | undefined;
   if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
-    const waiting = question ? { question, card: { openedAt: now } } : { startedAt: now };
+    const waiting = question ? { question, card: { openedAt: now } } : {};
     const id = call.callId || randomUUID();
     open = home.openCalls.add({
       id,
@@ -151,6 +149,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       letThroughAt: now,
       isPermitted: decision.liftedBy !== undefined || decision.findings.some(isAboutFiles),
       before,
+      printing: report.journal?.printing,
       watchedRules,
       ranEntry,
       denials,
@@ -161,7 +160,6 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   }
   // A host that reports a card only once it is answered may be showing one for any call.
   if (open && (question || (!reportsAll && report.journal))) lookWhileOnCard(services, open, !reportsAll);
-  if (mayWrite && before) noteWriting(home, call, open);
   const { unchecked } = report;
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };
 

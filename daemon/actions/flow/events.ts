@@ -48,7 +48,8 @@ export interface ReportedCard {
 }
 
 /** What a host says when a call ends. */
-export interface Finish extends Pick<Ending, 'ran' | 'exitCode' | 'output'> {
+export interface Finish extends Ending {
+  output: string;
   /** How long it ran, without the time on a card. */
   ranMs?: number;
   /** It may still be at work. That is taken for true of a call that ran and has no exit code. */

@@ -15,7 +15,6 @@ import { noteCard, takeAnswer } from './answers.js';
 import { beforeCall } from './before-call.js';
 import { ALLOW, PROBE_BLOCKED, type HookRequest, type Reply } from './events.js';
 import { announce, takeAgentsNotices, takeNotices, takeOwnersNotices } from './notices.js';
-import { stopCounting } from './overlap.js';
 import { catchUp, inItsFolder, takeStop, watchCards } from './watch.js';
 
 // What happens to an event, whichever host it comes from.
@@ -77,7 +76,6 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       break;
     case 'end':
       await endTurn(services, chatOf(caller), true);
-      stopCounting(services.home, chatOf(caller));
       for (const { id } of openCalls.inChat(chatOf(caller))) openCalls.take(id);
   }
   return undefined;
@@ -98,7 +96,6 @@ async function startTurn(
   const chat = home.liveChats.touch(chatOf(caller));
   chat.turn = turn;
   chat.workspace ??= caller.cwd;
-  stopCounting(home, chat.key);
   await endTurn(services, chat.key);
   noteTurn(services, caller, chat.workspace);
   lookAhead(services, caller);

@@ -1,11 +1,12 @@
 import { dirname } from 'node:path/posix';
 import { Disk } from '../../disk/disk.js';
-import { upFrom } from '../../disk/paths.js';
+import { isWithin, upFrom } from '../../disk/paths.js';
 import type { FileEffect } from '../../engine/effects.js';
 import type { Named, OutOfReach, Plan } from '../../journal/plan.js';
 import { projectAt } from '../../programs/git/project.js';
-import { onlyReads, writesOf } from '../../programs/table.js';
-import { isDisposable, ownershipIn } from '../../scratch/ownership.js';
+import { onlyReads } from '../../programs/table.js';
+import { makingOf, type MakingNeed } from '../../scratch/making.js';
+import { isDisposable } from '../../scratch/ownership.js';
 import { stopsLosses } from '../ask-first.js';
 import { exceptionsForSpots, isInException } from '../exceptions.js';
 import type { Finding, FirstFinding } from '../finding.js';
@@ -19,11 +20,9 @@ import { sparedIn, isTaken, targetsOf, type JudgedTarget } from './targets.js';
 import { fateOf, takingEffects } from './threatened.js';
 
 /** What the journal has to know of a call that may write. */
-export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named' | 'notMade'> {
+export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named'>, Omit<MakingNeed, 'ownFolders'> {
   project: string;
   label: string;
-  /** The topmost missing names on the way to what it makes or writes. */
-  missing: string[];
   /** Absent if finding them takes a walk, which is spared a call that is blocked. */
   targets?: JudgedTarget[];
   /** Ask first's question, if a target that nothing else brings back is not kept. */
@@ -96,16 +95,16 @@ export function journalNeedOf(input: GuardInput, comparison: Comparison): Journa
   const listed = effectsToList(input, comparison);
   const isOneFile = ({ real, rest, kind }: FileEffect): boolean =>
     kind !== 'discard' && !rest.length && !disk.isFolder(real);
-  const bringsBack = analysis.deep.invocations.some((each) => writesOf(each) === 'old work');
-  const carried = effects.some(({ isMove }) => isMove) ? ownershipIn(input).foreignMoves : [];
+  const { ownFolders, missing, ...making } = makingOf(input);
+  const roots = rootsOf(input, disk);
   return {
     project: projectAt(input.locate()),
     label: labelOf(input, disk),
-    roots: rootsOf(input, disk),
+    roots: [...roots, ...ownFolders.filter((folder) => !roots.some((root) => isWithin(folder, root)))],
     guarded: active.scars.flatMap(({ match }) => (match.kind === 'path' ? disk.real(match.path) : [])),
-    named,
-    missing: [...new Set(made.map(topmost))],
-    notMade: bringsBack ? ['/'] : carried.flatMap(({ landings = ['/'] }) => landings),
+    named: [...missing.map((path) => ({ path, fate: 'written' }) as const), ...named],
+    missing: [...new Set([...made.map(topmost), ...missing])],
+    ...making,
     targets: listed.length <= MAX_AT_ONCE && listed.every(isOneFile) ? targetsOf(input, listed, comparison) : undefined,
     ifAskedIsLost: questionOn(listed, input, comparison),
     ifSparedIsLost: scarFindings(input, withoutCopies(comparison)),
