@@ -116,7 +116,9 @@ function shapesUnder({ match, places }: Scar, shaped: Shaped, input: GuardInput)
   }
   if (match.kind !== 'words') return [];
   const folders = (): string[] => [input.call.workspace, projectAt(input.locate())];
-  const covered = shaped.invocations.filter((invocation) => ruleCovers(match, invocation, folders, input.disk));
+  const covered = shaped.invocations.filter((invocation) =>
+    ruleCovers(match, { invocation, folders, userHome: input.call.userHome, disk: input.disk }),
+  );
   return covered.map((invocation) => ({ tokens: [DERIVED], invocation, operands: [], derived: match }));
 }
 

@@ -1,10 +1,11 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { done, inWords, Refusal, type Outcome, type Success } from '../../proto/outcome.js';
 import { importFile, importScars } from '../actions/commands/import.js';
 import { takeOver } from '../actions/rules-files/add.js';
 import type { Services } from '../actions/services.js';
 import { decode, parseJson } from '../common/files.js';
 import { objectIn } from '../common/text.js';
+import { isWithin } from '../disk/paths.js';
 import type { Caller } from '../engine/caller.js';
 import { ruleFromGlob, type DenyList } from '../engine/rules-file/deny-list.js';
 import { claudeDenyList } from './claude/deny-list.js';
@@ -47,10 +48,15 @@ function importClaudeSettings(
   const json = jsonIn(text) ?? parseJson(text);
   const folder = dirname(file);
   const isOwn = [hostFolder(CLAUDE), join(caller.userHome, CLAUDE.folder.usual)].includes(folder);
-  const list = claudeDenyList(json, isOwn ? folder : undefined);
+  const list = claudeDenyList(json, isOwn ? withTilde(folder, caller) : undefined);
   if (!list.length) throw new Error('it has no permissions.deny or permissions.ask entries');
   const project = basename(folder) === CLAUDE.folder.usual ? dirname(folder) : caller.cwd;
   return takeOver(services, caller, { list, folder: isOwn ? undefined : project, dryRun });
+}
+
+/** The person's own file may go to another computer, with their dotfiles. */
+function withTilde(path: string, { userHome }: Caller): string {
+  return isWithin(path, userHome) ? join('~', relative(userHome, path)) : path;
 }
 
 async function importHermesConfig(services: Services, caller: Caller, yaml: string, dryRun: boolean): Promise<Outcome> {

@@ -65,6 +65,7 @@ function summary({ home, settings }: Services, caller: Caller, { verdict, findin
   if (liftedBy) return liftedBy === 'pass' ? 'It would run once, on an open pass.' : 'It would run: scars are paused.';
   const { state, scars, problem } = home.scars.view();
   if (problem) return `It would run. ${problem}`;
+  if (home.rulesFiles.hasRules(settings)) return 'It would run. No scar or rule stops it.';
   return `It would run. ${state === 'absent' ? absent(home) : `No scar stops it (${count(scars.length, 'scar')}).`}`;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { count, quoteIfNeeded } from '../../common/text.js';
+import { count, oneLine, quoteIfNeeded } from '../../common/text.js';
 import { check, ok, warn, type Check } from '../../hosts/checks.js';
 import { CLAUDE } from '../../hosts/claude/program.js';
 import { inHome } from '../../hosts/hermes/layout.js';
@@ -25,7 +25,7 @@ async function mistakeChecks(home: string): Promise<Check[]> {
   const listing = await ask('scar', ['list'], { home });
   const files = (listing.rules_files ?? []) as { file: string; rules: unknown[]; mistake?: string }[];
   return files.flatMap(({ file, rules, mistake }) =>
-    check('rules', () => (mistake ? warn(mistake, `Correct ${file}.`) : ok(`${rules.length} in ${file}`))),
+    check('rules', () => (mistake ? warn(oneLine(mistake), `Correct ${file}.`) : ok(`${rules.length} in ${file}`))),
   );
 }
 

@@ -22,6 +22,9 @@ export function ruleFromGlob(kind: RuleKind, glob: string): Converted {
   // `*secret*` is a piece of text, and `*git push*` is a command.
   if (first.startsWith('*') && !isKnownProgram(program.toLowerCase())) return NO_PROGRAM;
   if (others[0] === '*' && /^\w/.test(others[1] ?? '')) return { unusable: 'it leaves the subcommand open' };
+  // `git checkout -- *` would become a rule against every checkout.
+  if (others.filter((word) => word !== '*').at(-1) === '--')
+    return { unusable: 'a rule cannot tell what follows `--`' };
 
   const words = others.flatMap((word, at) => {
     const [before, after] = [others[at - 1], others[at + 1]];

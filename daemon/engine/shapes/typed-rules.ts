@@ -56,14 +56,16 @@ export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true):
 }
 
 /** `folders` are those that a relative path of the rule may start from, beside the invocation's own. */
-export function ruleCovers(rule: WordsMatch, invocation: Invocation, folders: () => string[], disk: Disk): boolean {
+export function ruleCovers(rule: WordsMatch, context: Context): boolean {
+  const { invocation, disk } = context;
   const lines = [commandLineOf(invocation), ...rewordingsOf(invocation, disk)];
-  return lines.some((line) => coversLine(rule, line, { invocation, folders, disk }));
+  return lines.some((line) => coversLine(rule, line, context));
 }
 
 interface Context {
   invocation: Invocation;
   folders: () => string[];
+  userHome: string;
   disk: Disk;
 }
 
@@ -103,9 +105,16 @@ function fits(wanted: string, word: string): boolean {
   return word === wanted || (wanted !== '*' && hasWildcard(wanted) && matchesWildcard(wanted, word));
 }
 
-function namesOperand(word: string, wanted: string, { invocation: { cwd, remote }, folders, disk }: Context): boolean {
+function namesOperand(word: string, wanted: string, context: Context): boolean {
+  const {
+    invocation: { cwd, remote },
+    folders,
+    userHome,
+    disk,
+  } = context;
   if (fits(wanted, word) || (word.includes('@') && fits(wanted, word.slice(word.lastIndexOf('@') + 1)))) return true;
-  if (wanted === '*') return false;
+  // Every relative path lies under `/*`, and most under `~/*`, so these mean only the paths that are written so.
+  if (['*', '/*', `${userHome}/*`, `${userHome}*`].includes(wanted)) return false;
   const given = pathIn(cwd, word);
   const isGlob = hasWildcard(word) && hasWildcard(wanted) && !remote;
   const named = isGlob ? disk.locate(given, false).map(({ real }) => real) : [given];

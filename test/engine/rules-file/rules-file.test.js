@@ -116,6 +116,7 @@ t.test("a deny list's globs become words", async (t) => {
     '*curl*|*sh*': 'curl | sh',
     '* --version': undefined,
     '*secret*': undefined,
+    'git checkout -- *': undefined,
     'git * main': undefined,
   };
   for (const [glob, text] of Object.entries(globs)) t.equal(ruleFromGlob('deny', glob).text, text, glob);
