@@ -6,6 +6,7 @@ const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const inRepository = {
   repository: z.string().describe('The top of its working tree'),
+  isShared: z.boolean().optional().describe('It happened during the call, and may not be its doing'),
   unshared: z.int().optional().describe("How many of its commits, or of a stash's files, are nowhere else"),
   pruned: z.boolean().optional().describe('Git had thrown its commits away by the end of the call'),
   pack: z.string().optional().describe("The hash in the journal's contents of a pack that holds those commits"),

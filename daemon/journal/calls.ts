@@ -155,7 +155,7 @@ export class Calls {
 
     const isUnsure = ending.ran === undefined || (ending.card !== undefined && ending.card.closedAt === undefined);
     const doubtful = [...own].filter(({ isShared, subject }) => (isShared || isUnsure) && !call.fateOf(subject));
-    for (const change of changesIn(doubtful).files) change.isShared = true;
+    for (const change of doubtful.flatMap((each) => [...each.files, ...each.refs])) change.isShared = true;
     const { files, refs } = changesIn([...own]);
     const between = changesIn([...unclaimed, ...passedOver].sort((a, b) => a.order - b.order));
     // What the call's own step shows too must not be taken for the file's latest change.

@@ -9,6 +9,7 @@ import { Repository } from '../programs/git/repository.js';
 import { hasNameOfOutput } from './build-output.js';
 import { isRebuilt } from './unfollowed.js';
 import { versionOf } from './version.js';
+import { UNDO_DRAFT } from './undo/wanted.js';
 
 // The jobs that ask the disk about names. They take and give plain data, and may run on any thread.
 
@@ -43,8 +44,6 @@ const HURRIED = { folderBytes: 32_768, names: 1000 };
 /** No project may have more. */
 export const MAX_NAMES = 100_000;
 
-/** How the name of a file starts while an undo writes it. */
-const UNDO_DRAFT = '.scar-undo';
 const IS_MAC = process.platform === 'darwin';
 const SYNCED = /\/(Desktop|Documents|Library\/Mobile Documents|Library\/CloudStorage)\//;
 

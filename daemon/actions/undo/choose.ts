@@ -29,11 +29,13 @@ export function stepsOfHome({ sidecar, home }: Services): Step[] {
   return all.filter((step) => !others.includes(step.home));
 }
 
-/** Newest first. A call that has entered this project from another counts too. */
+/** Newest first. A call that has entered this project counts too, and so does any call of the chat that is typed in. */
 export async function stepsHere(services: Services, caller: Caller): Promise<Step[]> {
   const { project, isHere } = await whereTyped(services, caller);
   const liesHere = (path: string): boolean => isWithin(path, project) && !isWithin(caller.userHome, project);
-  return stepsOfHome(services).filter((step) => isHere(step.project) || step.paths.some(liesHere));
+  return stepsOfHome(services).filter(
+    (step) => isHere(step.project) || step.paths.some(liesHere) || step.chat === caller.chat,
+  );
 }
 
 export function chosenFrom({ sidecar }: Services, steps: Step[]): Chosen {

@@ -45,7 +45,7 @@ export function lossLine(step: Step, { files, refs }: StepChanges, folder: strin
         3,
       )}`,
     );
-  const isShared = [...lost, ...lostRefs].some((each) => 'isShared' in each && each.isShared);
+  const isShared = [...lost, ...lostRefs].some((each) => each.isShared);
   const sentences = [`${isShared ? `While ${labelOf(step)} ran, something` : labelOf(step)} ${inList(deeds)}.`];
 
   const unkept = lost.flatMap(({ path, before }) =>

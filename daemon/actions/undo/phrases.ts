@@ -34,7 +34,9 @@ export function filesInWords(folder: string, paths: string[], most = 3): string 
   const isNamed = paths.length > most && !isWithin(folder, common);
   // The shallowest are the ones that a person knows by name.
   const depthOf = (path: string): number => path.split('/').length + (path.includes('/.git/') ? 100 : 0);
-  const sample = paths.map((path) => ({ path, depth: depthOf(path) })).sort((a, b) => a.depth - b.depth);
+  const sample = paths
+    .map((path) => ({ path, depth: depthOf(path) }))
+    .sort((a, b) => a.depth - b.depth || (a.path < b.path ? -1 : 1));
   const names = sample.slice(0, most).map(({ path }) => nameIn(folder, isNamed ? relative(common, path) : path));
   const place = isNamed ? ` in ${nameIn(folder, common)}/` : '';
   return `${amountOf(paths.length, 'file')}${place} (${someOf(names, most, paths.length)})`;

@@ -107,8 +107,10 @@ export function mergeRefChanges(changes: RefChange[]): RefChange[] {
   for (const change of changes) {
     const first = merged.get(nameOf(change));
     const after = 'after' in change ? change.after : undefined;
-    // A ref that was made and then deleted, or moved and then deleted, comes back as it last was.
-    merged.set(nameOf(change), first && !isDeletion(change) ? ({ ...first, after } as RefChange) : change);
+    const wasPassing = first && !('before' in first && first.before) && isDeletion(change) && !change.unshared;
+    // One that was moved and then deleted comes back as it last was.
+    if (wasPassing) merged.delete(nameOf(change));
+    else merged.set(nameOf(change), first && !isDeletion(change) ? ({ ...first, after } as RefChange) : change);
   }
   return [...merged.values()];
 }

@@ -7,7 +7,7 @@ import { child, upFrom } from '../../disk/paths.js';
 import { chunksOf, Contents, hashOf } from '../contents.js';
 import { filesOfDatabase } from '../database.js';
 import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
-import type { Wanted } from './wanted.js';
+import { UNDO_DRAFT, type Wanted } from './wanted.js';
 
 // What an undo would do at each path, as the disk is now. Nothing is written here.
 
@@ -99,7 +99,7 @@ function isAsLeft(left: Version | undefined, now: Version): boolean {
 function filesInGitFolder(folder: string): string[] {
   return (listing(folder) ?? []).flatMap((entry) => {
     if (entry.isDirectory()) return entry.name === 'objects' ? [] : filesInGitFolder(child(folder, entry.name));
-    return child(folder, entry.name);
+    return entry.name.startsWith(UNDO_DRAFT) ? [] : child(folder, entry.name);
   });
 }
 

@@ -9,11 +9,9 @@ import { child } from '../../disk/paths.js';
 import { Contents, flushFile } from '../contents.js';
 import { hasSameStamp, versionOf } from '../version.js';
 import { obstacleAbove, type Obstacle, type UndoPlan, type Write } from './plan.js';
+import { UNDO_DRAFT } from './wanted.js';
 
 // Putting files back. Each is written beside its place and then renamed, which replaces a link and never follows it.
-
-/** The start of the name under which a file waits beside its place. */
-export const DRAFT_NAME = '.scar-undo';
 
 export interface PutOrder {
   store: string;
@@ -111,7 +109,7 @@ class Writer {
       this.folders.push([path, version]);
     } else if (isModeOnly) chmodSync(onDisk(path), version.mode);
     else {
-      const draft = child(dirname(path), `${DRAFT_NAME}${drafts.size || ''}`);
+      const draft = child(dirname(path), `${UNDO_DRAFT}${drafts.size || ''}`);
       drafts.set(write, draft);
       this.writeDraft(draft, version);
     }

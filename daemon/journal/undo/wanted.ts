@@ -3,6 +3,9 @@ import type { Change, Version } from '../../../proto/journal.js';
 import { isWithin, upFrom } from '../../disk/paths.js';
 import { isSame } from '../version.js';
 
+/** How the name of a file starts while an undo writes it. */
+export const UNDO_DRAFT = '.scar-undo';
+
 /** What an undo is to do at one path. */
 export interface Wanted {
   path: string;
