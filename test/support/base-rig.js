@@ -95,9 +95,12 @@ export class BaseRig {
     return this.hook('pre_tool_call', { tool_name, args, tool_call_id, ...this.ids });
   }
 
-  finish(tool_name, args, tool_call_id, { status = 0, stdout = '' } = {}) {
+  /** Returns the result that the model gets. */
+  async finish(tool_name, args, tool_call_id, { status = 0, stdout = '' } = {}) {
     const result = JSON.stringify({ output: stdout, exit_code: status, error: null });
-    return this.hook('post_tool_call', { tool_name, args, result, status: 'ok', tool_call_id, ...this.ids });
+    const event = { tool_name, args, result, status: 'ok', tool_call_id, ...this.ids };
+    await this.hook('post_tool_call', event);
+    return (await this.hook('transform_tool_result', event)) ?? result;
   }
 
   /** The agent makes a call, and `work` does what the call would between the two hooks. Returns any directive. */

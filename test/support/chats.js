@@ -15,6 +15,8 @@ class Chat {
   shown = '';
   /** And what the model has been told, in Claude Code or Codex. */
   told = '';
+  /** The last call's result, as the model got it. */
+  seen = '';
   /** `yolo` or `headless`, in Claude Code. */
   mode = '';
 
@@ -44,7 +46,7 @@ export class HermesChat extends Chat {
   }
 
   async finish({ tool, args, id }, ending) {
-    await this.hermes.finish(tool, args, id, ending);
+    this.seen = await this.hermes.finish(tool, args, id, ending);
     this.shown += await this.notices();
   }
 
@@ -129,7 +131,7 @@ export class HookedChat extends Chat {
     if (status !== 200) throw new Error(`${name}: ${JSON.stringify(body)}\n${this.rig.output.slice(-1000)}`);
     this.shown += body.systemMessage ?? '';
     this.told += body.hookSpecificOutput?.additionalContext ?? '';
-    return body.hookSpecificOutput ?? {};
+    return { ...body, ...body.hookSpecificOutput };
   }
 
   async start(call) {
@@ -139,11 +141,13 @@ export class HookedChat extends Chat {
     return { deny: 'block', ask: 'ask' }[permissionDecision] ?? 'allow';
   }
 
-  finish(call, { status = 0, stdout = '' } = {}) {
+  async finish(call, { status = 0, stdout = '' } = {}) {
     const fields = this.fieldsOf(call);
-    if (!this.isClaude) return this.send('PostToolUse', { ...fields, tool_response: stdout });
-    if (status) return this.send('PostToolUseFailure', { ...fields, error: `Exit code ${status}\n${stdout}` });
-    return this.send('PostToolUse', { ...fields, tool_response: { stdout } });
+    const reply = await (this.isClaude && status
+      ? this.send('PostToolUseFailure', { ...fields, error: `Exit code ${status}\n${stdout}` })
+      : this.send('PostToolUse', { ...fields, tool_response: this.isClaude ? { stdout } : stdout }));
+    this.seen = reply.updatedToolOutput?.stdout ?? reply.reason ?? stdout;
+    return reply;
   }
 
   /** The person says No on the card, and then speaks. False if scar blocked the call before any card. */

@@ -43,6 +43,7 @@ const CHECKS = {
   says: ({ chat }, pattern) => mismatch(pattern, chat.message),
   shown: ({ chat }, pattern) => mismatch(pattern, chat.shown),
   told: ({ chat }, pattern) => mismatch(pattern, chat.told),
+  sees: ({ chat }, pattern) => mismatch(pattern, chat.seen),
   agent: (scene, command) => scene.agentRuns(command),
   type: async ({ chat }, text) => ((await chat.type(text)) ? undefined : `it was refused: ${chat.message}`),
   refused: async ({ chat }, text) => ((await chat.type(text)) ? `it was not refused: ${chat.message}` : undefined),

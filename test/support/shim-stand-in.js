@@ -55,6 +55,8 @@ const cardKey = (event) => JSON.stringify([event.tool_call_id, event.surface, ev
 export class ShimStandIn {
   /** The calls that are under way, newest first. */
   calls = [];
+  /** By Hermes's id, the calls whose result the daemon has asked for. */
+  toMask = new Map();
   shownAt = new Map();
   notices = new Map();
 
@@ -82,7 +84,7 @@ export class ShimStandIn {
   async pre_tool_call(rig, event) {
     const { tool_name: tool, args = {}, tool_call_id: hostId } = event;
     const call = { id: randomUUID(), hostId, tool, args, chat: chatOf(event), caller: callerOf(rig) };
-    const { directive, wants_finish } = await this.request(rig, 'pre_tool_call', {
+    const { directive, wants_finish, wants_result } = await this.request(rig, 'pre_tool_call', {
       session_id: call.chat,
       turn_id: (event.session_id && event.turn_id) || '',
       nested: Boolean(!event.session_id && event.task_id && !hostId),
@@ -93,6 +95,7 @@ export class ShimStandIn {
     if (directive?.action !== 'block') {
       this.calls = [{ ...call, wantsFinish: wants_finish, ruleKey: directive?.rule_key }, ...this.calls.slice(0, 255)];
     }
+    if (wants_result) this.toMask.set(hostId, call);
     return directive;
   }
 
@@ -113,6 +116,13 @@ export class ShimStandIn {
       output,
     });
     return null;
+  }
+
+  async transform_tool_result(rig, { tool_call_id, result }) {
+    const call = this.toMask.get(tool_call_id);
+    if (!this.toMask.delete(tool_call_id)) return null;
+    const params = { caller: call.caller, session_id: call.chat, call_id: call.id, result };
+    return (await this.request(rig, 'transform_tool_result', params)).result ?? null;
   }
 
   pre_approval_request(_, event) {
