@@ -1,4 +1,5 @@
 import { secretsInPipeline } from './secrets/arguments.js';
+import { hiddenValuesIn } from './secrets/hidden.js';
 import { namedValues } from './secrets/named-values.js';
 import { selfEvident } from './secrets/self-evident.js';
 import { merged, type Span } from './secrets/span.js';
@@ -14,13 +15,21 @@ const MAX_DEPTH = 5;
 const MAX_REDACTED = 20_000;
 const MAX_PASSES = 4;
 
-/** Masks secret-shaped text and leaves the rest legible. */
+/** Masks secret-shaped text and the values of hidden files, and leaves the rest legible. */
 export function redact(text: string): string {
   // A continued line is a blank, also where a stored preview has already put it on one line.
   const plain = text.replaceAll(MASK, MASK_AS_WORD).replace(/(?<=\s)\\\s/g, '  ');
+  return withMasks(text, [...secretsIn(plain, 0), ...hiddenValuesIn(text)]);
+}
+
+export function redactHidden(text: string): string {
+  return withMasks(text, hiddenValuesIn(text));
+}
+
+function withMasks(text: string, secrets: Span[]): string {
   let masked = '';
   let from = 0;
-  for (const { start, end } of merged(secretsIn(plain, 0))) {
+  for (const { start, end } of merged(secrets)) {
     masked += text.slice(from, start) + MASK;
     from = end;
   }

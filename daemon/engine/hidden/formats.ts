@@ -15,13 +15,14 @@ type Reader = (text: string) => Setting[];
 /** Unlike the default parser, the fast one takes linear time on a run of blank lines. */
 const assignmentsIn: Reader = (text) => Object.entries(parseDotenv(text, { fast: true }));
 
-/** What one line assigns. dotenv ends a value at any `#`, and a shell only at one that follows a blank. */
+/** What one line assigns. Unlike dotenv, a shell keeps a `#` inside a word, and drops the backslash before a `$`. */
 export function assignmentsInLine(line: string): Setting[] {
   const byDotenv = assignmentsIn(line);
   const [key, value] = byDotenv[0] ?? [];
-  if (key === undefined || !line.includes(`${value}#`)) return byDotenv;
-  const [byShell = ''] = line.slice(line.indexOf(`${value}#`)).split(/\s/, 1);
-  return [...byDotenv, [key, byShell]];
+  if (key === undefined || !value) return byDotenv;
+  const start = line.indexOf(`${value}#`);
+  const [word = ''] = start < 0 ? [value] : line.slice(start).split(/\s/, 1);
+  return [...byDotenv, [key, word], [key, word.replace(/\\(["$`\\])/g, '$1')]];
 }
 
 const readJson: Reader = (text) => {
