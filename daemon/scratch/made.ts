@@ -28,6 +28,11 @@ const SIGNS_OF_A_COMMIT = ['logs/HEAD', 'refs/heads'];
 /** Comparing a file's bytes counts as looking at one name for each so many. */
 const BYTES_A_NAME = 2000;
 
+export function temporaryFolders({ variables }: Call, disk: Disk): string[] {
+  const folders = ['/tmp', '/var/tmp', '/dev/shm', variables.TMPDIR, process.env.TMPDIR];
+  return folders.flatMap((folder) => (folder?.startsWith('/') ? disk.real(folder) : []));
+}
+
 /** What a chat has made, by the journal, as far as the disk still shows it so. */
 export class Scratch {
   private lost?: boolean;
@@ -62,7 +67,7 @@ export class Scratch {
   /** What was made before the person last spoke is theirs, unless it lies directly in a temporary folder. */
   isFromEarlierTurn(path: string): boolean {
     if (this.rowFor(path)?.turn === this.call.turn) return false;
-    return !this.temporaryFolders().includes(dirname(this.topOf(path) ?? path));
+    return !temporaryFolders(this.call, this.disk).includes(dirname(this.topOf(path) ?? path));
   }
 
   /** The folder round a path that the chat made in an earlier turn, if that is still its own. */
@@ -73,8 +78,9 @@ export class Scratch {
 
   /** Why a real path is not wholly scratch. Undefined if it is. */
   doubtAbout(path: string, allowance: Allowance): Doubt | undefined {
-    if (!this.rowFor(path)) return this.removedAt ? 'theirsOrCopy' : 'theirs';
-    const doubt = this.markWithin(path) ?? this.markAbove(path) ?? this.doubtAboutAge(path);
+    const mark = this.markWithin(path);
+    if (!this.rowFor(path) && mark !== 'moved') return this.removedAt ? 'theirsOrCopy' : 'theirs';
+    const doubt = mark ?? this.markAbove(path) ?? this.doubtAboutAge(path);
     if (doubt) return doubt;
     if (this.committedIn().some((folder) => isWithin(folder, path) || isWithin(path, folder))) return 'changed';
 
@@ -164,16 +170,11 @@ export class Scratch {
     return Object.entries(this.chat.unfit).find(holds)?.[1].why;
   }
 
-  private temporaryFolders(): string[] {
-    const folders = ['/tmp', '/var/tmp', '/dev/shm', this.call.variables.TMPDIR, process.env.TMPDIR];
-    return folders.flatMap((folder) => (folder?.startsWith('/') ? this.disk.real(folder) : []));
-  }
-
   private isInHostsScratch(path: string): boolean {
     const folders = (this.call.caller.scratchFolders ?? []).flatMap((folder) =>
       folder.startsWith('/')
         ? this.disk.real(folder)
-        : this.temporaryFolders().map((temporary) => child(temporary, folder)),
+        : temporaryFolders(this.call, this.disk).map((temporary) => child(temporary, folder)),
     );
     return folders.some((folder) => matchesPath(folder.split('/'), path.split('/'), true));
   }

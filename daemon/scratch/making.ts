@@ -4,6 +4,7 @@ import { Disk } from '../disk/disk.js';
 import { isWithin, MAX_PATH, upFrom } from '../disk/paths.js';
 import { isSince, type Making } from '../journal/making.js';
 import { writesOf } from '../programs/table.js';
+import { temporaryFolders } from './made.js';
 import { ownershipIn, type AnalysedCall, type Ownership } from './ownership.js';
 
 // What the journal is told about what a call can make. Outside its roots it sees only the paths that it is given.
@@ -31,6 +32,7 @@ export interface Printing {
   cwd: string;
   /** How the paths that mktemp picks for it start. */
   picked: string[];
+  temporary: string[];
 }
 
 export function makingOf(input: AnalysedCall): MakingNeed {
@@ -43,14 +45,16 @@ export function makingOf(input: AnalysedCall): MakingNeed {
   const written = [...new Set(plan.writes.map(({ path }) => path))].filter(isKnown);
   const moved = plan.transfers.flatMap(({ by, source }) => (by === 'move' && source ? source : []));
   const named = [...new Set([...written, ...moved.filter(isKnown), ...(isUnread ? mentionedIn(ownership) : [])])];
-  const folders = [...new Set(plan.invocations.map(({ cwd }) => cwd))].filter(isKnown).map((cwd) => disk.real(cwd));
+  const entered = [...new Set(plan.invocations.map((each) => each.cwd))].filter(isKnown);
+  const folders = entered.map((folder) => disk.real(folder));
+  const cwd = isKnown(call.cwd) ? disk.real(call.cwd) : '/';
   const except = plan.mayWrite('old work') ? ['/'] : foreignMoves.flatMap(({ landings = ['/'] }) => landings);
   return {
     making: { isUnread, written, except, removedAt: scratch.removedAt },
     missing: [...new Set(named.flatMap((path) => plan.topmostMissing(path) ?? []))],
     ownFiles: named.filter((path) => made.files.get(path)?.kind === 'file' && ownership.ownerOf(path) === 'scratch'),
     ownFolders: [...new Set([...named, ...folders].flatMap((path) => scratch.outlastingFolderAround(path) ?? []))],
-    printing: isUnread || picked.length ? { cwd: isKnown(call.cwd) ? disk.real(call.cwd) : '/', picked } : undefined,
+    printing: isUnread || picked.length ? { cwd, picked, temporary: temporaryFolders(call, disk) } : undefined,
   };
 }
 
@@ -76,7 +80,7 @@ function pathIn(word: string): string[] {
 
 /** The new things on the way to the paths that a call has printed. `since` is when it began, in Unix milliseconds. */
 export function printedPaths(given: Printing & { output: string; since: number; roots: string[] }): string[] {
-  const { cwd, picked, output, since, roots } = given;
+  const { cwd, picked, temporary, output, since, roots } = given;
   const disk = new Disk();
   const allowance = { left: MAX_NAMES };
   const isRecent = (time: number): boolean => isSince(time, since);
@@ -97,8 +101,8 @@ export function printedPaths(given: Printing & { output: string; since: number; 
     const folders = upFrom(path);
     const firstOld = folders.findIndex((each) => !isRecent(disk.entry(each).changed));
     const [lowest, ...above] = folders.slice(0, firstOld).filter(isNew);
-    // A folder that merely holds what is new must have come after the start, beyond doubt.
-    return above.findLast((each) => disk.entry(dirname(each)).modified > since) ?? lowest;
+    // A folder that merely holds what is new may be an old one that was empty, which matters little in /tmp.
+    return above.find((each) => temporary.includes(dirname(each))) ?? lowest;
   };
   return [...new Set([...new Set(paths)].flatMap((path) => newTopOf(path) ?? []))];
 }

@@ -70,7 +70,7 @@ export interface OpenCall {
   /** What the guards want back when it ends. */
   before?: object;
   /** Set if its output may name paths that it has made. */
-  printing?: { cwd: string; picked: string[] };
+  printing?: { cwd: string; picked: string[]; temporary: string[] };
   watchedRules?: WatchedRules[];
   /** The keys of the chat's denials that a Yes on its card releases. */
   denials?: string[];
