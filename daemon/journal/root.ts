@@ -4,13 +4,12 @@ import type { NotKept, RefChange, Version } from '../../proto/journal.js';
 import { Recent } from '../common/recent.js';
 import { withinTime } from '../common/time.js';
 import { isWithin, upFrom } from '../disk/paths.js';
-import { Backlog } from './backlog.js';
 import { changesAmong, type Found } from './changes.js';
-import { roomFor } from './contents.js';
-import { bytesOf, FileIndex } from './file-index.js';
+import { FileIndex } from './file-index.js';
+import { Intake } from './intake.js';
 import { isLocal, Runner, type Disks } from './jobs.js';
-import { MEGABYTE, type Keeper, type Keeping } from './keeper.js';
-import { hasSameStamp, without } from './version.js';
+import type { Keeper } from './keeper.js';
+import { without } from './version.js';
 import { Walk } from './walk.js';
 import { Watcher } from './watcher.js';
 
@@ -38,15 +37,26 @@ export interface LookOrder {
 }
 
 const SLOW_WALK_MS = 50;
-const LATELY = { folders: 30, ms: 3600_000 };
-const FILES_AT_ONCE = 300;
+const LATEST_FOLDERS = 30;
+/** More changes take long enough to let other chats go first. */
+const MANY_CHANGES = 300;
 /** A disk that has not answered for so long is not waited for. */
 const STUCK_MS = 5000;
-const GIVE_WAY_MS = 200;
 const STUCK_CHECK_MS = 250;
-/** Files that have not changed leave this much of the room to those that will. */
-const RESERVE = 0.05;
-const WORTH_RETRYING = ['not-yet', 'setting', 'no-room', 'unreadable', 'too-large'];
+/** The longest that each turn of the backlog waits for the copy of a call's targets. */
+const GIVE_WAY_MS = 200;
+
+/** Those with the newest files, the newest last. */
+function latestFolders(index: FileIndex): string[] {
+  const times = new Map<string, number>();
+  for (const [path, { kind, mtime }] of index.tree()) {
+    if (kind === 'file') times.set(dirname(path), Math.max(mtime, times.get(dirname(path)) ?? 0));
+  }
+  return [...times]
+    .sort(([, a], [, b]) => a - b)
+    .slice(-LATEST_FOLDERS)
+    .map(([folder]) => folder);
+}
 
 /** A path that is followed. Its looks, and its reading of files, take turns. */
 export class Root {
@@ -58,13 +68,13 @@ export class Root {
   /** The daemon was refused when it last tried to list it. */
   isUnreadable = false;
   private watcher?: Watcher;
-  private readonly backlog = new Backlog();
-  private readonly lately = new Recent<string, string>(LATELY.folders);
+  private intake?: Intake;
+  /** The folders in which a file has changed last. */
+  private readonly lately = new Recent<string, string>(LATEST_FOLDERS);
   private lastTurn: Promise<unknown> = Promise.resolve();
   private turns = 0;
   private runner?: Runner;
   private walkMs?: number;
-  private settings?: Keeping;
   private catchingUp?: Promise<void>;
   private isClosed = false;
 
@@ -93,7 +103,7 @@ export class Root {
   async look(order: LookOrder): Promise<boolean> {
     if (this.isStuck) return false;
     const looking = this.inTurn((runner) => this.lookNow(order, runner)).then((isWhole) => {
-      if (!this.backlog.isEmpty) this.catchingUp ??= this.catchUp().finally(() => (this.catchingUp = undefined));
+      if (this.hasBacklog) this.catchingUp ??= this.catchUp().finally(() => (this.catchingUp = undefined));
       return isWhole === true;
     });
     let isWhole: boolean | undefined;
@@ -134,14 +144,27 @@ export class Root {
   /** Frees its memory and its watches. The next look reads its index again. */
   unload(): void {
     this.watcher?.stop();
-    this.backlog.clear();
-    Object.assign(this, { index: undefined, watcher: undefined, settings: undefined, walkMs: undefined });
+    Object.assign(this, { index: undefined, watcher: undefined, intake: undefined, walkMs: undefined });
   }
 
   /** What is under way ends without a trace. */
   close(): void {
     this.isClosed = true;
     this.unload();
+  }
+
+  private get hasBacklog(): boolean {
+    return this.intake?.backlog.isEmpty === false;
+  }
+
+  private intakeFor(index: FileIndex): Intake {
+    const { path, around } = this;
+    const roomFor = (wanted: number): number => around.roomFor(this, wanted);
+    return (this.intake ??= new Intake(
+      { path, roomFor, onLeftOut: (why) => around.onLeftOut(this, why) },
+      index,
+      around.keeper,
+    ));
   }
 
   private async loaded(): Promise<FileIndex> {
@@ -178,7 +201,8 @@ export class Root {
   private async lookNow({ depth, named = [] }: LookOrder, runner: Runner, leaving?: string): Promise<boolean> {
     const { keeper, disks } = this.around;
     const index = await this.loaded();
-    if (depth === 'whole' || this.settings !== keeper.settings) this.review(index);
+    const intake = this.intakeFor(index);
+    if (depth === 'whole' || intake.reviewedWith !== keeper.settings) intake.review();
     if (disks.canWatch && runner.isOnLocalDisk) this.watcher ??= new Watcher();
     const touched = await this.watcher?.take();
     const edges = this.around.edgesOf(this);
@@ -203,6 +227,7 @@ export class Root {
     const start = performance.now();
     await walk.run();
     if (isDeep) {
+      if (this.walkMs === undefined && !isWatched) for (const each of latestFolders(index)) this.lately.set(each, each);
       this.walkMs = performance.now() - start;
       this.isUnreadable = [this.path, dirname(this.path)].some(
         (each) => walk.leftOut.get(each)?.reason === 'unreadable',
@@ -218,20 +243,20 @@ export class Root {
   }
 
   private async report(walk: Walk, index: FileIndex, runner: Runner): Promise<void> {
+    const intake = this.intakeFor(index);
     const keeps = this.around.keeper.settings.undo === 'all';
     for (const path of walk.discovered) {
       const version = index.get(path);
-      if (version && keeps) this.backlog.add(path, version);
-      if (version && Date.now() - version.mtime < LATELY.ms) this.lately.set(dirname(path), dirname(path));
+      if (version && keeps) intake.backlog.add(path, version);
     }
-    if (keeps) await this.readChanged([...walk.changed], index, runner);
+    if (keeps) await intake.readChanged([...walk.changed], this.earlier, runner);
     const refs = await this.around.lookAtRefs(this, runner);
-    if (this.earlier.size > FILES_AT_ONCE) await setImmediate();
+    if (this.earlier.size > MANY_CHANGES) await setImmediate();
     if (this.isClosed) return;
 
     const removedAt = (path: string): number => walk.removedAt.get(path) ?? Date.now();
     const files = changesAmong(this.earlier, (path) => index.get(path), removedAt);
-    for (const { path } of files.slice(-LATELY.folders)) this.lately.set(dirname(path), dirname(path));
+    for (const { path } of files.slice(-LATEST_FOLDERS)) this.lately.set(dirname(path), dirname(path));
     for (const why of walk.leftOut.values()) this.around.onLeftOut(this, why);
     this.isSeen = true;
     this.around.onLook(this, files, refs);
@@ -239,74 +264,17 @@ export class Root {
     this.around.save(this);
   }
 
-  private async readChanged(paths: string[], index: FileIndex, runner: Runner): Promise<void> {
-    const sizeOf = (path: string): number => index.get(path)?.size ?? 0;
-    paths.sort((a, b) => sizeOf(a) - sizeOf(b));
-    for (let done = 0; done < paths.length;) {
-      const results = await this.readSome(paths.slice(done, done + FILES_AT_ONCE), index, runner, 0);
-      done += results.length;
-      for (const [path, version] of results.flat()) {
-        // A folder that has taken a file's place is for the next look.
-        if (version?.kind === 'folder' || index.get(path)?.kind === 'folder') continue;
-        if (!this.earlier.has(path)) this.earlier.set(path, index.get(path));
-        this.put(index, path, version);
-      }
-    }
-  }
-
-  private readSome(items: string[], index: FileIndex, runner: Runner, reserve: number): ReturnType<Keeper['readSome']> {
-    const { keeper } = this.around;
-    const maxBytes = keeper.settings.undo_limits.file_mb * MEGABYTE;
-    const sizes = items.map((path) => index.get(path)?.size ?? 0).filter((size) => size <= maxBytes);
-    const wanted = sizes.reduce((sum, size) => sum + roomFor(size), reserve);
-    return keeper.readSome(runner, { items, maxBytes, room: this.around.roomFor(this, wanted) - reserve });
-  }
-
-  private put(index: FileIndex, path: string, version: Version | undefined): void {
-    index.set(path, version);
-    if (version?.notKept?.reason === 'no-room') this.around.onLeftOut(this, version.notKept);
-  }
-
-  /** Under other settings, or with more room, other files may be kept. */
-  private review(index: FileIndex): void {
-    const { settings } = this.around.keeper;
-    this.settings = settings;
-    this.backlog.clear();
-    for (const [path, version] of index.tree()) {
-      if (version.kind !== 'file') continue;
-      const reason = version.notKept?.reason ?? '';
-      const isTooLarge = reason === 'too-large' && version.size > settings.undo_limits.file_mb * MEGABYTE;
-      if (settings.undo !== 'all' && bytesOf(version)) index.set(path, without(version, 'setting'));
-      if (settings.undo === 'all' && WORTH_RETRYING.includes(reason) && !isTooLarge) this.backlog.add(path, version);
-    }
-  }
-
   /** Reads the backlog a little at a time, so that a look waits for one such turn at most. */
   private async catchUp(): Promise<void> {
     const runner = this.newRunner();
-    while (!this.backlog.isEmpty) {
+    const readSome = async (): Promise<true> => {
+      await this.intake?.readBacklog(runner);
+      this.around.save(this);
+      return true;
+    };
+    while (this.hasBacklog) {
       await withinTime(Promise.allSettled(this.around.keeper.urgent), GIVE_WAY_MS);
-      if (!(await this.inTurn(() => this.readBacklog(runner), runner))) return;
+      if (!(await this.inTurn(readSome, runner))) return;
     }
-  }
-
-  private async readBacklog(runner: Runner): Promise<true> {
-    const { index, backlog, around } = this;
-    if (!index || backlog.isEmpty) return true;
-    const reserve = RESERVE * around.keeper.settings.undo_limits.total_mb * MEGABYTE;
-    await backlog.sort(this.path, runner, around.roomFor(this, 0) - reserve);
-    const paths = backlog.next(FILES_AT_ONCE).map(([path]) => path);
-    const results = await this.readSome(paths, index, runner, reserve);
-    backlog.drop(results.length);
-    for (const versions of results) {
-      // What has changed since the last look is the next one's to report.
-      if (!versions.every(([path, version]) => hasSameStamp(index.get(path), version))) continue;
-      for (const [path, version] of versions) {
-        const old = index.get(path)?.notKept;
-        if (old && version && old.reason !== version.notKept?.reason) this.put(index, path, version);
-      }
-    }
-    around.save(this);
-    return true;
   }
 }
