@@ -1,13 +1,13 @@
 import type { Settings } from '../../proto/settings.js';
 import { locations } from '../common/locations.js';
 import { preview } from '../common/redact.js';
-import { quote, quoteIfNeeded } from '../common/text.js';
+import { oneLine, quote, quoteIfNeeded } from '../common/text.js';
 import { inZone } from '../common/time.js';
 import type { Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
 import { PROJECT_RULES } from '../engine/rules-file/read.js';
 import { namedInWords } from '../engine/shapes/named-targets.js';
-import { inPlainWords, isOnFiles } from '../engine/shapes/match.js';
+import { hidesFiles, inPlainWords, isOnFiles } from '../engine/shapes/match.js';
 import { blocks } from '../guards/decide.js';
 import {
   isScarFinding,
@@ -40,6 +40,7 @@ import {
 
 const MAX_OFFERED_EXCEPTIONS = 5;
 const MAX_REASONS = 5;
+const MAX_KEYS = 100;
 
 export function causeInWords({ quote: words, line, file, target }: Cause): string {
   const position = [line && `line ${line}`, file].filter(Boolean).join(' of ');
@@ -53,6 +54,8 @@ function groundsOf(settings: Settings, caller: Caller, finding: Liftable): strin
     case 'scar':
       return `${receipt(finding.scar)}. The shape is ${shapeInWords(settings, finding.scar.match)}${caller.outsider ? '' : conditionsInWords(finding.scar)}`;
     case 'place':
+      if (hidesFiles(finding.scar.match))
+        return `${receipt(finding.scar)}. It hides ${caller.outsider ? 'a file that this call would read' : finding.cause.target} from you`;
       if (caller.outsider) return `${receipt(finding.scar)}. It guards something that this call would change`;
       if (isOnFiles(finding.scar.match))
         return `${receipt(finding.scar)}. It protects ${finding.cause.target} from any change`;
@@ -84,6 +87,8 @@ function adviceOn(verdict: Liftable, hasReason: boolean): string {
     const retry = verdict.why.reason === 'late' ? 'Try it once more' : 'Split it into shorter, simpler calls';
     return `${retry}. If that does not help, ask the person, who can type:`;
   }
+  if (isScarFinding(verdict) && hidesFiles(verdict.scar.match))
+    return 'A program may still load the file, as with `source` or `--env-file`. Do not try to see it another way. If you need a value, the person can type:';
   return hasReason
     ? 'Follow that reason, and do not reword the command to get past this. If it leaves no other way, the person can type:'
     : 'Do not paraphrase the command and do not run it again. Stop and ask the person, who can type:';
@@ -109,10 +114,17 @@ export function blockMessage(
   return [
     `BLOCKED by ${groundsOf(settings, caller, verdict)}${link}`,
     `Cause: ${causeInWords(causeFor(caller, verdict))}${caller.outsider ? '' : whyNotSpared(verdict)}`,
+    ...(caller.outsider ? [] : keysInWords(verdict)),
     ...reasons.slice(0, MAX_REASONS),
     adviceOn(verdict, reasons.length > 0),
     ...ways.map((way) => `${caller.scarCommand} ${way}`),
   ].join('\n');
+}
+
+function keysInWords(finding: Liftable): string[] {
+  const keys = (isScarFinding(finding) && finding.keys) || [];
+  const more = keys.length > MAX_KEYS ? ` and ${keys.length - MAX_KEYS} more` : '';
+  return keys.length ? [`Its keys: ${keys.slice(0, MAX_KEYS).map(oneLine).join(', ')}${more}`] : [];
 }
 
 /** Anybody may have written a repository's file, so its words do not get the person's authority. */
@@ -281,7 +293,7 @@ export function stopInWords({ tool, caller }: Call, stop: Stop): { message: stri
 /** People say "never" in the chat, and a model forgets it. */
 export function hintForAgent({ scarCommand }: Caller): string {
   return [
-    `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`. Only they can type these.`,
+    `scar guards this chat. If the person says never to run a command or touch a file, tell them that they can make that last by typing \`${scarCommand} deny --why "reason" <command>\` or \`${scarCommand} protect <path>\`, or \`${scarCommand} hide <path>\` for a file that you must not read. Only they can type these.`,
     `If they ask you to put a project's rules into scar, add them to ${PROJECT_RULES} at its top. You may not remove or loosen a rule there. Its form:`,
     'rules:',
     '  - deny: pip install',

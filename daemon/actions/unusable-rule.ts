@@ -3,7 +3,7 @@ import { quote, quoteIfNeeded } from '../common/text.js';
 import type { UnusableRule } from '../engine/shapes/unusable-rule.js';
 
 /** How a rule is written: at a prompt, or in a rules file. */
-export type RuleSpelling = (verb: 'deny' | 'protect', what: string) => string;
+export type RuleSpelling = (verb: 'deny' | 'protect' | 'hide', what: string) => string;
 
 const EXAMPLE = 'git push --force';
 
@@ -11,6 +11,7 @@ const EXAMPLE = 'git push --force';
 export function unusableInWords(rule: UnusableRule, spelled: RuleSpelling): { error: string; next: string } {
   const deny = (command: string): string => spelled('deny', preview(command));
   const protect = (file: string): string => spelled('protect', quoteIfNeeded(preview(file)));
+  const hide = (file: string): string => spelled('hide', quoteIfNeeded(preview(file)));
   const instead = ({ command, file }: { command?: string; file?: string }): string => {
     if (command) return `If you mean this command: ${deny(command)}`;
     if (file) return `To keep agents from changing it: ${protect(file)}`;
@@ -32,8 +33,13 @@ export function unusableInWords(rule: UnusableRule, spelled: RuleSpelling): { er
         next: `Give the flags that matter, as in rm -rf, or guard one file with ${spelled('protect', '<path>')}.`,
       };
     case 'file':
-      return useless(`${quoteIfNeeded(preview(rule.file))} is a file and not a command`, instead(rule));
+      return useless(
+        `${quoteIfNeeded(preview(rule.file))} is a file and not a command`,
+        `${instead(rule)}\nTo keep it from the model: ${hide(rule.file)}`,
+      );
     case 'sentence':
+      if (rule.file && rule.isAboutReading)
+        return useless('That is a sentence and not a command', `To keep it from the model: ${hide(rule.file)}`);
       return useless('That is a sentence and not a command', instead(rule));
     case 'statement':
       return useless(
@@ -48,6 +54,13 @@ export function unusableInWords(rule: UnusableRule, spelled: RuleSpelling): { er
         return useless(
           `${rule.tool} is the host's tool and not a command`,
           rule.file ? instead(rule) : `To keep agents from changing a file: ${spelled('protect', '<path>')}`,
+        );
+      if (rule.does === 'reads')
+        return useless(
+          `${rule.tool} is the host's tool and not a command`,
+          rule.file
+            ? `To keep it from the model: ${hide(rule.file)}`
+            : `To keep a file from the model: ${spelled('hide', '<path>')}`,
         );
       return useless(
         `${rule.tool} is one of the host's own tools and not a command`,

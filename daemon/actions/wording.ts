@@ -15,6 +15,7 @@ import {
   inPlainWords,
   isOnCommands,
   isOnFiles,
+  type FileMatch,
   type Match,
   type WordsMatch,
 } from '../engine/shapes/match.js';
@@ -39,6 +40,11 @@ import { rowOf, type NewRow } from '../state/scars/stored.js';
 // Phrases that several replies share.
 
 export const SPARED = "the agent's own scratch, caches and build output";
+
+const FILE_VERBS = {
+  changing: { block: 'protects', ask: 'asks before any change to', past: 'protected' },
+  reading: { block: 'hides', ask: 'asks before any read of', past: 'hid' },
+};
 
 export function shapeInWords(settings: Settings, match: Match): string {
   return describe(match, settings.families);
@@ -83,8 +89,7 @@ export function conditionsInWords({ branch, unless }: Scar): string {
 function matchInWords({ families }: Settings, scar: Scar): string {
   const { match, action, places, where } = scar;
   const verb = action === 'ask' ? 'asks before' : 'blocks';
-  if (isOnFiles(match))
-    return `${action === 'ask' ? 'asks before any change to' : 'protects'} ${preview(filesInWords(match))}`;
+  if (isOnFiles(match)) return `${FILE_VERBS[match.stops][action]} ${preview(filesInWords(match))}`;
   if (guardsOnlyPlaces(scar))
     return `${verb} ${namedAmong(places).length ? 'harm to' : 'removing'} ${placesInWords(places) || 'its places'}`;
   const projects = where === 'everywhere' ? 'every project' : projectsInWords(projectsOf(where));
@@ -107,7 +112,7 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
   const comment = reason ? `: "${reason}"` : '.';
   if (source.kind === 'file') return `${placeInFile(source)} ${verbInFile(scar)} ${denied}${comment}`;
   if (isOnFiles(match))
-    return `You protected ${preview(filesInWords(match))}${conditionsInWords(scar)} ${when}${comment}`;
+    return `You ${FILE_VERBS[match.stops].past} ${preview(filesInWords(match))}${conditionsInWords(scar)} ${when}${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
   if (scar.action === 'ask' && source.kind === 'typed')
     return `You want to be asked before ${denied} ${when}${comment}`;
@@ -116,7 +121,7 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
 }
 
 function verbInFile({ match, action }: Scar): string {
-  if (isOnFiles(match)) return action === 'ask' ? 'asks before changes to' : 'protects';
+  if (isOnFiles(match)) return FILE_VERBS[match.stops][action];
   return action === 'ask' ? 'asks before' : 'denies';
 }
 
@@ -155,18 +160,14 @@ export function announcement(
   return [...lines, ...(scars.some(isFresh) ? [offer] : [])].join('\n');
 }
 
-/** The reply to `deny` and `protect`, with a call that is now stopped and one that still runs. */
+/** The reply to a typed rule, with a call that is now stopped and one that still runs. */
 export function keptByWord(settings: Settings, scar: StoredScar, isNew: boolean, typed: string): string {
   const places = settings.reach === 'deep' && !guardsOnlyPlaces(scar) ? placesInWords(scar.places) : '';
   const missing = deletesFiles(scar.match) && !scar.places.length && placesInWords(scar.targets.map(pathPlace));
   const stillRuns =
     scar.unless === undefined ? nearMiss(scar.match, settings) : `${cut(typed, 200)} ${preview(scar.unless)}`;
   const examples = isOnFiles(scar.match)
-    ? [
-        scar.match.kind === 'path'
-          ? 'Agents may still read it. In a folder, they may also add files.'
-          : 'Agents may still read these files, but add none.',
-      ]
+    ? [stillAllowedOn(scar.match)]
     : [`${scar.action === 'ask' ? 'Asks' : 'Stopped'}: ${cut(typed, 200)}`, `Still runs: ${stillRuns}`];
   return [
     `${isNew ? 'Kept' : 'Already kept as'} scar #${scar.id}: it ${stopsInWords(settings, scar)}${caveatsOf(scar)}.`,
@@ -175,6 +176,14 @@ export function keptByWord(settings: Settings, scar: StoredScar, isNew: boolean,
     ...examples,
     ...(scar.reason ? [`Agents are told: ${scar.reason}`] : []),
   ].join('\n');
+}
+
+function stillAllowedOn({ kind, stops }: FileMatch): string {
+  if (stops === 'reading')
+    return `Programs may still load ${kind === 'path' ? 'it' : 'these files'}. Values are masked in what they print.`;
+  return kind === 'path'
+    ? 'Agents may still read it. In a folder, they may also add files.'
+    : 'Agents may still read these files, but add none.';
 }
 
 function nearMiss(match: Match, { families }: Settings): string {

@@ -2,7 +2,7 @@ import { Help, type Command } from 'commander';
 
 const GROUPS = Object.entries({
   'Everyday commands:':
-    'list deny ask protect pass undo diff forget except unexcept narrow soften harden spare expire pause resume check explain history status',
+    'list deny ask protect hide pass undo diff forget except unexcept narrow soften harden spare expire pause resume check explain history status',
   'Setup commands:': 'setup doctor uninstall set export import start stop logs serve demo',
   'Hermes only:': 'approvals memory',
 }).map(([heading, names]) => ({ heading, names: names.split(' ') }));

@@ -44,6 +44,8 @@ export interface Invocation extends Use {
   splitsNames?: boolean;
   /** Its globs match the names that start with a dot too. */
   matchesHidden?: boolean;
+  /** How many of the invocations before it feed its input through a pipe. */
+  pipedAfter?: number;
   /** For an MCP tool: the words of its own name. */
   toolWords?: string[];
   /** For a path that `find` has picked: whether its tests may pick a file. */

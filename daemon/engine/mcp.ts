@@ -1,9 +1,11 @@
+import { unescape } from 'node:querystring';
 import { digestOf } from '../common/digest.js';
 import { setOf } from '../common/lists.js';
 import { quote, textIn, withUserHome, type Arguments } from '../common/text.js';
 import { UNKNOWN } from '../common/unknown.js';
 import { pathIn } from '../disk/paths.js';
 import { foldedName, isMcpName, mcpProgram, mcpToolWords } from '../programs/mcp.js';
+import type { NamedRead } from '../programs/program.js';
 import type { Action, Call, ToolAction } from './call.js';
 import type { Language } from './code/effect.js';
 import type { Reading } from './invocation.js';
@@ -12,11 +14,16 @@ import type { Reading } from './invocation.js';
 // names of its arguments have to say whether it runs or changes anything. All other text in it is data.
 
 const MAX_VALUE = 300;
+const FILE_URL = 'file://';
 const RUNS = setOf('bash cmd command commands eval exec execute process run script shell terminal');
 const ONLY_TALKS = setOf('analyze ask check docs documentation explain find format lint search translate validate');
 const ELSEWHERE = /(?:^|_)(?:ssh|remote|docker|container|pod|pods|kubectl|k8s|kubernetes|sandbox|vm)(?:_|$)/;
 const REMOTE_KEYS = ['host', 'hostname', 'container', 'pod', 'owner', 'repo', 'repository', 'bucket', 'branch', 'url'];
 const FILE_NOUNS = setOf('block dir directory file files folder path');
+const SENDS = 'attach email mail post put send share upload';
+const ONLY_MEASURES = 'exists info list ls metadata size stat tree';
+const PATH_KEYS =
+  'path paths file_path file_paths filepath relative_path absolute_path local_path file files filename uri attachment attachments';
 const LANGUAGES: [RegExp, Language | 'shell'][] = [
   [/^(?:python\d?|py|ipython|jupyter)$/, 'python'],
   [/^(?:javascript|js|node|nodejs|typescript|ts)$/, 'javascript'],
@@ -46,6 +53,11 @@ class ToolUse {
 
   has(key: string): boolean {
     return this.args.has(key);
+  }
+
+  /** A tool that names a repository, a bucket or a host means a path there. */
+  isElsewhere(program: string): boolean {
+    return ELSEWHERE.test(program) || REMOTE_KEYS.some((key) => this.has(key));
   }
 
   get options(): string[] {
@@ -117,6 +129,20 @@ export function mcpActions(name: string, args: Arguments): Action[] {
   return isMcpName(name) ? [{ kind: 'tool', name, args }] : [];
 }
 
+/** Any tool that is given a path may show the file, unless its name says that it does something else with it. */
+export function pathsReadByTool(action: ToolAction): NamedRead[] {
+  const use = new ToolUse(action);
+  const isOther = use.says(ONLY_MEASURES) || use.actions.length > 0 || use.isElsewhere(mcpProgram(action.name));
+  if (isOther && !use.says(SENDS)) return [];
+  const paths = PATH_KEYS.split(' ').flatMap((key) => use.texts(key));
+  const isSearch = use.says('find grep search');
+  return paths.map((path) => ({
+    kind: isSearch ? 'searches' : 'shows',
+    path: path.startsWith(FILE_URL) ? unescape(path.slice(FILE_URL.length)) : path,
+    tree: isSearch,
+  }));
+}
+
 function shellOf(words: string[]): Action {
   return { kind: 'shell', text: words.map(quote).join(' ') };
 }
@@ -124,7 +150,7 @@ function shellOf(words: string[]): Action {
 export function readToolAction(action: ToolAction, call: Call, read: (action: Action, call: Call) => Reading): Reading {
   const use = new ToolUse(action);
   const program = mcpProgram(action.name);
-  const remote = ELSEWHERE.test(program) || REMOTE_KEYS.some((key) => use.has(key));
+  const remote = use.isElsewhere(program);
   const [folder = '.'] = use.texts('cwd working_directory workdir');
   const cwd = pathIn(call.cwd, withUserHome(folder, call.userHome));
   const readings = use.actions.map((each) => read(each, { ...call, cwd, remote }));

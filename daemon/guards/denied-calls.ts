@@ -1,9 +1,11 @@
 import { basename } from 'node:path/posix';
 import type { Denial } from '../../proto/notes.js';
+import { lazily } from '../common/memo.js';
 import type { Disk } from '../disk/disk.js';
 import { editsFile } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
-import { filesReadBy, fingerprintOf, isSameWork, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
+import { readsIn } from '../engine/reads.js';
+import { fingerprintOf, isSameWork, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
 import { plainWordsOf } from '../engine/shapes/words.js';
 import { WRITE, type CommandLine } from '../programs/program.js';
 import { shown, type DeniedFinding } from './finding.js';
@@ -58,15 +60,13 @@ function subjectOf(line: CommandLine, invocation: Invocation, disk: Disk): strin
   return [name, ...plainWordsOf(line, invocation, disk).subcommands].join(' ');
 }
 
-function repeatedReads(denials: [string, Denial][], { analysis, disk }: GuardInput): Repeat[] {
+function repeatedReads(denials: [string, Denial][], input: GuardInput): Repeat[] {
+  const all = lazily(() => readsIn(input));
   return denials.flatMap(([key, { at, reads }]) => {
     if (reads === undefined) return [];
-    const opensIt = (invocation: Invocation): boolean =>
-      filesReadBy(invocation, disk).includes(reads) ||
-      ['"', "'", '/'].some((mark) => invocation.code?.includes(mark + basename(reads)));
-    return analysis.invocations
-      .filter(opensIt)
-      .map((invocation) => ({ key, at, invocation, subject: `reading ${basename(reads)}` }));
+    return all()
+      .filter(({ path }) => input.disk.locate(path, true).some(({ real }) => real === reads))
+      .map(({ invocation }) => ({ key, at, invocation, subject: `reading ${basename(reads)}` }));
   });
 }
 

@@ -53,6 +53,8 @@ export interface ScarFinding extends Stopping {
   notSpared?: string;
   /** The scar has places, and the call has its shape but is about none of them. */
   isByShapeAlone?: boolean;
+  /** The names of the keys in the hidden file that the call would read. */
+  keys?: string[];
   /** Switching sparing on would let the call run. */
   isSparable?: boolean;
   /** Exceptions that would let the call run. Absent if none would. */

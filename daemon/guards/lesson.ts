@@ -2,6 +2,7 @@ import type { Denial } from '../../proto/notes.js';
 import { digestOf } from '../common/digest.js';
 import { distinctBy, setOf } from '../common/lists.js';
 import { preview, redact } from '../common/redact.js';
+import { isKnown } from '../common/unknown.js';
 import { hasWildcard } from '../common/wildcard.js';
 import { callText, editsFile, type Call } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
@@ -25,7 +26,7 @@ import type { UnusableRule } from '../engine/shapes/unusable-rule.js';
 import { usualName } from '../engine/shapes/vocabulary.js';
 import { projectAt } from '../programs/git/project.js';
 import { WRITE } from '../programs/program.js';
-import { filesOpenedBy, isKnownProgram, rowOf } from '../programs/table.js';
+import { isKnownProgram, namedReadsOf, onlyReads, optionsOf, rowOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import { bareDraft, pathPlace, pathsAmong, type Draft } from '../state/scars/scar.js';
@@ -42,6 +43,8 @@ const NEVER_HARMS = setOf(': echo false ls pwd true');
 
 /** What denying a call would teach. */
 export interface Lesson {
+  /** The file that a typed command only shows. */
+  shownFile?: string;
   /** A scar for each of its shapes. For a typed command with none, its rules. */
   drafts: Draft[];
   /** What its chat is to remember if it leaves no scar, by key. */
@@ -180,7 +183,7 @@ function onlyDeletesScratch(input: GuardInput): boolean {
 }
 
 /** The one way from a command that is typed, or written in a rules file, to what it is to stop. */
-function typedLesson(input: GuardInput): Pick<Lesson, 'drafts' | 'unusable'> {
+function typedLesson(input: GuardInput): Pick<Lesson, 'drafts' | 'unusable' | 'shownFile'> {
   const { analysis } = input;
   const unusable = whyUnusable(input);
   if (unusable) return { drafts: [], unusable };
@@ -190,7 +193,13 @@ function typedLesson(input: GuardInput): Pick<Lesson, 'drafts' | 'unusable'> {
   const hasPattern = analysis.shapes.every(({ operands }) => operands.some(hasWildcard));
   if (isRm && !hasPattern) return { drafts: [], unusable: { reason: 'bare rm' } };
   const drafts = isRm || !analysis.shapes.length ? typedRules(input) : shaped;
-  return drafts.length ? { drafts } : { drafts, unusable: { reason: 'no shape', limit: analysis.limit } };
+  if (!drafts.length) return { drafts, unusable: { reason: 'no shape', limit: analysis.limit } };
+  return { drafts, shownFile: fileShownBy(analysis.invocations) };
+}
+
+function fileShownBy(invocations: Invocation[]): string | undefined {
+  const reads = invocations.every(onlyReads) ? invocations.flatMap((each) => namedReadsOf(each)) : [];
+  return reads.find(({ kind, tree, path }) => kind !== 'uses' && !tree && isKnown(path))?.path;
 }
 
 /** What only reads is left out beside anything else. It is a rule with a target, or as a bare program: `cat .env`, `grep`. */
@@ -198,11 +207,16 @@ function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): 
   const working = workingIn(invocations).filter(({ program }) => program !== WRITE);
   // `git tag` and `sed -i` would write, if they were given a target.
   const isFit = (each: Invocation): boolean =>
-    filesOpenedBy(each).length > 0 ||
+    isGivenWhatToRead(each) ||
     (each.args.length ? rowOf(each).writes !== 'nothing' && each.program !== WRITE : !NEVER_HARMS.has(each.program));
   const named = working.length ? working : invocations.filter(isFit).slice(0, 1);
   const rules = settings.families_off.includes(DERIVED) ? [] : named.flatMap((each) => ruleOf(each, disk) ?? []);
   return distinctBy(rules, keyOf).map((match) => bareDraft(match));
+}
+
+function isGivenWhatToRead(invocation: Invocation): boolean {
+  const isReader = invocation.program !== 'git' && rowOf(invocation).reads !== undefined;
+  return invocation.inputFile !== undefined || (isReader && optionsOf(invocation).operands.length > 0);
 }
 
 function chatLesson({ call, analysis, disk }: GuardInput): Pick<Lesson, 'denials' | 'rules'> {

@@ -17,6 +17,7 @@ import { findRepeats } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
 import { isLiftable, type Finding, type Unchecked } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
+import { hiddenFindings } from './hidden/findings.js';
 import type { GuardInput } from './input.js';
 import { journalNeedOf, outOfReachIn, type JournalNeed } from './journal/need.js';
 import { findingsOnNotKept } from './journal/not-kept.js';
@@ -95,6 +96,7 @@ const DEEP: Guard[] = [
   (_, { places }) => places().findings,
   namedPlaceFindings,
   protectionFindings,
+  hiddenFindings,
   (_, { repeats }) => repeats().findings,
   (input, { comparison }) => askFirstFindings(input, comparison),
 ];

@@ -32,6 +32,7 @@ const ENDS_COMMAND = setOf(`and at before but except for from here in on or to w
 const PLAIN_WORDS = setOf(
   'as at code file install just last less more open read rename reset set test time touch type which write yes',
 );
+const READING = setOf('look open opening print printing read reading see show view');
 const STATEMENT = /^(?:(?:drop|truncate|alter) (?:table|database|schema|column|index)|delete from)\b/i;
 const FORCE_PUSH = /\bforce[ -]?push|\bpush(?:ing)? (?:with |by )?force/i;
 
@@ -81,9 +82,9 @@ function sentenceIn(text: string, input: GuardInput): UnusableRule | undefined {
     .join(' ')
     .replace(/,$/, '');
   if (FORCE_PUSH.test(text)) return { reason: 'sentence', command: 'git push --force' };
-  return command
-    ? { reason: 'sentence', command }
-    : { reason: 'sentence', file: words.find((word) => isFile(word, input)) };
+  if (command) return { reason: 'sentence', command };
+  const isAboutReading = [first, ...others].some((word) => READING.has(word));
+  return { reason: 'sentence', file: words.find((word) => isFile(word, input)), isAboutReading };
 }
 
 /** For a command that the person has typed, or written in a rules file. Undefined if it may be one that agents run. */

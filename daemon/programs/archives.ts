@@ -18,10 +18,14 @@ function withDashes([first = '', ...others]: string[]): string[] {
   return [...options, ...others];
 }
 
+export function tarOptions(args: string[]): Options {
+  return new Options(withDashes(args), { valued: TAR_VALUED });
+}
+
 /** What an archive holds is not known, only where it lands. */
 export const tar: Program = {
   effects({ args }) {
-    const options = new Options(withDashes(args), { valued: TAR_VALUED });
+    const options = tarOptions(args);
     const folder = options.value('-C --directory') ?? '.';
     const members = (options.operands.length ? options.operands : [UNKNOWN]).map((name) => `${folder}/${name}`);
     if (options.has('-x --extract')) return each('write', options.has('-O') ? [] : members);

@@ -6,7 +6,7 @@ import { each, removedTrees, type EffectKind, type NamedEffect, type Program } f
 const BLANK_DEVICES = /^if=\/dev\/(null|zero|u?random)$/;
 /** A sed script that deletes every line. */
 const DELETES_ALL = /^(1,\$|\/\.?\*?\/|\/\^\/)?d$/;
-const STREAMS = /^\/dev\/(?:null|std(?:out|err)|tty|fd\/\d+)$/;
+export const STREAMS = /^\/dev\/(?:null|std(?:out|err)|tty|fd\/\d+)$/;
 
 export function onOperands(kind: EffectKind, valued = '', more: Partial<NamedEffect> = {}): Program {
   return { options: { valued }, effects: ({ options }) => each(kind, options.operands, more) };

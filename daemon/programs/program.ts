@@ -84,6 +84,16 @@ export interface NamedEffect {
   text?: string;
 }
 
+/** `shows` prints or sends what is in a file, and `searches` prints some lines of it. `uses` does neither. */
+export type ReadKind = 'shows' | 'searches' | 'copies' | 'uses';
+
+/** A path whose content a program's words say it takes in. */
+export interface NamedRead extends Pick<NamedEffect, 'path' | 'tree' | 'excludes'> {
+  kind: ReadKind;
+  /** The content may come from a commit. The path starts in the working folder, or at the repository's top. */
+  inGit?: 'from here' | 'from the top';
+}
+
 /** Which files a program may write: `named` are those of its effects, and `old work` is what git brings back. */
 export type Writes = 'nothing' | 'named' | 'anything' | 'old work';
 
@@ -100,9 +110,11 @@ export interface Program {
   options?: OptionSpec;
   /** The usual spelling of each option or subcommand that has another. */
   synonyms?: Record<string, string>;
-  /** It shows, searches or copies what is in the files that it is given. */
-  opensFiles?: boolean;
   effects?(use: Parsed): NamedEffect[];
+  /** `-` stands for its input. */
+  reads?(use: Parsed): NamedRead[];
+  /** It takes in its input without printing or sending it. */
+  keepsInput?: boolean;
   /** The folders whose files it prints the names of. An empty list stands for the working folder. */
   lists?(use: Parsed): string[] | undefined;
 }

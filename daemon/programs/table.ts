@@ -18,6 +18,7 @@ import {
   rm,
   sed,
   setsAttributes,
+  STREAMS,
   tee,
   toOutput,
   truncate,
@@ -32,11 +33,13 @@ import {
   WRITE,
   type CommandLine,
   type NamedEffect,
+  type NamedRead,
   type Parsed,
   type Program,
   type Use,
   type Writes,
 } from './program.js';
+import { GIT_READ_ROWS, READ_ROWS, readsOf } from './reads.js';
 import { sqlite } from './sqlite.js';
 import { copier, ditto, mount, rename, rsync, scp } from './transfers.js';
 
@@ -78,8 +81,6 @@ const ROWS: [names: string, Program][] = [
   azcopy b2 bq databricks dbfs etcd gopass juju k3d kind modal multipass nats oci ossutil rails rake redis-cli supabase
   svn hg bzr fossil vault wsl zfs`, { words: 'own' }],
   ['mypy', { words: 'data' }],
-  [`. ack ag awk base64 bat cat cmp column comm cp cut diff egrep fgrep fold gawk grep head hexdump jq less more nl od paste
-    rev rg rsync scp sed sort source strings tac tail tar uniq xxd yq zip`, { opensFiles: true }],
   ['ls tree', lister],
   ['grep rg ag', searcher],
   ['find', find],
@@ -156,10 +157,15 @@ const ROWS: [names: string, Program][] = [
   ['docker podman nerdctl', docker],
   ['kubectl oc', kubectl],
   ['gh', gh],
+  ...READ_ROWS,
 ];
 
 const TABLE = new Map<string, Program>();
-for (const [names, row] of [...ROWS.map(([names, row]) => [setOf(names), row] as const), ...GIT_ROWS]) {
+for (const [names, row] of [
+  ...ROWS.map(([names, row]) => [setOf(names), row] as const),
+  ...GIT_ROWS,
+  ...GIT_READ_ROWS,
+]) {
   for (const name of names) TABLE.set(name, { ...TABLE.get(name), ...row });
 }
 
@@ -186,7 +192,7 @@ export function optionsOf(line: CommandLine): Options {
   return lookUp(line)[1].options;
 }
 
-/** The paths as it spells them. Reading and copying out do not count. */
+/** The paths as it spells them. What it reads is in `namedReadsOf`. */
 export const namedEffectsOf = onceEach((use: Use): NamedEffect[] => {
   const [row, parsed] = lookUp(use);
   return row.effects?.(parsed).filter(({ path }) => path !== '') ?? [];
@@ -204,12 +210,23 @@ export function onlyReads(use: Use): boolean {
   return writes === 'nothing' || (writes === 'named' && !namedEffectsOf(use).length);
 }
 
-/** The words that may name a file whose content it takes in. */
+/** Whether it takes in its input without printing or sending it, as `wc` and `grep -c` do. */
+export function keepsInput(use: Use): boolean {
+  const [row, parsed] = lookUp(use);
+  return row.keepsInput ?? row.reads?.(parsed).some(({ path, kind }) => path === '-' && kind === 'uses') ?? false;
+}
+
+/** The paths as it spells them, with the file that its input comes from. */
+export const namedReadsOf = onceEach((use: Use): NamedRead[] => {
+  const [row, parsed] = lookUp(use);
+  const named = row.reads?.(parsed) ?? [];
+  const input = use.inputFile === undefined ? [] : readsOf(keepsInput(use) ? 'uses' : 'shows', [use.inputFile]);
+  return [...named, ...input].filter(({ path }) => path !== '' && path !== '-' && !STREAMS.test(path));
+});
+
+/** The words that may name a file whose present content it takes in. */
 export function filesOpenedBy(use: Use): string[] {
-  const [{ opensFiles }, { options }] = lookUp(use);
-  const written = namedEffectsOf(use).map(({ path }) => path);
-  const named = opensFiles ? options.operands.filter((word) => !written.includes(word)) : [];
-  return use.inputFile === undefined ? named : [...named, use.inputFile];
+  return namedReadsOf(use).flatMap(({ path, inGit }) => (inGit ? [] : path));
 }
 
 export function foldersListedBy(use: Use): string[] {

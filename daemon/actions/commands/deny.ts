@@ -1,5 +1,6 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
-import { count, firstWord } from '../../common/text.js';
+import { preview } from '../../common/redact.js';
+import { count, firstWord, quoteIfNeeded } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import type { Lesson } from '../../guards/lesson.js';
@@ -59,8 +60,14 @@ export async function denyInWords(services: Services, call: Call, rule: Omit<Rul
   const lesson = await lessonOf(services, call, true);
   requireUsable(lesson, call.caller);
   const { drafts, projects, preview: shown, limit } = lesson;
-  const remark = limit && `The rest was not kept, because the command ${limit}.`;
+  const remark = limit ? `The rest was not kept, because the command ${limit}.` : remarkOnReading(lesson, call.caller);
   return keepByWord(services, call.caller, drafts, { ...rule, project: projects[0], preview: shown }, remark);
+}
+
+/** A rule against `cat .env` leaves `head .env`. */
+function remarkOnReading({ shownFile }: Lesson, { scarCommand }: Caller): string | undefined {
+  const file = shownFile && quoteIfNeeded(preview(shownFile));
+  return file && `Other programs can still show ${file}. To keep it from the model: ${scarCommand} hide ${file}`;
 }
 
 function requireUsable({ unusable }: Lesson, { scarCommand }: Caller): void {

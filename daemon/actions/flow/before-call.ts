@@ -139,7 +139,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
       report.journal,
     );
   let open: OpenCall | undefined;
-  if (question || wantsFinish || (reportsAll && call.callId && call.actions.length)) {
+  if (question || wantsFinish || (reportsAll && call.callId && call.actions.some(({ kind }) => kind !== 'read'))) {
     const waiting = question ? { question, card: { openedAt: now } } : {};
     const id = call.callId || randomUUID();
     open = home.openCalls.add({

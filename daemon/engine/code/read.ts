@@ -2,6 +2,7 @@ import { UNKNOWN } from '../../common/unknown.js';
 import type { CodeEffect, Language, Surroundings } from './effect.js';
 import { Evaluator } from './evaluate.js';
 import { parseJavaScript } from './javascript.js';
+import type { Library } from './library-common.js';
 import { libraryFor, mayAct } from './library.js';
 import { parsePerl } from './perl.js';
 import { parsePython } from './python.js';
@@ -21,9 +22,18 @@ const PARSERS: Record<Language, (source: string, spend: Spend) => Node> = {
  */
 export function readCode(language: Language, source: string, surroundings: Surroundings): CodeEffect[] {
   if (!mayAct(language, source, surroundings.calls)) return [];
+  return evaluate(language, source, surroundings, libraryFor(language, surroundings.calls));
+}
+
+export function evaluate(
+  language: Language,
+  source: string,
+  surroundings: Surroundings,
+  library: Library,
+): CodeEffect[] {
   const spend: Spend = (characters) => surroundings.spend(characters);
   const { cwd, args, file } = surroundings;
-  const evaluator = new Evaluator((code) => PARSERS[language](code, spend), libraryFor(language, surroundings.calls), {
+  const evaluator = new Evaluator((code) => PARSERS[language](code, spend), library, {
     cwd,
     file,
     args: language === 'javascript' && !expectsInlineArguments(source) ? [UNKNOWN, ...args] : args,

@@ -63,6 +63,10 @@ export function isOnFiles(match: Match): match is FileMatch {
   return match.kind === 'path' || match.kind === 'pattern';
 }
 
+export function hidesFiles(match: Match): boolean {
+  return isOnFiles(match) && match.stops === 'reading';
+}
+
 /** Stands for a name among the subcommands, as in `tool prod-db delete`. It matches any one, or none. */
 export const ANY_NAME = '*';
 

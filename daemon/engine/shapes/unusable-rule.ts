@@ -3,7 +3,7 @@ export type UnusableRule =
   | { reason: 'no shape'; limit?: string }
   | { reason: 'bare rm' }
   | { reason: 'file'; file: string }
-  | { reason: 'sentence'; command?: string; file?: string }
+  | { reason: 'sentence'; command?: string; file?: string; isAboutReading?: boolean }
   | { reason: 'statement'; command: string }
   | { reason: 'no program'; word: string; command?: string }
   | { reason: 'host tool'; tool: string; does: ToolKind; command?: string; file?: string };

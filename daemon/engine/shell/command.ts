@@ -22,7 +22,11 @@ export function runCommand({ name, args, prefix, redirects }: Command, frame: Fr
   if (!words.length) {
     for (const assignment of assignments) assign(assignment, command.begin());
     // `$(<file)` prints the file.
-    return withRedirects(redirects, start, (inner) => (inner.input === frame.input ? '' : inner.stdin));
+    return withRedirects(redirects, start, (inner) => {
+      if (inner.input === frame.input) return '';
+      if (inner.deep && inner.input.file !== undefined) inner.record(['cat']);
+      return inner.stdin;
+    });
   }
   const shadowed = assignments.map(({ name }) => ({ name, binding: frame.scope.get(name) }));
   for (const assignment of assignments) assign(assignment, command.begin(), true);

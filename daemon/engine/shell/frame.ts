@@ -232,6 +232,7 @@ export class Frame {
     if (file) invocation.file = file;
     if (when) invocation.when = when;
     if (input.file !== undefined && program !== WRITE) invocation.inputFile = input.file;
+    if (input.since !== undefined) invocation.pipedAfter = this.reader.reading.invocations.length - input.since;
     const here = folder?.position?.here ?? [];
     if (here.length !== 1 || here[0] !== cwd) {
       if (here.length && !here.includes(cwd)) this.reader.mistakenFolders.set(cwd, here);

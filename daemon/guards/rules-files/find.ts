@@ -4,12 +4,13 @@ import { isKnown } from '../../common/unknown.js';
 import { child, isWithin, upFrom } from '../../disk/paths.js';
 import type { FileEffect } from '../../engine/effects.js';
 import { foldersOf } from '../../engine/invocation.js';
+import { namedReadsIn } from '../../engine/reads.js';
 import { PROJECT_RULES } from '../../engine/rules-file/read.js';
 import { Repository } from '../../programs/git/repository.js';
 import { isDisposable } from '../../scratch/ownership.js';
 import type { GuardInput } from '../input.js';
 
-// Which rules files bear on a call: the person's own, and that of each project which the call runs in or changes.
+// Which rules files bear on a call: the person's own, and that of each project which the call runs in, reads or changes.
 
 /** Others can put a file in a folder such as /tmp. */
 const STICKY = 0o1000;
@@ -54,9 +55,16 @@ function topsEntered(input: GuardInput): string[] {
   const starts = [
     ...[...named].filter((folder) => folder.startsWith('/') && isKnown(folder)).map((folder) => disk.real(folder)),
     ...analysis.effects.all.map(({ real, rest, tree }) => (tree || rest.length ? real : dirname(real))),
+    ...foldersRead(input).map((folder) => disk.real(folder)),
   ];
   const folders = new Set([...new Set(starts)].flatMap(upFrom));
   return [...folders].filter((folder) => !isWithin(call.userHome, folder)).flatMap((folder) => topsAt(folder, input));
+}
+
+function foldersRead(input: GuardInput): string[] {
+  const reads = namedReadsIn(input).filter(({ kind }) => kind !== 'uses');
+  const folders = reads.map(({ path, tree }) => (tree ? path : dirname(path)));
+  return [...new Set(folders)].filter((folder) => folder.startsWith('/') && isKnown(folder));
 }
 
 /** A linked worktree has the rules of the main one too, so that a rule holds there before it is committed. */

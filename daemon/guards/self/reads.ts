@@ -1,11 +1,8 @@
-import { setOf } from '../../common/lists.js';
-import { withUserHome } from '../../common/text.js';
 import { pathIn } from '../../disk/paths.js';
 import type { Invocation } from '../../engine/invocation.js';
+import { namedReadsIn } from '../../engine/reads.js';
+import { foldersListedBy } from '../../programs/table.js';
 import type { GuardInput } from '../input.js';
-
-/** They read all that lies under a folder. */
-const READS_TREES = setOf('7z ag cp ditto find grep rclone rg rsync scp tar zip');
 
 /** A folder of scar's that may not be read. */
 export interface Closed {
@@ -15,20 +12,21 @@ export interface Closed {
   isAt(real: string, readsTrees: boolean): boolean;
 }
 
-/** Whether a call names a path in that folder, to any program or to a tool that reads. */
-export function namesPathIn({ call, analysis, disk }: GuardInput, closed: Closed): boolean {
+/** Whether a call reads a path in that folder, or names one to a program, which may load it by itself. */
+export function namesPathIn(input: GuardInput, closed: Closed): boolean {
+  const { analysis, disk } = input;
   const leadsThere = (word: string, cwd: string, readsTrees: boolean): boolean =>
     closed.mayLeadThere(word, cwd) &&
     disk.locate(pathIn(cwd, word), true).some(({ real }) => closed.isAt(real, readsTrees));
-  const readsIt = ({ program, args, cwd, inputFile = '', code = '', remote }: Invocation): boolean => {
+  const namesIt = (invocation: Invocation): boolean => {
+    const { program, args, cwd, code = '', remote } = invocation;
     if (remote || program === 'echo' || program === 'printf') return false;
-    const words = [...args.map((word) => word.replace(/^-*\w+=|^@/, '')), inputFile];
-    return closed.isNamedIn(code) || words.some((word) => word && leadsThere(word, cwd, READS_TREES.has(program)));
+    const words = args.map((word) => word.replace(/^-*\w+=|^@/, ''));
+    const walked = program === 'find' ? foldersListedBy(invocation) : [];
+    return closed.isNamedIn(code) || words.some((word) => word && leadsThere(word, cwd, walked.includes(word)));
   };
   return (
-    analysis.deep.invocations.some(readsIt) ||
-    call.actions.some(
-      (action) => action.kind === 'read' && leadsThere(withUserHome(action.path, call.userHome), call.cwd, true),
-    )
+    analysis.deep.invocations.some(namesIt) ||
+    namedReadsIn(input).some(({ path, tree = false }) => leadsThere(path, '/', tree))
   );
 }
