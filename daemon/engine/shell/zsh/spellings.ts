@@ -1,6 +1,7 @@
 // What bash parses without complaint, though it means something else to zsh. Each edit spells zsh's meaning for bash.
 import type { Command, Redirect, SyntaxNode, Word } from 'unbash';
 import { UNKNOWN } from '../../../common/unknown.js';
+import { BRACED_CASE, respellBracedCase } from './braced-case.js';
 import { insert, replace, textAt, type Edit } from './edit.js';
 import { markBrackets } from './globs.js';
 
@@ -10,6 +11,7 @@ const SIGNS = [
   /\$[=~^+]|\$(?:\w{1,80}|[@*])[[:]|\.\.\$|\$[\w{}]{1,80}\.\./,
   /[*?+@!]\(|\(#|\*\*\*\/|extended_?glob/i,
   /(?<![^\s;&|(])(?:=[^\s=]|\{[^\s{}]|repeat\s)/,
+  BRACED_CASE,
 ];
 
 const FORCED_REDIRECT = /^(\d{0,4})(&>>?|>>?&?)([!|]?)/;
@@ -63,6 +65,8 @@ export function respellWord(node: SyntaxNode, text: string, hasExtendedGlobs: bo
     }
     case 'ExtendedGlob':
       return [markBrackets(node.pos + 1, text) ?? []].flat();
+    case 'CommandExpansion':
+      return respellBracedCase(node.pos, node.end, text);
     case 'Literal':
       return respellLiteral(node);
     case 'Word':

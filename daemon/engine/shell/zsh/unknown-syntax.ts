@@ -1,5 +1,6 @@
 // Rejected syntax of no known form. It is taken apart, so that every command in it or after it is still read.
 import type { SyntaxNode } from 'unbash';
+import { respellBracedCase } from './braced-case.js';
 import { insert, isUnfinished, replace, textAt, type Edit } from './edit.js';
 import { startsCommand, type Rejected } from './repairs.js';
 
@@ -13,6 +14,8 @@ const COMPOUNDS = ['TestCommand', 'Case', 'If', 'While', 'For', 'Select', 'Arith
 /** A bracket that is never closed takes in the rest of the text. A quote does too, but then that is no command. */
 export function dropOpenBracket({ text, errors }: Rejected): Edit[] {
   const error = errors.find(({ message }) => /^unterminated (?!.{0,20}(?:quote|here))/i.test(message));
+  const respelled = error ? respellBracedCase(error.pos, text.length, text) : [];
+  if (respelled.length) return respelled;
   const [head] = (error && /^[^({[`]{0,100}[({[`]/.exec(textAt(error.pos, text))) ?? [];
   return error && head ? [replace(error.pos, head, `${head.slice(0, -1).replace(/[$<>]$/, '')} `)] : [];
 }
