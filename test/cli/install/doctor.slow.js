@@ -76,6 +76,15 @@ t.test('what only the daemon can report', async (t) => {
   t.notMatch(stdout, 'memory shield');
 });
 
+t.test('a cron job whose script a scar would stop is named', async (t) => {
+  const m = machine(t);
+  m.scar(['setup']);
+  m.scar(['deny', 'git push --force']);
+  write(join(m.home, 'scripts/push.sh'), 'git push -f');
+  write(join(m.home, 'cron/jobs.json'), '{"jobs": [{"id": "a1", "name": "nightly", "script": "push.sh"}]}');
+  t.match(m.scar(['doctor']).stdout, /warn {2}cron job: .*nightly.*push\.sh.*\n.*hermes cron pause a1/);
+});
+
 t.test('every profile is looked at', async (t) => {
   const m = machine(t);
   m.scar(['setup']);
