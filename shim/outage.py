@@ -144,7 +144,7 @@ def refusal(tool: str, args: Json, home: str, cwd: str, shield_was_on: bool, is_
     if not reason and is_late and ["ask-first"] in lines and (tool in ACTING_TOOLS or tool.startswith("mcp_")):
         return Refusal(
             f"BLOCKED by scar: this call did not run, because {LATE} Try it once more, and then tell the person.",
-            f"scar blocked a call: {LATE}\nOnce: /scar pass last\nIf it goes on, type in a terminal: scar doctor",
+            f"scar blocked a call: {LATE}\nOnce: /scar pass last\nIf it goes on, type in a terminal: scar start",
         )
     if not reason:
         return None

@@ -51,6 +51,8 @@ END {
   isShell = isStranger || (isCall && tool ~ /^(Bash|Monitor|PowerShell|run_shell_command|bash|mcp_.*)$/)
   found = firstSaid(lists, listCount, said)
   named = firstSaid(names, nameCount, saidParts)
+  blocksAll = asksFirst && ENVIRON["LATE"] != ""
+  isPrompt = event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/
 
   if (isCall && isCut) block(TOO_LARGE, "scar blocked a call of over 1 MB, which is too large to check.")
   else if (isShell && saysRm) block("no rm runs while " DOWN FOR_MODEL, "scar blocks every rm while " DOWN FOR_PERSON)
@@ -61,10 +63,12 @@ END {
   else if (isCall && named != "")
     block("no call that names " named " runs while " DOWN FOR_MODEL,
       "scar blocks every call that names " named " while " DOWN FOR_PERSON)
-  else if (isCall && asksFirst && ENVIRON["LATE"] != "")
+  else if (isCall && blocksAll)
     block("this call did not run, because " LATE " Try it once more, and then tell the person.",
-      "scar blocked a call: " LATE "\\nOnce: !scar pass last\\nIf it goes on: !scar doctor")
-  else if (isCall || event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/)
+      "scar blocked a call: " LATE "\\nOnce: !scar pass last\\nIf it goes on: !scar start")
+  else if (isPrompt && blocksAll)
+    printf "{\"systemMessage\":\"Ask first is on, so scar blocks every call while %s\"}\n", DOWN FOR_PERSON
+  else if (isCall || isPrompt)
     printf "{\"systemMessage\":\"Undo and ask first are off while %s %s\"}\n", DOWN,
       "Only rm and what you have banned or protected are blocked." FOR_PERSON
   else print "{}"

@@ -1,10 +1,10 @@
 // Three matchers stand in for the scars during an outage: the daemon's, the shim's and the hook's. One table holds them
 // to the same answers.
 import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { Rig, ROOT, until, write } from '../support/rig.js';
+import { readText, Rig, ROOT, until, write } from '../support/rig.js';
 
 const DENIED = [
   'git branch -D old',
@@ -72,9 +72,9 @@ cpSync(join(ROOT, 'shim/hosts'), shims, { recursive: true });
 
 const hookSays = (host, command) => hookSaysOf(host, 'Bash', { command });
 
-function hookSaysOf(host, tool_name, tool_input) {
+function hookSaysOf(host, tool_name, tool_input, hook_event_name = 'PreToolUse') {
   write(join(shims, host, 'address'), `${rig.socket}\n${rig.home}\n${rig.home}/plugin-data/scar/key-words.txt\n`);
-  const input = JSON.stringify({ hook_event_name: 'PreToolUse', tool_name, tool_input });
+  const input = JSON.stringify({ hook_event_name, tool_name, tool_input });
   return spawnSync('sh', [join(shims, 'forward.sh')], { input, env: { ...rig.env, host, shims }, encoding: 'utf8' })
     .stdout;
 }
@@ -98,10 +98,23 @@ t.test('with ask first on, a call that gets no answer in time is blocked, with a
   t.equal(await rig.verdict('make'), 'allow');
   rig.daemon.kill('SIGSTOP');
   t.match(await rig.run('make'), { action: 'block', message: /could not be checked in time/ });
-  t.match(hookSays('claude', 'make all'), /Once: !scar pass last.*"deny"/);
+  t.match(hookSays('claude', 'make all'), /Once: !scar pass last.*!scar start.*"deny"/);
+  t.match(hookSaysOf('claude', '', {}, 'UserPromptSubmit'), /blocks every call.*!scar start/);
+  renameSync(join(shims, 'forward.pl'), join(shims, 'unused.pl'));
+  t.match(hookSays('claude', 'make all'), /could not be checked in time.*"deny"/, 'through curl too');
+  renameSync(join(shims, 'unused.pl'), join(shims, 'forward.pl'));
   rig.daemon.kill('SIGCONT');
   await until(() => rig.cli('pass').stdout.includes('make all'));
   t.match(await rig.slash('pass last'), /may run once.*: make$/m);
+});
+
+t.test("OpenCode's plugin blocks a call whose hook never ends", async (t) => {
+  const [hook, plugin] = [join(shims, 'stuck.sh'), join(shims, 'opencode.mjs')];
+  write(hook, 'exec sleep 60');
+  write(plugin, readText(join(shims, 'opencode.js')).replace('@hook@', hook).replace('10_000', '100'));
+  const hooks = await (await import(plugin)).Scar({ directory: rig.project });
+  const call = hooks['tool.execute.before']({ tool: 'bash', sessionID: 'a' }, { args: { command: 'make' } });
+  await t.rejects(call, /could not be checked in time/);
 });
 
 t.test('the daemon, with an unreadable ledger', async (t) => {
