@@ -17,7 +17,9 @@ QUERY_FLAG = re.compile(r"-[Qvw]*[qz]|--que|--im|--ones")
 def caller(ctx: Any, origin: Origin, tool: str = "terminal", source: Any = None) -> Json:
     """`source` is a gateway's record of a message's sender, for when no session is bound."""
     session = _bound_session() if source is None else _session_of(source)
-    surface = _surface(ctx)
+    is_hosted = os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1"
+    # A plugin host has no session of its own to look at, so only a hook's keywords say where a chat is.
+    surface = origin.platform if is_hosted else _surface(ctx)
     in_chat = bool(session.get("platform") or surface)
     window = hermes.variable("HERMES_UI_SESSION_ID")
     cron_mark = hermes.is_on("HERMES_CRON_SESSION")
@@ -34,7 +36,7 @@ def caller(ctx: Any, origin: Origin, tool: str = "terminal", source: Any = None)
         "cron": (cron_mark and not _is_stale(in_chat, origin)) or bool(hermes.method(ctx, "current_cron_execution")),
         "single_query": _is_single_query(ctx, in_chat),
         "subagent": origin.subagent,
-        "plugin_host": os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1",
+        "plugin_host": is_hosted,
         "review": _is_review(),
         "memory_edit": _memory_edit(),
         "pid": os.getpid(),

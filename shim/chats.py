@@ -22,6 +22,8 @@ class Origin(NamedTuple):
     subagent: bool = False
     #: Running code made the call.
     nested: bool = False
+    #: Where Hermes said that the chat runs, when its latest turn started.
+    platform: str = ""
 
 
 def text_in(event: Json, key: str) -> str:
@@ -36,6 +38,7 @@ class Chats:
         self._children: Recent[bool] = Recent(2000)
         self._spoken_in: Recent[str] = Recent(2000)
         self._reports: Recent[bool] = Recent(2000)
+        self._platforms: Recent[str] = Recent(2000)
 
     def of_session(self, session: str) -> str:
         return self._by_session.get(session) or session
@@ -53,6 +56,7 @@ class Chats:
         turn = text_in(event, "turn_id")
         if origin.subagent or not turn:
             return False
+        self._platforms.put(origin.chat, text_in(event, "platform"))
         if self._is_only_a_report(user_message):
             self._reports.put(turn, True)
             return False
@@ -74,7 +78,7 @@ class Chats:
         if not session:
             nested = bool(task) and not event.get("tool_call_id")
             chat = self._by_task.get(task) or task
-            return Origin(chat, task, self._spoken_in.get(chat) or "", subagent, nested)
+            return Origin(chat, task, self._spoken_in.get(chat) or "", subagent, nested, self._platform_of(chat))
 
         # Compression can change the session's id in mid-turn, while the turn's id still starts with the old one.
         first_session, found, _ = turn.partition(f":{task}:")
@@ -85,7 +89,10 @@ class Chats:
             self._by_task.put(task, chat)
         if subagent or self._reports.get(turn):
             turn = self._spoken_in.get(chat) or ""
-        return Origin(chat, task, turn, subagent)
+        return Origin(chat, task, turn, subagent, platform=self._platform_of(chat))
+
+    def _platform_of(self, chat: str) -> str:
+        return self._platforms.get(chat) or ""
 
 
 def _is_subagent(task: str, turn: str) -> bool:

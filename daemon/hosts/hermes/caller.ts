@@ -57,9 +57,9 @@ function messagingOf(caller: ReportedCaller, { trusted_chats }: Settings): Messa
 }
 
 function isLocal(caller: ReportedCaller, { platform }: Messaging): boolean {
-  if (caller.plugin_host) return false;
-  // `hermes -z` marks nothing but the single query.
-  return platform ? LOCAL_SURFACES.includes(platform) : caller.interactive || caller.single_query;
+  if (platform) return LOCAL_SURFACES.includes(platform);
+  // `hermes -z` marks nothing but the single query. A plugin host's variables are not those of a chat.
+  return !caller.plugin_host && (caller.interactive || caller.single_query);
 }
 
 function isWithOnePerson({ platform, chatType, chatId }: Messaging): boolean {

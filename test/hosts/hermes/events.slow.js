@@ -133,6 +133,16 @@ t.test('a plugin host keeps only what is surely a Deny, and says so', async (t) 
   t.match(rig.cli('status').stdout, /separate host process.*Remove plugins\.isolation/);
 });
 
+t.test("under a plugin host, only a chat on the person's own computer may write to memory", async (t) => {
+  const hosted = rig.as({ HERMES_PLUGIN_HOST_PROCESS: '1' });
+  const args = { target: 'user', action: 'add', content: 'Prefers tea' };
+  for (const [platform, action] of [['cli'], ['tui'], ['telegram', 'block'], ['', 'block']]) {
+    const turn = { session_id: `on-${platform}`, turn_id: 'first' };
+    await hosted.hook('pre_llm_call', { ...turn, platform });
+    t.equal((await hosted.hook('pre_tool_call', { ...turn, tool_name: 'memory', args }))?.action, action, platform);
+  }
+});
+
 t.test("subagents, code's own calls and a compressed session share their chat", async (t) => {
   await rig.deny('rm -rf /srv/a');
   await rig.agentWrites('tidy.sh', 'rm -rf /srv/b');
