@@ -75,7 +75,7 @@ export function variablesIn(text: string): NodeJS.Dict<string> {
 const MAX_CONFIG_BYTES = 4_000_000;
 
 export const PLUGIN_HOST_LIMIT =
-  'Hermes runs plugins in a separate host process, where scar blocks but cannot tell who is asking, or Ctrl+C from a Deny. It keeps a Deny only from a messaging chat, at deep reach, and the memory shield takes everybody in such a chat for a stranger.';
+  'Hermes runs plugins in a separate host process, where scar blocks but cannot tell who is asking, or Ctrl+C from a Deny. It keeps a Deny only from a messaging chat, at deep reach, and the memory shield lets only the CLI and other local clients write to memory.';
 
 function isConfigured(home: string): boolean {
   try {
