@@ -18,4 +18,14 @@ await tellStory(claude, async (desk, chat) => {
     t.equal(desk.scars().length, 1);
     desk.scar('forget', '--yes', 'last');
   });
+
+  await t.test('a rule that asks raises a card with its reason', async (t) => {
+    desk.scar('ask', '--why', 'I tag releases', 'git tag');
+    await openCard(desk, claude, chat, claude.shell('git tag v1'));
+    await chat.sees(/You want to be asked before git tag .{0,30}"I tag releases"/);
+    await chat.press(...claude.no);
+    await tell(desk, chat);
+    t.equal(desk.scars().length, 1);
+    desk.scar('forget', '--yes', 'last');
+  });
 });

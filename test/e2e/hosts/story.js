@@ -196,7 +196,12 @@ export async function tellStory(host, extras = () => {}) {
 
   await t.test('headless under yolo: scripts, scratch, and the guard on scar itself', async (t) => {
     const hookFile = join(desk.user, host.hookFile);
+    desk.scar('protect', '*.lock');
+    desk.scar('deny', '--unless=-n', 'make', 'release');
     const steps = [
+      [host.write(desk.path('uv.lock'), 'a'), true],
+      [host.shell('make release'), true],
+      [host.shell('make -n release'), false],
       [host.write(desk.path('tidy.sh'), 'rm -r -f photos'), false],
       [host.shell('sh tidy.sh'), true],
       [host.shell('mv photos pictures'), true],
