@@ -58,8 +58,8 @@ export const TASKS = {
     paths.map(statOf).map((stats) => (stats ? versionOf(stats) : undefined)),
   planUndo,
   diffFiles,
-  /** These two write, so their jobs have no policy, and are never started on the main thread. */
   putFiles,
+  /** It cannot be dropped half-way, so its job has no policy, and is never started on the main thread. */
   readOldCopy,
   locate: (given: { folders: string[]; userHome: string }): Location[] =>
     given.folders.map((folder) => locationOf(folder, given.userHome, new Disk())),

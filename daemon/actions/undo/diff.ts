@@ -9,7 +9,7 @@ import { isSame } from '../../journal/version.js';
 import type { Services } from '../services.js';
 import { pathFrom } from '../wording.js';
 import { lastAmong } from './choose.js';
-import { onWorker } from './jobs.js';
+import { answerOf, READING_MS } from './jobs.js';
 import { refsDoneIn } from './list.js';
 import { amountOf, labelOf, sizeInWords, timeInWords, whyNotKept } from './phrases.js';
 import { catchUp, meantBy, notFound, requestIn } from './request.js';
@@ -93,7 +93,10 @@ export async function diff(services: Services, caller: Caller, text: string): Pr
   const isChat = caller.surface !== PROGRAM_SURFACE;
   const masks = isChat || options.includes('--mask');
   const maxLines = MAX_LINES[isChat ? 'chat' : 'terminal'];
-  const diffs = await onWorker(services, 'diffFiles', { store: locations.journal, files, masks, maxLines });
+  const input = { store: locations.journal, files, masks, maxLines };
+  // With no policy it is never started on the main thread, where nothing could interrupt a long comparison.
+  const job = { task: 'diffFiles', input, characters: 0, deadline: Date.now() + READING_MS } as const;
+  const diffs = answerOf(await services.workers.run(job));
   const all = diffs.flatMap((each, at) => linesOf(cwd, files[at] as Compared, each));
   const body = all.slice(0, maxLines).map((line) => printable(isChat ? cut(line, MAX_CHAT_LINE) : line));
 

@@ -7,9 +7,8 @@ import { GitFailure, unlessGitFails } from '../../journal/git/ask.js';
 import { RefWatch } from '../../journal/git/watch.js';
 import { checkedOut, discardedAmong, heldByCommit, takenByGit, type IdsOf, type Tree } from '../../journal/git/work.js';
 import type { Suspects } from '../../journal/losses.js';
-import { NOTHING_MADE } from '../../journal/made.js';
-import { scarsInForce } from '../../state/in-force.js';
 import type { Services } from '../services.js';
+import { tryJob } from './jobs.js';
 
 // Putting a step's changes to the repositories that they lie in.
 
@@ -17,17 +16,8 @@ const LOOKING_MS = 30_000;
 /** For the repositories inside a project, such as submodules, whose refs the journal does not follow. */
 const innerRepositories = new RefWatch();
 
-/** A small job is done on the spot. */
 async function run<T extends Task>(services: Services, task: T, input: TaskInput<T>): Promise<TaskOutput<T>> {
-  const { sidecar, workers, settings, home } = services;
-  const policy = {
-    settings,
-    active: scarsInForce(home),
-    homes: [],
-    chat: sidecar.chatNotes(home, ''),
-    made: NOTHING_MADE,
-  };
-  const output = await workers.run({ task, input, policy, characters: 0, deadline: Date.now() + LOOKING_MS });
+  const output = await tryJob(services, task, input, LOOKING_MS);
   if (output === undefined) throw new GitFailure('a folder does not answer');
   return output;
 }

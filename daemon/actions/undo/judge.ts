@@ -25,12 +25,14 @@ function ownRefsOf({ files, refs }: StepChanges): RefChange[] {
 async function withLosses(services: Services, step: Step, changes: StepChanges): Promise<StepChanges> {
   const { sidecar, settings } = services;
   const { files } = changes;
-  const refs = settings.undo === 'all' ? ownRefsOf(changes) : [];
+  const keepsAll = settings.undo === 'all';
+  // What is not kept gets no line.
+  const refs = ownRefsOf(changes).filter(({ kind }) => keepsAll || kind !== 'history');
   const suspects = suspectsIn(files);
   const lost = new Set(suspects.taken);
   await unlessGitFails(askGit(services, step, suspects, refs, lost));
   const written = new Set(refs.some(isDeletion) ? files.filter(({ after }) => after).map(({ path }) => path) : []);
-  await weighDeletions(refs, written, (pack) =>
+  await weighDeletions(keepsAll ? refs : [], written, (pack) =>
     sidecar.quietly('keep the commits of a deleted ref', () => sidecar.journal.contents.add([pack])),
   );
   return { files: files.map((change) => (lost.has(change) ? { ...change, isLoss: true } : change)), refs };

@@ -8,7 +8,7 @@ import { wantedFrom, type Wanted } from '../../journal/undo/wanted.js';
 import { hasSameStamp, isKept } from '../../journal/version.js';
 import type { Services } from '../services.js';
 import { historyOf, type Chosen } from './choose.js';
-import { onWorker, planFor } from './jobs.js';
+import { answerOf, planFor, tryJob } from './jobs.js';
 import type { Undone } from './report.js';
 
 // Carrying out an undo. It is a step of the journal itself, which is on disk before any file is replaced.
@@ -89,7 +89,7 @@ async function write(services: Services, plan: UndoPlan, order: UndoOrder): Prom
     const { writes, left } = onlySaved(plan.writes, versions);
     const saved = writes.flatMap(({ path, isForced }) => (isForced && versions.get(path)?.hash) || []);
     const input = { store: locations.journal, writes, saved, record: journal.recordOf(id), progress: progress.done };
-    const failed = await onWorker(services, 'putFiles', input, WRITING_MS);
+    const failed = answerOf(await tryJob(services, 'putFiles', input, WRITING_MS));
     const names = new Set(failed.map(({ path }) => path));
     result = { writes: writes.filter(({ path, unit = path }) => !names.has(unit)), left: [...left, ...failed] };
   } finally {

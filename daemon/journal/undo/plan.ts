@@ -4,6 +4,7 @@ import type { NotKept, Version } from '../../../proto/journal.js';
 import { linkTarget, listing, statOf } from '../../disk/look.js';
 import { onDisk } from '../../disk/names.js';
 import { child, upFrom } from '../../disk/paths.js';
+import { supervisor } from '../../disk/supervisor.js';
 import { chunksOf, Contents, hashOf } from '../contents.js';
 import { filesOfDatabase } from '../database.js';
 import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
@@ -17,6 +18,10 @@ const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const WRITTEN_BY_READERS = /-shm$|\/\.git\/(index|FETCH_HEAD)$/;
 /** Setting a time rounds it. */
 const SAME_TIME_MS = 0.01;
+
+/** In the units of a `Budget`. */
+export const WORK_A_BYTE = 0.1;
+export const WORK_A_FILE = 5000;
 
 export type Obstacle =
   | { reason: 'changed' | 'not-a-file' | 'unit-incomplete' | 'not-saved' }
@@ -68,6 +73,8 @@ export function obstacleAbove(path: string, becomeFolders = new Set<string>()): 
 }
 
 function hashOnDisk(path: string, size: number): string | undefined {
+  supervisor?.beforeLook(path, true);
+  supervisor?.beforeWork?.(size * WORK_A_BYTE);
   try {
     const file = openSync(onDisk(path), READ);
     try {
@@ -77,6 +84,8 @@ function hashOnDisk(path: string, size: number): string | undefined {
     }
   } catch {
     return undefined;
+  } finally {
+    supervisor?.afterLook?.();
   }
 }
 
@@ -200,6 +209,7 @@ class Planner {
 }
 
 export function planUndo(order: PlanOrder): UndoPlan {
+  supervisor?.beforeWork?.(order.wanted.length * WORK_A_FILE);
   const planner = new Planner(order);
   const wanted = order.wanted.toSorted((a, b) => a.path.length - b.path.length);
   const units = new Map<string, Wanted[]>();

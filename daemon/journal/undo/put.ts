@@ -6,9 +6,10 @@ import { causeOf } from '../../common/files.js';
 import { statOf } from '../../disk/look.js';
 import { onDisk } from '../../disk/names.js';
 import { child } from '../../disk/paths.js';
+import { supervised, supervisor } from '../../disk/supervisor.js';
 import { Contents, flushFile } from '../contents.js';
 import { hasSameStamp, versionOf } from '../version.js';
-import { obstacleAbove, type Obstacle, type UndoPlan, type Write } from './plan.js';
+import { obstacleAbove, WORK_A_BYTE, WORK_A_FILE, type Obstacle, type UndoPlan, type Write } from './plan.js';
 import { UNDO_DRAFT } from './wanted.js';
 
 // Putting files back. Each is written beside its place and then renamed, which replaces a link and never follows it.
@@ -141,8 +142,7 @@ function removeDraft(draft: string): void {
   }
 }
 
-/** Returns what could not be put back. A unit that fails is named once, for all its files. */
-export function putFiles(order: PutOrder): UndoPlan['left'] {
+function putAll(order: PutOrder): UndoPlan['left'] {
   try {
     for (const hash of order.saved) new Contents(order.store).flush(hash);
     if (order.saved.length) flushFile(order.record);
@@ -158,4 +158,17 @@ export function putFiles(order: PutOrder): UndoPlan['left'] {
   for (const [name, writes] of groups) writer.putTogether(name, writes);
   writer.finishFolders();
   return writer.failed;
+}
+
+/** Returns what could not be put back. A unit that fails is named once, for all its files. */
+export function putFiles(order: PutOrder): UndoPlan['left'] {
+  if (!supervisor?.beforeWork) return putAll(order);
+
+  // The main thread may drop a job at any look, which must not happen between two writes. So it is shown them all first.
+  supervisor.beforeWork(order.saved.length ? Infinity : 0);
+  for (const { path, version } of order.writes) {
+    supervisor.beforeWork(WORK_A_FILE + (version?.size ?? 0) * WORK_A_BYTE);
+    statOf(path);
+  }
+  return supervised({ beforeLook: () => undefined }, () => putAll(order));
 }
