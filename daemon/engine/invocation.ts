@@ -46,6 +46,8 @@ export interface Invocation extends Use {
   matchesHidden?: boolean;
   /** How many of the invocations before it feed its input through a pipe. */
   pipedAfter?: number;
+  /** What it prints goes to /dev/null. */
+  isSilenced?: boolean;
   /** For an MCP tool: the words of its own name. */
   toolWords?: string[];
   /** For a path that `find` has picked: whether its tests may pick a file. */

@@ -64,13 +64,14 @@ function placed(reads: NamedRead[], invocation: Invocation, disk: Disk): FileRea
 
 const substitutionsIn = onceEach(({ trail }: Invocation) => trail.filter(({ kind }) => kind === 'substitution').length);
 
-/** Whether what the first invocation prints ends in variables, or in a program such as `wc`. */
+/** Whether what the first invocation prints ends in variables, in /dev/null or in a program such as `wc`. */
 function outputIsKept([first, ...later]: Invocation[]): boolean {
-  if (!first) return false;
+  if (!first || !onlyReads(first)) return false;
+  if (first.isSilenced) return true;
   for (const [at, next] of later.entries()) {
     if (substitutionsIn(next) < substitutionsIn(first)) return LOADS_WORDS.has(next.program);
     const isFed = (next.pipedAfter ?? 0) > at;
-    if (isFed && keepsInput(next)) return true;
+    if (isFed && (keepsInput(next) || (next.isSilenced && onlyReads(next)))) return true;
     if (!onlyReads(next) || (!isFed && !substitutionsIn(first))) return false;
   }
   return false;

@@ -129,8 +129,12 @@ export function withRedirects(redirects: readonly Redirection[], outer: Frame, w
     else input = { text, doubtful: frame.doubtful, file: redirect.type === 'Redirect' ? path : undefined };
   }
   const { doubts } = start.reader;
-  const since = input.since ?? start.reader.reading.invocations.length;
+  const { invocations } = start.reader.reading;
+  const first = invocations.length;
+  const since = input.since ?? first;
   const text = work(start.with({ input }));
+  const own = invocations.length === first + 1 ? invocations[first] : undefined;
+  if (own && diverted && outputs.every(({ path }) => path === '/dev/null')) own.isSilenced = true;
   const printed: Input = { text, doubtful: start.reader.doubts > doubts };
   for (const { path, append, stdout, frame } of outputs) {
     const written = stdout ? printed : { text: UNKNOWN };
