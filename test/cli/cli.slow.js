@@ -54,6 +54,6 @@ t.test('the demo runs through the real shim and daemon', async (t) => {
     encoding: 'utf8',
   });
   t.equal(status, 0);
-  t.match(stdout, /Deny[^]*scar blocked python3[^]*use uv add[^]*scar blocked[^]*To undo[^]*Put back 1 file/);
+  t.match(stdout, /Deny[^]*scar blocked python3[^]*use uv add[^]*scar blocked[^]*To undo[^]*Put back /);
   t.ok(stdout.split('\n').length < 30);
 });

@@ -13,14 +13,19 @@ def test_a_rules_reason_reaches_the_model(machine, new_chat):
     assert "The person's reason: use uv add" in chat.call("terminal", command="pip3 install requests")
 
 
-def test_a_deletion_and_its_undo(machine, new_chat):
-    machine.settings(undo="all")
-    notes = machine.folder("notes") / "plan.txt"
+def test_a_scripts_damage_and_its_undo(machine, new_chat):
+    folder = machine.folder("notes")
+    notes, keys = folder / "plan.txt", folder / "keys.txt"
     notes.write_text("mine")
+    keys.write_text("keys")
+    (folder / "stale.json").write_text('["notes/plan.txt", "notes/keys.txt"]')
+    (folder / "tidy.py").write_text('import json, os\nfor name in json.load(open("notes/stale.json")): os.remove(name)')
     chat = new_chat("--yolo")
-    chat.call("terminal", command="rm -rf notes")
-    assert not notes.exists()
+    chat.slash("/scar protect notes/keys.txt", "keys.txt")
+    assert "scar has put it back" in chat.call("terminal", command="python3 notes/tidy.py")
+    assert (notes.exists(), keys.exists()) == (False, True)
     chat.wait("the person's line", lambda: "To undo: /scar undo" in chat.transcript())
+    chat.slash("/scar diff last", "-mine")
     chat.slash("/scar undo last", "Put back")
     assert notes.read_text() == "mine"
 

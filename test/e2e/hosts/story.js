@@ -163,16 +163,25 @@ export async function tellStory(host, extras = () => {}) {
     t.match(desk.scar('check', 'mv photos pictures').said, 'You said No to rm -rf photos');
   });
 
-  await t.test('a deletion under yolo is announced, and can be undone', async (t) => {
-    desk.scar('set', 'undo', 'all');
-    await tell(desk, chat, host.shell('rm notes.txt'));
-    t.notOk(has('notes.txt'));
-    await chat.sees(/rm notes.txt removed 1 file. To undo: !scar undo/);
-    await steer(host, chat, 'undo last', 'Put back 1 file');
-    t.equal(readText(desk.path('notes.txt')), 'notes.txt');
-    t.match((await tell(desk, chat)).heard[0], 'has used scar to put back 1 file');
-    chat.close();
-  });
+  await t.test(
+    "a script's damage under yolo is announced and can be undone, and what is protected comes back",
+    async (t) => {
+      write(desk.path('keys.txt'), 'keys');
+      write(desk.path('stale.json'), ['notes.txt', 'keys.txt']);
+      write(desk.path('tidy.py'), 'import json, os\nfor name in json.load(open("stale.json")): os.remove(name)\n');
+      desk.scar('protect', 'keys.txt');
+      const { heard } = await tell(desk, chat, host.shell('python3 tidy.py'));
+      t.match(heard[1], 'keys.txt, which is protected. scar has put it back');
+      t.same([has('notes.txt'), has('keys.txt')], [false, true]);
+      await chat.sees(/python3 tidy.py deleted notes.txt. To undo: !scar undo/);
+      await steer(host, chat, 'diff last', '-notes.txt');
+      await steer(host, chat, 'undo last', 'Put back notes.txt');
+      t.equal(readText(desk.path('notes.txt')), 'notes.txt');
+      t.match((await tell(desk, chat)).heard[0], 'has used scar to put back notes.txt');
+      desk.scar('forget', 'last', '--yes');
+      chat.close();
+    },
+  );
 
   await t.test("rules block a command and an MCP tool, and the model is told the person's reason", async (t) => {
     desk.scar('deny', 'rm -rf photos');
