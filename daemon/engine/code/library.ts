@@ -8,6 +8,7 @@ import type { Behaviour } from './function-call.js';
 import { testFor } from './glance.js';
 import * as http from './http.js';
 import { shared, sharedActions, table, type Library } from './library-common.js';
+import * as sqlite from './sqlite.js';
 import { braceFormat, percentFormat, shellQuote, shellSplit } from './strings.js';
 import * as temporary from './temporary.js';
 import { itemsOf, pathValue, textOf } from './value.js';
@@ -47,6 +48,7 @@ const pythonActions: Record<string, Behaviour> = {
   'Any.request': http.ifGivenUrl(http.request),
   'requests.{Session,session} httpx.{,Async}Client aiohttp.ClientSession urllib3.PoolManager': http.client,
   'http.client.HTTP{,S}Connection urllib3.HTTP{,S}ConnectionPool': http.connection,
+  'sqlite3.connect': sqlite.connect,
   'fileinput.{input,FileInput}': does.editInPlace,
   exec: does.evaluateCode,
   'importlib.import_module': gives.importModule,
@@ -81,6 +83,8 @@ const python: Library = {
     'tempfile.mktemp': temporary.nameOnly,
     'tempfile.gettempdir': temporary.folder,
     'Client.{request,putrequest,stream,build_request,urlopen}': http.request,
+    'Database.{execute,executemany,executescript}': sqlite.execute,
+    'Database.cursor contextlib.closing': gives.same,
     'urllib.parse.urljoin': http.joinUrl,
     print: gives.withoutCalling(does.pythonPrint),
     'inspect.{getsource,getsourcelines,getdoc,signature} repr help': gives.withoutCalling(),
@@ -195,6 +199,8 @@ const javascript: Library = {
     'fetch node-fetch cross-fetch Request axios got ky needle superagent undici.fetch': http.request,
     '{axios,undici,http,https,Client}.request Client.open': http.request,
     '{axios,ky}.create {got,ky}.extend XMLHttpRequest': http.client,
+    'better-sqlite3 sqlite.DatabaseSync': sqlite.connect,
+    'Database.{exec,prepare}': sqlite.execute,
     'URL url.URL': (call) => (call.args.length > 1 ? does.swapped(http.joinUrl) : gives.asText)(call),
     '{fs,glob}.globSync glob.sync': gives.glob,
   }),

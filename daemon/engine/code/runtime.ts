@@ -15,6 +15,7 @@ const RECEIVERS: Partial<Record<string, string>> = {
   path: 'Path',
   handle: 'Handle',
   client: 'Client',
+  database: 'Database',
 };
 
 export abstract class Runtime implements Machine {

@@ -14,6 +14,8 @@ export type Value =
   | { kind: 'function'; node: Extract<Node, { kind: 'function' }>; scope: Scope<Value> }
   /** An HTTP session or connection. */
   | { kind: 'client'; base: string }
+  /** A connection to a SQLite file, or a cursor of one. */
+  | { kind: 'database'; file: string }
   /** An open file or a child's input. What is written to it goes into the effect that opened it. */
   | { kind: 'handle'; effect: CodeEffect; written: string }
   /** One of these, or something unknown. Whatever is done with it is doubtful. */
