@@ -55,7 +55,7 @@ export function namesOf(match: Match): string[][] {
 
 /** Of a pattern's last name that spells something out, the longest piece. A `*` beside it stands for the rest. */
 function partsOfPattern(pattern: string): string[] {
-  const names = pattern.replace(/\[[^\]/]{0,64}\]|\?/g, '*').split('/');
+  const names = pattern.replace(/\[[^[\]/]{0,64}\]|\?/g, '*').split('/');
   const name = names.findLast((each) => partsIn(each).length > 0) ?? '';
   if (!name.includes('*')) return partsIn(name);
   const pieces = name.split('*');
