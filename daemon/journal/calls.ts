@@ -15,7 +15,9 @@ interface Waiting {
   files: Change[];
   refs: RefChange[];
   order: number;
+  /** By when it had happened, by the disk's clock, and when it was found, by this computer's. */
   at: number;
+  foundAt: number;
   /** The ids of the calls that may still take it. */
   calls: string[];
   /** More than one could have made it. */
@@ -42,6 +44,7 @@ export interface Shares {
 const MAX_VERSIONS = 8;
 /** A host's word on when a call started may be late by this much. */
 const START_MARGIN_MS = 300;
+const LATEST_START_MS = 2000;
 
 const changesIn = (all: Waiting[]): StepChanges => ({
   files: all.flatMap(({ files }) => files),
@@ -122,7 +125,7 @@ export class Calls {
     ): Waiting => {
       const isShared =
         calls.length > 1 && calls.filter((call) => !call.isDormant && !waitsForAnother(call, calls)).length > 1;
-      return { subject, files, refs, at, order, calls: calls.map(({ id }) => id), isShared };
+      return { subject, files, refs, at, foundAt: Date.now(), order, calls: calls.map(({ id }) => id), isShared };
     };
     const all = [...bySubject(found, ({ database, path }) => database ?? path)].map(([subject, group]) => {
       const files = group.map(({ path, before, after, database }) => ({ path, before, after, database, order }));
@@ -181,9 +184,13 @@ export class Calls {
       return (isRefs ? links : links.slice(-1)).filter(({ files }) => ran || files.every(({ after }) => !after));
     }
     const start = card?.closedAt === undefined ? (isLookInDoubt ? beganAt : 0) : card.closedAt - START_MARGIN_MS;
-    const isSurelyOwn = (link: Waiting): boolean =>
-      isNamed && ran === true && link === links.at(-1) && link.files.every(({ after }) => !after);
-    return links.filter((link) => link.at + tickOf(link.at) >= start || isSurelyOwn(link));
+    const own = links.filter(({ at }) => at + tickOf(at) >= start);
+    const last = links.at(-1);
+    if (!last || own.includes(last) || !ran || last.files.some(({ after }) => after)) return own;
+    // On a busy computer a host's word comes later still, and a deletion must not go unsaid for that.
+    const mayBeOwn = card !== undefined && last.foundAt >= start && last.at >= start - LATEST_START_MS;
+    last.isShared ||= mayBeOwn;
+    return isNamed || mayBeOwn ? [last] : own;
   }
 
   /** Every version whose bytes an open call or a waiting change depends on. */
