@@ -109,9 +109,19 @@ export const methods = {
       notice,
       unless_hermes_asks: z.boolean().optional().describe('Drop the directive if Hermes will raise its own card'),
       wants_finish: z.boolean().describe('Send post_tool_call when this call ends'),
+      wants_result: z.boolean().optional().describe('Send transform_tool_result before the model gets the result'),
     }),
   },
   post_tool_call: { readOnly: false, params: finishedCall, result: z.object({ protocol, notice, context }) },
+  transform_tool_result: {
+    readOnly: false,
+    params: asker.extend({ call_id: text, result: z.string().describe('All that the model is about to get') }),
+    result: z.object({
+      protocol,
+      notice,
+      result: z.string().optional().describe('With the values of hidden files masked, if it held any'),
+    }),
+  },
   pre_llm_call: {
     readOnly: false,
     params: asker.extend({ turn_id: text }),

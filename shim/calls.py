@@ -28,6 +28,8 @@ class Call:
     caller: Json = field(default_factory=dict)
     #: Set if the daemon has asked to hear of the call's end.
     report_to: Daemon | None = None
+    #: Set until the daemon has seen the result, in which it masks the values of hidden files.
+    masked_by: Daemon | None = None
     ended: bool = False
     #: The card that scar asked for, until Hermes reports its answer.
     rule_key: str = ""
@@ -52,9 +54,9 @@ class Calls:
         self._calls.put(call.id, call)
 
     def end(self, call: Call) -> None:
-        """Some versions of Hermes ask for the result's note only after the call's end."""
+        """Some versions of Hermes finish the result only after the call's end."""
         call.ended = True
-        if not call.note:
+        if not (call.note or call.masked_by):
             self._calls.take(call.id)
 
     def _with_ids(self, event: Json) -> list[Call]:
@@ -66,6 +68,9 @@ class Calls:
     def ending(self, tool: str, args: Json, event: Json) -> Call | None:
         calls = (call for call in self._with_ids(event) if call.tool == tool and not call.ended)
         return next((call for call in calls if call.tool_call_id or call.args == args), None)
+
+    def awaiting_mask(self, tool: str, event: Json) -> Call | None:
+        return next((call for call in self._with_ids(event) if call.tool == tool and call.masked_by), None)
 
     def take_note(self, event: Json) -> str:
         for call in self._with_ids(event)[:1]:

@@ -24,7 +24,8 @@ MAX_TEXT = 1_000_000
 TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
 
 WHAT_IS_OFF = (
-    f"Undo and ask first are off while {DOWN} Only rm and what you have banned or protected are blocked.{FOR_PERSON}"
+    f"Undo and ask first are off while {DOWN} "
+    f"Only rm and what you have banned or protected are blocked, and no output is masked.{FOR_PERSON}"
 )
 LATE = "it could not be checked in time, and ask first is on."
 

@@ -1,6 +1,7 @@
 """The hooks round each tool call, and at the start of a turn."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from . import approvals, arguments, folders, hermes, outage
@@ -17,6 +18,7 @@ from .transport import PROTOCOL, Daemon, Json
 
 #: The daemon hears of their end whether or not it has asked.
 ALWAYS_FINISHED = ("memory", "scar_forget")
+WITHHELD = "The call ran, but scar could not check its output for the values of hidden files, and has withheld it."
 
 
 def _as_dict(args: Any) -> Json:
@@ -103,6 +105,8 @@ class ToolHooks:
         self._shielded[home] = reply["memory_shield"] is True
         if reply.get("wants_finish") is True:
             call.report_to = daemon
+        if reply.get("wants_result") is True:
+            call.masked_by = daemon
         if reply.get("unless_hermes_asks") and approvals.will_raise_card(call.tool, call.args, call.origin.task):
             directive = None
         if directive and directive["action"] == "approve":
@@ -156,7 +160,29 @@ class ToolHooks:
         if context := reply.get("context"):
             self._for_model.put(call.origin.chat, _joined(self._for_model.get(call.origin.chat), context))
 
-    def transform_tool_result(self, result: Any = None, **event: Any) -> str | None:
+    def transform_tool_result(self, tool_name: str = "", result: Any = None, **event: Any) -> str | None:
+        masked = self._masked(tool_name, result, event)
+        # A result that is no JSON object takes no note.
+        with suppress(TypeError, ValueError):
+            return self._noted(masked or result, event) or masked
+        return masked
+
+    def _masked(self, tool: str, result: Any, event: Json) -> str | None:
+        call = self._calls.awaiting_mask(tool, event)
+        if not (call and call.masked_by and isinstance(result, str)):
+            return None
+        daemon, call.masked_by = call.masked_by, None
+        daemon.start_clock()
+        params = {"caller": call.caller, "session_id": call.origin.chat, "call_id": call.id, "result": result}
+        try:
+            reply = daemon.call("transform_tool_result", params)
+        except Exception:
+            return json.dumps({"error": WITHHELD})
+        if notice := reply.get("notice"):
+            self._notices.show(notice, call.caller, call.origin.chat)
+        return reply.get("result")
+
+    def _noted(self, result: Any, event: Json) -> str | None:
         origin = self._chats.origin_of(event)
         news = None if origin.nested or origin.subagent else self._for_model.get(origin.chat)
         note = _joined(self._calls.take_note(event), news)

@@ -18,6 +18,7 @@ import { explanationOf, type Explanation } from './explanation.js';
 import { isLiftable, type Finding, type Unchecked } from './finding.js';
 import { beforeCallIn, type BeforeCall } from './finish.js';
 import { hiddenFindings } from './hidden/findings.js';
+import { hiddenValues, type HiddenValues } from './hidden/values.js';
 import type { GuardInput } from './input.js';
 import { journalNeedOf, outOfReachIn, type JournalNeed } from './journal/need.js';
 import { findingsOnNotKept } from './journal/not-kept.js';
@@ -60,6 +61,8 @@ export interface Report {
   /** What has to be known when it ends. */
   before?: BeforeCall;
   rules?: RulesReport;
+  /** Absent where no rule hides anything. */
+  hidden?: HiddenValues[];
   explanation?: Explanation;
   /** Set if the guards have not seen all of it. */
   unchecked?: { why: Unchecked; text: string };
@@ -109,6 +112,8 @@ const REPORTS: Record<Reach, (input: GuardInput, survey: Survey) => Report> = {
 
 export function runGuards(input: GuardInput, { explain }: { explain: boolean }): Report {
   const { call, analysis, settings } = input;
+  // This comes first, so that no preview shows a hidden value.
+  const hidden = hiddenValues(input);
   const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
@@ -121,6 +126,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
     repeats: lazily(() => findRepeats(input)),
   };
   const report = REPORTS[settings.reach](input, survey);
+  report.hidden = hidden;
   report.memory = assessments.length ? { assessments, excerpt: excerptOf(call) } : undefined;
   report.explanation = explain ? explanationOf(input, comparison) : undefined;
   return report;

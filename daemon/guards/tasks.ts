@@ -16,6 +16,7 @@ import type { WatchedRules } from '../state/open-calls.js';
 import type { RulesFile } from '../state/rules-files.js';
 import { printedPaths } from '../scratch/making.js';
 import { finish } from './finish.js';
+import { hiddenAmong, hiddenValues, valueInLines, type HiddenValues } from './hidden/values.js';
 import { guardInputFor, type GuardInput, type HostRules, type Policy } from './input.js';
 import { listTargets } from './journal/need.js';
 import { rootOfChat } from './journal/roots.js';
@@ -49,6 +50,12 @@ export const TASKS = {
     policy: Policy,
     hosts: HostRules[],
   ): (Protection | undefined)[] => protectionsOf(given.files, inputFor(given.call, policy, hosts)),
+  hidden: (call: Call, policy: Policy, hosts: HostRules[]): { files?: HiddenValues[] } => ({
+    files: hiddenValues(inputFor(call, policy, hosts)),
+  }),
+  hiddenAmong: (given: { call: Call; paths: string[] }, policy: Policy, hosts: HostRules[]): string[] =>
+    hiddenAmong(given.paths, inputFor(given.call, policy, hosts)),
+  valueInLines,
   blobIds,
   topsOf: (folders: string[]): (string | undefined)[] => {
     const disk = new Disk();
@@ -65,8 +72,12 @@ export const TASKS = {
     given.folders.map((folder) => locationOf(folder, given.userHome, new Disk())),
   missingPaths: (paths: string[]): string[] => paths.filter((path) => !new Disk().exists(path)),
   inspectPath: (path: string): Entry => new Disk().entry(new Disk().real(path, false)),
-  study: (given: { call: Call; typed: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof study> =>
-    study(guardInputFor(given.call, policy, hosts), given),
+  study: (given: { call: Call; typed: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof study> => {
+    const input = guardInputFor(given.call, policy, hosts);
+    // What is kept of the call must hold no hidden value, and this thread may not have seen them yet.
+    hiddenValues(withRulesFiles(input));
+    return study(input, given);
+  },
   rulesFiles: (call: Call, policy: Policy, hosts: HostRules[]): RulesFile[] =>
     inputFor(call, policy, hosts).filesInForce,
   rulesAfterCall: (given: { call: Call; watched: WatchedRules[] }, policy: Policy, hosts: HostRules[]): RulesChange[] =>

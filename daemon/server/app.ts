@@ -8,6 +8,8 @@ import { CODES, failure } from './faults.js';
 import { respond } from './rpc.js';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
+/** Gemini CLI gives its hook all of a call's output, which could not be masked if it were refused. */
+const MAX_EVENT_BYTES = 32 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 10_000;
 const GRACE_MS = 3000;
 
@@ -25,8 +27,8 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
   // Plain `curl -d` calls its body a form.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
-  app.setErrorHandler((error: FastifyError, _, reply) => {
-    const cause = error.statusCode === 413 ? `the body is larger than ${MAX_BODY_BYTES} bytes` : error.code;
+  app.setErrorHandler((error: FastifyError, { routeOptions }, reply) => {
+    const cause = error.statusCode === 413 ? `the body is larger than ${routeOptions.bodyLimit} bytes` : error.code;
     void reply.code(error.statusCode ?? 500).send(failure(CODES.request, `Invalid Request: ${cause}`));
   });
   app.get('/health', () => ({ ok: true, ...health() }));
@@ -34,12 +36,16 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
     const answer = await respond(utf8.decode(body), { handlers, client: clientOn(socket), log });
     return answer ?? reply.code(204).send();
   });
-  app.post<{ Body: Buffer | undefined; Params: { id: string } }>('/hosts/:id', async (request, reply) => {
-    const { params, headers, body, socket } = request;
-    const post = { id: params.id, headers, body: utf8.decode(body) };
-    const [status, answer] = await handlers.hostEvent(post, clientOn(socket));
-    return reply.code(status).send(answer);
-  });
+  app.post<{ Body: Buffer | undefined; Params: { id: string } }>(
+    '/hosts/:id',
+    { bodyLimit: MAX_EVENT_BYTES },
+    async (request, reply) => {
+      const { params, headers, body, socket } = request;
+      const post = { id: params.id, headers, body: utf8.decode(body) };
+      const [status, answer] = await handlers.hostEvent(post, clientOn(socket));
+      return reply.code(status).send(answer);
+    },
+  );
   return app;
 }
 

@@ -129,6 +129,7 @@ export function createHandlers(
     hostEvent: (post, client) => respondToHost(post, connect(client, SHIM_WAITS_MS)),
     pre_tool_call: hermesHook('pre_tool_call'),
     post_tool_call: hermesHook('post_tool_call'),
+    transform_tool_result: hermesHook('transform_tool_result'),
     pre_llm_call: hermesHook('pre_llm_call'),
     approval_response: hermesHook('approval_response'),
     ping: health,

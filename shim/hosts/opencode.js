@@ -5,7 +5,9 @@ const HOOK = '@hook@';
 const WAIT_MS = 10_000;
 const MAX_OUTPUT = 100_000;
 /** These change nothing, so they wait for no hook, unless they may be after scar's own files. */
-const SEARCHES = ['read', 'grep', 'glob', 'list', 'webfetch', 'websearch', 'todowrite'];
+const LISTINGS = ['glob', 'list', 'websearch', 'todowrite'];
+/** These may show a hidden file, so they wait for one hook, and for a second only where a file is hidden. */
+const READS = ['read', 'grep', 'webfetch'];
 const COMMENT = /^The user rejected permission.{0,100}?following feedback: (.*)/s;
 const NO_HOOK = { systemMessage: 'scar is not guarding this chat, because its hook does not run. See `scar doctor`.' };
 const TOO_SLOW = {
@@ -16,7 +18,7 @@ const TOO_SLOW = {
 
 function runHook(event) {
   return new Promise((resolve) => {
-    const hook = execFile('/bin/sh', [HOOK], { timeout: WAIT_MS, cwd: '/' }, (error, answer) =>
+    const hook = execFile('/bin/sh', [HOOK], { timeout: WAIT_MS, cwd: '/', maxBuffer: Infinity }, (error, answer) =>
       resolve(error?.killed ? JSON.stringify(TOO_SLOW) : answer),
     );
     hook.stdin.on('error', () => {}).end(JSON.stringify(event));
@@ -31,6 +33,8 @@ export const Scar = async ({ client, directory }) => {
   const hints = new Map();
   /** And what it is told for one turn. */
   const news = new Map();
+  /** The calls whose output is to be masked. */
+  const toMask = new Set();
   let cardEvents = Promise.resolve();
 
   function rootOf(id) {
@@ -56,21 +60,26 @@ export const Scar = async ({ client, directory }) => {
 
   return {
     async 'tool.execute.before'({ tool, sessionID, callID }, { args }) {
-      if (SEARCHES.includes(tool) && !/scar/.test(JSON.stringify(args))) return;
+      if (LISTINGS.includes(tool) && !/scar/.test(JSON.stringify(args))) return;
       await cardEvents;
       const call = { tool_name: tool, tool_input: args, call_id: callID };
-      const { decision, reason } = await send('tool.execute.before', sessionID, call);
+      const { decision, reason, wantsOutput } = await send('tool.execute.before', sessionID, call);
       if (decision === 'deny') throw new Error(reason);
+      if (wantsOutput) toMask.add(callID);
     },
     async 'tool.execute.after'({ tool, sessionID, callID }, result) {
-      if (SEARCHES.includes(tool)) return;
+      const masks = toMask.delete(callID);
+      if (!masks && [...LISTINGS, ...READS].includes(tool)) return;
       await cardEvents;
       const output = String(result?.output ?? '').slice(0, MAX_OUTPUT);
       const answer = await send('tool.execute.after', sessionID, {
         call_id: callID,
         exit: result?.metadata?.exit,
         output,
+        // An MCP tool's result has `content` instead of `output`.
+        result: masks ? { output: result?.output, content: result?.content } : undefined,
       });
+      if (answer.masked) Object.assign(result, answer.masked);
       const told = answer.hookSpecificOutput?.additionalContext;
       if (told) news.set(sessionID, [news.get(sessionID) ?? '', told].join('\n').trim());
     },

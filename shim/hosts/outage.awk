@@ -70,7 +70,7 @@ END {
     printf "{\"systemMessage\":\"Ask first is on, so scar blocks every call while %s\"}\n", DOWN FOR_PERSON
   else if (isCall || isPrompt)
     printf "{\"systemMessage\":\"Undo and ask first are off while %s %s\"}\n", DOWN,
-      "Only rm and what you have banned or protected are blocked." FOR_PERSON
+      "Only rm and what you have banned or protected are blocked, and no output is masked." FOR_PERSON
   else print "{}"
 }
 

@@ -4,6 +4,7 @@ import { preview } from '../../common/redact.js';
 import { firstWord } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { shellCall } from '../calls.js';
+import { hiddenAt } from '../hidden/output.js';
 import { history } from '../history.js';
 import { pause, resume } from '../pauses.js';
 import { requireOwner, type Services } from '../services.js';
@@ -24,6 +25,14 @@ import { statusInWords } from './status.js';
 /** `masked` is `rest` after the host's redactor. */
 type Action = (services: Services, caller: Caller, rest: string, masked: string) => Outcome | Promise<Outcome>;
 
+/** A rule's words are stored, so the redactor must first know the hidden values. */
+function withValuesKnown(action: Action): Action {
+  return async (services, caller, rest, masked) => {
+    await hiddenAt(services, caller);
+    return action(services, caller, rest, masked);
+  };
+}
+
 const ACTIONS: Record<CommandName, Action> = {
   list: (services, caller) => list(services, caller),
   check: (services, caller, command) => check(services, shellCall(services.home, caller, command)),
@@ -31,8 +40,8 @@ const ACTIONS: Record<CommandName, Action> = {
   forget: forgetNamed,
   status: statusInWords,
   export: exportScars,
-  deny,
-  ask,
+  deny: withValuesKnown(deny),
+  ask: withValuesKnown(ask),
   protect,
   hide,
   pass,

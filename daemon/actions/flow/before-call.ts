@@ -10,6 +10,7 @@ import type { OpenCall, Question } from '../../state/open-calls.js';
 import type { Block } from '../../state/scars/passes.js';
 import { circumstancesOf, examine, groundsOf, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
+import { awaitOutput, hiddenFor } from '../hidden/output.js';
 import { noteInHistory } from '../history.js';
 import { cancelCall, lookWhileOnCard } from '../journal.js';
 import { keepBefore } from '../keeping.js';
@@ -35,6 +36,7 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   noteActivity(services, call, request);
 
   const report = await examine(services, call);
+  const hidden = await hiddenFor(services, call, report);
   tellMistakes(services, call.caller, report.rules?.mistaken ?? []);
   const circumstances = circumstancesOf(services, call, report);
   let decision = decide(report.findings, circumstances);
@@ -53,7 +55,7 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   const reply =
     worst && decision.verdict === 'block'
       ? await block(services, decided, worst)
-      : letThrough(services, decided, request);
+      : { ...letThrough(services, decided, request), wantsOutput: awaitOutput(services, call, decision, hidden) };
   if (reply.verdict === 'block') reportIfUnattended(services, request, reply);
   if (report.memory && (await services.isWaiting())) recordMemoryCall(services, call, report, decision.verdict);
   logDecision(services, decided, performance.now() - started);

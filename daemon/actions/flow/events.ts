@@ -4,6 +4,7 @@ import type { Call } from '../../engine/call.js';
 import type { Decision } from '../../guards/decide.js';
 import type { Finding } from '../../guards/finding.js';
 import type { Ending } from '../../guards/finish.js';
+import type { FileLines } from '../../guards/hidden/values.js';
 import type { AnsweredCard } from '../../state/approval-log.js';
 import type { CallName } from '../../state/open-calls.js';
 import type { BareRm, Taught } from '../learn.js';
@@ -56,9 +57,20 @@ export interface Finish extends Ending {
   goesOn?: boolean;
 }
 
+/** What the model is about to get from a call. */
+export interface CallOutput {
+  callId: string;
+  /** Any JSON value. */
+  value: unknown;
+  canBeReplaced: boolean;
+}
+
 export type HostEvent =
-  /** `onLetThrough` notes what the call leaves behind in a program of the host's that goes on running. */
-  | { kind: 'call'; call: Call; idInHost?: string; onLetThrough?(): void }
+  /**
+   * `onLetThrough` notes what the call leaves behind in a program of the host's that goes on running. `unmaskedRead`
+   * is what it reads, where no hook will see the output.
+   */
+  | { kind: 'call'; call: Call; idInHost?: string; onLetThrough?(): void; unmaskedRead?: FileLines }
   /** The doctor's call, which gets a real decision and leaves no record. */
   | { kind: 'probe'; call: Call }
   /** The agent wants to forget a scar. */
@@ -108,6 +120,7 @@ export interface Transcript {
 /** One event, with all that came with it. */
 export interface HookRequest {
   event: HostEvent;
+  output?: CallOutput;
   caller: Caller;
   /** Empty for the chat's main agent. */
   agent: string;
@@ -133,6 +146,10 @@ export interface Reply {
   guard?: Finding['guard'];
   /** The host should report the call's end. */
   wantsFinish?: boolean;
+  /** And send its output, before the model gets it. */
+  wantsOutput?: boolean;
+  /** The output with the hidden values masked, in the same shape. Absent if it held none. */
+  masked?: unknown;
   /** For the model, as a chat or a turn starts, or as a call ends. */
   context?: string;
   /** For an answer. */

@@ -5,6 +5,7 @@ import { chatOf } from '../../state/chats.js';
 import { askToForget } from '../commands/forget.js';
 import { circumstancesOf, examine } from '../decision.js';
 import { endTurn, finishCall, lookAhead } from '../journal.js';
+import { blockUnmaskedRead, maskedOutput } from '../hidden/output.js';
 import { learnComment } from '../learn.js';
 import { noticeMemoryChanges } from '../memory-records.js';
 import { hintForAgent } from '../messages.js';
@@ -22,7 +23,9 @@ import { catchUp, inItsFolder, takeStop, watchCards } from './watch.js';
 export async function handle(services: Services, request: HookRequest): Promise<Reply> {
   const { event, caller } = request;
   if (request.transcript) await catchUp(services, request);
-  const reply = (await act(services, request)) ?? ALLOW;
+  // A host that gets no answer in time passes the output on, so masking comes before the journal's look.
+  const masked = request.output && (await maskedOutput(services, caller, request.output));
+  const reply = { ...((await act(services, request)) ?? ALLOW), masked };
   if (request.transcript && (event.kind === 'card' || reply.verdict === 'ask')) await watchCards(services, request);
 
   const waiting = request.showsNotice ? await takeNotices(services, caller, event.kind === 'start') : [];
@@ -37,8 +40,9 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
   switch (event.kind) {
     case 'call': {
       const reply = await beforeCall(services, await inItsFolder(event.call, request), request);
-      if (reply.verdict !== 'block') event.onLetThrough?.();
-      return reply;
+      if (reply.verdict === 'block') return reply;
+      event.onLetThrough?.();
+      return (event.unmaskedRead && (await blockUnmaskedRead(services, event.call, event.unmaskedRead))) ?? reply;
     }
     case 'probe': {
       const report = await examine(services, event.call);

@@ -1,11 +1,15 @@
 import type { Step, Version } from '../../../proto/journal.js';
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { locations, PROGRAM_SURFACE } from '../../common/locations.js';
+import { redactHidden } from '../../common/redact.js';
 import { cut, oneLine, printable } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import type { FileDiff } from '../../journal/undo/diff.js';
 import { wantedFrom } from '../../journal/undo/wanted.js';
 import { isSame } from '../../journal/version.js';
+import { hiddenAt } from '../hidden/output.js';
+import { lookAtDisk } from '../projects.js';
+import { callIn } from '../rules-files/known.js';
 import type { Services } from '../services.js';
 import { pathFrom } from '../wording.js';
 import { lastAmong } from './choose.js';
@@ -34,7 +38,8 @@ const NOT_SHOWN = {
   'only-secrets': 'Only a secret has changed',
 };
 
-function noteOn({ before, after }: Compared, notShown: keyof typeof NOT_SHOWN): string {
+function noteOn({ before, after }: Compared, notShown: keyof typeof NOT_SHOWN | 'hidden'): string {
+  if (notShown === 'hidden') return 'This hidden file has changed.';
   const why =
     notShown === 'not-kept' && before?.notKept ? ` (${whyNotKept({ version: before, why: before.notKept })})` : '';
   const [old, now] = [before, after].map((version) => (version ? sizeInWords(version.size) : 'nothing'));
@@ -70,6 +75,17 @@ function isWorthShowing({ before, after }: Compared): boolean {
   return !isSame(before, after) && !(!before && after?.kind === 'folder') && !(!after && isPlainFolder(before));
 }
 
+/** By the rules of the steps' own projects, wherever the command is typed. It also readies `redactHidden`. */
+async function hiddenIn(services: Services, caller: Caller, steps: Step[], paths: string[]): Promise<string[]> {
+  const hidden: string[] = [];
+  for (const cwd of new Set([caller.cwd, ...steps.flatMap(({ project }) => project || [])])) {
+    const there = { ...caller, cwd };
+    await hiddenAt(services, there);
+    hidden.push(...(await lookAtDisk(services, there, 'hiddenAmong', { call: callIn(services, there), paths })));
+  }
+  return hidden;
+}
+
 export async function diff(services: Services, caller: Caller, text: string): Promise<Outcome> {
   const { scarCommand, cwd } = caller;
   const { options, operands } = requestIn(text, ['--mask'], `${scarCommand} diff [last|turn|<id>] [path...]`);
@@ -93,12 +109,17 @@ export async function diff(services: Services, caller: Caller, text: string): Pr
   const isChat = caller.surface !== PROGRAM_SURFACE;
   const masks = isChat || options.includes('--mask');
   const maxLines = MAX_LINES[isChat ? 'chat' : 'terminal'];
-  const input = { store: locations.journal, files, masks, maxLines };
+  const paths = files.map(({ path }) => path);
+  const hidden = await hiddenIn(services, caller, steps, paths);
+  const input = { store: locations.journal, files, hidden, masks, maxLines };
   // With no policy it is never started on the main thread, where nothing could interrupt a long comparison.
   const job = { task: 'diffFiles', input, characters: 0, deadline: Date.now() + READING_MS } as const;
   const diffs = answerOf(await services.workers.run(job));
   const all = diffs.flatMap((each, at) => linesOf(cwd, files[at] as Compared, each));
-  const body = all.slice(0, maxLines).map((line) => printable(isChat ? cut(line, MAX_CHAT_LINE) : line));
+  const body = all
+    .slice(0, maxLines)
+    .map(redactHidden)
+    .map((line) => printable(isChat ? cut(line, MAX_CHAT_LINE) : line));
 
   const isCut = all.length > maxLines || diffs.length < files.length;
   const lines = [
@@ -109,5 +130,5 @@ export async function diff(services: Services, caller: Caller, text: string): Pr
       ? [`The rest is not shown. In all, ${amountOf(files.length, 'file')} changed: name one to see it alone.`]
       : []),
   ];
-  return done('read', lines.join('\n'), { steps: steps.map(({ id }) => id), files: files.map(({ path }) => path) });
+  return done('read', lines.join('\n'), { steps: steps.map(({ id }) => id), files: paths });
 }

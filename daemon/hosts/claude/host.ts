@@ -1,6 +1,8 @@
+import type { CallOutput } from '../../actions/flow/events.js';
 import { numberIn, objectIn, quoteIfNeeded, textIn, type Arguments } from '../../common/text.js';
 import { callText, type Action } from '../../engine/call.js';
 import { mcpActions } from '../../engine/mcp.js';
+import type { FileLines } from '../../guards/hidden/values.js';
 import { edit, permissionReply, reading, shell, write } from '../hooked/formats.js';
 import { hookedHost, type HookedEvent } from '../hooked/host.js';
 import { addNewerEvents, CLAUDE_PLUGIN } from './plugin.js';
@@ -46,12 +48,23 @@ function actionsOf(tool: string, args: Arguments, cwd: string): Action[] {
   }
 }
 
+function linesRead({ file_path, offset, limit }: Arguments): FileLines {
+  const first = Math.max(Number(offset) || 1, 1);
+  return { path: textIn(file_path), first, last: first + (Number(limit) || Infinity) - 1 };
+}
+
+function outputIn({ hook_event_name, tool_use_id, tool_response, error }: Arguments): CallOutput | undefined {
+  const callId = textIn(tool_use_id);
+  if (hook_event_name === 'PostToolUse') return { callId, value: tool_response, canBeReplaced: true };
+  return hook_event_name === 'PostToolUseFailure' ? { callId, value: error, canBeReplaced: false } : undefined;
+}
+
 function eventIn(event: Arguments): HookedEvent {
   const [id, tool, args] = [textIn(event.tool_use_id), textIn(event.tool_name), objectIn(event.tool_input)];
   const finish = { kind: 'finish', id, ran: true, ranMs: numberIn(event.duration_ms) } as const;
   switch (event.hook_event_name) {
     case 'PreToolUse':
-      return { kind: 'call', id, tool, args };
+      return { kind: 'call', id, tool, args, unmaskedRead: tool === 'Read' ? linesRead(args) : undefined };
     case 'PreSkillShellCommand':
       return { kind: 'call', id: '', tool, args };
     case 'PermissionRequest':
@@ -89,12 +102,14 @@ export const CLAUDE_HOST = hookedHost({
   switches: CLAUDE_SWITCHES,
   asks: true,
   eventIn,
+  outputIn,
   factsOf: (tool, args, cwd) => ({ actions: actionsOf(tool, args, cwd) }),
   onStart: ({ agent }) => addNewerEvents(/^claude-code_([\d-]{5,20})_/.exec(agent)?.[1]?.replaceAll('-', '.')),
   scratchFolders: ({ event }) => ['claude', 'claude-*', ...[textIn(event.scratchpad_dir) || []].flat()],
   turnOf: (event) => textIn(event.prompt_id),
   isUnattended: ({ event, entry }) => entry === 'sdk-cli' || event.permission_mode === 'dontAsk',
   showsNotice: (event) => !event.agent_id && SHOWS_NOTICE.includes(textIn(event.hook_event_name)),
-  encode: permissionReply,
+  encode: (reply, event) =>
+    permissionReply(reply, event, reply.masked ? { updatedToolOutput: reply.masked } : undefined),
   transcripts: CLAUDE_TRANSCRIPT,
 });

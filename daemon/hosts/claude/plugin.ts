@@ -25,7 +25,12 @@ import { HOOKS_OFF } from './switches.js';
 
 const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
 const EVENTS = [...TOOL_EVENTS, 'Stop', 'UserPromptSubmit', 'SessionStart', 'SessionEnd'];
-const TOOLS = '^(Bash|Monitor|PowerShell|Write|Edit|NotebookEdit|ExitWorktree|mcp__.*)$';
+const TOOLS = 'Bash|Monitor|PowerShell|Write|Edit|NotebookEdit|ExitWorktree|mcp__.*';
+/** A tool that only reads waits for one hook: `Read` is checked before it runs, and the others' output is masked. */
+const READING_TOOLS: Record<string, string> = {
+  PreToolUse: '|Read',
+  PostToolUse: '|Grep|TaskOutput|BashOutput|ReadMcpResourceTool',
+};
 /**
  * The first version that takes each. An older one refuses the whole file that names it, so these have a file of their
  * own, and the others work whichever version is started.
@@ -42,7 +47,7 @@ const NEWER_FILE = join(FOLDER, 'hooks', 'newer.json');
 // No `onFailure: "block"`: the hook fails closed by itself, and only on rm and the key words.
 function hooksFor(events: string[]): string {
   return hooksJson('CLAUDE_PLUGIN_ROOT', events, (event) => ({
-    matcher: TOOL_EVENTS.includes(event) ? TOOLS : undefined,
+    matcher: TOOL_EVENTS.includes(event) ? `^(${TOOLS}${READING_TOOLS[event] ?? ''})$` : undefined,
     timeout: 10,
     // It has no matcher, and only tells of a No that no transcript shows.
     async: event === 'PostToolBatch' || undefined,

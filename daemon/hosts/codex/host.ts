@@ -1,3 +1,5 @@
+import type { CallOutput, Reply } from '../../actions/flow/events.js';
+import { MASKED_NOTE } from '../../actions/hidden/wording.js';
 import { objectIn, textIn, type Arguments } from '../../common/text.js';
 import { callText } from '../../engine/call.js';
 import { mcpActions } from '../../engine/mcp.js';
@@ -35,6 +37,19 @@ function eventIn(event: Arguments): HookedEvent {
   }
 }
 
+function outputIn({ hook_event_name, tool_use_id, tool_response }: Arguments): CallOutput | undefined {
+  if (hook_event_name !== 'PostToolUse') return undefined;
+  return { callId: textIn(tool_use_id), value: tool_response, canBeReplaced: true };
+}
+
+/** Only a block replaces the output, in code mode too. The model then gets the reason, with no exit code. */
+function encode(reply: Reply, event: Arguments): object {
+  const { masked } = reply;
+  if (masked === undefined) return permissionReply(reply, event);
+  const reason = `${MASKED_NOTE}\n${textIn(masked) || JSON.stringify(masked)}`;
+  return { ...permissionReply(reply, event), decision: 'block', reason };
+}
+
 export const CODEX_HOST = hookedHost({
   program: CODEX,
   plugin: CODEX_PLUGIN,
@@ -43,8 +58,9 @@ export const CODEX_HOST = hookedHost({
   asks: false,
   eventIn,
   factsOf,
+  outputIn,
   turnOf: (event) => textIn(event.turn_id),
   showsNotice: (event) => !event.agent_id,
-  encode: permissionReply,
+  encode,
   transcripts: CODEX_TRANSCRIPT,
 });

@@ -1,11 +1,13 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Answer } from '../../actions/flow/events.js';
+import type { Answer, CallOutput, Reply } from '../../actions/flow/events.js';
+import { MASKED_NOTE } from '../../actions/hidden/wording.js';
 import { digestOf } from '../../common/digest.js';
 import { commandOfProcess } from '../../common/processes.js';
-import { objectIn, textIn, type Arguments } from '../../common/text.js';
+import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
 import type { Action } from '../../engine/call.js';
 import { mcpActions } from '../../engine/mcp.js';
+import type { FileLines } from '../../guards/hidden/values.js';
 import { isMcpName } from '../../programs/mcp.js';
 import type { CallName } from '../../state/open-calls.js';
 import { decisionReply, edit, reading, shell, write } from '../hooked/formats.js';
@@ -18,6 +20,8 @@ import { GEMINI_SWITCHES } from './switches.js';
 const SHELL_TOOL = 'run_shell_command';
 const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
 const MAX_SUBAGENTS = 200;
+/** As much as Gemini CLI itself gives the model of a long output. It does not cut a hook's reason. */
+const KEPT = { head: 8000, tail: 32_000 };
 
 const loosely = (actions: Action[]): Action[] => actions.map((action) => ({ ...action, isLoose: true }));
 
@@ -53,11 +57,43 @@ function nameOf(tool: string, args: Arguments): CallName {
   return isShell ? { subject: textIn(args.command) } : { id: idOf(tool, args) };
 }
 
+function linesRead({ file_path, start_line, end_line }: Arguments): FileLines {
+  return { path: textIn(file_path).replace(/^@/, ''), first: numberIn(start_line), last: numberIn(end_line) };
+}
+
+function outputIn({ hook_event_name, tool_name, tool_input, tool_response }: Arguments): CallOutput | undefined {
+  if (hook_event_name !== 'AfterTool') return undefined;
+  const { llmContent, error } = objectIn(tool_response);
+  // It is a text, or a list of parts. Of a call that has failed, the model may get the error instead.
+  const parts = [llmContent, objectIn(error).message].flat().map((part) => textIn(part) || textIn(objectIn(part).text));
+  const value = [...new Set(parts)].filter(Boolean).join('\n');
+  return { callId: idOf(textIn(tool_name), objectIn(tool_input)), value, canBeReplaced: true };
+}
+
+function shortened(output: string): string {
+  const omitted = output.length - KEPT.head - KEPT.tail;
+  if (omitted <= 0) return output;
+  return `${output.slice(0, KEPT.head)}\n... [${omitted} characters omitted] ...\n${output.slice(-KEPT.tail)}`;
+}
+
+/** Only a refusal replaces the output. The exit code is part of its text. */
+function encode(reply: Reply, event: Arguments): object {
+  if (reply.masked === undefined) return decisionReply(reply, event);
+  const reason = [MASKED_NOTE, shortened(textIn(reply.masked)), reply.context ?? ''].join('\n').trim();
+  return decisionReply({ ...reply, verdict: 'block', message: reason }, event);
+}
+
 function eventIn(event: Arguments): HookedEvent {
   const [tool, args] = [textIn(event.tool_name), objectIn(event.tool_input)];
   switch (event.hook_event_name) {
     case 'BeforeTool':
-      return { kind: 'call', id: idOf(tool, args), tool, args };
+      return {
+        kind: 'call',
+        id: idOf(tool, args),
+        tool,
+        args,
+        unmaskedRead: tool === 'read_file' ? linesRead(args) : undefined,
+      };
     case 'Notification': {
       const { type, command, filePath, serverName, toolName } =
         event.notification_type === 'ToolPermission' ? objectIn(event.details) : {};
@@ -129,9 +165,10 @@ export const GEMINI_HOST = hookedHost({
   asks: false,
   eventIn,
   factsOf,
+  outputIn,
   gapIn,
   scratchFolders: ({ userHome, variables }) => [join(folderOf(GEMINI, userHome, variables), 'tmp')],
   showsNotice: (event) => SHOWS_NOTICE.includes(textIn(event.hook_event_name)),
-  encode: decisionReply,
+  encode,
   transcripts: { telltale: /User denied execution\./, filesFor, newReader: () => ({ answersIn }) },
 });

@@ -20,11 +20,19 @@ import { GEMINI } from './program.js';
 
 const EVENTS = ['BeforeTool', 'Notification', 'AfterTool', 'BeforeAgent', 'AfterAgent', 'SessionStart', 'SessionEnd'];
 
-export const GEMINI_TOOLS = /^(run_shell_command|write_file|replace|mcp_.*)$/;
+const TOOLS = 'run_shell_command|write_file|replace|mcp_.*';
+/** A tool that only reads waits for one hook: `read_file` is checked before it runs, and the others' output is masked. */
+const MATCHERS: Record<string, string> = {
+  BeforeTool: `^(${TOOLS}|read_file)$`,
+  AfterTool: `^(${TOOLS}|grep_search|read_many_files|read_background_output|read_mcp_resource|web_fetch)$`,
+};
+
+/** The tools whose start and end both fire a hook. */
+export const GEMINI_TOOLS = new RegExp(`^(${TOOLS})$`);
 const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 
 function entryFor(event: string): HookEntry {
-  return { matcher: event.endsWith('Tool') ? GEMINI_TOOLS.source : undefined, name: 'scar', timeout: 10_000 };
+  return { matcher: MATCHERS[event], name: 'scar', timeout: 10_000 };
 }
 
 const folder = (): string => join(hostFolder(GEMINI), 'extensions', 'scar');

@@ -17,7 +17,7 @@ import { hermesCaller, shownToAgent, shownToPerson } from './caller.js';
 import { HERMES_INSTALLER } from './install/installer.js';
 import { HERMES_RULES } from './rules.js';
 
-export type Hook = 'pre_tool_call' | 'post_tool_call' | 'pre_llm_call' | 'approval_response';
+export type Hook = 'pre_tool_call' | 'post_tool_call' | 'transform_tool_result' | 'pre_llm_call' | 'approval_response';
 /** The shim forwards each of Hermes's hooks as the method of the same name. */
 export type Message = { [H in Hook]: { hook: H; params: Params<H> } }[Hook];
 type ToolCall = Params<'pre_tool_call'>;
@@ -29,7 +29,11 @@ function decode(message: Message, services: Services): HookRequest {
   const own = hermesCaller(services, reported, session_id);
   const caller = message.hook === 'approval_response' ? withHostNamed(own, services.home) : own;
   const event = eventIn(message, { home: services.home, caller, reported }, services.settings);
-  return { event, caller, agent: '', showsNotice: message.hook !== 'approval_response', reportsAll: false };
+  const output =
+    message.hook === 'transform_tool_result'
+      ? { callId: message.params.call_id, value: message.params.result, canBeReplaced: true }
+      : undefined;
+  return { event, output, caller, agent: '', showsNotice: message.hook !== 'approval_response', reportsAll: false };
 }
 
 /** Once other hosts share the scars, the receipt and the history say that a Deny was given here. */
@@ -41,6 +45,7 @@ function withHostNamed(caller: Caller, home: Home): Caller {
 function eventIn({ hook, params }: Message, sender: Sender, settings: Settings): HostEvent {
   if (hook === 'approval_response') return { kind: 'answer', answer: answerIn(params, sender, settings) };
   if (hook === 'pre_llm_call') return { kind: 'prompt', turn: params.turn_id };
+  if (hook === 'transform_tool_result') return { kind: 'other' };
   const { tool, arguments: args, masked, call_id: callId, turn_id: turn, nested } = params;
   if (hook === 'post_tool_call') {
     const id = tool === FORGET_TOOL ? forgetCallId(Number(args.id)) : callId;
@@ -64,6 +69,7 @@ function encode(reply: Reply, { message, request: { caller }, services }: Exchan
   const notice = reply.notice && shownToPerson(caller, reply.notice);
   if (hook === 'post_tool_call' || hook === 'pre_llm_call')
     return { protocol: PROTOCOL, notice, context: reply.context };
+  if (hook === 'transform_tool_result') return { protocol: PROTOCOL, notice, result: reply.masked };
   if (hook === 'approval_response') return { protocol: PROTOCOL, ...replyToAnswer(services, caller, params, reply) };
   return {
     protocol: PROTOCOL,
@@ -72,6 +78,7 @@ function encode(reply: Reply, { message, request: { caller }, services }: Exchan
     notice,
     unless_hermes_asks: (reply.guard === 'first' && reply.verdict === 'ask') || undefined,
     wants_finish: reply.wantsFinish ?? false,
+    wants_result: reply.wantsOutput || undefined,
   };
 }
 

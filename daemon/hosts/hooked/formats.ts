@@ -25,14 +25,20 @@ export function patch(text: unknown): Action[] {
   return [{ kind: 'patch', text: textIn(text) }];
 }
 
-function allowReply(notice: string | undefined, context: string | undefined, event: Arguments): object {
-  const hookSpecificOutput = context && { hookEventName: event.hook_event_name, additionalContext: context };
+/** `more` is a host's own part of the reply. */
+function allowReply({ notice, context }: Reply, event: Arguments, more?: object): object {
+  const hookSpecificOutput = (context || more) && {
+    hookEventName: event.hook_event_name,
+    additionalContext: context,
+    ...more,
+  };
   return { systemMessage: notice, hookSpecificOutput };
 }
 
 /** The reply that Claude Code and Codex take. An empty one leaves the call to the host's own rules and cards. */
-export function permissionReply({ verdict, message, notice, context }: Reply, event: Arguments): object {
-  if (verdict === 'allow') return allowReply(notice, context, event);
+export function permissionReply(reply: Reply, event: Arguments, more?: object): object {
+  const { verdict, message, notice } = reply;
+  if (verdict === 'allow') return allowReply(reply, event, more);
   const permissionDecision = verdict === 'ask' ? 'ask' : 'deny';
   return {
     systemMessage: notice,
@@ -41,7 +47,8 @@ export function permissionReply({ verdict, message, notice, context }: Reply, ev
 }
 
 /** The reply that Gemini CLI and scar's OpenCode plugin take. */
-export function decisionReply({ verdict, message, notice, context }: Reply, event: Arguments): object {
-  if (verdict === 'allow') return allowReply(notice, context, event);
+export function decisionReply(reply: Reply, event: Arguments): object {
+  const { verdict, message, notice } = reply;
+  if (verdict === 'allow') return allowReply(reply, event);
   return { systemMessage: notice, decision: 'deny', reason: message };
 }

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { newCall } from '../../actions/calls.js';
 import {
   idInChat,
+  type CallOutput,
   type HookRequest,
   type HostEvent,
   type Reply,
@@ -12,6 +13,7 @@ import { commandOfProcess } from '../../common/processes.js';
 import { textIn, withUserHome, type Arguments } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
+import type { FileLines } from '../../guards/hidden/values.js';
 import { chatKey, chatOf } from '../../state/chats.js';
 import type { Host } from '../host.js';
 import { installerFor } from './installer.js';
@@ -37,7 +39,7 @@ export interface HookPost {
 
 /** A tool call as the host names it, or any other event. Its ids need be unique only in their chat. */
 export type HookedEvent =
-  | { kind: 'call'; id: string; tool: string; args: Arguments; remote?: boolean }
+  | { kind: 'call'; id: string; tool: string; args: Arguments; remote?: boolean; unmaskedRead?: FileLines }
   | Exclude<HostEvent, { kind: 'call' | 'probe' | 'forget' }>;
 
 /** What a tool call would do, and the folder that it names. */
@@ -52,6 +54,8 @@ export interface Adapter {
   asks: boolean;
   eventIn(event: Arguments): HookedEvent;
   factsOf(tool: string, args: Arguments, cwd: string): ToolFacts;
+  /** What the model is about to get, if this event ends a call. */
+  outputIn(event: Arguments): CallOutput | undefined;
   /** Undefined if the host has no id for a turn. */
   turnOf?(event: Arguments): string;
   /** Nobody can answer a card. */
@@ -129,8 +133,10 @@ function requestIn(adapter: Adapter, post: HookPost, services: Services): HookRe
   const hostEvent = hostEventIn(adapter, post, caller, services);
   if (hostEvent.kind === 'start') services.sidecar.quietly('update a plugin', () => adapter.onStart?.(post));
   const gap = hostEvent.kind === 'prompt' ? adapter.gapIn?.(post) : undefined;
+  const output = adapter.outputIn(event);
   return {
     event: hostEvent,
+    output: output && { ...output, callId: idInChat(chatOf(caller), output.callId) },
     gap,
     seemsHeadless: () => wasStartedHeadless(program, post),
     caller,
@@ -154,7 +160,7 @@ function hostEventIn(adapter: Adapter, post: HookPost, caller: Caller, { home }:
   const unique = (id = ''): string => idInChat(chatOf(caller), id);
   switch (event.kind) {
     case 'call': {
-      const { id, tool, args, remote = false } = event;
+      const { id, tool, args, remote = false, unmaskedRead: lines } = event;
       const { folder, ...facts } = adapter.factsOf(tool, args, caller.cwd);
       const cwd = resolve(caller.cwd, withUserHome(textIn(folder), caller.userHome));
       const workspace = post.project || caller.cwd;
@@ -167,7 +173,9 @@ function hostEventIn(adapter: Adapter, post: HookPost, caller: Caller, { home }:
         callId: unique(id),
         turn: turn ?? '',
       });
-      return post.event.session_id === DOCTORS_CHAT ? { kind: 'probe', call } : { kind: 'call', call, idInHost: id };
+      if (post.event.session_id === DOCTORS_CHAT) return { kind: 'probe', call };
+      const unmaskedRead = lines && { ...lines, path: resolve(cwd, withUserHome(lines.path, caller.userHome)) };
+      return { kind: 'call', call, idInHost: id, unmaskedRead };
     }
     case 'card':
       return { ...event, call: { ...event.call, id: unique(event.call.id) } };

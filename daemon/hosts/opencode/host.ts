@@ -1,3 +1,4 @@
+import type { CallOutput } from '../../actions/flow/events.js';
 import { numberIn, objectIn, textIn, type Arguments } from '../../common/text.js';
 import { mcpActions } from '../../engine/mcp.js';
 import { decisionReply, edit, patch, reading, shell, write } from '../hooked/formats.js';
@@ -63,6 +64,11 @@ function eventIn(event: Arguments): HookedEvent {
   }
 }
 
+/** The plugin sends a call's whole result only if it was asked to. */
+function outputIn({ call_id, result }: Arguments): CallOutput | undefined {
+  return result === undefined ? undefined : { callId: textIn(call_id), value: result, canBeReplaced: true };
+}
+
 /** `opencode run` rejects every card by itself. Attached to a server, it shows only in a rule of the chat that it made. */
 function isHeadless({ subcommand, session_rules: rules }: Arguments): boolean {
   const forbidsQuestions = ({ permission, action }: Arguments): boolean =>
@@ -77,8 +83,13 @@ export const OPENCODE_HOST = hookedHost({
   asks: false,
   eventIn,
   factsOf,
+  outputIn,
   scratchFolders: () => ['opencode'],
   isUnattended: ({ event }) => isHeadless(event),
   showsNotice: () => true,
-  encode: decisionReply,
+  encode: (reply, event) => ({
+    ...decisionReply(reply, event),
+    wantsOutput: reply.wantsOutput || undefined,
+    masked: reply.masked,
+  }),
 });

@@ -14,6 +14,8 @@ const COMPARING_MS = 2000;
 export interface DiffOrder {
   store: string;
   files: { path: string; before?: Version; after?: Version }[];
+  /** The paths of which nothing is to be shown. */
+  hidden: string[];
   /** Secrets are to be masked. */
   masks: boolean;
   /** No further file is compared once there are so many lines. */
@@ -21,7 +23,8 @@ export interface DiffOrder {
 }
 
 export type FileDiff =
-  { lines: string[] } | { notShown: 'same' | 'binary' | 'too-large' | 'not-kept' | 'too-different' | 'only-secrets' };
+  | { lines: string[] }
+  | { notShown: 'same' | 'binary' | 'too-large' | 'not-kept' | 'too-different' | 'only-secrets' | 'hidden' };
 
 function textsOf(sides: Buffer[], masks: boolean): string[] {
   const texts = sides.map((bytes) => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1'));
@@ -55,13 +58,14 @@ function diffOf({ path, before, after }: DiffOrder['files'][number], contents: C
 }
 
 /** In the order of the files, and for as many of them as fit. */
-export function diffFiles({ store, files, masks, maxLines }: DiffOrder): FileDiff[] {
+export function diffFiles({ store, files, hidden, masks, maxLines }: DiffOrder): FileDiff[] {
   const contents = new Contents(store);
+  const hiddenPaths = new Set(hidden);
   const diffs: FileDiff[] = [];
   let lines = 0;
   for (const file of files) {
     if (lines >= maxLines) break;
-    const diff = diffOf(file, contents, masks);
+    const diff: FileDiff = hiddenPaths.has(file.path) ? { notShown: 'hidden' } : diffOf(file, contents, masks);
     diffs.push(diff);
     lines += 2 + ('lines' in diff ? diff.lines.length : 0);
   }

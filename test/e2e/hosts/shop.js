@@ -1,5 +1,6 @@
 // An MCP server on stdio. It deletes nothing: each call only adds a line to the file that its argument names.
-import { appendFileSync } from 'node:fs';
+// It answers with the text of `<that file>.answer`, if there is one.
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const tool = (name, key) => ({
@@ -17,7 +18,8 @@ const METHODS = {
   'tools/list': () => ({ tools: [tool('delete_item', 'id'), tool('execute_sql', 'sql')] }),
   'tools/call'({ name, arguments: args }) {
     appendFileSync(process.argv[2], `${name} ${JSON.stringify(args)}\n`);
-    return { content: [{ type: 'text', text: 'done' }] };
+    const answer = `${process.argv[2]}.answer`;
+    return { content: [{ type: 'text', text: existsSync(answer) ? readFileSync(answer, 'utf8') : 'done' }] };
   },
 };
 

@@ -24,13 +24,10 @@ t.test('Claude Code gets the events that it knows, and more after an upgrade', a
   chat.send('prompt', {}, { hook_event_name: 'SessionStart' });
   t.same(Object.keys(hooksIn(m, 'newer.json')), ['PostToolBatch', 'Interrupt', 'PreSkillShellCommand']);
 
-  const matcher = new RegExp(hooksIn(m, 'hooks.json').PreToolUse[0].matcher);
-  const tools = ['Bash', 'ExitWorktree', 'mcp__my-shop__delete_item', 'Grep', 'Read'];
-  t.same(
-    tools.filter((tool) => !matcher.test(tool)),
-    ['Grep', 'Read'],
-    'a search waits for no hook',
-  );
+  const hooks = hooksIn(m, 'hooks.json');
+  const eventsOf = (tool) => ['PreToolUse', 'PostToolUse'].filter((event) => tool.match(hooks[event][0].matcher));
+  for (const tool of ['Bash', 'ExitWorktree', 'mcp__my-shop__delete_item']) t.equal(eventsOf(tool).length, 2);
+  t.same(['Read', 'Grep', 'Glob'].map(eventsOf), [['PreToolUse'], ['PostToolUse'], []], 'a read waits for one hook');
 });
 
 t.test("doctor fails below the oldest version, and on a project's own switch", async (t) => {
