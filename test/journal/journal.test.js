@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
-import { write } from '../support/core-rig.js';
+import { until, write } from '../support/core-rig.js';
 
 const { settings: schema } = await import('../../dist/proto/settings.js');
 const { Journal } = await import('../../dist/daemon/journal/journal.js');
@@ -312,9 +312,10 @@ t.test('a disk that does not answer holds up no call for long, and no other root
     onThread: async (work) => (isDead(work) && (await revived), disks.onThread(work)),
   });
   project.sh('mkdir dead live && echo a > live/a');
-  const waiting = project.begin({ waitMs: 50 });
+  void project.journal.look([project.folder], project.settings, 'whole');
+  await until(() => project.journal.roots.holding(project.folder).isSeen);
   t.same(await project.call('rm live/a', { roots: [join(project.folder, 'live')], chat: 'b' }), { 'live/a': 'a' });
-  const id = await waiting;
+  const id = await project.begin({ waitMs: 50 });
   project.sh('touch b');
   revive();
   await project.end(id);
