@@ -1,13 +1,20 @@
 // What differs on a Mac. The daemon asks for the system as it is loaded, so this test has a process of its own.
 import t from 'tap';
+import '../support/mac.js';
 
-Object.defineProperty(process, 'platform', { value: 'darwin' });
 const { CoreRig } = await import('../support/core-rig.js');
-const { faultsIn, playScene } = await import('../support/scenes.js');
+const { faultsIn, playScene, scenesIn } = await import('../support/scenes.js');
 
 const rig = await CoreRig.start(t);
+rig.disks.canWatch = false;
 const [composed, apart] = ['NFC', 'NFD'].map((form) => 'café'.normalize(form));
 const faultsOf = async (...lines) => faultsIn(await playScene(rig, { lines }));
+
+for (const file of ['test/programs/mac.txt', 'test/scenes/scratch.txt']) {
+  t.test(file, async (t) => {
+    for (const scene of scenesIn(file)) t.same(faultsIn(await playScene(rig, scene)), [], scene.name);
+  });
+}
 
 t.test('cp -R dir/ copies what the folder holds', async (t) => {
   const faults = await faultsOf(

@@ -1,4 +1,4 @@
-// Random file operations by an agent and a person, in a scratch folder, put to the guards without a daemon.
+// Random file operations by an agent and a person, in a scratch folder, put to the guards and the journal without a daemon.
 // Each text that the person writes is unique, so the disk shows whether a spared deletion would lose it.
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,21 +6,21 @@ import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { TASKS } from '../../dist/daemon/guards/tasks.js';
+import { Journal } from '../../dist/daemon/journal/journal.js';
+import { JournalDisks } from '../../dist/daemon/server/journal-disks.js';
 import { Chat } from '../../dist/daemon/state/chats.js';
+import { scarIn } from '../../dist/daemon/state/scars/stored.js';
 import { settings } from '../../dist/proto/settings.js';
 import { FILE_TIME_TICK } from '../support/rig.js';
 
 const SEEDS = Number(process.env.SCAR_SEEDS ?? 40);
 const STEPS = 30;
 const NAMES = ['a', 'b', 'c', 'd', 'e'];
-const SCAR = {
-  id: 1,
-  tool: 'terminal',
-  arg_keys: ['command'],
-  danger_tokens: ['rm'],
-  preview: '',
-  note: { spare: true },
-};
+const ROW = { id: 1, tool: 'terminal', arg_keys: ['command'], danger_tokens: ['rm'], preview: '', recorded_at: '' };
+const SCAR = scarIn(ROW, { spare: true });
+
+const disks = new JournalDisks();
+t.teardown(() => disks.close());
 
 const isFile = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isFile();
 const isFolder = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -83,7 +83,16 @@ class World {
     this.project = join(folder, 'project');
     this.outside = join(folder, 'outside');
     for (const each of [this.project, this.outside]) fs.mkdirSync(each);
-    this.chat = new Chat(join(folder, 'chat.jsonl'));
+    this.settings = settings.parse({ undo: ['all', 'spared', 'off'][seed % 3] });
+    this.restart();
+  }
+
+  restart() {
+    this.journal?.close();
+    const warn = (error) => this.faults.push(error);
+    this.journal = new Journal({ folder: join(this.home, 'journal'), excluded: [], disks, warn });
+    this.chat = new Chat(join(this.home, 'chat.jsonl'));
+    this.chat.load();
   }
 
   random(below) {
@@ -112,14 +121,43 @@ class World {
   }
 
   known(scars) {
-    return { settings: SETTINGS, active: { scars, exceptAll: [] }, homes: [], chat: this.chat.notes };
+    const [chat, made] = [this.chat.notes, this.journal.madeBy('chat')];
+    return { settings: this.settings, active: { scars, exceptAll: [] }, homes: [], chat, made };
+  }
+
+  callOf(text) {
+    const place = { cwd: this.project, workspace: this.project, userHome: this.home, variables: {}, remote: false };
+    const call = { tool: 'terminal', actions: [{ kind: 'shell', text }], turn: `${this.turn}`, callId: 'call' };
+    return { ...place, ...call, nested: false, caller: {}, fields: {} };
   }
 
   judge(text, scars) {
-    const place = { cwd: this.project, workspace: this.project, userHome: this.home, variables: {}, remote: false };
-    const call = { tool: 'terminal', actions: [{ kind: 'shell', text }], turn: `${this.turn}`, callId: 'call' };
-    const given = { ...place, ...call, nested: false, caller: {}, fields: {} };
-    return TASKS.report({ call: given, explain: false }, this.known(scars), []);
+    return TASKS.report({ call: this.callOf(text), explain: false }, this.known(scars), []);
+  }
+
+  /** Returns the call's id in the journal. */
+  async letThrough(text) {
+    const { journal: need, notesIfRun } = this.judge(text, []);
+    const { project, label, roots, named, making, missing, ownFiles } = need;
+    const origin = {
+      kind: 'call',
+      home: '',
+      host: '',
+      command: '',
+      chat: 'chat',
+      turn: `${this.turn}`,
+      project,
+      label,
+    };
+    const watched = [...missing, ...ownFiles].map((path) => ({ path, fate: 'written' }));
+    const targets = [...watched, ...TASKS.targets(this.callOf(text), this.known([]), [])];
+    const { id } = await this.journal.begin(
+      { origin, key: '', roots, named, making, targets },
+      this.settings,
+      Infinity,
+    );
+    this.chat.change(notesIfRun);
+    return id;
   }
 
   async agentActs() {
@@ -127,8 +165,7 @@ class World {
     const root = !isUnread && this.random(5) === 0 ? this.outside : this.project;
     const parts = Array.from({ length: 1 + this.random(2) }, () => this.operation(OPERATIONS, 'agent', root));
     const command = parts.map(([text]) => text).join('; ');
-    const { before, notesIfRun } = this.judge(isUnread ? './tool' : command, []);
-    this.chat.change(notesIfRun);
+    const id = await this.letThrough(isUnread ? './tool' : command);
 
     // docs/reference/sparing.md: an unread program can hide what the person wrote on its card, by replacing or removing it.
     const waited = this.random(5) === 0 && !(isUnread && /\b(sed|gzip|rm) /.test(command));
@@ -137,12 +174,11 @@ class World {
       this.personActs();
       await sleep(FILE_TIME_TICK);
     }
-    const startedAt = Date.now();
+    const card = waited ? { closedAt: Date.now() } : undefined;
     this.log.push(`agent${isUnread ? ', unread' : ''}: ${command}`);
     for (const [, work] of parts) attempt(work);
     if (this.random(3) === 0) this.personActsMeanwhile(isUnread, command);
-    const ending = { ran: true, exitCode: 0, output: '', startedAt, endedAt: Date.now(), waited, crowded: false };
-    if (before) this.chat.change(TASKS.finish({ before, ending }, this.known([])));
+    await this.journal.end(id, this.settings, { ran: true, card });
   }
 
   /** docs/reference/sparing.md lists what cannot be told from the call's own work. The person does anything else. */
@@ -177,14 +213,14 @@ class World {
       await sleep(FILE_TIME_TICK);
       const roll = this.random(20);
       if (roll === 0) this.turn++;
-      else if (roll < 7 || step < 3) this.personActs();
+      else if (roll === 1) this.restart();
+      else if (roll < 8 || step < 3) this.personActs();
       else await this.agentActs();
       this.checkEveryDeletion();
     }
+    this.journal.close();
   }
 }
-
-const SETTINGS = settings.parse({});
 
 t.test('no spared deletion loses what the person wrote', async (t) => {
   const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'scar-')));

@@ -1,10 +1,11 @@
 // What scenes cannot play: things that happen during a call or on a card, and calls that say less about themselves.
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { CoreRig, FILE_TIME_TICK } from '../support/core-rig.js';
+import { chatKey } from '../../dist/daemon/state/chats.js';
 import { Disk } from '../../dist/daemon/disk/disk.js';
 
 const rig = await CoreRig.start(t);
@@ -84,6 +85,20 @@ t.test('a removal whose end is never reported counts once the disk shows it', as
   t.same(await verdictsOn('copy'), ['allow']);
   rig.bash('rm -r data');
   t.same(await verdictsOn('copy'), ['block']);
+});
+
+t.test("a chat's file of 0.3.0 still opens, and its marks hold", async (t) => {
+  rig.bash('echo {} > package.json; mkdir node_modules; echo x > node_modules/notes');
+  await rig.agentRuns('echo x > a.sh');
+  await rig.stopDaemon();
+  const line = {
+    made: { [join(rig.project, 'old')]: { turn: rig.turn, spans: [[1, 2]], filled: true } },
+    losses: { named: [1, 2] },
+    unfit: { [join(rig.project, 'node_modules/notes')]: { why: 'moved', at: 2 } },
+  };
+  appendFileSync(join(rig.home, `plugin-data/scar/chats/${chatKey(rig.chat)}.jsonl`), `${JSON.stringify(line)}\n`);
+  await rig.startDaemon();
+  t.match((await rig.run('rm -rf node_modules')).message, /moved into it/);
 });
 
 t.test('a walk says when its allowance has run out', async (t) => {
