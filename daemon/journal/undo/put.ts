@@ -105,8 +105,12 @@ class Writer {
     if (!version) return;
     mkdirSync(onDisk(dirname(path)), { recursive: true });
     if (version.kind === 'folder') {
-      if (!isModeOnly) rmSync(onDisk(path), { force: true });
-      if (!isModeOnly) mkdirSync(onDisk(path), { mode: 0o700 });
+      if (!isModeOnly) {
+        rmSync(onDisk(path), { force: true });
+        mkdirSync(onDisk(path), { mode: 0o700 });
+      }
+      // The call may have made it read-only.
+      if (isModeOnly) chmodSync(onDisk(path), version.mode | 0o700);
       this.folders.push([path, version]);
     } else if (isModeOnly) chmodSync(onDisk(path), version.mode);
     else {

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path/posix';
 import type { Change, Version } from '../../../proto/journal.js';
 import { isWithin, upFrom } from '../../disk/paths.js';
+import { isSharedMemory } from '../database.js';
 import { isSame } from '../version.js';
 
 /** How the name of a file starts while an undo writes it. */
@@ -19,15 +20,52 @@ export interface Wanted {
   isPartial?: boolean;
 }
 
-/** From the changes of one or more steps, in any order. */
+/** A step lists all of a unit's files, so a path that comes again starts the next change to the unit. */
+function changesOfUnits(changes: Change[]): Map<string, Map<string, Change>[]> {
+  const units = new Map<string, Map<string, Change>[]>();
+  for (const change of changes) {
+    if (change.database === undefined) continue;
+    const all = units.get(change.database) ?? [];
+    if (all.at(-1)?.has(change.path) ?? true) all.push(new Map());
+    all.at(-1)?.set(change.path, change);
+    units.set(change.database, all);
+  }
+  return units;
+}
+
+/** The changes that came before something else changed their unit. Mixed with the later ones, they would corrupt it. */
+function overtakenIn(changes: Change[]): Set<Change> {
+  const overtaken = [...changesOfUnits(changes)].flatMap(([unit, all]) => {
+    const isBreak = (later: Map<string, Change>, at: number): boolean => {
+      const earlier = all[at - 1];
+      const differs = (path: string): boolean =>
+        !isSharedMemory(path, unit) && !isSame(earlier?.get(path)?.after, later.get(path)?.before);
+      return earlier !== undefined && [...earlier.keys(), ...later.keys()].some(differs);
+    };
+    return all.slice(0, Math.max(0, all.findLastIndex(isBreak))).flatMap((each) => [...each.values()]);
+  });
+  return new Set(overtaken);
+}
+
+/** From the changes of one or more steps, oldest step first. */
 export function wantedFrom(changes: Change[]): Wanted[] {
+  const overtaken = overtakenIn(changes);
+  const partialUnits = new Set([...overtaken].map(({ database }) => database));
+  const inOrder = changes.filter((change) => !overtaken.has(change)).sort((a, b) => a.order - b.order);
   const byPath = new Map<string, Wanted>();
-  for (const { path, before, after, database } of changes.toSorted((a, b) => a.order - b.order)) {
+  for (const { path, before, after, database } of inOrder) {
     const earlier = byPath.get(path);
     const unit = database ?? earlier?.unit;
     const goesOn = earlier && [earlier.before, ...earlier.left].some((state) => isSame(state, before));
     if (goesOn) byPath.set(path, { ...earlier, left: [...earlier.left, after], unit });
-    else byPath.set(path, { path, before, left: [after], unit, isPartial: earlier && true });
+    else
+      byPath.set(path, {
+        path,
+        before,
+        left: [after],
+        unit,
+        isPartial: earlier !== undefined || partialUnits.has(path),
+      });
   }
   return [...byPath.values()].filter(({ before, left, unit }) => before || left.at(-1) || unit);
 }
