@@ -27,6 +27,7 @@ WHAT_IS_OFF = (
     f"Undo and ask first are off while {DOWN} "
     f"Only rm and what you have banned or protected are blocked, and no output is masked.{FOR_PERSON}"
 )
+ALL_IS_BLOCKED = f"Ask first is on, so scar blocks every call that could change something while {DOWN}{FOR_PERSON}"
 LATE = "it could not be checked in time, and ask first is on."
 
 
@@ -127,9 +128,12 @@ def _only_adds(args: Json) -> bool:
     return isinstance(steps, list) and all(isinstance(step, dict) and step.get("action") == "add" for step in steps)
 
 
-def what_is_off(home: str) -> str:
+def what_is_off(home: str, is_late: bool) -> str:
     """A line for the person. Classic reach has neither undo nor ask first."""
-    return "" if ["classic"] in _lines_in(home) else WHAT_IS_OFF
+    lines = _lines_in(home)
+    if ["classic"] in lines:
+        return ""
+    return ALL_IS_BLOCKED if is_late and ["ask-first"] in lines else WHAT_IS_OFF
 
 
 def refusal(tool: str, args: Json, home: str, cwd: str, shield_was_on: bool, is_late: bool) -> Refusal | None:

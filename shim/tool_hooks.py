@@ -62,8 +62,8 @@ class ToolHooks:
         params = {"caller": who, "session_id": origin.chat, "turn_id": origin.turn}
         try:
             reply = Daemon(who["home"]).call("pre_llm_call", params)
-        except Exception:
-            reply = {"notice": self._outage_line(origin)}
+        except Exception as error:
+            reply = {"notice": self._outage_line(origin, is_late=isinstance(error, TimeoutError))}
         if notice := reply.get("notice"):
             self._notices.show(notice, who, origin.chat)
         context = _joined(self._for_model.take(origin.chat), reply.get("context"))
@@ -113,19 +113,19 @@ class ToolHooks:
             call.awaits_card(directive.get("rule_key", ""))
         return directive, reply.get("notice", "")
 
-    def _outage_line(self, origin: Origin) -> str:
+    def _outage_line(self, origin: Origin, is_late: bool) -> str:
         """Once in a turn."""
         if self._told_in.get(origin.chat) == origin.turn:
             return ""
         self._told_in.put(origin.chat, origin.turn)
-        return outage.what_is_off(hermes.home())
+        return outage.what_is_off(hermes.home(), is_late)
 
     def _without_daemon(self, call: Call, is_late: bool) -> tuple[Json | None, str]:
         home = hermes.home()
         cwd = call.caller.get("cwd") or ""
         refusal = outage.refusal(call.tool, call.args, home, cwd, self._shielded.get(home, False), is_late)
         if not refusal:
-            return None, self._outage_line(call.origin)
+            return None, self._outage_line(call.origin, is_late)
         return {"action": "block", "message": refusal.message}, refusal.notice
 
     def post_tool_call(self, tool_name: str = "", args: Any = None, result: Any = None, **event: Any) -> None:

@@ -103,6 +103,9 @@ t.test('with ask first on, a call that gets no answer in time is blocked, with a
   renameSync(join(shims, 'forward.pl'), join(shims, 'unused.pl'));
   t.match(hookSays('claude', 'make all'), /could not be checked in time.*"deny"/, 'through curl too');
   renameSync(join(shims, 'unused.pl'), join(shims, 'forward.pl'));
+  const turn = { session_id: 'frozen', turn_id: 'first' };
+  await rig.hook('pre_llm_call', turn);
+  t.match(await rig.hook('transform_llm_output', { ...turn, response_text: 'Done' }), /blocks every call.*scar start/s);
   rig.daemon.kill('SIGCONT');
   await until(() => rig.cli('pass').stdout.includes('make all'));
   t.match(await rig.slash('pass last'), /may run once.*: make$/m);
