@@ -10,6 +10,7 @@ import { isDisposable } from '../../scratch/ownership.js';
 import { stopsLosses } from '../ask-first.js';
 import { exceptionsForSpots, isInException } from '../exceptions.js';
 import type { Finding, FirstFinding } from '../finding.js';
+import { sitesOf } from '../file-matches.js';
 import type { GuardInput } from '../input.js';
 import { databaseLosses, deletionOutOfReach } from '../irreversible.js';
 import { stopping } from '../pass-key.js';
@@ -101,7 +102,11 @@ export function journalNeedOf(input: GuardInput, comparison: Comparison): Journa
     project: projectAt(input.locate()),
     label: labelOf(input, disk),
     roots: [...roots, ...ownFolders.filter((folder) => !roots.some((root) => isWithin(folder, root)))],
-    guarded: active.scars.flatMap(({ match }) => (match.kind === 'path' ? disk.real(match.path) : [])),
+    guarded: active.scars
+      .flatMap(({ match }) =>
+        match.kind === 'path' ? sitesOf(match, [], input).filter(({ worktree }) => !worktree) : [],
+      )
+      .map(({ path }) => disk.real(path)),
     named: [...missing.map((path) => ({ path, fate: 'written' }) as const), ...named],
     missing: [...new Set([...made.map(topmost), ...missing])],
     ...making,
