@@ -39,7 +39,7 @@ export function isWorthMasking(key: string, value: string): boolean {
   // A rule of dashes, or a row of `x` that stands for a value.
   if (new Set(value).size <= 2 || PEM_BORDER.test(value)) return false;
   if (looksRandom(value)) return true;
-  if (isFile(value) && !value.includes('://')) return false;
+  if (isFile(value) && !/\s|:\/\//.test(value)) return false;
   if (secrecyOf(key) === 'sure') return value.length >= MIN_VALUE || looksMadeUp(value);
   return value.length >= MIN_VALUE && !EVERYDAY_FORMS.some((form) => form.test(value));
 }

@@ -54,6 +54,7 @@ t.test('a secret is masked wherever its file keeps it', async (t) => {
     ['id_rsa', `-----BEGIN PRIVATE KEY-----\n${PEM_LINE}\n`, PEM_LINE],
     ['credentials', '[default]\naws_secret_access_key = tiger/lily', 'tiger/lily'],
     ['.git-credentials', 'https://me:tiger-lily@example.org', 'tiger-lily'],
+    ['notes.txt', 'The code is in the old diary.txt', 'The code is in the old diary.txt'],
     ['notes.txt', 'The safe is behind the painting.', 'The safe is behind the painting.'],
   ];
   for (const [path, text, secret] of secrets) {
