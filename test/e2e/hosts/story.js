@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { readText, write } from '../../support/rig.js';
 import { Desk } from './desk.js';
+import { testHiding } from './hiding.js';
 import { carded, openCard, sayNo, startChat, steer, tell } from './hosts.js';
 
 const BLOCKED = 'BLOCKED by scar';
@@ -247,6 +248,8 @@ export async function tellStory(host, extras = () => {}) {
     await chat.sees(/In an unattended run of .{0,20}scar blocked git push/);
     chat.close();
   });
+
+  await testHiding(desk, host);
 
   await t.test('a subagent is blocked too', async (t) => {
     const errand = model.plan(host.shell('rm -fr photos'));
