@@ -4,7 +4,7 @@ import { cut, oneLine } from '../common/text.js';
 import { inZone, secondsIn, toMinute } from '../common/time.js';
 import type { Caller } from '../engine/caller.js';
 import type { AuditRow } from '../state/memory/audit.js';
-import { JOURNAL_PREVIEW, type HistoryEntry, type HistoryEvent } from '../state/scars/journal.js';
+import { HISTORY_PREVIEW, type HistoryEntry, type HistoryEvent } from '../state/scars/history.js';
 import type { Scar } from '../state/scars/scar.js';
 import { duration } from '../../proto/settings.js';
 import type { Services } from './services.js';
@@ -20,9 +20,9 @@ export function noteInHistory(
   scar?: Scar,
   more?: Partial<HistoryEntry>,
 ): HistoryEntry | undefined {
-  const line = cut(oneLine(text), JOURNAL_PREVIEW);
+  const line = cut(oneLine(text), HISTORY_PREVIEW);
   return sidecar.quietly('write the history', () =>
-    home.journal.add(event, caller.surface.slice(0, 40), line, scar, more),
+    home.history.add(event, caller.surface.slice(0, 40), line, scar, more),
   );
 }
 
@@ -52,7 +52,7 @@ export function history({ home }: Services, { utcOffset, scarCommand }: Caller, 
       `Use: ${scarCommand} history 50, or ${scarCommand} history 7d`,
     );
   }
-  const all = home.journal.entries();
+  const all = home.history.entries();
   const since = Date.now() / 1000 - secondsIn(amount.toLowerCase());
   const newest = isSpan ? all.filter(({ ts }) => ts >= since) : all.slice(-Number(amount || 20));
   const entries = newest.reverse().map(({ ts, event, surface, preview: text, scar }) => ({

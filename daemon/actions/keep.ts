@@ -4,7 +4,7 @@ import { inZone, secondsIn, stamp } from '../common/time.js';
 import { senderOf, type Caller } from '../engine/caller.js';
 import { deletesFiles, isOnCommands } from '../engine/shapes/match.js';
 import type { Home } from '../state/home.js';
-import type { HistoryEntry } from '../state/scars/journal.js';
+import type { HistoryEntry } from '../state/scars/history.js';
 import {
   bothScopes,
   coverageOf,
@@ -198,7 +198,7 @@ export function store(services: Services, caller: Caller, scars: Scar[], history
 
 /** Where the notes have no count yet, the history remembers the scars that were forgotten. */
 export function lastIdIn({ home, sidecar }: Services): number {
-  const counted = home.notes.current().last_id || sidecar.quietly('read the history', () => home.journal.highestId());
+  const counted = home.notes.current().last_id || sidecar.quietly('read the history', () => home.history.highestId());
   return Math.max(counted ?? 0, home.ledger.highestId);
 }
 

@@ -109,12 +109,12 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
     reason: comment,
     history,
   };
-  const earlier = home.journal.latestNo;
+  const earlier = home.history.latestNo;
   const taught = drafts.length ? keepScars(services, caller, drafts, keeping) : keepForChat(services, caller, lesson);
   // A new scar's own row has said it all.
-  if (history && home.journal.latestNo === earlier)
+  if (history && home.history.latestNo === earlier)
     noteInHistory(services, caller, 'refused', lesson.preview, undefined, history);
-  home.liveChats.touch(chatOf(caller)).lastNo = history && home.journal.latestNo;
+  home.liveChats.touch(chatOf(caller)).lastNo = history && home.history.latestNo;
   if (!lesson.limit) return taught;
   noteInHistory(services, caller, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
   const part = drafts.length ? 'Part of this Deny' : 'This Deny';
@@ -136,7 +136,7 @@ export function learnComment({ home, sidecar }: Services, caller: Caller, text: 
   const latest = home.notes.current().latest?.slice(-keys.length) ?? [];
   const scars = home.scars.view().scars.filter(({ id, match }) => latest.includes(id) && keys.includes(keyOf(match)));
   for (const scar of scars) if (isFresh(scar) || !scar.reason) home.scars.extend(scar, { ...scar, reason });
-  sidecar.quietly('mend the history', () => home.journal.mend(no, { ...no, comment: reason }));
+  sidecar.quietly('mend the history', () => home.history.mend(no, { ...no, comment: reason }));
 }
 
 function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping: KeptNo): Taught {

@@ -10,7 +10,7 @@ import { projectAt } from '../programs/git/project.js';
 import { scratchNotesOn } from '../scratch/notes.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import type { GuardedHome } from '../state/layout.js';
-import { JOURNAL_PREVIEW } from '../state/scars/journal.js';
+import { HISTORY_PREVIEW } from '../state/scars/history.js';
 import type { Draft } from '../state/scars/scar.js';
 import { askFirstFindings } from './ask-first.js';
 import { findRepeats } from './denied-calls.js';
@@ -186,5 +186,5 @@ function damageIn(input: GuardInput): Report['destroys'] {
 
 function previewOf({ call: { tool, actions, masked } }: GuardInput): string {
   const text = masked ?? callText(actions);
-  return preview(actions.some(runsSomething) ? text : `${tool}: ${text}`, JOURNAL_PREVIEW);
+  return preview(actions.some(runsSomething) ? text : `${tool}: ${text}`, HISTORY_PREVIEW);
 }

@@ -10,7 +10,7 @@ import { LiveChats } from './live-chats.js';
 import { MemoryStore } from './memory/memory-file.js';
 import { OpenCalls } from './open-calls.js';
 import { KnownRulesFiles, type RulesFiles } from './rules-files.js';
-import { Journal } from './scars/journal.js';
+import { History } from './scars/history.js';
 import { KeyWordsFile } from './scars/key-words.js';
 import { Ledger } from './scars/ledger.js';
 import { NotesFile } from './scars/notes.js';
@@ -26,7 +26,7 @@ export class Home {
   readonly notes: NotesFile;
   readonly scars: ScarStore;
   readonly rulesFiles: KnownRulesFiles;
-  readonly journal: Journal;
+  readonly history: History;
   readonly approvals: ApprovalLog;
   readonly memory: MemoryStore;
   readonly chats: ChatFolder;
@@ -50,7 +50,7 @@ export class Home {
     this.scars = new ScarStore(this.ledger, this.notes);
     this.rulesFiles = new KnownRulesFiles(join(data, 'rules-files.json'));
     this.keyWords = new KeyWordsFile(join(data, 'key-words.txt'));
-    this.journal = new Journal(join(data, 'history.jsonl'), () => this.scars.view().scars);
+    this.history = new History(join(data, 'history.jsonl'), () => this.scars.view().scars);
     this.chats = new ChatFolder(join(data, 'chats'));
     this.approvals = new ApprovalLog(layout.approvals);
     this.memory = new MemoryStore(layout);

@@ -1,5 +1,5 @@
 import { Recent } from '../common/recent.js';
-import type { HistoryEntry } from './scars/journal.js';
+import type { HistoryEntry } from './scars/history.js';
 
 const MAX_CHATS = 200;
 

@@ -4,7 +4,7 @@ import { callText, type Call } from '../engine/call.js';
 import type { OutOfReach } from '../journal/plan.js';
 import { mcpProgram } from '../programs/mcp.js';
 import { chatOf } from './chats.js';
-import type { HistoryEntry } from './scars/journal.js';
+import type { HistoryEntry } from './scars/history.js';
 import type { Draft, Place } from './scars/scar.js';
 
 const MAX_CHARACTERS = 8_000_000;

@@ -1,7 +1,7 @@
 import { mkdirSync, statSync, symlinkSync } from 'node:fs';
 import t from 'tap';
 import { CoreRig, DIRECT, readJson, readText, until, write } from '../support/core-rig.js';
-import { Journal } from '../../dist/daemon/state/scars/journal.js';
+import { History } from '../../dist/daemon/state/scars/history.js';
 import { Passes } from '../../dist/daemon/state/scars/passes.js';
 
 const codeIn = ({ message }) => /\/scar pass ([a-z0-9]+)/.exec(message)?.[1];
@@ -125,7 +125,7 @@ t.test('history and counts', async (t) => {
   t.match(await rig.scars(), [{ id: 2, stops: 0 }], 'a forgotten id is not given out again');
 });
 
-t.test('the journal is bounded, and keeps the counts', async (t) => {
+t.test('the history is bounded, and keeps the counts', async (t) => {
   const path = `${t.testdir()}/history.jsonl`;
   const scars = [1, 2].map((id) => ({
     id,
@@ -133,12 +133,12 @@ t.test('the journal is bounded, and keeps the counts', async (t) => {
     source: { kind: 'card' },
     match: { kind: 'shape', tokens: ['rm'] },
   }));
-  const journal = new Journal(path, () => scars);
-  journal.add('blocked', 'cli', 'once', scars[0]);
-  for (let block = 0; block < 8000; block++) journal.add('blocked', 'cli', 'x'.repeat(200), scars[1]);
+  const history = new History(path, () => scars);
+  history.add('blocked', 'cli', 'once', scars[0]);
+  for (let block = 0; block < 8000; block++) history.add('blocked', 'cli', 'x'.repeat(200), scars[1]);
   t.ok(statSync(path).size <= 1_000_000);
   t.same(
-    scars.map((scar) => new Journal(path, () => scars).lastBlock(scar).stops),
+    scars.map((scar) => new History(path, () => scars).lastBlock(scar).stops),
     [1, 8000],
   );
 });

@@ -24,7 +24,7 @@ export const MUTATIONS = {
   'the nesting limit': lift('server/faults.js', 'MAX_DEPTH', RPC),
   'the limit on values': lift('server/faults.js', 'MAX_VALUES', RPC),
   'the bound on the log': lift('server/log.js', 'MAX_BYTES', ['server/server.slow', 'a log file is bounded']),
-  'the bound on the history': lift('state/scars/journal.js', 'MAX_BYTES', ['actions/ways-through.test', 'the journal is bounded']),
+  'the bound on the history': lift('state/scars/history.js', 'MAX_BYTES', ['actions/ways-through.test', 'the history is bounded']),
   'the size limit on a log': lift('common/json-lines.js', 'MAX_BYTES', ['state/file-faults.slow', 'a log that cannot be used']),
   'the length limit': lift('engine/limits.js', 'MAX_CHARACTERS', READER),
   'the limit on shells': lift('engine/limits.js', 'MAX_SHELLS', READER, '12'),

@@ -29,11 +29,11 @@ export function adopt(services: Services, caller: Caller, other: Home): Outcome 
     except_all: hadScars ? except_all : [...new Set([...except_all, ...exceptAll])],
     last_id: Math.max(last_id, other.notes.current().last_id),
   });
-  const entries = other.journal.entries().map((entry) => {
+  const entries = other.history.entries().map((entry) => {
     const scar = entry.scar && moved.get(entry.scar);
     return { ...entry, scar: scar ? identityOf(scar) : undefined };
   });
-  home.journal.absorb(entries);
+  home.history.absorb(entries);
   sidecar.keepWatch(home, settings);
   return done('imported', `Brought over ${count(scars.length, 'scar')}.`);
 }

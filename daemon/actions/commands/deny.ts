@@ -119,7 +119,7 @@ async function ruleFromLast(
   requireDeepReach(services, caller, `${verb} last`);
   home.ledger.readable();
   const { isHere } = await whereTyped(services, caller);
-  const last = home.journal.entries().findLast(({ drafts, project }) => drafts && project && isHere(project));
+  const last = home.history.entries().findLast(({ drafts, project }) => drafts && project && isHere(project));
   const byName = `\nTo name the command: ${scarCommand} ${verb} <command>`;
   if (!last?.drafts || !last.project)
     throw new Refusal('not_found', 'Nothing has been refused or destroyed in this project.', byName);

@@ -59,7 +59,7 @@ function listed(services: Services, caller: Caller, scar: Scar): { row: object; 
   if (caller.outsider) {
     return { row: rowForOutsider(scar), text: `${receipt(scar)}\n  It ${stopsForOutsider(settings, scar)}.` };
   }
-  const block = sidecar.quietly('read the history', () => home.journal.lastBlock(scar));
+  const block = sidecar.quietly('read the history', () => home.history.lastBlock(scar));
   const stops = block ? (block.stops ?? 1) : 0;
   const rows =
     caller.chat && settings.reach === 'deep' ? Object.values(sidecar.chatNotes(home, caller.chat).places) : [];

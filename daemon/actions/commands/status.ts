@@ -5,7 +5,7 @@ import { ago, secondsIn } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import { asksFirst } from '../../guards/ask-first.js';
 import { rulesInForce } from '../../state/rules-files.js';
-import type { HistoryEvent } from '../../state/scars/journal.js';
+import type { HistoryEvent } from '../../state/scars/history.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
 import { keepingInWords } from '../undo/keeping.js';
@@ -52,7 +52,7 @@ function summaryOf(services: Services): string[] {
   ];
 
   const since = Date.now() / 1000 - secondsIn('1w');
-  const week = (sidecar.quietly('read the history', () => home.journal.entries()) ?? []).filter(
+  const week = (sidecar.quietly('read the history', () => home.history.entries()) ?? []).filter(
     ({ ts }) => ts >= since,
   );
   const times = (name: HistoryEvent): number => week.filter(({ event }) => event === name).length;

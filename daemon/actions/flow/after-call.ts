@@ -46,7 +46,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   const followed = finishCall(services, id, finish, { ...open });
   // A call that ran was approved, whether or not the host said so.
   if (ran && card) approve(services, open, Date.now());
-  if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.journal.mend(ranEntry));
+  if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.history.mend(ranEntry));
   if (ran && destroys) {
     const shown = destroys.drafts.map((draft) => draftInWords(services.settings, draft)).join('; ');
     noteInHistory(services, call.caller, 'ran', shown, undefined, {

@@ -42,10 +42,10 @@ const KEPT_ENTRIES = 500;
 const KEPT_RUNS = 50;
 /** So that the rows which are kept always fit. */
 const MAX_KEPT_CHARACTERS = MAX_BYTES / 2;
-export const JOURNAL_PREVIEW = 200;
+export const HISTORY_PREVIEW = 200;
 
 /** The history of one home. Counts live here and not in the ledger, which a block therefore never rewrites. */
-export class Journal {
+export class History {
   private readonly file: JsonLines<HistoryEntry>;
   /** Since the daemon started. */
   latestNo?: HistoryEntry;
