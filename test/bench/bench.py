@@ -191,29 +191,27 @@ class Bench:
         return spent, self.effects_ms
 
     def deletions(self):
-        settings = Path(os.environ["SCAR_CONFIG"]).read_text()
-        Path(os.environ["SCAR_CONFIG"]).write_text(json.dumps({"undo": "all"}))
         shutil.rmtree(self.root)
         for files in (1, 500, 5000):
             rounds = [(*self.deletion(files), self.megabytes()) for _ in range(DELETIONS)]
             hooks, removing, memory = zip(*rounds, strict=True)
             spent, bare = statistics.median(hooks), statistics.median(removing)
-            assert f"{files} file" in self.host.commands["scar"]("undo").replace(",", ""), "no copy"
+            assert json.loads(run(*SCAR, "undo", "--json"))["copies"][0]["files"] == files, "no copy"
             print(
                 f"deleting {files:<8} {spent:.0f} ms in the hooks = {spent / bare:.1f} times the deletion itself",
                 end="",
             )
             print(f"; resident MB {memory[0]:.0f} at first, {memory[-1]:.0f} after {DELETIONS}")
-        Path(os.environ["SCAR_CONFIG"]).write_text(settings)
 
-    def measure(self, recorded, count):
+    def measure(self, recorded, count, reach):
         print(f"idle              {self.megabytes():.0f} MB resident")
         self.host.commands["scar"]("deny rm -rf /srv/photos")
         assert "scar #" in self.call({"command": "rm -rf /srv/out"})[1]["message"], "the daemon gives no real verdicts"
         assert "deny" in other_hook("git reset --hard"), "cc-safety-net gives no real verdicts"
         assert "scar #" in self.installed_hook("rm -rf /srv/out"), "the installed hook gives no real verdicts"
         self.ordinary_calls(recorded, count)
-        self.deletions()
+        if reach == "deep":
+            self.deletions()
         self.long_calls()
 
 
@@ -250,7 +248,7 @@ def main():
         if not options.journal:
             print(f"{options.calls} calls from {len(recorded)} chats, {FULL_LEDGER} scars")
             with bench_in(user, {}) as bench:
-                bench.measure(recorded, options.calls)
+                bench.measure(recorded, options.calls, options.reach)
         if options.reach == "deep":
             journal.measure(user, lambda variables: bench_in(user, variables))
 
