@@ -217,7 +217,7 @@ const READERS: [names: string, Reads][] = [
   ['tar', tar],
   ['zip', zip],
   ['7z 7za 7zz', sevenZip],
-  ['bzip2 compress gzip lz4 lzip lzma pigz xz zstd', ({ options }) => packed(options.operands)],
+  ['bzip2 compress gzip lz4 lzip lzma pigz xz zstd', ({ options }) => readsOf('copies', options.operands, { tree: options.has('-r') })],
   ['aws docker gcloud gsutil kubectl mc oc podman rclone s3cmd s5cmd', withCopyVerb],
   ['curl', curl],
   ['wget', wget],

@@ -25,7 +25,11 @@ interface Hit {
 
 /** `*`, `.*` and `.[!.]*` stand for all that is in a folder, and name no file. */
 function namesNoFile(name: string): boolean {
-  return (hasWildcard(name) || !isKnown(name)) && !/[\p{L}\d]/u.test(name.replace(/\[[^\]]{0,64}\]/g, ''));
+  return (hasWildcard(name) || !isKnown(name)) && !/[\p{L}\d]/u.test(name.replace(/\[[^[\]]*\]/g, ''));
+}
+
+function isRunByFind({ invocation }: FileRead): boolean {
+  return invocation.trail.some(({ name }) => name.startsWith('find '));
 }
 
 /** Where a read leads. A name that is a link counts as itself, and as its target. */
@@ -47,9 +51,11 @@ class HiddenReads {
   ) {}
 
   fileTakenBy(read: FileRead, spots: Spot[]): string | undefined {
-    if (read.kind === 'searches' && namesNoFile(basename(read.path)) && !this.hiding.hides(dirname(read.path), true))
-      return undefined;
+    const takesAll = namesNoFile(basename(read.path)) && !this.hiding.hides(dirname(read.path), true);
+    if (takesAll && (read.kind === 'searches' || isRunByFind(read))) return undefined;
     for (const spot of spots) {
+      // `cp -r * /tmp` names the files that it matches, but not those in the folders that it matches.
+      if (takesAll && this.input.disk.isFolder(spot.real) && !this.hiding.hides(spot.real, true)) continue;
       for (const file of this.filesAt(spot, read)) if (!this.staysHidden(file, read)) return file;
     }
     return undefined;
