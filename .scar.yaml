@@ -5,7 +5,5 @@ rules:
   - ask: git push --force
   - deny: [yarn add, pnpm add, bun add]
     why: use npm install, which keeps package-lock.json
-  - protect: ['/schemas/*.json', shim/tools.json]
-    why: these are generated, so change proto/ and run npm run schemas
-  - protect: test/released
+  - protect: '/test/released/*/**'
     why: these are the stored files of earlier releases, which must keep opening as they are
