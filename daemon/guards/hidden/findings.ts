@@ -8,7 +8,7 @@ import { MAX_HIDDEN_BYTES, readHidden } from '../../engine/hidden/values.js';
 import { readsIn, type FileRead } from '../../engine/reads.js';
 import type { Scar } from '../../state/scars/scar.js';
 import { meetsConditions } from '../conditions.js';
-import type { ScarFinding } from '../finding.js';
+import { shown, type ScarFinding } from '../finding.js';
 import type { GuardInput } from '../input.js';
 import { stopping } from '../pass-key.js';
 import { placesAllowance } from '../places/losses.js';
@@ -145,6 +145,12 @@ function findingOn(scar: Scar, hits: Hit[], input: GuardInput): ScarFinding[] {
   const [first, ...others] = hits;
   if (!first) return [];
   const { match } = scar;
+  const { cause, stops } = stopping(
+    input,
+    [first.read.invocation, ...others.map(({ read }) => read.invocation)],
+    first.path,
+  );
+  const isByReadTool = input.call.actions.every(({ kind }) => kind === 'read');
   // To except the very file that a scar names would be to end the scar, and a glob may take further files.
   const canExcept = hits.every(
     ({ read, path }) =>
@@ -155,7 +161,9 @@ function findingOn(scar: Scar, hits: Hit[], input: GuardInput): ScarFinding[] {
       guard: 'place',
       strength: scar.action,
       scar,
-      ...stopping(input, [first.read.invocation, ...others.map(({ read }) => read.invocation)], first.path),
+      stops,
+      // A read tool's own text is only a path.
+      cause: isByReadTool ? { ...cause, written: `a read of ${shown(basename(first.path))}` } : cause,
       exceptions: canExcept ? [...new Set(hits.map(({ path }) => path))] : undefined,
       keys: readHidden(first.path, input.disk.part(first.path, 0, MAX_HIDDEN_BYTES)).keys,
     },
