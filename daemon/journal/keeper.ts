@@ -2,10 +2,12 @@ import type { Version } from '../../proto/journal.js';
 import { settings as defaults, type Settings } from '../../proto/settings.js';
 import { Contents } from './contents.js';
 import type { Runner } from './jobs.js';
-import type { ReadOrder } from './read.js';
+import type { Read, ReadOrder } from './read.js';
 import { without } from './version.js';
 
 export const MEGABYTE = 1_000_000;
+
+const ATTEMPTS = 3;
 
 export type Keeping = Pick<Settings, 'undo' | 'undo_limits'>;
 
@@ -27,25 +29,33 @@ export class Keeper {
   }
 
   /** Reads the first of some files, and one at least. Returns the versions that each has led to. */
-  async readSome(
-    runner: Runner,
-    order: Pick<ReadOrder, 'items' | 'maxBytes' | 'room'>,
-  ): Promise<[path: string, Version | undefined][][]> {
+  async readSome(runner: Runner, order: Pick<ReadOrder, 'items' | 'maxBytes' | 'room'>): Promise<Read['versions'][]> {
     const freeBytes = this.settings.undo_limits.free_mb * MEGABYTE;
-    const results = await runner.some('read', { ...order, store: this.store, freeBytes });
-    return results.map(({ versions, added }) => {
-      this.bytes += added;
-      // A sweep may have taken the bytes since the thread saw them, and a file that shrank has left too few.
-      const isWhole = versions.every(([, version]) => !version?.hash || this.confirm(version.hash, version.size));
-      return versions.map(([path, version]) => [
-        path,
-        isWhole || version?.kind !== 'file' ? version : without(version, 'still-changing'),
-      ]);
-    });
+    for (let attempt = 1; ; attempt++) {
+      const results = await runner.some('read', { ...order, store: this.store, freeBytes });
+      for (const { added } of results) this.bytes += added;
+      // A sweep may have deleted the bytes before it knew of them. It knows now, so they are read again.
+      const areStored = results.map(({ versions }) =>
+        versions.map(([, version]) => this.confirm(version)).every(Boolean),
+      );
+      const all = results.map(({ versions }) => versions);
+      const firstLost = areStored.indexOf(false);
+      if (firstLost !== 0) return firstLost < 0 ? all : all.slice(0, firstLost);
+      if (attempt < ATTEMPTS) continue;
+      return all
+        .slice(0, 1)
+        .map((versions) =>
+          versions.map(([path, version]) => [
+            path,
+            version?.kind === 'file' ? without(version, 'still-changing') : version,
+          ]),
+        );
+    }
   }
 
-  private confirm(hash: string, size: number): boolean {
-    this.fresh?.add(hash);
-    return this.contents.has(hash, size);
+  private confirm(version: Version | undefined): boolean {
+    if (!version?.hash) return true;
+    this.fresh?.add(version.hash);
+    return this.contents.has(version.hash, version.size);
   }
 }

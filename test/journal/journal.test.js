@@ -290,6 +290,22 @@ t.test('past the bounds, overwritten versions go first, and a loss last', async 
   );
 });
 
+t.test('a file is read again if a sweep deletes its bytes just after a thread has stored them', async (t) => {
+  let sweeps = 1;
+  const project = new Project(t, {
+    mounts: () => new Map(),
+    async onThread(work) {
+      const results = await disks.onThread(work);
+      if (work.job === 'read' && sweeps-- > 0) await project.journal.upkeep.sweep(project.settings);
+      return results;
+    },
+  });
+  project.sh('echo a > a && echo b > b && sleep 0.03');
+  await project.journal.look([project.folder], project.settings, 'whole');
+  await project.journal.roots.holding(project.folder).caughtUp();
+  t.same(await project.call('rm a b'), { a: 'a', b: 'b' });
+});
+
 t.test('the current versions take half of the store', async (t) => {
   const project = new Project(t, { undo_limits: { total_mb: 1 } });
   project.sh(`git init -q && head -c 200000 /dev/urandom > tracked && git add . && head -c 300000 /dev/urandom > mine
