@@ -10,9 +10,16 @@ rig.disks.canWatch = false;
 const [composed, apart] = ['NFC', 'NFD'].map((form) => 'café'.normalize(form));
 const faultsOf = async (...lines) => faultsIn(await playScene(rig, { lines }));
 
+/** On a Mac a worker is always running. A job with no policy starts one here. */
+const startWorker = () =>
+  rig.workers.run({ task: 'missingPaths', input: [], characters: 0, deadline: Date.now() + 25_000 });
+
 for (const file of ['test/programs/mac.txt', 'test/scenes/scratch.txt']) {
   t.test(file, async (t) => {
-    for (const scene of scenesIn(file)) t.same(faultsIn(await playScene(rig, scene)), [], scene.name);
+    for (const scene of scenesIn(file)) {
+      await startWorker();
+      t.same(faultsIn(await playScene(rig, scene)), [], scene.name);
+    }
   });
 }
 
