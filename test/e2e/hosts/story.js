@@ -174,7 +174,8 @@ export async function tellStory(host, extras = () => {}) {
       const { heard } = await tell(desk, chat, host.shell('python3 tidy.py'));
       t.match(heard[1], 'keys.txt, which is protected. scar has put it back');
       t.same([has('notes.txt'), has('keys.txt')], [false, true]);
-      await chat.sees(/python3 tidy.py deleted notes.txt. To undo: !scar undo/);
+      // A call of an earlier chat may never have reported its end, and then counts as running too.
+      await chat.sees(/python3 tidy.py (ran, something )?deleted notes.txt. To undo: !scar undo/);
       await steer(host, chat, 'diff last', '-notes.txt');
       await steer(host, chat, 'undo last', 'Put back notes.txt');
       t.equal(readText(desk.path('notes.txt')), 'notes.txt');
