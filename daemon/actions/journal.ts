@@ -111,7 +111,7 @@ function cardOf(open: OpenCall | undefined, ranMs?: number): Ending['card'] {
 /** `open` is absent if the daemon has been restarted since the call began. */
 export async function finishCall(services: Services, key: string, finish: Finish, open?: OpenCall): Promise<void> {
   const { ran, ranMs, exitCode } = finish;
-  const call = services.settings.reach === 'deep' ? followedCall(services, key) : undefined;
+  const call = followedCall(services, key);
   const goesOn = ran && (call?.record.goesOn || (finish.goesOn ?? exitCode === null));
   const ending = { ran, goesOn, card: cardOf(open, ranMs) };
   // A No that is only a guess leaves the call open, since it may be at work.
@@ -136,8 +136,11 @@ export function lookWhileOnCard(services: Services, open: OpenCall, hidesCards =
       await sidecar.journal.lookDuring(call.id, await sidecar.settingsFile.current(), 'quick');
     }
   };
-  if (services.settings.reach === 'deep')
-    open.looking ??= quietly(services, looks()).finally(() => (open.looking = undefined));
+  open.looking ??= quietly(services, looks()).finally(() => (open.looking = undefined));
+}
+
+export function noteUnknownCard({ sidecar }: Services, caller: Caller): void {
+  sidecar.quietly('read the open calls', () => sidecar.journal.noteUnknownCard(chatOf(caller)));
 }
 
 function endUnreported(
@@ -157,8 +160,7 @@ function endUnreported(
 
 /** The person has spoken, or closed the chat. A subagent's call may outlast a prompt, so its end is still awaited. */
 export async function endTurn(services: Services, chat: string, isLast = false): Promise<void> {
-  const { sidecar, settings } = services;
-  if (settings.reach !== 'deep') return;
+  const { sidecar } = services;
   const stays = (call: FollowedCall): Ending =>
     isLast || call.isDormant || call.record.isInBackground || !call.record.key ? {} : { stays: 'dormant' };
   const end = async (): Promise<void> => {
@@ -180,7 +182,7 @@ async function rootsAt(services: Services, caller: Caller, folder: string): Prom
 /** Walks the chat's roots while the model thinks. */
 export function lookAhead(services: Services, caller: Caller): void {
   const { sidecar, home, settings } = services;
-  if (settings.reach !== 'deep' || caller.remote) return;
+  if (caller.remote) return;
   const { workspace = caller.cwd, roots = [] } = home.liveChats.get(chatOf(caller)) ?? {};
   const look = async (): Promise<void> => {
     const own = await rootsAt(services, caller, workspace);

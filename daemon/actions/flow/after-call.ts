@@ -5,12 +5,13 @@ import { storedDraftOf } from '../../state/scars/stored.js';
 import { policyFor } from '../decision.js';
 import { heal } from '../heal.js';
 import { noteInHistory } from '../history.js';
-import { finishCall, quietly } from '../journal.js';
+import { quietly } from '../journal.js';
 import { notePrinted } from '../keeping.js';
 import { checkRulesAfter } from '../rules-files/notices.js';
 import type { Services } from '../services.js';
 import { draftInWords } from '../wording.js';
 import type { Finish } from './events.js';
+import { partsOf } from './parts.js';
 
 /** No person reads a card and answers it sooner. */
 export const REFLEX_MS = 300;
@@ -43,7 +44,7 @@ export async function afterCall(services: Services, open: OpenCall, finish: Fini
   home.openCalls.take(id);
   home.passes.endCode(chat, id);
   if (ran) await quietly(services, notePrinted(services, open, output));
-  const followed = finishCall(services, id, finish, { ...open });
+  const followed = partsOf(services).finishCall?.(services, id, finish, { ...open });
   // A call that ran was approved, whether or not the host said so.
   if (ran && card) approve(services, open, Date.now());
   if (!ran && ranEntry) sidecar.quietly('mend the history', () => home.history.mend(ranEntry));

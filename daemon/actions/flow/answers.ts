@@ -3,12 +3,12 @@ import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { chatOf } from '../../state/chats.js';
 import type { CallName, OpenCall } from '../../state/open-calls.js';
-import { lookWhileOnCard } from '../journal.js';
 import { learnFromNo, NOTHING_TAUGHT, type Taught } from '../learn.js';
 import { noteShieldAnswer } from '../memory-records.js';
 import type { Services } from '../services.js';
 import { afterCall, approve, NOT_RUN, REFLEX_MS } from './after-call.js';
 import type { Answer, HookRequest, ReportedCard } from './events.js';
+import { partsOf } from './parts.js';
 
 // Cards: which calls went to one, and what the person said.
 
@@ -21,7 +21,7 @@ export function noteCard(services: Services, { caller, agent }: HookRequest, nam
   const calls = services.home.openCalls.named(chatOf(caller), name).filter((open) => open.agent === agent);
   for (const open of calls) {
     open.card = { id: name.card, openedAt: at };
-    lookWhileOnCard(services, open);
+    partsOf(services).lookWhileOnCard?.(services, open);
   }
 }
 
@@ -40,12 +40,7 @@ export function takeAnswer(services: Services, caller: Caller, answer: Answer, a
 function noteReportedCard(services: Services, caller: Caller, { call }: Answer, { forLog }: ReportedCard): void {
   const { sidecar, home, settings } = services;
   if (forLog && settings.approval_log) sidecar.quietly('write the approval log', () => home.approvals.add(forLog));
-  if (!home.openCalls.named(chatOf(caller), call).length) noteUnknownCard(services, caller);
-}
-
-function noteUnknownCard({ sidecar, settings }: Services, caller: Caller): void {
-  if (settings.reach !== 'deep') return;
-  sidecar.quietly('read the open calls', () => sidecar.journal.noteUnknownCard(chatOf(caller)));
+  if (!home.openCalls.named(chatOf(caller), call).length) partsOf(services).noteUnknownCard?.(services, caller);
 }
 
 async function closeCard(services: Services, caller: Caller, answer: Answer, agent?: string): Promise<Taught> {
@@ -69,7 +64,7 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
   const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
   if (open && answer.card?.goesOn) {
     Object.assign(open, { card: undefined, question: undefined });
-    noteUnknownCard(services, caller);
+    partsOf(services).noteUnknownCard?.(services, caller);
   } else if (open) {
     // A guess may be wrong, and the call at work.
     await afterCall(services, open, { ...NOT_RUN, goesOn: answer.isGuess });

@@ -12,7 +12,7 @@ import { circumstancesOf, examine, groundsOf, policyFor } from '../decision.js';
 import { heal, healingsIn } from '../heal.js';
 import { awaitOutput, hiddenFor } from '../hidden/output.js';
 import { noteInHistory } from '../history.js';
-import { cancelCall, lookWhileOnCard } from '../journal.js';
+import { cancelCall } from '../journal.js';
 import { keepBefore } from '../keeping.js';
 import { lateReport } from '../late.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
@@ -22,7 +22,7 @@ import { tellMistakes } from '../rules-files/notices.js';
 import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
 import { ALLOW, type HookRequest, type Reply } from './events.js';
-import { tellOwner } from './notices.js';
+import { partsOf } from './parts.js';
 
 /** A call, with what the guards reported and what was decided. */
 interface DecidedCall {
@@ -56,18 +56,10 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
     worst && decision.verdict === 'block'
       ? await block(services, decided, worst)
       : { ...letThrough(services, decided, request), wantsOutput: awaitOutput(services, call, decision, hidden) };
-  if (reply.verdict === 'block') reportIfUnattended(services, request, reply);
+  if (reply.verdict === 'block') partsOf(services).reportIfUnattended?.(services, request, reply);
   if (report.memory && (await services.isWaiting())) recordMemoryCall(services, call, report, decision.verdict);
   logDecision(services, decided, performance.now() - started);
   return reply;
-}
-
-/** In a plugin host every chat counts as unattended, and its lines are shown there. */
-function reportIfUnattended(services: Services, { caller, seemsHeadless }: HookRequest, { notice }: Reply): void {
-  if (!notice || caller.isolated || services.settings.reach === 'classic') return;
-  if (!caller.unattended && !seemsHeadless?.()) return;
-  const run = caller.scheduled ? 'a cron job' : `an unattended run of ${caller.hostName}`;
-  tellOwner(services, caller.hostName, `In ${run}, ${notice}`);
 }
 
 function noteActivity(services: Services, call: Call, { caller, reportsAll }: HookRequest): void {
@@ -161,7 +153,8 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
     });
   }
   // A host that reports a card only once it is answered may be showing one for any call.
-  if (open && (question || (!reportsAll && report.journal))) lookWhileOnCard(services, open, !reportsAll);
+  if (open && (question || (!reportsAll && report.journal)))
+    partsOf(services).lookWhileOnCard?.(services, open, !reportsAll);
   const { unchecked } = report;
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };
 

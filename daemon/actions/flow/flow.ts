@@ -1,21 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { Caller } from '../../engine/caller.js';
 import { decide } from '../../guards/decide.js';
 import { chatOf } from '../../state/chats.js';
 import { askToForget } from '../commands/forget.js';
 import { circumstancesOf, examine } from '../decision.js';
-import { endTurn, finishCall, lookAhead } from '../journal.js';
 import { blockUnmaskedRead, maskedOutput } from '../hidden/output.js';
 import { learnComment } from '../learn.js';
 import { noticeMemoryChanges } from '../memory-records.js';
-import { hintForAgent } from '../messages.js';
 import type { Services } from '../services.js';
-import { noteTurn } from '../undo/choose.js';
 import { afterCall, releaseDenied } from './after-call.js';
 import { noteCard, takeAnswer } from './answers.js';
 import { beforeCall } from './before-call.js';
 import { ALLOW, PROBE_BLOCKED, type HookRequest, type Reply } from './events.js';
 import { announce, takeAgentsNotices, takeNotices, takeOwnersNotices } from './notices.js';
+import { partsOf } from './parts.js';
 import { catchUp, inItsFolder, takeStop, watchCards } from './watch.js';
 
 // What happens to an event, whichever host it comes from.
@@ -37,6 +34,7 @@ export async function handle(services: Services, request: HookRequest): Promise<
 async function act(services: Services, request: HookRequest): Promise<Reply | undefined> {
   const { event, caller, agent } = request;
   const { openCalls } = services.home;
+  const parts = partsOf(services);
   switch (event.kind) {
     case 'call': {
       const reply = await beforeCall(services, await inItsFolder(event.call, request), request);
@@ -52,8 +50,8 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
     case 'forget':
       return askToForget(services, event.call, event.id);
     case 'start':
-      lookAhead(services, caller);
-      return { ...ALLOW, context: services.settings.reach === 'deep' ? hintForAgent(caller) : undefined };
+      parts.lookAhead?.(services, caller);
+      return { ...ALLOW, context: parts.hintForAgent?.(caller) };
     case 'card':
       noteCard(services, request, event.call, event.at);
       break;
@@ -70,7 +68,7 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       noticeMemoryChanges(services, caller);
       if (event.comment) learnComment(services, caller, event.comment);
       const open = openCalls.get(event.id);
-      await (open ? afterCall(services, open, event) : finishCall(services, event.id, event));
+      await (open ? afterCall(services, open, event) : parts.finishCall?.(services, event.id, event));
       return { ...ALLOW, context: (agent ? '' : takeAgentsNotices(services, caller).join('\n')) || undefined };
     }
     case 'prompt':
@@ -79,16 +77,10 @@ async function act(services: Services, request: HookRequest): Promise<Reply | un
       await takeStop(services, caller, event.during);
       break;
     case 'end':
-      await endTurn(services, chatOf(caller), true);
+      await parts.endTurn?.(services, chatOf(caller), true);
       for (const { id } of openCalls.inChat(chatOf(caller))) openCalls.take(id);
   }
   return undefined;
-}
-
-function ledgerNotice({ home, settings }: Services, { outsider }: Caller): string | undefined {
-  const { problem } = home.ledger.view();
-  if (!problem || outsider || settings.reach === 'classic') return undefined;
-  return `${problem} Until you mend it, scar blocks only rm and calls that look like what you have banned or protected.`;
 }
 
 async function startTurn(
@@ -97,14 +89,19 @@ async function startTurn(
   turn: string = randomUUID(),
 ): Promise<Reply> {
   const { sidecar, home } = services;
+  const parts = partsOf(services);
   const chat = home.liveChats.touch(chatOf(caller));
   chat.turn = turn;
   chat.workspace ??= caller.cwd;
-  await endTurn(services, chat.key);
-  noteTurn(services, caller, chat.workspace);
-  lookAhead(services, caller);
+  await parts.endTurn?.(services, chat.key);
+  parts.noteTurn?.(services, caller, chat.workspace);
+  parts.lookAhead?.(services, caller);
   const told = [...takeAgentsNotices(services, caller), ...(gap ? [`Tell the person, once: ${gap}`] : [])];
-  const reply = { ...ALLOW, notice: gap ?? ledgerNotice(services, caller), context: told.join('\n') || undefined };
+  const reply = {
+    ...ALLOW,
+    notice: gap ?? parts.ledgerNotice?.(services, caller),
+    context: told.join('\n') || undefined,
+  };
   if (caller.hostAsks) return reply;
 
   // Where scar cannot ask again, denied work would otherwise stay blocked for the whole chat. The edit tools stay open.

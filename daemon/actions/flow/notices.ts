@@ -4,7 +4,7 @@ import { chatOf } from '../../state/chats.js';
 import { unsavedWarning } from '../keep.js';
 import type { Taught } from '../learn.js';
 import type { Services } from '../services.js';
-import type { HookRequest } from './events.js';
+import type { HookRequest, Reply } from './events.js';
 
 // Lines for the person that wait for an event whose reply the host shows. They are stored, because the next such event
 // may come only after the computer has been restarted.
@@ -34,6 +34,24 @@ export function tellOwner(services: Services, host: string, text: string, scars:
   const waiting = services.home.notes.current().notices?.filter(({ for_owner }) => for_owner) ?? [];
   if (waiting.some((notice) => notice.text === text)) return;
   leaveNotice(services, { host, chat: '', text, scars, for_owner: true });
+}
+
+/** In a plugin host every chat counts as unattended, and its lines are shown there. */
+export function reportIfUnattended(
+  services: Services,
+  { caller, seemsHeadless }: HookRequest,
+  { notice }: Reply,
+): void {
+  if (!notice || caller.isolated) return;
+  if (!caller.unattended && !seemsHeadless?.()) return;
+  const run = caller.scheduled ? 'a cron job' : `an unattended run of ${caller.hostName}`;
+  tellOwner(services, caller.hostName, `In ${run}, ${notice}`);
+}
+
+export function ledgerNotice({ home }: Services, { outsider }: Caller): string | undefined {
+  const { problem } = home.ledger.view();
+  if (!problem || outsider) return undefined;
+  return `${problem} Until you mend it, scar blocks only rm and calls that look like what you have banned or protected.`;
 }
 
 /** Whoever sits at a host on this computer owns its scars, though a hook cannot prove that for a command. */

@@ -79,7 +79,7 @@ export function noteTurn(services: Services, caller: Caller, folder: string): vo
     const [location] = await lookAtDisk(services, caller, 'locate', { folders: [folder], userHome: caller.userHome });
     if (location) journal.turns.start(projectAt(location), latest.order);
   };
-  if (services.settings.reach === 'deep' && !caller.remote) void quietly(services, note());
+  if (!caller.remote) void quietly(services, note());
 }
 
 /** Whether a call is from the latest two turns of its project. */
