@@ -1,4 +1,5 @@
 import { Refusal } from '../../proto/outcome.js';
+import type { Reach } from '../../proto/settings.js';
 import { cut, oneLine } from '../common/text.js';
 import { inZone, secondsIn, stamp } from '../common/time.js';
 import { senderOf, type Caller } from '../engine/caller.js';
@@ -54,14 +55,44 @@ interface Keeping {
   merge?: { old: StoredScar; merged: StoredScar };
 }
 
+/** How one reach writes a scar down. */
+interface Way {
+  /** Whether a rule is no more than an older scar of its shape. */
+  repeats(rule: Scar, old: Scar): boolean;
+  /** Whether a No may add to a scar. */
+  takesNos(scar: Scar): boolean;
+  /** Leaves out what this reach does not record of a rule. */
+  recorded(rule: Rule): Rule;
+  cardOf(caller: Caller): Source;
+}
+
+/** Classic reach keeps one lasting scar for a shape, and neither its project nor whose turn it was. */
+const WAYS: Record<Reach, Way> = {
+  classic: {
+    repeats: () => true,
+    takesNos: (scar) => !isFresh(scar),
+    recorded: (rule) => ({ ...rule, project: undefined }),
+    cardOf,
+  },
+  deep: { repeats, takesNos: () => true, recorded: (rule) => rule, cardOf: cardWithSender },
+};
+
+function cardOf({ sharesScars, hostName }: Caller): Source & { kind: 'card' } {
+  return { kind: 'card', host: sharesScars ? hostName : undefined };
+}
+
+function cardWithSender(caller: Caller): Source {
+  const turnOf = cut(oneLine(senderOf(caller)), 100) || undefined;
+  return { ...cardOf(caller), turnOf, byGuest: (caller.outsider && caller.messaging.platform !== '') || undefined };
+}
+
 function termsNow({ settings }: Services, { utcOffset }: Caller, rule: Rule): Terms {
   const now = inZone(utcOffset);
   return {
-    ...rule,
+    ...WAYS[settings.reach].recorded(rule),
     recordedAt: stamp(now),
     expires: settings.lifetime ? stamp(now.plus({ seconds: secondsIn(settings.lifetime) })) : undefined,
     sparing: settings.spare,
-    project: settings.reach === 'deep' ? rule.project : undefined,
   };
 }
 
@@ -76,8 +107,7 @@ export function keepRule(services: Services, caller: Caller, drafts: Draft[], ru
   const keepings = drafts.map((draft): Keeping => {
     const scar = scarOfRule(draft, terms);
     const like = scarsLike(home, scar);
-    const isClassic = settings.reach === 'classic';
-    const same = like.find((old) => !isFresh(old) && (isClassic || repeats(scar, old)));
+    const same = like.find((old) => !isFresh(old) && WAYS[settings.reach].repeats(scar, old));
     const fresh = like.find((old) => isFresh(old) && confirms(scar, old));
     if (same) {
       const merged = { ...same, where: scar.where, reason: scar.reason ?? same.reason };
@@ -125,7 +155,7 @@ export function keepNo(services: Services, caller: Caller, drafts: Draft[], no: 
   const terms = termsNow(services, caller, {
     action: isFirst ? 'ask' : 'block',
     where: isFirst ? { projects } : 'everywhere',
-    source: cardOf(services, caller),
+    source: WAYS[services.settings.reach].cardOf(caller),
     project: projects[0],
     preview,
     reason,
@@ -141,22 +171,14 @@ export function keepNo(services: Services, caller: Caller, drafts: Draft[], no: 
   return keepAll(services, caller, keepings, no.history);
 }
 
-function cardOf({ settings }: Services, caller: Caller): Source {
-  const host = caller.sharesScars ? caller.hostName : undefined;
-  if (settings.reach === 'classic') return { kind: 'card', host };
-  const turnOf = cut(oneLine(senderOf(caller)), 100) || undefined;
-  return { kind: 'card', host, turnOf, byGuest: (caller.outsider && caller.messaging.platform !== '') || undefined };
-}
-
 /** The scar that a No adds to: one that lasts and holds here, else that of the earlier Nos of its shape. */
 function scarForNo({ home, settings }: Services, no: Scar, projects: string[]): StoredScar | undefined {
-  const like = scarsLike(home, no);
+  const like = scarsLike(home, no).filter(WAYS[settings.reach].takesNos);
   const holdsHere = ({ where }: Scar): boolean =>
     where === 'everywhere' || projectsOf(where).some((project) => projects.includes(project));
   const lasting = like.filter((scar) => !isFresh(scar));
   const ofNos = lasting.filter(({ source }) => source.kind === 'card');
-  const fresh = settings.reach === 'deep' ? like.find(isFresh) : undefined;
-  return [...ofNos, ...lasting].find(holdsHere) ?? fresh ?? (isFresh(no) ? undefined : ofNos[0]);
+  return [...ofNos, ...lasting].find(holdsHere) ?? like.find(isFresh) ?? (isFresh(no) ? undefined : ofNos[0]);
 }
 
 /** No No weakens a scar, and none makes a fresh one last. */
