@@ -6,7 +6,7 @@ import type { Policy } from '../guards/input.js';
 import type { Report } from '../guards/report.js';
 import { NOTHING_MADE, type Made } from '../journal/made.js';
 import { chatOf } from '../state/chats.js';
-import { scarsInForce } from '../state/in-force.js';
+import { storedScars } from '../state/in-force.js';
 import { identityOf } from '../state/scars/receipt.js';
 import { lateReport } from './late.js';
 import { pauseEnd } from './pauses.js';
@@ -21,7 +21,7 @@ export function policyFor({ sidecar, home, settings }: Services, caller: Caller)
   const chat = sidecar.chatNotes(home, chatOf(caller));
   const madeBy = (): Made => sidecar.journal.madeBy(chatOf(caller));
   const made = (settings.reach === 'deep' && sidecar.quietly('read the journal', madeBy)) || NOTHING_MADE;
-  return { settings, active: scarsInForce(home), homes, rulesFiles, chat, made };
+  return { settings, active: storedScars(home), homes, rulesFiles, chat, made };
 }
 
 /** The text that has to be parsed. What a file tool writes is not. */

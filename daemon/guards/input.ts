@@ -12,7 +12,6 @@ import { locationOf, type Location } from '../programs/git/project.js';
 import type { ActiveScars } from '../state/in-force.js';
 import type { GuardedHome } from '../state/layout.js';
 import type { RulesFile, RulesFiles } from '../state/rules-files.js';
-import { isWhole } from '../state/scars/scar.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
 export interface Policy {
@@ -55,7 +54,7 @@ export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts'
   analysis: Analysis;
   hosts: HostRules[];
   rulesFiles: RulesFiles;
-  /** The rules files whose scars are among the active ones, once `withRulesFiles` has found them. */
+  /** The rules files whose scars are among the active ones, once `scarsInForce` has found them. */
   filesInForce: RulesFile[];
   /** What the project's own scripts that the call names would do. It is worked out when it is first asked for. */
   projectScripts(): ReturnType<typeof analyseProjectScripts>;
@@ -64,13 +63,6 @@ export interface GuardInput extends Policy, Pick<ReadOptions, 'disk' | 'scripts'
 }
 
 const shaperFor = onceEach((settings: Settings) => new Shaper(settings));
-
-/** Classic reach knows only whole shapes, and stops only rm while the ledger is unreadable. */
-const classicScars = onceEach(({ scars, exceptAll, unreadable }: ActiveScars): ActiveScars => ({
-  scars: scars.filter(isWhole),
-  exceptAll,
-  unreadable: unreadable && { problem: unreadable.problem, keyWords: [], names: [] },
-}));
 
 const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   programs: new Map(hosts.flatMap(({ programs }) => [...(programs ?? [])])),
@@ -83,8 +75,7 @@ function mayNameScar({ actions }: Call): boolean {
 }
 
 export function guardInputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
-  const { settings, homes, chat, made, rulesFiles = {} } = policy;
-  const active = settings.reach === 'deep' ? policy.active : classicScars(policy.active);
+  const { settings, active, homes, chat, made, rulesFiles = {} } = policy;
   const { programs, calls } = vocabularyOf(hosts);
   const disk = new Disk();
   const shaper = shaperFor(settings);

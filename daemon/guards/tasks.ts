@@ -17,6 +17,7 @@ import type { RulesFile } from '../state/rules-files.js';
 import { printedPaths } from '../scratch/making.js';
 import { finish } from './finish.js';
 import { hiddenAmong, hiddenValues, valueInLines, type HiddenValues } from './hidden/values.js';
+import { scarsInForce } from './in-force.js';
 import { guardInputFor, type GuardInput, type HostRules, type Policy } from './input.js';
 import { listTargets } from './journal/need.js';
 import { rootOfChat } from './journal/roots.js';
@@ -26,10 +27,10 @@ import { protectionsOf, type ChangedFile, type Protection } from './protected-fi
 import { runGuards } from './report.js';
 import { planAddition, type Addition, type AdditionPlan } from './rules-files/add.js';
 import { rulesAfterCall, type RulesChange } from './rules-files/after-call.js';
-import { withRulesFiles } from './rules-files/load.js';
 
 function inputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
-  return withRulesFiles(guardInputFor(call, policy, hosts));
+  const input = guardInputFor(call, policy, hosts);
+  return { ...input, ...scarsInForce(input) };
 }
 
 /**
@@ -75,7 +76,7 @@ export const TASKS = {
   study: (given: { call: Call; typed: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof study> => {
     const input = guardInputFor(given.call, policy, hosts);
     // What is kept of the call must hold no hidden value, and this thread may not have seen them yet.
-    hiddenValues(withRulesFiles(input));
+    hiddenValues({ ...input, ...scarsInForce(input) });
     return study(input, given);
   },
   rulesFiles: (call: Call, policy: Policy, hosts: HostRules[]): RulesFile[] =>

@@ -4,7 +4,7 @@ import type { Settings } from '../../proto/settings.js';
 import type { Suspects } from '../engine/shapes/key-words.js';
 import { ApprovalLog } from './approval-log.js';
 import { ChatFolder } from './chats.js';
-import { scarsInForce, suspectsOf, type ActiveScars } from './in-force.js';
+import { storedScars, suspectsOf, type ActiveScars } from './in-force.js';
 import type { GuardedHome, Layout } from './layout.js';
 import { LiveChats } from './live-chats.js';
 import { MemoryStore } from './memory/memory-file.js';
@@ -66,7 +66,7 @@ export class Home {
 
   /** Brings the file that a shim reads during an outage up to date. */
   publishKeyWords(settings: Settings): void {
-    const active = scarsInForce(this);
+    const active = storedScars(this);
     const files = this.rulesFiles.current(settings);
     const { published } = this;
     if (published?.active === active && published.files === files && published.settings === settings) return;

@@ -26,7 +26,7 @@ interface ScarHolder {
 const latest = new WeakMap<ScarHolder, { sources: object[]; active: ActiveScars }>();
 
 /** A home's own scars, and the paths that the other profiles of its Hermes protect. The same object until one changes. */
-export function scarsInForce(home: ScarHolder): ActiveScars {
+export function storedScars(home: ScarHolder): ActiveScars {
   const view = home.scars.view();
   const profiles = home.otherProfiles().map((other) => ({ other, theirs: other.scars.view() }));
   const sources = [view, ...profiles.map(({ theirs }) => theirs)];

@@ -21,6 +21,8 @@ export interface RulesFile extends RememberedRules {
 /** By path. */
 export type RulesFiles = Record<string, RulesFile>;
 
+const NONE: RulesFiles = {};
+
 export function rulesInForce({ rules, lastGood, takenOut }: RememberedRules): Rule[] {
   return [...rules, ...lastGood, ...takenOut];
 }
@@ -32,8 +34,13 @@ export class KnownRulesFiles {
 
   constructor(readonly path: string) {}
 
-  /** The same object until something changes. What a command means depends on the settings. */
+  /** The same object until something changes. Classic reach has none. */
   current(settings: Settings): RulesFiles {
+    return settings.reach === 'deep' ? this.known(settings) : NONE;
+  }
+
+  /** What a command means depends on the settings. */
+  private known(settings: Settings): RulesFiles {
     this.files ??= this.stored();
     if (settings !== this.settings) {
       const unread = Object.values(this.files).map((file) => [file.path, { ...file, scars: undefined }] as const);
@@ -44,13 +51,13 @@ export class KnownRulesFiles {
   }
 
   hasRules(settings: Settings): boolean {
-    return settings.reach === 'deep' && Object.values(this.current(settings)).some((file) => rulesInForce(file).length);
+    return Object.values(this.current(settings)).some((file) => rulesInForce(file).length);
   }
 
   /** It is in force at once, even if this throws because it cannot be stored. */
   change(given: RulesFile, settings: Settings): void {
     const file = given.scars ? { ...given, suspects: suspectsIn(given.scars, given, settings) } : given;
-    const { [file.path]: old, ...others } = this.current(settings);
+    const { [file.path]: old, ...others } = this.known(settings);
     const isNothing = !file.version && !rulesInForce(file).length;
     const entries = [...Object.entries(others), ...(isNothing ? [] : [[file.path, file] as const])];
     this.files = Object.fromEntries(entries.slice(-MAX_FILES));

@@ -3,7 +3,7 @@ import { count, oneLine } from '../../common/text.js';
 import { inZone, stamp } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import type { Home } from '../../state/home.js';
-import { scarsInForce } from '../../state/in-force.js';
+import { storedScars } from '../../state/in-force.js';
 import { asStored, identityOf, nameOf, receipt } from '../../state/scars/receipt.js';
 import { guardsOnlyPlaces, isFresh, isWhole, pathPlace, pathsAmong, type Scar } from '../../state/scars/scar.js';
 import { noteOf } from '../../state/scars/stored.js';
@@ -26,7 +26,7 @@ export async function list(services: Services, caller: Caller, limit = Infinity)
   const ofFiles = files.flatMap((file) => rulesFileInWords(file, caller));
   const rules_files = files.length && !caller.outsider ? files.map((file) => rulesFileRow(file, caller)) : undefined;
   const { state, scars } = home.scars.readable();
-  const { scars: inForce, exceptAll } = scarsInForce(home);
+  const { scars: inForce, exceptAll } = storedScars(home);
   const ofProfiles = inForce.filter(({ source }) => source.kind === 'profile');
   const stops = caller.outsider ? stopsForOutsider : stopsInWords;
   const remarks = [

@@ -38,7 +38,7 @@ function summaryOf(services: Services): string[] {
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
   const scars = home.scars.view().scars.length;
-  const files = settings.reach === 'deep' ? Object.values(home.rulesFiles.current(settings)) : [];
+  const files = Object.values(home.rulesFiles.current(settings));
   const inFiles = files.flatMap(rulesInForce).length;
   const held = [scars > 0 && count(scars, 'scar'), inFiles > 0 && `${count(inFiles, 'rule')} in files`].filter(Boolean);
   const guards = [

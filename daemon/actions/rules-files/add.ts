@@ -8,6 +8,7 @@ import type { DenyList } from '../../engine/rules-file/deny-list.js';
 import type { FileMatch } from '../../engine/shapes/match.js';
 import type { Addition, AdditionPlan } from '../../guards/rules-files/add.js';
 import { OUTSIDE } from '../../guards/rules-files/meaning.js';
+import { requireDeepReach } from '../commands/rule-options.js';
 import { noteInHistory } from '../history.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
 import type { Services } from '../services.js';
@@ -90,12 +91,7 @@ export async function takeOver(
   caller: Caller,
   { list, folder, dryRun }: Takeover,
 ): Promise<Outcome> {
-  if (services.settings.reach !== 'deep')
-    throw new Refusal(
-      'bad_argument',
-      'Classic reach reads no rules file.',
-      `To change that: ${caller.scarCommand} set reach deep`,
-    );
+  requireDeepReach(services, caller, 'A rules file');
   const usable = list.flatMap(([entry, rule]) => ('unusable' in rule ? [] : { entry, rule }));
   const addition = { folder, rules: usable.map(({ rule }) => rule), fromHost: true };
   const planned = await plan(services, caller, addition);

@@ -4,7 +4,7 @@ import type { Task, TaskInput, TaskOutput } from '../../guards/tasks.js';
 import type { UndoPlan } from '../../journal/undo/plan.js';
 import type { Wanted } from '../../journal/undo/wanted.js';
 import { NOTHING_MADE } from '../../journal/made.js';
-import { scarsInForce } from '../../state/in-force.js';
+import { storedScars } from '../../state/in-force.js';
 import type { Services } from '../services.js';
 
 export const READING_MS = 120_000;
@@ -17,7 +17,7 @@ export function tryJob<T extends Task>(
   waitMs = READING_MS,
 ): Promise<TaskOutput<T> | undefined> {
   const chat = sidecar.chatNotes(home, '');
-  const policy = { settings, active: scarsInForce(home), homes: [], chat, made: NOTHING_MADE };
+  const policy = { settings, active: storedScars(home), homes: [], chat, made: NOTHING_MADE };
   return workers.run({ task, input, policy, characters: 0, deadline: Date.now() + waitMs });
 }
 

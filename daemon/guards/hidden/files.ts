@@ -37,7 +37,7 @@ const hidingScarsIn = onceEach(({ scars }: ActiveScars) =>
   scars.flatMap((scar) => (isOnFiles(scar.match) && scar.match.stops === 'reading' ? { scar, match: scar.match } : [])),
 );
 
-/** It looks at no disk. A rules file's scars count once `withRulesFiles` has added them. */
+/** It looks at no disk. A rules file's scars count once `scarsInForce` has added them. */
 export function hidesAnything(active: ActiveScars): boolean {
   return hidingScarsIn(active).length > 0;
 }

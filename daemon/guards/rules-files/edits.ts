@@ -31,7 +31,7 @@ export interface WeakenedFile {
 }
 
 export function weakeningsIn(input: GuardInput): WeakenedFile[] {
-  if (input.settings.reach !== 'deep' || !input.analysis.effects.all.length) return [];
+  if (!input.analysis.effects.all.length) return [];
   return [...input.filesInForce.filter(({ top }) => top), ...filesMade(input)].flatMap((file) => {
     const weakening = weakeningOf(file, input);
     return weakening ? { path: file.path, weakening } : [];

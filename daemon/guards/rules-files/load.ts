@@ -1,15 +1,12 @@
 import { digestOf } from '../../common/digest.js';
 import { decode } from '../../common/files.js';
-import { onceEach } from '../../common/memo.js';
-import { Recent } from '../../common/recent.js';
 import type { Disk } from '../../disk/disk.js';
 import { notCovered } from '../../engine/rules-file/compare.js';
 import { MAX_RULES, MAX_RULES_BYTES, readRules, type RulesRead } from '../../engine/rules-file/read.js';
-import type { ActiveScars } from '../../state/in-force.js';
 import type { RulesFile } from '../../state/rules-files.js';
 import type { Scar } from '../../state/scars/scar.js';
 import type { GuardInput } from '../input.js';
-import { rulesPlacesOf, type RulesPlace } from './find.js';
+import type { RulesPlace } from './find.js';
 import { meaningOf } from './meaning.js';
 
 // A rules file is read for each call, which costs less than a watcher and cannot be late. It is parsed when it changes.
@@ -68,25 +65,4 @@ export function load(place: RulesPlace, input: GuardInput): RulesFile {
     mistakes,
     scars: [...scars, ...held],
   };
-}
-
-const MAX_COMBINATIONS = 16;
-
-/** The guards index each list of scars once, so the same files must give the same list. */
-const combinationsOf = onceEach<ActiveScars, Recent<string, { files: RulesFile[]; active: ActiveScars }>>(
-  () => new Recent(MAX_COMBINATIONS),
-);
-
-function withScarsOf(files: RulesFile[], stored: ActiveScars): ActiveScars {
-  const key = files.map(({ path }) => path).join('\0');
-  const known = combinationsOf(stored).get(key);
-  if (known?.files.every((file, at) => file === files[at])) return known.active;
-  const active = { ...stored, scars: [...stored.scars, ...files.flatMap(({ scars = [] }) => scars)] };
-  return combinationsOf(stored).set(key, { files, active }).active;
-}
-
-/** The same call before the guards, with the rules of the files that bear on it. */
-export function withRulesFiles(input: GuardInput): GuardInput {
-  const files = input.settings.reach === 'deep' ? rulesPlacesOf(input).map((place) => load(place, input)) : [];
-  return files.length ? { ...input, active: withScarsOf(files, input.active), filesInForce: files } : input;
 }
