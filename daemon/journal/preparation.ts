@@ -12,7 +12,7 @@ import { hasSameStamp, isKept } from './version.js';
 import { needsReadingAgain } from './file-index.js';
 
 /** A call waits so long for a first look or a flood of events, which leaves it within a second. */
-const LOOK_MS = 900;
+const LOOK_MS = 800;
 /** By then the targets are copied without the look, in case it is late. */
 const HEAD_START_MS = 200;
 
