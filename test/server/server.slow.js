@@ -85,6 +85,7 @@ t.test('plain curl works, and results fit their schemas', async (t) => {
     scar_check: { tool: 'terminal', arguments: { command: 'ls' } },
     pre_tool_call: call,
     post_tool_call: call,
+    transform_tool_result: { caller: {}, result: '{}' },
     pre_llm_call: { caller: {} },
     tool: call,
     approval_response: { caller: {}, event_id: 'a' },
