@@ -1,5 +1,5 @@
 name: scar
-version: 0.3.0
+version: 0.4.0
 description: Remembers the command you denied and stops that shape before it runs again. Needs the scar daemon.
 license: MIT
 kind: standalone
