@@ -113,11 +113,10 @@ export async function finishCall(services: Services, key: string, finish: Finish
   const { ran, ranMs, exitCode } = finish;
   const call = followedCall(services, key);
   const goesOn = ran && (call?.record.goesOn || (finish.goesOn ?? exitCode === null));
-  const ending = { ran, goesOn, card: cardOf(open, ranMs) };
-  // A No that is only a guess leaves the call open, since it may be at work.
-  const isOver = ran || !finish.goesOn;
-  const step =
-    call && isOver ? await endCall(services, call, ending, Math.min(AFTER_MS, timeLeft(services)), open) : undefined;
+  const card = cardOf(open, ranMs);
+  // A No that is only a guess may be wrong, so the call's end is still awaited.
+  const ending: Ending = !ran && finish.goesOn ? { card, stays: 'dormant' } : { ran, goesOn, card };
+  const step = call && (await endCall(services, call, ending, Math.min(AFTER_MS, timeLeft(services)), open));
   if (!open?.outOfReach || !ran || exitCode || (open.outOfReach.where === 'unplaced' && step?.removed)) return;
   const { caller } = open.call;
   leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text: outOfReachInWords(open.outOfReach) });
