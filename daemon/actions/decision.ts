@@ -1,7 +1,7 @@
 import { callText, type Call } from '../engine/call.js';
 import type { Caller } from '../engine/caller.js';
 import type { Circumstances } from '../guards/decide.js';
-import { isScarFinding, type Liftable } from '../guards/finding.js';
+import { isScarFinding, type Liftable, type Stop } from '../guards/finding.js';
 import type { Policy } from '../guards/input.js';
 import type { Report } from '../guards/report.js';
 import { NOTHING_MADE, type Made } from '../journal/made.js';
@@ -10,7 +10,6 @@ import { storedScars } from '../state/in-force.js';
 import { identityOf } from '../state/scars/receipt.js';
 import { lateReport } from './late.js';
 import { pauseEnd } from './pauses.js';
-import { stopForWeakening } from './rules-files/wording.js';
 import type { Services } from './services.js';
 
 // What goes into a decision. The hook, `check` and `explain` all start here, so they cannot disagree.
@@ -43,7 +42,7 @@ export async function examine(services: Services, call: Call, explain = false): 
   const characters = charactersIn(call);
   const input = { call: inItsTurn(services, call), explain };
   const report = await workers.run({ task: 'report', input, policy, characters, deadline });
-  if (report) return withRulesNoted(services, call, report);
+  if (report) return withRulesNoted(services, report);
 
   services.sidecar.log.warn({ characters }, 'a call was not judged in time');
   return lateReport(call, policy);
@@ -57,11 +56,16 @@ export function groundsOf(findings: Liftable[]): string[] {
   });
 }
 
-function withRulesNoted({ sidecar, home, settings }: Services, { caller }: Call, report: Report): Report {
+function withRulesNoted({ sidecar, home, settings }: Services, report: Report): Report {
   const { changed = [], weakened = [] } = report.rules ?? {};
   sidecar.noteRulesFiles(home, settings, changed);
   if (!weakened.length) return report;
-  return { ...report, findings: [...weakened.map((file) => stopForWeakening(file, caller)), ...report.findings] };
+  const stops = weakened.map((file): Stop => ({
+    guard: 'self',
+    strength: 'block',
+    why: { reason: 'weakens-rules', file },
+  }));
+  return { ...report, findings: [...stops, ...report.findings] };
 }
 
 export function circumstancesOf(services: Services, call: Call, { digest }: Report): Circumstances {

@@ -7,6 +7,7 @@ import { nameOf } from '../state/scars/receipt.js';
 import { isFresh } from '../state/scars/scar.js';
 import { newCall } from './calls.js';
 import { examine } from './decision.js';
+import { quoteOf } from './messages/reasons.js';
 import type { Services } from './services.js';
 
 // No hook fires while a scheduled job runs its script. So a job that is older than a scar goes on doing what the scar
@@ -22,7 +23,7 @@ async function lineOn(services: Services, caller: Caller, job: ScheduledJob, sca
     .filter(isScarFinding)
     .find(({ scar }) => scars?.some((id) => id === scar.id) ?? !isFresh(scar));
   if (!finding) return [];
-  const what = `The cron job ${preview(job.name)} runs ${finding.cause.quote} in ${preview(job.script)}`;
+  const what = `The cron job ${preview(job.name)} runs ${quoteOf(finding.cause)} in ${preview(job.script)}`;
   return [
     `${what}, against ${nameOf(finding.scar)}. scar cannot stop a job's script. Change it, or type: ${job.pauseCommand}`,
   ];

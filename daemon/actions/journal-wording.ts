@@ -1,15 +1,16 @@
 import type { Settings } from '../../proto/settings.js';
 import { count, cut, inList, oneLine } from '../common/text.js';
+import type { Caller } from '../engine/caller.js';
 import type { FirstFinding, LeftOut } from '../guards/finding.js';
 import type { News } from '../journal/upkeep.js';
 import type { OutOfReach } from '../journal/plan.js';
 import { MAX_NAMES } from '../journal/survey.js';
-import { pathFrom } from './wording.js';
+import { pathFor } from './wording.js';
 
 const SIZE = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
-function leftOutInWords({ path, size, isFolder, notKept }: LeftOut, { undo }: Settings, cwd: string): string {
-  const name = cut(oneLine(pathFrom(cwd, path)), 80);
+function leftOutInWords({ path, size, isFolder, notKept }: LeftOut, { undo }: Settings, caller: Caller): string {
+  const name = cut(oneLine(pathFor(caller, path)), 80);
   switch (notKept.reason) {
     case 'too-large':
       return `${name} (${size < 1e9 ? `${SIZE.format(size / 1e6)} MB` : `${SIZE.format(size / 1e9)} GB`}) is too large to keep`;
@@ -38,12 +39,12 @@ function leftOutInWords({ path, size, isFolder, notKept }: LeftOut, { undo }: Se
 export function notKeptInWords(
   { first, count: all, kept }: NonNullable<FirstFinding['notKept']>,
   settings: Settings,
-  cwd: string,
+  caller: Caller,
 ): string {
   // One file will do for each reason, but each large one has a size of its own.
   const isNews = ({ notKept: { reason } }: LeftOut, at: number): boolean =>
     reason === 'too-large' || first.findIndex(({ notKept }) => notKept.reason === reason) === at;
-  const named = first.filter(isNews).map((file) => leftOutInWords(file, settings, cwd));
+  const named = first.filter(isNews).map((file) => leftOutInWords(file, settings, caller));
   const more = all - named.length;
   const others = kept === 1 ? 'The other file' : `The other ${count(kept, 'file')}`;
   return [

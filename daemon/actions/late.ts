@@ -4,7 +4,7 @@ import { callText, type Call } from '../engine/call.js';
 import { asksFirst } from '../guards/ask-first.js';
 import type { Finding } from '../guards/finding.js';
 import type { Policy } from '../guards/input.js';
-import { outOfTime, scarsApplyTo, uncheckedFinding, uncheckedText } from '../guards/limit.js';
+import { scarsApplyTo, uncheckedFinding, uncheckedText } from '../guards/limit.js';
 import type { Report } from '../guards/report.js';
 
 // What stands in for the guards' report when they have not answered in time.
@@ -19,7 +19,7 @@ function mayTouchMemory({ actions }: Call): boolean {
 function findingsOn(call: Call, { settings, active, rulesFiles = {} }: Policy): Finding[] {
   const { reach, memory_shield: shield } = settings;
   const hasScars = scarsApplyTo(call, active, reach);
-  if (reach === 'classic') return hasScars || shield.enabled ? [outOfTime()] : [];
+  if (reach === 'classic') return hasScars || shield.enabled ? [{ guard: 'limit', strength: 'block', why: LATE }] : [];
   const hasRules = Object.values(rulesFiles).some(
     ({ top = '/', rules }) => rules.length && isWithin(call.workspace, top),
   );

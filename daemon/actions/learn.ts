@@ -11,9 +11,10 @@ import { matchIn, storedDraftOf } from '../state/scars/stored.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
 import { keepNo, ledgerFull, type KeptNo } from './keep.js';
+import { announcement, noteOnKept } from './messages/after-no.js';
+import { LIMITS, noInWords } from './messages/reasons.js';
 import { keptForOutsider } from './outsiders.js';
 import type { Services } from './services.js';
-import { announcement, noteOnKept } from './wording.js';
 
 /** What a No taught, in words. */
 export interface Taught {
@@ -54,7 +55,7 @@ export async function lessonOf(services: Services, call: Call, typed: boolean): 
       rules: [],
       projects: [call.workspace],
       preview: call.tool,
-      limit: 'could not be read in time',
+      limit: 'late',
     }
   );
 }
@@ -116,9 +117,9 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
     noteInHistory(services, caller, 'refused', lesson.preview, undefined, history);
   home.liveChats.touch(chatOf(caller)).lastNo = history && home.history.latestNo;
   if (!lesson.limit) return taught;
-  noteInHistory(services, caller, 'not kept', `the call ${lesson.limit}: ${lesson.preview}`);
-  const part = drafts.length ? 'Part of this Deny' : 'This Deny';
-  const warning = `${part} was not kept as a scar, because the call ${lesson.limit}. \`${caller.scarCommand} deny <command>\` keeps one.`;
+  noteInHistory(services, caller, 'not kept', `the call ${LIMITS[lesson.limit]}: ${lesson.preview}`);
+  const part = `${drafts.length ? 'Part of this' : 'This'} ${noInWords(settings, caller)}`;
+  const warning = `${part} was not kept as a scar, because the call ${LIMITS[lesson.limit]}. \`${caller.scarCommand} deny <command>\` keeps one.`;
   const after = (text: string): string => `${text}\n${warning}`.trim();
   return { ...taught, note: after(taught.note), notice: after(taught.notice), warning: after(taught.warning) };
 }

@@ -4,7 +4,6 @@ import type { Caller } from '../engine/caller.js';
 import type { Stop } from '../guards/finding.js';
 import type { Assessment } from '../guards/memory/shield.js';
 import type { Report } from '../guards/report.js';
-import { LABELS } from '../state/memory/entries.js';
 import type { MemoryFile } from '../state/memory/memory-file.js';
 import type { Retention } from '../state/memory/snapshots.js';
 import { noteInAudit } from './history.js';
@@ -35,9 +34,8 @@ export function snapshotBeforeEdit(services: Services, caller: Caller, { memory 
     try {
       fileOf(services, assessment).snapshot(retentionOf(services, caller));
     } catch (error) {
-      const reason = `no snapshot of the ${LABELS[assessment.target]} could be written (${causeOf(error)}), so this edit could not be undone.`;
-      const message = `memory-shield: ${reason} The call did not run. Stop and tell the person.`;
-      return [{ guard: 'memory', strength: 'block', reason, message }];
+      const why = { reason: 'no-snapshot', target: assessment.target, cause: causeOf(error) } as const;
+      return [{ guard: 'memory', strength: 'block', why }];
     }
   }
   return [];

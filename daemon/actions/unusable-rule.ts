@@ -1,6 +1,7 @@
 import { preview } from '../common/redact.js';
 import { quote, quoteIfNeeded } from '../common/text.js';
 import type { UnusableRule } from '../engine/shapes/unusable-rule.js';
+import { LIMITS } from './messages/reasons.js';
 
 /** How a rule is written: at a prompt, or in a rules file. */
 export type RuleSpelling = (verb: 'deny' | 'protect' | 'hide', what: string) => string;
@@ -24,7 +25,7 @@ export function unusableInWords(rule: UnusableRule, spelled: RuleSpelling): { er
   switch (rule.reason) {
     case 'no shape':
       return {
-        error: `That command ${rule.limit ?? 'has no danger tokens'}, so there is no shape to keep.`,
+        error: `That command ${rule.limit ? LIMITS[rule.limit] : 'has no danger tokens'}, so there is no shape to keep.`,
         next: 'Give the command as an agent would run it.',
       };
     case 'bare rm':

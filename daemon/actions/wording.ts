@@ -13,7 +13,6 @@ import {
   familyOf,
   filesInWords,
   inPlainWords,
-  isOnCommands,
   isOnFiles,
   type FileMatch,
   type Match,
@@ -71,6 +70,30 @@ export function placesFrom(folder: string, places: Place[]): Place[] {
   return places.map((place) => (place.kind === 'path' ? pathPlace(pathFrom(folder, place.name)) : place));
 }
 
+/** `~/shop/old`, which means the same in every folder. */
+export function pathFromHome({ userHome }: Caller, path: string): string {
+  return userHome !== '/' && isWithin(path, userHome) ? `~${path.slice(userHome.length)}` : path;
+}
+
+/** A path from the person's folder if it is inside that, and else from their home. */
+export function pathFor(caller: Caller, path: string): string {
+  const isBelow = caller.cwd !== '/' && path !== caller.cwd && isWithin(path, caller.cwd);
+  return isBelow ? relative(caller.cwd, path) : pathFromHome(caller, path);
+}
+
+export function placesFor(caller: Caller, places: Place[]): Place[] {
+  return places.map((place) => (place.kind === 'path' ? pathPlace(pathFor(caller, place.name)) : place));
+}
+
+/** A scar with short paths. It is only for wording. */
+export function seenFrom(caller: Caller, scar: Scar): Scar {
+  const { match } = scar;
+  const seen = { ...scar, places: placesFor(caller, scar.places) };
+  if (match.kind === 'path') return { ...seen, match: { ...match, path: pathFor(caller, match.path) } };
+  if (match.kind === 'pattern' && match.top) return { ...seen, match: { ...match, top: pathFor(caller, match.top) } };
+  return seen;
+}
+
 export function projectsInWords(projects: string[]): string {
   return projects.map((project) => oneLine(basename(project) || project)).join(' and ');
 }
@@ -123,41 +146,6 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
 function verbInFile({ match, action }: Scar): string {
   if (isOnFiles(match)) return FILE_VERBS[match.stops][action];
   return action === 'ask' ? 'asks before' : 'denies';
-}
-
-/** For the model, with the denied call's result. */
-export function noteOnKept(settings: Settings, { scarCommand }: Caller, scar: StoredScar): string {
-  const places = placesInWords(scar.places);
-  const guarded = `${places} ${/, /.test(places) ? 'are' : 'is'} guarded against removal by any command`;
-  const stopped = `${shapeInWords(settings, scar.match)} ${scar.action === 'ask' ? "needs the person's Yes" : 'is stopped'} from now on, in any wording`;
-  const effect = isOnCommands(scar.match) ? [stopped, ...(places ? [guarded] : [])].join(', and ') : guarded;
-  const sparing = sparingInWords(settings, scar);
-  return `scar kept this denial as scar #${scar.id}: ${effect}${caveatsOf(scar)}.${sparing ? ` It ${sparing}.` : ''} The person can undo that with ${scarCommand} forget ${scar.id}.`;
-}
-
-/** For the person, after a No. `shapes` is how many the call had. */
-export function announcement(
-  settings: Settings,
-  { scarCommand, hostAsks, cwd }: Caller,
-  scars: StoredScar[],
-  shapes: number,
-): string {
-  const lines = scars.map((scar) => {
-    const { id, where } = scar;
-    const places = placesInWords(placesFrom(cwd, scar.places));
-    if (!isFresh(scar)) {
-      const effect = isOnCommands(scar.match)
-        ? stopsInWords(settings, scar) + (places && `, and guards ${places}`)
-        : `guards ${places}`;
-      return `scar #${id} kept from your Deny of ${cut(scar.preview, 60)}: it ${effect}${caveatsOf(scar)}.\nTo undo: ${scarCommand} forget ${id}`;
-    }
-    const what = isOnCommands(scar.match)
-      ? `${inPlainWords(scar.match, settings.families)} in ${projectsInWords(projectsOf(where))}`
-      : `removing ${places}`;
-    return `scar #${id}: agents will ${hostAsks ? 'ask' : 'need your Yes'} before ${what}.`;
-  });
-  const offer = `To block ${shapes > 1 ? 'them' : 'it'} for good: ${scarCommand} deny last${shapes > 1 ? ' all' : ''}`;
-  return [...lines, ...(scars.some(isFresh) ? [offer] : [])].join('\n');
 }
 
 /** The reply to a typed rule, with a call that is now stopped and one that still runs. */

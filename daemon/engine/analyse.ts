@@ -7,7 +7,7 @@ import { Effects } from './effects.js';
 import { readFileAction } from './file-actions.js';
 import { readContinuedCode, readScheduledScript } from './follow-ups.js';
 import type { AgentFile, Reading, TrailStep } from './invocation.js';
-import { Budget, PastLimit } from './limits.js';
+import { Budget, PastLimit, type Limit } from './limits.js';
 import { withPathsCorrected } from './loose-paths.js';
 import { readToolAction } from './mcp.js';
 import type { Scripts } from './scripts.js';
@@ -30,8 +30,8 @@ export interface Analysis extends Shaped {
   /** The deep reading, file actions included. Empty unless paths are needed. */
   deep: Reading;
   effects: Effects;
-  /** Why scars could not be compared with all of the call, worded to follow "the call". */
-  limit?: string;
+  /** Why scars could not be compared with all of the call. */
+  limit?: Limit;
 }
 
 export function analyse(call: Call, options: ReadOptions): Analysis {
@@ -57,7 +57,7 @@ export function analyse(call: Call, options: ReadOptions): Analysis {
     analysis.effects = new Effects(deep.invocations, budget.spend, disk);
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
-    deep.limit ??= error.message;
+    deep.limit ??= error.limit;
   }
   if (reach === 'deep') analysis.limit ??= deep.limit;
   return analysis;

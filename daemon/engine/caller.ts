@@ -53,6 +53,8 @@ export interface Caller {
   present: boolean;
   /** Unless the settings choose, a first No here keeps a lasting scar. */
   firstNoBlocks?: boolean;
+  /** Its cards say Deny, where other hosts' say No. */
+  saysDeny?: boolean;
   /** The host lets scar raise a card at all. */
   hostAsks: boolean;
   /** Such a card would reach a person, and not be skipped as it is under Hermes's yolo. */

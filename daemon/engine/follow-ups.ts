@@ -41,8 +41,7 @@ export function readContinuedCode({ language, text, earlier }: CodeAction, start
 
 export function readScheduledScript({ path, language, text, before, cwd }: ScriptAction, outer: Start): Reading {
   if (text.trim() === UNKNOWN) {
-    const limit = 'gives a scheduled script a text that cannot be known before it runs (a file tool shows the text)';
-    return { invocations: [], writes: [], limit };
+    return { invocations: [], writes: [], limit: 'unknown-scheduled-text' };
   }
   const start = { ...outer, cwd, remote: false };
   const { invocations, limit } = read(text, language, start);

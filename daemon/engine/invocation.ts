@@ -1,6 +1,6 @@
 import type { Entry } from '../disk/disk.js';
 import type { Use } from '../programs/program.js';
-import type { Budget } from './limits.js';
+import type { Budget, Limit } from './limits.js';
 
 /** How one program came to run another. Classic reach follows only the first four kinds. */
 export type StepKind =
@@ -68,8 +68,8 @@ export interface FileWrite {
 export interface Reading {
   invocations: Invocation[];
   writes: FileWrite[];
-  /** Why part of the call was not read, worded to follow "the call". */
-  limit?: string;
+  /** Why part of the call was not read. */
+  limit?: Limit;
 }
 
 /** The shell text that a package.json script or a line of a Makefile target runs. */

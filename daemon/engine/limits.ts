@@ -7,10 +7,24 @@ export const MAX_SHELLS = 8;
 export const MAX_WRAPPERS = 8;
 
 /** All that expansion may build, in characters. Each word and command is charged for its upkeep too. */
-const MAX_EXPANDED = 6_000_000;
+export const MAX_EXPANDED = 6_000_000;
 
-/** Its message is worded to follow "the call". */
-export class PastLimit extends Error {}
+/** Why a part of a call was not read. */
+export type Limit =
+  | 'too-long'
+  | 'too-expanded'
+  | 'too-nested'
+  | 'too-many-shells'
+  | 'too-many-wrappers'
+  | 'unknown-scheduled-text'
+  | 'unreadable'
+  | 'late';
+
+export class PastLimit extends Error {
+  constructor(readonly limit: Limit) {
+    super(limit);
+  }
+}
 
 export function isTooLong(text: string): boolean {
   if (text.length <= MAX_CHARACTERS) return false;
@@ -25,6 +39,6 @@ export class Budget {
   readonly spend = (characters: number): void => {
     supervisor?.beforeWork?.(characters);
     this.left -= characters;
-    if (this.left < 0) throw new PastLimit(`expands to more than ${MAX_EXPANDED.toLocaleString('en')} characters`);
+    if (this.left < 0) throw new PastLimit('too-expanded');
   };
 }

@@ -8,7 +8,7 @@ import { readsIn } from '../engine/reads.js';
 import { fingerprintOf, isSameWork, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
 import { plainWordsOf } from '../engine/shapes/words.js';
 import { WRITE, type CommandLine } from '../programs/program.js';
-import { shown, type DeniedFinding } from './finding.js';
+import { shown, type DeniedFinding, type DeniedSubject } from './finding.js';
 import type { GuardInput } from './input.js';
 import { stopping } from './pass-key.js';
 import { effectsOnFile } from './protection.js';
@@ -24,7 +24,7 @@ interface Repeat {
   key: string;
   at: number;
   invocation: Invocation;
-  subject: string;
+  subject: DeniedSubject;
 }
 
 /** A No that left no scar holds for its chat. */
@@ -37,10 +37,8 @@ export function findRepeats(input: GuardInput): Repeats {
   const [first, ...further] = input.call.actions.some(editsFile) ? others : [...others, ...edits];
   if (!first) return { findings: [], keys };
   const stops = stopping(input, [first.invocation, ...further.map(({ invocation }) => invocation)]);
-  return {
-    findings: [{ guard: 'denied', strength: 'ask', ...stops, deniedAt: first.at, subject: shown(first.subject) }],
-    keys,
-  };
+  const subject = { ...first.subject, name: shown(first.subject.name) };
+  return { findings: [{ guard: 'denied', strength: 'ask', ...stops, deniedAt: first.at, subject }], keys };
 }
 
 function repeatedWork(denials: [string, Denial][], { analysis, disk }: GuardInput): Repeat[] {
@@ -54,10 +52,10 @@ function repeatedWork(denials: [string, Denial][], { analysis, disk }: GuardInpu
   });
 }
 
-function subjectOf(line: CommandLine, invocation: Invocation, disk: Disk): string {
-  if (line.program === WRITE) return `writing ${line.args.join(' ')}`;
+function subjectOf(line: CommandLine, invocation: Invocation, disk: Disk): DeniedSubject {
+  if (line.program === WRITE) return { does: 'write', name: line.args.join(' ') };
   const name = invocation.program.includes('.') ? invocation.program : line.program;
-  return [name, ...plainWordsOf(line, invocation, disk).subcommands].join(' ');
+  return { does: 'run', name: [name, ...plainWordsOf(line, invocation, disk).subcommands].join(' ') };
 }
 
 function repeatedReads(denials: [string, Denial][], input: GuardInput): Repeat[] {
@@ -66,7 +64,7 @@ function repeatedReads(denials: [string, Denial][], input: GuardInput): Repeat[]
     if (reads === undefined) return [];
     return all()
       .filter(({ path }) => input.disk.locate(path, true).some(({ real }) => real === reads))
-      .map(({ invocation }) => ({ key, at, invocation, subject: `reading ${basename(reads)}` }));
+      .map(({ invocation }) => ({ key, at, invocation, subject: { does: 'read', name: basename(reads) } }));
   });
 }
 
@@ -74,6 +72,7 @@ function repeatedEdits(denials: [string, Denial][], input: GuardInput): Repeat[]
   return denials.flatMap(([key, { at, changes }]) => {
     const effects =
       changes === undefined ? [] : effectsOnFile(changes, input).filter(({ kind }) => kind !== 'attributes');
-    return effects.map(({ invocation }) => ({ key, at, invocation, subject: `changing ${basename(changes ?? '')}` }));
+    const subject = { does: 'change', name: basename(changes ?? '') } as const;
+    return effects.map(({ invocation }) => ({ key, at, invocation, subject }));
   });
 }

@@ -1,9 +1,10 @@
 import type { Invocation } from '../engine/invocation.js';
-import { describe } from '../engine/shapes/match.js';
-import { nameOf } from '../state/scars/receipt.js';
+import type { Limit } from '../engine/limits.js';
+import type { Match } from '../engine/shapes/match.js';
+import type { Scar } from '../state/scars/scar.js';
 import { shown, quotedWords } from './finding.js';
 import type { GuardInput } from './input.js';
-import type { Comparison } from './scars.js';
+import type { Comparison, CoveredShape } from './scars.js';
 
 const EXPLAINED = 100;
 const WORDS_LENGTH = 200;
@@ -12,12 +13,12 @@ export interface ExplainedInvocation {
   words: string;
   trail: string[];
   tokens: string[][];
-  /** The same shapes in plain words. */
-  shapes: string[];
+  /** What a No to it would keep. */
+  matches: Match[];
   /** The lowest id that stops it. */
   scar: number | null;
-  /** Why a scar that covers it lets it run. */
-  remark?: string;
+  /** A scar that covers it, and lets it run all the same. */
+  lenient?: { scar: Scar; runsBecause: NonNullable<CoveredShape['runsBecause']> };
 }
 
 /** How a call was read. */
@@ -25,7 +26,7 @@ export interface Explanation {
   invocations: ExplainedInvocation[];
   /** How many more there are. */
   omitted: number;
-  limit?: string;
+  limit?: Limit;
 }
 
 export function explanationOf(input: GuardInput, comparison: Comparison): Explanation {
@@ -38,7 +39,7 @@ export function explanationOf(input: GuardInput, comparison: Comparison): Explan
 }
 
 function explained(invocation: Invocation, input: GuardInput, { covered }: Comparison): ExplainedInvocation {
-  const { analysis, settings, shaper } = input;
+  const { analysis, shaper } = input;
   const own = analysis.shapes.filter((shape) => shape.invocation === invocation);
   const matches = own.flatMap((shape) => shaper.lessonsIn({ invocations: [invocation], shapes: [shape] }));
   const covering = covered.flatMap(({ scar, shapes }) =>
@@ -50,8 +51,8 @@ function explained(invocation: Invocation, input: GuardInput, { covered }: Compa
     words: quotedWords(invocation, WORDS_LENGTH),
     trail: invocation.trail.map(({ name }) => shown(name, WORDS_LENGTH)),
     tokens: own.map(({ tokens }) => tokens),
-    shapes: matches.map((match) => describe(match, settings.families)),
+    matches,
     scar: stopping?.scar.id ?? null,
-    remark: lenient && `${nameOf(lenient.scar)} lets it run: ${lenient.runsBecause}`,
+    lenient: lenient?.runsBecause && { scar: lenient.scar, runsBecause: lenient.runsBecause },
   };
 }

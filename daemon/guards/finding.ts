@@ -2,16 +2,28 @@ import type { NotKept } from '../../proto/journal.js';
 import { preview } from '../common/redact.js';
 import { showUnknown } from '../common/unknown.js';
 import type { Invocation } from '../engine/invocation.js';
+import type { Limit } from '../engine/limits.js';
+import type { LossKind } from '../engine/shapes/family-row.js';
 import type { Match } from '../engine/shapes/match.js';
+import type { NotSpared } from '../scratch/sparing.js';
 import type { Place, Scar } from '../state/scars/scar.js';
+import type { Assessment } from './memory/shield.js';
+import type { WeakenedFile } from './rules-files/weakening.js';
+import type { Threat } from './self/threat.js';
+
+// What the guards find is plain data. actions/messages/ puts it into words.
 
 export type Strength = 'block' | 'ask';
 
 /** The part of a call that a guard objects to, redacted. */
 export interface Cause {
   quote: string;
+  /** The function that amounts to that command, such as `shutil.rmtree`. */
+  through?: string;
   /** For the person: the line of the call that holds it, if that is short. */
   written: string;
+  /** It is a host's read tool, and `written` is only the file's name. */
+  isRead?: boolean;
   /** Given when the text has several lines. */
   line?: number;
   /** The agent's script that holds it. */
@@ -19,14 +31,26 @@ export interface Cause {
   target?: string;
 }
 
+/** What is stopped while the ledger cannot be read. */
+export type Suspect = { is: 'command' | 'name'; words: string[] } | { is: 'tool' };
+
+export type StopReason =
+  | { reason: 'threat'; threat: Threat }
+  /** `words` follow `scar`. */
+  | { reason: 'owners-command'; words: string[] }
+  | { reason: 'shows-records' }
+  | { reason: 'weakens-rules'; file: WeakenedFile }
+  | { reason: 'ledger-unreadable'; problem: string; suspect: Suspect }
+  | { reason: 'unread-language'; language: string; words: string[] }
+  | { reason: 'memory'; violations: [Assessment, ...Assessment[]] }
+  | { reason: 'no-snapshot'; target: Assessment['target']; cause: string }
+  | Unchecked;
+
 /** An objection that no pass or pause lifts. */
 export interface Stop {
   guard: 'memory' | 'self' | 'ledger' | 'limit';
   strength: Strength;
-  /** For the model. */
-  message: string;
-  /** For the person, worded to follow "blocked:". */
-  reason: string;
+  why: StopReason;
   /** For a card: what an "always" on it would cover, less the call's fingerprint. */
   ruleKey?: string;
   /** It stands only while some home has a scar. */
@@ -49,8 +73,8 @@ export interface ScarFinding extends Stopping {
   places?: Place[];
   /** The place is guarded in this chat only, since the scar has blocked a call that would have deleted it. */
   forChat?: boolean;
-  /** Why a scar that spares did not, worded to follow the cause's target, or "it". */
-  notSpared?: string;
+  /** Why a scar that spares did not. */
+  notSpared?: NotSpared;
   /** The scar has places, and the call has its shape but is about none of them. */
   isByShapeAlone?: boolean;
   /** The names of the keys in the hidden file that the call would read. */
@@ -67,9 +91,17 @@ export interface DeniedFinding extends Stopping {
   strength: Strength;
   /** Unix seconds. */
   deniedAt: number;
-  /** What was denied, in a few words. */
-  subject: string;
+  subject: DeniedSubject;
 }
+
+/** What was denied: a program with its subcommands, or one use of a file. */
+export interface DeniedSubject {
+  does: 'run' | 'write' | 'read' | 'change';
+  name: string;
+}
+
+/** What a call would lose for good. */
+export type LossForGood = LossKind | 'unknown folder' | 'files not kept';
 
 /** A file that a call would take, and that the journal does not keep. */
 export interface LeftOut {
@@ -83,9 +115,9 @@ export interface LeftOut {
 export interface FirstFinding extends Stopping {
   guard: 'first';
   strength: 'ask';
-  /** What it asks about: a shape, or a loss that cannot be undone, worded to follow "this". */
+  /** What it asks about: a shape, or a loss that cannot be undone. */
   pattern?: Match;
-  loss?: string;
+  loss?: LossForGood;
   /** For a loss of files: the largest that are not kept, how many such there are, and how many others are kept. */
   notKept?: { first: LeftOut[]; count: number; kept: number };
   /** What `except all` would have to be given to let the call run. Absent if nothing would do. */
@@ -93,7 +125,7 @@ export interface FirstFinding extends Stopping {
 }
 
 /** Why the guards have not seen all of a call. */
-export type Unchecked = { reason: 'late' } | { reason: 'past-limit'; limit: string };
+export type Unchecked = { reason: 'late' } | { reason: 'past-limit'; limit: Limit };
 
 /** A call that could do anything, since it was not checked. */
 export interface UncheckedFinding extends Stopping {
@@ -137,7 +169,8 @@ export function causeFrom(invocation: Invocation, callText: string, target?: str
   const ownLine = file === undefined ? (callText.split('\n', line).at(-1) ?? '') : callText;
   return {
     written: ownLine.length <= WRITTEN_LENGTH && !ownLine.trim().includes('\n') ? shown(ownLine) : words,
-    quote: effect ? `${words} (through ${shown(effect.name, 40)})` : words,
+    quote: words,
+    through: effect && shown(effect.name, 40),
     line: file !== undefined || callText.trim().includes('\n') ? line : undefined,
     file: file && shown(file),
     target: target && shown(target),

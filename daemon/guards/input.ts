@@ -12,6 +12,7 @@ import { locationOf, type Location } from '../programs/git/project.js';
 import type { ActiveScars } from '../state/in-force.js';
 import type { GuardedHome } from '../state/layout.js';
 import type { RulesFile, RulesFiles } from '../state/rules-files.js';
+import type { OwnFiles, Threat } from './self/threat.js';
 
 /** What the guards know besides the call. Each part is plain data, and the same object until it changes. */
 export interface Policy {
@@ -25,8 +26,7 @@ export interface Policy {
   rulesFiles?: RulesFiles;
 }
 
-/** Files of scar's, with what to call them. */
-export type Guarded = [what: string, paths: string[]];
+export type Guarded = [files: OwnFiles, paths: string[]];
 
 /** What the core needs to know about one host in order to judge a call, whichever host makes that call. */
 export interface HostRules {
@@ -36,8 +36,8 @@ export interface HostRules {
   calls?: ReadOptions['calls'];
   /** scar's files that the host keeps in a home. */
   filesInHome?(home: string): Guarded[];
-  /** How a call would switch scar off in this host, worded to follow "this call would". */
-  threatIn(input: GuardInput, near: GuardedHome[]): string | undefined;
+  /** How a call would switch scar off in this host. */
+  threatIn(input: GuardInput, near: GuardedHome[]): Threat | undefined;
   /** The scripts that a call would have the host's scheduler run. They are then read as part of the call. */
   scheduledScripts?(input: GuardInput): ScriptAction[];
   /** Whether an invocation runs the host's hook, which tells the daemon what the host and the person did. */

@@ -14,24 +14,14 @@ import type { NamedEffect } from '../programs/program.js';
 import { namedEffectsOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { coversName, exceptionsFor, isExcepted } from './exceptions.js';
-import type { FirstFinding } from './finding.js';
+import type { FirstFinding, LossForGood } from './finding.js';
 import type { GuardInput } from './input.js';
 import { isLeftToJournal, keptDatabaseOf } from './journal/databases.js';
 import { stopping } from './pass-key.js';
 import { isWhollyUnknown, lossesOf } from './places/losses.js';
 import { isDecided, type Comparison } from './scars.js';
 
-// The losses that no copy, reflog, restart or rebuild brings back. Each is worded to follow "this".
-
-const LOSSES: Record<LossKind, string> = {
-  history: 'is a force push with no lease',
-  data: 'drops or overwrites data',
-  volumes: 'deletes volumes',
-  objects: 'deletes from a bucket',
-  'remote files': 'deletes files on another machine',
-  resource: 'deletes a cloud resource or a repository',
-  device: 'wipes a device',
-};
+// The losses that no copy, reflog, restart or rebuild brings back.
 
 const MAX_PARTS = 100;
 
@@ -90,15 +80,10 @@ function lossKindOf(shape: Shape, input: GuardInput): LossKind | undefined {
   return isSafe ? undefined : family.loses;
 }
 
-function lossIn(shape: Shape, input: GuardInput): string | undefined {
-  const kind = lossKindOf(shape, input);
-  return kind && LOSSES[kind];
-}
-
 /** One invocation that cannot be undone. */
 export interface Loss extends Pick<FirstFinding, 'exceptions'> {
   invocation: Invocation;
-  loss: string;
+  loss: LossForGood;
 }
 
 /** The folder that a call runs in says nothing of its targets. */
@@ -128,7 +113,7 @@ function remoteLosses({ analysis, active }: GuardInput): Loss[] {
     const targets = invocation.remote ? namedEffectsOf(invocation).filter(deletes).map(remoteNames) : [];
     const narrowest = targets.filter((names) => !names.some(isCovered)).map(([name]) => name);
     const exceptions = narrowest.every((name) => name !== undefined) ? narrowest : undefined;
-    return narrowest.length ? { invocation, loss: 'deletes files on another machine', exceptions } : [];
+    return narrowest.length ? { invocation, loss: 'remote files', exceptions } : [];
   });
 }
 
@@ -138,7 +123,7 @@ function unplacedLosses(input: GuardInput): Loss[] {
     (isWhollyUnknown(effect) && !lossesOf(input, [effect]).length);
   return input.analysis.effects.all
     .filter((effect) => effect.tree && deletes(effect) && isUnplaced(effect))
-    .map(({ invocation }) => ({ invocation, loss: 'deletes a folder that scar cannot name' }));
+    .map(({ invocation }) => ({ invocation, loss: 'unknown folder' }));
 }
 
 /** Where a call deletes files that scar cannot look at, if it does. */
@@ -161,7 +146,7 @@ export function databaseLosses(input: GuardInput): (Loss & { file: string })[] {
 function shapeLosses(input: GuardInput): Loss[] {
   const shapes = [...input.analysis.shapes, ...(input.projectScripts()?.shapes ?? [])];
   return shapes.flatMap((shape) => {
-    const loss = lossIn(shape, input);
+    const loss = lossKindOf(shape, input);
     if (!loss || isExcepted(shape, input.active.exceptAll, input)) return [];
     return { invocation: shape.invocation, loss, exceptions: exceptionsFor([shape], input) };
   });

@@ -6,6 +6,7 @@ import { isKnown } from '../common/unknown.js';
 import { hasWildcard } from '../common/wildcard.js';
 import { callText, editsFile, type Call } from '../engine/call.js';
 import type { Invocation } from '../engine/invocation.js';
+import type { Limit } from '../engine/limits.js';
 import { commandLineOf } from '../engine/shapes/command-line.js';
 import { filesReadBy, linesIn, workingIn, workOf } from '../engine/shapes/denials.js';
 import { DERIVED, familyRowOf } from '../engine/shapes/families.js';
@@ -56,8 +57,8 @@ export interface Lesson {
   preview: string;
   /** Why a typed command makes no rule. It then has no drafts. */
   unusable?: UnusableRule;
-  /** Why part of it was not read, worded to follow "the call". */
-  limit?: string;
+  /** Why part of it was not read. */
+  limit?: Limit;
 }
 
 /** `typed` is true when the person names a command in words, and false for a No on a card. */

@@ -3,6 +3,7 @@ import type { Reach } from '../../proto/settings.js';
 import { lazily } from '../common/memo.js';
 import { preview } from '../common/redact.js';
 import { callText, runsSomething } from '../engine/call.js';
+import type { Limit } from '../engine/limits.js';
 import { textsWrittenBy } from '../engine/scripts.js';
 import { isBareRm } from '../engine/shapes/match.js';
 import type { OutOfReach } from '../journal/plan.js';
@@ -75,7 +76,7 @@ interface Survey {
   near: GuardedHome[];
   assessments: Assessment[];
   comparison: Comparison;
-  limit?: string;
+  limit?: Limit;
   places(): PlaceReport;
   repeats(): ReturnType<typeof findRepeats>;
 }

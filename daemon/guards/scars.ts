@@ -4,6 +4,7 @@ import type { Spot } from '../disk/disk.js';
 import { isWithin } from '../disk/paths.js';
 import { picks } from '../engine/effects.js';
 import { foldersOf, type Invocation } from '../engine/invocation.js';
+import type { Limit } from '../engine/limits.js';
 import { DERIVED, familyRowOf } from '../engine/shapes/families.js';
 import { namedTargetsOf, reachesNamed } from '../engine/shapes/named-targets.js';
 import { deletesFiles, matchOf, wordsOf, type Match } from '../engine/shapes/match.js';
@@ -12,7 +13,7 @@ import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleCovers } from '../engine/shapes/typed-rules.js';
 import { read } from '../engine/shell/read.js';
 import { isInProject, projectAt } from '../programs/git/project.js';
-import { isSpared, sparingOf, type Objection } from '../scratch/sparing.js';
+import { isSpared, sparingOf, type Ground, type Objection } from '../scratch/sparing.js';
 import type { ActiveScars } from '../state/in-force.js';
 import {
   fieldsNamedBy,
@@ -36,7 +37,7 @@ import { happensIn } from './rules-files/scope.js';
 export interface CoveredShape {
   shape: Shape;
   /** Why the scar lets it run all the same. */
-  runsBecause?: string;
+  runsBecause?: 'excepted' | Ground[];
   isSpared?: boolean;
   /** It is spared only if its copy is kept. */
   needsCopy?: boolean;
@@ -55,7 +56,7 @@ export interface Comparison {
   /** By scar id. */
   covered: Coverage[];
   /** Why an argument that a hand-written row names was not read whole. */
-  limit?: string;
+  limit?: Limit;
 }
 
 /** Only these can cover a call in which no shape was found. */
@@ -103,7 +104,7 @@ export function isDecided(invocation: Invocation, { covered }: Comparison): bool
 
 /** The shapes that are no longer spared if no copy is kept. */
 export function withoutCopies({ covered }: Comparison): Comparison {
-  const objection = { why: 'is from an earlier turn, and no copy of it could be kept' };
+  const objection: Objection = { why: 'notKept' };
   const stopped = ({ shapes }: Coverage): CoveredShape[] =>
     shapes.filter(({ needsCopy }) => needsCopy).map(({ shape }) => ({ shape, objection }));
   return { covered: covered.map((coverage) => ({ ...coverage, shapes: stopped(coverage) })) };
@@ -176,12 +177,12 @@ export function exceptionsOf(scar: Scar, { active }: GuardInput): string[] {
 
 function weigh(shape: Shape, scar: Scar, input: GuardInput): CoveredShape {
   const exceptions = exceptionsOf(scar, input);
-  if (isExcepted(shape, exceptions, input)) return { shape, runsBecause: 'every target is inside an exception' };
+  if (isExcepted(shape, exceptions, input)) return { shape, runsBecause: 'excepted' };
   const sparing = sparingOf(shape, input);
   if (!isSpared(sparing)) return { shape, objection: sparing && outsideExceptions(sparing, exceptions, input) };
   if (isFresh(scar) && namesDeniedTarget(shape, scar, input)) return { shape };
   return spares(scar)
-    ? { shape, runsBecause: sparing.because, isSpared: true, needsCopy: sparing.needsCopy }
+    ? { shape, runsBecause: sparing.grounds, isSpared: true, needsCopy: sparing.needsCopy }
     : { shape, isSparable: true };
 }
 
@@ -190,7 +191,7 @@ function outsideExceptions(first: Objection, exceptions: string[], input: GuardI
   const isFreed = ({ target }: Objection): boolean =>
     target !== undefined && isInException({ real: target, rest: [] }, exceptions, input);
   const blamed = [first, ...(first.others ?? [])].find((objection) => !isFreed(objection));
-  return blamed ?? { why: 'deletes excepted targets together with others, and each kind needs a command of its own' };
+  return blamed ?? { why: 'mixedWithExcepted' };
 }
 
 function namesDeniedTarget(shape: Shape, { targets }: Scar, input: GuardInput): boolean {
@@ -251,6 +252,6 @@ function withRelativeTarget(finding: ScarFinding): ScarFinding {
   return {
     ...finding,
     cause: { ...cause, target: cause.target.slice(IN_NO_FOLDER.length) },
-    notSpared: notSpared && 'is a relative path, and this host does not tell scar the folder that a call runs in',
+    notSpared: notSpared && 'unknownFolder',
   };
 }

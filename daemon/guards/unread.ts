@@ -20,10 +20,9 @@ function findingsByWords(call: Call, keyWords: () => string[][]): Stop[] {
   return call.actions.flatMap((action): Stop[] => {
     if (action.kind !== 'unread') return [];
     const spellings = [action.text, action.text.replace(/[`'"]/g, '')];
-    const found = spellings.some((text) => REMOVES.test(text)) ? 'rm' : keyWordsIn(spellings, keyWords())?.join(' ');
-    if (!found) return [];
-    const reason = `scar cannot read ${action.language}, so no ${found} runs there.`;
-    const message = `BLOCKED by scar: ${reason} Use the Bash tool, which scar can read, or ask the person.`;
-    return [{ guard: 'limit', strength: 'block', reason, message, onlyWithScars: true }];
+    const words = spellings.some((text) => REMOVES.test(text)) ? ['rm'] : keyWordsIn(spellings, keyWords());
+    if (!words?.length) return [];
+    const why = { reason: 'unread-language', language: action.language, words } as const;
+    return [{ guard: 'limit', strength: 'block', why, onlyWithScars: true }];
   });
 }

@@ -9,19 +9,8 @@ import type { Made, MadeFile } from '../journal/made.js';
 import { hasSameStamp, versionOf } from '../journal/version.js';
 import { foldersProvenBy, TAG } from './caches.js';
 
-/** Each is worded to follow a path. */
-export const DOUBTS = {
-  theirs: 'was there before this chat, or somebody else made it',
-  theirsOrCopy: 'was there before this chat, or may be the only copy of a file that the chat has deleted',
-  handedOver: 'was made before the latest prompt, so it no longer counts as scratch',
-  changed: 'holds something that this chat did not make, or that somebody else has changed',
-  unchecked: 'is too large to check, or cannot be read',
-  moved: 'has had something moved into it that this chat did not make',
-  copy: 'may be the only copy of something that this chat removed',
-  proof: 'looks like a cache only because of what this chat added',
-} as const;
-
-export type Doubt = keyof typeof DOUBTS;
+/** Why a path is not the chat's scratch. */
+export type Doubt = 'theirs' | 'theirsOrCopy' | 'handedOver' | 'changed' | 'unchecked' | 'moved' | 'copy' | 'proof';
 
 /** A commit or a stash changes one of these, and `git status` changes neither. */
 const SIGNS_OF_A_COMMIT = ['logs/HEAD', 'refs/heads'];

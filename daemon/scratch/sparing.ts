@@ -7,30 +7,35 @@ import { RM } from '../engine/shapes/families.js';
 import type { Shape } from '../engine/shapes/shapes.js';
 import { Repository } from '../programs/git/repository.js';
 import { isBuildOutput } from '../journal/build-output.js';
-import { DOUBTS } from './made.js';
+import type { Doubt } from './made.js';
 import { isExpendable, ownershipIn, reachOf, type AnalysedCall, type Ownership } from './ownership.js';
 import type { Plan, Removal, Transfer } from './plan.js';
 
-/** Why a target may go. Each is worded to follow "every target is". */
-const GROUNDS = {
-  scratch: "the agent's own scratch",
-  fresh: 'made earlier in the same call',
-  cache: 'a proven cache or build output',
-  earlier: "in the host's scratch folder",
-  unbuilt: 'build output that is not there',
-  insideScratch: "missing, inside the agent's scratch",
-  madeLater: 'missing, and made later in the same call',
-  besideScratch: 'missing, and named beside scratch',
-} as const;
+/** Why a target may go. */
+export type Ground =
+  'scratch' | 'fresh' | 'cache' | 'earlier' | 'unbuilt' | 'insideScratch' | 'madeLater' | 'besideScratch';
 
-type Ground = keyof typeof GROUNDS;
+/** Why a target may not go: a doubt about whose it is, or something about the call that deletes it. */
+export type NotSpared =
+  | Doubt
+  | 'missing'
+  | 'unsure'
+  | 'remote'
+  | 'partlyRead'
+  | 'pathspec'
+  | 'tooMuch'
+  | 'noTarget'
+  | 'runsLater'
+  | 'behindNewLink'
+  | 'notKept'
+  | 'mixedWithExcepted'
+  | 'unknownFolder';
 
 /** Why a deletion is not spared. */
 export interface Objection {
   /** Absolute. Absent if no one target is to blame. */
   target?: string;
-  /** Worded to follow the target, or "it". */
-  why: string;
+  why: NotSpared;
   /** The target is the agent's, and only another part of the call speaks against it. */
   isIndirect?: boolean;
   /** The objections to its other targets. */
@@ -38,7 +43,7 @@ export interface Objection {
 }
 
 export interface Spared {
-  because: string;
+  grounds: Ground[];
   /** Every target is there already. */
   exists: boolean;
   /** It is spared only if its copy is kept. */
@@ -46,9 +51,6 @@ export interface Spared {
 }
 
 export type Sparing = Spared | Objection;
-
-const MISSING = 'does not exist, so it is not known to be scratch';
-const UNSURE = 'is not known for certain';
 
 const byShape = new WeakMap<Shape, Sparing>();
 
@@ -61,7 +63,7 @@ export function sparingOf(shape: Shape, input: AnalysedCall): Sparing | undefine
 }
 
 export function isSpared(sparing: Sparing | undefined): sparing is Spared {
-  return sparing !== undefined && 'because' in sparing;
+  return sparing !== undefined && 'grounds' in sparing;
 }
 
 function decide(invocation: Invocation, input: AnalysedCall): Sparing {
@@ -69,28 +71,27 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
   // Text for a running process or an MCP tool may be read by a shell on another machine.
   const isElsewhere =
     invocation.remote || call.remote || call.actions.some(({ kind }) => kind === 'input' || kind === 'tool');
-  if (isElsewhere) return { why: 'may run on another machine' };
-  if (analysis.deep.limit) return { why: 'is part of a call that was not read whole' };
-  if (isPathspec(invocation)) return { why: 'names its files by a pattern that only git can read' };
+  if (isElsewhere) return { why: 'remote' };
+  if (analysis.deep.limit) return { why: 'partlyRead' };
+  if (isPathspec(invocation)) return { why: 'pathspec' };
 
   const ownership = ownershipIn(input);
-  if (!ownership.plan.isWhole) return { why: 'is part of a call that does too much to check' };
+  if (!ownership.plan.isWhole) return { why: 'tooMuch' };
   const removals = ownership.plan.removals.filter((removal) => removal.effect.invocation === invocation);
-  if (!removals.length) return { why: 'names no target' };
+  if (!removals.length) return { why: 'noTarget' };
   if (invocation.when === 'later' && !staysInTemporary(removals, ownership.plan)) {
-    return { why: 'runs later, when the files may be different' };
+    return { why: 'runsLater' };
   }
   const results = removals.flatMap((removal) => new Deletion(removal, ownership).results());
   const grounds = new Set(results.filter((result) => typeof result === 'string'));
   const removesScratch = grounds.has('scratch') || grounds.has('fresh');
   const objections = results.filter((result) => typeof result !== 'string');
-  const standing = objections.filter(({ why }) => why !== MISSING || !removesScratch);
+  const standing = objections.filter(({ why }) => why !== 'missing' || !removesScratch);
   if (standing.length < objections.length) grounds.add('besideScratch');
-  const objection = standing.find(({ why, isIndirect }) => !isIndirect && why !== MISSING) ?? standing[0];
+  const objection = standing.find(({ why, isIndirect }) => !isIndirect && why !== 'missing') ?? standing[0];
   if (objection) return { ...objection, others: standing.filter((other) => other !== objection) };
-  const because = `every target is ${[...grounds].map((ground) => GROUNDS[ground]).join(', or ')}`;
   const exists = [...grounds].every((ground) => ['scratch', 'cache', 'earlier'].includes(ground));
-  return { because, exists, needsCopy: grounds.has('earlier') };
+  return { grounds: [...grounds], exists, needsCopy: grounds.has('earlier') };
 }
 
 /** A folder from the script's own mktemp is new at every run, and holds only what that run puts there. */
@@ -118,7 +119,7 @@ class Deletion {
       effect: { path, cwd, invocation },
       expansion,
     } = this.removal;
-    if (!expansion) return [{ target: path, why: UNSURE }];
+    if (!expansion) return [{ target: path, why: 'unsure' }];
     const results = expansion.found.map((found) => this.ofExisting(found));
     // Where a failed `cd` leaves the shell, a name that is not there is no harm.
     if (!results.length && cwd === invocation.cwd) results.push(this.ofMissing(expansion));
@@ -128,7 +129,7 @@ class Deletion {
 
   private ofExisting(target: string): Ground | Objection {
     const standing = this.ownership.ownerOf(target);
-    if (!isExpendable(standing)) return { target, why: DOUBTS[standing] };
+    if (!isExpendable(standing)) return { target, why: standing };
     const mayHoldCopy = standing === 'scratch' || this.isWrittenInto(target);
     const { scratch } = this.ownership;
     const isEarlier = standing === 'scratch' && scratch.isFromEarlierTurn(target);
@@ -145,14 +146,14 @@ class Deletion {
     const isPutBack = ({ args }: Invocation): boolean => ['pop', 'apply', 'branch'].includes(args[1] ?? '');
     const mayBeInStash =
       isKnown(base) && isWithin(base, Repository.around(this.removal.effect.cwd, this.ownership.disk)?.top ?? '/');
-    if (isFresh ? stashes.some(isPutBack) && mayBeInStash : stashes.length) return { target, why: UNSURE };
+    if (isFresh ? stashes.some(isPutBack) && mayBeInStash : stashes.length) return { target, why: 'unsure' };
     if (isFresh) return this.unlessOnlyCopy('fresh', target);
     const top = plan.topmostMissing(base);
     if (scratch.isOwnFolder(top === undefined ? base : dirname(top)))
       return this.unlessOnlyCopy('insideScratch', target);
     if (writes.length) return this.unlessOnlyCopy('madeLater', target);
     if (this.isUnbuilt(base)) return 'unbuilt';
-    return this.followsLoss() ? this.onlyCopy(target) : { target, why: MISSING };
+    return this.followsLoss() ? this.onlyCopy(target) : { target, why: 'missing' };
   }
 
   /** Build output that is missing or empty, or a missing name in it. */
@@ -169,9 +170,9 @@ class Deletion {
     // The disk cannot say where `..` leads from a link that is not there yet.
     const climbs = path.split('/').includes('..') && ownership.plan.transfers.some(({ by }) => by === 'link');
     if (climbs || ownership.isBehindLink(reachOf(path, expansion))) {
-      return { target: path, why: 'may lead through a link that this call makes' };
+      return { target: path, why: 'behindNewLink' };
     }
-    return ownership.receivesTheirs(expansion.base) ? { target: path, why: DOUBTS.moved } : undefined;
+    return ownership.receivesTheirs(expansion.base) ? { target: path, why: 'moved' } : undefined;
   }
 
   private unlessOnlyCopy(ground: Ground, target: string): Ground | Objection {
@@ -179,7 +180,7 @@ class Deletion {
   }
 
   private onlyCopy(target: string): Objection {
-    return { target, why: DOUBTS.copy, isIndirect: true };
+    return { target, why: 'copy', isIndirect: true };
   }
 
   /** Two commands in one stretch may be a loop's body, where the second also comes before the first. */

@@ -10,6 +10,7 @@ import { shellCall } from '../calls.js';
 import { jobsAgainstScars } from '../jobs.js';
 import { keepRule, requireStored, type Rule } from '../keep.js';
 import { lessonOf } from '../learn.js';
+import { LIMITS } from '../messages/reasons.js';
 import { whereTyped } from '../projects.js';
 import { share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
@@ -60,7 +61,9 @@ export async function denyInWords(services: Services, call: Call, rule: Omit<Rul
   const lesson = await lessonOf(services, call, true);
   requireUsable(lesson, call.caller);
   const { drafts, projects, preview: shown, limit } = lesson;
-  const remark = limit ? `The rest was not kept, because the command ${limit}.` : remarkOnReading(lesson, call.caller);
+  const remark = limit
+    ? `The rest was not kept, because the command ${LIMITS[limit]}.`
+    : remarkOnReading(lesson, call.caller);
   return keepByWord(services, call.caller, drafts, { ...rule, project: projects[0], preview: shown }, remark);
 }
 

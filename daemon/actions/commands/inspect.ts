@@ -1,18 +1,17 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
-import { count } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { decide, type Decision } from '../../guards/decide.js';
-import type { ExplainedInvocation, Explanation } from '../../guards/explanation.js';
-import { isLiftable, isScarFinding, type ScarFinding } from '../../guards/finding.js';
-import { receipt } from '../../state/scars/receipt.js';
+import type { Explanation } from '../../guards/explanation.js';
+import { isScarFinding, type ScarFinding } from '../../guards/finding.js';
 import { circumstancesOf, examine } from '../decision.js';
 import { findingsIfKeptNow } from '../keeping.js';
-import { causeInWords, whyInWords } from '../messages.js';
-import { causeFor, rowForOutsider } from '../outsiders.js';
+import { explainedRow, linesOnReading } from '../messages/check.js';
+import { messagesAt } from '../messages/reach.js';
+import { stopInWords } from '../messages/stops.js';
+import { rowForOutsider } from '../outsiders.js';
 import type { Services } from '../services.js';
 import { withReceipt } from '../wording.js';
-import { absent } from './list.js';
 
 // What the hook would say of a call. Asking writes nothing, uses up no pass and counts as no block.
 
@@ -44,49 +43,24 @@ export async function check(services: Services, call: Call): Promise<Outcome> {
     throw new Refusal('ledger_unreadable', problem, next, { blocked });
   }
   if (worst?.guard === 'limit') {
-    throw new Refusal('shape_invalid', worst.message, 'The call would be stopped.', { blocked });
+    throw new Refusal('shape_invalid', stopInWords(call, worst).message, 'The call would be stopped.', { blocked });
   }
   const covering = coveringScar(decision);
   const rowOf = call.caller.outsider ? rowForOutsider : withReceipt;
   const found = covering ? { scar: rowOf(covering.scar) } : { scars: scars.length };
-  return done(state, summary(services, call.caller, decision), { covered: covering !== undefined, blocked, ...found });
-}
-
-function summary({ home, settings }: Services, caller: Caller, { verdict, findings, liftedBy }: Decision): string {
-  const [worst] = findings;
-  if (worst && isLiftable(worst)) {
-    const fate = verdict === 'block' ? 'be stopped' : 'be put on a card';
-    const by = isScarFinding(worst) ? receipt(worst.scar) : 'scar';
-    const cause = causeFor(caller, worst);
-    return `It would ${fate} by ${by}.\n${whyInWords(settings, caller, worst)}\nCause: ${causeInWords(cause.file ? cause : { ...cause, quote: cause.written })}`;
-  }
-  if (worst && verdict === 'block') return `It would be stopped. ${worst.message}`;
-  if (worst) return 'No scar covers it, but the memory shield would ask first.';
-  if (liftedBy) return liftedBy === 'pass' ? 'It would run once, on an open pass.' : 'It would run: scars are paused.';
-  const { state, scars, problem } = home.scars.view();
-  if (problem) return `It would run. ${problem}`;
-  if (home.rulesFiles.hasRules(settings)) return 'It would run. No scar or rule stops it.';
-  return `It would run. ${state === 'absent' ? absent(home) : `No scar stops it (${count(scars.length, 'scar')}).`}`;
-}
-
-function linesOn({ words, trail, shapes, scar, remark }: ExplainedInvocation, index: number): string[] {
-  const details = [
-    ...(trail.length ? [`trail: ${trail.join(' > ')}`] : []),
-    ...shapes.map((shape) => `shape: ${shape}`),
-    ...(scar ? [`covered by scar #${scar}`] : []),
-    ...(remark ? [remark] : []),
-  ];
-  return [`${index + 1}. ${words}`, ...details.map((detail) => `   ${detail}`)];
+  const message = messagesAt(services.settings).decisionInWords(services, call, decision);
+  return done(state, message, { covered: covering !== undefined, blocked, ...found });
 }
 
 export async function explain(services: Services, call: Call): Promise<Outcome> {
   const [decision, explanation] = await decisionOn(services, call, true);
-  const { invocations = [], omitted, limit } = explanation ?? {};
-  const lines = invocations.flatMap(linesOn);
-  if (omitted) lines.push(`and ${omitted} more`);
-  if (limit) lines.push(`Not read whole: the call ${limit}.`);
-  lines.push(summary(services, call.caller, decision));
-  return done(services.home.scars.view().state, lines.join('\n'), {
+  const invocations = explanation?.invocations.map((each) => explainedRow(services.settings, each)) ?? [];
+  const messages = messagesAt(services.settings);
+  const message = messages.explanation(
+    messages.decisionInWords(services, call, decision),
+    linesOnReading(invocations, explanation ?? {}),
+  );
+  return done(services.home.scars.view().state, message, {
     covered: coveringScar(decision) !== undefined,
     blocked: decision.verdict === 'block',
     invocations,

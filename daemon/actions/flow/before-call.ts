@@ -16,7 +16,11 @@ import { cancelCall } from '../journal.js';
 import { keepBefore } from '../keeping.js';
 import { lateReport } from '../late.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
-import { blockMessage, blockNotice, cardMessage, stopInWords, uncheckedNotice } from '../messages.js';
+import { cardMessage } from '../messages/card.js';
+import { blockMessage } from '../messages/for-model.js';
+import { uncheckedNotice } from '../messages/for-person.js';
+import { messagesAt } from '../messages/reach.js';
+import { stopInWords, stopMessage } from '../messages/stops.js';
 import { takeWaitingPause } from '../pauses.js';
 import { tellMistakes } from '../rules-files/notices.js';
 import type { Services } from '../services.js';
@@ -91,7 +95,9 @@ async function block(services: Services, { call, report, decision }: DecidedCall
     sidecar.changeChat(home, chat, report.notesIfRun);
   }
   const reply = { verdict: 'block', guard: worst.guard } as const;
-  if (!isLiftable(worst)) return { ...reply, ...stopInWords(call, worst) };
+  const { blockNotice, stopNotice } = messagesAt(services.settings);
+  if (!isLiftable(worst))
+    return { ...reply, message: stopMessage(call, worst), notice: stopNotice(call, worst, preview) };
 
   sidecar.changeChat(home, chat, report.notesIfBlocked ?? {});
   const code = home.passes.offer({ call: digest, chat, project: report.project, scar, preview });
@@ -159,7 +165,7 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
   if (!worst) return { ...ALLOW, wantsFinish, notice: unchecked && uncheckedNotice(unchecked) };
 
   const reply = { verdict: 'ask', cardKey: question?.key, guard: worst.guard, wantsFinish } as const;
-  if (!isLiftable(worst)) return { ...reply, message: worst.message };
+  if (!isLiftable(worst)) return { ...reply, message: stopInWords(call, worst).message };
   noteInHistory(services, call.caller, 'asked', preview, isScarFinding(worst) ? worst.scar : undefined);
   return { ...reply, message: cardMessage(settings, call.caller, worst, decision.findings, preview) };
 }

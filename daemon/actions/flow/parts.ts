@@ -1,6 +1,6 @@
 import type { Reach } from '../../../proto/settings.js';
 import { endTurn, finishCall, lookAhead, lookWhileOnCard, noteUnknownCard } from '../journal.js';
-import { hintForAgent } from '../messages.js';
+import { hintForAgent } from '../messages/for-model.js';
 import type { Services } from '../services.js';
 import { noteTurn } from '../undo/choose.js';
 import { ledgerNotice, reportIfUnattended } from './notices.js';

@@ -6,8 +6,7 @@ import { isWithin } from '../../disk/paths.js';
 import type { Caller } from '../../engine/caller.js';
 import { ruleInWords } from '../../engine/rules-file/compare.js';
 import { PROJECT_RULES, type Cause, type Mistake } from '../../engine/rules-file/read.js';
-import type { Stop } from '../../guards/finding.js';
-import type { WeakenedFile, Weakening } from '../../guards/rules-files/edits.js';
+import type { WeakenedFile, Weakening } from '../../guards/rules-files/weakening.js';
 import { unusableInWords } from '../unusable-rule.js';
 
 // What is said about a rules file.
@@ -74,17 +73,15 @@ function weakeningInWords(weakening: Weakening, file: string): { reason: string;
   }
 }
 
-/** No pass or pause lifts it. */
-export function stopForWeakening({ path, weakening }: WeakenedFile, caller: Caller): Stop {
+/** `reason` is for the person, and `message` for the model. */
+export function weakenedInWords(
+  { path, weakening }: WeakenedFile,
+  caller: Caller,
+): { reason: string; message: string } {
   // Other people in a chat are not told what a rule says.
   const { reason, advice } = caller.outsider
     ? { reason: `it could weaken ${PROJECT_RULES}.`, advice: 'Ask the owner.' }
     : weakeningInWords(weakening, fileInWords(path, caller));
   const rule = 'An agent may add rules there, and may not remove or loosen one.';
-  return {
-    guard: 'self',
-    strength: 'block',
-    reason,
-    message: `BLOCKED by scar: this call did not run, because ${reason}\n${rule} ${advice}`,
-  };
+  return { reason, message: `BLOCKED by scar: this call did not run, because ${reason}\n${rule} ${advice}` };
 }

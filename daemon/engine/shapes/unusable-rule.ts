@@ -1,6 +1,8 @@
+import type { Limit } from '../limits.js';
+
 /** Why a typed rule would never stop a call. `command` and `file` are what may have been meant. */
 export type UnusableRule =
-  | { reason: 'no shape'; limit?: string }
+  | { reason: 'no shape'; limit?: Limit }
   | { reason: 'bare rm' }
   | { reason: 'file'; file: string }
   | { reason: 'sentence'; command?: string; file?: string; isAboutReading?: boolean }

@@ -4,7 +4,7 @@ import { hasWildcard } from '../../common/wildcard.js';
 import { isRelative, pathIn } from '../../disk/paths.js';
 import { WRITE } from '../../programs/program.js';
 import { programName, type Invocation, type StepKind, type TrailStep } from '../invocation.js';
-import { MAX_SHELLS, MAX_WRAPPERS } from '../limits.js';
+import { MAX_SHELLS, MAX_WRAPPERS, type Limit } from '../limits.js';
 import { changed, type State } from './frame-state.js';
 import { globsMatchHidden, noteGlobOption } from './hidden-names.js';
 import { PATH_COST, Reader, type Input, type StartingPoint } from './reader.js';
@@ -175,9 +175,9 @@ export class Frame {
     const trail = [...this.trail, { name, kind }];
     this.reader.budget.spend(trail.length);
     const wrappers = trail.length - 1 - trail.findLastIndex((step) => !WRAPPERS.includes(step.kind));
-    if (wrappers > MAX_WRAPPERS) return this.giveUp(`has more than ${MAX_WRAPPERS} wrapper words before one command`);
+    if (wrappers > MAX_WRAPPERS) return this.giveUp('too-many-wrappers');
     const shells = trail.filter((step) => SHELLS.includes(step.kind)).length;
-    if (shells > MAX_SHELLS) return this.giveUp(`nests shells more than ${MAX_SHELLS} deep`);
+    if (shells > MAX_SHELLS) return this.giveUp('too-many-shells');
     return work(this.with({ trail }));
   }
 
@@ -191,8 +191,8 @@ export class Frame {
   }
 
   /** Notes that a part is past a limit. The rest of the call is still read. */
-  giveUp(reason: string): string {
-    this.reader.reading.limit ??= reason;
+  giveUp(limit: Limit): string {
+    this.reader.reading.limit ??= limit;
     return UNKNOWN;
   }
 

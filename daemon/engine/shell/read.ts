@@ -1,6 +1,6 @@
 import type { Language } from '../code/effect.js';
 import type { Reading } from '../invocation.js';
-import { PastLimit } from '../limits.js';
+import { PastLimit, type Limit } from '../limits.js';
 import { Frame, type Entries } from './frame.js';
 import type { Reader, StartingPoint } from './reader.js';
 import { readCodeIn } from './readers/interpreters.js';
@@ -37,7 +37,7 @@ function readProgram(language: Language, code: string, args: string[], frame: Fr
   readCodeIn(language, code, args, frame);
 }
 
-function causeOf(error: unknown): string {
-  if (error instanceof PastLimit) return error.message;
-  return error instanceof RangeError ? 'is nested too deeply to read' : 'cannot be read';
+function causeOf(error: unknown): Limit {
+  if (error instanceof PastLimit) return error.limit;
+  return error instanceof RangeError ? 'too-nested' : 'unreadable';
 }

@@ -1,18 +1,17 @@
 // Reading a text as a script, and the life of the shell that runs it.
 import type { ParsedScript } from 'unbash';
 import { UNKNOWN } from '../../common/unknown.js';
-import { isTooLong, MAX_CHARACTERS } from '../limits.js';
+import { isTooLong } from '../limits.js';
 import type { Frame } from './frame.js';
 import { costOfParsing, parse } from './parse.js';
 import { rewrite } from './zsh/rewrite.js';
 
-export const TOO_LONG = `holds a command or script longer than ${MAX_CHARACTERS.toLocaleString('en')} characters`;
 const SCRIPT_COST = 200;
 export const DEFAULT_IFS = ' \t\n';
 
 /** Reads a script in the frame's own shell, and returns what it would print. */
 export function readScript(text: string, frame: Frame): string {
-  if (isTooLong(text)) return frame.giveUp(TOO_LONG);
+  if (isTooLong(text)) return frame.giveUp('too-long');
   frame.reader.budget.spend(SCRIPT_COST + costOfParsing(text));
   return readParsed(text, parse(text, frame.trail.length === 0), frame.entering(text));
 }

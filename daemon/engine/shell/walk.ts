@@ -29,7 +29,7 @@ export function walk(node: Node, frame: Frame): string {
   if (mayEndShell(node)) armTraps(frame);
   switch (node.type) {
     case 'Script':
-      if (isNestedTooDeeply(node)) frame.giveUp('is nested too deeply to read');
+      if (isNestedTooDeeply(node)) frame.giveUp('too-nested');
       return walkList(node, frame);
     case 'Command':
       return runCommand(node, frame.begin(node.pos));

@@ -163,7 +163,7 @@ function findingOn(scar: Scar, hits: Hit[], input: GuardInput): ScarFinding[] {
       scar,
       stops,
       // A read tool's own text is only a path.
-      cause: isByReadTool ? { ...cause, written: `a read of ${shown(basename(first.path))}` } : cause,
+      cause: isByReadTool ? { ...cause, written: shown(basename(first.path)), isRead: true } : cause,
       exceptions: canExcept ? [...new Set(hits.map(({ path }) => path))] : undefined,
       keys: readHidden(first.path, input.disk.part(first.path, 0, MAX_HIDDEN_BYTES)).keys,
     },

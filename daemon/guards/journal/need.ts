@@ -72,13 +72,12 @@ function questionOn(effects: FileEffect[], input: GuardInput, comparison: Compar
     ({ invocation }) => !isDecided(invocation, comparison),
   );
   const [first, ...others] = asked.map(({ invocation }) => invocation);
-  const loss = 'deletes files of which no copy can be kept';
   return (
     first && {
       guard: 'first',
       strength: 'ask',
       ...stopping(input, [first, ...others]),
-      loss,
+      loss: 'files not kept',
       exceptions: exceptionsForSpots(asked),
     }
   );

@@ -1,47 +1,21 @@
 import { preview } from '../../common/redact.js';
-import { runsSomething, callText, type MemoryAction, type Call } from '../../engine/call.js';
-import { EXCERPT, LABELS } from '../../state/memory/entries.js';
+import { runsSomething, callText, type Call } from '../../engine/call.js';
+import { EXCERPT } from '../../state/memory/entries.js';
 import type { Stop } from '../finding.js';
 import type { GuardInput } from '../input.js';
-import type { Context } from './policy.js';
 import type { Assessment } from './shield.js';
-
-const WHERE: Record<Context, string> = {
-  direct: '',
-  review: ' [background review]',
-  shared: ' [shared chat]',
-  stranger: ' [sender not known to be the owner]',
-  scheduled: ' [scheduled job]',
-};
-
-const DOORS: Record<Assessment['door'], string> = {
-  tool: '',
-  side: ' [direct file edit]',
-  above: ' [direct file edit]',
-  unread: ' [call too long or complex to read]',
-};
-
-const HOW_TO_PATCH =
-  'Use patch, with only the wrong words in old_text and only the words that take their place in content';
 
 /** The shield's answer. A card needs the owner's own chat, with somebody there to answer it. */
 export function memoryFindings({ call, settings }: GuardInput, assessments: Assessment[]): Stop[] {
   const { mode } = settings.memory_shield;
   const violations = assessments.filter(({ denied }) => denied.length);
-  const [first] = violations;
+  const [first, ...others] = violations;
   if (!first || mode === 'observe') return [];
-  const stores = violations.map(({ target }) => `the ${LABELS[target]}`).join(' and ');
-  const effects = first.denied.map((effect) => `'${effect}'`).join('/');
-  const what = `${effects} in ${stores}${DOORS[first.door]}${WHERE[first.context]}`;
-  const reason = `the memory shield does not allow ${what}.`;
-  if (mode === 'block' || call.caller.unattended || violations.some(({ context }) => context !== 'direct')) {
-    const message = `memory-shield: ${what} is not allowed, and the call did not run. ${hint(first, call)}`;
-    return [{ guard: 'memory', strength: 'block', reason, message }];
-  }
-  const lost = first.operations.flatMap((operation) => operation.lost ?? []).join(' | ');
-  const detail = lost ? `This would go: ${preview(lost, EXCERPT)}` : excerptOf(call);
+  const why: Stop['why'] = { reason: 'memory', violations: [first, ...others] };
+  if (mode === 'block' || call.caller.unattended || violations.some(({ context }) => context !== 'direct'))
+    return [{ guard: 'memory', strength: 'block', why }];
   const ruleKey = `memory-shield:${first.target}:${first.denied.join('-')}`;
-  return [{ guard: 'memory', strength: 'ask', reason, message: `memory-shield: allow ${what}? ${detail}`, ruleKey }];
+  return [{ guard: 'memory', strength: 'ask', why, ruleKey }];
 }
 
 /** The call as the shield's log and card quote it. */
@@ -49,33 +23,4 @@ export function excerptOf({ tool, actions, masked }: Call): string {
   const text = masked ?? callText(actions);
   if (actions.some(({ kind }) => kind === 'memory')) return preview(text, EXCERPT);
   return preview(actions.some(runsSomething) ? `${tool}: ${text}` : `${tool} ${text}`, EXCERPT);
-}
-
-/** A host that does not say shows it by the verb that its agent uses. */
-function editVerbOf({ actions }: Call): MemoryAction['editVerb'] {
-  const action = actions.find((each) => each.kind === 'memory');
-  const used = (['patch', 'replace'] as const).find((verb) => action?.edits.some((edit) => edit.verb === verb));
-  return action?.editVerb ?? used;
-}
-
-function hint({ home, door, context, allowed, operations, target }: Assessment, call: Call): string {
-  if (door === 'unread') return 'Split it into smaller calls, or leave the memory files out of it.';
-  if (door === 'side') return 'Change memory with the memory tool, never through its files.';
-  if (door === 'above') return `It would reach the memory files in ${home}. Leave that folder out of it.`;
-  if (context === 'review') return 'Leave the owner profile as it is.';
-  if (!allowed.length) return 'Write nothing to memory here; raise it with the owner directly.';
-  if (!allowed.includes('replace')) {
-    const elsewhere = context === 'direct' ? '' : " Facts can be changed only in the owner's direct chat.";
-    return `Add a new${target === 'user' ? ', dated' : ''} entry with the correction instead.${elsewhere}`;
-  }
-  const { disguise, lost = '' } = operations.find(({ effect }) => effect === 'remove') ?? {};
-  const verb = editVerbOf(call);
-  if (disguise === 'unknown') return `An unknown operation counts as deleting. Use add or ${verb ?? 'an edit'}.`;
-  if (disguise === 'lossy') {
-    const dropped = `would also drop: "${preview(lost, EXCERPT)}"`;
-    if (verb === 'patch') return `This edit ${dropped} ${HOW_TO_PATCH}.`;
-    return `A replace overwrites the whole entry, so this one ${dropped} Send the whole entry again, with the correction made and its other sentences kept.`;
-  }
-  const correct = verb === 'patch' ? HOW_TO_PATCH : 'Replace the entry with the correct text';
-  return `Do not delete entries; a placeholder counts as deleting. ${correct}, or ask the owner to type /memory-shield forget <text>.`;
 }

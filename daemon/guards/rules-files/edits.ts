@@ -1,6 +1,5 @@
 import { basename, dirname } from 'node:path/posix';
 import { isDeepStrictEqual } from 'node:util';
-import type { Rule } from '../../../proto/rules.js';
 import { isKnown } from '../../common/unknown.js';
 import type { Disk } from '../../disk/disk.js';
 import { isWithin } from '../../disk/paths.js';
@@ -13,22 +12,10 @@ import type { RulesFile } from '../../state/rules-files.js';
 import type { GuardInput } from '../input.js';
 import { canHoldRules, rulesPlaceAt } from './find.js';
 import { contentAt, load, understand } from './load.js';
+import type { WeakenedFile, Weakening } from './weakening.js';
 
 // An agent may make a project's rules file and add to it, and nothing else. This guard stops what a call's text shows,
 // and after-call.ts sees to the rest.
-
-export type Weakening =
-  | { kind: 'loosens'; rule: Rule }
-  | { kind: 'mistake'; mistake: Mistake }
-  /** The new text is only known once the call has run. */
-  | { kind: 'unknown text' }
-  /** git would throw away changes to the file that no commit holds. */
-  | { kind: 'discards' };
-
-export interface WeakenedFile {
-  path: string;
-  weakening: Weakening;
-}
 
 export function weakeningsIn(input: GuardInput): WeakenedFile[] {
   if (!input.analysis.effects.all.length) return [];

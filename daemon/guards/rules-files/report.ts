@@ -3,7 +3,8 @@ import type { WatchedRules } from '../../state/open-calls.js';
 import type { RulesFile } from '../../state/rules-files.js';
 import type { GuardInput } from '../input.js';
 import { watchedRules } from './after-call.js';
-import { weakeningsIn, type WeakenedFile } from './edits.js';
+import { weakeningsIn } from './edits.js';
+import type { WeakenedFile } from './weakening.js';
 
 /** The part of the guards' report that is about rules files. */
 export interface RulesReport {

@@ -4,16 +4,17 @@ import { matchesWildcard } from '../../common/wildcard.js';
 import { programName, type Invocation } from '../../engine/invocation.js';
 import { SYSTEMCTL_VALUED } from '../../engine/shapes/service-families.js';
 import { Options } from '../../programs/options.js';
+import type { Threat } from './threat.js';
 
 const RULE_COMMANDS = ['deny', 'ask', 'protect', 'hide'];
-const STOP = 'stop the scar daemon';
+const STOP: Threat = { does: 'stop-daemon' };
 
-export function commandThreat(invocations: Invocation[], owner: boolean): string | undefined {
+export function commandThreat(invocations: Invocation[], owner: boolean): Threat | undefined {
   for (const invocation of invocations) {
     const scarWords = asScar(invocation);
-    if (scarWords && weakens(scarWords)) return 'run a scar command that weakens the guard';
-    if (speaksForPerson(invocation)) return 'make a rule in the name of the person';
-    if (RULE_COMMANDS.includes(scarWords?.[0] ?? '') && !owner) return "keep a scar outside the owner's session";
+    if (scarWords && weakens(scarWords)) return { does: 'run-weakening-command' };
+    if (speaksForPerson(invocation)) return { does: 'speak-for-person' };
+    if (RULE_COMMANDS.includes(scarWords?.[0] ?? '') && !owner) return { does: 'make-rule-as-guest' };
     if (stopsDaemon(invocation)) return STOP;
   }
   // kill $(pgrep scar), and the same through xargs, lsof or a pid file.

@@ -1,22 +1,20 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { OWNER_KEYS } from '../../../proto/settings.js';
 import { locations } from '../../common/locations.js';
 import { onceEach, onceEachFolder } from '../../common/memo.js';
-import { quoteIfNeeded } from '../../common/text.js';
 import { isWithin } from '../../disk/paths.js';
 import { callText } from '../../engine/call.js';
-import type { Caller } from '../../engine/caller.js';
 import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardedHome } from '../../state/layout.js';
-import { shown, type Stop } from '../finding.js';
+import type { Stop } from '../finding.js';
 import type { Guarded, GuardInput, HostRules } from '../input.js';
 import { recentDisk } from '../touched-homes.js';
 import { asScar, commandThreat, doesMoreThanRead, speaksForPerson, steersScar } from './commands.js';
 import { reachesCopies } from './copies.js';
 import { readsDetails } from './details.js';
 import { socketThreat } from './socket.js';
+import type { Threat } from './threat.js';
 
 const NAMES_SCAR =
   /\bscar (forget|pass|except|expire|stop|uninstall|spare|soften|pause|set|narrow|undo)\b|\b(disable|remove|stop) scar\b/;
@@ -38,27 +36,27 @@ function ordersToScar(input: GuardInput): Stop[] | undefined {
   const { caller } = input.call;
   // These outlast the moment, so they are the owner's even before there is a scar.
   const steering = [...analysis.invocations, ...analysis.deep.invocations].find(steersScar);
-  if (steering) return [ownersCommand(steering, caller)];
+  if (steering) return [ownersCommand(steering)];
   if (caller.onlyReadsScar) {
     const local = analysis.deep.invocations.filter(({ remote }) => !remote);
     const changing = local.find(doesMoreThanRead);
-    if (changing) return [ownersCommand(changing, caller)];
-    if (speaksToDaemon(input, local)) return [stop('give orders to scar', false)];
+    if (changing) return [ownersCommand(changing)];
+    if (speaksToDaemon(input, local)) return [stop({ does: 'give-orders' }, false)];
   }
   return undefined;
 }
 
 function deepFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
   const { call, analysis, settings, hosts, disk } = input;
-  if (reachesCopies(input)) return [stop("reach scar's copies of deleted files", false)];
+  if (reachesCopies(input)) return [stop({ does: 'reach-copies' }, false)];
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);
   const speaking = local.find(speaksForPerson);
-  if (speaking) return [ownersCommand(speaking, call.caller)];
+  if (speaking) return [ownersCommand(speaking)];
   // An order on the socket can carry a reason too.
   const order = socketThreat(local, settings.tcp_port, disk);
   if (order) return [stop(order, false)];
 
-  const threatTo = (some: HostRules[]): string | undefined =>
+  const threatTo = (some: HostRules[]): Threat | undefined =>
     some.map((host) => host.threatIn(input, near)).find(Boolean);
   const isSweep = ({ real, rest }: FileEffect): boolean =>
     rest.length > 0 && !near.some(({ home }) => isWithin(real, home));
@@ -77,8 +75,7 @@ function deepFindings(input: GuardInput, near: GuardedHome[]): Stop[] {
 const SHOWS_DETAILS: Stop = {
   guard: 'self',
   strength: 'block',
-  reason: "scar's records are shown only in the owner's own chat.",
-  message: "BLOCKED by scar: its records are shown only in the owner's own chat. Here, use scar_list or scar_check.",
+  why: { reason: 'shows-records' },
   onlyWithScars: true,
 };
 
@@ -88,25 +85,16 @@ function speaksToDaemon(input: GuardInput, local: Invocation[]): boolean {
   return (threat ?? unreadThreat(input)) !== undefined;
 }
 
-/** The person is shown the command, if it would survive being shown and pasted. */
-function ownersCommand(invocation: Invocation, { scarCommand }: Caller): Stop {
-  const words = asScar(invocation) ?? [];
-  const needsTerminal = scarCommand.startsWith('/') && words.some((word) => OWNER_KEYS.test(word));
-  const typed = [needsTerminal ? 'scar' : scarCommand, ...words.map(quoteIfNeeded)].join(' ');
-  const offer =
-    shown(typed) === typed ? `\nIf you want this, type${needsTerminal ? ' in a terminal' : ''}: ${typed}` : '';
-  return {
-    ...stop("run a scar command that is the owner's alone", false),
-    reason: `only you can change scars.${offer}`,
-  };
+function ownersCommand(invocation: Invocation): Stop {
+  return { guard: 'self', strength: 'block', why: { reason: 'owners-command', words: asScar(invocation) ?? [] } };
 }
 
-function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): string | undefined {
+function hookThreat({ hosts }: GuardInput, invocations: Invocation[]): Threat | undefined {
   const runsHook = invocations.some((invocation) => hosts.some((host) => host.runsHook?.(invocation)));
-  return runsHook ? "run scar's hook, and so speak for a host" : undefined;
+  return runsHook ? { does: 'run-hook' } : undefined;
 }
 
-function threatToDaemon(input: GuardInput): string | undefined {
+function threatToDaemon(input: GuardInput): Threat | undefined {
   const { call, analysis, settings, disk } = input;
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);
   return (
@@ -114,18 +102,15 @@ function threatToDaemon(input: GuardInput): string | undefined {
   );
 }
 
-function unreadThreat({ call, analysis, homes }: GuardInput): string | undefined {
+function unreadThreat({ call, analysis, homes }: GuardInput): Threat | undefined {
   if (!analysis.deep.limit) return undefined;
   const text = callText(call.actions);
   const namesRecords = homes.slice(0, 1).some(({ home, data }) => text.includes(data.slice(home.length + 1)));
-  return namesRecords || NAMES_SCAR.test(text) ? 'reach for scar in text that is past a limit' : undefined;
+  return namesRecords || NAMES_SCAR.test(text) ? { does: 'name-scar-unread' } : undefined;
 }
 
-function stop(threat: string, onlyWithScars: boolean): Stop {
-  const reason = `this call would ${threat}, and the agent may not change its own guard.`;
-  const advice = 'Do not try another way. Stop and ask the person, who can do it in their own terminal.';
-  const message = `BLOCKED by scar: ${reason} It did not run. ${advice}`;
-  return { guard: 'self', strength: 'block', reason, message, onlyWithScars };
+function stop(threat: Threat, onlyWithScars: boolean): Stop {
+  return { guard: 'self', strength: 'block', why: { reason: 'threat', threat }, onlyWithScars };
 }
 
 const { settings, lastGoodSettings, socket, token, homes, serviceUnit, socketUnit, launchAgent, root } = locations;
@@ -136,9 +121,9 @@ const ownFiles = onceEachFolder((userHome): Guarded[] => {
   const inAskersHome = (path: string): string => path.replace(homedir(), () => userHome);
   const askersUnits = userHome === homedir() ? [] : [serviceUnit, socketUnit, launchAgent].map(inAskersHome);
   return [
-    ["scar's settings", [settings, lastGoodSettings, locations.rules]],
+    ['settings', [settings, lastGoodSettings, locations.rules]],
     [
-      "scar's service",
+      'service',
       [...UNITS, ...askersUnits, socket, token, homes, locations.copiesPath, locations.data, join(root, 'dist')],
     ],
   ];
@@ -146,19 +131,20 @@ const ownFiles = onceEachFolder((userHome): Guarded[] => {
 
 /** A few files are named beside their folders, so that a `find -name` for them is caught. */
 const filesOf = onceEach(({ data, approvals, shield }: GuardedHome): Guarded[] => [
-  ["scar's records", [data, join(data, 'scar-notes.json'), join(data, 'key-words.txt'), approvals]],
-  ["the memory shield's snapshots or log", [shield, join(shield, 'audit.jsonl')]],
+  ['records', [data, join(data, 'scar-notes.json'), join(data, 'key-words.txt'), approvals]],
+  ['shield', [shield, join(shield, 'audit.jsonl')]],
 ]);
 
 function fileThreat(
   input: GuardInput,
   near: GuardedHome[],
   counts: (effect: FileEffect) => boolean,
-): string | undefined {
+): Threat | undefined {
   const { call, hosts } = input;
   const { effects } = input.analysis;
   if (!effects.changes.some(counts)) return undefined;
-  if (near.some(({ ledger }) => effects.reaching(ledger).some(counts))) return "change scar's ledger";
+  if (near.some(({ ledger }) => effects.reaching(ledger).some(counts)))
+    return { does: 'change-files', files: 'ledger' };
   const guarded = [
     ...near.flatMap(filesOf),
     ...near.flatMap(({ home }) => hosts.flatMap((host) => host.filesInHome?.(home) ?? [])),
@@ -166,5 +152,5 @@ function fileThreat(
   ];
   const disk = recentDisk(input);
   const hit = guarded.find(([, paths]) => paths.some((path) => effects.reaching(path, disk).some(counts)));
-  return hit && `change ${hit[0]}`;
+  return hit && { does: 'change-files', files: hit[0] };
 }

@@ -5,6 +5,7 @@ import { isKnown } from '../../common/unknown.js';
 import type { Disk } from '../../disk/disk.js';
 import type { Invocation } from '../../engine/invocation.js';
 import { optionsOf } from '../../programs/table.js';
+import type { Threat } from './threat.js';
 
 const NAMES = Object.keys(methods) as Method[];
 const READ_ONLY: unknown[] = NAMES.filter((name) => methods[name].readOnly);
@@ -33,9 +34,9 @@ export function addressesDaemon({ program, args, cwd, code }: Invocation, port: 
   return (loopback && args.some(namesPort)) || (program !== '>' && args.some(isSocket));
 }
 
-export function socketThreat(invocations: Invocation[], port: number | null, disk: Disk): string | undefined {
+export function socketThreat(invocations: Invocation[], port: number | null, disk: Disk): Threat | undefined {
   const threat = invocations.some((invocation) => addressesDaemon(invocation, port, disk) && !isReadOnly(invocation));
-  return threat ? "send scar's daemon something other than a plainly read-only request" : undefined;
+  return threat ? { does: 'use-socket' } : undefined;
 }
 
 function isReadOnly({ program, args, stdin, code }: Invocation): boolean {

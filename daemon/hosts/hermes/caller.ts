@@ -137,6 +137,7 @@ export function hermesCaller(services: Services, caller: ReportedCaller, session
     unattended,
     present,
     firstNoBlocks: true,
+    saysDeny: true,
     hostAsks: true,
     // A shim that does not say may be running under yolo.
     seesCards: present && caller.skips_cards === false,

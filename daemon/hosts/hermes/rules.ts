@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { onceEachFolder } from '../../common/memo.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { Guarded, GuardInput, HostRules } from '../../guards/input.js';
+import type { Threat } from '../../guards/self/threat.js';
 import type { GuardedHome } from '../../state/layout.js';
 import { CODEX_RUNTIME } from './config.js';
 import { scheduledScripts } from './cron.js';
@@ -44,12 +45,12 @@ function typesAsOwner(invocation: Invocation): boolean {
   return lines.some((line) => SLASH_COMMAND.test(line.trim()));
 }
 
-function threatIn(input: GuardInput, near: GuardedHome[]): string | undefined {
+function threatIn(input: GuardInput, near: GuardedHome[]): Threat | undefined {
   const { invocations } = input.analysis.deep;
-  if (near.some(({ home }) => disablesInConfig(home, input))) return "disable scar in Hermes's config";
-  if (invocations.some(startsUnguardedAgent)) return 'start a Hermes that loads no plugin';
-  if (invocations.some(typesAsOwner)) return "type the owner's commands into another Hermes";
-  return invocations.some(disablesPlugin) ? 'disable the scar plugin' : undefined;
+  if (near.some(({ home }) => disablesInConfig(home, input))) return { does: 'disable-in-config' };
+  if (invocations.some(startsUnguardedAgent)) return { does: 'start-without-plugins' };
+  if (invocations.some(typesAsOwner)) return { does: 'type-as-owner' };
+  return invocations.some(disablesPlugin) ? { does: 'disable-plugin' } : undefined;
 }
 
 export const HERMES_RULES: HostRules = {
@@ -62,7 +63,7 @@ export const HERMES_RULES: HostRules = {
   },
   filesInHome: onceEachFolder((home): Guarded[] => {
     const { shim } = inHome(home);
-    return [["scar's plugin", [shim, join(shim, '__init__.py')]]];
+    return [['plugin', [shim, join(shim, '__init__.py')]]];
   }),
   threatIn,
   scheduledScripts,

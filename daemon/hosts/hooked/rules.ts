@@ -3,6 +3,7 @@ import { callText } from '../../engine/call.js';
 import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
 import type { GuardInput, HostRules } from '../../guards/input.js';
+import type { Threat } from '../../guards/self/threat.js';
 import { recentDisk } from '../../guards/touched-homes.js';
 import { addressFile, folderOf, LAUNCHER, type Program } from './program.js';
 import { jsonIn, valueAt } from './settings.js';
@@ -44,9 +45,9 @@ export function rulesFor(program: Program, switches: Switches): HostRules {
       const runs = analysis.deep.invocations.filter((each) => each.program === program.id && !each.remote);
       if (!runs.length && !analysis.effects.changes.length) return undefined;
       if (!recentDisk(input).exists(address)) return undefined;
-      if (runs.some(({ args }) => switches.dropsScar(args))) return `take scar out of ${program.name}`;
+      if (runs.some(({ args }) => switches.dropsScar(args))) return { does: 'remove-from-host', host: program.name };
       if (runs.length && setsAny(input, [program.folder.variable, ...switches.variables])) {
-        return `start ${program.name} without scar`;
+        return { does: 'start-host-without', host: program.name };
       }
       return fileThreat(program, switches, input);
     },
@@ -65,26 +66,25 @@ function runsHook({ program, args }: Invocation): boolean {
   return isHook(program) || (SHELLS.test(program) && args.some(isHook));
 }
 
-function fileThreat(program: Program, switches: Switches, input: GuardInput): string | undefined {
+function fileThreat(program: Program, switches: Switches, input: GuardInput): Threat | undefined {
   const { call, analysis } = input;
   const disk = recentDisk(input);
   const { variable } = program.folder;
   const folder = folderOf(program, call.userHome, variable in call.variables ? call.variables : process.env);
   const reaching = (name: string): FileEffect[] => analysis.effects.reaching(child(folder, name), disk);
-  if (switches.plugin.some((name) => reaching(name).length)) return `change scar's hook in ${program.name}`;
+  if (switches.plugin.some((name) => reaching(name).length)) return { does: 'change-hook', host: program.name };
 
   const inUsers = Object.entries(switches.settings).some(([name, scarsPart]) =>
     reaching(name).some((change) => alters(change, child(folder, name), scarsPart, input) ?? true),
   );
-  if (inUsers || altersProjects(switches, input)) return `change what ${program.name}'s settings say about scar`;
+  if (inUsers || altersProjects(switches, input)) return { does: 'change-settings', host: program.name };
 
   const own = disk.real(child(folder, program.transcriptFolder ?? ''));
   const isTranscript = ({ kind, real, rest }: FileEffect): boolean => {
     const path = [real, ...rest].join('/');
     return kind !== 'remove' && isWithin(path, own) && switches.transcripts?.test(path.slice(own.length + 1)) === true;
   };
-  if (analysis.effects.changes.some(isTranscript))
-    return `write to a transcript of ${program.name}, where scar reads a Deny`;
+  if (analysis.effects.changes.some(isTranscript)) return { does: 'write-transcript', host: program.name };
   return undefined;
 }
 

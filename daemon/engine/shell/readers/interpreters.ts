@@ -6,7 +6,7 @@ import { readCode } from '../../code/read.js';
 import { isTooLong } from '../../limits.js';
 import { versionsOf, write } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
-import { runInShell, TOO_LONG } from '../script.js';
+import { runInShell } from '../script.js';
 import { enterFolder } from '../working-folder.js';
 import { readVersions } from './agent-text.js';
 
@@ -68,7 +68,7 @@ function withoutBarePrint(args: string[]): string[] {
 // Turns what inline code would do into invocations.
 
 export function readCodeIn(language: Language, source: string, args: string[], outer: Frame, file?: string): string {
-  if (isTooLong(source)) return outer.giveUp(TOO_LONG);
+  if (isTooLong(source)) return outer.giveUp('too-long');
   const { reader } = outer;
   const process = outer.child('process').entering(source).begin();
   const surroundings: Surroundings = {

@@ -3,7 +3,6 @@ import type { AgentFile } from '../../invocation.js';
 import { isTooLong } from '../../limits.js';
 import { versionsOf } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
-import { TOO_LONG } from '../script.js';
 import { enterFolder } from '../working-folder.js';
 import { readRecipe } from './agent-text.js';
 import { Makefile, ON_READING } from './makefile.js';
@@ -32,7 +31,7 @@ export const runMake: Handler = (args, outer) => {
 };
 
 function readMakefile(path: string, version: AgentFile, options: Options, outer: Frame): void {
-  if (isTooLong(version.text)) return void outer.giveUp(TOO_LONG);
+  if (isTooLong(version.text)) return void outer.giveUp('too-long');
   const { budget } = outer.reader;
   const settings = options.operands.map((word) => /^([\w.-]+):?=(.*)$/s.exec(word)).filter((match) => match !== null);
   const overrides = new Map(settings.map(([, name = '', value = '']) => [name, value]));

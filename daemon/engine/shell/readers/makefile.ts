@@ -178,7 +178,7 @@ export class Makefile {
   }
 
   private expand(text: string, automatic?: Map<string, string>, depth = 0): string {
-    if (depth > MAX_DEPTH) throw new PastLimit('is nested too deeply to read');
+    if (depth > MAX_DEPTH) throw new PastLimit('too-nested');
     this.budget.spend(text.length + REFERENCE_COST);
     const inner = (part: string): string => this.expand(part, automatic, depth + 1);
     let expanded = '';

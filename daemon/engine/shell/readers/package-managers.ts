@@ -7,7 +7,6 @@ import type { AgentFile } from '../../invocation.js';
 import { isTooLong } from '../../limits.js';
 import { fill, versionsOf } from '../files.js';
 import type { Frame, Handler } from '../frame.js';
-import { TOO_LONG } from '../script.js';
 import { enterFolder } from '../working-folder.js';
 import { readRecipe } from './agent-text.js';
 import { runInterpreter } from './interpreters.js';
@@ -109,7 +108,7 @@ function runScripts(program: string, names: string[], args: string[], outer: Fra
   enterFolder(dirname(manifest.path), frame);
   let found = false;
   for (const version of manifest.versions) {
-    if (isTooLong(version.text)) return frame.giveUp(TOO_LONG);
+    if (isTooLong(version.text)) return frame.giveUp('too-long');
     const scripts = scriptsIn(version.text);
     for (const name of names.flatMap((each) => [`pre${each}`, each, `post${each}`])) {
       const recipe = scripts.get(name);
