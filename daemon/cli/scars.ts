@@ -72,14 +72,11 @@ export function register(program: Command): void {
     program,
     'import [file]',
     "take in the scars of an export, or the deny list in Claude Code's settings; with no file, Hermes's deny list and memory-shield settings",
-  )
-    .option('--dry-run', 'only say what a deny list would add')
-    .action(async (file: string | undefined, options: Shared & { dryRun?: boolean }) => {
-      const result = await call('import', {
-        caller: await callerFor(options),
-        file: file && resolve(file),
-        dry_run: options.dryRun,
-      });
-      show(result, inWords(result), options);
+  ).action(async (file: string | undefined, options: Shared) => {
+    const result = await call('import', {
+      caller: await callerFor(options),
+      file: file && resolve(file),
     });
+    show(result, inWords(result), options);
+  });
 }

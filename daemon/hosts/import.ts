@@ -19,7 +19,7 @@ import { jsonIn } from './hooked/settings.js';
 
 export interface ImportRequest {
   file: string;
-  /** For a deny list: only say what would be added. */
+  /** Only say what a deny list would add, for doctor. */
   dryRun: boolean;
 }
 
@@ -29,7 +29,7 @@ export function importAny(services: Services, caller: Caller, request: ImportReq
     const text = decode(bytes);
     if (/\.ya?ml$/i.test(file)) return importHermesConfig(services, caller, text, dryRun);
     if (isClaudeSettings(text, file)) return importClaudeSettings(services, caller, text, request);
-    if (dryRun) throw new Refusal('bad_argument', '--dry-run is only for a deny list.', 'Nothing was imported.');
+    if (dryRun) throw new Refusal('bad_argument', 'dry_run is only for a deny list.', 'Nothing was imported.');
     return importScars(services, caller, bytes, file);
   });
 }

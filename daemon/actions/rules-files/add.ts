@@ -62,7 +62,9 @@ export async function share(services: Services, caller: Caller, rules: NewRule[]
   const file = fileInWords(planned.path, caller);
   const isNew = planned.fates.some(({ is }) => is === 'added');
   const lines = [
-    ...planned.fates.map(({ is, rule }) => `${is === 'added' ? 'Added to' : 'Already in'} ${file}: ${shownRule(rule)}`),
+    ...planned.fates
+      .filter(({ is }) => is !== 'repeated')
+      .map(({ is, rule }) => `${is === 'added' ? 'Added to' : 'Already in'} ${file}: ${shownRule(rule)}`),
     ...(isNew ? ['It holds in this project now. Commit the file, and it holds in every clone.'] : []),
   ];
   return done(isNew ? 'kept' : 'exists', lines.join('\n'), { file: planned.path });

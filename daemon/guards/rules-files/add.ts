@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative } from 'node:path/posix';
+import { dirname, isAbsolute, join, relative } from 'node:path/posix';
 import { RULE_KINDS, type NewRule } from '../../../proto/rules.js';
 import { redact } from '../../common/redact.js';
 import { withUserHome } from '../../common/text.js';
@@ -22,7 +22,9 @@ export interface Addition {
   fromHost?: boolean;
 }
 
-export type Fate = { rule: NewRule } & ({ is: 'added' | 'there already' } | { is: 'unusable'; why: Cause });
+export type Fate = { rule: NewRule } & (
+  { is: 'added' | 'there already' | 'repeated' } | { is: 'unusable'; why: Cause }
+);
 
 export type AdditionPlan =
   | { is: 'no project' }
@@ -44,12 +46,15 @@ export function planAddition({ folder, rules, fromHost }: Addition, input: Guard
   if ('fault' in content) return { is: 'mistaken', path, mistake: { cause: content.fault } };
   if (before.mistakes[0]) return { is: 'mistaken', path, mistake: before.mistakes[0] };
 
+  const below = top === undefined || folder === undefined ? '' : relative(top, disk.real(folder));
   const added: NewRule[] = [];
   const fates = rules.map((given): Fate => {
-    const near = fromHost || !isPattern(given.text) || disk.exists(given.text) ? fromTop(given, place, input) : given;
+    const placed = fromHost ? inFolder(given, below) : given;
+    const near = fromHost || !isPattern(given.text) || disk.exists(given.text) ? fromTop(placed, place, input) : given;
     const rule = fromHost && typeof near !== 'string' ? asMeantByHost(near, place, input) : near;
     if (typeof rule === 'string') return { rule: given, is: 'unusable', why: rule };
-    const fate = fateOf(rule, [...before.rules, ...added], place, input);
+    if (added.some((earlier) => covers(earlier, rule))) return { rule, is: 'repeated' };
+    const fate = fateOf(rule, before.rules, place, input);
     if (fate.is === 'added') added.push(rule);
     return fate;
   });
@@ -59,12 +64,23 @@ export function planAddition({ folder, rules, fromHost }: Addition, input: Guard
   return { is: 'ready', path, text, mode: disk.stat(disk.real(path))?.mode, fates };
 }
 
+/** The paths in the list of one package in a repository start at that package's folder. */
+function inFolder(rule: NewRule, folder: string): NewRule {
+  const { kind, text } = rule;
+  if (!folder || RULE_KINDS[kind].about !== 'path' || text.startsWith('~')) return rule;
+  if (isAbsolute(text) && !isPatternAtTop(text)) return rule;
+  const isAtAnyDepth = isPattern(text) && !text.slice(0, -1).includes('/');
+  return { ...rule, text: join(folder, isAtAnyDepth ? '**' : '', text) };
+}
+
+/** One name with a wildcard, as in `/*.lock`, starts at the top and not at the root. */
+const isPatternAtTop = (path: string): boolean => dirname(path) === '/' && isPattern(path);
+
 /** A path from the root or the home, as the project's file has to spell it. */
 function fromTop(rule: NewRule, { top }: RulesPlace, { call, disk }: GuardInput): NewRule | string {
   const path = withUserHome(rule.text, call.userHome);
   if (top === undefined || RULE_KINDS[rule.kind].about !== 'path' || !isAbsolute(path)) return rule;
-  // One name with a wildcard, as in `/*.lock`, starts at the top already.
-  if (dirname(path) === '/' && isPattern(path)) return rule;
+  if (isPatternAtTop(path)) return rule;
   const real = disk.real(path, false);
   return isWithin(real, top) ? { ...rule, text: relative(top, real) || '.' } : OUTSIDE;
 }
