@@ -29,7 +29,13 @@ export function notCovered<R extends NewRule>(rules: R[], by: NewRule[]): R[] {
 }
 
 /** `deny: git commit (on main)` */
-export function ruleInWords({ kind, text, branch, unless }: NewRule): string {
-  const conditions = [branch && `on ${branch}`, unless && `unless ${quoteIfNeeded(unless)}`].filter(Boolean);
+export function ruleInWords({ kind, text, branch, unless, except, narrow, soft }: NewRule): string {
+  const conditions = [
+    branch && `on ${branch}`,
+    unless && `unless ${quoteIfNeeded(unless)}`,
+    except && `but not ${except.map((pattern) => pattern.slice(1)).join(' or ')}`,
+    narrow && 'only with these targets',
+    soft && 'only asks',
+  ].filter(Boolean);
   return `${kind}: ${text}${conditions.length ? ` (${conditions.join(', ')})` : ''}`;
 }
