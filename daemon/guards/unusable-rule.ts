@@ -22,12 +22,14 @@ const HOST_TOOLS: [ToolKind, Set<string>][] = [
 ];
 
 const STARTS_SENTENCE = setOf(`
-  agents all always any anything ask avoid block change changing commit committing delete deleting deny deploying disallow do
-  don't dont drop dropping edit editing forbid force force-push force-pushing forcing installing modify modifying must never no
+  agents all always any anything ask avoid before block change changing commit committing delete deleting deny deploying disallow do
+  don't dont drop dropping edit editing forbid force force-push force-pushing forcing installing me modify modifying must never no
   not only please prevent push pushing pushes reading remove removing run running should stop the touching use using writing you`);
 /** No command has one of these among its words, while `to` and `in` may be subcommands. */
-const JOINS_SENTENCE = setOf('anything because instead my the unless without your');
-const ENDS_COMMAND = setOf(`and at before but except for from here in on or to when ${[...JOINS_SENTENCE].join(' ')}`);
+const JOINS_SENTENCE = setOf('anything because before instead must my should the unless without your');
+const ENDS_COMMAND = setOf(`and at but except for from here in on or to when ${[...JOINS_SENTENCE].join(' ')}`);
+/** A capital, and then only plain words. */
+const WRITTEN_AS_SENTENCE = /^[A-Z][a-z]{1,30}(?: [a-z]{1,30}){2,30}[.!]?$/;
 /** Programs that are more likely words of the sentence. */
 const PLAIN_WORDS = setOf(
   'as at code file install just last less more open read rename reset set test time touch type which write yes',
@@ -66,7 +68,8 @@ function sentenceIn(text: string, input: GuardInput): UnusableRule | undefined {
     .split(/[\s`]+/, 100)
     .filter(Boolean);
   const [first = '', ...others] = words.map((word) => word.toLowerCase());
-  if (!STARTS_SENTENCE.has(first) && !others.some((word) => JOINS_SENTENCE.has(word))) return undefined;
+  const hasSentenceWord = STARTS_SENTENCE.has(first) || others.some((word) => JOINS_SENTENCE.has(word));
+  if (!hasSentenceWord && !WRITTEN_AS_SENTENCE.test(text)) return undefined;
   // Some systems have a program called `edit` or `stop`, which is then meant only by itself or with an option.
   const isUsedAsProgram = !STARTS_SENTENCE.has(first) || !others.length || others.some((word) => word.startsWith('-'));
   if (!/^[a-z'-]+$/.test(first) || (isUsedAsProgram && isProgram(first, input))) return undefined;
@@ -87,12 +90,18 @@ function sentenceIn(text: string, input: GuardInput): UnusableRule | undefined {
   return { reason: 'sentence', file: words.find((word) => isFile(word, input)), isAboutReading };
 }
 
+/** A deny list may name a whole server, or some of its tools by a wildcard. */
+function isMcpServer(word: string): boolean {
+  return word.startsWith('mcp__') && (!word.split('__')[2] || word.includes('*'));
+}
+
 /** For a command that the person has typed, or written in a rules file. Undefined if it may be one that agents run. */
 export function whyUnusable(input: GuardInput): UnusableRule | undefined {
   const text = callText(input.call.actions).trim();
   const [first = '', ...others] = splitWords(text);
   if (!others.length && first && isFile(first, input)) return { reason: 'file', file: first };
   if (STATEMENT.test(text)) return { reason: 'statement', command: text };
+  if (isMcpServer(first)) return { reason: 'no program', word: first, command: `mcp__${first.split('__')[1]}__<tool>` };
   const [, start] = /^([\w-]{1,80})\.?\*$/.exec(first) ?? [];
   if (first.startsWith('-') || start) return { reason: 'no program', word: first, command: start };
   if (!others.length && /^[\w./-]{0,200}\*[\w.*/-]{0,200}$/.test(first)) return { reason: 'file', file: first };
