@@ -32,6 +32,9 @@ export function isOnBranchAt({ branch }: Scar, path: string, { disk }: GuardInpu
   return current !== undefined && matchesWildcard(branch, current);
 }
 
+/** `--dry-run=false` is no `--dry-run`. */
+const SWITCHED_OFF = /=(?:false|no|none|off)$/i;
+
 /** `--env=staging` and `--env staging` are the same two words. */
 function splitAtValues(options: string[]): string[] {
   return options.flatMap((option) => option.split(/=(.*)/s, 2)).filter(Boolean);
@@ -42,7 +45,8 @@ function hasWords(invocation: Invocation, words: string, disk: Disk): boolean {
   const { subcommands, options, operands } = plainWordsOf(line, invocation, disk);
   // What follows `--` is for another program, even if it looks like an option.
   const plain = [...operands.map(({ text }) => text), ...line.args].filter((word) => !isOption(word));
-  const given = [...subcommands, ...splitAtValues(options), ...plain];
+  const isOn = (option: string): boolean => !SWITCHED_OFF.test(option) || words.includes(option);
+  const given = [...subcommands, ...splitAtValues(options.filter(isOn)), ...plain];
   const inUsualSpelling = (option: string): string[] =>
     splitAtValues(plainWordsOf({ ...line, args: [...subcommands, option] }, invocation, disk).options);
   const wanted = splitWords(words).flatMap((word) => (isOption(word) ? inUsualSpelling(word) : word));

@@ -33,6 +33,11 @@ export const npm: Program = {
   },
 };
 
+export const cargo: Program = {
+  options: { valued: '-p --package -F --features -j --jobs --manifest-path', bare: '-r --release --workspace' },
+  synonyms: { '-p': '--package', '-F': '--features', '-j': '--jobs', '-r': '--release' },
+};
+
 export const pytest: Program = {
   options: {
     valued: '-k -m -n -p -c -o -W --tb --maxfail --cov --durations',

@@ -2,7 +2,7 @@ import { setOf } from '../common/lists.js';
 import { onceEach } from '../common/memo.js';
 import { compressor, gpg, keepingCompressor, packsAway, tar, unzip } from './archives.js';
 import { aws, gcloud, gsutil, rclone, s3cmd, s5cmd } from './buckets.js';
-import { docker, gh, kubectl, make, npm, pip, pytest } from './developer-tools.js';
+import { cargo, docker, gh, kubectl, make, npm, pip, pytest } from './developer-tools.js';
 import { curl, wget } from './downloads.js';
 import {
   awk,
@@ -152,6 +152,7 @@ const ROWS: [names: string, Program][] = [
 
   ['pip pip3', pip],
   ['npm pnpm yarn bun', npm],
+  ['cargo', cargo],
   ['pytest', pytest],
   ['make', make],
   ['docker podman nerdctl', docker],
