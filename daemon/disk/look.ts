@@ -19,6 +19,9 @@ import { supervisor } from './supervisor.js';
 
 export type { Dirent, Stats };
 
+/** In a call these are its own streams. On the disk they would lead to the daemon's open files. */
+const STREAM = /^\/dev\/(?:fd(?:\/|$)|std(?:in|out|err)$)/;
+
 /** Every look at the disk goes through here. */
 function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
   supervisor?.beforeLook(path, opens);
@@ -33,6 +36,7 @@ function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
 
 /** Of the name itself. Null if it is missing, and undefined if that cannot be told. */
 export function statOf(path: string): Stats | null | undefined {
+  if (STREAM.test(path)) return null;
   const seen = supervisor?.seen;
   if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
   const isInMissingFolder = seen?.get(dirname(path)) === null;
