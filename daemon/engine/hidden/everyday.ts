@@ -22,9 +22,16 @@ const EVERYDAY_FORMS = [
   /^[a-z]{2,12}-[a-z]{4,9}-?\d$/,
   /^(?:America|Europe|Asia|Africa|Australia|Pacific)\/[A-Za-z_/]{1,30}$/,
   /^[a-z]{2}_[A-Z]{2}\.(?:UTF-8|utf8)$/,
-  // This computer's own address.
-  /^(?:[a-z]{1,12}:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d{1,5})?(?:\/[a-z]{0,11}\d?){0,2}$/,
+  // An address that is reserved for examples.
+  /^(?:https?:\/\/|[a-z-]{1,20}@)?(?:[a-z]{1,11}\.)?example\.(?:com|org|net)\/?$/,
+  // This computer's own address, with no password or a stock one.
+  /^(?:[a-z+]{1,24}:\/\/(?:[a-z_]{1,20}(?::(?:postgres|password|root|guest))?@)?)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d{1,5})?(?:\/[a-z]{0,11}(?:_[a-z]{1,11})?\d?){0,2}$/,
 ];
+
+/** What such a key holds stands in the project's code too: `OPENAI_MODEL=gpt-4o-mini`. */
+const EVERYDAY_KEY = /(?:^|[._])(?:model|module|version|level|format|driver|adapter|engine|image|node_options)$/i;
+/** What a template asks its reader to replace. */
+const TO_BE_FILLED_IN = /^(?:your[_ -][a-z_ -]{1,40}|<[a-z_ -]{1,40}>)$/i;
 
 const PEM_BORDER = /^-----(?:BEGIN|END) [A-Z\d ]{1,40}-----$/;
 
@@ -37,7 +44,8 @@ export function looksRandom(word: string): boolean {
 export function isWorthMasking(key: string, value: string): boolean {
   if (value.length < MIN_PASSWORD || isPlaceholder(value) || STOCK_PASSWORDS.has(value.toLowerCase())) return false;
   // A rule of dashes, or a row of `x` that stands for a value.
-  if (new Set(value).size <= 2 || PEM_BORDER.test(value)) return false;
+  if (new Set(value).size <= 2 || PEM_BORDER.test(value) || TO_BE_FILLED_IN.test(value)) return false;
+  if (EVERYDAY_KEY.test(key) && secrecyOf(key) === undefined) return false;
   if (looksRandom(value)) return true;
   if (isFile(value) && !/\s|:\/\//.test(value)) return false;
   if (secrecyOf(key) === 'sure') return value.length >= MIN_VALUE || looksMadeUp(value);

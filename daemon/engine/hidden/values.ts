@@ -1,4 +1,6 @@
+import { dirname } from 'node:path/posix';
 import { unescape } from 'node:querystring';
+import { namedValues } from '../../common/secrets/named-values.js';
 import { looksMadeUp, secrecyOf } from '../../common/secrets/names.js';
 import { isWorthMasking, looksRandom } from './everyday.js';
 import { assignmentsInLine, settingsOf, type Setting } from './formats.js';
@@ -17,17 +19,22 @@ export interface HiddenContent {
   values: Setting[];
 }
 
-const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:([^\s/]{1,500})@/g;
+/** Go's database addresses have no scheme: `root:PASSWORD@tcp(db)/shop`. */
+const URL_PASSWORD = /(?::\/\/[^\s:/@]{0,200}|^\w{1,64}(?=:[^\s/]{1,500}@tcp\()):([^\s/]{1,500})@/g;
+const JSON_MEMBER = /^"([\w.-]{1,80})" {0,8}: {0,8}("[^"]{0,4000}"),?$/;
 const COMMENT_START = /^(?:#{1,9}|\/\/|;)/;
 
 const tokensIn = (text: string): string[] => text.split(/[^\w+-]/).filter(looksRandom);
+
+/** What a secret's name stands before, as in `Server=db;Password=X;`, `?token=X` and `define('DB_PASSWORD', 'X')`. */
+const namedSecretsIn = (text: string): string[] => namedValues(text).map(({ start, end }) => text.slice(start, end));
 
 /** A program may print these parts of a value without the rest. */
 function partsOf(key: string, value: string): Setting[] {
   const passwords = [...value.matchAll(URL_PASSWORD)].flatMap(([, password = '']) => [password, unescape(password)]);
   const lines = value.includes('\n') ? value.split('\n').map((line) => line.trim()) : [];
   const parts = [
-    ...passwords.filter((password) => isWorthMasking('password', password)),
+    ...[...passwords, ...namedSecretsIn(value)].filter((password) => isWorthMasking('password', password)),
     ...lines.filter((line) => isWorthMasking('', line)),
     ...tokensIn(value),
   ];
@@ -36,7 +43,8 @@ function partsOf(key: string, value: string): Setting[] {
 
 function secretsIn([key, written]: Setting): Setting[] {
   const value = written.trim();
-  return isWorthMasking(key, value) ? [[key, value], ...partsOf(key, value)] : [];
+  const whole: Setting[] = isWorthMasking(key, value) ? [[key, value]] : [];
+  return [...whole, ...partsOf(key, value)];
 }
 
 /** A token can stand where a key does, and a line of base64 that ends in `=` reads as an assignment. */
@@ -52,10 +60,18 @@ function droppedIn(line: string): Setting[] {
   );
 }
 
+/** `key = value`, or a line of JSON or of a YAML list, from a file with a mistake in it. */
+function settingsInLine(line: string): Setting[] {
+  return assignmentsInLine(line.replace(/^- /, '').replace(JSON_MEMBER, '$1=$2')).filter(isName);
+}
+
 /** In a file of no known format a long line is one value, unless it plainly has a key, which then stays legible. */
 function secretsInLine(line: string): Setting[] {
-  const assigned = assignmentsInLine(line).filter(isName).flatMap(secretsIn);
-  if (assigned.length) return assigned;
+  const settings = settingsInLine(line);
+  const assigned = settings.flatMap(secretsIn);
+  // `region = us-east-1` is an everyday line, but a sentence after a colon is not.
+  const isEveryday = settings.some(([key, value]) => key.length < MIN_LONG_LINE && /^\S{1,80}$/.test(value));
+  if (assigned.length || isEveryday) return [...assigned, ...partsOf('', line)];
   const isLong = line.length >= MIN_LONG_LINE || looksMadeUp(line);
   return isLong ? secretsIn(['', line]) : [];
 }
@@ -74,7 +90,10 @@ export function readHidden(path: string, bytes: Uint8Array): HiddenContent {
       ]
     : lines.flatMap(secretsInLine);
 
-  const keyByValue = new Map(found.toReversed().map(([key, value]) => [value, key]));
+  // A project's name is often a value too, and to mask it would spoil every path in an output.
+  const folders = dirname(path).split('/');
+  const secrets = found.filter(([key, value]) => !folders.includes(value) || secrecyOf(key) === 'sure');
+  const keyByValue = new Map(secrets.toReversed().map(([key, value]) => [value, key]));
   return {
     keys: [...new Set(named.map(([key]) => key))].filter(Boolean),
     values: [...keyByValue].map(([value, key]) => [key, value]),

@@ -48,6 +48,17 @@ t.test('a secret is masked wherever its file keeps it', async (t) => {
     ['.env', `KEY="-----BEGIN PRIVATE KEY-----\n${PEM_LINE}\n-----END PRIVATE KEY-----"`, PEM_LINE],
     ['.env', 'DB_PASSWORD="tiger\\$lily"', 'tiger$lily'],
     ['broken.json', `{"key": "${TOKEN}", "more": [`, TOKEN],
+    ['.env', 'DB=Server=db;User Id=sa;Password=Tr0ub4dor;', 'Tr0ub4dor'],
+    ['.env', 'DB=root:hunter22@tcp(db:3306)/shop', 'hunter22'],
+    ['.env', 'FEED=https://shop.io/feed?token=tigerlilypond&page=1', 'tigerlilypond'],
+    ['.env', 'ACCOUNT={"client_secret":"tiger-lily","type":"shop"}', 'tiger-lily'],
+    ['.env', 'NODE_OPTIONS=--token=tiger-lily', 'tiger-lily'],
+    ['broken.json', '{\n  "password": "tiger-lily"\n  "port": 1\n}', 'tiger-lily'],
+    ['broken.json', '{\n"a": 1\n"shop": "tiger-lily-pond",\n}', 'tiger-lily-pond'],
+    ['broken.yaml', '\t- shop: tiger-lily-pond\n[', 'tiger-lily-pond'],
+    ['.netrc', 'machine shop.io login me password hunter22', 'hunter22'],
+    ['.npmrc', '//shop.io/:_authToken=tiger-lily', 'tiger-lily'],
+    ['wp-config.php', "define('DB_PASSWORD', 'tiger-lily');", 'tiger-lily'],
     ['broken.yaml', 'password: tiger-lily\n\t- [', 'tiger-lily'],
     ['folded.yaml', 'password: >\n  tiger lily grows\n  by the water\n', 'tiger lily grows'],
     ['pin.json', '{"account": 12345678901234567890}', '12345678901234567890'],
@@ -64,10 +75,17 @@ t.test('a secret is masked wherever its file keeps it', async (t) => {
 
 t.test('short and everyday values are left', async (t) => {
   const values = `3000 development true localhost 127.0.0.1 http://localhost:3000 us-east-1 Europe/Berlin en_US.UTF-8
-    86400000 /var/log/shop 20.11.1 postgres://localhost:5432/shop`.split(/\s+/);
+    86400000 /var/log/shop 20.11.1 postgres://localhost:5432/shop noreply@example.com
+    postgres://postgres:postgres@localhost:5432/shop_dev`.split(/\s+/);
   const lines = values.map((value, at) => `SETTING_${at}=${value}`);
   const text = [...lines, 'DB_PASSWORD=postgres', 'TOKEN=${OTHER_TOKEN}', 'KEY_FILE=./certs/server.pem'].join('\n');
   t.same(readHidden('.env', Buffer.from(text)).values, []);
+});
+
+t.test('what the code and the paths of a project hold too is left', async (t) => {
+  const text = 'OPENAI_MODEL=gpt-4o-mini\nAPI_KEY=your-api-key-here\nCOMPOSE_PROJECT_NAME=my-tea-shop\n';
+  t.same(readHidden('/home/ann/my-tea-shop/.env', Buffer.from(text)).values, []);
+  t.same(readHidden('credentials', Buffer.from('region = us-east-1\n')).values, []);
 });
 
 t.test('a token in the place of a key is not given out as a name', async (t) => {
