@@ -161,6 +161,23 @@ const openssl: Reads = ({ args }) => {
   );
 };
 
+/** A file that it enciphers into another file stays unseen. */
+const gpg: Reads = ({ options }) => {
+  const shows = options.value('-o --output') === '-' || options.has('-d --decrypt --enarmor --clearsign --store');
+  return readsOf(shows ? 'shows' : 'uses', options.operands);
+};
+
+/** Code in a language that is not parsed, where a call such as `readfile('PATH')` names the file. */
+const inQuotedCalls: Reads = ({ args }) => {
+  const calls = args.flatMap((word) => [
+    ...word.matchAll(/\b(?:readfile|file_get_contents)\(["']([^"']{1,500})["']/gi),
+  ]);
+  return readsOf(
+    'shows',
+    calls.map(([, path = '']) => path),
+  );
+};
+
 /** It names a file by its path or as `COMMIT:PATH`. */
 function fromGit(shows: (use: Parsed) => boolean): Reads {
   return (use) => {
@@ -226,6 +243,8 @@ const READERS: [names: string, Reads][] = [
   ['mail mailx mutt', mail],
   ['dd', dd],
   ['openssl', openssl],
+  ['gpg gpg2', gpg],
+  ['php sqlite3', inQuotedCalls],
 ];
 
 const GIT_READERS: [subcommands: string[], Reads][] = [

@@ -67,7 +67,11 @@ function assign({ name, value, append, index }: Assignment, frame: Frame, export
   if (index && at > 0 && frame.takesZshWay()) at--;
   else if (!index && append && isList && frame.takesZshWay()) at = old?.length ?? 0;
   const values = [...(old ?? [])];
+  const { invocations } = frame.reader.reading;
+  const before = invocations.length;
   const text = (append ? (values[at] ?? '') : '') + expandText(value, frame);
+  const printer = invocations.slice(before).at(-1);
+  if (printer) printer.isSilenced = true;
   // Appending to a variable that the text never set, such as PATH, gives only a possibility.
   if (!old) frame.doubt();
   if (Number.isInteger(at) && at >= 0 && at <= values.length) values[at] = text;
