@@ -1,7 +1,7 @@
 import { basename, relative } from 'node:path';
 import { DateTime } from 'luxon';
 import type { Settings } from '../../proto/settings.js';
-import { preview } from '../common/redact.js';
+import { preview, redactHidden } from '../common/redact.js';
 import { cut, oneLine } from '../common/text.js';
 import { inZone, toMinute } from '../common/time.js';
 import { isWithin } from '../disk/paths.js';
@@ -46,7 +46,7 @@ const FILE_VERBS = {
 };
 
 export function shapeInWords(settings: Settings, match: Match): string {
-  return describe(match, settings.families);
+  return redactHidden(describe(match, settings.families));
 }
 
 /** The first few places, redacted. Empty if there are none. */

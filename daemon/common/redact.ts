@@ -17,13 +17,22 @@ const MAX_PASSES = 4;
 
 /** Masks secret-shaped text and the values of hidden files, and leaves the rest legible. */
 export function redact(text: string): string {
-  // A continued line is a blank, also where a stored preview has already put it on one line.
-  const plain = text.replaceAll(MASK, MASK_AS_WORD).replace(/(?<=\s)\\\s/g, '  ');
-  return withMasks(text, [...secretsIn(plain, 0), ...hiddenValuesIn(text)]);
+  return withMasks(text, [...secretShapedIn(text), ...hiddenValuesIn(text)]);
+}
+
+/** Its result does not depend on which hidden files have been read. */
+export function redactSecretShaped(text: string): string {
+  return withMasks(text, secretShapedIn(text));
 }
 
 export function redactHidden(text: string): string {
   return withMasks(text, hiddenValuesIn(text));
+}
+
+function secretShapedIn(text: string): Span[] {
+  // A continued line is a blank, also where a stored preview has already put it on one line.
+  const plain = text.replaceAll(MASK, MASK_AS_WORD).replace(/(?<=\s)\\\s/g, '  ');
+  return secretsIn(plain, 0);
 }
 
 function withMasks(text: string, secrets: Span[]): string {

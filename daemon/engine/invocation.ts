@@ -46,7 +46,7 @@ export interface Invocation extends Use {
   matchesHidden?: boolean;
   /** How many of the invocations before it feed its input through a pipe. */
   pipedAfter?: number;
-  /** What it prints goes to /dev/null. */
+  /** What it prints goes to /dev/null, or into a variable. */
   isSilenced?: boolean;
   /** For an MCP tool: the words of its own name. */
   toolWords?: string[];

@@ -1,8 +1,9 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
-import { preview } from '../../common/redact.js';
+import { preview, redactHidden } from '../../common/redact.js';
 import { count, firstWord, quoteIfNeeded } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
+import { ruleWordsOf } from '../../engine/shapes/match.js';
 import type { Lesson } from '../../guards/lesson.js';
 import type { Draft, StoredScar } from '../../state/scars/scar.js';
 import { draftIn } from '../../state/scars/stored.js';
@@ -60,6 +61,7 @@ export async function denyInWords(services: Services, call: Call, rule: Omit<Rul
   services.home.ledger.readable();
   const lesson = await lessonOf(services, call, true);
   requireUsable(lesson, call.caller);
+  requireNoHiddenValue(lesson);
   const { drafts, projects, preview: shown, limit } = lesson;
   const remark = limit
     ? `The rest was not kept, because the command ${LIMITS[limit]}.`
@@ -77,6 +79,14 @@ function requireUsable({ unusable }: Lesson, { scarCommand }: Caller): void {
   if (!unusable) return;
   const { error, next } = unusableInWords(unusable, (verb, what) => `${scarCommand} ${verb} ${what}`);
   throw new Refusal('shape_invalid', error, next);
+}
+
+/** With the value the rule would store it, and without it the rule would stop more than was meant. */
+function requireNoHiddenValue({ drafts }: Lesson): void {
+  const words = drafts.flatMap(({ match }) => (match.kind === 'words' ? ruleWordsOf(match) : []));
+  if (words.every((word) => redactHidden(word) === word)) return;
+  const error = 'That command holds a value of a hidden file, which scar does not store, so no rule was kept.';
+  throw new Refusal('bad_argument', error, 'Type it again in quotes, with * for a part of that value.');
 }
 
 export async function keepByWord(

@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import { setOf } from '../../common/lists.js';
-import { redact } from '../../common/redact.js';
+import { redact, redactSecretShaped } from '../../common/redact.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { isKnown } from '../../common/unknown.js';
 import { hasWildcard, matchesPath, matchesWildcard } from '../../common/wildcard.js';
@@ -39,8 +39,10 @@ export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true):
   if (isMcpName(line.program) && (!keepsOptions || !line.args.length))
     return matchOf({ tokens: [DERIVED], derived: { program: line.program, subcommands: [] } });
   const { program, subcommands, options, operands } = plainWordsOf(line, invocation, disk);
-  const shown = redact([line.program, ...line.args].map(quoteIfNeeded).join(' '));
-  const isShown = (word: string): boolean => shown.includes(word) && word.length <= MAX_WORD && redact(word) === word;
+  // A rule that the person wrote keeps a hidden value, such as a host's name, since it would stop more without it.
+  const mask = keepsOptions ? redactSecretShaped : redact;
+  const shown = mask([line.program, ...line.args].map(quoteIfNeeded).join(' '));
+  const isShown = (word: string): boolean => shown.includes(word) && word.length <= MAX_WORD && mask(word) === word;
   const isTyped = ({ text, mayBeValue, isNoTarget }: PlainOperand): boolean =>
     isShown(text) && (keepsOptions ? line.args.some((word) => word.includes(text)) : !mayBeValue && !isNoTarget);
   const withoutSecret = (option: string): string =>
