@@ -12,7 +12,7 @@ import { policyFor } from './decision.js';
 import type { Finish } from './flow/events.js';
 import { leaveNotice } from './flow/notices.js';
 import { newsInWords, outOfReachInWords } from './journal-wording.js';
-import { servicesFor, type Connection, type Services } from './services.js';
+import { quietly, servicesFor, type Connection, type Services } from './services.js';
 import { judgeStep } from './undo/judge.js';
 
 // The journal's part in the flow: a look at each prompt, and before and after each call that may write.
@@ -30,11 +30,6 @@ const MAX_CHATS_ROOTS = 8;
 type Ending = Parameters<Journal['end']>[2];
 
 const timeLeft = ({ deadline }: Connection): number => deadline - Date.now() - MARGIN_MS;
-
-/** A fault in the journal must not change an answer. */
-export function quietly<T>({ sidecar }: Connection, work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error: unknown) => void sidecar.warnOfJournal(error));
-}
 
 /** Returns the call's step, if it has one and that is made within `ms`. */
 async function endCall(

@@ -9,8 +9,8 @@ import type { Plan } from '../journal/plan.js';
 import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
 import type { OpenCall } from '../state/open-calls.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
-import { beginCall, MARGIN_MS, quietly } from './journal.js';
-import type { Services } from './services.js';
+import { beginCall, MARGIN_MS } from './journal.js';
+import { quietly, type Services } from './services.js';
 
 // What the journal keeps before a call runs. What it cannot keep may be one more finding.
 

@@ -48,3 +48,8 @@ export function requirePerson({ present }: Caller, sameFromTerminal: string): vo
     `A person can run \`${sameFromTerminal}\`.`,
   );
 }
+
+/** A fault in the journal must not change an answer. */
+export function quietly<T>({ sidecar }: Connection, work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: unknown) => void sidecar.warnOfJournal(error));
+}

@@ -4,21 +4,10 @@ import type { Ending } from './calls.js';
 import type { CallRecord } from './followed-call.js';
 import { lossIn, wasPersons } from './losses.js';
 import type { Made, MadeFile } from './made.js';
+import type { Making } from './plan.js';
 import { hasSameContent } from './version.js';
 
 // Which of a call's changes are to the chat's own files, and which leave something of its own making.
-
-/** What a call's text says about what it can make. */
-export interface Making {
-  /** It runs a program that may write anywhere. */
-  isUnread: boolean;
-  /** The paths that it writes by name. */
-  written: string[];
-  /** What appears under these paths may be the person's, as when git brings it back. */
-  except: string[];
-  /** What the chat made before then may be the only copy of something that it removed. In Unix milliseconds. */
-  removedAt: number;
-}
 
 export const MAKES_NOTHING: Making = { isUnread: false, written: [], except: ['/'], removedAt: 0 };
 

@@ -1,5 +1,4 @@
 import type { Change, Origin, Version } from '../../proto/journal.js';
-import type { Making } from './making.js';
 
 // What the journal is told about a call before it runs. It is plain data.
 
@@ -20,6 +19,18 @@ export interface Target extends Named {
   isMinor?: boolean;
   /** It is not to be kept. `too-many` is for a folder whose files could not all be listed. */
   leftOut?: 'setting' | 'shredded' | 'too-large' | 'too-many';
+}
+
+/** What a call's text says about what it can make. */
+export interface Making {
+  /** It runs a program that may write anywhere. */
+  isUnread: boolean;
+  /** The paths that it writes by name. */
+  written: string[];
+  /** What appears under these paths may be the person's, as when git brings it back. */
+  except: string[];
+  /** What the chat made before then may be the only copy of something that it removed. In Unix milliseconds. */
+  removedAt: number;
 }
 
 export interface Plan {

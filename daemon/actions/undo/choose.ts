@@ -9,9 +9,8 @@ import { isLostRef, wasPersons } from '../../journal/losses.js';
 import { changesAt, wantedFrom } from '../../journal/undo/wanted.js';
 import { isKept, isSame } from '../../journal/version.js';
 import { projectAt } from '../../programs/git/project.js';
-import { quietly } from '../journal.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
-import type { Services } from '../services.js';
+import { quietly, type Services } from '../services.js';
 import { planFor } from './jobs.js';
 
 // Which steps `last`, `turn` and a path stand for.
@@ -131,8 +130,10 @@ export function latestTurnAmong(services: Services, steps: Step[]): Step[] {
   );
 }
 
+type History = { step: Step; files: Change[] }[];
+
 /** Each step that has changed something at or under a path, with those changes. Newest first. */
-export async function historyOf(services: Services, path: string): Promise<{ step: Step; files: Change[] }[]> {
+export async function historyOf(services: Services, path: string): Promise<History> {
   const found = [];
   for (const step of stepsOfHome(services)) {
     const files = changesAt(services.sidecar.journal.steps.changesOf(step.id).files, [path]);
@@ -143,9 +144,25 @@ export async function historyOf(services: Services, path: string): Promise<{ ste
   return found.sort((a, b) => b.order - a.order);
 }
 
+/** If an undo was the last to change a file, this leaves out the file's changes since the oldest one that it took back. */
+function withoutUndone(history: History): History {
+  const undoneSteps = new Map<string, string[]>();
+  const firstWanted = new Map<string, number>();
+  for (const [at, { step, files }] of history.entries()) {
+    for (const { path, database: file = path, isLoss } of files) {
+      if (!undoneSteps.has(file)) undoneSteps.set(file, isLoss ? [] : (step.undoes ?? []));
+      if (undoneSteps.get(file)?.includes(step.id)) firstWanted.set(file, at);
+    }
+  }
+  return history.map(({ step, files }, at) => ({
+    step,
+    files: files.filter(({ path, database = path }) => at >= (firstWanted.get(database) ?? 0)),
+  }));
+}
+
 /** The latest earlier version of a file or folder. What an undo has already put back is passed over, so asking again goes further back. */
 export async function latestVersionOf(services: Services, path: string): Promise<Chosen | undefined> {
-  const history = (await historyOf(services, path)).filter(({ step, files }) => {
+  const history = withoutUndone(await historyOf(services, path)).filter(({ step, files }) => {
     const hasEarlier = files.some(({ before, after, database }) => before && (database || !isSame(before, after)));
     return hasEarlier && (step.kind !== 'undo' || files.some(({ isLoss }) => isLoss));
   });
