@@ -131,6 +131,7 @@ export function undoInWords(caller: Caller, chosen: Chosen, undone: Undone, word
   const { cwd, scarCommand } = caller;
   const { writes, left, neverHad, made, partial, replacedIn, isDryRun } = undone;
   const databases = new Set(writes.flatMap(({ unit }) => (unit && !unit.endsWith('/.git') ? unit : [])));
+  for (const { path, replaces } of writes) if (replaces?.kind === 'folder') databases.delete(path);
   const unseen = chosen.steps.flatMap((step) => step.unseen ?? []);
   const again = `${scarCommand} undo ${words.map((word) => oneLine(quoteIfNeeded(word))).join(' ')}`;
   const lines = [

@@ -3,12 +3,12 @@ import { basename, dirname } from 'node:path/posix';
 import type { NotKept, Version } from '../../../proto/journal.js';
 import { linkTarget, listing, statOf } from '../../disk/look.js';
 import { onDisk } from '../../disk/names.js';
-import { child, upFrom } from '../../disk/paths.js';
+import { child, isWithin, upFrom } from '../../disk/paths.js';
 import { supervisor } from '../../disk/supervisor.js';
 import { chunksOf, Contents, hashOf } from '../contents.js';
 import { filesOfDatabase } from '../database.js';
 import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
-import { UNDO_DRAFT, type Wanted } from './wanted.js';
+import { isUndoDraft, type Wanted } from './wanted.js';
 
 // What an undo would do at each path, as the disk is now. Nothing is written here.
 
@@ -18,6 +18,8 @@ const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const WRITTEN_BY_READERS = /-shm$|\/\.git\/(index|FETCH_HEAD)$/;
 /** Setting a time rounds it. */
 const SAME_TIME_MS = 0.01;
+/** A larger folder that has taken a file's place is for the person to move. */
+const MAX_NAMES_IN_THE_WAY = 5000;
 
 /** In the units of a `Budget`. */
 export const WORK_A_BYTE = 0.1;
@@ -108,8 +110,26 @@ function isAsLeft(left: Version | undefined, now: Version): boolean {
 function filesInGitFolder(folder: string): string[] {
   return (listing(folder) ?? []).flatMap((entry) => {
     if (entry.isDirectory()) return entry.name === 'objects' ? [] : filesInGitFolder(child(folder, entry.name));
-    return entry.name.startsWith(UNDO_DRAFT) ? [] : child(folder, entry.name);
+    return isUndoDraft(entry.name) ? [] : child(folder, entry.name);
   });
+}
+
+/** All that is under a folder, with each folder before what it holds. Undefined if it could not all be stored. */
+function versionsUnder(top: string): Map<string, Version> | undefined {
+  const found = new Map<string, Version>();
+  const folders = [top];
+  for (const folder of folders) {
+    const entries = listing(folder);
+    if (!entries || found.size + entries.length > MAX_NAMES_IN_THE_WAY) return undefined;
+    for (const path of entries.map(({ name }) => child(folder, name))) {
+      const stats = statOf(path);
+      const version = stats && versionOf(stats);
+      if (!version) return undefined;
+      found.set(path, version);
+      if (version.kind === 'folder') folders.push(path);
+    }
+  }
+  return found;
 }
 
 /** Such a write would change nothing that the unit holds, and could disturb a program that has it open. */
@@ -121,6 +141,8 @@ function isOnlyForReaders({ path, version, replaces, unit }: Write): boolean {
 class Planner {
   readonly plan: UndoPlan = { writes: [], left: [], neverHad: [], made: [], missingFolders: [] };
   private readonly becomeFolders = new Set<string>();
+  /** The folders that make way for a file, with all that they hold. */
+  private readonly becomeFiles = new Set<string>();
   private readonly contents: Contents;
 
   constructor(private readonly order: PlanOrder) {
@@ -129,6 +151,7 @@ class Planner {
 
   add(wanted: Wanted): void {
     const { path, before } = wanted;
+    if (upFrom(dirname(path)).some((each) => this.becomeFiles.has(each))) return;
     const obstacle = obstacleAbove(path, this.becomeFolders);
     const isFree = obstacle !== undefined || upFrom(dirname(path)).some((each) => this.becomeFolders.has(each));
     const stats = isFree ? null : statOf(path);
@@ -177,12 +200,13 @@ class Planner {
     const why = before.notKept ?? (this.isMissing(before) ? { reason: 'evicted' as const } : undefined);
     if (now && hasSameContent(before, now)) {
       const hasCallSetMode = left.some((each) => each?.kind === before.kind && each.mode !== before.mode);
-      if (now.mode === before.mode || now.kind === 'link' || !hasCallSetMode) return;
+      const wantsMode = hasCallSetMode || (this.order.force && now.kind === 'file');
+      if (now.mode === before.mode || now.kind === 'link' || !wantsMode) return;
       if (this.order.force || left.some((each) => each?.mode === now.mode))
         this.plan.writes.push({ path, version: before, isModeOnly: true, unit });
       else this.plan.left.push({ path, obstacle: { reason: 'changed' } });
     } else if (why) this.plan.neverHad.push({ path, version: before, why });
-    else if (now?.kind === 'folder') this.plan.left.push({ path, obstacle: { reason: 'not-a-file' } });
+    else if (now?.kind === 'folder') this.replaceFolder(wanted, now);
     else if (now)
       this.replace(
         wanted,
@@ -196,6 +220,23 @@ class Planner {
     const isForced = !isCalls && !(unit && WRITTEN_BY_READERS.test(path));
     if (isForced && !this.order.force) this.plan.left.push({ path, obstacle: { reason: 'changed' } });
     else this.write({ path, version: before, replaces: now, isForced, unit });
+  }
+
+  /** A folder has taken the place of a file or link. It moves into the store as one unit. */
+  private replaceFolder({ path, before, left, unit = path }: Wanted, folder: Version): void {
+    const inside = versionsUnder(path);
+    if (!inside) return void this.plan.left.push({ path, obstacle: { reason: 'not-a-file' } });
+    const under = this.order.wanted.filter((each) => isWithin(each.path, path));
+    const leftAt = new Map(under.map((each) => [each.path, each.left]));
+    const removals = [...inside].map(([each, found]): Write => {
+      const states = leftAt.get(each) ?? [];
+      const now = withContent(each, found, states);
+      return { path: each, replaces: now, isForced: !states.some((state) => isAsLeft(state, now)), unit };
+    });
+    const isCalls = left.some((state) => state?.kind === 'folder') && !removals.some(({ isForced }) => isForced);
+    if (!isCalls && !this.order.force) return void this.plan.left.push({ path, obstacle: { reason: 'changed' } });
+    this.plan.writes.push({ path, version: before, replaces: folder, unit }, ...removals);
+    this.becomeFiles.add(path);
   }
 
   private write(write: Write): void {

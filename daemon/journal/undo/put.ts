@@ -1,5 +1,5 @@
 import { chmodSync, closeSync, lchownSync, linkSync, lutimesSync, mkdirSync, openSync, renameSync } from 'node:fs';
-import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path/posix';
 import type { Version } from '../../../proto/journal.js';
 import { causeOf } from '../../common/files.js';
@@ -77,7 +77,10 @@ class Writer {
       const files = writes.filter(({ version, isModeOnly }) => !isModeOnly && version?.kind !== 'folder');
       files.forEach(requireUnchanged);
       // A database must never meet the log of another version, so what is to go goes first.
-      for (const { path } of files.filter(({ version }) => !version)) rmSync(onDisk(path), { force: true });
+      for (const { path, version, replaces } of files.toReversed()) {
+        if (replaces?.kind === 'folder') rmdirSync(onDisk(path));
+        else if (!version) rmSync(onDisk(path), { force: true });
+      }
       for (const [{ path, version }, draft] of drafts) {
         renameSync(onDisk(draft), onDisk(path));
         if (version?.links) this.firstNames.set(`${version.inode} ${version.hash}`, path);

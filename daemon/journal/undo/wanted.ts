@@ -7,6 +7,8 @@ import { isSame } from '../version.js';
 /** How the name of a file starts while an undo writes it. */
 export const UNDO_DRAFT = '.scar-undo';
 
+export const isUndoDraft = (name: string): boolean => /^\.scar-undo\d{0,9}$/.test(name);
+
 /** What an undo is to do at one path. */
 export interface Wanted {
   path: string;
