@@ -173,10 +173,10 @@ export class Calls {
   private ownLinks(chain: Waiting[], call: FollowedCall, { ran, card }: Ending): Waiting[] {
     const { beganAt, isLookInDoubt, isOvertaken } = call.record;
     const subject = chain[0]?.subject ?? '';
-    const isNamed = call.fateOf(subject) !== undefined;
+    const isNamed = call.names(subject);
     if (ran === false || (ran === undefined && (call.isDormant || (!isNamed && (isOvertaken || card))))) return [];
     const isAnothers = ({ calls }: Waiting): boolean =>
-      calls.some((id) => id !== call.id && !this.get(id)?.isDormant && this.get(id)?.fateOf(subject));
+      calls.some((id) => id !== call.id && !this.get(id)?.isDormant && this.get(id)?.names(subject));
     const links = chain.filter((link) => isNamed || !isAnothers(link));
     if (card && card.closedAt === undefined) {
       const isRefs = links[0]?.refs.length;

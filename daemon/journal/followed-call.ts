@@ -1,5 +1,6 @@
+import { dirname } from 'node:path/posix';
 import type { Origin, Version } from '../../proto/journal.js';
-import { isWithin } from '../disk/paths.js';
+import { isWithin, upFrom } from '../disk/paths.js';
 import type { Fate, Plan, Target } from './plan.js';
 
 /** What is stored of a call until it ends, so that a restart loses nothing of it. */
@@ -34,6 +35,7 @@ const STALE_MS = 3600_000;
 export class FollowedCall {
   private readonly targets: Map<string, Target>;
   private readonly trees: Map<string, Fate>;
+  private foldersOfTargets?: Set<string>;
   outside: Map<string, Version | undefined>;
   /** It is an undo that this process is at work on. */
   isUndoing = false;
@@ -80,6 +82,12 @@ export class FollowedCall {
       if (fate) return fate;
     }
     return undefined;
+  }
+
+  /** A target's folders count too, since the target could not be put back without them. */
+  names(path: string): boolean {
+    this.foldersOfTargets ??= new Set([...new Set([...this.targets.keys()].map(dirname))].flatMap(upFrom));
+    return this.fateOf(path) !== undefined || this.foldersOfTargets.has(path);
   }
 
   /** Whether a change at a path could be its doing. */
