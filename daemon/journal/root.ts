@@ -37,6 +37,8 @@ export interface LookOrder {
 }
 
 const SLOW_WALK_MS = 50;
+/** If so few names were slow to walk, the computer was busy, which is no reason to miss the person's next edit. */
+const FEW_NAMES = 300;
 const LATEST_FOLDERS = 30;
 /** More changes take long enough to let other chats go first. */
 const MANY_CHANGES = 300;
@@ -214,7 +216,8 @@ export class Root {
     );
 
     const isWatched = this.watcher !== undefined && !this.watcher.hasRunOut;
-    const isPartial = !isWatched && depth === 'quick' && (this.walkMs ?? 0) > SLOW_WALK_MS;
+    const isSlow = (this.walkMs ?? 0) > SLOW_WALK_MS && index.names > FEW_NAMES;
+    const isPartial = !isWatched && depth === 'quick' && isSlow;
     // A watcher's event for the folder itself comes under the folder's own name.
     const mayBeReplaced = touched?.get(this.path)?.has(basename(this.path)) === true;
     const isDeep = !isPartial && (!touched || depth === 'whole');
