@@ -7,12 +7,14 @@ import { GitFailure, unlessGitFails } from '../../journal/git/ask.js';
 import { RefWatch } from '../../journal/git/watch.js';
 import { checkedOut, discardedAmong, heldByCommit, takenByGit, type IdsOf, type Tree } from '../../journal/git/work.js';
 import type { Suspects } from '../../journal/losses.js';
+import { hasSameContent } from '../../journal/version.js';
 import type { Services } from '../services.js';
 import { tryJob } from './jobs.js';
 
 // Putting a step's changes to the repositories that they lie in.
 
 const LOOKING_MS = 30_000;
+const MAX_EARLIER_EDITS = 30;
 /** For the repositories inside a project, such as submodules, whose refs the journal does not follow. */
 const innerRepositories = new RefWatch();
 
@@ -60,6 +62,23 @@ async function keptFromWorktrees(services: Services, taken: Change[], refs: RefC
   return kept;
 }
 
+/** An edit that removes what the same turn put in, such as a line for debugging, discards nothing of the person's. */
+function takesBackOwnEdits({ sidecar }: Services, step: Step, { path, before, after, named }: Change): boolean {
+  if (named !== 'written') return false;
+  const { steps } = sidecar.journal;
+  const isEarlierInTurn = ({ chat, turn, order }: Step): boolean =>
+    chat === step.chat && turn === step.turn && order < step.order;
+  let version = before;
+  for (const { id } of steps.all().filter(isEarlierInTurn).slice(-MAX_EARLIER_EDITS).reverse()) {
+    const edit = steps.changesOf(id).files.find((each) => each.path === path);
+    if (!edit) continue;
+    if (edit.isShared || !hasSameContent(edit.after, version)) return false;
+    if (hasSameContent(edit.before, after)) return true;
+    version = edit.before;
+  }
+  return false;
+}
+
 /** It adds to `lost` and takes from it as it goes, so that a failure of git leaves a deletion a loss. */
 export async function askGit(
   services: Services,
@@ -75,7 +94,9 @@ export async function askGit(
     const [gone, rewritten] = [taken.filter(isInTree), suspects.rewritten.filter(isInTree)];
     const isByGit = hasUsedGit || rewritten.some(({ named }) => named === 'discarded');
     if (gone.length) for (const change of await takenByGit(tree, gone)) lost.delete(change);
-    if (rewritten.length) for (const change of await discardedAmong(tree, rewritten, isByGit)) lost.add(change);
+    for (const change of rewritten.length ? await discardedAmong(tree, rewritten, isByGit) : []) {
+      if (isByGit || !takesBackOwnEdits(services, step, change)) lost.add(change);
+    }
   }
 }
 

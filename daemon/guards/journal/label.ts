@@ -17,10 +17,10 @@ const LEFT_OUT = '…';
 const MAX = { invocations: 6, words: 12, characters: 160 };
 /** A longer word after one dash may be an option with its value, as in `-pPASSWORD`. */
 const OPTION = /^(?:--$|--[a-z][a-z-]{0,30}(?==|$)|-[a-zA-Z]{1,4}$|-(?:delete|execdir|mindepth|maxdepth|mtime|iname)$)/;
-const NAME = /^[a-zA-Z@][\w@:./-]{0,50}$/;
+const NAME = /^[a-zA-Z@][\w@:./~^-]{0,50}$/;
 const RUNS_BY_NAME = setOf('bunx npx uvx');
 /** After these subcommands comes a script, a branch or another subcommand. */
-const TAKES_NAMES = setOf('branch checkout compose create merge rebase reset run stash submodule switch worktree');
+const TAKES_NAMES = setOf('branch checkout compose create merge rebase reset run stash submodule switch tag worktree');
 
 function wordsOf(invocation: Invocation, wraps: boolean, disk: Disk): string[] {
   const { program, args, cwd } = invocation;

@@ -53,12 +53,12 @@ export function takingEffects(input: GuardInput): FileEffect[] {
 
   // One move may feed another, so if the call then takes what has landed anywhere, all that it moves counts.
   const moves = effects.filter(({ isMove }) => isMove);
-  const isTakenLater = ({ landings = [], at }: FileEffect): boolean =>
-    [...removals, ...overwrites].some(
-      (later) =>
-        later.at > at && landings.some((landing) => isWithin(landing, later.real) || isWithin(later.real, landing)),
-    );
-  const doomed = moves.some(isTakenLater) ? moves.map((move) => ({ ...move, isDoomed: true })) : [];
+  const followsMove = ({ real, at }: FileEffect): boolean =>
+    moves.some((move) => at > move.at && move.landings?.some((each) => isWithin(each, real) || isWithin(real, each)));
+  const afterMoves = [...removals, ...overwrites].filter(followsMove);
+  // A file that is moved and then edited has still only moved.
+  const isDoomed = afterMoves.some(({ kind }) => kind !== 'edit' && kind !== 'append');
+  const doomed = afterMoves.length ? moves.map((move) => ({ ...move, isDoomed })) : [];
   const all = [...lossesOf(input, [...removals, ...doomed]), ...discards, ...overwrites];
   // Git's own globs cross folders, so one that matches nothing here may still take something.
   const isThere = ({ kind, real }: FileEffect): boolean =>
