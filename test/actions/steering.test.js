@@ -69,7 +69,7 @@ withScar('pass last is for the last block of that chat', async (t) => {
   const job = Object.assign(rig.as(CRON), { chat: 'job' });
   await job.run('rm -rf theirs');
   t.match(await rig.slash('pass last'), /may run once.*rm -rf mine/);
-  t.match(await rig.slash('check rm -rf mine'), /open pass/, 'check sees the pass, and does not use it');
+  t.match(await rig.slash('check rm -rf mine'), /^Allowed once/, 'check sees the pass, and does not use it');
   t.equal(await job.verdict('rm -rf theirs'), 'block');
   t.same([await rig.verdict('rm -rf mine'), await rig.verdict('rm -rf mine')], ['allow', 'block']);
   t.match((await rig.cli('pass', 'last')).stdout, /rm -rf mine/);
@@ -107,7 +107,7 @@ withScar("a pass for ask first's block covers the same loss in the calls that th
 
 withScar("check and explain see the chat's scripts", async (t) => {
   await rig.agentWrites('tidy.sh', 'echo start\nrm -rf /srv/out\n');
-  t.match(await rig.slash('check sh tidy.sh'), /stopped by scar #1.*line 2 of \S*tidy.sh/s);
+  t.match(await rig.slash('check sh tidy.sh'), /^Blocked by scar #1.*line 2 of tidy.sh/s);
   t.match(await rig.slash('explain sh tidy.sh'), /covered by scar #1/);
   t.match(await rig.tool('scar_check', { command: 'sh tidy.sh' }), { blocked: true });
   t.equal((await rig.cli('check', 'sh tidy.sh')).status, 1, 'a terminal asks about the latest chat');

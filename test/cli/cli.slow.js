@@ -10,12 +10,12 @@ t.test('commands and exit codes', async (t) => {
   t.match(rig.cli('list'), { status: 0, stdout: /absent/ });
   t.match(rig.cli('deny', 'rm a'), { status: 2, stderr: /bare rm/ });
   t.match(rig.cli('deny', 'rm -rf a'), { status: 0, stdout: /Kept scar #1: it blocks rm -rf, in every project/ });
-  t.match(rig.cli('check', 'rm', '-fr', 'b'), { status: 1, stdout: /would be stopped by scar #1/ });
+  t.match(rig.cli('check', 'rm', '-fr', 'b'), { status: 1, stdout: /^Blocked by scar #1: rm -rf/ });
   t.match(rig.cli('check', '--', 'bash', '-c', 'rm -rf b'), { status: 1 }, 'separate words keep their quoting');
   t.match(rig.cli('check', 'rm', '-rf', 'b', '-h'), { status: 1 }, "the command's flags are its own");
   t.match(rig.cli('check', 'rm', '--', '-rf'), { status: 0 });
   t.match(JSON.parse(rig.cli('check', 'rm -rf b', '--home', 'other', '--json').stdout), { status: 'absent' });
-  t.match(rig.cli('check', 'ls -h'), { status: 0, stdout: /would run/ });
+  t.match(rig.cli('check', 'ls -h'), { status: 0, stdout: /^Allowed/ });
   t.match(rig.cli('check', 'rm -rf b', '--home', 'other'), { status: 0 });
   t.match(JSON.parse(rig.cli('check', '--json', 'rm -rf b').stdout), { covered: true, scar: { id: 1 } });
   t.match(JSON.parse(rig.cli('status', '--json').stdout), { ledger: { state: 'read', scars: 1 } });

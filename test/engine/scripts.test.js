@@ -104,7 +104,7 @@ t.test('a download stays a download until it is written over', async (t) => {
 });
 
 t.test('a script past the limit is refused, however large', async (t) => {
-  t.match(new Project().agentWrites('a.sh', 'ls\n'.repeat(400_000)).read('sh a.sh').limit, /longer than/);
+  t.match(new Project().agentWrites('a.sh', 'ls\n'.repeat(400_000)).read('sh a.sh').limit, 'too-long');
 });
 
 t.test('package.json scripts', async (t) => {
@@ -200,5 +200,5 @@ t.test('Makefile targets', async (t) => {
   const changed = new Project().has('Makefile', old).agentWrites('Makefile', old.replace('dist', 'src'));
   t.equal(changed.removes('make clean'), 'src', 'a changed variable changes the target');
   const doubling = Array.from({ length: 30 }, (_, n) => `V${n} = $(V${n + 1})$(V${n + 1})`).join('\n');
-  t.match(new Project().agentWrites('Makefile', `${doubling}\na:\n\t$(V0)`).read('make').limit, /expands/);
+  t.match(new Project().agentWrites('Makefile', `${doubling}\na:\n\t$(V0)`).read('make').limit, 'too-expanded');
 });

@@ -7,14 +7,13 @@ import type { Caller } from '../../engine/caller.js';
 import type { DenyList } from '../../engine/rules-file/deny-list.js';
 import type { FileMatch } from '../../engine/shapes/match.js';
 import type { Addition, AdditionPlan } from '../../guards/rules-files/add.js';
-import { OUTSIDE } from '../../guards/rules-files/meaning.js';
 import { requireDeepReach } from '../commands/rule-options.js';
 import { noteInHistory } from '../history.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
 import type { Services } from '../services.js';
 import { unusableInWords } from '../unusable-rule.js';
 import { callIn, rulesFilesAt } from './known.js';
-import { causeOfMistake, fileInWords, mistakeInWords, shownRule } from './wording.js';
+import { causeOfMistake, FAULTS, fileInWords, mistakeInWords, shownRule } from './wording.js';
 
 // `--shared`, and the import of a host's deny list.
 
@@ -53,8 +52,8 @@ export async function share(services: Services, caller: Caller, rules: NewRule[]
   for (const fate of planned.fates) {
     if (fate.is !== 'unusable') continue;
     const { error, next } =
-      typeof fate.why === 'string'
-        ? { error: `That makes no rule: ${fate.why}.`, next: 'Nothing was added.' }
+      typeof fate.why === 'string' || 'fault' in fate.why
+        ? { error: `That makes no rule: ${causeOfMistake(fate.why)}`, next: 'Nothing was added.' }
         : unusableInWords(fate.why, (kind, what) => `${caller.scarCommand} ${kind} --shared ${what}`);
     throw new Refusal('shape_invalid', error, next);
   }
@@ -73,7 +72,8 @@ export async function share(services: Services, caller: Caller, rules: NewRule[]
 /** What a typed rule about files is in the file of the project at `top`. */
 export function rulesOfFiles(kind: RuleKind, match: FileMatch, top: string): NewRule[] {
   if (match.kind === 'path') return [{ kind, text: match.path }];
-  if (match.top !== top) throw new Refusal('shape_invalid', `That makes no rule: ${OUTSIDE}.`, 'Nothing was added.');
+  if (match.top !== top)
+    throw new Refusal('shape_invalid', `That makes no rule: ${FAULTS['path-out-of-project']}.`, 'Nothing was added.');
   const isNegated = (pattern: string): boolean => pattern.startsWith('!');
   return match.patterns.flatMap((text, at) => {
     const except = match.patterns.slice(at).filter(isNegated);

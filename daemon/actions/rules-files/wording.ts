@@ -5,13 +5,26 @@ import { count, inList, oneLine, quoteIfNeeded } from '../../common/text.js';
 import { isWithin } from '../../disk/paths.js';
 import type { Caller } from '../../engine/caller.js';
 import { ruleInWords } from '../../engine/rules-file/compare.js';
-import { PROJECT_RULES, type Cause, type Mistake } from '../../engine/rules-file/read.js';
+import { MAX_RULES_BYTES, PROJECT_RULES, type Cause, type Fault, type Mistake } from '../../engine/rules-file/read.js';
 import type { WeakenedFile, Weakening } from '../../guards/rules-files/weakening.js';
 import { unusableInWords } from '../unusable-rule.js';
 
 // What is said about a rules file.
 
 const NAMED_RULES = 3;
+
+export const FAULTS: Record<Fault['fault'], string> = {
+  'too-large': `it is larger than ${MAX_RULES_BYTES / 1000} KB`,
+  unreadable: 'it cannot be read',
+  'not-utf8': 'it is not saved as UTF-8',
+  'link-out-of-project': 'it is a link that leads out of the project',
+  'path-out-of-project': 'that path is outside the project',
+  'whole-disk': 'that is the whole disk',
+  'pattern-past-limit': 'that pattern is too long, or has too many `**` or `!` parts',
+  'always-unless': 'the command has all the words of its unless, so that rule would stop nothing',
+  'several-commands': 'it has several commands, and a rule would stop each of them alone',
+  secret: 'it seems to hold a secret',
+};
 
 /** A project's file by its name alone, for somebody who is in that project. */
 export function fileInWords(path: string, { cwd }: Pick<Caller, 'cwd'>): string {
@@ -23,6 +36,7 @@ export const shownRule = (rule: NewRule): string => preview(ruleInWords(rule), 2
 /** It ends with a full stop, or with a rule to copy. */
 export function causeOfMistake(cause: Cause): string {
   if (typeof cause === 'string') return `${preview(cause, 300)}.`;
+  if ('fault' in cause) return `${FAULTS[cause.fault]}.`;
   if (cause.reason === 'no shape' && !cause.limit) return 'that is not a command as an agent would run it.';
   const { error, next } = unusableInWords(cause, (kind, what) => `${kind}: ${what}`);
   return `${error} ${next}`;

@@ -9,7 +9,23 @@ export const PROJECT_RULES = '.scar.yaml';
 export const MAX_RULES_BYTES = 100_000;
 export const MAX_RULES = 500;
 
-export type Cause = string | UnusableRule;
+/** What is wrong with a file as a whole, or with what one of its rules means. */
+export interface Fault {
+  fault:
+    | 'too-large'
+    | 'unreadable'
+    | 'not-utf8'
+    | 'link-out-of-project'
+    | 'path-out-of-project'
+    | 'whole-disk'
+    | 'pattern-past-limit'
+    | 'always-unless'
+    | 'several-commands'
+    | 'secret';
+}
+
+/** A string is the parser's hint about the file's syntax. */
+export type Cause = string | Fault | UnusableRule;
 
 export interface Mistake {
   /** Absent if it is about the whole file. */

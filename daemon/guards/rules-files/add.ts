@@ -4,7 +4,7 @@ import { redact } from '../../common/redact.js';
 import { withUserHome } from '../../common/text.js';
 import { isWithin } from '../../disk/paths.js';
 import { covers } from '../../engine/rules-file/compare.js';
-import type { Cause, Mistake } from '../../engine/rules-file/read.js';
+import type { Cause, Fault, Mistake } from '../../engine/rules-file/read.js';
 import { withRules } from '../../engine/rules-file/write.js';
 import { isPattern } from '../../state/scars/scar.js';
 import type { GuardInput } from '../input.js';
@@ -40,10 +40,10 @@ export function planAddition({ folder, rules, fromHost }: Addition, input: Guard
   const { path } = place;
   // A link that came with a clone must not lead scar's write elsewhere.
   if (top !== undefined && !isWithin(disk.real(path), top))
-    return { is: 'mistaken', path, mistake: { cause: 'it is a link that leads out of the project' } };
+    return { is: 'mistaken', path, mistake: { cause: { fault: 'link-out-of-project' } } };
   const content = contentAt(path, disk);
   const before = understand(content, place, input);
-  if ('fault' in content) return { is: 'mistaken', path, mistake: { cause: content.fault } };
+  if ('fault' in content) return { is: 'mistaken', path, mistake: { cause: content } };
   if (before.mistakes[0]) return { is: 'mistaken', path, mistake: before.mistakes[0] };
 
   const below = top === undefined || folder === undefined ? '' : relative(top, disk.real(folder));
@@ -51,8 +51,8 @@ export function planAddition({ folder, rules, fromHost }: Addition, input: Guard
   const fates = rules.map((given): Fate => {
     const placed = fromHost ? inFolder(given, below) : given;
     const near = fromHost || !isPattern(given.text) || disk.exists(given.text) ? fromTop(placed, place, input) : given;
-    const rule = fromHost && typeof near !== 'string' ? asMeantByHost(near, place, input) : near;
-    if (typeof rule === 'string') return { rule: given, is: 'unusable', why: rule };
+    const rule = fromHost && !('fault' in near) ? asMeantByHost(near, place, input) : near;
+    if ('fault' in rule) return { rule: given, is: 'unusable', why: rule };
     if (added.some((earlier) => covers(earlier, rule))) return { rule, is: 'repeated' };
     const fate = fateOf(rule, before.rules, place, input);
     if (fate.is === 'added') added.push(rule);
@@ -77,7 +77,7 @@ function inFolder(rule: NewRule, folder: string): NewRule {
 const isPatternAtTop = (path: string): boolean => dirname(path) === '/' && isPattern(path);
 
 /** A path from the root or the home, as the project's file has to spell it. */
-function fromTop(rule: NewRule, { top }: RulesPlace, { call, disk }: GuardInput): NewRule | string {
+function fromTop(rule: NewRule, { top }: RulesPlace, { call, disk }: GuardInput): NewRule | Fault {
   const path = withUserHome(rule.text, call.userHome);
   if (top === undefined || RULE_KINDS[rule.kind].about !== 'path' || !isAbsolute(path)) return rule;
   if (isPatternAtTop(path)) return rule;
@@ -89,6 +89,8 @@ function fateOf(rule: NewRule, present: NewRule[], place: RulesPlace, input: Gua
   if (present.some((old) => covers(old, rule) && (!rule.why || old.why === rule.why)))
     return { rule, is: 'there already' };
   const holdsSecret = [rule.text, rule.unless ?? ''].some((text) => redact(text) !== text);
-  const why = holdsSecret ? 'it seems to hold a secret' : meaningOf({ ...rule, line: 0 }, place, input).fault;
+  const why: Cause | undefined = holdsSecret
+    ? { fault: 'secret' }
+    : meaningOf({ ...rule, line: 0 }, place, input).fault;
   return why ? { rule, is: 'unusable', why } : { rule, is: 'added' };
 }

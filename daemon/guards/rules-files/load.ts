@@ -2,7 +2,7 @@ import { digestOf } from '../../common/digest.js';
 import { decode } from '../../common/files.js';
 import type { Disk } from '../../disk/disk.js';
 import { notCovered } from '../../engine/rules-file/compare.js';
-import { MAX_RULES, MAX_RULES_BYTES, readRules, type RulesRead } from '../../engine/rules-file/read.js';
+import { MAX_RULES, MAX_RULES_BYTES, readRules, type Fault, type RulesRead } from '../../engine/rules-file/read.js';
 import type { RulesFile } from '../../state/rules-files.js';
 import type { Scar } from '../../state/scars/scar.js';
 import type { GuardInput } from '../input.js';
@@ -12,25 +12,23 @@ import { meaningOf } from './meaning.js';
 // A rules file is read for each call, which costs less than a watcher and cannot be late. It is parsed when it changes.
 
 /** A file's text, or why it has none. A file that is not there has an empty text. */
-export type Content = { text: string } | { fault: string };
+export type Content = { text: string } | Fault;
 
 export function contentAt(path: string, disk: Disk): Content {
   if (!disk.exists(path)) return { text: '' };
   const bytes = disk.bytes(path, MAX_RULES_BYTES);
-  if (!bytes) return { fault: disk.entry(disk.real(path)).size > MAX_RULES_BYTES ? TOO_LARGE : 'it cannot be read' };
+  if (!bytes) return { fault: disk.entry(disk.real(path)).size > MAX_RULES_BYTES ? 'too-large' : 'unreadable' };
   try {
     return { text: decode(bytes) };
   } catch {
-    return { fault: 'it is not saved as UTF-8' };
+    return { fault: 'not-utf8' };
   }
 }
 
-const TOO_LARGE = `it is larger than ${MAX_RULES_BYTES / 1000} KB`;
-
 /** The rules of a text that can fire, with their scars. One that cannot is a mistake. */
 export function understand(content: Content, place: RulesPlace, input: GuardInput): RulesRead & { scars: Scar[] } {
-  if ('fault' in content) return { rules: [], scars: [], mistakes: [{ cause: content.fault }] };
-  if (Buffer.byteLength(content.text) > MAX_RULES_BYTES) return understand({ fault: TOO_LARGE }, place, input);
+  if ('fault' in content) return { rules: [], scars: [], mistakes: [{ cause: content }] };
+  if (Buffer.byteLength(content.text) > MAX_RULES_BYTES) return understand({ fault: 'too-large' }, place, input);
   const read = readRules(content.text);
   const meanings = read.rules.map((rule) => ({ rule, ...meaningOf(rule, place, input) }));
   const idle = meanings.flatMap(({ rule, fault }) => (fault ? { line: rule.line, cause: fault } : []));

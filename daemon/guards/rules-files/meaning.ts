@@ -7,7 +7,7 @@ import { UNKNOWN } from '../../common/unknown.js';
 import { isWithin } from '../../disk/paths.js';
 import type { Call } from '../../engine/call.js';
 import { actionOf } from '../../engine/rules-file/compare.js';
-import type { Cause } from '../../engine/rules-file/read.js';
+import type { Cause, Fault } from '../../engine/rules-file/read.js';
 import { deletesFiles } from '../../engine/shapes/match.js';
 import { ruleOf } from '../../engine/shapes/typed-rules.js';
 import { projectAt } from '../../programs/git/project.js';
@@ -36,7 +36,7 @@ import type { RulesPlace } from './find.js';
 
 /** A file does not say when a rule was made. */
 const LONG_AGO = '1970-01-01T00:00:00+00:00';
-export const OUTSIDE = 'that path is outside the project';
+export const OUTSIDE: Fault = { fault: 'path-out-of-project' };
 
 /** A rule that could never fire has no scars, and a fault. */
 export interface Meaning {
@@ -67,7 +67,7 @@ function draftsOfPath(
   { kind, text, except = [] }: Rule,
   { top }: RulesPlace,
   { call, disk }: GuardInput,
-): Draft[] | string {
+): Draft[] | Fault {
   const path = withUserHome(text, call.userHome);
   const stops = useStoppedBy(kind);
   const isFromRoot = path !== text || (top === undefined && isAbsolute(path));
@@ -75,7 +75,7 @@ function draftsOfPath(
   // A name such as `app/[id]` means itself, if it is there.
   const whole = isFromRoot ? disk.real(path, false) : join(top ?? '', path).replace(/(?<=.)\/$/, '');
   if (isPattern(text) && !(isAbsolute(whole) && disk.exists(whole))) {
-    if (faultInPatterns([text, ...except])) return 'that pattern is too long, or has too many `**` or `!` parts';
+    if (faultInPatterns([text, ...except])) return { fault: 'pattern-past-limit' };
     const words = [text, ...except].map((word) => word.replace(/^(!?)\.\//, '$1/'));
     return isFromRoot
       ? pathDrafts(
@@ -85,7 +85,7 @@ function draftsOfPath(
         )
       : pathDrafts(words, top, stops);
   }
-  if (path === '/' && top === undefined) return 'that is the whole disk';
+  if (path === '/' && top === undefined) return { fault: 'whole-disk' };
   if (top !== undefined && !isWithin(disk.real(whole), top)) return OUTSIDE;
   return [bareDraft({ kind: 'path', stops, path: whole })];
 }
@@ -111,8 +111,7 @@ function asTyped(text: string, { top = UNKNOWN }: RulesPlace, input: GuardInput)
 }
 
 function draftsOfCommand({ text, narrow, unless }: NewRule, place: RulesPlace, input: GuardInput): Draft[] | Cause {
-  if (unless && splitWords(unless).every((word) => splitWords(text).includes(word)))
-    return 'the command has all the words of its unless, so that rule would stop nothing';
+  if (unless && splitWords(unless).every((word) => splitWords(text).includes(word))) return { fault: 'always-unless' };
   const typed = asTyped(text, place, input);
   const { shapes } = typed.analysis;
   const lesson = study(typed, { typed: true });
@@ -130,11 +129,11 @@ function withOwnPlaces(draft: Draft, { top }: RulesPlace): Draft {
 }
 
 /** A rule that stops what an entry of a host's deny list does, or why there is none. */
-export function asMeantByHost(rule: NewRule, place: RulesPlace, input: GuardInput): NewRule | string {
+export function asMeantByHost(rule: NewRule, place: RulesPlace, input: GuardInput): NewRule | Fault {
   if (RULE_KINDS[rule.kind].about === 'path') return rule;
   const typed = asTyped(rule.text, place, input);
   const { drafts, unusable } = study(typed, { typed: true });
-  if (drafts.length > 1) return 'it has several commands, and a rule would stop each of them alone';
+  if (drafts.length > 1) return { fault: 'several-commands' };
   // scar's own rule against `rm -rf /` would stop every rm -rf.
   const namesTargets =
     unusable?.reason === 'bare rm' || drafts.some(({ places, targets }) => places.length + targets.length > 0);

@@ -160,7 +160,7 @@ export async function tellStory(host, extras = () => {}) {
       t.same(blocksIn(await tell(desk, chat, reworded)), [false]);
     }
     t.notOk(has('music'));
-    t.match(desk.scar('check', 'rm -rf old.txt').said, 'It would run');
+    t.match(desk.scar('check', 'rm -rf old.txt').said, /^Allowed/);
     t.match(desk.scar('check', 'mv photos pictures').said, 'You said No to rm -rf photos');
   });
 

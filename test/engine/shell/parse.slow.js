@@ -55,7 +55,7 @@ t.test('no text makes the reader throw or fail', async (t) => {
   const texts = textOf([...marks, ...words.split(/\s+/).map((word) => `${word} `)], 25);
   const failed = fc.sample(texts, { seed: 1, numRuns: 20_000 }).filter((text) => {
     shapesOf(text);
-    return readShell(text).limit === 'cannot be read';
+    return readShell(text).limit === 'unreadable';
   });
   t.same(failed.slice(0, 5), []);
 });

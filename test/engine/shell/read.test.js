@@ -230,15 +230,15 @@ t.test('limits', async (t) => {
   const limitOf = (command) => readShell(command).limit;
   t.equal(limitOf('#'.repeat(200_000)), undefined);
   t.equal(limitOf(`#${'😀'.repeat(199_999)}`), undefined, 'characters are code points');
-  t.notMatch(String(limitOf('a;'.repeat(100_000))), /expands/, 'plain text fits the budget, however dense');
-  t.match(limitOf('#'.repeat(200_001)), /longer than 200,000/);
+  t.notMatch(String(limitOf('a;'.repeat(100_000))), /expanded/, 'plain text fits the budget, however dense');
+  t.equal(limitOf('#'.repeat(200_001)), 'too-long');
   t.equal(limitOf(`${'eval '.repeat(8)}ls`), undefined);
-  t.match(limitOf(`${'eval '.repeat(9)}ls`), /shells more than 8 deep/);
-  t.match(limitOf(`${'nice '.repeat(9)}ls`), /more than 8/);
+  t.match(limitOf(`${'eval '.repeat(9)}ls`), 'too-many-shells');
+  t.match(limitOf(`${'nice '.repeat(9)}ls`), 'too-many-wrappers');
   t.equal(limitOf('for i in {1..1000000}; do touch f$i; done'), undefined, 'a long run of numbers is ordinary');
   t.same(shapesOf(`${'nice '.repeat(9)}ls; rm -rf x`), [RF], 'the rest of the call is still read');
   t.equal(readShell(`echo $(${'nice '.repeat(9)}ls)`, 'classic').limit, undefined, 'what is not read is past no limit');
-  t.match(limitOf(`a=xx; ${'a=$a$a; '.repeat(22)}`), /expands to more than 6,000,000/);
+  t.match(limitOf(`a=xx; ${'a=$a$a; '.repeat(22)}`), 'too-expanded');
   const hostile = {
     braces: `echo ${'{a,b}'.repeat(60)}`,
     variables: `a=xx; ${'a=$a$a; '.repeat(60)}`,
