@@ -38,6 +38,8 @@ function weakeningOf(file: RulesFile, input: GuardInput): Weakening | undefined 
   const effects = input.analysis.effects.all.filter((effect) => changesRules(effect, file, input));
   if (!effects.length) return undefined;
   const rules = [...file.rules, ...file.lastGood];
+  // A link that came with a clone must not put some other file of the person's under this guard.
+  if (!rules.length && !isWithin(input.disk.real(file.path), dirname(file.path))) return undefined;
   const now = contentAt(file.path, input.disk);
   const text = effects.reduce<string | undefined>(
     (before, effect) => textAfter(effect, before, file, input),
