@@ -1,7 +1,6 @@
 import { preview } from '../common/redact.js';
 import type { Caller } from '../engine/caller.js';
 import { isScarFinding } from '../guards/finding.js';
-import { storedScars } from '../state/in-force.js';
 import type { ScheduledJob } from '../state/layout.js';
 import { nameOf } from '../state/scars/receipt.js';
 import { isFresh } from '../state/scars/scar.js';
@@ -32,7 +31,7 @@ async function lineOn(services: Services, caller: Caller, job: ScheduledJob, sca
 /** A line for each job whose script one of these scars would stop. By default it is any lasting scar. */
 export async function jobsAgainstScars(services: Services, caller: Caller, scars?: number[]): Promise<string[]> {
   const { sidecar, home, settings } = services;
-  if (settings.reach === 'classic' || !storedScars(home).scars.length) return [];
+  if (settings.reach === 'classic') return [];
   const jobs = sidecar.quietly('read the cron jobs', () => sidecar.finder.jobsIn(home.path)) ?? [];
   const lines: string[] = [];
   for (const job of jobs.slice(0, MAX_JOBS)) lines.push(...(await lineOn(services, caller, job, scars)));

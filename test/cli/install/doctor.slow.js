@@ -21,6 +21,25 @@ t.test('with nothing installed and no daemon', async (t) => {
   t.match(m.scar(['doctor']).stdout, /^fail {2}daemon: .*\n +Run `scar start`/);
 });
 
+t.test('a deny list that has not been taken over, and a rules file', async (t) => {
+  const m = machine(t);
+  m.scar(['setup']);
+  const list = join(m.env.HOME, '.claude/settings.json');
+  write(list, '{"permissions": {"deny": ["Bash(npm publish:*)", "WebFetch"]}}');
+  t.match(m.scar(['doctor']).stdout, /warn {2}deny list: .* has 1 rule .*\n.*scar import \S+settings\.json$/m);
+
+  m.scar(['import', list]);
+  write(join(m.home, 'scripts/release.sh'), 'npm publish');
+  write(
+    join(m.home, 'cron/jobs.json'),
+    '{"jobs": [{"id": "1a", "name": "release", "script": "release.sh", "enabled": true}]}',
+  );
+  const { stdout } = m.scar(['doctor']);
+  t.notMatch(stdout, 'deny list');
+  t.match(stdout, /rules: 1 in \S+rules\.yaml/);
+  t.match(stdout, /The cron job release runs npm publish/);
+});
+
 t.test('each fault of an installation', async (t) => {
   const m = machine(t);
   m.scar(['setup']);
