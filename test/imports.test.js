@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
+import { HOOKED_HOSTS, HOSTS } from '../dist/daemon/hosts/hosts.js';
 import { readText } from './support/rig.js';
 
 /** Each folder of daemon/ may import those before it, and proto/. */
@@ -74,6 +75,21 @@ t.test("only hosts/hermes/ knows Hermes's tool names, chat types and files", asy
     core.flatMap((name) =>
       words.flatMap((word) => word.exec(textOf(name))?.map((found) => `${name}: ${found}`)[0] ?? []),
     ),
+    [],
+  );
+});
+
+t.test("the hook's scripts name no host, and no event or variable of one", async (t) => {
+  const scripts = ['forward.sh', 'forward.pl', 'outage.sh', 'outage.awk'].map((name) => readText(`shim/hosts/${name}`));
+  const factWords = ({ hookFacts }) =>
+    [...hookFacts.matchAll(/(?:_events|_tools)='(.+)'|=\$(\w+)/g)].flatMap(([, list, name]) =>
+      (list ?? name).split('|'),
+    );
+  const words = [...HOSTS.flatMap(({ id, name }) => [id, name]), ...HOOKED_HOSTS.flatMap(factWords)];
+  t.ok(words.includes('PreToolUse') && words.includes('CODEX_HOME'));
+  const text = scripts.join('\n').toLowerCase();
+  t.same(
+    words.filter((word) => text.includes(word.toLowerCase())),
     [],
   );
 });

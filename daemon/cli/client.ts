@@ -3,6 +3,7 @@ import { request, type RequestOptions } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Method, Given, Result } from '../../proto/methods.js';
 import { locations } from '../common/locations.js';
+import { hasSandboxMarker } from '../hosts/homes.js';
 import { CliError, EXIT } from './exit.js';
 
 const TIMEOUT_MS = 10_000;
@@ -26,12 +27,9 @@ function post(body: string, timeout: number): Promise<unknown> {
 /** This process may not use the socket, whether or not a daemon is behind it. */
 export class SandboxError extends CliError {}
 
-/** A sandbox refuses the socket, or hides it. The variables are those by which the hosts mark one. */
-function isInSandbox({ code }: NodeJS.ErrnoException): boolean {
-  const isMarked = ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'SANDBOX_RUNTIME', 'SANDBOX'].some(
-    (name) => process.env[name],
-  );
-  return code === 'EPERM' || (isMarked && code !== 'ECONNREFUSED');
+/** A sandbox refuses the socket, or hides it. */
+async function isInSandbox({ code }: NodeJS.ErrnoException): Promise<boolean> {
+  return code === 'EPERM' || (code !== 'ECONNREFUSED' && (await hasSandboxMarker()));
 }
 
 /** One JSON-RPC call to the daemon. Throws a CliError with EXIT.unreachable when nothing answers. */
@@ -43,7 +41,7 @@ export async function call<M extends Method>(method: M, params: Given<M>, timeou
   } catch (error) {
     const where = process.env.SCAR_PORT ? `port ${process.env.SCAR_PORT}` : locations.socket;
     const cause = (error as Error).message;
-    if (isInSandbox(error as Error)) {
+    if (await isInSandbox(error as Error)) {
       const advice =
         'The daemon may well be running. The person can type this command themselves, after a `!`, or in a terminal of their own.';
       throw new SandboxError(

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { locations } from '../common/locations.js';
 import { hermesHome, isHomeNamed } from './hermes/layout.js';
@@ -16,15 +16,22 @@ export function defaultHome(): string {
   return existsSync(hermes) && !existsSync(OWN_HOME) ? hermes : OWN_HOME;
 }
 
-/**
- * The host, if any, in whose shell this process runs: the person has typed `!scar …` there. The list of hosts would
- * load the whole engine, so each host's few facts are loaded by the name of its folder.
- */
+/** The list of hosts would load the whole engine, so each host's few facts are loaded by the name of its folder. */
+async function programsIn(folders: string[]): Promise<Program[]> {
+  // Only a hooked host's folder has a plugin.
+  const ids = folders.filter((id) => existsSync(join(import.meta.dirname, id, 'plugin.js')));
+  const modules = (await Promise.all(ids.map((id) => import(`./${id}/program.js`)))) as { default?: Program }[];
+  return modules.flatMap((module) => module.default ?? []);
+}
+
+/** The host, if any, in whose shell this process runs: the person has typed `!scar …` there. */
 export async function enclosingHost(): Promise<{ home?: string; isModel: boolean } | undefined> {
-  for (const id of hookedIds().filter((each) => existsSync(join(import.meta.dirname, each, 'program.js')))) {
-    const { default: program } = (await import(`./${id}/program.js`)) as { default: Program };
-    const { marker, modelMarker = '' } = program;
-    if (process.env[marker]) return { home: addressOf(program)?.home, isModel: Boolean(process.env[modelMarker]) };
-  }
-  return undefined;
+  const program = (await programsIn(hookedIds())).find(({ marker }) => process.env[marker]);
+  return program && { home: addressOf(program)?.home, isModel: Boolean(process.env[program.modelMarker ?? '']) };
+}
+
+/** Whether a host's variables say that this process runs in its sandbox. */
+export async function hasSandboxMarker(): Promise<boolean> {
+  const programs = await programsIn(readdirSync(import.meta.dirname));
+  return programs.some(({ sandboxMarkers = [] }) => sandboxMarkers.some((name) => process.env[name]));
 }

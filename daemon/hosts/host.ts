@@ -55,6 +55,8 @@ export interface Installer {
   isFound(): boolean;
   /** The homes whose scars it is set up to use. */
   homes(target: SetupScope): string[];
+  /** What must be in place before any host is installed or upgraded, since that replaces the scripts that they share. */
+  prepare?(): Step[];
   install(target: SetupScope): Step[];
   /** For a host that is set up, and was not chosen. */
   upgrade(target: SetupScope): Step[];

@@ -33,6 +33,7 @@ export const HOMES: Homes = {
   limitsIn,
   ownersIn,
   hostsUsing,
+  hostsWithoutCards: HOSTS.filter(({ asks }) => !asks).map(({ name }) => name),
   jobsIn: scriptJobsIn,
   unguardedProfiles,
 };

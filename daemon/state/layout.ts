@@ -30,6 +30,8 @@ export interface Homes {
   parentOf(home: string): string;
   /** The hosts that are set up to use a home, and whether scar can raise a card in each. */
   hostsUsing(home: string): { name: string; asks: boolean }[];
+  /** The names of all the hosts in which scar cannot raise a card. */
+  hostsWithoutCards: string[];
   jobsIn(home: string): ScheduledJob[];
   /** A line for each profile that scar does not guard, with its fix. */
   unguardedProfiles(home: string): string[];

@@ -4,12 +4,9 @@
 
 { IFS= read -r socket; IFS= read -r home; } <"$shims/$host/address"
 folder='' project='' entry='' agent=''
-case $host in
-claude) folder=$CLAUDE_CONFIG_DIR project=$CLAUDE_PROJECT_DIR entry=$CLAUDE_CODE_ENTRYPOINT agent=$AI_AGENT ;;
-codex) folder=$CODEX_HOME entry=$PPID ;;
-gemini) folder=$GEMINI_CLI_HOME entry=$PPID ;;
-opencode) folder=$XDG_CONFIG_HOME ;;
-esac
+# daemon/hosts/hooked/facts.ts writes this file. It sets those of the four that the host has.
+# shellcheck source=/dev/null
+if [ -r "$shims/$host/facts.sh" ]; then . "$shims/$host/facts.sh"; fi
 set -- "Scar-Home: $home" "Scar-User-Home: $HOME" "Scar-Temporary: $TMPDIR" \
   "Scar-Folder: $folder" "Scar-Project: $project" "Scar-Entry: $entry" "Scar-Agent: $agent"
 

@@ -18,15 +18,22 @@ BEGIN {
   TOO_LARGE = "this call is over 1 MB, which is too large to check. Split it into shorter calls."
   LATE = "it could not be checked in time, and ask first is on."
 
-  takesPermission = ENVIRON["HOST"] ~ /^(claude|codex)$/
-  takesDecision = ENVIRON["HOST"] ~ /^(gemini|opencode)$/
-  # Of any other host, each event is taken for a call and each value for its command. It is refused in both forms.
-  isStranger = !takesPermission && !takesDecision
+  # outage.sh passes on the host's facts. If their file is gone, each event is taken for a call and each value for its
+  # command, and a refusal has both of the usual forms.
+  hasNoFacts = ENVIRON["BLOCK_FORM"] == ""
+  blockForm = ENVIRON["BLOCK_FORM"]
+  noticeForm = ENVIRON["NOTICE_FORM"]
+  if (hasNoFacts) {
+    noticeForm = "{\"systemMessage\":\"@notice@\"}"
+    blockForm = "{\"systemMessage\":\"@notice@\",\"decision\":\"deny\",\"reason\":\"@reason@\"," \
+      "\"hookSpecificOutput\":{\"hookEventName\":\"@event@\"," \
+      "\"permissionDecision\":\"deny\",\"permissionDecisionReason\":\"@reason@\"}}"
+  }
 }
 
 NR % 2 == 1 {
   if ($0 ~ /^[ \t\r\n]*:/) keys[depth] = string
-  else if (isStranger || keys[1] == "tool_input") noteArgument(tolower(string))
+  else if (hasNoFacts || keys[1] == "tool_input") noteArgument(tolower(string))
   isValue = $0 ~ /:[ \t\r\n]*$/
   depth += gsub(/[[{]/, "") - gsub(/[]}]/, "")
   next
@@ -34,7 +41,7 @@ NR % 2 == 1 {
 
 { string = $0 }
 isValue && depth == 1 { fields[keys[1]] = string }
-isStranger || (isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "command") {
+hasNoFacts || (isValue && depth == 2 && keys[1] == "tool_input" && keys[2] == "command") {
   noteSpellings("words", tolower(string))
 }
 
@@ -43,16 +50,15 @@ END {
   takeProjectLines()
   event = fields["hook_event_name"]
   isCut = depth > 0
-  if (isCut && event == "") event = "PreToolUse"
-  isCall = isStranger || event ~ /^(PreToolUse|PreSkillShellCommand|BeforeTool|tool\.execute\.before)$/
+  if (isCut && event == "" && split(ENVIRON["CALL_EVENTS"], callEvents, "|")) event = callEvents[1]
+  isCall = hasNoFacts || isListed(event, "CALL_EVENTS")
   tool = fields["tool_name"]
-  # OpenCode's name for an MCP tool has no prefix.
-  if (ENVIRON["HOST"] == "opencode" && tool ~ /_/ && tool != "apply_patch") tool = "mcp_" tool
-  isShell = isStranger || (isCall && tool ~ /^(Bash|Monitor|PowerShell|run_shell_command|bash|mcp_.*)$/)
+  if (ENVIRON["MCP_HAS_NO_PREFIX"] != "" && tool ~ /_/ && !isListed(tool, "OWN_TOOLS")) tool = "mcp_" tool
+  isShell = hasNoFacts || (isCall && (tool ~ /^mcp_/ || isListed(tool, "SHELL_TOOLS")))
   found = firstSaid(lists, listCount, said)
   named = firstSaid(names, nameCount, saidParts)
   blocksAll = asksFirst && ENVIRON["LATE"] != ""
-  isPrompt = event ~ /^(UserPromptSubmit|BeforeAgent|chat\.message)$/
+  isPrompt = isListed(event, "PROMPT_EVENTS")
 
   if (isCall && isCut) block(TOO_LARGE, "scar blocked a call of over 1 MB, which is too large to check.")
   else if (isShell && saysRm) block("no rm runs while " DOWN FOR_MODEL, "scar blocks every rm while " DOWN FOR_PERSON)
@@ -67,11 +73,17 @@ END {
     block("this call did not run, because " LATE " Try it once more, and then tell the person.",
       "scar blocked a call: " LATE "\\nOnce: !scar pass last\\nIf it goes on: !scar start")
   else if (isPrompt && blocksAll)
-    printf "{\"systemMessage\":\"Ask first is on, so scar blocks every call while %s\"}\n", DOWN FOR_PERSON
+    reply(noticeForm, "", "Ask first is on, so scar blocks every call while " DOWN FOR_PERSON)
   else if (isCall || isPrompt)
-    printf "{\"systemMessage\":\"Undo and ask first are off while %s %s\"}\n", DOWN,
-      "Only rm and what you have banned or protected are blocked, and no output is masked." FOR_PERSON
+    reply(noticeForm, "", "Undo and ask first are off while " DOWN \
+      " Only rm and what you have banned or protected are blocked, and no output is masked." FOR_PERSON)
   else print "{}"
+}
+
+# The variable holds names with a `|` between them.
+function isListed(name, variable,    listed, at) {
+  for (at = split(ENVIRON[variable], listed, "|"); at > 0; at--) if (listed[at] == name) return 1
+  return 0
 }
 
 function takeLine(line,    listed) {
@@ -168,12 +180,15 @@ function isSaid(word, inCall,    each) {
 }
 
 function block(reason, notice) {
-  reason = "\"BLOCKED by scar: " reason "\""
-  printf "{\"systemMessage\":\"%s\"", notice
-  if (takesDecision || isStranger) printf ",\"decision\":\"deny\",\"reason\":%s", reason
-  if (takesPermission || isStranger) {
-    printf ",\"hookSpecificOutput\":{\"hookEventName\":\"%s\",", event
-    printf "\"permissionDecision\":\"deny\",\"permissionDecisionReason\":%s}", reason
-  }
-  print "}"
+  reply(blockForm, "BLOCKED by scar: " reason, notice)
+}
+
+# Prints the form, with a value for each word that stands between two `@`.
+function reply(form, reason, notice,    values, parts, count, at) {
+  values["event"] = event
+  values["reason"] = reason
+  values["notice"] = notice
+  count = split(form, parts, "@")
+  for (at = 1; at <= count; at++) printf "%s", (at % 2 ? parts[at] : values[parts[at]])
+  print ""
 }

@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, readdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { HOOKED_HOSTS } from '../../dist/daemon/hosts/hosts.js';
 import { readText, Rig, ROOT, until, write } from '../support/rig.js';
 
 const DENIED = [
@@ -69,6 +70,7 @@ await rig.slash('protect *.lock id_* db/seeds/** !*.txt');
 await rig.slash('deny mcp__my-shop__deleteItem');
 const shims = join(rig.user, 'hosts');
 cpSync(join(ROOT, 'shim/hosts'), shims, { recursive: true });
+for (const { id, hookFacts } of HOOKED_HOSTS) write(join(shims, id, 'facts.sh'), hookFacts);
 
 const hookSays = (host, command) => hookSaysOf(host, 'Bash', { command });
 
@@ -141,12 +143,12 @@ t.test('the hook stops a banned tool and a protected name, and says what is off'
     t.equal(hookSpecificOutput?.permissionDecision === 'deny', isStopped, JSON.stringify([tool, args]));
     if (!isStopped) t.match(systemMessage, /Undo and ask first are off/);
   }
-  t.match(hookSaysOf('opencode', 'my-shop_deleteItem', {}), /"deny"/);
-  t.match(hookSaysOf('gemini', 'mcp_my-shop_deleteItem', {}), /"deny"/);
+  t.match(hookSaysOf('opencode', 'my-shop_deleteItem', {}, 'tool.execute.before'), /"deny"/);
+  t.match(hookSaysOf('gemini', 'mcp_my-shop_deleteItem', {}, 'BeforeTool'), /"deny"/);
   t.match(hookSaysOf('codex', 'apply_patch', { command: '*** Begin Patch\n*** Update File: .env\n+A' }), /"deny"/);
 });
 
-for (const host of ['claude', 'a-new-host']) {
+for (const host of ['claude', 'a-host-without-facts']) {
   t.test(`the hook of ${host}, with no daemon`, (t) =>
     agreesWithTable(t, (command) => hookSays(host, command).includes('"deny"')),
   );

@@ -1,6 +1,6 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
 import { preview } from '../../common/redact.js';
-import { firstWord, oneLine } from '../../common/text.js';
+import { firstWord, inList, oneLine } from '../../common/text.js';
 import { inZone, stamp } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import { deletesFiles, isOnCommands } from '../../engine/shapes/match.js';
@@ -47,7 +47,8 @@ export function expire(services: Services, caller: Caller, text: string): Outcom
 
 export function soften(services: Services, caller: Caller, id: string): Outcome {
   const scar = scarNamed(services.home, id);
-  const message = `Scar #${scar.id} now asks on a card. It still blocks where nobody can be asked: in a headless run or a scheduled job, in Codex, OpenCode and Gemini CLI, and under Hermes's yolo.`;
+  const hosts = inList(services.sidecar.finder.hostsWithoutCards);
+  const message = `Scar #${scar.id} now asks on a card. It still blocks where nobody can be asked: in a headless run or a scheduled job, in ${hosts}, and under Hermes's yolo.`;
   return changeScar(services, caller, { ...scar, action: 'ask', until: 'forgotten' }, message);
 }
 

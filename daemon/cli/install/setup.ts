@@ -111,6 +111,7 @@ export async function setup(options: SetupOptions): Promise<void> {
     ...installService(),
     ...linkProgram(),
     ...before,
+    ...[...chosen, ...others].flatMap(({ installer }) => installer.prepare?.() ?? []),
     ...chosen.flatMap(({ installer }) => installer.install(target)),
     ...others.flatMap(({ installer }) => installer.upgrade(target)),
     ...after,

@@ -100,6 +100,11 @@ export const CLAUDE_HOST = hookedHost({
   program: CLAUDE,
   plugin: CLAUDE_PLUGIN,
   switches: CLAUDE_SWITCHES,
+  hook: {
+    variables: { project: 'CLAUDE_PROJECT_DIR', entry: 'CLAUDE_CODE_ENTRYPOINT', agent: 'AI_AGENT' },
+    events: { start: ['SessionStart'], prompt: ['UserPromptSubmit'], call: ['PreToolUse', 'PreSkillShellCommand'] },
+    shellTools: ['Bash', 'Monitor', 'PowerShell'],
+  },
   asks: true,
   eventIn,
   outputIn,

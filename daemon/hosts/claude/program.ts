@@ -8,6 +8,7 @@ export const CLAUDE: Program = {
   folder: { variable: 'CLAUDE_CONFIG_DIR', below: '', usual: '.claude' },
   transcriptFolder: 'projects',
   marker: 'CLAUDECODE',
+  sandboxMarkers: ['SANDBOX_RUNTIME'],
 };
 
 export default CLAUDE;

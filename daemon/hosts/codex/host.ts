@@ -54,6 +54,11 @@ export const CODEX_HOST = hookedHost({
   program: CODEX,
   plugin: CODEX_PLUGIN,
   switches: CODEX_SWITCHES,
+  hook: {
+    variables: { entry: 'PPID' },
+    events: { start: ['SessionStart'], prompt: ['UserPromptSubmit'], call: ['PreToolUse'] },
+    shellTools: ['Bash'],
+  },
   // Codex takes "ask" for a failed hook, and runs the call.
   asks: false,
   eventIn,

@@ -10,6 +10,7 @@ export const CODEX: Program = {
   headlessWords: ['exec', 'e'],
   marker: 'CODEX_THREAD_ID',
   modelMarker: 'CODEX_TOOL_CALL_ID',
+  sandboxMarkers: ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
 };
 
 export default CODEX;

@@ -161,6 +161,11 @@ export const GEMINI_HOST = hookedHost({
   program: GEMINI,
   plugin: GEMINI_PLUGIN,
   switches: GEMINI_SWITCHES,
+  hook: {
+    variables: { entry: 'PPID' },
+    events: { start: ['SessionStart'], prompt: ['BeforeAgent'], call: ['BeforeTool'] },
+    shellTools: [SHELL_TOOL],
+  },
   // "ask" hangs a headless run, and a hook cannot tell that it is in one.
   asks: false,
   eventIn,

@@ -9,6 +9,7 @@ export const GEMINI: Program = {
   transcriptFolder: 'tmp',
   headlessWords: ['-p', '--prompt'],
   marker: 'GEMINI_CLI',
+  sandboxMarkers: ['SANDBOX'],
 };
 
 export default GEMINI;

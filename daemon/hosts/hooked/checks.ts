@@ -5,6 +5,7 @@ import { cut, oneLine } from '../../common/text.js';
 import { check, fail, ok, warn, type Check, type Diagnosis } from '../checks.js';
 import { OWN_HOME } from '../homes.js';
 import { fileText, firstLine, isOnPath } from '../steps.js';
+import { factsFile } from './facts.js';
 import { shimFiles, versionOf, type Plugin } from './plugin.js';
 import { addressOf, DOCTORS_CHAT, isOlder, type Program } from './program.js';
 
@@ -13,7 +14,7 @@ const PROBE = 'scar forget 0';
 
 export const runSetup = ({ id }: Program): string => `Run \`scar setup --host ${id}\`.`;
 
-function installed(plugin: Plugin): Diagnosis {
+function installed(plugin: Plugin, facts: string): Diagnosis {
   const { program } = plugin;
   const address = addressOf(program);
   if (!address) return fail(`scar is not set up in ${program.name}.`, runSetup(program));
@@ -22,7 +23,8 @@ function installed(plugin: Plugin): Diagnosis {
   if (home !== OWN_HOME && !existsSync(home)) return fail(`Its home, ${home}, is gone.`, runSetup(program));
   const isStale = ([file, text]: [string, string]): boolean =>
     plugin.versioned?.includes(file) ? !existsSync(file) : fileText(file) !== text;
-  const [changed] = Object.entries({ ...shimFiles(), ...plugin.files() }).find(isStale) ?? [];
+  const files = { ...shimFiles(), [factsFile(program)]: facts, ...plugin.files() };
+  const [changed] = Object.entries(files).find(isStale) ?? [];
   if (changed) return fail(`${changed} is missing, or is not this version's.`, runSetup(program));
   return plugin.obstacle() ?? ok(`uses the scars of ${home}`);
 }
@@ -48,9 +50,9 @@ function version(program: Program): Diagnosis {
 }
 
 /** Whether scar guards one hooked host. */
-export async function pluginChecks(plugin: Plugin): Promise<Check[]> {
+export async function pluginChecks(plugin: Plugin, facts: string): Promise<Check[]> {
   const { program } = plugin;
-  const setUp = check(program.id, () => installed(plugin), `the settings of ${program.name}`);
+  const setUp = check(program.id, () => installed(plugin, facts), `the settings of ${program.name}`);
   if (!addressOf(program)) return setUp;
   const said = await (async () => plugin.tryHook(PROBE, DOCTORS_CHAT))().catch(firstLine);
   return [

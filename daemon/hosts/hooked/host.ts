@@ -16,12 +16,13 @@ import { OWN_COMPUTER, type Caller } from '../../engine/caller.js';
 import type { FileLines } from '../../guards/hidden/values.js';
 import { chatKey, chatOf } from '../../state/chats.js';
 import type { Host } from '../host.js';
+import { factsText, type HookFacts } from './facts.js';
 import { installerFor } from './installer.js';
 import type { Plugin } from './plugin.js';
 import { DOCTORS_CHAT, folderOf, type Program } from './program.js';
 import { rulesFor, type Switches } from './rules.js';
 
-// A "hooked" host runs scar as a shell hook, and has no home of its own: Claude Code, Codex, OpenCode and Gemini CLI.
+// A "hooked" host runs scar as a shell hook, and has no home of its own. Every host but Hermes is one.
 
 /** One event in the host's own JSON, with what the hook says about its surroundings. */
 export interface HookPost {
@@ -50,6 +51,7 @@ export interface Adapter {
   program: Program;
   plugin: Plugin;
   switches: Switches;
+  hook: HookFacts;
   /** A hook can raise a card, and the call does not run unless a person approves it. */
   asks: boolean;
   eventIn(event: Arguments): HookedEvent;
@@ -73,6 +75,8 @@ export interface Adapter {
 
 export interface HookedHost extends Host<HookPost> {
   program: Program;
+  /** The text of its file for the hook's scripts. */
+  hookFacts: string;
 }
 
 export function isHooked(host: Host): host is HookedHost {
@@ -81,15 +85,17 @@ export function isHooked(host: Host): host is HookedHost {
 
 export function hookedHost(adapter: Adapter): HookedHost {
   const { program, plugin, switches } = adapter;
+  const hookFacts = factsText(program, adapter.hook, adapter.encode);
   return {
     id: program.id,
     name: program.name,
     asks: adapter.asks,
     program,
+    hookFacts,
     decode: (post, services) => requestIn(adapter, post, services),
     encode: (reply, { message }) => adapter.encode(reply, message.event),
     rules: rulesFor(program, switches),
-    installer: installerFor(plugin),
+    installer: installerFor(plugin, hookFacts),
   };
 }
 

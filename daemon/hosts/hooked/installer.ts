@@ -7,22 +7,25 @@ import { OWN_HOME } from '../homes.js';
 import type { Installer, SetupScope } from '../host.js';
 import { fileText, isOnPath, removal, save, type Step } from '../steps.js';
 import { pluginChecks } from './checks.js';
+import { factsFile } from './facts.js';
 import { hostFolder, runHost, shimFiles, type Plugin } from './plugin.js';
 import { addressFile, addressOf, addressText, filesOf, type Program } from './program.js';
 
-export function installerFor(plugin: Plugin): Installer {
+/** `facts` is the text of the host's file for the hook's scripts. */
+export function installerFor(plugin: Plugin, facts: string): Installer {
   const { program } = plugin;
   const homes = (): string[] => [addressOf(program)?.home ?? []].flat();
   return {
     isFound: () => isFound(plugin),
     homes,
+    prepare: () => writeFiles({ [factsFile(program)]: facts }),
     install: (target) => [
       ...connect(program, target.isHomeNamed ? target.home : homeFor(program, target)),
       ...installPlugin(plugin),
     ],
     upgrade: (target) => [...connect(program, homeFor(program, target)), ...upgradePlugin(plugin)],
     remove: () => ({ steps: removePlugin(plugin), homes: homes() }),
-    diagnose: () => pluginChecks(plugin),
+    diagnose: () => pluginChecks(plugin, facts),
     obstacle: () => plugin.obstacle(),
     restart: 'Restart any chat that is open.',
   };

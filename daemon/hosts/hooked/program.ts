@@ -19,6 +19,8 @@ export interface Program {
   marker: string;
   /** One that it sets only for the model's commands. */
   modelMarker?: string;
+  /** Those that it sets for a command in its sandbox. */
+  sandboxMarkers?: string[];
   /** The arguments that start it with nobody there, if its events do not say. Its hook then gives its process id. */
   headlessWords?: string[];
 }

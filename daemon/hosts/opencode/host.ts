@@ -80,6 +80,11 @@ export const OPENCODE_HOST = hookedHost({
   program: OPENCODE,
   plugin: OPENCODE_PLUGIN,
   switches: OPENCODE_SWITCHES,
+  hook: {
+    events: { start: ['session.start'], prompt: ['chat.message'], call: ['tool.execute.before'] },
+    shellTools: ['bash'],
+    ownToolsWithUnderscore: ['apply_patch'],
+  },
   asks: false,
   eventIn,
   factsOf,
