@@ -10,7 +10,7 @@ from .chats import Chats, Origin, text_in
 from .gateway import Gateway
 from .outage import DOWN, FOR_MODEL, FOR_PERSON
 from .outbox import Outbox
-from .transport import Daemon, Json
+from .transport import PATIENCE, Daemon, Json
 
 NO_ANSWER = {"ok": False, "error_type": "internal", "error": f"No answer: {DOWN}", "next_step": FOR_MODEL.strip()}
 NOT_STORED = "Warning: a deny is not stored yet. It is sent again with every call."
@@ -26,8 +26,7 @@ class Commands:
     def _call(self, method: str, params: Json) -> Json:
         home = params["caller"]["home"]
         daemon = Daemon(home)
-        with suppress(Exception):
-            self._outbox.retry(daemon, home)
+        self._outbox.resend(daemon, home, PATIENCE)
         return daemon.call(method, params)
 
     def tool(self, name: str, /, args: Any = None, **event: Any) -> str:

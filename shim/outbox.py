@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,12 +25,12 @@ class Letter:
     answer: Json
     call: Call | None
     answered_at: float = field(default_factory=time.time)
-    #: The process id of the daemon that was last given it, and so enforces it even if it could not store it.
-    given_to: int | None = None
     #: What the person and the log were last told, so that neither is told twice.
     notice: str = ""
     warning: str = ""
     is_on_disk: bool = False
+    #: A daemon has answered it, and so enforces it even if it could not store it.
+    was_heard: bool = False
 
     @property
     def home(self) -> str:
@@ -63,7 +62,6 @@ class Outbox:
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
         self._letters: Recent[Letter] = Recent(256)
-        self._retrying = threading.Lock()
 
     def waiting(self, home: str) -> list[Letter]:
         """Oldest first."""
@@ -84,31 +82,16 @@ class Outbox:
         if not letter.is_on_disk:
             letter.store()
 
-    def catch_up(self, daemon: Daemon, home: str) -> None:
-        """Puts the denies that this daemon has not heard ahead of the next request. Raises if it does not answer."""
-        letters = self.waiting(home)
-        if not letters:
-            return
-        pid = daemon.ping()["pid"]
-        unheard = [letter for letter in letters if letter.given_to != pid]
-        stop = time.monotonic() + CATCH_UP
-        for letter in unheard:
+    def resend(self, daemon: Daemon, home: str, seconds: float = CATCH_UP) -> None:
+        """Sends the waiting denies ahead of the next request, for at most this long."""
+        stop = time.monotonic() + seconds
+        for letter in self.waiting(home):
+            if letter.is_on_disk and letter.was_heard:
+                continue  # The daemon tries its file again at each request.
             if (left := stop - time.monotonic()) <= 0:
                 break
             with suppress(Exception):
                 self._deliver(letter, daemon, left)
-            letter.given_to = pid
-        if self.waiting(home) and self._retrying.acquire(blocking=False):
-            threading.Thread(target=self._retry_aside, args=(home,), daemon=True).start()
-
-    def retry(self, daemon: Daemon, home: str) -> None:
-        for letter in self.waiting(home):
-            self._deliver(letter, daemon)
-
-    def _retry_aside(self, home: str) -> None:
-        with suppress(Exception):
-            self.retry(Daemon(home), home)
-        self._retrying.release()
 
     def _deliver(self, letter: Letter, daemon: Daemon, longest: float = PATIENCE) -> None:
         answer = letter.answer
@@ -116,6 +99,7 @@ class Outbox:
         if reply["protocol"] != PROTOCOL:
             raise ValueError("another protocol")
         answer["logged"] = True
+        letter.was_heard = True
         if letter.call and reply["note"]:
             letter.call.note = reply["note"]
         if reply["settled"] is True:

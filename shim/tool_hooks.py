@@ -96,7 +96,7 @@ class ToolHooks:
         if call.tool == "skill_manage":
             params["caller"] = call.caller | {"skill_folders": folders.skill_folders(params["arguments"])}
         daemon = Daemon(home)
-        self._outbox.catch_up(daemon, home)
+        self._outbox.resend(daemon, home)
         reply = daemon.call("pre_tool_call", params)
 
         directive: Json | None = reply["directive"]

@@ -66,9 +66,6 @@ class Daemon:
         deadline = min(self._deadline, time.monotonic() + longest)
         return self._ask(method, params | {"wait_ms": int(_until(deadline) * 1000)}, deadline)
 
-    def ping(self) -> Json:
-        return self._ask("ping", {}, self._deadline)
-
     def _gives_up_at(self, deadline: float) -> float:
         return min(deadline, self._heard_at + SILENCE)
 
