@@ -15,14 +15,14 @@ class Address(NamedTuple):
     token_file: str = ""
 
     def connect(self, timeout: float) -> socket.socket:
-        link = socket.socket(socket.AF_INET if self.port else socket.AF_UNIX)
+        connection = socket.socket(socket.AF_INET if self.port else socket.AF_UNIX)
         try:
-            link.settimeout(timeout)
-            link.connect(("127.0.0.1", self.port) if self.port else self.path)
+            connection.settimeout(timeout)
+            connection.connect(("127.0.0.1", self.port) if self.port else self.path)
         except OSError:
-            link.close()
+            connection.close()
             raise
-        return link
+        return connection
 
     def headers(self) -> str:
         return f"Authorization: Bearer {Path(self.token_file).read_text().strip()}\r\n" if self.port else ""

@@ -1,4 +1,4 @@
-"""The tool calls that are under way. Hermes's later events say little of a call, and a card's text may be masked."""
+"""Remembers each running call, because Hermes's later events omit its arguments or mask them."""
 
 import itertools
 import os
@@ -54,18 +54,19 @@ class Calls:
         self._calls.put(call.id, call)
 
     def end(self, call: Call) -> None:
-        """Some versions of Hermes finish the result only after the call's end."""
+        """Keeps a call whose result is still to be changed: transform_tool_result can come after post_tool_call."""
         call.ended = True
         if not (call.note or call.masked_by):
             self._calls.take(call.id)
 
     def _with_ids(self, event: Json) -> list[Call]:
-        """Newest first."""
+        """The calls that have this event's call id, newest first. Those of the same turn are preferred."""
         tool_call_id = text_in(event, "tool_call_id")
         calls = [call for call in self._calls.newest_first() if call.tool_call_id == tool_call_id]
         return [call for call in calls if call.turn_id == text_in(event, "turn_id")] or calls
 
-    def ending(self, tool: str, args: Json, event: Json) -> Call | None:
+    def for_result(self, tool: str, args: Json, event: Json) -> Call | None:
+        """The call that has just ended. One that has no id is known by its arguments."""
         calls = (call for call in self._with_ids(event) if call.tool == tool and not call.ended)
         return next((call for call in calls if call.tool_call_id or call.args == args), None)
 
@@ -81,8 +82,8 @@ class Calls:
     def with_rule_key(self, rule_key: str) -> Call | None:
         return next((call for call in self._calls.newest_first() if call.rule_key == rule_key), None)
 
-    def behind_card(self, event: Json) -> Call | None:
-        """Without an id, it is the call with the card's text, or else the latest that this thread made."""
+    def for_card(self, event: Json) -> Call | None:
+        """The call that a card is about. Without an id: the one with the card's text, or else this thread's latest."""
         calls = [call for call in self._with_ids(event) if not call.ended]
         if event.get("tool_call_id"):
             return next(iter(calls), None)

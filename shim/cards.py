@@ -18,11 +18,11 @@ from .transport import Json
 PLUGIN_CARD = "plugin_rule:"
 TOOLS_WITH_CARDS = ("terminal", "execute_code")
 MASKED_LENGTH = 30_000
-#: Hermes's words for a plugin's card that was shown and refused, as against one that it could not show.
+#: Hermes's words for a plugin's card that was shown and refused, and not for one that it could not show.
 DENIED = re.compile(r"BLOCKED: (User denied|\w+ denied by user)")
 
 
-class Shown(NamedTuple):
+class OpenCard(NamedTuple):
     at: float
     call: Call | None
 
@@ -33,6 +33,7 @@ def _key_of(event: Json) -> str:
 
 
 def _denied_call(call: Call, by_id: bool, card_text: str = "") -> Json | None:
+    """`by_id` says that an id links the card to the call. Without one, a command is taken from the card."""
     if call.tool not in TOOLS_WITH_CARDS:
         return None
     text = call.text if by_id or call.tool != "terminal" else shortened(card_text)
@@ -51,14 +52,14 @@ class Cards:
         self._calls = calls
         self._chats = chats
         self._outbox = outbox
-        self._shown: Recent[Shown] = Recent(256)
+        self._open_cards: Recent[OpenCard] = Recent(256)
 
     def pre_approval_request(self, **event: Any) -> None:
-        self._shown.put(_key_of(event), Shown(time.monotonic(), self._call_behind(event)))
+        self._open_cards.put(_key_of(event), OpenCard(time.monotonic(), self._call_for_card(event)))
 
     def post_approval_response(self, **event: Any) -> None:
-        shown = self._shown.take(_key_of(event))
-        call = shown.call if shown else self._call_behind(event)
+        shown = self._open_cards.take(_key_of(event))
+        call = shown.call if shown else self._call_for_card(event)
         answer: Json = {key: text_in(event, key) for key in ("surface", "pattern_key", "choice", "decided_by")}
         answer["coalesced"] = event.get("coalesced") is True
         answer["wait_s"] = time.monotonic() - shown.at if shown else None
@@ -75,22 +76,22 @@ class Cards:
         self._post(answer, origin, call, text_in(event, "session_key"))
 
     def refused_without_hook(self, call: Call, error: str) -> None:
-        """Some versions of Hermes fire no approval hook for a plugin's card, so the call's end is the only news."""
+        """Some versions of Hermes fire no approval hook for a plugin's card, so the call's error tells the answer."""
         answer = {
             "surface": "cli",
             "pattern_key": PLUGIN_CARD + call.rule_key,
             "choice": "deny" if DENIED.match(error) else "cancelled",
             "wait_s": time.monotonic() - call.asked_at,
             "call": _denied_call(call, by_id=True),
-            # The approval log is of the cards that Hermes reports.
+            # Keeps it out of the approval log, which lists only the cards that Hermes reports.
             "logged": True,
         }
         self._post(answer, call.origin, call)
 
-    def _call_behind(self, event: Json) -> Call | None:
+    def _call_for_card(self, event: Json) -> Call | None:
         pattern = text_in(event, "pattern_key")
         asked_for = self._calls.with_rule_key(pattern[len(PLUGIN_CARD) :]) if pattern.startswith(PLUGIN_CARD) else None
-        return asked_for or self._calls.behind_card(event)
+        return asked_for or self._calls.for_card(event)
 
     def _post(self, answer: Json, origin: Origin, call: Call | None, session_key: str = "") -> None:
         if answer["choice"] == "deny":

@@ -10,7 +10,7 @@ from .chats import Chats, Origin, text_in
 from .gateway import Gateway
 from .outage import DOWN, FOR_MODEL, FOR_PERSON
 from .outbox import Outbox
-from .transport import PATIENCE, Daemon, Json
+from .transport import MAX_WAIT_SECONDS, Daemon, Json
 
 NO_ANSWER = {"ok": False, "error_type": "internal", "error": f"No answer: {DOWN}", "next_step": FOR_MODEL.strip()}
 NOT_STORED = "Warning: a deny is not stored yet. It is sent again with every call."
@@ -26,14 +26,14 @@ class Commands:
     def _call(self, method: str, params: Json) -> Json:
         home = params["caller"]["home"]
         daemon = Daemon(home)
-        self._outbox.resend(daemon, home, PATIENCE)
+        self._outbox.resend(daemon, home, MAX_WAIT_SECONDS)
         return daemon.call(method, params)
 
     def tool(self, name: str, /, args: Any = None, **event: Any) -> str:
         with suppress(Exception):
             origin = self._chats.origin_of(event)
             params = {"caller": caller(self._ctx, origin), "session_id": origin.chat, "tool": name}
-            result = self._call("tool", params | arguments.to_send(args or {}))
+            result = self._call("tool", params | arguments.request_fields(args or {}))
             if isinstance(result["ok"], bool):
                 return json.dumps(result, ensure_ascii=False)
         return json.dumps(NO_ANSWER)
@@ -59,11 +59,11 @@ class Commands:
         return str(self._call("command", params)["text"])
 
     def _session_id(self, source: Any) -> str:
-        """Empty where Hermes cannot say. The daemon then takes the chat that last called from the same place."""
+        """Empty where Hermes cannot say. The daemon then uses the latest session of that chat or process."""
         if cli := hermes.classic_cli(self._ctx):
             return str(getattr(cli, "session_id", "") or "")
         who = caller(self._ctx, Origin(), source=source)
         if who.get("platform"):
             return self._gateway.session_id(who, source)
-        # Unless it is bound together with the key, it is that of whichever agent this process made last.
-        return hermes.variable("HERMES_SESSION_ID") if who.get("session_key") else ""
+        # Without a session key, the variable names the agent that this process made last, in any chat.
+        return hermes.session_variable("HERMES_SESSION_ID") if who.get("session_key") else ""

@@ -1,4 +1,4 @@
-"""Reaches into Hermes's own modules. Each thing is found by feature, and is None where this Hermes lacks it."""
+"""Calls Hermes's own modules. Whatever this version of Hermes lacks gives None, so no version number is checked."""
 
 import functools
 import importlib
@@ -11,7 +11,7 @@ from typing import Any
 PACKAGE = "hermes_agent"
 
 
-def imported(module: str) -> Any:
+def loaded_module(module: str) -> Any:
     """A module that Hermes has imported for itself."""
     return sys.modules.get(f"{PACKAGE}.{module}") or sys.modules.get(module)
 
@@ -20,15 +20,15 @@ def imported(module: str) -> Any:
 def _import_once(module: str) -> None:
     for name in (f"{PACKAGE}.{module}", module):
         with suppress(Exception):
-            if not imported(module):
+            if not loaded_module(module):
                 importlib.import_module(name)
 
 
-def loaded(module: str, name: str) -> Any:
-    return getattr(imported(module), name, None)
+def attribute(module: str, name: str) -> Any:
+    return getattr(loaded_module(module), name, None)
 
 
-def attempt(function: Any, *args: Any, **kwargs: Any) -> Any:
+def try_call(function: Any, *args: Any, **kwargs: Any) -> Any:
     if function is None:
         return None
     try:
@@ -37,35 +37,35 @@ def attempt(function: Any, *args: Any, **kwargs: Any) -> Any:
         return None
 
 
-def ask(module: str, name: str, *args: Any, **kwargs: Any) -> Any:
-    """Calls one of Hermes's functions."""
+def call(module: str, name: str, *args: Any, **kwargs: Any) -> Any:
+    """Calls one of Hermes's functions. None if it is missing, or raises."""
     _import_once(module)
-    return attempt(loaded(module, name), *args, **kwargs)
+    return try_call(attribute(module, name), *args, **kwargs)
 
 
-def ask_approvals(name: str, *args: Any) -> Any:
-    """Newer versions have moved some of these functions."""
-    answer = ask("tools.approval_context", name, *args)
-    return ask("tools.approval", name, *args) if answer is None else answer
+def call_approvals(name: str, *args: Any) -> Any:
+    """Calls a function of tools.approval, some of which newer versions have moved to tools.approval_context."""
+    answer = call("tools.approval_context", name, *args)
+    return call("tools.approval", name, *args) if answer is None else answer
 
 
-def method(owner: Any, name: str, *args: Any) -> Any:
-    return attempt(getattr(owner, name, None), *args)
+def call_method(owner: Any, name: str, *args: Any) -> Any:
+    return try_call(getattr(owner, name, None), *args)
 
 
-def variable(name: str) -> str:
+def session_variable(name: str) -> str:
     """A session variable. A gateway binds these for each turn; elsewhere they are the environment's."""
-    bound = ask("gateway.session_context", "get_session_env", name, "")
+    bound = call("gateway.session_context", "get_session_env", name, "")
     return str(os.environ.get(name, "") if bound is None else bound)
 
 
-def is_on(name: str) -> bool:
-    return variable(name).strip().lower() in ("1", "true", "yes", "on")
+def variable_is_on(name: str) -> bool:
+    return session_variable(name).strip().lower() in ("1", "true", "yes", "on")
 
 
 def setting(section: str, key: str) -> Any:
     """A value from config.yaml."""
-    values = (ask("hermes_cli.config", "load_config_readonly") or {}).get(section)
+    values = (call("hermes_cli.config", "load_config_readonly") or {}).get(section)
     return values.get(key) if isinstance(values, dict) else None
 
 
@@ -80,7 +80,7 @@ def user_home() -> str:
 
 def home() -> str:
     """Asked on every call, since one gateway serves many profiles."""
-    path = ask("hermes_constants", "get_hermes_home") or os.environ.get("HERMES_HOME") or "~/.hermes"
+    path = call("hermes_constants", "get_hermes_home") or os.environ.get("HERMES_HOME") or "~/.hermes"
     return _absolute(os.path.expanduser(path))
 
 

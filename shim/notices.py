@@ -1,4 +1,4 @@
-"""One line for the person. Hermes shows a blocked call to the model alone."""
+"""Shows scar's lines to the person. Hermes itself tells only the model that a call was blocked."""
 
 import sys
 from collections.abc import Callable
@@ -22,9 +22,9 @@ class Notices:
         self._held: Recent[list[str]] = Recent(200)
 
     def show(self, line: str, who: Json, chat: str) -> None:
-        """At once where there is a way, and otherwise under the chat's next reply."""
+        """Shows the line at once where Hermes has a way, and otherwise under the chat's next reply."""
         hold = partial(self._hold, line, chat)
-        if not hermes.attempt(self._show_now, line, who, hold):
+        if not hermes.try_call(self._show_now, line, who, hold):
             hold()
 
     def _show_now(self, line: str, who: Json, hold: Callable[[], None]) -> bool:
@@ -32,7 +32,7 @@ class Notices:
             return False
         if who.get("chat_id"):
             return self._gateway.send(who, line, hold)
-        if emit := hermes.loaded("tui_gateway.server", "_emit"):
+        if emit := hermes.attribute("tui_gateway.server", "_emit"):
             window = who.get("window")
             return bool(window) and emit("review.summary", window, {"text": line}) is not False
         if who.get("single_query"):
@@ -40,7 +40,7 @@ class Notices:
             print(line, file=sys.stderr)
             return True
         if hermes.classic_cli(self._ctx):
-            hermes.loaded("cli", "_cprint")(f"  {line}")
+            hermes.attribute("cli", "_cprint")(f"  {line}")
             return True
         return False
 

@@ -58,6 +58,7 @@ def _text_of(tool: str, args: Json, home: str) -> str:
 
 
 def _lines_in(home: str) -> list[list[str]]:
+    """The lines of key-words.txt, as words. daemon/engine/shapes/key-words.ts describes them."""
     return [line.split() for line in _read(f"{home}/plugin-data/scar/key-words.txt").splitlines() if line.strip()]
 
 
@@ -86,6 +87,7 @@ def _lines_for(args: Json, home: str, cwd: str) -> list[list[str]]:
 
 
 def _letters(tool: str) -> str:
+    """Hosts punctuate an MCP tool's name differently, so only its letters and digits are compared."""
     return re.sub(r"[^a-z0-9]", "", tool.lower())[:TOOL_LETTERS]
 
 
@@ -94,7 +96,7 @@ def _objection_to_tool(tool: str, lines: list[list[str]]) -> str:
     return f"no banned tool runs while {DOWN}" if _letters(tool) in banned else ""
 
 
-def _has_part(parts: set[str], listed: str, wanted: str) -> bool:
+def _has_name_part(parts: set[str], listed: str, wanted: str) -> bool:
     """`listed` has the same parts between slashes. A `*` at an end of `wanted` stands for any text."""
     return wanted in parts or ("*" in wanted and f"/{wanted}/".replace("/*", "").replace("*/", "") in listed)
 
@@ -107,11 +109,11 @@ def _objection_to_names(args: Json, lines: list[list[str]]) -> str:
     spellings = f"{text}\n{QUOTING.sub('', text)}"
     parts = set(PART.findall(NOT_ASCII.sub("?", spellings.replace("?", " ")).lower()))
     listed = f"/{'/'.join(parts)}/"
-    found = next((each for each in names if all(_has_part(parts, listed, part) for part in each)), None)
+    found = next((each for each in names if all(_has_name_part(parts, listed, part) for part in each)), None)
     return f"no call that names {' '.join(found)} runs while {DOWN}" if found else ""
 
 
-def _objection_to(text: str, lines: list[list[str]]) -> str:
+def _objection_to_text(text: str, lines: list[list[str]]) -> str:
     """The text is read as it stands, and again without the quotes and backslashes that can split a word."""
     if len(text) > MAX_TEXT:
         return TOO_LARGE
@@ -144,7 +146,7 @@ def refusal(tool: str, args: Json, home: str, cwd: str, shield_was_on: bool, is_
         return Refusal(f"memory-shield: {reason}{FOR_MODEL}", f"scar blocked a memory edit: {reason}{FOR_PERSON}")
     if ["classic"] in lines and tool != "terminal":
         return None
-    reason = _objection_to(_text_of(tool, args, home), lines)
+    reason = _objection_to_text(_text_of(tool, args, home), lines)
     reason = reason or _objection_to_tool(tool, lines) or _objection_to_names(args, lines)
     if not reason and is_late and ["ask-first"] in lines and (tool in ACTING_TOOLS or tool.startswith("mcp_")):
         return Refusal(

@@ -1,4 +1,4 @@
-"""Answers to cards, on their way to the daemon. A Deny stays here, and in a file, until it is in the ledger."""
+"""Sends the answers to cards. A Deny that is not in the ledger yet is held in memory and in a file."""
 
 import json
 import logging
@@ -11,17 +11,17 @@ from .calls import Call
 from .notices import Notices
 from .outage import DOWN
 from .recent import Recent
-from .transport import PATIENCE, PROTOCOL, Daemon, Json
+from .transport import MAX_WAIT_SECONDS, PROTOCOL, Daemon, Json
 
 NOT_STORED = f"a deny is not stored yet, because {DOWN}"
-#: Seconds that a tool call spends on the denies that a daemon has not heard yet.
-CATCH_UP = 1.0
+#: The longest that a tool call waits while held denies are sent again.
+RESEND_SECONDS = 1.0
 
 log = logging.getLogger("scar")
 
 
 @dataclass
-class Letter:
+class PendingAnswer:
     answer: Json
     call: Call | None
     answered_at: float = field(default_factory=time.time)
@@ -41,7 +41,7 @@ class Letter:
         return f"{self.home}/plugin-data/scar/held-denies/{self.answered_at:.3f}-{self.answer['event_id']}.json"
 
     def store(self) -> None:
-        """Leaves it where the daemon finds it, even if Hermes exits first. On a full disk it is only held in memory."""
+        """Writes a file that the daemon takes in, even if Hermes exits first. On a full disk nothing is written."""
         with suppress(OSError):
             folder = os.path.dirname(self.path)
             for each in (os.path.dirname(folder), folder):
@@ -55,65 +55,66 @@ class Letter:
             self.is_on_disk = True
 
     def was_collected(self) -> bool:
+        """The daemon removes the file once the Deny is in the ledger."""
         return self.is_on_disk and not os.path.exists(self.path)
 
 
 class Outbox:
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
-        self._letters: Recent[Letter] = Recent(256)
+        self._pending: Recent[PendingAnswer] = Recent(256)
 
-    def waiting(self, home: str) -> list[Letter]:
+    def waiting(self, home: str) -> list[PendingAnswer]:
         """Oldest first."""
-        letters = reversed(self._letters.newest_first())
-        return [letter for letter in letters if letter.home == home and not letter.was_collected()]
+        answers = reversed(self._pending.newest_first())
+        return [pending for pending in answers if pending.home == home and not pending.was_collected()]
 
     def post(self, answer: Json, call: Call | None) -> None:
-        letter = Letter(answer, call)
+        pending = PendingAnswer(answer, call)
         with suppress(Exception):
-            self._deliver(letter, Daemon(letter.home))
+            self._deliver(pending, Daemon(pending.home))
             return
         if answer["choice"] == "deny":
-            self._hold(letter)
-            self._tell(letter, f"scar: {NOT_STORED}", NOT_STORED)
+            self._hold(pending)
+            self._tell(pending, f"scar: {NOT_STORED}", NOT_STORED)
 
-    def _hold(self, letter: Letter) -> None:
-        self._letters.put(letter.answer["event_id"], letter)
-        if not letter.is_on_disk:
-            letter.store()
+    def _hold(self, pending: PendingAnswer) -> None:
+        self._pending.put(pending.answer["event_id"], pending)
+        if not pending.is_on_disk:
+            pending.store()
 
-    def resend(self, daemon: Daemon, home: str, seconds: float = CATCH_UP) -> None:
+    def resend(self, daemon: Daemon, home: str, seconds: float = RESEND_SECONDS) -> None:
         """Sends the waiting denies ahead of the next request, for at most this long."""
         stop = time.monotonic() + seconds
-        for letter in self.waiting(home):
-            if letter.is_on_disk and letter.was_heard:
+        for pending in self.waiting(home):
+            if pending.is_on_disk and pending.was_heard:
                 continue  # The daemon tries its file again at each request.
             if (left := stop - time.monotonic()) <= 0:
                 break
             with suppress(Exception):
-                self._deliver(letter, daemon, left)
+                self._deliver(pending, daemon, left)
 
-    def _deliver(self, letter: Letter, daemon: Daemon, longest: float = PATIENCE) -> None:
-        answer = letter.answer
-        reply = daemon.call("approval_response", answer | {"age_s": time.time() - letter.answered_at}, longest)
+    def _deliver(self, pending: PendingAnswer, daemon: Daemon, longest: float = MAX_WAIT_SECONDS) -> None:
+        answer = pending.answer
+        reply = daemon.call("approval_response", answer | {"age_s": time.time() - pending.answered_at}, longest)
         if reply["protocol"] != PROTOCOL:
             raise ValueError("another protocol")
         answer["logged"] = True
-        letter.was_heard = True
-        if letter.call and reply["note"]:
-            letter.call.note = reply["note"]
+        pending.was_heard = True
+        if pending.call and reply["note"]:
+            pending.call.note = reply["note"]
         if reply["settled"] is True:
-            self._letters.take(answer["event_id"])
+            self._pending.take(answer["event_id"])
             with suppress(OSError):
-                os.remove(letter.path)
+                os.remove(pending.path)
         else:
-            self._hold(letter)
-        self._tell(letter, reply.get("notice", ""), reply["warning"])
+            self._hold(pending)
+        self._tell(pending, reply.get("notice", ""), reply["warning"])
 
-    def _tell(self, letter: Letter, notice: str, warning: str) -> None:
-        if warning and warning != letter.warning:
-            letter.warning = warning
+    def _tell(self, pending: PendingAnswer, notice: str, warning: str) -> None:
+        if warning and warning != pending.warning:
+            pending.warning = warning
             log.warning("scar: %s", warning)
-        if notice and notice != letter.notice:
-            letter.notice = notice
-            self._notices.show(notice, letter.answer["caller"], letter.answer["session_id"])
+        if notice and notice != pending.notice:
+            pending.notice = notice
+            self._notices.show(notice, pending.answer["caller"], pending.answer["session_id"])

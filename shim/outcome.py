@@ -1,4 +1,4 @@
-"""What a finished tool call's result says, in the words of the daemon's post_tool_call."""
+"""Reads a finished call's result into the parameters of the daemon's post_tool_call."""
 
 import json
 import re
@@ -21,13 +21,13 @@ def fields_of(result: Any) -> Json:
 
 def _exit_code(fields: Json) -> int | None:
     if "pid" in fields or fields.get("status") == "yielded_to_background":
-        return None  # It has only started.
+        return None  # It goes on in the background.
     if "exit_code" in fields:
         return fields["exit_code"] if isinstance(fields["exit_code"], int) else None
     return 1 if fields.get("error") or fields.get("success") is False else 0
 
 
-def _ends(text: str) -> str:
+def _start_and_end(text: str) -> str:
     return text if len(text) <= 2 * OUTPUT_END else f"{text[:OUTPUT_END]}\n{text[-OUTPUT_END:]}"
 
 
@@ -44,5 +44,5 @@ def outcome_of(result: Any, status: Any) -> Json:
     return {
         "ran": status != "blocked" and fields.get("status") not in REFUSED,
         "exit_code": None if status == "cancelled" else _exit_code(fields),
-        "output": _ends(output) if isinstance(output, str) else "",
+        "output": _start_and_end(output) if isinstance(output, str) else "",
     }

@@ -1,4 +1,4 @@
-"""A table that cannot grow for ever, since a gateway runs for months."""
+"""A dictionary that drops its oldest entry when it is full, since a gateway runs for months."""
 
 import threading
 from typing import Generic, TypeVar

@@ -1,4 +1,4 @@
-"""The hooks round each tool call, and at the start of a turn."""
+"""The hooks that run before and after each tool call, and at the start of a turn."""
 
 import json
 from contextlib import suppress
@@ -16,8 +16,8 @@ from .outcome import comment_in, fields_of, outcome_of
 from .recent import Recent
 from .transport import PROTOCOL, Daemon, Json
 
-#: The daemon hears of their end whether or not it has asked.
-ALWAYS_FINISHED = ("memory", "scar_forget")
+#: The end of these tools' calls is sent to the daemon whether or not it has asked.
+ALWAYS_REPORTED = ("memory", "scar_forget")
 WITHHELD = "The call ran, but scar could not check its output for the values of hidden files, and has withheld it."
 
 
@@ -42,10 +42,11 @@ class ToolHooks:
         self._cards = cards
         self._outbox = outbox
         self._notices = notices
-        self._shielded: dict[str, bool] = {}
+        #: By home: whether the daemon last said that the memory shield is on. It is used during an outage.
+        self._shield_is_on: dict[str, bool] = {}
         #: By chat: the turn in which the person was last told of an outage.
-        self._told_in: Recent[str] = Recent(200)
-        #: By chat: what the model has yet to be told. Some versions of Hermes finish a result before its call's end.
+        self._outage_told_in_turn: Recent[str] = Recent(200)
+        #: By chat: what the model has yet to be told. It goes into the next result, or else the next turn.
         self._for_model: Recent[str] = Recent(200)
 
     def _call_in(self, event: Json, tool: str, args: Any) -> Call:
@@ -53,9 +54,9 @@ class ToolHooks:
         return Call(tool, _as_dict(args), origin, text_in(event, "tool_call_id"), text_in(event, "turn_id"))
 
     def pre_llm_call(self, user_message: Any = None, **event: Any) -> Json | None:
-        is_persons = self._chats.start_turn(user_message, event)
+        is_from_person = self._chats.start_turn(user_message, event)
         start_if_down(hermes.home())
-        if not is_persons:
+        if not is_from_person:
             return None
         origin = self._chats.origin_of(event)
         who = caller(self._ctx, origin, "")
@@ -91,7 +92,7 @@ class ToolHooks:
             "nested": call.origin.nested,
             "call_id": call.id,
             "tool": call.tool,
-            **arguments.to_send(call.args),
+            **arguments.request_fields(call.args),
         }
         if call.tool == "skill_manage":
             params["caller"] = call.caller | {"skill_folders": folders.skill_folders(params["arguments"])}
@@ -102,7 +103,7 @@ class ToolHooks:
         directive: Json | None = reply["directive"]
         if reply["protocol"] != PROTOCOL or not _is_usable(directive):
             raise ValueError("not a verdict")
-        self._shielded[home] = reply["memory_shield"] is True
+        self._shield_is_on[home] = reply["memory_shield"] is True
         if reply.get("wants_finish") is True:
             call.report_to = daemon
         if reply.get("wants_result") is True:
@@ -114,23 +115,23 @@ class ToolHooks:
         return directive, reply.get("notice", "")
 
     def _outage_line(self, origin: Origin, is_late: bool) -> str:
-        """Once in a turn."""
-        if self._told_in.get(origin.chat) == origin.turn:
+        """The line that tells the person of an outage. Empty if they have had it in this turn."""
+        if self._outage_told_in_turn.get(origin.chat) == origin.turn:
             return ""
-        self._told_in.put(origin.chat, origin.turn)
+        self._outage_told_in_turn.put(origin.chat, origin.turn)
         return outage.what_is_off(hermes.home(), is_late)
 
     def _without_daemon(self, call: Call, is_late: bool) -> tuple[Json | None, str]:
         home = hermes.home()
         cwd = call.caller.get("cwd") or ""
-        refusal = outage.refusal(call.tool, call.args, home, cwd, self._shielded.get(home, False), is_late)
+        refusal = outage.refusal(call.tool, call.args, home, cwd, self._shield_is_on.get(home, False), is_late)
         if not refusal:
             return None, self._outage_line(call.origin, is_late)
         return {"action": "block", "message": refusal.message}, refusal.notice
 
     def post_tool_call(self, tool_name: str = "", args: Any = None, result: Any = None, **event: Any) -> None:
-        call = self._calls.ending(tool_name, _as_dict(args), event)
-        if not call and tool_name in ALWAYS_FINISHED:
+        call = self._calls.for_result(tool_name, _as_dict(args), event)
+        if not call and tool_name in ALWAYS_REPORTED:
             call = self._call_in(event, tool_name, args)
             call.caller = caller(self._ctx, call.origin, tool_name)
         if not call:
@@ -141,14 +142,14 @@ class ToolHooks:
             error = fields_of(result).get("error") or event.get("error_message")
             self._cards.refused_without_hook(call, str(error))
         comment = comment_in(result)
-        if not (call.report_to or comment or tool_name in ALWAYS_FINISHED):
+        if not (call.report_to or comment or tool_name in ALWAYS_REPORTED):
             return
         params = {
             "caller": call.caller,
             "session_id": call.origin.chat,
             "call_id": call.id,
             "tool": tool_name,
-            "arguments": arguments.fitted(call.args) if tool_name == "scar_forget" else {},
+            "arguments": arguments.within_limits(call.args) if tool_name == "scar_forget" else {},
             "comment": comment,
             **outcome_of(result, status),
         }
@@ -164,7 +165,7 @@ class ToolHooks:
         masked = self._masked(tool_name, result, event)
         # A result that is no JSON object takes no note.
         with suppress(TypeError, ValueError):
-            return self._noted(masked or result, event) or masked
+            return self._with_notes(masked or result, event) or masked
         return masked
 
     def _masked(self, tool: str, result: Any, event: Json) -> str | None:
@@ -182,7 +183,7 @@ class ToolHooks:
             self._notices.show(notice, call.caller, call.origin.chat)
         return reply.get("result")
 
-    def _noted(self, result: Any, event: Json) -> str | None:
+    def _with_notes(self, result: Any, event: Json) -> str | None:
         origin = self._chats.origin_of(event)
         news = None if origin.nested or origin.subagent else self._for_model.get(origin.chat)
         note = _joined(self._calls.take_note(event), news)

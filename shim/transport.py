@@ -14,10 +14,10 @@ Json = dict[str, Any]
 
 PROTOCOL = 1
 #: Seconds for which a daemon that still answers `ping` is waited for.
-PATIENCE = 10.0
+MAX_WAIT_SECONDS = 10.0
 #: Seconds without any sign of life, after which the daemon counts as frozen.
-SILENCE = 2.6
-PING_AFTER = 0.4
+MAX_SILENT_SECONDS = 2.6
+PING_AFTER_SECONDS = 0.4
 MAX_REPLY = 16_000_000
 MAX_HEAD = 2000
 CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.I)
@@ -27,13 +27,13 @@ _encode = json.JSONEncoder(ensure_ascii=False, default=str, separators=(",", ":"
 _idle: list[tuple[Address, socket.socket]] = []
 
 
-def patience() -> float:
-    """Hermes blocks every tool for a minute after a hook has overrun its limit."""
-    limit = hermes.attempt(hermes.loaded("hermes_cli.plugins", "_resolve_hook_callback_timeout"))
-    return min(PATIENCE, 0.8 * limit) if limit else PATIENCE
+def _max_wait() -> float:
+    """Stays within Hermes's limit for a hook. After an overrun, Hermes blocks every tool for a minute."""
+    limit = hermes.try_call(hermes.attribute("hermes_cli.plugins", "_resolve_hook_callback_timeout"))
+    return min(MAX_WAIT_SECONDS, 0.8 * limit) if limit else MAX_WAIT_SECONDS
 
 
-def _until(moment: float) -> float:
+def _seconds_until(moment: float) -> float:
     return max(moment - time.monotonic(), 0.001)
 
 
@@ -50,61 +50,61 @@ def _body_in(reply: bytearray) -> bytearray | None:
 
 
 class Daemon:
-    """The daemon, for the length of one call. All the requests of one hook share its time."""
+    """A client for one hook. All of that hook's requests share one deadline."""
 
     def __init__(self, home: str) -> None:
         self._address = address_for(home)
-        self._patience = patience()
+        self._max_wait = _max_wait()
         self.start_clock()
 
     def start_clock(self) -> None:
         self._heard_at = time.monotonic()
-        self._deadline = self._heard_at + self._patience
+        self._deadline = self._heard_at + self._max_wait
 
-    def call(self, method: str, params: Json, longest: float = PATIENCE) -> Json:
+    def call(self, method: str, params: Json, longest: float = MAX_WAIT_SECONDS) -> Json:
         """The method's result. Raises if there is none in time."""
         deadline = min(self._deadline, time.monotonic() + longest)
-        return self._ask(method, params | {"wait_ms": int(_until(deadline) * 1000)}, deadline)
+        return self._ask(method, params | {"wait_ms": int(_seconds_until(deadline) * 1000)}, deadline)
 
     def _gives_up_at(self, deadline: float) -> float:
-        return min(deadline, self._heard_at + SILENCE)
+        return min(deadline, self._heard_at + MAX_SILENT_SECONDS)
 
     def _ask(self, method: str, params: Json, deadline: float) -> Json:
         body = _encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode(errors="replace")
         head = f"POST /rpc HTTP/1.1\r\nHost: localhost\r\n{self._address.headers()}Content-Length: {len(body)}\r\n\r\n"
         while True:
-            kept = self._idle_link()
-            link = kept or self._address.connect(_until(self._gives_up_at(deadline)))
+            kept = self._idle_connection()
+            connection = kept or self._address.connect(_seconds_until(self._gives_up_at(deadline)))
             try:
-                link.settimeout(_until(self._gives_up_at(deadline)))
-                link.sendall(head.encode() + body)
-                result: Json = json.loads(self._receive(link, deadline, pings=method != "ping"))["result"]
+                connection.settimeout(_seconds_until(self._gives_up_at(deadline)))
+                connection.sendall(head.encode() + body)
+                result: Json = json.loads(self._receive(connection, deadline, pings=method != "ping"))["result"]
             except Exception as error:
                 # Closing also tells the daemon that nobody is waiting any more.
-                link.close()
+                connection.close()
                 # A kept connection may have outlived its daemon.
                 if not (kept and isinstance(error, ConnectionError)):
                     raise
             else:
                 self._heard_at = time.monotonic()
-                _idle.append((self._address, link))
+                _idle.append((self._address, connection))
                 return result
 
-    def _idle_link(self) -> socket.socket | None:
+    def _idle_connection(self) -> socket.socket | None:
         with suppress(IndexError):
             while True:
-                address, link = _idle.pop()
+                address, connection = _idle.pop()
                 if address == self._address:
-                    return link
-                link.close()
+                    return connection
+                connection.close()
         return None
 
-    def _receive(self, link: socket.socket, deadline: float, pings: bool) -> bytearray:
+    def _receive(self, connection: socket.socket, deadline: float, pings: bool) -> bytearray:
         reply = bytearray()
         while True:
-            link.settimeout(min(PING_AFTER, _until(self._gives_up_at(deadline))))
+            connection.settimeout(min(PING_AFTER_SECONDS, _seconds_until(self._gives_up_at(deadline))))
             try:
-                chunk = link.recv(65536)
+                chunk = connection.recv(65536)
             except TimeoutError:
                 if time.monotonic() >= self._gives_up_at(deadline):
                     raise
