@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { quote } from '../../../dist/daemon/common/text.js';
@@ -70,6 +70,14 @@ t.test('without its perl script, the hook uses curl', async (t) => {
   renameSync(script, `${script}.away`);
   t.teardown(() => renameSync(`${script}.away`, script));
   t.match(new Chat(m, 'claude').call('git push -f'), { verdict: 'deny', reason: 'scar #2' });
+});
+
+t.test("setup for one host gives every host its facts, since they share the hook's scripts", async (t) => {
+  const files = HOSTS.map((host) => join(m.data, 'hosts', host, 'facts.sh'));
+  for (const file of files) rmSync(file);
+  t.match(m.scar(['doctor']).stdout, /codex\/facts\.sh is missing/);
+  m.setUp('gemini');
+  t.same(files.filter(existsSync), files);
 });
 
 t.test('an offered exception means the same after a shell has read it', async (t) => {
