@@ -63,6 +63,8 @@ export interface CallOutput {
   /** Any JSON value. */
   value: unknown;
   canBeReplaced: boolean;
+  /** Whether this version of the host ignores the replacement. It is asked only of an output that holds a value. */
+  isHostTooOld?: () => boolean;
 }
 
 export type HostEvent =

@@ -95,10 +95,10 @@ export async function maskedOutput(services: Services, caller: Caller, output: C
   if (!files.length) return undefined;
   const { output: masked, names } = maskOutput(output.value, finderOf(files));
   if (!names.length) return undefined;
-  if (output.canBeReplaced) return masked;
+  if (output.canBeReplaced && !output.isHostTooOld?.()) return masked;
 
-  const text = leakNotice(names, caller);
+  const text = leakNotice(names, caller, output.canBeReplaced ? 'old host' : 'failed call');
   if (caller.unattended) tellOwner(services, caller.hostName, text);
   else leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text });
-  return undefined;
+  return output.canBeReplaced ? masked : undefined;
 }

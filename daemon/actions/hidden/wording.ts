@@ -9,11 +9,14 @@ const MAX_NAMES = 8;
 /** Goes before masked output, in a host that shows it to the model as a refusal. */
 export const MASKED_NOTE = 'The call ran, and this is its output. scar has only masked the values of hidden files.';
 
-export function leakNotice(names: ValueName[], { cwd, hostName }: Caller): string {
+export function leakNotice(names: ValueName[], { cwd, hostName }: Caller, why: 'old host' | 'failed call'): string {
   const all = [...new Set(names.map(({ key, path }) => `${key || 'a line'} in ${preview(pathFrom(cwd, path))}`))];
   const shown = all.length > MAX_NAMES ? [...all.slice(0, MAX_NAMES), `${all.length - MAX_NAMES} more`] : all;
   const [have, them] = all.length > 1 ? ['have', 'them'] : ['has', 'it'];
-  const cause = `${hostName} does not let scar mask the output of a call that fails`;
+  const cause =
+    why === 'old host'
+      ? `this version of ${hostName} is too old to let scar mask any output`
+      : `${hostName} does not let scar mask the output of a call that fails`;
   return `${inList(shown)} ${have} reached the model, because ${cause}. You may want to change ${them}.`;
 }
 

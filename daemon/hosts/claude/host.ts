@@ -9,6 +9,7 @@ import { addNewerEvents, CLAUDE_PLUGIN } from './plugin.js';
 import { CLAUDE } from './program.js';
 import { CLAUDE_SWITCHES } from './switches.js';
 import { CLAUDE_TRANSCRIPT, refusalIn } from './transcript.js';
+import { isTooOldToMask } from './version.js';
 
 /** From the others, Claude Code drops a `systemMessage`, or gives it to the model. */
 const SHOWS_NOTICE = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
@@ -53,9 +54,11 @@ function linesRead({ file_path, offset, limit }: Arguments): FileLines {
   return { path: textIn(file_path), first, last: first + (Number(limit) || Infinity) - 1 };
 }
 
-function outputIn({ hook_event_name, tool_use_id, tool_response, error }: Arguments): CallOutput | undefined {
+function outputIn(event: Arguments): CallOutput | undefined {
+  const { hook_event_name, tool_use_id, tool_response, error, transcript_path } = event;
+  const isHostTooOld = (): boolean => isTooOldToMask(textIn(transcript_path));
   const callId = textIn(tool_use_id);
-  if (hook_event_name === 'PostToolUse') return { callId, value: tool_response, canBeReplaced: true };
+  if (hook_event_name === 'PostToolUse') return { callId, value: tool_response, canBeReplaced: true, isHostTooOld };
   return hook_event_name === 'PostToolUseFailure' ? { callId, value: error, canBeReplaced: false } : undefined;
 }
 
