@@ -48,6 +48,6 @@ export function isWorthMasking(key: string, value: string): boolean {
   if (EVERYDAY_KEY.test(key) && secrecyOf(key) === undefined) return false;
   if (looksRandom(value)) return true;
   if (isFile(value) && !/\s|:\/\//.test(value)) return false;
-  if (secrecyOf(key) === 'sure') return value.length >= MIN_VALUE || looksMadeUp(value);
+  if (secrecyOf(key) === 'sure') return value.length >= MIN_VALUE || looksMadeUp(value) || /[^ -~]/.test(value);
   return value.length >= MIN_VALUE && !EVERYDAY_FORMS.some((form) => form.test(value));
 }

@@ -41,6 +41,7 @@ t.test('a secret is masked wherever its file keeps it', async (t) => {
     ['.env', 'DB=postgres://shop:tiger%40lily@db.internal/shop', 'tiger@lily'],
     ['.env', 'CACHE=redis://:swordfish@localhost:6379', 'swordfish'],
     ['.env', 'DB_PASSWORD=hunter2', 'hunter2'],
+    ['.env', 'DB_PASSWORD=虎と百合の庭', '虎と百合の庭'],
     ['.env', 'DB_PASSWORD=tiger#lily!', 'tiger#lily!'],
     ['.env', '# OLD_TOKEN=tiger-lily\nTOKEN=', 'tiger-lily'],
     ['.env', 'TOKEN=tiger-lily\nTOKEN=water-lily', 'tiger-lily'],
