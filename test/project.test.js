@@ -29,8 +29,10 @@ t.test('the docs name every setting, family and method', async (t) => {
 
 const pagesIn = (folder) => readdirSync(folder).flatMap((name) => (name.endsWith('.md') ? join(folder, name) : []));
 
-t.test('the guide is at most 7,000 words', async (t) => {
-  t.ok(pagesIn('docs').map(readText).join(' ').split(/\s+/).length <= 7000);
+t.test('the guide is under 5,500 words, and leaves the technical ones to the reference', async (t) => {
+  const guide = pagesIn('docs').map(readText).join(' ');
+  t.ok(guide.split(/\s+/).length < 5500);
+  t.same(guide.match(/\b(invocation|effect|finding|decision|shim)s?\b/gi), null);
 });
 
 t.test('no link is dead in the installed package', async (t) => {
