@@ -12,7 +12,12 @@ from pathlib import Path
 from typing import Any
 
 WIDTH = 88
-COLOURS = {"you": 32, "agent": 36, "scar": 33}
+COLOURS = {"you": 32, "agent": 36, "scar": 33, "file": 35}
+
+CART = "total = price * count\n"
+SCRIPT = "sed -i 's/price . count/None/' *.py\nrm *.txt\n"
+FILES = {"photos/cat.jpg": "a cat\n", "notes.txt": "my notes\n", "cart.py": CART, "tidy.sh": SCRIPT}
+RULES = "rules:\n  - deny: pip install\n    why: use uv add\n"
 
 
 class Hermes:
@@ -55,9 +60,11 @@ class Hermes:
         say("you", "Deny")
         self.show_notice()
 
-    def deletes(self, name: str) -> None:
-        call = self.tries(f"rm {name}", False)
-        Path(name).unlink()
+    def runs_faulty_script(self) -> None:
+        """Does to the files what tidy.sh would do."""
+        call = self.tries("sh tidy.sh", False)
+        Path("cart.py").write_text(CART.replace("price * count", "None"))
+        Path("notes.txt").unlink()
         result = json.dumps({"output": "", "exit_code": 0, "error": None})
         self.handlers["post_tool_call"](result=result, status="ok", **call)
         self.show_notice()
@@ -68,15 +75,16 @@ class Hermes:
 
     def typed(self, text: str) -> None:
         say("you", f"/scar {text}")
-        say("scar", self.handlers["scar"](text).splitlines()[0])
+        # A chat does not show the fences round a diff.
+        say("scar", self.handlers["scar"](text).replace("```", ""))
 
 
-def say(speaker: str, line: str) -> None:
+def say(speaker: str, text: str) -> None:
     label = f"{speaker}:".ljust(7)
     if sys.stdout.isatty():
         label = f"\033[{COLOURS[speaker]}m{label}\033[0m"
-    text = textwrap.fill(line, WIDTH, break_on_hyphens=False)
-    print(f"  {label}" + text.replace("\n", "\n" + " " * 9))
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, WIDTH, break_on_hyphens=False)]
+    print(f"  {label}" + ("\n" + " " * 9).join(lines))
 
 
 def main() -> None:
@@ -86,8 +94,8 @@ def main() -> None:
     project = Path.home() / "shop"
     (project / "photos").mkdir(parents=True)
     os.chdir(project)
-    for name in ("photos/cat.jpg", "notes.txt"):
-        Path(name).write_text("mine")
+    for name, text in FILES.items():
+        Path(name).write_text(text)
     os.environ["TERMINAL_CWD"] = str(project)
     hermes = Hermes()
     importlib.import_module("shim").register(hermes)
@@ -96,14 +104,16 @@ def main() -> None:
     hermes.denies("rm -rf photos")
     hermes.new_chat()
     hermes.tries("python3 -c 'import shutil; shutil.rmtree(\"photos\")'", True)
-    print("\n2. You make a rule, and the agent is told your reason.")
-    hermes.typed('deny --why "use uv add" pip install')
+    print("\n2. Your team commits a rule in .scar.yaml, and the agent is told the reason.")
+    Path(".scar.yaml").write_text(RULES)
+    say("file", RULES)
     hermes.tries("python3 -m pip install requests", True)
-    print("\n3. The agent deletes a file, and you take it back.")
-    hermes.deletes("notes.txt")
+    print("\n3. A script damages the project. You see what it did, and take it back.")
+    hermes.runs_faulty_script()
+    hermes.typed("diff last cart.py")
     hermes.typed("undo last")
-    if Path("notes.txt").read_text() != "mine":
-        sys.exit("The file did not come back.")
+    if any(Path(name).read_text() != text for name, text in FILES.items()):
+        sys.exit("The files did not come back.")
 
 
 main()

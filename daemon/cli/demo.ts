@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
@@ -22,7 +22,6 @@ async function demo(): Promise<void> {
     SCAR_SOCKET: join(scratch, 'scar.sock'),
     SCAR_CONFIG: join(scratch, 'config.json'),
   };
-  writeFileSync(env.SCAR_CONFIG, JSON.stringify({ undo: 'all' }));
   const daemon = spawn(process.execPath, [locations.program, 'serve'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const ended = once(daemon, 'exit');
   try {

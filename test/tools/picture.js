@@ -7,7 +7,7 @@ import { PROGRAM, ROOT } from '../support/helpers.js';
 
 const CELL = { width: 8.45, height: 19 };
 const MARGIN = 16;
-const COLOURS = { 32: '#7ee787', 33: '#e3b341', 36: '#79c0ff' };
+const COLOURS = { 32: '#7ee787', 33: '#e3b341', 35: '#d2a8ff', 36: '#79c0ff' };
 
 async function screenOfDemo() {
   const folder = mkdtempSync(join(tmpdir(), 'scar-'));
