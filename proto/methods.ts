@@ -82,6 +82,15 @@ const status = health.extend({
     problem: z.string().nullable(),
   }),
   summary: z.array(z.string()).describe('What is guarded, and what scar has done this week, in words'),
+  counts: z
+    .object({
+      scars: z.int(),
+      rules_in_files: z.int(),
+      stopped: z.int().describe('Calls that were blocked in the last seven days'),
+      asked: z.int().describe('Questions in the last seven days'),
+      kept: z.int().describe('Calls of the last seven days whose lost files were kept'),
+    })
+    .describe('The numbers in the summary'),
   last_calls: z.record(z.string(), z.number()).describe('When each host last sent a tool call, in Unix seconds'),
   pauses: z.array(z.string()).describe('Each pause in force, in words'),
   problems: z.array(z.string()).describe('Any other fault'),

@@ -9,6 +9,7 @@ import { chatOf } from '../state/chats.js';
 import { storedScars } from '../state/in-force.js';
 import { identityOf } from '../state/scars/receipt.js';
 import { lateReport } from './late.js';
+import { logOf } from './log.js';
 import { pauseEnd } from './pauses.js';
 import type { Services } from './services.js';
 
@@ -44,7 +45,7 @@ export async function examine(services: Services, call: Call, explain = false): 
   const report = await workers.run({ task: 'report', input, policy, characters, deadline });
   if (report) return withRulesNoted(services, report);
 
-  services.sidecar.log.warn({ characters }, 'a call was not judged in time');
+  logOf(services).warn({ characters }, 'a call was not judged in time');
   return lateReport(call, policy);
 }
 

@@ -11,18 +11,34 @@ import type { Services } from './services.js';
 
 // Records that must never change an answer.
 
+type Actor = Pick<Caller, 'surface'> & Partial<Pick<Caller, 'messaging' | 'job'>>;
+
+const MAX_NAME = 80;
+
+function whoActs({ messaging, job }: Actor): Pick<HistoryEntry, 'user' | 'job'> {
+  if (job) return { job: preview(job, MAX_NAME) };
+  return messaging?.userId ? { user: cut(oneLine(messaging.userId), MAX_NAME) } : {};
+}
+
+/** `Codex`, `irc, user 42` or `cron job nightly-backup`. */
+function actorInWords({ surface, user, job }: Pick<HistoryEntry, 'surface' | 'user' | 'job'>): string {
+  if (job) return `${surface} job ${job}`;
+  return user ? `${surface}, user ${user}` : surface;
+}
+
 /** `text` has been redacted already. */
 export function noteInHistory(
-  { sidecar, home }: Services,
-  caller: Pick<Caller, 'surface'>,
+  { sidecar, home, settings }: Services,
+  caller: Actor,
   event: HistoryEvent,
   text: string,
   scar?: Scar,
   more?: Partial<HistoryEntry>,
 ): HistoryEntry | undefined {
   const line = cut(oneLine(text), HISTORY_PREVIEW);
+  const who = settings.reach === 'deep' ? whoActs(caller) : {};
   return sidecar.quietly('write the history', () =>
-    home.history.add(event, caller.surface.slice(0, 40), line, scar, more),
+    home.history.add(event, caller.surface.slice(0, 40), line, scar, { ...who, ...more }),
   );
 }
 
@@ -43,7 +59,7 @@ export function noteInAudit(
   sidecar.quietly("write the memory shield's log", () => home.memory.audit.add({ ...event, ...where }));
 }
 
-export function history({ home }: Services, { utcOffset, scarCommand }: Caller, amount: string): Outcome {
+export function history({ home }: Services, { utcOffset, scarCommand, userHome }: Caller, amount: string): Outcome {
   const isSpan = duration.safeParse(amount.toLowerCase()).success;
   if (!isSpan && !/^([1-9]\d{0,3})?$/.test(amount)) {
     throw new Refusal(
@@ -55,16 +71,19 @@ export function history({ home }: Services, { utcOffset, scarCommand }: Caller, 
   const all = home.history.entries();
   const since = Date.now() / 1000 - secondsIn(amount.toLowerCase());
   const newest = isSpan ? all.filter(({ ts }) => ts >= since) : all.slice(-Number(amount || 20));
-  const entries = newest.reverse().map(({ ts, event, surface, preview: text, scar }) => ({
+  const entries = newest.reverse().map(({ ts, event, surface, user, job, preview: text, scar }) => ({
     ts,
     event,
     surface,
+    user,
+    job,
     preview: preview(text),
     scar: parseInt(scar ?? '', 10) || null,
   }));
-  const lines = entries.map(({ ts, event, surface, preview: text, scar }) => {
+  const lines = entries.map(({ ts, event, preview: text, scar, ...actor }) => {
     const what = scar ? `${event}, scar #${scar}` : event;
-    return oneLine(`${toMinute(inZone(utcOffset, ts * 1000))} ${what} (${surface}): ${cut(text, 120)}`);
+    const shown = text.replaceAll(` ${userHome}/`, ' ~/');
+    return oneLine(`${toMinute(inZone(utcOffset, ts * 1000))} ${what} (${actorInWords(actor)}): ${cut(shown, 120)}`);
   });
   const message = lines.length
     ? ['Newest first:', ...lines].join('\n')

@@ -11,6 +11,7 @@ import { matchIn, storedDraftOf } from '../state/scars/stored.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
 import { keepNo, ledgerFull, type KeptNo } from './keep.js';
+import { logOf } from './log.js';
 import { announcement, noteOnKept } from './messages/after-no.js';
 import { LIMITS, noInWords } from './messages/reasons.js';
 import { keptForOutsider } from './outsiders.js';
@@ -141,9 +142,9 @@ export function learnComment({ home, sidecar }: Services, caller: Caller, text: 
 }
 
 function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping: KeptNo): Taught {
-  const { sidecar, settings } = services;
+  const { settings } = services;
   const { kept, existing, widened, refused } = keepNo(services, caller, drafts, keeping);
-  sidecar.log.info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
+  logOf(services).info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');
   const warning = refused ? inWords(ledgerFull(services).outcome) : '';
   const noteOn = caller.outsider ? keptForOutsider : noteOnKept;
   const notes = [...kept, ...existing].map((scar) => noteOn(settings, caller, scar));

@@ -45,6 +45,8 @@ export interface Caller {
   /** Somebody other than the owner may read the reply, so it holds no scar's preview, places or reason. */
   outsider?: boolean;
   scheduled: boolean;
+  /** The name of the scheduled job, if it is known. */
+  job?: string;
   /** The host's own review of a finished chat. */
   review: boolean;
   /** The host says that nobody can answer a card. */

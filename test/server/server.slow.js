@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import t from 'tap';
 import { createLog } from '../../dist/daemon/server/log.js';
 import { methods } from '../../dist/proto/methods.js';
@@ -131,6 +131,7 @@ t.test('the log has one line a decision, and no command text', async (t) => {
       ['terminal', 'block', 1, 'number'],
     ],
   );
+  t.equal(decisions[0].profile, basename(rig.home).replace('.hermes', 'default'));
   t.notMatch(rig.output, 'private-name');
   t.match(String(spawnSync('node_modules/.bin/pino-pretty', { input: rig.output }).stdout), /INFO.*decision/);
 });

@@ -11,6 +11,7 @@ import type { Services } from '../services.js';
 import { keepingInWords } from '../undo/keeping.js';
 
 type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp' | 'jobs'>;
+type Counts = HomeStatus['counts'];
 
 function lastCallsOf({ sidecar }: Services): Record<string, number> {
   return sidecar.quietly('read the times of the last calls', () => sidecar.lastCalls.all) ?? {};
@@ -28,8 +29,23 @@ function askFirstInWords({ sidecar, home, settings }: Services): string {
   return `What cannot be undone ${yes}, and ${pass}.`;
 }
 
+function countsOf({ sidecar, settings, home }: Services): Counts {
+  const since = Date.now() / 1000 - secondsIn('1w');
+  const week = (sidecar.quietly('read the history', () => home.history.entries()) ?? []).filter(
+    ({ ts }) => ts >= since,
+  );
+  const times = (name: HistoryEvent): number => week.filter(({ event }) => event === name).length;
+  return {
+    scars: home.scars.view().scars.length,
+    rules_in_files: Object.values(home.rulesFiles.current(settings)).flatMap(rulesInForce).length,
+    stopped: times('blocked'),
+    asked: times('asked'),
+    kept: times('copied'),
+  };
+}
+
 /** The hosts, the scars, the week, and then the owners. */
-function summaryOf(services: Services): string[] {
+function summaryOf(services: Services, { scars, rules_in_files: inFiles, stopped, asked, kept }: Counts): string[] {
   const { sidecar, settings, home } = services;
   const lastCalls = lastCallsOf(services);
   const using = sidecar.finder.hostsUsing(home.path);
@@ -37,9 +53,6 @@ function summaryOf(services: Services): string[] {
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
-  const scars = home.scars.view().scars.length;
-  const files = Object.values(home.rulesFiles.current(settings));
-  const inFiles = files.flatMap(rulesInForce).length;
   const held = [scars > 0 && count(scars, 'scar'), inFiles > 0 && `${count(inFiles, 'rule')} in files`].filter(Boolean);
   const guards = [
     `You have ${held.join(' and ') || 'no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
@@ -51,15 +64,10 @@ function summaryOf(services: Services): string[] {
       'The memory shield is on.',
   ];
 
-  const since = Date.now() / 1000 - secondsIn('1w');
-  const week = (sidecar.quietly('read the history', () => home.history.entries()) ?? []).filter(
-    ({ ts }) => ts >= since,
-  );
-  const times = (name: HistoryEvent): number => week.filter(({ event }) => event === name).length;
   return [
     hosts.length ? `Guarding ${inList(hosts)}.` : 'No agent is set up to use these scars. Type: scar setup',
     guards.filter(Boolean).join(' '),
-    `This week: stopped ${count(times('blocked'), 'call')}, asked ${count(times('asked'), 'time')}, kept the files of ${count(times('copied'), 'call')}.`,
+    `This week: stopped ${count(stopped, 'call')}, asked ${count(asked, 'time')}, kept the files of ${count(kept, 'call')}.`,
     ...sidecar.finder.ownersIn(home.path, home.notes.current(), settings),
   ];
 }
@@ -67,6 +75,7 @@ function summaryOf(services: Services): string[] {
 export function statusOf(services: Services, caller: Caller): HomeStatus {
   const { sidecar, settings, home } = services;
   const { state, scars, problem } = home.scars.view();
+  const counts = countsOf(services);
   const unsaved = home.ledger.unsavedCount;
   const unguarded = sidecar.quietly('look at the profiles', () => sidecar.finder.unguardedProfiles(home.path));
   return {
@@ -83,7 +92,8 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
       unsaved,
       problem: problem ?? (unsaved ? home.ledger.writeProblem : null),
     },
-    summary: summaryOf(services),
+    summary: summaryOf(services, counts),
+    counts,
     last_calls: lastCallsOf(services),
     pauses: pausesInWords(services.home, caller),
     problems: home.notes.problem ? [home.notes.problem] : [],

@@ -15,6 +15,7 @@ import { noteInHistory } from '../history.js';
 import { cancelCall } from '../journal.js';
 import { keepBefore } from '../keeping.js';
 import { lateReport } from '../late.js';
+import { logOf } from '../log.js';
 import { noticeMemoryChanges, recordMemoryCall, snapshotBeforeEdit } from '../memory-records.js';
 import { cardMessage } from '../messages/card.js';
 import { blockMessage } from '../messages/for-model.js';
@@ -201,11 +202,11 @@ function usePass(services: Services, { call, report, decision: { lifted } }: Dec
   return true;
 }
 
-function logDecision({ sidecar }: Services, { call, decision }: DecidedCall, ms: number): void {
+function logDecision(services: Services, { call, decision }: DecidedCall, ms: number): void {
   const { verdict, findings, lifted, liftedBy } = decision;
   const tool = /^[\w.:-]{1,64}$/.test(call.tool) ? call.tool : 'other';
   const deciding = findings[0] ?? lifted[0];
   const scar = deciding && isScarFinding(deciding) ? deciding.scar.id : undefined;
   const guard = findings[0]?.guard ?? liftedBy;
-  sidecar.log.info({ tool, verdict, guard, scar, ms: Math.round(ms * 1000) / 1000 }, 'decision');
+  logOf(services).info({ tool, verdict, guard, scar, ms: Math.round(ms * 1000) / 1000 }, 'decision');
 }

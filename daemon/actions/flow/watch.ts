@@ -4,6 +4,7 @@ import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { chatOf } from '../../state/chats.js';
 import type { OpenCall } from '../../state/open-calls.js';
+import { logOf } from '../log.js';
 import { servicesFor, type Services } from '../services.js';
 import { takeAnswer } from './answers.js';
 import { idInChat, type Answer, type HookRequest, type Moment } from './events.js';
@@ -41,9 +42,7 @@ export async function watchCards(services: Services, { caller, transcript }: Hoo
   watches.set(key, watch);
   await watch.transcripts.follow(transcript.file);
   if (known) return;
-  keepReading(services, caller).catch(({ name: error }: Error) =>
-    services.sidecar.log.warn({ error }, 'a card was lost'),
-  );
+  keepReading(services, caller).catch(({ name: error }: Error) => logOf(services).warn({ error }, 'a card was lost'));
 }
 
 async function keepReading(first: Services, caller: Caller): Promise<void> {

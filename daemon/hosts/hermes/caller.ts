@@ -7,6 +7,7 @@ import { defused, forChat } from '../../common/chat-text.js';
 import { printable } from '../../common/text.js';
 import type { Caller, Messaging } from '../../engine/caller.js';
 import { chatKey } from '../../state/chats.js';
+import { jobNameOf } from './cron.js';
 import { learnOwner, personIn } from './owner.js';
 
 const LOCAL_SURFACES = ['cli', 'tui', 'desktop', 'acp', 'local'];
@@ -114,7 +115,7 @@ function channelOf({ platform, chat_id, thread_id, pid }: ReportedCaller): strin
 
 /** Who is asking, from what the shim says. */
 export function hermesCaller(services: Services, caller: ReportedCaller, sessionId: string): Caller {
-  const { settings, home } = services;
+  const { settings, sidecar, home } = services;
   const { cron, review, single_query, plugin_host, user_home: userHome = homedir() } = caller;
   const messaging = messagingOf(caller, settings);
   const { platform } = messaging;
@@ -133,6 +134,7 @@ export function hermesCaller(services: Services, caller: ReportedCaller, session
     owner: present && audience === 'direct',
     outsider: settings.reach === 'deep' && audience !== 'direct',
     scheduled: cron,
+    job: cron ? sidecar.quietly('read the cron jobs', () => jobNameOf(home.path, sessionId)) : undefined,
     review,
     unattended,
     present,

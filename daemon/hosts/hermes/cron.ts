@@ -49,6 +49,14 @@ function jobsOf(home: string, { disk }: GuardInput): Job[] {
   return jobsIn(disk.text(inHome(home).jobs, MAX_JOBS_BYTES));
 }
 
+/** Hermes names the session of a job's run `cron_<id>_<day>_<time>`. */
+export function jobNameOf(home: string, sessionId: string): string | undefined {
+  const [, id] = /^cron_(.{1,200})_\d{8}_\d{6}$/.exec(sessionId) ?? [];
+  if (id === undefined) return undefined;
+  const jobs = jobsIn(readBytes(inHome(home).jobs, MAX_JOBS_BYTES)?.toString());
+  return jobs.find((job) => job.id === id)?.name || id;
+}
+
 export function scriptJobsIn(home: string): ScheduledJob[] {
   const hermes = rootOf(home) === home ? 'hermes' : `hermes -p ${quoteIfNeeded(basename(home))}`;
   const jobs = jobsIn(readBytes(inHome(home).jobs, MAX_JOBS_BYTES)?.toString());

@@ -5,6 +5,7 @@ import { methods, type Params } from '../../../proto/methods.js';
 import { handle } from '../../actions/flow/flow.js';
 import { tellOwner } from '../../actions/flow/notices.js';
 import { unsavedWarning } from '../../actions/keep.js';
+import { logOf } from '../../actions/log.js';
 import type { Services } from '../../actions/services.js';
 import { readBytes } from '../../common/files.js';
 import { HERMES_HOST } from './host.js';
@@ -54,7 +55,7 @@ export async function collectHeldDenies(services: Services): Promise<void> {
   const folder = inHome(services.home.path).heldDenies;
   if (!existsSync(folder)) return;
   const collecting = collectAll(services, folder).catch((error: Error) =>
-    services.sidecar.log.warn({ error: error.name }, 'could not collect the held Denies'),
+    logOf(services).warn({ error: error.name }, 'could not collect the held Denies'),
   );
   await Promise.race([collecting, sleep(WAIT_MS, undefined, { ref: false })]);
 }

@@ -8,6 +8,9 @@ const entry = z.object({
   ts: z.number(),
   event: z.string(),
   surface: z.string(),
+  /** Whose message in a chat it was, or else which scheduled job. */
+  user: z.string().optional(),
+  job: z.string().optional(),
   preview: z.string(),
   /** The scar's identity, which starts with its id. */
   scar: z.string().optional(),
