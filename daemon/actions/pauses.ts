@@ -63,7 +63,7 @@ export function pause(services: Services, caller: Caller, text: string): Outcome
   const where = caller.channel ? 'this chat' : 'every chat of this profile';
   const paused = `Scars are paused in ${where} until ${localTime(caller, end)}.`;
   noteInHistory(services, caller, 'changed', paused);
-  const message = `${paused} scar still guards itself and the agent's memory. To end the pause: ${caller.scarCommand} resume`;
+  const message = `${paused} scar still guards itself${caller.channel ? " and the agent's memory" : ''}. To end the pause: ${caller.scarCommand} resume`;
   return done('paused', message, { until: end });
 }
 

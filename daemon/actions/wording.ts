@@ -7,19 +7,7 @@ import { inZone, toMinute } from '../common/time.js';
 import { isWithin } from '../disk/paths.js';
 import type { Caller } from '../engine/caller.js';
 import { namedInWords } from '../engine/shapes/named-targets.js';
-import {
-  deletesFiles,
-  describe,
-  familyOf,
-  filesInWords,
-  inPlainWords,
-  isOnFiles,
-  type FileMatch,
-  type Match,
-  type WordsMatch,
-} from '../engine/shapes/match.js';
-import { nearMissOf } from '../engine/shapes/typed-rules.js';
-import { isMcpName } from '../programs/mcp.js';
+import { deletesFiles, describe, filesInWords, inPlainWords, isOnFiles, type Match } from '../engine/shapes/match.js';
 import { asStored, placeInFile, receipt } from '../state/scars/receipt.js';
 import {
   guardsOnlyPlaces,
@@ -32,7 +20,6 @@ import {
   type Draft,
   type Place,
   type Scar,
-  type StoredScar,
 } from '../state/scars/scar.js';
 import { rowOf, type NewRow } from '../state/scars/stored.js';
 
@@ -146,44 +133,6 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
 function verbInFile({ match, action }: Scar): string {
   if (isOnFiles(match)) return FILE_VERBS[match.stops][action];
   return action === 'ask' ? 'asks before' : 'denies';
-}
-
-/** The reply to a typed rule, with a call that is now stopped and one that still runs. */
-export function keptByWord(settings: Settings, scar: StoredScar, isNew: boolean, typed: string): string {
-  const places = settings.reach === 'deep' && !guardsOnlyPlaces(scar) ? placesInWords(scar.places) : '';
-  const missing = deletesFiles(scar.match) && !scar.places.length && placesInWords(scar.targets.map(pathPlace));
-  const stillRuns =
-    scar.unless === undefined ? nearMiss(scar.match, settings) : `${cut(typed, 200)} ${preview(scar.unless)}`;
-  const examples = isOnFiles(scar.match)
-    ? [stillAllowedOn(scar.match)]
-    : [`${scar.action === 'ask' ? 'Asks' : 'Stopped'}: ${cut(typed, 200)}`, `Still runs: ${stillRuns}`];
-  return [
-    `${isNew ? 'Kept' : 'Already kept as'} scar #${scar.id}: it ${stopsInWords(settings, scar)}${caveatsOf(scar)}.`,
-    ...(places ? [`It also guards ${places}`] : []),
-    ...(missing ? [`It guards no place, since there is no ${missing} now.`] : []),
-    ...examples,
-    ...(scar.reason ? [`Agents are told: ${scar.reason}`] : []),
-  ].join('\n');
-}
-
-function stillAllowedOn({ kind, stops }: FileMatch): string {
-  if (stops === 'reading')
-    return `Programs may still load ${kind === 'path' ? 'it' : 'these files'}. Values are masked in what they print.`;
-  return kind === 'path'
-    ? 'Agents may still read it. In a folder, they may also add files.'
-    : 'Agents may still read these files, but add none.';
-}
-
-function nearMiss(match: Match, { families }: Settings): string {
-  if (match.kind !== 'words' && (match.kind !== 'shape' || deletesFiles(match))) return 'rm notes.tmp';
-  const ofWords = (words: WordsMatch): string =>
-    isMcpName(words.program) && !words.options.length ? "the server's other tools" : nearMissOf(words);
-  if (match.kind === 'words') return ofWords(match);
-  const { derived, host, tokens } = match;
-  if (derived) return ofWords({ ...derived, kind: 'words', options: [], operands: [] });
-  if (host !== undefined) return `curl https://${host || 'example.org'}`;
-  if (tokens.includes('no-lease')) return 'git push --force-with-lease origin topic';
-  return familyOf(match, families)?.examples?.no_match[0] ?? 'any command of another kind';
 }
 
 /** What keeps a scar from being absolute, to follow a sentence about it. */

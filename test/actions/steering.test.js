@@ -141,7 +141,7 @@ withScar('a soft scar asks where a person would see the card', async (t) => {
   }
   await rig.slash('deny git push -f');
   t.equal(await rig.verdict('rm -fr other; git push -f'), 'block', 'a hard scar in the same call wins');
-  t.match(await rig.slash('list'), /It asks before rm -rf/);
+  t.match(await rig.slash('list'), /^1 {2}asks +rm -rf +everywhere/m);
   await rig.slash('harden 1');
   t.equal(await rig.verdict('rm -fr out'), 'block');
 });

@@ -1,6 +1,6 @@
 import { mkdirSync, statSync, symlinkSync } from 'node:fs';
 import t from 'tap';
-import { CoreRig, DIRECT, readJson, readText, until, write } from '../support/core-rig.js';
+import { CoreRig, CRON, DIRECT, readJson, readText, until, write } from '../support/core-rig.js';
 import { History } from '../../dist/daemon/state/scars/history.js';
 import { Passes } from '../../dist/daemon/state/scars/passes.js';
 
@@ -94,6 +94,17 @@ t.test('expiry', async (t) => {
   t.match(readJson(rig.ledger).scars, { length: 1, 0: { id: 2, preview: 'rm -rf b' } }, 'it can be denied anew');
 });
 
+t.test('the history names a job, and the status has its counts as numbers', async (t) => {
+  const rig = await CoreRig.start(t);
+  await rig.deny('rm -rf a');
+  write(`${rig.home}/cron/jobs.json`, JSON.stringify({ jobs: [{ id: 'a1', name: 'nightly-backup' }] }));
+  for (const id of ['a1', 'gone'])
+    await Object.assign(rig.as(CRON), { chat: `cron_${id}_20261231_030000` }).run('rm -rf b');
+  t.match(await rig.slash('history'), /\(cron job gone\).*\n.*\(cron job nightly-backup\): rm -rf b/);
+  const { counts } = await rig.rpc('status', { home: rig.home });
+  t.same(counts, { scars: 1, rules_in_files: 0, stopped: 2, asked: 0, kept: 0 });
+});
+
 t.test('history and counts', async (t) => {
   const rig = await CoreRig.start(t);
   await rig.deny('rm -rf a');
@@ -105,7 +116,7 @@ t.test('history and counts', async (t) => {
   await rig.restart();
   await rig.slash(`pass ${codeIn(await rig.run('rm -rf c'))}`);
   await rig.run('rm -rf c');
-  t.match(await rig.slash('list'), /stopped 2 calls, last on \d{4}/);
+  t.match(await rig.slash('list 1'), /stopped 2 calls, last on \d{4}/);
   await rig.slash('forget 1');
   t.same(
     (await rig.slash('history'))
@@ -117,7 +128,7 @@ t.test('history and counts', async (t) => {
       'pass used, scar #1 (cli): rm -rf c',
       'pass given, scar #1 (cli): rm -rf c',
       'blocked, scar #1 (cli): rm -rf c',
-      'blocked, scar #1 (telegram): KEY=<redacted> rm -rf b',
+      'blocked, scar #1 (telegram, user 77): KEY=<redacted> rm -rf b',
       'kept, scar #1 (cli): rm -rf a',
     ],
   );

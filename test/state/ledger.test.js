@@ -74,7 +74,7 @@ t.test('version 4 is written only while a row needs it', async (t) => {
         { id: 9, danger_tokens: ['http-delete'], host: 'api.invalid' },
       ],
     });
-    t.match(await rig.slash('list'), /blocks fly apps destroy, .*an HTTP DELETE to api\.invalid, /s);
+    t.match(await rig.slash('list'), /blocks +fly apps destroy .*an HTTP DELETE to api\.invalid /s);
     await rig.slash('forget 8');
     await rig.slash('forget 9');
     t.strictSame(readJson(rig.ledger), older);

@@ -16,7 +16,8 @@ import { whereTyped } from '../projects.js';
 import { share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
 import { unusableInWords } from '../unusable-rule.js';
-import { draftInWords, keptByWord, withReceipt } from '../wording.js';
+import { draftInWords, withReceipt } from '../wording.js';
+import { keptInWords } from './kept.js';
 import { requireDeepReach, wishIn, type Wish } from './rule-options.js';
 
 // The person's rules about commands: `deny` and `ask`, each with a command or `last`.
@@ -102,7 +103,7 @@ export async function keepByWord(
   const isNew = (scar: StoredScar): boolean => added.kept.includes(scar) || added.widened.includes(scar);
   const all = [...added.existing, ...added.kept];
   const lines = [
-    ...all.map((scar) => keptByWord(settings, scar, isNew(scar), rule.preview)),
+    ...all.map((scar) => keptInWords(settings, caller, { scar, isNew: isNew(scar), typed: rule.preview })),
     ...added.widened.map(({ id }) => `Scar #${id} was there already, and now stops more than it did.`),
     ...(caller.outsider
       ? []

@@ -7,6 +7,7 @@ import { INSIDE } from '../../guards/exceptions.js';
 import type { Home } from '../../state/home.js';
 import type { StoredScar } from '../../state/scars/scar.js';
 import type { Services } from '../services.js';
+import { pathFor } from '../wording.js';
 import { changed, changeScar, scarNamed } from './amend.js';
 
 const MAX_EXCEPTIONS = 50;
@@ -80,9 +81,10 @@ function save(services: Services, caller: Caller, holder: Holder, exceptions: st
   return changed(services, caller, `Every scar${exceptions.length ? ', later ones too,' : ''} ${sentence}`);
 }
 
-function placeInWords(holder: Holder, place: string): string {
-  if (place.startsWith('/') && place.endsWith(INSIDE)) return `inside ${dirname(place)}, but not that folder itself`;
-  if (place.startsWith('/')) return `inside ${place}`;
+function placeInWords(caller: Caller, holder: Holder, place: string): string {
+  if (place.startsWith('/') && place.endsWith(INSIDE))
+    return `inside ${pathFor(caller, dirname(place))}, but not that folder itself`;
+  if (place.startsWith('/')) return `inside ${pathFor(caller, place)}`;
   if (holder === 'all' && /[/:]/.test(place)) return `named ${place}`;
   if (holder === 'all') return `named ${place}, or inside a folder of that name`;
   return actsOnFiles(holder.match) ? `inside a folder named ${place}` : `named ${place}`;
@@ -104,7 +106,7 @@ export function except(services: Services, caller: Caller, text: string): Outcom
   if (exceptions.length > MAX_EXCEPTIONS) {
     throw new Refusal('bad_argument', `A scar holds at most ${MAX_EXCEPTIONS} exceptions.`, 'Undo one with unexcept.');
   }
-  const where = places.map((place) => placeInWords(holder, place)).join(', or ');
+  const where = places.map((place) => placeInWords(caller, holder, place)).join(', or ');
   const sentence = `lets a command run when all its targets are ${where}.${commaHint(caller, id, items)}`;
   return save(services, caller, holder, exceptions, sentence);
 }
@@ -121,13 +123,17 @@ export function unexcept(services: Services, caller: Caller, text: string): Outc
   if (!current.length || meanings.some((stored) => !stored.length)) {
     const error =
       holder === 'all' ? 'There is no such exception for all scars.' : `Scar #${holder.id} has no such exception.`;
-    throw new Refusal('not_found', error, 'List the scars to see them.');
+    throw new Refusal(
+      'not_found',
+      error,
+      `To see them: ${caller.scarCommand} list ${holder === 'all' ? '' : holder.id}`.trim(),
+    );
   }
   return save(
     services,
     caller,
     holder,
     left,
-    `no longer makes an exception${places.length ? ` for ${places.join(', ')}` : ''}.`,
+    `no longer makes an exception${places.length ? ` for ${places.map((place) => pathFor(caller, place)).join(', ')}` : ''}.`,
   );
 }

@@ -8,9 +8,11 @@ import { EXPORT_MARK, formatExport } from '../../state/scars/export-format.js';
 import { MAX_LEDGER_BYTES } from '../../state/scars/ledger-format.js';
 import { isFresh } from '../../state/scars/scar.js';
 import type { Services } from '../services.js';
+import { pathFor } from '../wording.js';
 
 /** Writes the lasting scars as one file, for a second machine or a teammate. */
-export function exportScars({ home }: Services, { cwd, userHome }: Caller, name: string): Outcome {
+export function exportScars({ home }: Services, caller: Caller, name: string): Outcome {
+  const { cwd, userHome } = caller;
   const { scars } = home.scars.readable();
   if (home.notes.problem)
     throw new Refusal(
@@ -32,7 +34,7 @@ export function exportScars({ home }: Services, { cwd, userHome }: Caller, name:
       field: 'file',
     });
   }
-  const left =
-    scars.length > lasting.length ? ` ${count(scars.length - lasting.length, 'fresh scar')} stayed behind.` : '';
-  return done('exported', `Wrote ${count(lasting.length, 'scar')} to ${file}.${left}`, { file });
+  const others = scars.length - lasting.length;
+  const left = others ? ` Left out: ${count(others, 'scar')} that a Yes would end.` : '';
+  return done('exported', `Wrote ${count(lasting.length, 'scar')} to ${pathFor(caller, file)}.${left}`, { file });
 }

@@ -12,7 +12,7 @@ import { noteInHistory } from '../history.js';
 import { lastIdIn } from '../keep.js';
 import { forgetInFile } from '../rules-files/commands.js';
 import { requireOwner, requirePerson, type Services } from '../services.js';
-import { stopsInWords, withReceipt } from '../wording.js';
+import { seenFrom, stopsInWords, withReceipt } from '../wording.js';
 import { scarNamed } from './amend.js';
 
 /** A card in a terminal of 100 columns by 24 rows. */
@@ -23,7 +23,10 @@ export function forget(services: Services, caller: Caller, scar: StoredScar): Ou
   home.scars.remove(scar, lastIdIn(services));
   for (const each of [home, ...home.otherProfiles()]) sidecar.keepWatch(each, settings);
   noteInHistory(services, caller, 'forgotten', scar.preview, scar);
-  const message = `Forgot ${receipt(scar)}. It no longer ${stopsInWords(settings, scar)}.`;
+  const message =
+    settings.reach === 'classic'
+      ? `Forgot ${receipt(scar)}. It no longer ${stopsInWords(settings, scar)}.`
+      : `Forgot scar #${scar.id}. It no longer ${stopsInWords(settings, seenFrom(caller, scar))}.`;
   return done('forgotten', message, { forgotten: withReceipt(scar) });
 }
 

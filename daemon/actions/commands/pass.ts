@@ -19,12 +19,12 @@ export async function pass(services: Services, caller: Caller, code: string): Pr
   const block = services.home.passes.give(isLast ? ((await lastBlock(services, caller))?.code ?? '') : code);
   if (!block) {
     const error = isLast ? 'No recent block is from here.' : 'No recent block has that code.';
-    throw new Refusal('not_found', error, '`pass` alone lists them; a restart of the daemon clears them.');
+    throw new Refusal('not_found', error, `To list the blocks since scar started: ${caller.scarCommand} pass`);
   }
   noteInHistory(services, caller, 'pass given', block.preview, block.scar);
   const lines = [
     `This call may run once in the next ${PASS_MINUTES} minutes: ${block.preview}`,
-    "Ask the agent to try it again. The host's own approval still applies.",
+    'Ask the agent to try it again. It may still need your usual approval.',
   ];
   return done('passed', lines.join('\n'));
 }

@@ -1,5 +1,5 @@
 import { done, Refusal, type Outcome } from '../../../proto/outcome.js';
-import { COMMANDS, type CommandHelp, type CommandName } from '../../common/commands.js';
+import { COMMAND_GROUPS, COMMANDS, type CommandHelp, type CommandName } from '../../common/commands.js';
 import { preview } from '../../common/redact.js';
 import { firstWord } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
@@ -16,7 +16,7 @@ import { except, unexcept } from './except.js';
 import { exportScars } from './export.js';
 import { forgetNamed } from './forget.js';
 import { check, explain } from './inspect.js';
-import { list } from './list.js';
+import { list, listOne } from './list.js';
 import { pass } from './pass.js';
 import { hide, protect } from './protect.js';
 import { set } from './set.js';
@@ -34,7 +34,7 @@ function withValuesKnown(action: Action): Action {
 }
 
 const ACTIONS: Record<CommandName, Action> = {
-  list: (services, caller) => list(services, caller),
+  list: (services, caller, name) => (name ? listOne(services, caller, name) : list(services, caller)),
   check: (services, caller, command) => check(services, shellCall(services.home, caller, command)),
   explain: (services, caller, command) => explain(services, shellCall(services.home, caller, command)),
   forget: forgetNamed,
@@ -64,12 +64,28 @@ const ALIASES = new Map(Object.entries({ '': 'list', ls: 'list', scars: 'list', 
 
 const usageOf = (name: string): string => `${name} ${COMMANDS[name as CommandName].takes.replaceAll('...', '')}`.trim();
 
-function helpFor({ scarCommand }: Caller): string {
-  const commands: [string, CommandHelp][] = Object.entries(COMMANDS);
-  const lines = commands.map(
-    ([name, { help, open }]) => `${scarCommand} ${usageOf(name)}: ${help}${open ? '' : ' (owner only)'}`,
-  );
-  return lines.join('\n');
+function helpLines({ scarCommand, owner }: Caller, names: string[]): string[] {
+  return names
+    .filter((name) => Object.hasOwn(COMMANDS, name))
+    .map((name) => {
+      const { help, options, open }: CommandHelp = COMMANDS[name as CommandName];
+      const remarks = [options, !open && !owner && 'owner only'].filter(Boolean).join('; ');
+      return `${scarCommand} ${usageOf(name)}: ${help}${remarks && ` (${remarks})`}`;
+    });
+}
+
+function helpFor(caller: Caller): string {
+  const groups = COMMAND_GROUPS.map(({ heading, names }) => [heading, ...helpLines(caller, names)]);
+  return groups
+    .filter((lines) => lines.length > 1)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function unknownCommand(caller: Caller, word: string): Refusal {
+  const everyday = helpLines(caller, COMMAND_GROUPS[0]?.names ?? []);
+  const next = ['', ...everyday, `For the others: ${caller.scarCommand} help`].join('\n');
+  return new Refusal('bad_argument', `Unknown option: ${preview(word, 40)}`, next);
 }
 
 /** A command may come with no chat. It then means the chat that last called from the same channel. */
@@ -87,8 +103,7 @@ export function scarCommand(
   const [word, rest] = firstWord(text);
   if (['help', '-h', '--help'].includes(word)) return done('help', helpFor(caller));
   const name = ALIASES.get(word) ?? word;
-  if (!Object.hasOwn(COMMANDS, name))
-    throw new Refusal('bad_argument', `Unknown option: ${preview(word, 40)}`, `\n${helpFor(caller)}`);
+  if (!Object.hasOwn(COMMANDS, name)) throw unknownCommand(caller, word);
   const { takes, open }: CommandHelp = COMMANDS[name as CommandName];
   // `undo` has a form that an agent may use, so it checks for itself.
   if (!open && name !== 'undo') requireOwner(caller, `scar ${usageOf(name)}`);

@@ -6,6 +6,7 @@ import { count, withUserHome } from '../../common/text.js';
 import type { Caller } from '../../engine/caller.js';
 import { MAX_REASON } from '../../state/scars/scar.js';
 import { rulesInForce, type RulesFile } from '../../state/rules-files.js';
+import { inColumns, SHOWN_REASON } from '../commands/scar-lines.js';
 import { noteInHistory } from '../history.js';
 import type { Services } from '../services.js';
 import { rulesFilesAt } from './known.js';
@@ -18,13 +19,19 @@ export function rulesFileInWords(file: RulesFile, caller: Caller): string[] {
   const total = rulesInForce(file).length;
   if (!total && !mistakes.length) return [];
   if (caller.outsider) return [`${count(total, 'rule')} in a rules file.`];
-  const row = (label: string, rule: Rule): string =>
-    `  ${label}  ${shownRule(rule)}${rule.why ? `  "${preview(rule.why, MAX_REASON)}"` : ''}`;
-  return [
-    `${count(total, 'rule')} from ${fileInWords(path, caller)}, in ${top ? 'that project' : 'every project'}:`,
+  const row = (label: string, rule: Rule): string[] => [
+    label,
+    shownRule(rule),
+    rule.why ? `"${preview(rule.why, SHOWN_REASON)}"` : '',
+  ];
+  const rows = inColumns([
     ...rules.map((rule) => row(`line ${rule.line}`, rule)),
     ...lastGood.map((rule) => row('from before the mistake', rule)),
     ...takenOut.map((rule) => row("taken out during an agent's call", rule)),
+  ]);
+  return [
+    `${count(total, 'rule')} from ${fileInWords(path, caller)}, in ${top ? 'this project' : 'every project'}:`,
+    ...rows.map((line) => `  ${line}`),
     ...mistakes.slice(0, 1).map((mistake) => mistakeNotice(path, mistake, caller)),
     ...(takenOut.length ? [`To let go what was taken out: ${releaseCommand(path, caller)}`] : []),
   ];
@@ -42,6 +49,35 @@ export function rulesFileRow({ path, mistakes: [mistake], ...file }: RulesFile, 
   return { file: path, rules, mistake: mistake && mistakeNotice(path, mistake, caller) };
 }
 
+/** The file and the line that `.scar.yaml` or `.scar.yaml:4` stands for. */
+function fileNamed(files: RulesFile[], caller: Caller, text: string): { named?: RulesFile; line?: number } {
+  const [, name = text, line] = /^(.{1,4096}):(\d{1,6})$/.exec(text) ?? [];
+  const path = resolve(caller.cwd, withUserHome(name, caller.userHome));
+  const named = files.find((file) => file.path === path) ?? files.find((file) => basename(file.path) === name);
+  return { named, line: line === undefined ? undefined : Number(line) };
+}
+
+/** For `list .scar.yaml:4`, or without the line all of its rules. Undefined if the text names no rules file. */
+export async function ruleDetails(services: Services, caller: Caller, text: string): Promise<Outcome | undefined> {
+  const { named, line } = fileNamed(await rulesFilesAt(services, caller), caller, text);
+  if (!named) return undefined;
+  const file = fileInWords(named.path, caller);
+  if (caller.outsider) return done('read', `${count(rulesInForce(named).length, 'rule')} in a rules file.`);
+  const rules = named.rules.filter((rule) => line === undefined || rule.line === line);
+  if (!rules.length) {
+    const error = `${file} has no rule${line === undefined ? '' : ` in line ${line}`}.`;
+    throw new Refusal('not_found', error, `To see the rules: ${caller.scarCommand} list`);
+  }
+  const lines = rules.flatMap((rule) => [
+    `${file}:${rule.line}  ${shownRule(rule)}`,
+    ...(rule.except?.length ? [`  Except: ${preview([rule.except].flat().join(', '), MAX_REASON)}`] : []),
+    ...(rule.why ? [`  Why: "${preview(rule.why, MAX_REASON)}"`] : []),
+  ]);
+  const scope = `This holds in ${named.top ? 'this project' : 'every project'}. To end a rule, delete it from the file.`;
+  const rules_files = [rulesFileRow({ ...named, rules, lastGood: [], takenOut: [] }, caller)];
+  return done('read', [...lines, scope].join('\n'), { scars: [], rules_files });
+}
+
 const LISTED_LINES = 10;
 
 /**
@@ -51,14 +87,12 @@ const LISTED_LINES = 10;
 export async function forgetInFile(services: Services, caller: Caller, text: string): Promise<Outcome | undefined> {
   const files = (await rulesFilesAt(services, caller)).filter((file) => rulesInForce(file).length);
   if (!files.length) return undefined;
-  const [, name = text, line] = /^(.{1,4096}):(\d{1,6})$/.exec(text) ?? [];
-  const path = resolve(caller.cwd, withUserHome(name, caller.userHome));
-  const named = files.find((file) => file.path === path) ?? files.find((file) => basename(file.path) === name);
+  const { named, line } = fileNamed(files, caller, text);
   if (named && line === undefined && named.lastGood.length + named.takenOut.length)
     return release(services, caller, named);
 
   const all = (named ? [named] : files).flatMap((file) => file.rules.map((rule) => ({ file, rule })));
-  const meant = all.filter(({ rule }) => (named ? rule.line === Number(line) : rule.text === text));
+  const meant = all.filter(({ rule }) => (named ? rule.line === line : rule.text === text));
   const lines = (meant.length ? meant : all)
     .slice(0, LISTED_LINES)
     .map(

@@ -154,14 +154,3 @@ function onlyLooksOrPutsBack(rule: WordsMatch, invocation: Invocation, words: st
   const isAboutReading = onlyReads({ program, args }) && rule.operands.length > 0;
   return reads(next) || putsBack || (onlyReads(invocation) && !isAboutReading);
 }
-
-/** A command like the typed one that its rule lets run. */
-export function nearMissOf({ program, subcommands, options, operands: typed }: WordsMatch): string {
-  const operands = typed.filter((word) => word !== '*' || subcommands[0] === 'add');
-  const spelled = (words: string[]): string => [program, ...words].map(quoteIfNeeded).join(' ');
-  if (options.length) return spelled([...subcommands, ...operands]);
-  if (operands.length && program === 'npm' && !subcommands.length) return 'npm run other';
-  if (operands.length)
-    return spelled([...subcommands, ...operands.slice(0, -1), subcommands[0] === 'push' ? 'topic' : 'other']);
-  return spelled([...subcommands, subcommands.at(-1) === 'stash' ? 'list' : '--help']);
-}
