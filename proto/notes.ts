@@ -85,7 +85,7 @@ const chatTables = {
     lines: z.array(z.string()).optional().describe("Digests of its lines after the agent's latest write"),
     downloaded: z.boolean().optional(),
   }),
-  /** Real paths that the chat has made unfit to be spared. */
+  /** Real paths whose deletion is not spared, because the chat may have put the person's work there. */
   unfit: z.object({ why: z.enum(['moved', 'copy', 'proof', 'changed']), at: z.number().describe('Unix milliseconds') }),
   /** The person's files that a call was about to remove, by real path, until it is known whether it did. */
   doomed: z.object({ changed: z.number().describe('Its change time then') }),

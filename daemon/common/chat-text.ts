@@ -4,7 +4,7 @@ import { printable } from './text.js';
 
 const FENCE = '```';
 
-/** The characters that ping people, fetch an image or attach a file, even from inside code. */
+/** The characters that make a chat app ping people, fetch an image or attach a file, even from inside code. */
 const ACTS = [
   /@(?=everyone|here|channel|all\b|room\b)/gi,
   /<(?=[@#!]|img\b|https?:)/gi,
@@ -23,7 +23,7 @@ function fullWidth(character: string): string {
   return String.fromCharCode(character.charCodeAt(0) + 0xfee0);
 }
 
-/** Text that does nothing in any chat. What would act is shown in its full-width form, as in ＠everyone. */
+/** Makes text harmless in any chat app, by showing active characters in their full-width form, as in ＠everyone. */
 export function defused(text: string): string {
   return ACTS.reduce((safe, pattern) => safe.replace(pattern, fullWidth), printable(text));
 }

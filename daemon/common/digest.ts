@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-/** Stands for text that must not be stored. */
+/** A short hash, stored in place of text that must not be stored. */
 export function digestOf(text: string, length = 22): string {
   return hash('sha256', text, 'base64url').slice(0, length);
 }

@@ -63,7 +63,10 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   return result.data;
 }
 
-/** Without O_NONBLOCK, opening a pipe waits for its reader. A link with the draft's name may have come with a clone. */
+/**
+ * Without O_NONBLOCK, opening a pipe waits for its reader. A cloned repository may hold a link with the temporary
+ * file's name.
+ */
 const REPLACE =
   constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 
@@ -104,7 +107,10 @@ function hasSameStamp(a: Stats | undefined, b: Stats | undefined): boolean {
   return a?.ino === b?.ino && a?.size === b?.size && a?.mtimeMs === b?.mtimeMs && a?.ctimeMs === b?.ctimeMs;
 }
 
-/** A file that people edit. Each `current()` sees the latest bytes, at the price of one stat while they stay put. */
+/**
+ * A file that people edit. Each `current()` sees the latest bytes, at the price of one stat while the file is
+ * unchanged.
+ */
 export class WatchedFile<T> {
   private seen?: { stats: Stats | undefined; settled: boolean; bytes: Buffer | undefined; value: T };
 

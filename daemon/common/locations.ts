@@ -41,7 +41,10 @@ export const locations = {
   token: `${socket}.token`,
   hostShims: join(folders.data, 'hosts'),
   launcher: join(folders.data, 'launch.sh'),
-  /** A hook runs it to start the daemon. It is there while no service manager does that, and the person has not stopped it. */
+  /**
+   * The script by which a hook starts the daemon. It exists unless a service manager does that, or the person has
+   * stopped scar.
+   */
   starter: join(folders.data, 'start.sh'),
   journal: join(store, 'journal'),
   copies: join(store, 'copies'),

@@ -11,7 +11,7 @@ export function onceEach<K extends object, V>(work: (key: K) => V): (key: K) => 
 
 const MAX_FOLDERS = 256;
 
-/** The same for the paths that follow from a folder's, which every call would otherwise join anew. */
+/** Works a value out once for each folder, so that every call need not join the same paths again. */
 export function onceEachFolder<V extends object>(work: (folder: string) => V): (folder: string) => V {
   const values = new Recent<string, V>(MAX_FOLDERS);
   return (folder) => values.get(folder) ?? values.set(folder, work(folder));

@@ -28,7 +28,7 @@ export function secondsIn(duration: string): number {
   return parseInt(duration, 10) * (SECONDS[duration.slice(-1)] ?? NaN);
 }
 
-/** Undefined if the work takes longer. It goes on all the same. */
+/** The work's result, or undefined if it takes longer than `ms`. The work is not cancelled. */
 export async function withinTime<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<undefined>((resolve) => {

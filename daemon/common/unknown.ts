@@ -44,7 +44,7 @@ export function isFixed(text: string): boolean {
   return isKnown(text) || isKnown(text.replace(RANDOM_PART, ''));
 }
 
-/** Whether an absolute path is the temporary one that an invocation `makes`, or is surely spelled inside it. */
+/** Whether an absolute path is a given temporary path, such as one from mktemp, or is surely inside it. */
 export function isInTemporary(path: string, temporary: string): boolean {
   if (!path.startsWith(temporary)) return false;
   const [sameName, ...below] = path.slice(temporary.length).split('/');

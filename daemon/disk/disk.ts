@@ -23,7 +23,7 @@ export interface Spot {
 /** One name on disk. A symlink is not followed. */
 export interface Entry {
   path: string;
-  /** `unchecked` could not be looked at, or stands for all that a walk had no allowance left for. */
+  /** `unchecked` is a name that could not be looked at, or stands for the rest of a walk that ran out of allowance. */
   kind: 'file' | 'folder' | 'link' | 'other' | 'missing' | 'unchecked';
   /** In Unix milliseconds. The last change of any kind, a rename too. No program can set it. */
   changed: number;
@@ -40,7 +40,9 @@ export interface Allowance {
   left: number;
 }
 
-/** A folder's own size grows with its names, by less than this for each, so a huge one is known before it is listed. */
+/**
+ * A folder's size in bytes grows by less than this for each name, so a huge folder is recognised without listing it.
+ */
 const MAX_BYTES_A_NAME = 64;
 const FOLDER_BLOCK = 4096;
 const MAX_LINKS = 40;
@@ -73,12 +75,12 @@ export class Disk {
     return this.stat(path) !== undefined;
   }
 
-  /** Of the name itself, and not of what a symlink points to. */
+  /** The stats of the name itself, and not of what a symlink points to. */
   stat(path: string): Stats | undefined {
     return statOf(path) ?? undefined;
   }
 
-  /** It exists and reads as nothing, as /dev/null does. */
+  /** Whether a path exists and reads as nothing, as /dev/null does. */
   isBlank(path: string): boolean {
     const stats = this.stat(path);
     return stats !== undefined && stats.size === 0 && !stats.isDirectory() && !stats.isFIFO();
@@ -120,7 +122,10 @@ export class Disk {
     return allowance.left < 0 ? undefined : names;
   }
 
-  /** A real path and all under it that `skips` lets be, shallowest first. What did not fit shows as an `unchecked` entry. */
+  /**
+   * A real path and all under it but what `skips` leaves out, shallowest first. What exceeds the allowance is one
+   * `unchecked` entry.
+   */
   *tree(path: string, allowance: Allowance, skips?: (path: string) => boolean): Generator<Entry> {
     const paths = [path];
     for (const next of paths) {
@@ -141,7 +146,7 @@ export class Disk {
     return found?.isFile() && found.size <= maxBytes ? contentOf(path) : undefined;
   }
 
-  /** As many of those bytes as a regular file has. */
+  /** Up to `length` bytes of a regular file, from `position` on. */
   part(path: string, position: number, length: number): Buffer {
     return (statBehind(path)?.isFile() ? partOf(path, position, length) : undefined) ?? Buffer.alloc(0);
   }
@@ -171,7 +176,7 @@ export class Disk {
     return spot?.real ?? path;
   }
 
-  /** A name may itself be a symlink, which can be removed or written through. */
+  /** The real paths of a name and of what it links to, since a symlink can be removed or written through. */
   namesOf(path: string): string[] {
     const names = this.names.get(path) ?? [...new Set([this.real(path, false), this.real(path), path])];
     this.names.set(path, names);
@@ -228,7 +233,7 @@ export class Disk {
     );
   }
 
-  /** Of a name that the disk takes in two Unicode forms, the one that its folder lists. */
+  /** The spelling that a folder lists for a name, where the disk accepts two Unicode forms of it. */
   private storedForm(folder: string, name: string): string {
     const names = hasTwoForms(name) ? (listing(folder) ?? []) : [];
     this.lookups += names.length;

@@ -34,7 +34,7 @@ function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
   }
 }
 
-/** Of the name itself. Null if it is missing, and undefined if that cannot be told. */
+/** The stats of a name, without following a link. Null if it is missing, and undefined if that cannot be told. */
 export function statOf(path: string): Stats | null | undefined {
   if (STREAM.test(path)) return null;
   const seen = supervisor?.seen;
@@ -47,7 +47,7 @@ export function statOf(path: string): Stats | null | undefined {
   return stats;
 }
 
-/** Of what the name leads to. */
+/** The stats of what a name leads to, after following links. */
 export function statBehind(path: string): Stats | undefined {
   const stats = statOf(path) ?? undefined;
   return stats?.isSymbolicLink() ? opening(path, () => statSync(onDisk(path), { throwIfNoEntry: false })) : stats;

@@ -3,9 +3,9 @@ export interface Supervisor {
   /** `opens` is true if the look follows a final symlink, and may read what it finds. */
   beforeLook(path: string, opens: boolean): void;
   afterLook?(): void;
-  /** Where what has been seen of each name is kept, so that none is looked at twice. */
+  /** A cache of what was found at each name, so that none is looked at twice. */
   seen?: Map<string, unknown>;
-  /** In the units of a `Budget`. */
+  /** Is told how much work comes next, in the units of a `Budget`. */
   beforeWork?(amount: number): void;
 }
 

@@ -61,7 +61,7 @@ function forcedOutputsOf({ program, options }: Parsed, ending: string): NamedEff
   });
 }
 
-/** It removes what it has packed or unpacked. */
+/** A compressor such as gzip, which removes the file that it has packed or unpacked. */
 export function compressor(ending: string): Program {
   return {
     effects(use) {
@@ -99,7 +99,7 @@ function gpgOutputsOf(options: Options): string[] {
   if (options.has('-o --output')) return options.values('-o --output').filter((path) => path !== '-');
   const ending = options.has('-a --armor') ? '.asc' : '.gpg';
   if (options.has('-c -e -s --symmetric --encrypt --sign')) return options.operands.map((path) => path + ending);
-  // With no command, it decrypts into the name without its ending.
+  // With no command, gpg decrypts into the name without its ending.
   const hasCommand = options.flags.some(({ name }) => /^-d$|^--(decrypt$|verify|import|list|show|dry-run)/.test(name));
   const encrypted = hasCommand ? [] : options.operands.filter((path) => ENCRYPTED.test(path));
   return encrypted.map((path) => path.replace(ENCRYPTED, ''));

@@ -8,8 +8,8 @@ export const CLOUD_VALUED =
   '--profile --region --endpoint-url --output --project --account -o --ca-bundle --include --exclude';
 
 /**
- * These programs have hundreds of options. Where one that is not listed may take a value, the readings that leave the
- * right number of operands are meant.
+ * These clients have hundreds of options. An unlisted one may or may not take a value, so every reading with the right
+ * number of operands counts.
  */
 function withOperands(
   options: OptionSpec,

@@ -129,7 +129,7 @@ export const gio: Program = {
   }) => removedTrees(verb === 'trash' || verb === 'remove' ? paths : []),
 };
 
-/** With one of these options, it rewrites the files that it is given. */
+/** A formatter, which rewrites the files that it is given if it has one of these options. */
 export function formatter(rewrites: string): Program {
   return { effects: ({ options }) => each('edit', options.has(rewrites) ? options.operands : []) };
 }

@@ -19,7 +19,10 @@ export function mcpProgram(name: string): string {
   return foldedName(name.startsWith(PREFIX) ? name : PREFIX + name).slice(0, 80);
 }
 
-/** The words of the tool's own name. Where the host does not mark the end of the server's, that is taken for one word. */
+/**
+ * The words of the tool's own name. If the host does not mark where the server's name ends, that name is taken to be
+ * one word.
+ */
 export function mcpToolWords(name: string): string[] {
   const [, , ...own] = name.split('__');
   const words = foldedName(own.length ? own.join('_') : name.replace(/^(mcp_)?[^_]*_/, ''));

@@ -34,7 +34,7 @@ export class Options {
   readonly rest: string[] = [];
   /** How many operands came before `--`, if it was there. */
   dashesAt?: number;
-  /** Where an option that no list has stands before a word that could be its value. */
+  /** The positions of unlisted options whose next word may or may not be their value. */
   readonly unsure: number[] = [];
   abbreviations = true;
 
@@ -42,7 +42,7 @@ export class Options {
     args: readonly string[],
     private readonly spec: OptionSpec = {},
     keep = Infinity,
-    /** The unsure options to read the other way. */
+    /** The positions in `unsure` to read in the less usual way. */
     readonly reversed: readonly number[] = [],
   ) {
     for (let at = 0; at < args.length; at++) {
@@ -87,7 +87,7 @@ export class Options {
     return switches === undefined ? this.isAmong(name, valued) : !listed(switches).includes(name);
   }
 
-  /** For an option that ends its word. */
+  /** Whether an option at the end of its word takes the next word as its value. */
   private takesNext(name: string, position: number, next: string | undefined): boolean {
     const usually = this.takesValue(name);
     if (next === undefined || next.startsWith('-')) return usually;
@@ -117,7 +117,7 @@ export class Options {
         this.flags.push({ name, value: word.slice(at + 1) });
         return false;
       }
-      // Once each, so that a huge cluster stays small.
+      // Each letter is added once, so that a huge cluster of options gives a short list.
       if (word.indexOf(word.charAt(at), 1) === at) this.flags.push({ name });
     }
     return false;

@@ -25,7 +25,7 @@ export interface Use extends CommandLine {
   inputFile?: string;
   /** For WRITE, whose text is `stdin`: it adds to the file. */
   appends?: boolean;
-  /** It is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */
+  /** The program is a file of the project, such as `bin/test`, so it may only share its name with a usual program. */
   mayBeNamesake?: boolean;
 }
 
@@ -100,7 +100,10 @@ export type Writes = 'nothing' | 'named' | 'anything' | 'old work';
 export type Parsed = Use & { options: Options };
 
 export interface Program {
-  /** `anything` unless it says otherwise. What it runs or redirects is an invocation of its own. */
+  /**
+   * Which files the program may write; `anything` by default. A command that it runs, or a redirect, is a separate
+   * invocation.
+   */
   writes?: Writes | ((use: Parsed) => Writes);
   /**
    * What its operands are. `data` is never a command or a subcommand, `code` is no subcommand, and `own` words may be
@@ -111,9 +114,9 @@ export interface Program {
   /** The usual spelling of each option or subcommand that has another. */
   synonyms?: Record<string, string>;
   effects?(use: Parsed): NamedEffect[];
-  /** `-` stands for its input. */
+  /** The files that the program reads. `-` stands for its input. */
   reads?(use: Parsed): NamedRead[];
-  /** It takes in its input without printing or sending it. */
+  /** The program reads its input without printing or sending it. */
   keepsInput?: boolean;
   /** The folders whose files it prints the names of. An empty list stands for the working folder. */
   lists?(use: Parsed): string[] | undefined;

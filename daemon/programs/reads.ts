@@ -11,7 +11,7 @@ export function readsOf(kind: ReadKind, paths: string[], more: Partial<NamedRead
   return paths.map((path) => ({ kind, path, ...more }));
 }
 
-/** Every operand, but for the first few. */
+/** For a program that reads every operand after the first `skipped`. */
 function operands(kind: ReadKind, valued = '', skipped = 0): Reads {
   return ({ args }) => readsOf(kind, new Options(args, { valued }).operands.slice(skipped));
 }
@@ -161,7 +161,7 @@ const openssl: Reads = ({ args }) => {
   );
 };
 
-/** A file that it enciphers into another file stays unseen. */
+/** gpg does not show a file that it encrypts into another file. */
 const gpg: Reads = ({ options }) => {
   const shows = options.value('-o --output') === '-' || options.has('-d --decrypt --enarmor --clearsign --store');
   return readsOf(shows ? 'shows' : 'uses', options.operands);
@@ -208,7 +208,7 @@ const gitGrep: Reads = (use) =>
     inGit: 'from here',
   }));
 
-/** What these are given as input they take in without printing it. */
+/** These programs read their input without printing it. */
 const KEEPS_INPUT = `: [ [[ b2sum bash break cksum continue dash declare eval export local mapfile md5 md5sum read readarray set sh
   sha1sum sha256sum sha512sum shasum test true wc zsh`;
 

@@ -185,7 +185,7 @@ function lookUp(use: Use): [Program, Parsed] {
   const row = rowOf(use);
   const { program, args, stdin, repository, makes, appends } = use;
   const options = new Options(program === 'git' ? args.slice(1) : args, row.options);
-  // Spelled out, since spreading an invocation costs more than reading its options.
+  // The fields are listed one by one, since spreading an invocation costs more than reading its options.
   return [row, { program, args, stdin, repository, makes, appends, options }];
 }
 
@@ -193,7 +193,7 @@ export function optionsOf(line: CommandLine): Options {
   return lookUp(line)[1].options;
 }
 
-/** The paths as it spells them. What it reads is in `namedReadsOf`. */
+/** A program's effects, with the paths as its words spell them. Its reads are in `namedReadsOf`. */
 export const namedEffectsOf = onceEach((use: Use): NamedEffect[] => {
   const [row, parsed] = lookUp(use);
   return row.effects?.(parsed).filter(({ path }) => path !== '') ?? [];
@@ -205,19 +205,19 @@ export const writesOf = onceEach((use: Use): Writes => {
   return typeof writes === 'string' ? writes : writes(parsed);
 });
 
-/** It only looks, prints, or sets up the shell. */
+/** Whether a program only looks, prints, or sets up the shell. */
 export function onlyReads(use: Use): boolean {
   const writes = writesOf(use);
   return writes === 'nothing' || (writes === 'named' && !namedEffectsOf(use).length);
 }
 
-/** Whether it takes in its input without printing or sending it, as `wc` and `grep -c` do. */
+/** Whether a program reads its input without printing or sending it, as `wc` and `grep -c` do. */
 export function keepsInput(use: Use): boolean {
   const [row, parsed] = lookUp(use);
   return row.keepsInput ?? row.reads?.(parsed).some(({ path, kind }) => path === '-' && kind === 'uses') ?? false;
 }
 
-/** The paths as it spells them, with the file that its input comes from. */
+/** The files that a program reads, as its words spell them, including the file that its input comes from. */
 export const namedReadsOf = onceEach((use: Use): NamedRead[] => {
   const [row, parsed] = lookUp(use);
   const named = row.reads?.(parsed) ?? [];
@@ -225,7 +225,7 @@ export const namedReadsOf = onceEach((use: Use): NamedRead[] => {
   return [...named, ...input].filter(({ path }) => path !== '' && path !== '-' && !STREAMS.test(path));
 });
 
-/** The words that may name a file whose present content it takes in. */
+/** The words that may name a file whose present content the program reads. */
 export function filesOpenedBy(use: Use): string[] {
   return namedReadsOf(use).flatMap(({ path, inGit }) => (inGit ? [] : path));
 }
@@ -236,13 +236,13 @@ export function foldersListedBy(use: Use): string[] {
   return folders?.length === 0 ? ['.'] : (folders ?? []);
 }
 
-/** Its words are files, patterns, code or names of tests, whatever they say. */
+/** Whether a program's operands are always files, patterns, code or names of tests, and never a subcommand. */
 export function hasNoSubcommands(program: string): boolean {
   const { words } = TABLE.get(program) ?? {};
   return words === 'data' || words === 'code' || TEST_RUNNER.test(program);
 }
 
-/** It is known not to run its operands as a command. */
+/** Whether a program is known not to run its operands as a command. */
 export function carriesNoCommand(program: string): boolean {
   const { words } = TABLE.get(program) ?? {};
   return words === 'data' || words === 'own';

@@ -19,7 +19,7 @@ function meansOf(program: string, options: Options): 'copy' | 'move' | 'link' {
   return program === 'ln' || (program === 'cp' && options.has('-s --symbolic-link')) ? 'link' : 'copy';
 }
 
-/** Those of rsync's that hold for a name at any depth, unless another option can take them back. */
+/** rsync's exclusions that hold for a name at any depth. There are none if another option could take them back. */
 function excludesOf({ program, args, options }: Parsed): string[] {
   const mayBeUndone = args.includes('--delete-excluded') || options.has('--include --include-from -f --filter -F');
   if (program !== 'rsync' || mayBeUndone) return [];
@@ -71,7 +71,7 @@ function arrivalsOf(use: Parsed, typed: string, target: string): NamedEffect[] {
   });
 }
 
-/** Sources, then a target. */
+/** The effects of a command line that has sources and then a target. */
 export function transfersOf(use: Parsed): NamedEffect[] {
   const { program, options } = use;
   if (program === 'rsync' && options.has('-n --dry-run')) return [];
@@ -86,7 +86,7 @@ export function transfersOf(use: Parsed): NamedEffect[] {
   ]);
 }
 
-/** The effects of another program's words, which do the same. */
+/** The effects of an equivalent cp, scp or rsync command line, for a program that works as one of those does. */
 export function like(program: string, args: string[]): NamedEffect[] {
   return transfersOf({ program, args, options: new Options(args) });
 }
@@ -124,7 +124,7 @@ export const ditto: Program = {
   },
 };
 
-/** util-linux's takes two texts before the files, and Perl's takes one expression. */
+/** util-linux's `rename` takes two texts before the files, and Perl's takes one expression. */
 export const rename: Program = {
   effects({ options }) {
     if (options.has('-n --no-act --nono --dry-run')) return [];

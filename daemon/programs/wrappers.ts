@@ -61,7 +61,7 @@ const UV = {
 };
 const TIMERS = '--on-active --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar';
 
-/** Read at every reach. */
+/** The wrappers that are followed at both classic and deep reach. */
 // prettier-ignore
 export const WRAPPERS: Wrapper[] = [
   { command: 'nice', valued: '-n --adjustment', bare: '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9', example: 'nice -n 5 CMD' },
@@ -157,7 +157,7 @@ const SU = {
 };
 const WATCH = { valued: '-n --interval -q --equexit', bare: '-b -c -d -e -g -p -t -w -x --exec --color --differences' };
 
-/** Read at deep reach only. */
+/** The wrappers that are followed at deep reach only. */
 // prettier-ignore
 export const CARRIERS: Wrapper[] = [
   { command: 'noglob|nocorrect|-', builtin: true, example: 'noglob CMD' },

@@ -53,7 +53,7 @@ export function createApp(handlers: Handlers, log: Log): FastifyInstance {
 function clientOn(socket: Socket): Client {
   return {
     async isWaiting() {
-      // The close shows only at the next poll, which lies between these two.
+      // Node sees a closed connection only at the event loop's next poll, which comes between these two waits.
       await setImmediate();
       await setImmediate();
       return !socket.readableEnded && !socket.destroyed;

@@ -41,7 +41,7 @@ const SLASH_COMMANDS = { scar: scarCommand, 'approval-log': approvalLogCommand, 
 const SHIM_WAITS_MS = 2600;
 const PROGRAM_WAITS_MS = 10_000;
 const LONGEST_WAIT_MS = 25_000;
-/** For the answer to travel back. */
+/** The time that is left for the answer to travel back. */
 const MARGIN_MS = 400;
 
 export const health = (): Result<'ping'> => ({ protocol: PROTOCOL, version: VERSION, pid: process.pid });

@@ -31,7 +31,8 @@ const hookHeaders = z.object({
 
 const hookEvent = z.looseObject({
   hook_event_name: z.string(),
-  // The guard lets the agent send a body that names a read-only method, so no such body may count as an event.
+  // The agent may send the daemon a body that names a read-only method, so a body with a `method` must never count as
+  // an event.
   method: z.never().optional(),
 });
 

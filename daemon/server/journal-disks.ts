@@ -3,14 +3,14 @@ import { Tinypool } from 'tinypool';
 import type { Disks, Mounts } from '../journal/jobs.js';
 import { MountTable } from './mounts.js';
 
-/** A root has one job at a time, so as many can be slow or dead before another waits. */
+/** A root runs one job at a time, so this many roots can be slow or dead before another has to wait. */
 const MAX_THREADS = 16;
 const IDLE_MS = 10_000;
 const CLOSE_MS = 2000;
 
 /** The journal's way to the disks. Its threads are its own, so that no verdict waits behind a walk. */
 export class JournalDisks implements Disks {
-  /** A Mac's events come late, and nothing says when all have come. */
+  /** On a Mac, file events come late, and nothing says when all have come, so they cannot be relied on. */
   canWatch = process.platform === 'linux' && !process.env.SCAR_NO_WATCHER;
   private readonly table = new MountTable();
   private pool?: Tinypool;

@@ -7,12 +7,12 @@ import { pathPostedBy } from './path-board.js';
 import type { WorkerReply, Order, Part } from './worker.js';
 
 const IDLE_MS = 10_000;
-/** V8's own size costs 40 MB for each thread that has read a long text. */
+/** V8's default size for young objects costs 40 MB in each thread that has read a long text. */
 const SMALL_NURSERY = { maxYoungGenerationSizeMb: 4 };
 
 /**
- * Jobs take turns on one thread, since each thread costs memory. A job that outstays the lane's patience keeps its
- * thread, and the next job starts another.
+ * Jobs take turns on one thread, since each thread costs memory. A job that runs too long keeps its thread, and the
+ * next job starts another.
  */
 export class Lane {
   private readonly pool: Tinypool;

@@ -22,7 +22,7 @@ class LogFile implements DestinationStream {
 
   constructor(private readonly path: string) {
     this.file = this.open();
-    // An idle daemon's log comes back too.
+    // Makes the log file again if it was deleted, even while the daemon is idle.
     setInterval(() => existsSync(path) || this.write(''), LOOK_MS).unref();
   }
 
@@ -31,7 +31,7 @@ class LogFile implements DestinationStream {
       if (this.sizeOnceOpen() + Buffer.byteLength(line) > MAX_BYTES) this.rotate();
       writeSync(this.file, line);
     } catch {
-      // A full disk costs the line.
+      // On a full disk the line is lost.
     }
   }
 

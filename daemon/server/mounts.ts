@@ -2,9 +2,9 @@ import { existsSync, openSync, readSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isWithin } from '../disk/paths.js';
 
-/** Only Linux has one. Reading it touches none of the mounts. */
+/** Only Linux has a mount table. Reading it touches none of the mounts. */
 const TABLE = '/proc/self/mountinfo';
-/** To read a longer one for each call would cost more than a worker does. */
+/** Reading a longer table for each call would cost more than handing the call to a worker. */
 const MAX_TABLE_BYTES = 64_000;
 const FRESH_MS = 5;
 const IN_MEMORY = ['tmpfs', 'devtmpfs'];
@@ -65,7 +65,7 @@ export class MountTable {
     return (performance.now() - this.readAt < FRESH_MS ? this.latest : this.current())?.isLocal ?? new Map();
   }
 
-  /** Read afresh, since a mount can be dead from its first moment. */
+  /** The table is read afresh, since a new mount can be dead from the start. */
   private current(): typeof this.latest | undefined {
     const text = this.read();
     if (text === undefined) return undefined;

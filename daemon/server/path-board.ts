@@ -1,5 +1,5 @@
 // Nothing can stop a thread that waits in a system call, as on a dead mount. So each worker posts the path that it is
-// looking at, and no other thread follows a lost one there.
+// looking at, and other threads avoid a path at which one is stuck.
 
 import { getEnvironmentData, isMainThread, setEnvironmentData, threadId } from 'node:worker_threads';
 

@@ -54,7 +54,7 @@ export async function serve(logFile?: string): Promise<void> {
   try {
     const app = createApp(handlers, log);
     await app.ready();
-    // `scar stop` knows the socket's holder by this, so it comes first.
+    // `scar stop` recognises the daemon by its title, so that is set before the socket opens.
     process.title = PROCESS_TITLE;
     // fastify's own listen() crashes on an inherited Unix socket.
     await listenOnSocket(app.server);

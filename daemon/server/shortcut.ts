@@ -9,7 +9,7 @@ import type { Job, Task, TaskOutput } from '../guards/tasks.js';
 import type { MountTable } from './mounts.js';
 import { perform } from './perform.js';
 
-/** Each of these is worth some ten milliseconds. */
+/** Each of these limits stands for about ten milliseconds on the main thread. */
 const MAX_WORK = 200_000;
 const MAX_LOOKS = 1000;
 const MAX_OPENED_BYTES = 256_000;
@@ -35,7 +35,7 @@ interface Reached {
 }
 
 class Leash implements Supervisor {
-  /** The readers go on after an error, so the throw alone does not show this. */
+  /** Set once the job is dropped. The readers catch errors and go on, so the throw alone would not show it. */
   isPulled = false;
   readonly seen = new Map<string, unknown>();
   private work = 0;
@@ -56,7 +56,7 @@ class Leash implements Supervisor {
     else this.stepTo(path);
   }
 
-  /** Goes the kernel's way to a path, a name at a time, so that it never sets foot on another mount. */
+  /** Resolves a path one name at a time, as the kernel does, so that it stops before touching another mount. */
   private reach(path: string): Reached {
     const known = this.reached.get(path);
     if (known) return known;

@@ -16,7 +16,7 @@ const BACKLOG = 1024;
 export async function listenOnSocket(server: Server): Promise<void> {
   if (process.env.LISTEN_PID === String(process.pid) && Number(process.env.LISTEN_FDS) > 0) {
     await once(server.listen({ fd: FIRST_INHERITED_FD }), 'listening');
-    // If that socket's file was deleted, the one that a killed daemon made instead may lie in its place.
+    // If the file of systemd's socket was deleted, a daemon that was killed since may have left its own in that place.
     await removeIfStale(locations.socket).catch(() => undefined);
     return;
   }
@@ -76,7 +76,7 @@ export class SpareSocket {
   private async mend(): Promise<void> {
     try {
       if (lstatSync(locations.socket, { throwIfNoEntry: false })) return;
-      // Closing deletes whatever has the name, so it comes first. Its open calls finish meanwhile.
+      // Closing a server deletes the file with its name, so the old one closes first. Its open calls finish meanwhile.
       if (this.app?.server.listening) void close(this.app);
       else await this.app?.close();
       this.app = this.createApp();

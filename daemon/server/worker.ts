@@ -8,7 +8,7 @@ import { perform } from './perform.js';
 
 // What runs on each worker thread.
 
-/** A part of what is known. Its value is sent only when the worker may not have it yet. */
+/** One part of the state that a task needs. Its value is sent only when the worker may not have it yet. */
 export interface Part {
   name: keyof Policy;
   serial: number;

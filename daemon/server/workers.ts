@@ -5,7 +5,7 @@ import { Lane } from './lane.js';
 import { MountTable } from './mounts.js';
 import { atOnce } from './shortcut.js';
 
-/** From here on, reading a text takes long enough to be felt by a call that waits behind it. */
+/** A text of this length takes long enough to read that a call waiting behind it would notice. */
 const LONG_TEXT = 16_000;
 const CLOSE_MS = 2000;
 

@@ -10,7 +10,7 @@ const text = (missing: string): z.ZodType<string> =>
     .min(missing ? 1 : 0)
     .catch(missing);
 
-/** Lenient in every key, so that one damaged value costs a row nothing else. */
+/** Lenient in every key, so that one damaged value does not lose the rest of its row. */
 const row = z.object({
   ts: z.number().min(0).max(1e11).nullable().catch(null),
   session_id: text(''),

@@ -76,7 +76,7 @@ export class Home {
     this.keyWords.store(all, settings);
   }
 
-  /** What a shim was last told to stop. */
+  /** What the shims were last told to stop while the daemon is down. */
   lastSuspects(): Suspects {
     try {
       return this.keyWords.suspects();

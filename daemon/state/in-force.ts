@@ -54,12 +54,17 @@ export function storedScars(home: ScarHolder): ActiveScars {
 
 const pathScarsIn = onceEach(({ scars }: ScarsView) => scars.filter(({ match }) => isOnFiles(match)));
 
-/** Without its places, which the notes hold, a narrowed scar would stop nothing. */
+/**
+ * A scar that is limited to its places would stop nothing without the notes, which hold them. So the limit is dropped.
+ */
 function unnarrowed(scar: Scar): Scar {
   return isNarrowed(scar) ? { ...scar, where: 'everywhere' } : scar;
 }
 
-/** What is stopped while the scars cannot be consulted. A fresh scar adds nothing, since such a stop cannot ask. */
+/**
+ * What to stop while the scars cannot be consulted. A fresh scar is left out: it only asks, and no card can be raised
+ * then.
+ */
 export function suspectsOf(scars: Scar[], { families, families_off }: Settings): Suspects {
   const matches = scars
     .filter((scar) => !isFresh(scar) && !tokensOf(scar.match).some((id) => families_off.includes(id)))

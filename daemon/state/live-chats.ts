@@ -8,13 +8,13 @@ export interface LiveChat {
   key: string;
   /** Changes each time the person speaks. Empty while the host has not shown one. */
   turn: string;
-  /** Absent for a scheduled job, whose chat no person means by a command. */
+  /** Absent for a scheduled job, since a person's command never refers to a job's chat. */
   channel?: string;
   /** The history's row for its latest No, until the person's comment comes. */
   lastNo?: HistoryEntry;
   /** The folder that it works in. */
   workspace?: string;
-  /** What the journal has followed for its latest calls. */
+  /** The folders that the journal has followed for the chat's latest calls. */
   roots?: string[];
 }
 

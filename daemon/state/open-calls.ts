@@ -8,7 +8,7 @@ import type { HistoryEntry } from './scars/history.js';
 import type { Draft, Place } from './scars/scar.js';
 
 const MAX_CHARACTERS = 8_000_000;
-/** What a call weighs beside its text, so that at most 400 are open. */
+/** The weight of a call in the cache, on top of its text. It limits the open calls to 400. */
 const OVERHEAD = 20_000;
 
 /** Hosts name a call by its id, by the command or the path in it, by its MCP tool, by the id of its card, or by scar's key for that. */
@@ -20,9 +20,9 @@ export interface CallName {
   key?: string;
 }
 
-/** A Yes ends a fresh scar's shape, and frees these of its places. */
+/** What a Yes on a fresh scar's card lifts: the scar's shape, and the places that are listed here. */
 export interface Healing {
-  /** Its identity. */
+  /** The scar's identity (see `identityOf`). */
   scar: string;
   places: Place[];
 }
@@ -61,20 +61,24 @@ export interface OpenCall {
   card?: Card;
   /** When its card was answered with a Yes, in Unix milliseconds. */
   cardClosedAt?: number;
-  /** Set while the journal looks each second, for the sake of its card. */
+  /**
+   * Set while the journal looks at the disk each second, to tell the person's edits during the card from the call's.
+   */
   looking?: Promise<unknown>;
   /** In Unix milliseconds. */
   letThroughAt: number;
-  /** It has a pass, or runs only on a Yes to a rule about files, so what it does to protected files is left in peace. */
+  /**
+   * The call has a pass, or runs only on a Yes to a rule about files, so its changes to protected files are not undone.
+   */
   isPermitted?: boolean;
-  /** What the guards want back when it ends. */
+  /** What the guards noted before the call. They are given it again when the call ends. */
   before?: object;
   /** Set if its output may name paths that it has made. */
   printing?: { cwd: string; picked: string[]; temporary: string[] };
   watchedRules?: WatchedRules[];
   /** The keys of the chat's denials that a Yes on its card releases. */
   denials?: string[];
-  /** What the history is to say of it, if it runs. */
+  /** What the history records if the call runs, for `scar deny last`. */
   destroys?: { project: string; drafts: Draft[] };
   outOfReach?: OutOfReach;
   /** The line of the history which says that it ran. */

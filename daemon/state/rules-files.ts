@@ -14,7 +14,7 @@ const MAX_BYTES = 64_000_000;
 export interface RulesFile extends RememberedRules {
   path: string;
   mistakes: Mistake[];
-  /** Of all its rules in force. Absent until it has been read under the present settings. */
+  /** The scars of all the file's rules in force. Absent until the file has been read under the present settings. */
   scars?: Scar[];
 }
 
@@ -39,7 +39,7 @@ export class KnownRulesFiles {
     return settings.reach === 'deep' ? this.known(settings) : NONE;
   }
 
-  /** What a command means depends on the settings. */
+  /** The files as last read. They are read again when the settings change, since those decide what a command means. */
   private known(settings: Settings): RulesFiles {
     this.files ??= this.stored();
     if (settings !== this.settings) {
@@ -78,7 +78,10 @@ export class KnownRulesFiles {
   }
 }
 
-/** A project's file is named too, since an edit in an outage would be taken for the person's. */
+/**
+ * What to stop during an outage. That includes a project's rules file itself, since an edit then would be taken for the
+ * person's.
+ */
 function suspectsIn(scars: Scar[], { top }: RulesFile, settings: Settings): Suspects {
   const { keyWords, names } = suspectsOf(scars, settings);
   const own = top !== undefined && scars.length ? [[PROJECT_RULES]] : [];

@@ -17,7 +17,7 @@ import type { RulesFile } from './rules-files.js';
 import type { SettingsFile } from './settings.js';
 
 const MAX_HOMES = 256;
-/** Fewer, so that looking at all of them never evicts the one that is asking. */
+/** Fewer than the homes that are held in memory, so that going through them all never evicts the one that is asking. */
 const MAX_SERVED = 200;
 const MAX_CHATS = 32;
 
@@ -92,7 +92,7 @@ export class Sidecar {
     if (files.length) this.keepWatch(home, settings);
   }
 
-  /** For when the settings change, which is news to every shim. */
+  /** Tells every home's shim what to stop, after the settings have changed. */
   keepWatchOnAll(settings: Settings): void {
     const homes = this.servedHomes(this.home(this.finder.defaultHome(), settings), settings);
     for (const home of homes.filter(({ exists }) => exists)) this.keepWatch(home, settings);

@@ -60,7 +60,7 @@ export class IgnoreRules {
     return isIgnored;
   }
 
-  /** Those that rank highest come last. */
+  /** The rules that apply in a folder, with the highest ranking last. */
   private rulesFor(folder: string): Rule[] {
     const known = this.rulesByFolder.get(folder);
     if (known) return known;

@@ -55,7 +55,7 @@ function positionsAt(cursor: Cursor, most: number): Set<number> {
       for (let bit = 0n; bit < 64n; bit++, position++) if ((word >> bit) & 1n) positions.add(position);
     }
   }
-  // Where its last run starts.
+  // Skips the bitmap's last field, which says where its last run starts.
   cursor.number();
   return positions;
 }

@@ -14,7 +14,7 @@ export interface Earlier {
   changesRules: boolean;
 }
 
-/** A test of whether a git command leaves a file alone, though the file lies under a path that it names. */
+/** Returns a test of whether a git command leaves a file alone, though the file lies under a path that it names. */
 export function leftByGit(pick: GitPick, use: Placed, before: () => Earlier, disk: Disk): (file: string) => boolean {
   const test = lazily((): ((file: string) => boolean) => {
     const repository = Repository.around(use.cwd, disk);

@@ -16,7 +16,7 @@ export function headMark({ gitFolder }: Repository, disk: Disk): number {
   return disk.stat(`${gitFolder}/logs/HEAD`)?.size ?? 0;
 }
 
-/** A new commit is no move, since it takes the files as they are. */
+/** Whether HEAD has gone to another commit since `mark`. Making a commit does not count, since that changes no file. */
 export function hasMovedSince(mark: number, { gitFolder }: Repository, disk: Disk): boolean {
   const log = disk.bytes(`${gitFolder}/logs/HEAD`, MAX_LOG_BYTES)?.subarray(mark).toString() ?? '';
   const isMove = (line: string): boolean => {

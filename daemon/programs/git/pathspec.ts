@@ -25,7 +25,7 @@ function parse(word: string, top: string): Pathspec {
 const excludes = ({ magic }: Pathspec): boolean => magic.includes('exclude');
 const isGlob = ({ pattern, magic }: Pathspec): boolean => hasWildcard(pattern) && !magic.includes('literal');
 
-/** With only some to leave out, git starts from the working folder. */
+/** If every pathspec is an exclusion, git starts from the whole working folder. */
 function includedBy(all: Pathspec[]): Pathspec[] {
   const included = all.filter((each) => !excludes(each));
   return included.length || !all.length ? included : [{ pattern: '.', magic: [] }];

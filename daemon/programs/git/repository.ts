@@ -51,7 +51,7 @@ export class Repository {
     this.commonFolder = disk.real(resolve(this.gitFolder, disk.text(`${this.gitFolder}/commondir`)?.trim() ?? '.'));
   }
 
-  /** The one that a path lies in. */
+  /** The repository that a path lies in. */
   static around(path: string, disk: Disk): Repository | undefined {
     if (!isKnown(path) || !path.startsWith('/')) return undefined;
     const top = upFrom(disk.real(path)).find((folder) => disk.exists(child(folder, '.git')));
@@ -84,7 +84,7 @@ export class Repository {
     });
   }
 
-  /** Those that are checked out. */
+  /** The submodules that are checked out. */
   get submodules(): Repository[] {
     const folders = [...this.tracked].flatMap(([name, { isSubmodule }]) => (isSubmodule ? child(this.top, name) : []));
     return folders.filter((top) => this.disk.exists(`${top}/.git`)).map((top) => new Repository(top, this.disk));
@@ -123,7 +123,7 @@ export class Repository {
     return this.index().settledFolders.has(folder);
   }
 
-  /** A revision is understood if it is a ref or a whole id, with at most one `^` or `~N`. */
+  /** What a commit has at a path. The revision must be a ref or a whole id, with at most one `^` or `~N`. */
   heldBy(revision: string, path: string): Held {
     if (!this.treeIds.has(revision)) this.treeIds.set(revision, this.treeOf(revision));
     let id = this.treeIds.get(revision);

@@ -20,7 +20,7 @@ import { pathsReachedBy } from './pathspec.js';
 
 const DRY_RUN = '-n --dry-run';
 
-/** What it does to the files that some pathspecs pick, or to the whole working tree. */
+/** The effects of a subcommand on the files that its pathspecs pick, or on the whole working tree. */
 function picking(use: Parsed, git: GitPick): NamedEffect[] {
   const { repository = '.' } = use;
   const paths = git.pathspecs ? pathsReachedBy(git.pathspecs, repository) : [repository];

@@ -32,7 +32,7 @@ export function leftByClean(tree: WorkingTree, changesRules: boolean): (file: st
   };
 }
 
-/** Only then does `git clean` take a repository that lies inside its own. */
+/** Only with `-ff` does `git clean` remove a repository that lies inside its own. */
 function isForcedTwice({ args }: Use): boolean {
   const letters = args.map((word) => (word.startsWith('--f') ? 'f' : /^-[a-df-zA-Z]*/.exec(word)?.[0])).join('');
   return letters.indexOf('f') < letters.lastIndexOf('f');

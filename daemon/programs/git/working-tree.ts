@@ -53,7 +53,7 @@ export class WorkingTree {
     return owner;
   }
 
-  /** Of the repositories that lie directly in this one, whether the one that holds a file is a submodule. */
+  /** Whether the outermost nested repository that holds a file is a submodule of this one. */
   isInSubmodule(file: string): boolean {
     const { top } = this.ownerOf(file);
     if (top === this.repository.top) return false;

@@ -42,7 +42,7 @@ export class KeyWordsFile {
 
   store(all: SuspectsIn[], { reach, ask_first, memory_shield }: Settings): void {
     const lines = new Set(reach === 'deep' ? linesOf(all) : []);
-    // Every shim stops rm in any case, by a rule that lets `docker run --rm` be.
+    // Every shim already stops rm, by a rule of its own that allows `docker run --rm`.
     lines.delete(`${WORDS} rm`);
     if (memory_shield.enabled) lines.add('shield');
     if (reach === 'classic') lines.add('classic');

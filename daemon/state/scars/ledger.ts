@@ -48,7 +48,7 @@ export class Ledger {
     return this.unsaved.length;
   }
 
-  /** Expired rows count. */
+  /** The highest id in the ledger, including those of expired rows. */
   get highestId(): number {
     return Math.max(this.file.current().rows.at(-1)?.id ?? 0, this.merged().rows.at(-1)?.id ?? 0);
   }

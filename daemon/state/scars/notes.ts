@@ -5,7 +5,7 @@ import { causeOf, decode, parseJson, validate, WatchedFile, writeDurably } from 
 const MAX_BYTES = 8_000_000;
 const NONE = scarNotes.parse({ scar_notes_version: 1 });
 
-/** The one owner of scar-notes.json. Without it every scar is at its strictest, but guards no place. */
+/** The one owner of scar-notes.json. If the file is lost, every scar takes its strictest form, but guards no places. */
 export class NotesFile {
   private readonly file: WatchedFile<ScarNotes | string>;
   private unsaved?: ScarNotes;
@@ -35,13 +35,16 @@ export class NotesFile {
     return typeof stored === 'string' ? NONE : stored;
   }
 
-  /** For what the person asks: nothing changes unless the write succeeds. */
+  /** For a person's command: nothing changes unless the write succeeds. */
   change(keys: Partial<ScarNotes>): void {
     if (this.write({ ...this.current(), ...keys })) return;
     throw new Refusal('ledger_unwritable', this.writeProblem, 'Nothing changed. Mend the file or its folder.');
   }
 
-  /** For what a Deny teaches: it is in force at once, and written when it can be. An unreadable file is left alone. */
+  /**
+   * For what scar learns from a No: the change is in force at once, and written when it can be. An unreadable file is
+   * left alone.
+   */
   keep(keys: Partial<ScarNotes>): void {
     if (this.isUnreadable) return;
     this.unsaved = { ...this.current(), ...keys };

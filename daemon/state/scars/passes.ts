@@ -21,7 +21,7 @@ export interface Block {
   passUntil: number;
 }
 
-/** Code that runs on a pass, and the scars that its own calls may therefore pass, by identity. */
+/** A script that runs on a pass. Its own tool calls may pass the same scars, which are listed by identity. */
 interface PassedCode {
   callId: string;
   scars: string[];

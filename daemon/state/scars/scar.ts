@@ -15,7 +15,7 @@ export type Place = { kind: 'path'; name: string } | NamedPlace;
 /** Where a scar's match holds. Its places are guarded wherever a call comes from. */
 export type Scope = 'everywhere' | 'its places' | { projects: string[] };
 
-/** A No on a card. */
+/** The source of a scar that came from a No on a card. */
 interface Card {
   kind: 'card';
   host?: string;
@@ -40,15 +40,15 @@ export interface Scar {
   /** The paths that were denied, whether they existed or not. No block offers an exception for one. */
   targets: string[];
   where: Scope;
-  /** It holds only on this branch, or on those that this glob matches. */
+  /** The scar holds only on this branch, or on those that this glob matches. */
   branch?: string;
-  /** It lets a command run that has all of these words. */
+  /** The scar lets a command run that has all of these words. */
   unless?: string;
   until: 'forgotten' | 'a yes';
-  /** It also ends at this time. */
+  /** The scar also ends at this time. */
   expires?: string;
   except: string[];
-  /** It lets scratch be deleted. A fresh scar does so in any case. */
+  /** Whether the scar lets scratch be deleted. A fresh scar always does. */
   sparing: boolean;
   reason?: string;
   source: Source;
@@ -65,11 +65,11 @@ export type StoredScar = Scar & { id: number };
 
 /** The part of a scar that comes from the call or the command that is refused. */
 export interface Draft extends Pick<Scar, 'match' | 'places' | 'targets'> {
-  /** The whole call only deleted scratch, so the No was about scratch too. */
+  /** The denied call deleted only scratch, so the person meant scratch too, and the scar must not spare it. */
   unsparing?: boolean;
 }
 
-/** The part that comes from the person. */
+/** The part of a scar that the person chooses. */
 export type Terms = Pick<Scar, 'action' | 'where' | 'source' | 'recordedAt' | 'preview'> &
   Partial<Pick<Scar, 'branch' | 'unless' | 'expires' | 'sparing' | 'reason' | 'project'>>;
 
@@ -80,7 +80,7 @@ export function scarOfRule({ match, places, targets, unsparing }: Draft, terms: 
     match,
     places,
     targets,
-    // A path says for itself where it is.
+    // A rule about a path needs no scope, since the path already says where it holds.
     where: isOnCommands(match) ? terms.where : 'everywhere',
     until: 'forgotten',
     except: [],
@@ -96,7 +96,7 @@ export function isPattern(word: string): boolean {
   return hasWildcard(word) || word.startsWith('!');
 }
 
-/** For a rule about files. */
+/** Which use of a file a kind of rule stops. */
 export function useStoppedBy(kind: RuleKind): FileUse {
   return kind === 'hide' ? 'reading' : 'changing';
 }
@@ -115,7 +115,7 @@ export function isFresh({ until }: Scar): boolean {
   return until === 'a yes';
 }
 
-/** The person has limited it to its places. */
+/** Whether the person has limited a scar to its places. */
 export function isNarrowed(scar: Scar): boolean {
   return scar.where === 'its places' && !isFresh(scar);
 }
@@ -128,7 +128,7 @@ export function hasConditions({ branch, unless }: Scar): boolean {
   return branch !== undefined || unless !== undefined;
 }
 
-/** It is a whole shape in every project, which is all that classic reach knows. */
+/** Whether a scar matches a whole shape in every project. Classic reach knows no other kind. */
 export function isWhole(scar: Scar): boolean {
   return scar.match.kind === 'shape' && scar.where === 'everywhere' && !isFresh(scar) && !hasConditions(scar);
 }
@@ -137,7 +137,7 @@ export function guardsOnlyPlaces({ match, where }: Scar): boolean {
   return match.kind === 'places' || (isOnCommands(match) && where === 'its places');
 }
 
-/** None if it holds everywhere, or on its places alone. */
+/** The projects in a scope. There are none if the scar holds everywhere, or on its places alone. */
 export function projectsOf(where: Scope): string[] {
   return typeof where === 'object' ? where.projects : [];
 }

@@ -76,7 +76,7 @@ export class ScarStore {
     return { kept: this.view().scars.filter(({ id }) => id >= firstId), refused: live.length - fitting.length };
   }
 
-  /** For what the person asks. It throws if a write fails. */
+  /** Changes a scar for a person's command. Throws if a write fails. */
   change(scar: StoredScar): void {
     const old = this.find(scar.id);
     const changesNote = this.changesNote(old, scar);
@@ -86,7 +86,7 @@ export class ScarStore {
     if (changesNote) this.notes.change({ scars: this.notesWith([scar]) });
   }
 
-  /** For what a card teaches. The new places hold even if it throws because the ledger cannot be written. */
+  /** Extends a scar after a No. The new places hold even if this throws because the ledger cannot be written. */
   extend(old: StoredScar, scar: StoredScar): void {
     try {
       if (differ(rowOf(old), rowOf(scar))) this.ledger.replace(scar.id, numberedRow(scar));
