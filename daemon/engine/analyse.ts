@@ -14,14 +14,14 @@ import type { Scripts } from './scripts.js';
 import type { Shaped, Shaper } from './shapes/shapes.js';
 import { read, type Start } from './shell/read.js';
 
-/** What a request is read with. */
+/** The options for analysing one request. */
 export interface ReadOptions extends Pick<Start, 'reach' | 'programs' | 'calls'> {
   shaper: Shaper;
   scripts: Scripts;
   disk: Disk;
-  /** Paths are worked out at deep reach, whatever the reach of the scars is. */
+  /** Whether to work out the call's paths. That is done at deep reach, whatever the reach of the scars is. */
   needsPaths: boolean;
-  /** A file of the project that is read as if the agent had written it. */
+  /** Gives a file of the project that is to be read as if the agent had written it. */
   projectFile?(path: string): AgentFile[] | undefined;
 }
 

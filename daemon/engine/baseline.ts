@@ -42,7 +42,7 @@ function kindOf(path: string, text: string): Kind {
 
 const isProgram = (kind: Kind): kind is Language | 'shell' => !['package', 'make', 'lines', 'data'].includes(kind);
 
-/** Most large source files only compute, and are not worth a parse. Without one, all that they run counts as new. */
+/** Most large source files only compute, and are not worth a parse. Unparsed, all that they run counts as new. */
 const SMALL_PROGRAM = 2000;
 const MAY_DESTROY =
   /subprocess|child_process|shutil|FileUtils|rm(tree|dir|Sync|_r)|\brm\(|unlink|\b(system|popen|kill)\b|\bos\.(re[mnp]|exec|spawn)|DELETE|(requests|httpx|axios)\.delete/;
@@ -102,7 +102,10 @@ function digestsOfRecipes(all: Recipe[]): string[] {
   return [...recipes.map(ofRecipe), ...recipes.flatMap(steps)];
 }
 
-/** Says, once for each time that a digest was kept, that it is an old one. */
+/**
+ * Returns a test of whether a digest is an earlier one. Each earlier digest answers yes only once, so a repeat counts
+ * as new.
+ */
 function countingDown(earlier: readonly string[]): (digest: string) => boolean {
   const left = new Map<string, number>();
   for (const each of earlier) left.set(each, (left.get(each) ?? 0) + 1);
@@ -129,7 +132,7 @@ export class FileBaseline implements Baseline {
     return !this.foreign.has(line) && !this.had.has(digestOfLine(line));
   }
 
-  /** The text is read as the earlier one was, which shows the lines where it runs something new. */
+  /** The lines at which a script runs something that its earlier text did not. */
   newInScript(text: string, invocations: Invocation[], budget: Budget): Invocation[] {
     const lines = text.split('\n');
     const agents = invocations.filter(({ line }) => !this.foreign.has(lines[line - 1] ?? ''));

@@ -31,7 +31,7 @@ export interface ScriptAction {
   language: Language | 'shell';
   cwd: string;
   text: string;
-  /** Its text before this call. What that ran does not count. */
+  /** The script's text before this call. What that text already ran does not count. */
   before?: string;
 }
 
@@ -40,7 +40,7 @@ export interface JobAction {
   kind: 'job';
   /** Its id or name; empty for a new one. */
   job: string;
-  /** As the call names them; none keeps the job's own. */
+  /** The scripts as the call names them. If there are none, the job keeps those that it has. */
   scripts: string[];
   cwd: string;
 }
@@ -67,7 +67,7 @@ export type FileAction =
   /** In the `*** Begin Patch` form. */
   | { kind: 'patch'; text: string };
 
-/** A tool shows or searches a file or folder. One that only lists names `uses` it. */
+/** A tool shows or searches a file or folder. For a tool that only lists names, the kind is `uses`. */
 export interface ReadAction {
   kind: 'read';
   path: string;
@@ -106,7 +106,7 @@ export interface Call {
   userHome: string;
   /** The environment that its commands are known to have. */
   variables: Record<string, string>;
-  /** Its paths are those of a container or another machine. */
+  /** The call's paths are those of a container or another machine. */
   remote: boolean;
   /** Changes each time the person speaks. Empty if the host cannot tell, as in a subagent. */
   turn: string;
@@ -115,7 +115,7 @@ export interface Call {
   /** Code that is still running made this call. */
   nested: boolean;
   caller: Caller;
-  /** Its text after the host's own redactor, if it has one. What is written down comes from this. */
+  /** The call's text after the host's own redactor, if the host has one. Whatever scar stores is taken from this. */
   masked?: string;
   /** The text of the arguments that hand-written ledger rows name. */
   fields: Record<string, string>;

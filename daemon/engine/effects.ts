@@ -29,7 +29,7 @@ export interface FileEffect extends Spot, Omit<NamedEffect, 'tree'> {
 }
 
 const EFFECT_COST = 40;
-/** To go through this many costs less than an index does. */
+/** Up to this many effects, a plain search costs less than building an index. */
 const FEW_EFFECTS = 16;
 const MAX_SPLIT_NAMES = 60_000;
 /** The files that say what git ignores. */
@@ -38,9 +38,9 @@ const GIT_RULES = /\/(?:\.gitignore\w{0,20}|\.gitconfig|\.?git\/(?:config|ignore
 /** All that a call would do to files, in order. It is worked out once, and every guard only asks it. */
 export class Effects {
   readonly all: FileEffect[] = [];
-  /** Those that alter something which may be there already. */
+  /** The effects that alter something which may be there already. */
   readonly changes: FileEffect[];
-  /** Those after which what was at a path is no longer there. */
+  /** The effects after which what was at a path is gone. */
   readonly losses: FileEffect[];
   private index?: PathIndex<FileEffect>;
   private readonly allowance = { left: MAX_SPLIT_NAMES };
@@ -229,7 +229,7 @@ export class Effects {
       );
   }
 
-  /** Going back to a commit removes the files that were staged and never committed. */
+  /** `git reset --hard`, or any return to a commit, removes the files that were staged and never committed. */
   private stagedRemovals(named: NamedEffect[], cwd: string): NamedEffect[] {
     const removals = named.flatMap(({ path, git }) =>
       git?.dropsNewFiles ? each('remove', [path], { tree: true, git: { ...git, takes: 'new files' } }) : [],
@@ -251,7 +251,7 @@ export class Effects {
 export function inFolder(effect: NamedEffect, cwd: string): NamedEffect {
   const absolute = (path: string): string => (isRelative(path) ? `${cwd}/${path}` : path);
   const { kind, path, from } = effect;
-  // Removing an unknown name threatens the working folder most of all.
+  // A removal of an unknown name is taken to remove the working folder, the worst likely case.
   const whole = (kind === 'remove' || kind === 'discard') && path === UNKNOWN ? `${cwd}/${UNKNOWN}` : absolute(path);
   return { ...effect, path: whole, from: from && { ...from, path: absolute(from.path) } };
 }
@@ -261,7 +261,7 @@ export function mayOverwrite({ real, source }: FileEffect, path: string, disk: D
   return source === undefined || !disk.exists(source) || disk.exists(source + path.slice(real.length));
 }
 
-/** Whether it changes a file's text, and leaves its name. */
+/** Whether an effect changes a file's text, and leaves its name. */
 export function isWrite({ kind }: Pick<NamedEffect, 'kind'>): boolean {
   return kind === 'write' || kind === 'append' || kind === 'edit' || kind === 'empty';
 }
@@ -276,7 +276,7 @@ export function picks({ real, rest, tree }: Spot & { tree: boolean }, path: stri
   return matchesPath(patterns, path.slice(real.length).split('/').filter(Boolean), tree);
 }
 
-/** Whether the name that it acts on is wholly unknown. */
+/** Whether the name that an effect acts on is wholly unknown. */
 export function isUnplaced({ rest }: FileEffect): boolean {
   return rest.length > 0 && rest.every((name) => name === UNKNOWN);
 }

@@ -6,7 +6,7 @@ import { read, type Start } from './shell/read.js';
 
 const workOf = ({ program, args, cwd, stdin }: Invocation): string => JSON.stringify([program, args, cwd, stdin]);
 
-/** Each old item cancels one equal item, so that doing a thing again still counts. */
+/** Takes the old items out of a list. Each cancels only one equal item, so that doing a thing again still counts. */
 function without<T>(items: T[], old: T[], keyOf: (item: T) => string): T[] {
   const left = new Map<string, number>();
   for (const key of old.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1);

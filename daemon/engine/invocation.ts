@@ -34,7 +34,10 @@ export interface Invocation extends Use {
   line: number;
   /** The agent's script that holds it. */
   file?: string;
-  /** The stretches of the call round it that may not run, outermost first. With none, it runs whenever the call does. */
+  /**
+   * The enclosing parts of the call that may not run, outermost first. With none, the program runs whenever the call
+   * does.
+   */
   branches: readonly number[];
   /** It may run after the call has ended (`at`, a crontab, `&`), or it runs as its shell exits (`trap`). */
   when?: 'later' | 'exit';
@@ -79,14 +82,14 @@ export interface Recipe {
   line: number;
 }
 
-/** Tells what the agent has added to a file of the project from what that had before. */
+/** Tells the agent's additions to a project's file from what the file held before. */
 export interface Baseline {
   isNewLine(line: string): boolean;
   newInScript(text: string, invocations: Invocation[], budget: Budget): Invocation[];
   newInRecipe(recipe: Recipe, invocations: Invocation[], budget: Budget): Invocation[];
 }
 
-/** A file that the agent wrote. Without a past, all of it is the agent's. */
+/** A file that the agent wrote. If it has no earlier text, all of it is the agent's. */
 export interface AgentFile {
   text: string;
   baseline?: Baseline;
@@ -96,7 +99,7 @@ export function programName(word: string): string {
   return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
 }
 
-/** Every folder in which it may run. To be stopped, any of them will do; to be let through, all must. */
+/** Every folder in which an invocation may run. Harm in any one stops it, and all must be safe to let it through. */
 export function foldersOf({ cwd, otherFolders = [] }: Invocation): string[] {
   return [cwd, ...otherFolders];
 }

@@ -6,7 +6,7 @@ export const MAX_CHARACTERS = 200_000;
 export const MAX_SHELLS = 8;
 export const MAX_WRAPPERS = 8;
 
-/** All that expansion may build, in characters. Each word and command is charged for its upkeep too. */
+/** All that expansion may build, in characters. Each word and command also costs a fixed amount. */
 export const MAX_EXPANDED = 6_000_000;
 
 /** Why a part of a call was not read. */

@@ -6,7 +6,7 @@ import type { FileAction } from './call.js';
 
 // Gemini CLI's file tools correct a path that leads nowhere.
 
-/** It searches fifty folders, shallowest first. */
+/** Gemini CLI searches fifty folders, shallowest first. */
 const MAX_NAMES = 20_000;
 const MAX_FOLDERS = 500;
 
@@ -40,6 +40,6 @@ export function withPathsCorrected(action: FileAction, cwd: string, disk: Disk):
   const path = withoutMention(action.path.replaceAll('\0', ''), cwd, disk);
   const isSearched = action.kind === 'edit' && !path.startsWith('/') && !disk.exists(resolve(cwd, path));
   const found = isSearched ? filesEndingIn(path.replaceAll('\\', '/'), cwd, disk) : [];
-  // With several that fit, or none within its reach, it takes the path as it stands.
+  // If several files fit, or its search finds none, Gemini CLI takes the path as it stands.
   return [...found, path].map((each) => ({ ...action, path: each }));
 }

@@ -67,7 +67,7 @@ class ToolUse {
     });
   }
 
-  /** What it runs or changes, in the terms of any other tool. */
+  /** What the MCP tool runs or changes, in the terms of any other tool. */
   get actions(): Action[] {
     if (this.words.some((word) => ONLY_TALKS.has(word))) return [];
     return [this.sql(), this.runs(), this.changes()].find((actions) => actions.length) ?? [];

@@ -32,7 +32,7 @@ const LOADS_WORDS = setOf('. declare env eval export local readonly source types
 /** How far a read is followed, to what takes its output. */
 const MAX_STEPS = 12;
 
-/** Without those of code, which cost a second parse. */
+/** The reads that a call's words name. Those inside inline code are left out, since they cost a second parse. */
 export const namedReadsIn = onceEach(({ call, analysis, disk }: ReadingCall): FileRead[] => {
   if (call.remote) return [];
   const { invocations } = analysis.deep;
@@ -77,7 +77,10 @@ function outputIsKept([first, ...later]: Invocation[]): boolean {
   return false;
 }
 
-/** A script that has a file of its own is a program that loads the file by itself. */
+/**
+ * The files that inline code reads. A script in a file of its own counts as a program that loads its settings, and is
+ * not searched.
+ */
 function readsOfCode(invocation: Invocation, { variables, userHome }: Call, { spend }: Budget): NamedRead[] {
   const { code, program, cwd, remote } = invocation;
   const interpreter = code === undefined || remote ? undefined : interpreterFor(program);
@@ -90,7 +93,7 @@ function readsOfCode(invocation: Invocation, { variables, userHome }: Call, { sp
     const paths = filesReadIn(interpreter.language, code, { cwd, args, variable, randomPart: () => UNKNOWN, spend });
     return readsOf(isInline ? 'shows' : 'uses', paths);
   } catch (error) {
-    // The first reading reports code that is past a limit.
+    // Code that is past a limit has been reported already, when the call was first analysed.
     if (error instanceof PastLimit || error instanceof RangeError) return [];
     throw error;
   }

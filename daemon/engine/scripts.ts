@@ -17,7 +17,7 @@ export interface OpenWrite {
   previous: Note | null;
   /** Digests of the lines that somebody else had added by then. */
   foreign: string[];
-  /** It gives a file of the project the text that it has already, which makes all of it the agent's. */
+  /** The write gives a project's file the text that it already has, so all of the file now counts as the agent's. */
   adopts: boolean;
   downloads: boolean;
 }
@@ -52,8 +52,8 @@ export class Scripts {
   }
 
   /**
-   * Call this before the writes happen, while the disk still shows what was there. The notes hide nothing, so they
-   * are safe to keep at once, and a script is known even if its call's end is never heard of.
+   * Call this before the writes happen, while the disk still shows what was there. The notes only make scar read more,
+   * so they are stored at once, in case the call's end is never reported.
    */
   notesOn(writes: FileWrite[]): ChatChanges {
     const scripts: Record<string, Note> = {};

@@ -28,7 +28,7 @@ const EVERYDAY_FORMS = [
   /^(?:[a-z+]{1,24}:\/\/(?:[a-z_]{1,20}(?::(?:postgres|password|root|guest))?@)?)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d{1,5})?(?:\/[a-z]{0,11}(?:_[a-z]{1,11})?\d?){0,2}$/,
 ];
 
-/** What such a key holds stands in the project's code too: `OPENAI_MODEL=gpt-4o-mini`. */
+/** The keys whose values also appear in a project's code, so masking them hides nothing: `OPENAI_MODEL=gpt-4o-mini`. */
 const EVERYDAY_KEY = /(?:^|[._])(?:model|module|version|level|format|driver|adapter|engine|image|node_options)$/i;
 /** What a template asks its reader to replace. */
 const TO_BE_FILLED_IN = /^(?:your[_ -][a-z_ -]{1,40}|<[a-z_ -]{1,40}>)$/i;
@@ -43,7 +43,7 @@ export function looksRandom(word: string): boolean {
 
 export function isWorthMasking(key: string, value: string): boolean {
   if (value.length < MIN_PASSWORD || isPlaceholder(value) || STOCK_PASSWORDS.has(value.toLowerCase())) return false;
-  // A rule of dashes, or a row of `x` that stands for a value.
+  // A line of dashes, or a row of `x` that stands for a value.
   if (new Set(value).size <= 2 || PEM_BORDER.test(value) || TO_BE_FILLED_IN.test(value)) return false;
   if (EVERYDAY_KEY.test(key) && secrecyOf(key) === undefined) return false;
   if (looksRandom(value)) return true;

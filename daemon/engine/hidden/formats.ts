@@ -9,7 +9,7 @@ import { isPair, isScalar, parseAllDocuments, visit as visitYaml } from 'yaml';
 /** A nested key is written with dots, as `database.password`. */
 export type Setting = [key: string, value: string];
 
-/** It throws if the text is not in its format. */
+/** Parses one format. Throws if the text is not in its format. */
 type Reader = (text: string) => Setting[];
 
 /** Unlike the default parser, the fast one takes linear time on a run of blank lines. */
@@ -30,7 +30,7 @@ const readJson: Reader = (text) => {
   const visitor: Parameters<typeof visitJson>[1] = {
     onLiteralValue(value, offset, length, _line, _column, pathOf) {
       const key = pathOf().filter((name) => typeof name === 'string');
-      // A long number would lose its last digits.
+      // A number is taken as it is written, since parsing a long one would lose its last digits.
       settings.push([key.join('.'), typeof value === 'string' ? value : text.slice(offset, offset + length)]);
     },
     onError() {

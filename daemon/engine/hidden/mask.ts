@@ -7,12 +7,12 @@ import type { Span } from '../../common/secrets/span.js';
 
 /** How a host starts the note that stands for what it has cut: `…900 tokens truncated…`, `... [OUTPUT TRUNCATED`. */
 const CUT_NOTE = /(?:\n|\\n){0,2}(?:\.\.\.|…)[ \w[(]{0,20}truncated/gi;
-/** The output goes on after one of the first few of these. */
+/** The marks that may end a host's note about a cut. The output resumes after one of the first few. */
 const NOTE_END = /…|\n|\\n/g;
 const NOTE = { characters: 400, ends: 6 };
-/** A host may cut so long an output at either end, with no note. */
+/** A host may cut an output of this length at either end, with no note. */
 const LONG_OUTPUT = 8000;
-/** At the end of a shorter output, less of a value than this is taken for chance. */
+/** At the end of a shorter output, a piece of a value that is shorter than this counts as a coincidence. */
 const MIN_PART_AT_END = 12;
 
 export interface Masked<Output> {
@@ -24,7 +24,7 @@ export interface Masked<Output> {
 function partsAtEnds(text: string, finder: Finder<ValueName>): Found<ValueName>[] {
   const all = { start: 0, end: text.length };
   const parts = [finder.tailStarting(text, all), finder.headEnding(text, all)].flatMap((part) => part ?? []);
-  // Addresses and phrases often start or end alike.
+  // Whether a piece of a value is worth masking. Addresses and phrases often start or end alike by chance.
   const isTelling = ({ start, end }: Span): boolean =>
     end - start >= MIN_PART_AT_END && !/[\s:]/.test(text.slice(start, end));
   return text.length >= LONG_OUTPUT ? parts : parts.filter(isTelling);
@@ -43,7 +43,7 @@ function partsAtCuts(text: string, finder: Finder<ValueName>): Found<ValueName>[
   });
 }
 
-/** It needs no escape inside a JSON string. */
+/** The text that replaces a value. It needs no escape inside a JSON string. */
 function maskFor({ key, path }: ValueName): string {
   return `<hidden by scar: ${(key || basename(path)).replace(/[^\w.-]/g, '_')}>`;
 }

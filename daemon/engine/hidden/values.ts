@@ -26,7 +26,10 @@ const COMMENT_START = /^(?:#{1,9}|\/\/|;)/;
 
 const tokensIn = (text: string): string[] => text.split(/[^\w+-]/).filter(looksRandom);
 
-/** What a secret's name stands before, as in `Server=db;Password=X;`, `?token=X` and `define('DB_PASSWORD', 'X')`. */
+/**
+ * The values that follow a name such as `password`, as in `Server=db;Password=X;`, `?token=X` and
+ * `define('DB_PASSWORD', 'X')`.
+ */
 const namedSecretsIn = (text: string): string[] => namedValues(text).map(({ start, end }) => text.slice(start, end));
 
 /** A program may print these parts of a value without the rest. */
@@ -47,7 +50,10 @@ function secretsIn([key, written]: Setting): Setting[] {
   return [...whole, ...partsOf(key, value)];
 }
 
-/** A token can stand where a key does, and a line of base64 that ends in `=` reads as an assignment. */
+/**
+ * Whether a key is a real name, and so safe to show. A token can stand where a key does, and base64 that ends in `=`
+ * reads as an assignment.
+ */
 function isName([key, value]: Setting): boolean {
   const isPadding = /^={0,2}$/.test(value) && key.length >= MIN_LONG_LINE && /^[A-Za-z\d]{1,80}$/.test(key);
   return key.length <= MAX_KEY && !key.split('.').some(looksRandom) && !(isPadding && /\d/.test(key));
@@ -85,7 +91,7 @@ export function readHidden(path: string, bytes: Uint8Array): HiddenContent {
     ? [
         ...named.flatMap(secretsIn),
         ...lines.flatMap(droppedIn).filter(isName).flatMap(secretsIn),
-        // What no key holds, as a token in a comment.
+        // Secrets that have no key, such as a token in a comment.
         ...tokensIn(text).map((token): Setting => ['', token]),
       ]
     : lines.flatMap(secretsInLine);

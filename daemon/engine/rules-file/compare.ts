@@ -23,7 +23,7 @@ export function covers(rule: NewRule, other: NewRule): boolean {
   );
 }
 
-/** Those of some rules that others leave out, or loosen. */
+/** The rules that `by` leaves out or loosens. */
 export function notCovered<R extends NewRule>(rules: R[], by: NewRule[]): R[] {
   return rules.filter((old) => !by.some((rule) => rule.text === old.text && covers(rule, old)));
 }

@@ -46,7 +46,7 @@ const FLAGS = ['narrow', 'soft'];
 const NEEDS_QUOTES = 'put quotes round a value that starts with *, ! or &';
 const NEEDS_KIND = `a rule has exactly one of these keys: ${KIND_NAMES.join(', ')}`;
 
-/** The library's own words for these are about YAML's grammar, or its own functions. */
+/** Plain hints for the YAML errors whose own messages speak of YAML's grammar or the library's functions. */
 const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
   BAD_ALIAS: NEEDS_QUOTES,
   TAG_RESOLVE_FAILED: NEEDS_QUOTES,
@@ -59,7 +59,7 @@ const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
 /** Text that is pasted from a web page has no-break spaces, which look the same. */
 export const withPlainSpaces = (text: string): string => text.replaceAll('\u00A0', ' ');
 
-/** What is valid YAML, but surely not what was meant. */
+/** The mistake in a value that is valid YAML, but surely not what was meant. */
 function slipIn(text: string, kind: RuleKind): string | undefined {
   if (/^[“‘]|(^|\s)[–—]\w/.test(text)) return 'use plain quotes and dashes, and not those of a word processor';
   const isList = RULE_KINDS[kind].about === 'path' && /, |\n/.test(text);

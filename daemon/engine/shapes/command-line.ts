@@ -50,7 +50,7 @@ export function commandLineOf(invocation: Invocation): CommandLine {
   return { program: plainName(programName(file)), args };
 }
 
-/** Their words are another command's, even where that was not read, as past a limit. */
+/** These programs' words are always another command, even if that was not read, as past a limit. */
 const ALWAYS_CARRIES = new Set(
   [...WRAPPERS, ...CARRIERS].flatMap(({ command }) => (command.includes(' ') ? [] : command.split('|'))),
 );
@@ -65,12 +65,12 @@ export function onlyCarries({ program, trail }: Invocation, next: Invocation | u
   return step?.name.split(' ')[0] === program && step.kind !== 'guess' && step.kind !== 'effect';
 }
 
-/** Only rm is believed behind a word that may or may not be a wrapper. */
+/** Whether an invocation was found behind an unknown word that may be a wrapper. Only rm is acted on there. */
 export function isGuessed({ trail }: Invocation): boolean {
   return trail.some(({ kind }) => kind === 'guess');
 }
 
-// When a command line destroys nothing, whatever verbs it holds.
+// Recognises the command lines that destroy nothing, whatever verbs they hold.
 
 const PACKAGE_MANAGERS = new Set(
   `apk apt apt-get aptitude asdf brew bun bundle cargo choco composer conda dnf dotnet dpkg emerge flatpak gem mamba
@@ -83,11 +83,11 @@ const REGISTRY_GROUPS = ['access', 'owner', 'team', 'token', 'yank'];
 const REMOVES_PACKAGE = /^(?:--)?(?:autoremove|del|delete|erase|prune|purge|remove|rm|uninstall|unlink)$/;
 
 const DRY_RUN = /^--?(?:dry[-_]?run|no-?op|no-act|what-?if|simulate|pretend|preview-only|check|generate-cli-skeleton)$/;
-/** Elsewhere `-n` is as likely a name, a namespace or a number. */
+/** The programs whose `-n` means a dry run. Elsewhere it is as likely a name, a namespace or a number. */
 const DRY_WITH_N = ['borg', 'git', 'make', 'rake', 'rclone', 'restic', 'zfs', 'zpool'];
 const NOT_DRY_WITH_N = setOf('am cherry-pick clone commit fetch merge pull rebase revert tag');
 
-/** Nobody denies a call for this part of it. */
+/** Whether a program is so harmless that a No to its call cannot have been about it. */
 export function isHarmless(use: Use): boolean {
   return onlyReads(use) || use.program === 'mktemp';
 }

@@ -21,7 +21,10 @@ const MAX_TARGETS = 200;
 
 export type Work = Required<Pick<Denial, 'work' | 'targets' | 'values' | 'above'>>;
 
-/** For these the order says which is the source. Elsewhere an operand may be an option's value, and move with it. */
+/**
+ * For these programs the order of operands says which is the source. Elsewhere order is ignored, since an operand may
+ * be an option's value.
+ */
 const KEEPS_ORDER = ['cp', 'ln', 'mv', 'rsync', 'scp'];
 
 /** With the values of `--name=value`, and with `./a/` as `a`. */
@@ -34,7 +37,9 @@ function operandsIn({ program, args }: CommandLine): string[] {
   return KEEPS_ORDER.includes(program) ? operands : operands.sort();
 }
 
-/** Code is the same work with other blank lines, comment lines or quotes. */
+/**
+ * Code without its blank lines, comment lines and kind of quotes, so that changing only those does not get past a No.
+ */
 function plainCode(code: string): string {
   const lines = code.split('\n').map((line) => line.trimEnd().replaceAll('"', "'"));
   return lines.filter((line) => line && !line.trimStart().startsWith('#')).join('\n');
@@ -96,7 +101,7 @@ export function workOf(line: CommandLine, invocation: Invocation, disk: Disk): W
   const words = operands
     .filter(({ isNoTarget }) => !isNoTarget)
     .map(({ text, mayBeValue }) => ({ text: withoutSuffix(text), mayBeValue }));
-  // Of a program that changes files, those are the targets. A download's is its address.
+  // The targets of a program that changes files are those files. A download's target is its address.
   const isByFiles = files.length > 0 && rowOf(line).words === 'data' && !words.some(({ text }) => text.includes('://'));
   const named = (
     isByFiles ? files.map((path) => ({ text: pathIn(invocation.cwd, path), mayBeValue: false })) : words
@@ -121,7 +126,10 @@ function inlineCodeOf({ program }: CommandLine, invocation: Invocation): string 
   return program === invocation.program && invocation.code !== undefined ? plainCode(invocation.code) : '';
 }
 
-/** The same program and subcommands, with a target in common or inside one, or where neither has a target. */
+/**
+ * Whether two commands do the same work: the same program and subcommands, and targets that overlap, or none on either
+ * side.
+ */
 export function isSameWork(a: Work, { work, targets = [], values = [], above = [] }: Denial): boolean {
   if (a.work !== work) return false;
   if (!a.targets.length && !targets.length) return true;

@@ -51,7 +51,7 @@ class Candidate {
     if (args.some((word, at) => word === '-f' && isOption(args[at + 1] ?? '--'))) this.options.add('--force');
   }
 
-  /** If it has the shape, its operands other than the subcommands. */
+  /** If the invocation has the scar's shape, its operands other than the subcommands. */
   operandsUnder({ subcommands: kept, option, statement }: Derived): string[] | undefined {
     // An older scar may have kept a release channel.
     const subcommands = kept.length > 1 && RELEASE_CHANNELS.includes(kept[0] ?? '') ? kept.slice(1) : kept;
@@ -63,7 +63,7 @@ class Candidate {
     if (!subcommands.every((word) => word === ANY_NAME || this.meanings.has(meaningOf(word)))) return undefined;
     const operands = operandsPast(subcommands, this.operands);
     if (!operands) return this.inputLines.some((each) => operandsPast(subcommands, each)) ? [] : undefined;
-    // A scar for a whole program lets it say what it would do.
+    // A scar on a whole program still allows its subcommands that only read.
     return subcommands.length === 0 && reads(operands[0] ?? '') ? undefined : operands;
   }
 }

@@ -16,14 +16,14 @@ import * as words from './vocabulary.js';
 const MAX_SUBCOMMANDS = 6;
 const MAX_NAMES = 2;
 
-/** Their first word is a service, whatever else it could mean: `aws logs delete-log-group`. */
+/** These programs' first word is a service, whatever else it could mean: `aws logs delete-log-group`. */
 const SERVICE_FIRST = ['aws', 'az', 'gcloud'];
 /** Any other subcommand of git is followed by refs and paths. */
 const GIT_GROUPS = ['lfs', 'notes', 'reflog', 'remote', 'sparse-checkout', 'stash', 'submodule', 'worktree'];
 /** After `run` and `exec` these take an image or a container, and then its own command. */
 const RUNS_TARGET = ['docker', 'kubectl', 'nerdctl', 'oc', 'podman'];
 const NAMES_SECRET = ['pass', 'passphrase', 'passwd', 'password', 'secret', 'token'];
-/** `npm run db:reset` is `npm db:reset` to these. */
+/** These programs run a script without `run` too, so `npm run db:reset` counts as `npm db:reset`. */
 const RUNS_SCRIPTS = ['bun', 'composer', 'npm', 'pnpm', 'yarn'];
 
 /** A letter does not say what it does, so the few old programs that destroy by one are listed. */
@@ -141,7 +141,7 @@ function firstWord(found: string[], { args }: CommandLine, { cwd }: Invocation, 
     : [];
 }
 
-/** Undefined if the shape cannot do without a word that is unknown, or looks like a secret. */
+/** A shape as a scar stores it. Undefined if it needs a word that is unknown, or looks like a secret. */
 export function asKept<Words extends Derived>(shape: Words): Words | undefined {
   const { program, subcommands, option = '' } = shape;
   const isSecret = (word: string): boolean => redact(word) !== word;

@@ -2,7 +2,7 @@ import type { Family } from '../../../proto/family.js';
 import { read } from '../shell/read.js';
 import { Shaper } from './shapes.js';
 
-/** A person's own family is held to its examples, as the built-in ones are by the tests. */
+/** Checks that a person's own families match their examples, as the tests do for the built-in ones. */
 export function faultInExamples(families: Family[]): string | undefined {
   const shaper = new Shaper({ reach: 'deep', families, families_off: [] });
   for (const [index, { id, examples }] of families.entries()) {

@@ -128,7 +128,7 @@ const SYSTEM_FAMILIES: FamilyRow[] = [
       { command: 'fuser', when: ['-k --kill'], unless: '/^-(?!KILL|9)(?:[A-Z]{3,}|\\d+)$/', words: 'fuser k|km|kill' },
       { command: 'pkill', valued: '--signal', when: [`--signal=${KILL_NAMES}`], words: 'pkill kill' },
     ],
-    // To a shim `kill -KILL` is one word twice, so a plain `kill` is stopped with it.
+    // A shim ignores case, so it sees `kill -KILL` as just `kill`. During an outage it therefore stops every `kill`.
     words: ['kill'],
     examples: {
       match: ['kill -9 1', 'kill -s KILL 1', 'kill -n 9 1', 'pkill -SIGKILL a', 'pkill --signal 9 a', 'killall -KILL a'],
@@ -167,7 +167,9 @@ export function familyRowOf(tokens: string[]): FamilyRow | undefined {
 export const DERIVED = 'derived';
 export const HTTP_DELETE = 'http-delete';
 
-/** A person's settings may be older than these families, and use their ids. */
+/**
+ * The built-in families that a person's own may replace, since settings older than these families may use their ids.
+ */
 export const REPLACEABLE_IDS = [
   'git-branch-overwrite',
   'git-worktree-remove',

@@ -21,7 +21,7 @@ export type TargetKind =
   | 'destinations'
   | 'tables';
 
-/** Each has its finder in named-targets.ts. */
+/** The kinds of named target. Each has its finder in named-targets.ts. */
 export type PlaceKind =
   | 'pushed branches'
   | 'branches'
@@ -49,9 +49,9 @@ export interface FamilyRow extends Family {
   targets: TargetKind;
   /** The named places that its scars guard. */
   places?: PlaceKind;
-  /** What it takes for good. Without it, a copy, a reflog, a restart or a rebuild brings all back. */
+  /** What the command destroys for good. Absent if a copy, a reflog, a restart or a rebuild brings everything back. */
   loses?: LossKind;
-  /** By default, always. */
+  /** Whether one use of the command has that loss. By default, every use has. */
   losesIf?(use: FamilyUse): boolean;
   /** What to call it in place of `name`, by its further tokens in alphabetical order. */
   plainly?: Record<string, string>;

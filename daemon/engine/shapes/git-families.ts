@@ -5,7 +5,7 @@ const DRY_RUN = '-n --dry-run';
 const PICKED = '-p --patch --ours --theirs';
 const WHOLE_TREE = '/^(?:\\.{1,2}/?\\*?|\\*|:/\\.?|:\\(top\\))$/';
 const BRANCH_REF = '/^(?:refs/heads/.|HEAD$)/';
-/** What throws away the whole tree does the harm of `reset --hard`. */
+/** A command that discards the whole working tree does the same harm as `git reset --hard`. */
 const ALL = { tokens: ['all'], kin: ['git-reset-hard'] };
 
 // prettier-ignore

@@ -8,8 +8,8 @@ import { optionsOf } from '../../programs/table.js';
 import type { Invocation } from '../invocation.js';
 import type { Address } from './http.js';
 
-// Harm that no rule can see in one command's words, because it takes the disk or a second command. Each is given the
-// usual spelling, which the rules then read.
+// Git harm that one command's words do not show, because it depends on the disk or on a second command. Each case is
+// rewritten in its usual spelling, which the families then match.
 
 const git = (...args: string[]): CommandLine => ({ program: 'git', args });
 

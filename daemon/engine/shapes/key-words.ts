@@ -8,9 +8,9 @@ import { familyOf, wordsOf, type Match } from './match.js';
 import { otherProgramsFor } from './rewordings.js';
 import { programsLike, spellingsOf } from './vocabulary.js';
 
-// While the scars cannot be consulted, a call is suspect if it has every word of one list of key words, is to
-// the MCP tool that starts such a list, or has a protected file's name. shim/outage.py and shim/hosts/outage.awk apply
-// the same rules, and test/e2e/outage.slow.js holds the three together.
+// While the scars cannot be consulted, a call is suspect if it has every word of one list of key words, is to the MCP
+// tool that starts such a list, or has a protected file's name. shim/outage.py and shim/hosts/outage.awk apply the same
+// rules, and test/e2e/outage.slow.js checks that the three agree.
 
 /** What is stopped while the scars cannot be consulted. */
 export interface Suspects {
@@ -53,7 +53,7 @@ export function namesOf(match: Match): string[][] {
   return ['NFC', 'NFD'].flatMap(namesIn).filter((parts) => parts.length);
 }
 
-/** Of a pattern's last name that spells something out, the longest piece. A `*` beside it stands for the rest. */
+/** The longest literal piece of a pattern's last name that has any. A `*` beside the piece stands for the rest. */
 function partsOfPattern(pattern: string): string[] {
   const names = pattern.replace(/\[[^[\]/]{0,64}\]|\?/g, '*').split('/');
   const name = names.findLast((each) => partsIn(each).length > 0) ?? '';
@@ -92,7 +92,7 @@ export function keyWordsOf(match: Match, ownFamilies: Family[]): string[][] {
   const lists = choicesOf(match, ownFamilies).flatMap(combinations);
   const split = lists.map((list) => [...wordsIn(list)]);
   const distinct = [...new Map(split.map((list) => [list.join(' '), list])).values()].filter((list) => list.length);
-  // `git push` says all that `git push force` does.
+  // A list is dropped if a shorter one covers it: whatever has `git push force` also has `git push`.
   const isImplied = (list: string[]): boolean =>
     distinct.some((other) => other.length < list.length && other.every((word) => list.includes(word)));
   return distinct.filter((list) => !isImplied(list));
@@ -148,7 +148,7 @@ function plainWordsOf({ command, sql = '' }: Rule): string {
 
 const MAX_LISTS = 500;
 
-/** Where the spellings of the later words would make too many lists, the earlier words do alone. */
+/** Every combination of the words' spellings. If that would make too many lists, the later words are left out. */
 function combinations(choices: string[][]): string[][] {
   let lists: string[][] = [[]];
   for (const words of choices) {

@@ -47,7 +47,7 @@ export interface PatternMatch {
 /** Matches no command: the scar only guards its places. */
 export interface PlacesMatch {
   kind: 'places';
-  /** Of the places that it began with, so that a second No on them finds it. */
+  /** A digest of the places that the scar began with, so that a second No on them finds the same scar. */
   digest: string;
 }
 
@@ -90,7 +90,7 @@ export function ruleWordsOf(rule: WordsMatch): string[] {
   return [...wordsOf(rule), ...rule.operands, ...rule.options];
 }
 
-/** The ledger gives every scar tokens. A match that is not on commands has some that no command has. */
+/** The ledger needs tokens for every scar. A match that is not on commands gets tokens that no command can have. */
 export function tokensOf(match: Match): string[] {
   if (match.kind === 'shape') return match.tokens;
   if (match.kind === 'words') return [DERIVED];
@@ -118,12 +118,12 @@ export function discardsFiles(match: Match): boolean {
   return match.kind === 'shape' && familyRowOf(match.tokens)?.targets === 'discarded paths';
 }
 
-/** Its targets are paths, and not branches, containers or other names. */
+/** Whether a match's targets are paths, and not branches, containers or other names. */
 export function actsOnFiles(match: Match): boolean {
   return !isOnCommands(match) || FILE_TARGETS.some((kind) => kind === familyRowOf(tokensOf(match))?.targets);
 }
 
-/** A bare rm covers every rm. */
+/** Whether a match is rm with no options, which covers every rm. */
 export function isBareRm(match: Match): boolean {
   return keyOf(match) === RM.id;
 }

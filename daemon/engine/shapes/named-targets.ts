@@ -160,7 +160,7 @@ export function namedTargetsOf(shape: Shape, disk: Disk): NamedPlace[] {
   return kind ? FINDERS[kind](shape, disk) : [];
 }
 
-/** Those that a scar can keep: each is known, is one thing, and is no secret. */
+/** The named targets that a scar can store: each is known, is one thing, and is no secret. */
 export function keepableTargetsOf(shape: Shape, disk: Disk): NamedPlace[] {
   const { program, args } = shape.invocation;
   const shown = redact([program, ...args].map(quoteIfNeeded).join(' '));
@@ -171,7 +171,7 @@ export function keepableTargetsOf(shape: Shape, disk: Disk): NamedPlace[] {
   );
 }
 
-/** A restart, and a derived shape that only takes a forcing option, leave the thing in place. */
+/** Whether a shape harms its target. A restart does not, nor does a derived shape that only has a forcing option. */
 export function harms({ tokens, derived }: Shape): boolean {
   const onlyRestarts =
     tokens.some((token) => token === 'service-stop' || token === 'container-stop') && !tokens.includes(STAYS_DOWN);
@@ -190,7 +190,10 @@ export function mildHarmsOf(invocation: Invocation, disk: Disk): NamedPlace[] {
     : [];
 }
 
-/** Where only one of the two says what it lies within, they may be the same. */
+/**
+ * Whether a target is a guarded place, or overlaps it. If only one of the two says what it lies within, they may be the
+ * same.
+ */
 export function reachesNamed(target: NamedPlace, place: NamedPlace): boolean {
   if (target.kind === 'database' && place.kind === 'table') return target.name === place.within;
   const isApart =

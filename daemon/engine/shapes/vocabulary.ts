@@ -14,19 +14,22 @@ const DISRUPTS = setOf(`
   disassociate down downgrade drain empty force gc halt invalidation leave overwrite poweroff reboot recreate reduce
   removal revert roll rollback rotate shutdown stop strip suspend taint undo unlock`);
 
-/** Fewer than as a subcommand, since `scroll_down` and `roll_dice` are tools too. */
+/**
+ * The verbs that disrupt in an MCP tool's name. They are fewer than for subcommands, since `scroll_down` and
+ * `roll_dice` are tools too.
+ */
 const TOOL_DISRUPTS = setOf(
   'archive cancel deactivate disable overwrite reboot revert rollback shutdown stop suspend trash',
 );
 const DISRUPTING_OPTIONS = setOf('abort force overwrite stop zero-superblock');
 const DISRUPTING_PROGRAMS = setOf('halt poweroff reboot shutdown');
 
-/** What follows one of these is only looked at. */
+/** The verbs that only read. */
 const READS = setOf(`
   blame can-i cat check count describe diff doctor explain find get grep head help history info inspect lint list log
   logs lookup ls plan preview print query read search show stat status tail top validate verify version view watch why`);
 
-/** What follows one of these is a target, and no further subcommand. */
+/** The verbs that are followed by a target, and never by a further subcommand. */
 const ACTS = setOf(`
   add apply build checkout clone commit copy cp create download edit enable exec execute fetch generate import init
   install login merge mkdir move mv new open publish pull push put rebase rename replace scale send set start switch
@@ -48,7 +51,9 @@ const NEGATES = setOf('allow debug dont exclude fix ignore keep no patch prevent
 const JOINED_NOUNS =
   'all|blk|cache|cluster|data|database|db|dirs|file|group|keys?|logs?|lv|mod|node|part|pv|stat|table|user|vg|wal';
 const JOINED = new RegExp(`^(?:(?:${JOINED_NOUNS})([a-z]+)|([a-z]+?)(?:${JOINED_NOUNS}))$`);
-/** No other word starts so and is this long: `deletelocalsnapshots`, but not `deleted` or `destroyers`. */
+/**
+ * A destroying verb run together with five or more letters: `deletelocalsnapshots`, but not `deleted` or `destroyers`.
+ */
 const RUN_TOGETHER = /^(?:delete|destroy|erase|purge|remove)[a-z]{5}/;
 
 /** Parts that mark a word as somebody's name for a thing. */
@@ -120,7 +125,7 @@ export function reads(word: string): boolean {
   return READS.has(word) || ['describe', 'get', 'list', 'show'].includes(first);
 }
 
-/** After such a verb, `delete` is the name of something. */
+/** Whether a word is a verb that ends the subcommands. A `delete` after it is only the name of something. */
 export function endsSubcommands(word: string, next = ''): boolean {
   if (ALSO_NOUNS.has(word) && PLAINEST_VERBS.has(next)) return false;
   return reads(word) || ACTS.has(word);
@@ -130,7 +135,9 @@ export function isOrdinaryVerb(word: string): boolean {
   return endsSubcommands(word) || MAY_ACT.has(word);
 }
 
-/** After an unknown option such a verb is the subcommand, while `test` or `backup` is as likely its value. */
+/**
+ * Whether a verb after an unknown option is surely the subcommand. `test` or `backup` is as likely the option's value.
+ */
 export function isNoValue(word: string): boolean {
   return word === 'run' || (endsSubcommands(word) && !ALSO_NOUNS.has(word) && !USUAL_VALUES.has(word));
 }

@@ -26,7 +26,7 @@ export interface PlainWords {
   subcommands: string[];
   /** Each as `--name` or `--name=value`, or as `-n` if it has no known long name. */
   options: string[];
-  /** Those that are no subcommand. */
+  /** The operands that are not subcommands. */
   operands: PlainOperand[];
 }
 

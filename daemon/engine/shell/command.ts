@@ -7,7 +7,7 @@ import type { Input } from './reader.js';
 import { CWD } from './scope.js';
 import { resuming } from './working-folder.js';
 
-/** Later commands use what these are given. */
+/** The builtins whose arguments later commands use. */
 const KEEPS_ITS_WORDS = ['declare', 'eval', 'local', 'readonly', 'set', 'typeset'];
 
 /** A simple command: expands its words, then applies its assignments and redirects. */
@@ -91,7 +91,7 @@ function callFunction([name = '', ...args]: string[], frame: Frame): string | un
   const sure = frame.isSure(binding);
   if (!sure) frame.doubt();
   const outerArguments = frame.scope.get('@');
-  // As a branch, since its `local` variables are not told from the caller's.
+  // The body is read as a branch that may not run, since its `local` variables are not told from the caller's.
   const inside = frame.branched().with({ source, inDoubt: frame.doubtful || !sure });
   inside.assign('@', args);
   const output = inside.follow(step, 'call', (inner) => resuming(inner, () => inner.walk(body)));
@@ -103,7 +103,7 @@ interface Output {
   path: string;
   append: boolean;
   stdout: boolean;
-  /** As it stood when the file was opened, before the command could change the folder. */
+  /** The frame as it was when the file was opened, before the command could change the folder. */
   frame: Frame;
 }
 

@@ -212,7 +212,7 @@ function frameOf({ text, pos }: CommandExpansionPart, frame: Frame): Frame {
 
 function substitute(name: string, { script, text, pos }: Substitution, frame: Frame): string {
   if (!script) return frame.deep ? frame.giveUp('too-nested') : UNKNOWN;
-  // The doubt of the words before it is not its own.
+  // A substitution starts with no doubt, even if the words before it were doubtful.
   const apart = frame.with({ doubtsAtStart: Infinity });
   const inside = text.startsWith('`') ? text.slice(1, -1).replace(/\\([$`\\])/g, '$1') : text.slice(2, -1);
   const read = (subshell: Frame): string => readParsed(inside, script, subshell, pos);

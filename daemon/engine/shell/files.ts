@@ -20,12 +20,12 @@ const EDITORS = new Set(
 
 interface Contents {
   versions: AgentFile[];
-  /** It holds one of them, and nothing else is possible. */
+  /** The file surely holds one of these texts. */
   complete: boolean;
   doubtful: boolean;
 }
 
-/** A write that may not have run hides nothing: the texts from before it are still possible. */
+/** The texts that a file may hold. After a write that may not have run, its earlier texts are still possible. */
 function contentsOf(key: string, frame: Frame): Contents {
   const contents: Contents = { versions: [], complete: true, doubtful: false };
   const last = frame.reader.files.get(key);

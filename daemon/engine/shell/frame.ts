@@ -90,7 +90,7 @@ export class Frame {
     return this.state.input;
   }
 
-  /** Using it takes on its doubt. */
+  /** The command's input. Reading a doubtful input makes the command doubtful. */
   get stdin(): string {
     if (this.input.doubtful) this.doubt();
     return this.input.text;
@@ -133,7 +133,7 @@ export class Frame {
     return this.with({ inDoubt: this.doubtful, doubtsAtStart: this.reader.doubts, position });
   }
 
-  /** The frame for several commands: they share the doubt so far, but not each other's. */
+  /** The frame for several commands. Each is doubtful if this frame is, but one's doubt does not spread to the next. */
   settled(): Frame {
     return this.with({ inDoubt: this.doubtful, doubtsAtStart: Infinity });
   }
@@ -196,7 +196,10 @@ export class Frame {
     return UNKNOWN;
   }
 
-  /** `typed` is how the text was spelled there, if expansion has changed it. */
+  /**
+   * Notes where a text was written, in case it is run later. `typed` is its spelling there, if expansion has changed
+   * it.
+   */
   noteOrigin(text: string, origin: Origin, typed = text): void {
     const sameLines = typed === text || newlinesIn(typed).length === newlinesIn(text).length;
     if (sameLines) this.reader.origins.set(text.trimEnd(), origin);
@@ -280,7 +283,7 @@ export class Frame {
     this.scope.set(`${name}()`, { values: [], exported, branch: this.doubtful ? IN_DOUBT : this.branch, definition });
   }
 
-  /** `position` says where that really leads. */
+  /** Sets the working folder to a path as it is spelled. `position` says where the shell may really be. */
   setFolder(path: string, position: Position): void {
     const moving = this.begin();
     const to = moving.resolve(path);
@@ -291,7 +294,7 @@ export class Frame {
     this.scope.set(CWD, { ...folder, position });
   }
 
-  /** A relative path takes on the working folder's doubt. */
+  /** Makes a path absolute. A relative one is doubtful if the working folder is. */
   resolve(path: string): string {
     const relative = isRelative(path);
     if (relative && !this.isSure(this.scope.get(CWD))) this.doubt();

@@ -9,10 +9,13 @@ const PLAIN = /^[A-Za-z0-9 _./,:=@%+|&;-]{1,1024}$/;
 const STRAY_OPERATOR = /^ *[;&|]|(?!&&|\|\|)[;&|] *[;&|]|[;&|]{3}/;
 const BASH_ONLY = /\+=|\b(?:time|coproc|function|select)\b/;
 
-/** bash-parser takes a millisecond for any text, which is more than a whole call may, so a lone command passes it by. */
+/**
+ * bash-parser takes a millisecond for any text, which is more than a whole call should, so it is used only if there is
+ * an operator.
+ */
 const OPERATOR = /[|&;]/;
 
-/** It takes 9 MB, so it is loaded when it is first needed. */
+/** bash-parser takes 9 MB, so it is loaded when it is first needed. */
 const require = createRequire(import.meta.url);
 let bashParser: typeof BashParser | undefined;
 

@@ -1,11 +1,13 @@
 import type { Function as FunctionNode } from 'unbash';
 
-/** The branch of whatever always runs. */
+/** The branch number of code that always runs. */
 export const TRUNK = 0;
 /** The branch of a value that is in doubt wherever it is used. */
 export const IN_DOUBT = -1;
 
-/** Where a shell may be after a command. Nowhere means that the point is not reached, as far as the disk shows. */
+/**
+ * Where a shell may be after a command. An empty list means that the point is not reached, as far as the disk shows.
+ */
 export interface Position {
   here: string[];
   /** If the command has failed. Absent when its status says nothing about the folder. */
@@ -47,7 +49,7 @@ export const STOPS_ON_ERROR = '-e';
 export class Scope {
   readonly own = new Map<string, Binding>();
   readonly traps: Trap[] = [];
-  /** How often it has met `exit`, `return`, `set -e` or the like, after which the rest may not run. */
+  /** How often the shell has met `exit`, `return`, `set -e` or the like, after which the rest may not run. */
   waysOut = 0;
 
   /** A subshell sees all of its parent's names; a process sees the exported ones. */

@@ -94,7 +94,7 @@ function walkList({ commands }: ParsedScript | CompoundList, start: Frame): stri
     const printed = background ? inSubshell(frame.later(), (job) => walk(command, job)) : walk(command, frame);
     if (printed && frame !== start) frame.doubt();
     output += printed;
-    // As in `cd a; [ $? = 0 ] || exit`.
+    // A test that ends the shell when a `cd` has failed, as in `cd a; [ $? = 0 ] || exit`.
     if (before.ifFailed && frame.scope.waysOut > waysBefore && isTest(command)) moveTo({ here: before.here }, frame);
     if (frame === start && frame.scope.waysOut > waysOut) frame = start.branched();
   }

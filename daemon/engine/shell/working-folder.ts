@@ -28,7 +28,7 @@ export function union(...lists: (string[] | undefined)[]): string[] {
   return others.every((list) => list === first) ? first : [...new Set([first, ...others].flat())].slice(0, MAX_FOLDERS);
 }
 
-/** The ways to one point have met. */
+/** Where the shell may be once several branches have joined again. */
 export function joined(positions: Position[]): Position {
   const failures = positions.map(({ ifFailed }) => ifFailed);
   return {

@@ -42,7 +42,10 @@ export function readRecipe(
   );
 }
 
-/** What a text runs through another of the agent's files has been settled there, and stays. */
+/**
+ * Reads a text, and keeps the invocations that `choose` picks. Those from another of the agent's files were chosen
+ * there, and stay.
+ */
 function keeping(frame: Frame, read: () => string, choose: (invocations: Invocation[]) => Invocation[]): string {
   const { reading, agentsOwn, budget } = frame.reader;
   const start = reading.invocations.length;

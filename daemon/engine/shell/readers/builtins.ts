@@ -97,7 +97,7 @@ const shift: Handler = (args, frame) => {
 const read: Handler = (args, frame) => {
   const options = new Options(args, { valued: '-a -d -i -n -N -p -t -u' });
   const line = options.has('-u -n -N') ? UNKNOWN : frame.stdin.split(/[\n\0]/, 1).join('');
-  // The next reader gets what is left, and not this line.
+  // A later `read` gets the rest of the input, and not this line.
   if (frame.input.text.length > line.length + 1) frame.input.doubtful = true;
   const fields = splitAtIfs(line, frame).filter(Boolean);
   const names = options.operands.length ? options.operands : ['REPLY'];

@@ -73,7 +73,7 @@ function readParallel(options: Options, frame: Frame): string | undefined {
     if (!template) return item;
     return fillIn(template.includes(marker) ? template : `${template} ${marker}`, marker, quote(item), frame);
   };
-  // `{.}` and its kin, or several sources, make other words of the items.
+  // GNU parallel changes the items if it has `{.}` or the like, or several sources.
   if (/\{[\d./#%=]/.test(template) || options.rest.slice(end + 1).includes(':::')) frame.doubt();
   const jobs = frame.settled().branched().with({ input: UNKNOWN_INPUT });
   return jobs.follow('parallel', 'carrier', (inner) => items.map((item) => runInShell(job(item), inner)).join(''));

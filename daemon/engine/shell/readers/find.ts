@@ -6,7 +6,10 @@ import type { Frame, Handler } from '../frame.js';
 import { pickerFor } from './find-tests.js';
 import { unescape } from './printers.js';
 
-/** Tests that pick files by name, path, time, size, owner or the like. Depth and -type leave a tree doomed. */
+/**
+ * Tests that pick files by name, path, time, size, owner or the like. Depth and -type are not among them, since -delete
+ * with only those still wrecks a tree.
+ */
 const FILTER =
   /^-(i?(l?name|path|wholename|regex)|[acmB](time|min|newer)|newer\w*|used|size|(no)?(user|group)|[ug]id|perm|inum|samefile|links)$/;
 const BARE_FILTER = /^-(empty|nouser|nogroup|readable|writable|executable|false)$/;
@@ -63,7 +66,7 @@ function print(args: string[], targets: string[], frame: Frame): string {
 }
 
 function exec(name: string, words: string[], targets: string[], frame: Frame): string {
-  // -execdir runs in the folder of each find, where only `{}` means what it says here.
+  // -execdir runs in the folder of each file found, so any relative path but `{}` leads somewhere unknown.
   const elsewhere = name.endsWith('dir') && words.slice(1).some((word) => !/^(-|\/|\{\}$)/.test(word));
   const job = frame.branched().with({ inDoubt: frame.doubtful || elsewhere });
   const runOn = (target: string): string => {
@@ -74,7 +77,10 @@ function exec(name: string, words: string[], targets: string[], frame: Frame): s
   return targets.map(runOn).join('');
 }
 
-/** An unfiltered -delete is `rm -rf`. A filtered one is an rm with a token of its own, so it neither meets nor leaves a broader scar. */
+/**
+ * An unfiltered -delete is `rm -rf`. A filtered one is an rm with a token of its own, so it neither matches a scar on
+ * plain rm nor creates one.
+ */
 function remove(starts: string[], selection: Selection, frame: Frame): void {
   const whole = selection.maxDepth > 1 ? selection.trees(starts) : selection.targets(starts);
   const words = selection.filtered ? ['--selected', '--', ...selection.targets(starts)] : ['-rf', '--', ...whole];

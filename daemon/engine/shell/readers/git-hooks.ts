@@ -31,7 +31,7 @@ function holdsHooks(folder: string, { cwd, reader }: Frame): boolean {
 /** `options` are git's own, before the subcommand. */
 export function skipsHooks(options: Options, frame: Frame): boolean {
   const [subcommand = '', ...others] = options.rest;
-  // A folder that is set for good may be filled later, as when hooks are installed.
+  // A hooks folder that is set with `git config` may be filled later, as when hooks are installed.
   if (subcommand === 'config')
     return HOOKS_PATH.test(others.at(-2) ?? '') && ['', '/dev/null'].includes(others.at(-1) ?? '');
   if (!RUNS_HOOKS.has(subcommand) || !frame.deep) return false;

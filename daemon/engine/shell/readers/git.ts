@@ -105,7 +105,7 @@ function repositoryOf({ cwd, remote, reader }: Frame): Repository | undefined {
   return disk && !remote && isKnown(cwd) && disk.exists(cwd) ? Repository.around(cwd, disk) : undefined;
 }
 
-/** The call may change the repository first, so what the disk says now is only the likeliest. */
+/** What git would print, going by the disk. It is doubtful, since the call may change the repository first. */
 function likely(line: string | undefined, frame: Frame): string | undefined {
   frame.doubt();
   return line && `${line}\n`;

@@ -82,7 +82,7 @@ export function readCodeIn(language: Language, source: string, args: string[], o
   };
   reader.budget.spend(source.length);
   const effects = readCode(language, source, surroundings);
-  // What comes after a program cannot count on its having got to the end.
+  // A program may stop halfway, so later commands cannot rely on any of its steps having run.
   const frameOf = framesOfBranches(outer.trail.length ? process.settled().branched() : process.settled());
   for (const effect of effects) {
     const frame = frameFor(effect, frameOf(effect.branches));

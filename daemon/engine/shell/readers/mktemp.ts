@@ -5,7 +5,7 @@ import { optionsOf } from '../../../programs/table.js';
 import type { Frame, Handler } from '../frame.js';
 import { isFolderByNow } from '../working-folder.js';
 
-/** Each temporary name is one of its own, so that what is done to it can be followed. */
+/** Gives each temporary name a number, so that what is done to it can be followed. */
 export const runMktemp: Handler = (args, frame) => {
   const invocation = frame.reader.reading.invocations.at(-1);
   const options = optionsOf({ program: 'mktemp', args });
@@ -16,7 +16,7 @@ export const runMktemp: Handler = (args, frame) => {
   const path = inFolder && !name.startsWith('/') ? `${folderFor(options, frame)}/${name}` : name;
   if (invocation && !options.has('-u --dry-run')) {
     invocation.makes = frame.resolve(path);
-    // If it fails it prints nothing, and `$dir/a` is then `/a`.
+    // If mktemp fails it prints nothing, and `$dir/a` is then `/a`.
     if (!canMakeIn(dirname(invocation.makes), frame)) frame.doubt();
     invocation.doubtful ||= frame.doubtful;
   }

@@ -123,7 +123,10 @@ function runScripts(program: string, names: string[], args: string[], outer: Fra
   return found ? `${UNKNOWN}\n` : undefined;
 }
 
-/** `npm pkg set scripts.NAME=TEXT`. As a write that may not run, it leaves the file's other scripts in view. */
+/**
+ * `npm pkg set scripts.NAME=TEXT`. It is noted as a write that may not run, so that the file's other scripts are still
+ * read.
+ */
 function setScripts([verb, ...settings]: string[], frame: Frame): undefined {
   const found = settings.map((text) => /^scripts\.([^=]+)=(.*)$/s.exec(text)).filter((match) => match !== null);
   const scripts = Object.fromEntries(found.map(([, name = '', script = '']) => [name, script]));

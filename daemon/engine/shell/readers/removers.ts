@@ -1,7 +1,7 @@
 import { Options } from '../../../programs/options.js';
 import type { Handler } from '../frame.js';
 
-/** A program with the effect of rm has the shape of rm. */
+/** A program that deletes as rm does is recorded as rm with these flags, so the same scars stop it. */
 function like(...flags: string[]): Handler {
   return (args, frame, program) => {
     const options = new Options(args, { valued: '--impl --tmp --max-retries' });

@@ -13,7 +13,9 @@ const MAX_COMPARED = 100;
 
 const hasBlank = (word: string): boolean => /\s/.test(word);
 
-/** Makes the test for whether what only zsh would run adds nothing to bash's reading but names that are not there. */
+/**
+ * Returns a test of whether an invocation that only zsh would run differs from bash's only by names that do not exist.
+ */
 export function missingNamesTest(bash: Invocation[], zsh: Invocation[], disk?: Disk): (each: Invocation) => boolean {
   if (!disk) return () => false;
   // What is moved, copied or linked may take any name.

@@ -50,7 +50,7 @@ function takesInTheRest(node: SyntaxNode): boolean {
 
 function skipToken(token: string, pos: number, around: SyntaxNode | undefined, text: string): Edit[] {
   const isAtStart = startsCommand(pos, text);
-  // A semicolon that does not help goes again, with the word that it was put before.
+  // If an added semicolon did not help, it is removed again, along with the word after it.
   const [helpless] = (!isAtStart && token === ';' && /^;\S{0,99}/.exec(textAt(pos, text))) || [];
   if (helpless) return [replace(pos, helpless, ' ')];
   if (PUNCTUATION.test(token)) return [replace(pos, token, isAtStart ? ' ' : ';')];
