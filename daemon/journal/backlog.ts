@@ -2,7 +2,7 @@ import type { Version } from '../../proto/journal.js';
 import { roomFor } from './contents.js';
 import type { Runner } from './jobs.js';
 
-/** Fewer are read in less time than it takes to ask git about them. */
+/** Below this many files, reading them all is faster than asking git which matter most. */
 const WORTH_SORTING = 200;
 
 /** The files of a root that have not changed, and whose bytes are still to be kept. */
@@ -23,7 +23,7 @@ export class Backlog {
     this.files = [];
   }
 
-  /** What git cannot give back comes first, and the small before the large. */
+  /** Puts the files that git cannot give back first, and small files before large ones. */
   async sort(root: string, runner: Runner, room: number): Promise<void> {
     if (this.isSorted) return;
     const bytes = this.files.reduce((sum, [, { size }]) => sum + roomFor(size), 0);
@@ -37,7 +37,7 @@ export class Backlog {
     this.isSorted = true;
   }
 
-  /** The next few. They stay until they are dropped. */
+  /** The next files to read. They stay in the backlog until they are dropped. */
   next(most: number): [path: string, Version][] {
     return this.files.slice(-most).reverse();
   }

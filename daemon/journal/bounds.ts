@@ -20,14 +20,14 @@ export interface Store {
 }
 
 export const MAX_STEPS = 5000;
-/** Going this far below a bound spares the next calls a sweep. */
+/** A sweep frees space down to this share of a bound, so that the next calls need no sweep. */
 const TARGET = 0.9;
 /** The share of the store that the lists of changes may take. */
 const LISTS = 0.2;
 const SLICE_MS = 5;
 const DRAFT_LASTS_MS = 3600_000;
 
-/** What goes first, and what last. Within each, the oldest goes first. */
+/** The kinds of change in the order in which their bytes are evicted. Within a kind, the oldest goes first. */
 const EVICTION_ORDER: ((change: Change, step: Step) => boolean)[] = [
   ({ after, isLoss, isScratch }) => !isLoss && (after !== undefined || isScratch === true),
   ({ isLoss }, { isRestored }) => !isLoss || isRestored === true,
@@ -43,11 +43,11 @@ const isOpenLoss = ({ isLoss, isRestored }: Step): boolean => isLoss === true &&
 export class Sweep {
   /** How many versions need each content. */
   private readonly uses = new Map<string, number>();
-  /** The steps whose versions are among those. */
+  /** The steps whose versions are counted in `uses`. */
   private readonly counted = new Set<string>();
   private bytes = 0;
   private lastPause = performance.now();
-  /** The losses that have gone before their time. */
+  /** The steps with a loss whose bytes were evicted before their days were up. */
   private readonly early = new Map<string, Step>();
 
   constructor(
@@ -149,7 +149,8 @@ export class Sweep {
   private async evict(most: number): Promise<void> {
     const { steps } = this.store;
     for (const goes of EVICTION_ORDER) {
-      // Nothing goes for the sake of the margin alone but what was merely overwritten.
+      // Only merely overwritten versions are evicted to get below the bound by a margin. The others go only to meet the
+      // bound itself.
       const target = goes === EVICTION_ORDER[0] ? most * TARGET : most;
       for (const { id } of steps.all().filter((step) => step.kept && this.counted.has(step.id))) {
         const step = steps.get(id);
@@ -187,7 +188,7 @@ export class Sweep {
     }
     for (const draft of namesIn(contents.drafts).map((name) => `${contents.drafts}/${name}`)) {
       const written = statSync(draft, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      // One that is older than this process is what kill -9 has left.
+      // A temporary file that is older than this process was left by kill -9.
       if (written < Math.max(performance.timeOrigin, Date.now() - DRAFT_LASTS_MS)) rmSync(draft, { force: true });
     }
   }

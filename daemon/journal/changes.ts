@@ -6,11 +6,14 @@ import { isSame } from './version.js';
 
 /** A change as a look finds it, before it is known whose it is. */
 export interface Found extends Pick<Change, 'path' | 'before' | 'after' | 'database'> {
-  /** By when it had happened, in Unix milliseconds. */
+  /** The latest time at which it can have happened, in Unix milliseconds. */
   at: number;
 }
 
-/** A reader of a database makes and removes an empty log, and writes to the shared memory. */
+/**
+ * Whether a change is worth a record. Merely reading a database makes and removes an empty log, and writes to its
+ * shared memory.
+ */
 function matters({ path, before, after, database }: Omit<Found, 'at'>): boolean {
   if (!database || path === database) return !isSame(before, after);
   return !isSharedMemory(path, database) && !isSame(before, after) && Boolean(before?.size || after?.size);

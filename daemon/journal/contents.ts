@@ -36,7 +36,7 @@ export function hashOf(chunks: Iterable<Buffer>): string {
   return hash.digest('hex');
 }
 
-/** It holds no state, so any thread may make one. */
+/** The stored bytes of files. The class holds no state, so any thread may make an instance. */
 export class Contents {
   readonly folder: string;
   /** Where a file is written until it is whole. */
@@ -51,7 +51,7 @@ export class Contents {
     return `${this.folder}/${hash.slice(0, 1)}/${hash}`;
   }
 
-  /** The size shows a file that a power cut has left short. */
+  /** Whether the store has these bytes. The size is checked, since a power cut can leave a file short. */
   has(hash: string, size: number): boolean {
     return statSync(this.pathOf(hash), { throwIfNoEntry: false })?.size === size + KEY_BYTES;
   }
@@ -81,8 +81,8 @@ export class Contents {
   }
 
   /**
-   * The same for bytes that are at hand with their hash. It needs no draft, which would double the cost, since `has`
-   * knows a file that was cut short.
+   * Adds bytes that are in memory and already hashed. It writes no temporary file, which would double the cost: `has`
+   * detects a short one.
    */
   addWhole(hash: string, bytes: Buffer): void {
     const [path, key] = [this.pathOf(hash), randomBytes(KEY_BYTES)];

@@ -16,7 +16,7 @@ export function filesOfDatabase(main: string): string[] {
   return [main, ...ENDINGS.map((ending) => main + ending)];
 }
 
-/** Readers write to it too, and SQLite builds it anew from the log. */
+/** Whether a path is a database's `-shm` file. Readers write to that too, and SQLite rebuilds it from the log. */
 export function isSharedMemory(path: string, main: string): boolean {
   return path === main + SHARED_MEMORY;
 }

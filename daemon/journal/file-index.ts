@@ -19,7 +19,10 @@ export function bytesOf(version: Version | undefined): number {
 /** Each name at or under a root, as it was last seen. A folder that has `notKept` has no names in it here. */
 export class FileIndex {
   private readonly folders = new Map<string, Map<string, Version>>();
-  /** Of the listing that a folder's rows were made from, while a listing with that digest would change none. */
+  /**
+   * For each folder, a digest of the listing that its rows came from. A listing with the same digest needs no
+   * comparison.
+   */
   readonly digests = new Map<string, string>();
   private readonly unsaved = new Set<string>();
   private storedRows = 0;
@@ -107,7 +110,9 @@ export class FileIndex {
   }
 }
 
-/** Its stamp does not show whether the store has its bytes as they are now. */
+/**
+ * Whether a file must be read again, because its size and times cannot show that the stored bytes are still current.
+ */
 export function needsReadingAgain(version: Version | undefined): boolean {
   return version?.isYoung === true || version?.notKept?.reason === 'still-changing';
 }

@@ -5,10 +5,10 @@ import type { Fate, Plan, Target } from './plan.js';
 
 /** What is stored of a call until it ends, so that a restart loses nothing of it. */
 export interface CallRecord extends Pick<Plan, 'key' | 'isNested' | 'goesOn' | 'roots' | 'named' | 'making'> {
-  /** Its step will have the same. */
+  /** The id of the call, which its step will have too. */
   id: string;
   origin: Origin;
-  /** Each with the version that was kept for it. */
+  /** The files that the call's text names, each with the version that was kept before the call. */
   targets: Target[];
   /** The paths that no root follows, with what is there. */
   outside: [path: string, Version | null][];
@@ -16,19 +16,19 @@ export interface CallRecord extends Pick<Plan, 'key' | 'isNested' | 'goesOn' | '
   beganAt: number;
   /** A card of its chat, which may have been its own, was answered then. In Unix milliseconds. */
   mayHaveWaitedUntil?: number;
-  /** The roots that had not been seen whole as it began. */
+  /** The roots that had not been fully scanned when the call began. */
   unseen: string[];
-  /** The look before it was late or partial, so later ones may find what was done before it began. */
+  /** The look before the call was late or partial, so later looks may find changes that were made before it began. */
   isLookInDoubt: boolean;
   /** A later call of its chat has begun. If no end is reported for it, it has probably never run. */
   isOvertaken?: boolean;
-  /** The person has spoken since. It takes no more changes unless its end is reported after all. */
+  /** The person has spoken since the call began. It is given no more changes unless its end is reported after all. */
   isDormant?: boolean;
   /** It has ended, but may still be at work on what it names. */
   isInBackground?: boolean;
 }
 
-/** A chat that was closed has no next prompt. */
+/** After this long a call counts as dormant anyway, since a chat that was closed gets no next prompt. */
 const STALE_MS = 3600_000;
 
 /** A call that may write, from the look before it to the look after. */
@@ -37,9 +37,9 @@ export class FollowedCall {
   private readonly trees: Map<string, Fate>;
   private foldersOfTargets?: Set<string>;
   outside: Map<string, Version | undefined>;
-  /** It is an undo that this process is at work on. */
+  /** The call is an undo that this process is carrying out. */
   isUndoing = false;
-  /** Its looks at the paths outside take turns. */
+  /** The latest look at the paths outside the roots. The next one waits for it. */
   lastLook: Promise<unknown> = Promise.resolve();
 
   constructor(readonly record: CallRecord) {
@@ -56,7 +56,7 @@ export class FollowedCall {
     return Date.now() - this.record.beganAt;
   }
 
-  /** It is probably over, though no end was reported. */
+  /** Whether the call is probably over, though no end was reported. */
   get isDormant(): boolean {
     return this.record.isDormant === true || this.age > STALE_MS;
   }
@@ -65,7 +65,7 @@ export class FollowedCall {
     return this.targets.get(path);
   }
 
-  /** A path that no root follows was not there as it began. */
+  /** Notes that a path outside the roots did not exist when the call began. */
   addMade(path: string): void {
     if (this.outside.has(path)) return;
     this.outside.set(path, undefined);
@@ -73,7 +73,7 @@ export class FollowedCall {
     this.record.making?.written.push(path);
   }
 
-  /** What its text does to a path, if anything. */
+  /** What the call's text does to a path, if anything. */
   fateOf(path: string): Fate | undefined {
     const target = this.targets.get(path);
     if (target || !this.trees.size) return target?.fate;
@@ -84,13 +84,15 @@ export class FollowedCall {
     return undefined;
   }
 
-  /** A target's folders count too, since the target could not be put back without them. */
+  /**
+   * Whether the call's text names a path. A target's folders count too, since it could not be put back without them.
+   */
   names(path: string): boolean {
     this.foldersOfTargets ??= new Set([...new Set([...this.targets.keys()].map(dirname))].flatMap(upFrom));
     return this.fateOf(path) !== undefined || this.foldersOfTargets.has(path);
   }
 
-  /** Whether a change at a path could be its doing. */
+  /** Whether a change at a path could have been made by this call. */
   mayChange(path: string): boolean {
     const { isInBackground, roots } = this.record;
     return (!isInBackground && roots.some((root) => isWithin(path, root))) || this.fateOf(path) !== undefined;

@@ -7,7 +7,7 @@ import { MEGABYTE, type Keeper, type Keeping } from './keeper.js';
 import { hasSameStamp, without } from './version.js';
 
 const FILES_AT_ONCE = 300;
-/** Files that have not changed leave this share of the store to those that will. */
+/** This share of the store is kept free for files that change. Unchanged files may not fill it. */
 const RESERVE = 0.05;
 const WORTH_RETRYING = ['not-yet', 'setting', 'no-room', 'unreadable', 'too-large'];
 
@@ -28,7 +28,7 @@ export class Intake {
     private readonly keeper: Keeper,
   ) {}
 
-  /** `earlier` is given what each file held before, if it is not there yet. */
+  /** Reads the files that have changed. Adds what each held before to `earlier`, unless that has it already. */
   async readChanged(paths: string[], earlier: Map<string, Version | undefined>, runner: Runner): Promise<void> {
     const { index } = this;
     const sizeOf = (path: string): number => index.get(path)?.size ?? 0;
@@ -37,7 +37,7 @@ export class Intake {
       const results = await this.readSome(paths.slice(done, done + FILES_AT_ONCE), runner, 0);
       done += results.length;
       for (const [path, version] of results.flat()) {
-        // A folder that has taken a file's place is for the next look.
+        // If a folder has taken a file's place, the next look deals with it.
         if (version?.kind === 'folder' || index.get(path)?.kind === 'folder') continue;
         if (!earlier.has(path)) earlier.set(path, index.get(path));
         this.put(path, version);
@@ -58,7 +58,7 @@ export class Intake {
     if (version?.notKept?.reason === 'no-room') this.root.onLeftOut(version.notKept);
   }
 
-  /** Under other settings, or with more room, other files may be kept. */
+  /** Goes through the files that were left out, since other settings or more room may now allow them. */
   review(): void {
     const { index } = this;
     const { settings } = this.keeper;
@@ -73,7 +73,7 @@ export class Intake {
     }
   }
 
-  /** Reads the next few. */
+  /** Reads the next few files of the backlog. */
   async readBacklog(runner: Runner): Promise<void> {
     const { index, backlog, keeper, root } = this;
     if (backlog.isEmpty) return;
@@ -83,7 +83,7 @@ export class Intake {
     const results = await this.readSome(paths, runner, reserve);
     backlog.drop(results.length);
     for (const versions of results) {
-      // What has changed since the last look is the next one's to report.
+      // A file that has changed since the last look is left for the next look to report.
       if (!versions.every(([path, version]) => hasSameStamp(index.get(path), version))) continue;
       for (const [path, version] of versions) {
         const old = index.get(path)?.notKept;

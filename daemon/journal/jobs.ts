@@ -26,13 +26,13 @@ export interface Disks {
   mounts(): Mounts;
   /** Whether the system reports changes to a local disk's folders. */
   canWatch: boolean;
-  /** No other job waits for it. On a dead mount it never ends. */
+  /** Runs a job on a thread of its own, so no other job waits for it. On a dead mount it never ends. */
   onThread(work: Parameters<typeof doJob>[0]): Promise<unknown[]>;
 }
 
 const MAIN_THREAD_MS = 10;
 const THREAD_MS = 30;
-/** More would only be sent, and not done in one job's time. */
+/** The most items in one job. More could not be done in a job's time, so sending them is a waste. */
 const MAX_ITEMS = 1000;
 
 /**
@@ -52,7 +52,7 @@ export class Runner {
     this.msLeft = isOnLocalDisk ? MAIN_THREAD_MS : 0;
   }
 
-  /** Gives a result for each of the first items, and for one at least. */
+  /** Does as many of the first items as fit in one job, and at least one. Gives a result for each. */
   async some<J extends JobName>(job: J, order: Order<J>): Promise<Results<J>> {
     if (this.isCalledOff()) throw new Error('the work was called off');
     const items = order.items.slice(0, MAX_ITEMS);

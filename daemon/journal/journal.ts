@@ -77,7 +77,7 @@ export class Journal {
             : Promise.resolve([]),
         onLook: ({ path }, files, refs) => this.addBetween(path, this.calls.offer(files, refs, path, this.nextOrder())),
         onLeftOut: (root, why) => this.upkeep.noteLeftOut(root, why),
-        // The look after a call is saved with its step, which spares the file of waiting changes.
+        // The look after a call is saved along with its step, which avoids a write to the file of waiting changes.
         save: (root) => ([...this.ending].some((roots) => roots.includes(root.path)) ? undefined : this.save(root)),
       },
       [folder, ...excluded],
@@ -190,7 +190,7 @@ export class Journal {
     const files = explained(own.files, call, settings.undo === 'all');
     const isCall = origin.kind === 'call';
     const removesUnnamed = isCall && markScratch(files, this.madeBy(origin.chat), call.record, ending);
-    // What an undo discards is newer work, which is to outlast mere overwrites in the store.
+    // What a forced undo replaces is newer work, so it counts as a loss and is evicted later than mere overwrites.
     const forced = origin.kind === 'undo' ? files.filter(({ named }) => named === 'discarded') : [];
     for (const change of forced) change.isLoss = true;
     // After kill -9 the step may be there, and the call still open.
@@ -204,7 +204,7 @@ export class Journal {
     };
     const step = this.addStep(about, { files, refs: own.refs });
     if (isCall) this.made.note(origin.chat, step, files);
-    // The next sweep comes at once, and deletes their bytes.
+    // Forces a sweep now, which deletes the stored bytes of the shredded files.
     if (forgetShredded(this.steps, files)) this.keeper.bytes = Infinity;
 
     this.calls.remove(call);
@@ -230,7 +230,7 @@ export class Journal {
     for (const path of paths.filter(isUnseen)) call?.addMade(path);
   }
 
-  /** A card has been answered that may have stood before any open call of a chat. */
+  /** Notes that a card was answered in a chat, without knowing which of its open calls had been waiting on it. */
   noteUnknownCard(chat: string): void {
     for (const { record } of this.openIn(chat)) record.mayHaveWaitedUntil = Date.now();
   }
@@ -240,7 +240,7 @@ export class Journal {
     for (const root of this.roots.madeBy(chat)) this.roots.drop(root);
   }
 
-  /** See `Upkeep`. */
+  /** Does `work` while no sweep of the store can start. See `Upkeep.withoutSweeps`. */
   withoutSweeps<T>(work: () => Promise<T>): Promise<T> {
     return this.upkeep.withoutSweeps(work);
   }
@@ -258,7 +258,10 @@ export class Journal {
     return ids.length;
   }
 
-  /** Writes what is only in memory. An index comes last, lest it forget a version that no step on disk has yet. */
+  /**
+   * Writes what is only in memory. An index comes last, so that it never forgets a version that no step on disk has
+   * yet.
+   */
   save(root?: Root): void {
     if (this.isClosed) return;
     try {
@@ -324,7 +327,7 @@ export class Journal {
   }
 
   private addBetween(project: string, changes: StepChanges): void {
-    // That the person has made a file, or a commit, leaves nothing to put back.
+    // A file or a commit that the person has only added needs no step, since there is nothing to put back.
     const isWorthARow =
       changes.files.some(({ before }) => before) || changes.refs.some((ref) => !('after' in ref && ref.after));
     if (isWorthARow) this.addStep(nobodyIn(project), changes);

@@ -14,7 +14,7 @@ export type Keeping = Pick<Settings, 'undo' | 'undo_limits'>;
 /** The main thread's side of putting files into the store. */
 export class Keeper {
   readonly contents: Contents;
-  /** Those of the latest request. */
+  /** The settings of the latest request. */
   settings: Keeping = defaults.parse({});
   /** What the contents take up, or a little more. Unknown until the store has been swept. */
   bytes = Infinity;
@@ -34,7 +34,7 @@ export class Keeper {
     for (let attempt = 1; ; attempt++) {
       const results = await runner.some('read', { ...order, store: this.store, freeBytes });
       for (const { added } of results) this.bytes += added;
-      // A sweep may have deleted the bytes before it knew of them. It knows now, so they are read again.
+      // A running sweep may have deleted these bytes before it knew that they were in use. If so, they are read again.
       const areStored = results.map(({ versions }) =>
         versions.map(([, version]) => this.confirm(version)).every(Boolean),
       );

@@ -3,13 +3,13 @@ import type { Change, RefChange, Version } from '../../proto/journal.js';
 import { setOf } from '../common/lists.js';
 import { hasSameContent } from './version.js';
 
-// Which of a step's changes could be a loss, by what they show themselves. git/work.ts says the rest.
+// Which of a step's changes could be a loss, going by the changes alone. git/work.ts then rules out ordinary git work.
 
 export type Loss = 'deleted' | 'emptied' | 'discarded';
 
 /** Swap and pid files, a Mac's folder settings, and what a database writes beside itself. */
 const PASSING = /\.(sw[m-px]|pid|DS_Store)$|^\.#|\.\w{1,10}-(wal|shm|journal)$/;
-/** These lock the versions of a project's packages, and are no lock that a running program holds. */
+/** These `.lock` files pin a project's packages. Unlike the lock of a running program, they are worth keeping. */
 const PACKAGE_LOCKS = setOf(
   'bun cargo composer deno flake gemfile mix pdm pipfile pixi podfile poetry pubspec uv yarn',
 );
@@ -38,7 +38,10 @@ export function lossIn({ before, after, named }: Change): Loss {
   return after.size === 0 ? 'emptied' : 'discarded';
 }
 
-/** What a version is known again by at another path. Inodes are used again at once, and all empty files are alike. */
+/**
+ * The keys by which a moved file is recognised at its new path. An inode alone would not do, since inodes are reused at
+ * once, nor the hash of an empty file.
+ */
 function marksOf(path: string, { kind, inode, mtime, size, hash, target }: Version): string[] {
   const content = kind === 'link' ? target : hash && (size ? hash : basename(path));
   return [`${kind} ${inode} ${size} ${mtime}`, ...(content ? [`${kind} ${content}`] : [])];

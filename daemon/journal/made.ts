@@ -14,11 +14,13 @@ export interface MadeFile extends Version {
 /** What a chat's calls have made. It is replaced, and never changed in place. */
 export interface Made {
   files: ReadonlyMap<string, MadeFile>;
-  /** The `.git` folders among those. */
+  /** The `.git` folders that the chat has made. */
   repositories: string[];
-  /** When its latest call ended, in Unix milliseconds. It is kept up only for the sake of those repositories. */
+  /**
+   * When its latest call ended, in Unix milliseconds. It is used only to notice later commits in those repositories.
+   */
   endedAt: number;
-  /** From the first to the last call in which an unread program removed something of the person's. */
+  /** The time span of the calls in which a program that scar cannot read removed something of the person's. */
   removals?: { from: number; to: number };
 }
 

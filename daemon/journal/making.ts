@@ -7,11 +7,11 @@ import type { Made, MadeFile } from './made.js';
 import type { Making } from './plan.js';
 import { hasSameContent } from './version.js';
 
-// Which of a call's changes are to the chat's own files, and which leave something of its own making.
+// Marks which of a call's changes are to the chat's own files, and which create files that count as the chat's own.
 
 export const MAKES_NOTHING: Making = { isUnread: false, written: [], except: ['/'], removedAt: 0 };
 
-/** If a host does not say when a card closed, only so much of the call's end is surely not time on the card. */
+/** If a host does not say when a card closed, only this last part of the call surely came after the card. */
 const LAST_MOMENT_MS = 300;
 
 /** File times lag the clock by up to a tick of the kernel, and some disks count in whole seconds. */
@@ -27,7 +27,7 @@ function isGone(change: Change): boolean {
   return loss === 'deleted' || (loss === 'emptied' && change.before?.size !== 0);
 }
 
-/** The chat's row for what was at a path, unless somebody else had changed that. */
+/** The record of the chat having made what was at a path. Undefined if somebody else had changed the file since. */
 function rowBefore({ path, before }: Change, made: Made): MadeFile | undefined {
   const row = made.files.get(path);
   const isSameFolder = row?.kind !== 'folder' || row.inode === before?.inode;

@@ -12,41 +12,44 @@ export interface Named {
 
 /** One file, link or folder that a call's text would take or write. It is kept even where it is not followed. */
 export interface Target extends Named {
-  /** As the guards saw it. Without it, the journal looks. */
+  /** The version that the guards saw. If it is absent, the journal looks for itself. */
   version?: Version;
   isScratch?: boolean;
-  /** A commit has it, a program can make it again, or the call may well not mean it. It is kept last. */
+  /** A commit has it, a program can make it again, or the call may well not mean it. Such targets are copied last. */
   isMinor?: boolean;
   /** It is not to be kept. `too-many` is for a folder whose files could not all be listed. */
   leftOut?: 'setting' | 'shredded' | 'too-large' | 'too-many';
 }
 
-/** What a call's text says about what it can make. */
+/** What a call's text says about the files that it can create. */
 export interface Making {
-  /** It runs a program that may write anywhere. */
+  /** It runs a program that scar cannot read, and that may write anywhere. */
   isUnread: boolean;
   /** The paths that it writes by name. */
   written: string[];
   /** What appears under these paths may be the person's, as when git brings it back. */
   except: string[];
-  /** What the chat made before then may be the only copy of something that it removed. In Unix milliseconds. */
+  /**
+   * When the chat last removed something of the person's, in Unix milliseconds. What it made before then may be the
+   * only copy.
+   */
   removedAt: number;
 }
 
 export interface Plan {
   origin: Origin;
-  /** By which the host will report the call's end. Empty if it will not. */
+  /** The key by which the host will report the call's end. Empty if it will not. */
   key: string;
-  /** Code that is still running has made it. */
+  /** The call was made by a script that is still running. */
   isNested?: boolean;
-  /** Its text says that it goes on after it has ended. */
+  /** The call's text says that it keeps running after it has returned. */
   goesOn?: boolean;
   roots: string[];
   /** The protected paths. Each is a root, unless another follows it. */
   guarded?: string[];
   named: Named[];
   targets: Target[];
-  /** Without it, the call makes no scratch. */
+  /** If this is absent, nothing that the call creates counts as scratch. */
   making?: Making;
 }
 

@@ -64,7 +64,7 @@ class Reader {
     this.free = freeBytesIn(order.store) - order.freeBytes;
   }
 
-  /** Undefined if it is too much for the main thread. */
+  /** Reads one file or database. Undefined if that is too much work for the main thread. */
   read(path: string): Read | undefined {
     if (this.done.has(path)) return { versions: [], added: 0 };
     this.added = 0;

@@ -5,7 +5,7 @@ import type { FollowedCall } from './followed-call.js';
 import type { Steps } from './steps.js';
 import { hasSameStamp, isKept, without } from './version.js';
 
-// From a call's changes to its step.
+// Turns a call's changes into its step.
 
 export function nobodyIn(project: string): Origin {
   return { kind: 'between', home: '', host: '', command: '', chat: '', turn: '', project, label: '' };
@@ -24,7 +24,7 @@ export function explained(changes: Change[], call: FollowedCall, keepsAll: boole
       copy?.kind === 'folder'
         ? before?.kind === 'folder' && before.inode === copy.inode
         : hasSameStamp(before, copy) || isSharedMemory(path, database ?? '');
-    // The index has all of a link, whatever the setting is.
+    // A link's target is in the index, so it can be put back whatever the `undo` setting is.
     const seen = before?.kind === 'link' && !keepsAll ? without(before, 'setting') : before;
     const kept = seen && fits && copy && (isKept(copy) || !isKept(seen)) ? copy : seen;
     return {

@@ -13,13 +13,13 @@ import { without } from './version.js';
 import { Walk } from './walk.js';
 import { Watcher } from './watcher.js';
 
-/** What the roots share. */
+/** What a root needs from the journal. All roots share it. */
 export interface Surroundings {
   disks: Disks;
   keeper: Keeper;
-  /** How many more bytes a root may keep, once others have made way for as many as it wants. */
+  /** How many more bytes a root may keep, after other roots have been dropped to make room for `wanted`. */
   roomFor(root: Root, wanted: number): number;
-  /** The paths under a root that are not its own. */
+  /** The paths under a root that it leaves to another root, or to none. */
   edgesOf(root: Root): Set<string>;
   lookAtRefs(root: Root, runner: Runner): Promise<RefChange[]>;
   /** Is told each look's changes, before the index forgets what was there. */
@@ -32,15 +32,18 @@ export interface Surroundings {
 export interface LookOrder {
   /** `whole` trusts no watcher. Without a watcher, `quick` takes part of a root that is slow to walk. */
   depth: 'quick' | 'usual' | 'whole';
-  /** What a call names is asked about in any case. */
+  /** The paths that a call names. They are checked even if the watcher reported nothing. */
   named?: string[];
 }
 
 const SLOW_WALK_MS = 50;
-/** If so few names were slow to walk, the computer was busy, which is no reason to miss the person's next edit. */
+/**
+ * A root with fewer names is always walked whole. If that was slow the computer was busy, which is no reason to miss an
+ * edit.
+ */
 const FEW_NAMES = 300;
 const LATEST_FOLDERS = 30;
-/** More changes take long enough to let other chats go first. */
+/** With more changes than this, a look pauses to let other chats be answered. */
 const MANY_CHANGES = 300;
 /** A disk that has not answered for so long is not waited for. */
 const STUCK_MS = 5000;
@@ -48,7 +51,7 @@ const STUCK_CHECK_MS = 250;
 /** The longest that each turn of the backlog waits for the copy of a call's targets. */
 const GIVE_WAY_MS = 200;
 
-/** Those with the newest files, the newest last. */
+/** The folders with the newest files, the newest last. */
 function latestFolders(index: FileIndex): string[] {
   const times = new Map<string, number>();
   for (const [path, { kind, mtime }] of index.tree()) {
@@ -60,14 +63,16 @@ function latestFolders(index: FileIndex): string[] {
     .map(([folder]) => folder);
 }
 
-/** A path that is followed. Its looks, and its reading of files, take turns. */
+/**
+ * A folder or file that the journal follows, such as a project. Its looks and its reading of files run one at a time.
+ */
 export class Root {
   index?: FileIndex;
   /** While a look is under way: what each path that it has changed in the index held before. */
   earlier = new Map<string, Version | undefined>();
-  /** Its names have been seen once, so whatever differs from now on is a change. */
+  /** The root has been scanned once, so whatever differs from now on is a change. */
   isSeen = false;
-  /** The daemon was refused when it last tried to list it. */
+  /** The daemon had no permission to list the root when it last tried. */
   isUnreadable = false;
   private watcher?: Watcher;
   private intake?: Intake;
@@ -113,7 +118,7 @@ export class Root {
     return isWhole === true;
   }
 
-  /** Resolves once it has the bytes of every file that it will keep. */
+  /** Resolves once the store has the bytes of every file that is to be kept. */
   async caughtUp(): Promise<void> {
     await this.catchingUp;
   }
@@ -131,7 +136,7 @@ export class Root {
     });
   }
 
-  /** The root at a path has been dropped, so what lies there is this one's again, and is no change. */
+  /** Takes over a path whose own root has been dropped. The files there are not reported as changes. */
   takeBack(path: string): void {
     void this.inTurn(async (runner) => {
       const index = await this.loaded();
@@ -149,7 +154,7 @@ export class Root {
     Object.assign(this, { index: undefined, watcher: undefined, intake: undefined, walkMs: undefined });
   }
 
-  /** What is under way ends without a trace. */
+  /** Stops the root. Work that is under way ends without storing anything. */
   close(): void {
     this.isClosed = true;
     this.unload();
@@ -175,7 +180,7 @@ export class Root {
     return this.index;
   }
 
-  /** Undefined if the work has failed. */
+  /** Runs `work` after the root's earlier work. Undefined if it fails. */
   private inTurn<T>(work: (runner: Runner) => Promise<T>, given?: Runner): Promise<T | undefined> {
     this.turns++;
     const turn = this.lastTurn.then(async () => {
@@ -236,7 +241,7 @@ export class Root {
         (each) => walk.leftOut.get(each)?.reason === 'unreadable',
       );
     }
-    // No event tells of the other names of a file that has changed.
+    // A change to a file with hard links raises no event for its other names.
     if (!isDeep && [...walk.changed].some((path) => index.get(path)?.links)) {
       walk.addRoot({ isDeep: true, isNew: true });
       await walk.run();

@@ -18,7 +18,7 @@ interface RootRow {
   bytes: number;
   /** The chat that made it outside every project. It is followed until that chat's next prompt. */
   madeBy?: string;
-  /** The bounds that the person has been told it is past. */
+  /** The bounds that the root is past, and that the person has already been told about. */
   told?: string[];
 }
 
@@ -59,7 +59,7 @@ export class Roots {
     return this.entries.get(path)?.row;
   }
 
-  /** The innermost that holds a path. */
+  /** The innermost root that holds a path. */
   holding(path: string): Root | undefined {
     const top = upFrom(path).find((folder) => this.entries.has(folder));
     return top === undefined ? undefined : this.entries.get(top)?.root;
@@ -97,7 +97,7 @@ export class Roots {
     return used.map(({ 1: { root } }) => root);
   }
 
-  /** Those at or under some paths. */
+  /** The roots at or under some paths. */
   within(paths: string[]): Root[] {
     return this.all().filter((root) => paths.some((path) => isWithin(root.path, path)));
   }
@@ -136,7 +136,7 @@ export class Roots {
     this.entries.delete(root.path);
     this.isSaved = false;
     rmSync(root.file, { force: true });
-    // The root round it would take all that is there for new.
+    // Otherwise the enclosing root would report all the files there as new.
     this.holding(root.path)?.takeBack(root.path);
   }
 

@@ -4,7 +4,7 @@ import { step as stepRow, type Change, type Origin, type Step, type StepChanges 
 import { appendRows, linesOf, parsed, replaceFile, rowsOf, textOf } from './store-files.js';
 import { isKept } from './version.js';
 
-/** None of these is easily taken for another. */
+/** The characters of a step's id. None is easily mistaken for another. */
 const ID_CHARACTERS = 'abcdefghjkmnpqrstuvwxyz23456789';
 const LISTED_PATHS = 5;
 
@@ -73,7 +73,7 @@ export class Steps {
     if (old) this.put({ ...old, ...fields, ...(changes && countsOf(changes)) }, changes);
   }
 
-  /** Their bytes stay until the store is next swept. */
+  /** Removes steps. Their bytes stay until the store is next swept. */
   remove(ids: string[]): void {
     if (!ids.length) return;
     for (const id of ids) {

@@ -3,7 +3,9 @@ import { inFolderOf } from './contents.js';
 
 // The journal's own records. They are whole after kill -9 or a full disk, but no call waits for them to reach the disk.
 
-/** A first version needs no draft, since one that is cut short does not parse, and counts as none. */
+/**
+ * A new file is written in place, with no temporary file: if it is cut short it does not parse, and counts as missing.
+ */
 export function replaceFile(path: string, text: string): void {
   const draft = existsSync(path) ? `${path}.new` : path;
   try {
@@ -20,7 +22,7 @@ export function removeFile(path: string): void {
   if (existsSync(path)) unlinkSync(path);
 }
 
-/** Each starts with a line break, so that a row which was cut short does not swallow it. */
+/** Rows as lines. Each starts with a line break, so that an earlier row which was cut short does not swallow it. */
 export function linesOf(rows: unknown[]): string {
   return rows.map((row) => `\n${JSON.stringify(row)}`).join('');
 }
@@ -29,7 +31,10 @@ export function appendRows(path: string, rows: unknown[]): void {
   inFolderOf(path, () => appendFileSync(path, linesOf(rows), { mode: 0o600 }));
 }
 
-/** Empty if there is no such file. Any other fault is thrown, lest a disk that fails for a moment cost what it holds. */
+/**
+ * A file's text, or '' if it is missing. Other faults are thrown, so that a brief disk error is not taken for an empty
+ * file.
+ */
 export function textOf(path: string): string {
   try {
     return readFileSync(path, 'utf8');
@@ -46,7 +51,7 @@ export function* rowsOf<Row>(path: string): Generator<Row> {
   }
 }
 
-/** Undefined for what a crash has cut short. */
+/** Parses JSON. Undefined for text that a crash has cut short. */
 export function parsed<T>(text: string): T | undefined {
   try {
     return JSON.parse(text) as T;

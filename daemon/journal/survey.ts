@@ -17,15 +17,15 @@ import { isUndoDraft } from './undo/wanted.js';
 export interface Batch<Item> {
   items: Item[];
   ms: number;
-  /** It runs on the main thread, so it stops before an item that may be slow. */
+  /** The job runs on the main thread, so it stops before an item that may be slow. */
   isHurried: boolean;
 }
 
 export interface Visit {
   folder: string;
-  /** Without these, all that are in it. */
+  /** The names to look at. If absent, all that are in the folder. */
   names?: string[];
-  /** Of the listing that the index has. */
+  /** The digest of the listing that the index has. */
   digest?: string;
   /** It has yet to be decided whether the folder is followed. */
   isUndecided?: boolean;
@@ -41,7 +41,7 @@ export type Listing =
 
 /** A folder's own size grows with its names, by some 30 bytes each. */
 const HURRIED = { folderBytes: 32_768, names: 1000 };
-/** No project may have more. */
+/** The most names that a project may have. */
 export const MAX_NAMES = 100_000;
 
 const IS_MAC = process.platform === 'darwin';

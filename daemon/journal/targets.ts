@@ -19,7 +19,10 @@ export function boundsOfCall({ undo_limits: { call_files, call_mb, total_mb } }:
   return { files: call_files, bytes: Math.min(call_mb, total_mb) * MEGABYTE };
 }
 
-/** Gives each file that is not kept yet the reason `not-yet` if it fits the bounds, or else why it does not. */
+/**
+ * Decides which targets to keep. A file that fits the bounds is marked `not-yet`, and any other gets the reason why it
+ * does not.
+ */
 export function allot(targets: Target[], bounds: Bounds, free: number): Map<string, Version> {
   const rank = ({ isMinor, isScratch }: Target): number => Number(isMinor === true) + Number(isScratch === true);
   const sorted = targets.toSorted((a, b) => rank(a) - rank(b) || (a.version?.size ?? 0) - (b.version?.size ?? 0));

@@ -2,7 +2,9 @@ import { parsed, replaceFile, textOf } from './store-files.js';
 
 const MAX_PROJECTS = 200;
 
-/** When the person spoke the last two times in each project, as the order that the journal's latest step had then. */
+/**
+ * For each project, where the person's last two prompts fall among the steps: the `order` of the latest step at each.
+ */
 export class Turns {
   private orders?: Map<string, number[]>;
   private readonly file: string;

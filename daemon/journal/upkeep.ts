@@ -15,7 +15,7 @@ export const HOLD_MS = 60_000;
 export class Upkeep {
   private readonly news: News[] = [];
   private sweeping?: Promise<void>;
-  /** While there is one, no sweep starts. Each has the time until which it counts, by `performance.now()`. */
+  /** No sweep starts while there is a hold. Each lasts until a time, by `performance.now()`. */
   private readonly holds = new Set<{ until: number }>();
 
   constructor(

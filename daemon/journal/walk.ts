@@ -23,11 +23,13 @@ export interface Ground {
 
 interface Stop {
   folder: string;
-  /** Without these, all that are in it. The folders among these are walked to the end. */
+  /** The names to look at. If absent, all that are in the folder. Folders among these names are walked in full. */
   names?: string[];
   /** The folders in it are walked too. */
   isDeep?: boolean;
-  /** What it holds has come since the last look. In any other folder that was not listed yet, it was there before. */
+  /**
+   * All that the folder holds has come since the last look. Otherwise the files of a newly listed folder count as old.
+   */
   isNew?: boolean;
   /** It may be another folder than the one that is watched under its name. */
   mayBeReplaced?: boolean;
@@ -44,9 +46,9 @@ export class Walk {
   private readonly stops: Stop[] = [];
   /** The files that have changed, or may have. */
   readonly changed = new Set<string>();
-  /** The files that it is the first to see, and that are no change. */
+  /** The files that this walk sees for the first time, but that were there before. */
   readonly discovered: string[] = [];
-  /** By when each path that it has found missing had gone, in Unix milliseconds. */
+  /** The latest time at which each missing path can have gone, in Unix milliseconds. */
   readonly removedAt = new Map<string, number>();
   /** The folders that it could not list, or would not. */
   readonly leftOut = new Map<string, NotKept>();
@@ -169,7 +171,7 @@ export class Walk {
       this.removedAt.set(path, changedAt);
       if (kind === 'folder') watcher?.remove(path);
     }
-    // It went between two questions, and something else may have come in its place.
+    // The folder went while it was being listed, and something else may have come in its place.
     if (top === folder) this.addFolder(dirname(top), [basename(top)]);
   }
 

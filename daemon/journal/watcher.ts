@@ -3,9 +3,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { nameOfBytes, onDisk } from '../disk/names.js';
 import { codeOf } from './survey.js';
 
-/** Linux drops every event after 16,384 that wait, with no error. A burst of that order may have lost some. */
+/** Linux silently drops events once 16,384 are waiting. A burst of this size may have lost some. */
 const FLOOD = 8000;
-/** Past this many, a walk costs little more than asking about each. */
+/** Past this many changed names, a walk costs little more than checking each. */
 const MAX_NAMES = 20_000;
 /** The system's watches are shared with the person's editor. */
 const MAX_FOLDERS = 25_000;
@@ -19,7 +19,10 @@ function countEvent(): void {
   if (burst === FLOOD) for (const watcher of watchers) watcher.stop();
 }
 
-/** Says which names under one root a look may not skip. It is only a hint: when in doubt, the look walks. */
+/**
+ * Says which names under one root have changed, so that a look can skip the rest. When in doubt, the look walks the
+ * whole root.
+ */
 export class Watcher {
   private readonly handles = new Map<string, FSWatcher>();
   private touched = new Map<string, Set<string>>();
@@ -41,7 +44,10 @@ export class Watcher {
     return touched;
   }
 
-  /** Call it before the folder is listed, so that nothing falls between. `anew` is for one that may be another by now. */
+  /**
+   * Watches a folder. Call this before listing it, so that no change is missed. `anew` is for a folder that may have
+   * been replaced.
+   */
   add(folder: string, anew: boolean): void {
     const old = this.handles.get(folder);
     if (!this.isWhole || (old && !anew)) return;
@@ -78,7 +84,7 @@ export class Watcher {
     else names.add(name);
   }
 
-  /** The next look walks. */
+  /** Stops watching, so the next look walks the whole root. */
   stop(): void {
     for (const handle of this.handles.values()) handle.close();
     this.handles.clear();

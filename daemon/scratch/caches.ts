@@ -12,7 +12,7 @@ export const BYTECODE = '__pycache__';
 
 const SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 const MAX_TAG_BYTES = 65_536;
-/** A proven cache may be any size, so only its top is searched for strays. */
+/** A proven cache may be any size, so only its top is searched for files that do not belong there. */
 const SEARCHED_NAMES = 3000;
 
 /** The package managers write one of these as the last step of an install. */
@@ -76,7 +76,10 @@ export class Caches {
     return names?.every((each) => each.isFile() && /\.py[co]$/.test(each.name)) ?? false;
   }
 
-  /** A repository, another disk, or what came as an unread program of the chat's removed a file of the person's. */
+  /**
+   * Whether a cache holds something that may be the person's: a repository, another disk, or a file that arrived while
+   * an unread program of the chat's removed one of theirs.
+   */
   private holdsStray(folder: Entry, isBytecode: boolean): boolean {
     const { from = Infinity, to = 0 } = (isBytecode ? undefined : this.removals) ?? {};
     for (const entry of this.disk.tree(folder.path, { left: SEARCHED_NAMES })) {

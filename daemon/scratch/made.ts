@@ -14,7 +14,7 @@ export type Doubt = 'theirs' | 'theirsOrCopy' | 'handedOver' | 'changed' | 'unch
 
 /** A commit or a stash changes one of these, and `git status` changes neither. */
 const SIGNS_OF_A_COMMIT = ['logs/HEAD', 'refs/heads'];
-/** Comparing a file's bytes counts as looking at one name for each so many. */
+/** Comparing this many bytes of a file costs as much of the allowance as looking at one name. */
 const BYTES_A_NAME = 2000;
 
 export function temporaryFolders({ variables }: Call, disk: Disk): string[] {
@@ -34,7 +34,9 @@ export class Scratch {
     private readonly keepsCopies: boolean,
   ) {}
 
-  /** Whether an earlier call has removed something of the person's that it named, and that is not noted yet. */
+  /**
+   * Whether an earlier call has removed a file of the person's that it named, and the chat's notes do not say so yet.
+   */
   get hasUnnotedRemoval(): boolean {
     const isGone = ([path, { changed }]: [string, { changed: number }]): boolean =>
       this.disk.entry(path).changed !== changed;
@@ -112,12 +114,15 @@ export class Scratch {
 
   private doubtAboutAge(path: string): Doubt | undefined {
     if ((this.rowFor(path)?.madeAt ?? 0) < this.removedAt) return 'copy';
-    // In the host's own scratch folder it stays the agent's, for as long as a copy is kept.
+    // In the host's own scratch folder a file stays the agent's after the turn, provided that the journal keeps a copy.
     const isHandedOver = this.isFromEarlierTurn(path) && !(this.keepsCopies && this.isInHostsScratch(path));
     return isHandedOver ? 'handedOver' : undefined;
   }
 
-  /** A file that was only touched, or written again with the same bytes, is no change to the journal. */
+  /**
+   * Whether a file is still as the chat left it. Touching it, or writing the same bytes again, does not count as a
+   * change.
+   */
   private isAsMade({ path, kind }: Entry, allowance: Allowance): boolean {
     const [row, stats] = [this.made.files.get(path), this.disk.stat(path)];
     if (!row || !stats || row.kind !== kind) return false;
@@ -147,12 +152,12 @@ export class Scratch {
     return this.mark((marked) => isWithin(marked, path));
   }
 
-  /** What has a row of its own was made by the chat, whatever folder it is in. */
+  /** Why a folder above a path is unfit to be spared. That does not affect a path that the chat itself made there. */
   private markAbove(path: string): Doubt | undefined {
     return this.made.files.has(path) ? undefined : this.mark((marked) => isWithin(path, marked));
   }
 
-  /** A mark ends when its path goes, or is made anew. */
+  /** Why a marked path is unfit to be spared. A mark ends when its path goes, or is made anew. */
   private mark(isMeant: (path: string) => boolean): Doubt | undefined {
     const holds = ([path, { at }]: [string, { at: number }]): boolean =>
       path === '/' || (isMeant(path) && this.disk.exists(path) && (this.made.files.get(path)?.madeAt ?? 0) < at);

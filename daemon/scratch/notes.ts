@@ -9,7 +9,7 @@ import { isExpendable, ownershipIn, type AnalysedCall, type Ownership } from './
 type Mark = [path: string, why: ChatNotes['unfit'][string]['why']];
 
 const MAX_DOOMED = 16;
-/** Stands for files that cannot be named. No folder has this time, so they count as removed. */
+/** Stands for files that cannot be named. No folder has this time, so they always count as removed. */
 const UNNAMED = { '/': { changed: -1 } };
 /** Well short of the size at which a chat's table drops rows. */
 const MAX_UNFIT_CHARACTERS = 400_000;
@@ -48,7 +48,9 @@ function marksIn(ownership: Ownership): Mark[] {
   ];
 }
 
-/** The person's files that it would remove. Each will show whether it has. */
+/**
+ * The person's files that the call would remove, each with its change time, which later shows whether it was removed.
+ */
 function doomedIn({ losses, foreignMoves, disk }: Ownership): ChatNotes['doomed'] {
   if (foreignMoves.some(({ landings }) => !landings)) return UNNAMED;
   if (losses.some(({ expansion }) => !expansion?.found.length)) return UNNAMED;

@@ -44,7 +44,7 @@ export function ownershipIn(input: AnalysedCall): Ownership {
 
 /** Whose files a call meets, as the disk stands before it runs. */
 export class Ownership {
-  /** Not the input's, which takes the links that the call would make for real. */
+  /** A fresh `Disk`, since the analysis's own treats the links that the call would make as if they existed. */
   readonly disk = new Disk();
   readonly allowance: Allowance = { left: MAX_NAMES };
   readonly plan: Plan;
@@ -68,7 +68,9 @@ export class Ownership {
     return owner;
   }
 
-  /** The call's moves that may carry something of the person's. One may feed another, so it is all of them or none. */
+  /**
+   * The call's moves that may carry something of the person's. One move may feed the next, so if any does, all count.
+   */
   get foreignMoves(): Transfer[] {
     if (this.foreign) return this.foreign;
     const moves = this.plan.transfers.filter(({ by }) => by === 'move');

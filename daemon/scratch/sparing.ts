@@ -36,7 +36,7 @@ export interface Objection {
   /** Absolute. Absent if no one target is to blame. */
   target?: string;
   why: NotSpared;
-  /** The target is the agent's, and only another part of the call speaks against it. */
+  /** The target is the agent's own, and only another part of the call keeps it from being spared. */
   isIndirect?: boolean;
   /** The objections to its other targets. */
   others?: Objection[];
@@ -46,7 +46,7 @@ export interface Spared {
   grounds: Ground[];
   /** Every target is there already. */
   exists: boolean;
-  /** It is spared only if its copy is kept. */
+  /** The deletion is spared only if the journal keeps a copy of the targets. */
   needsCopy: boolean;
 }
 

@@ -14,7 +14,7 @@ function environment(): NodeJS.ProcessEnv {
     HOME,
     LC_ALL: 'C',
     GIT_NO_LAZY_FETCH: '1',
-    // An older git ignores the line above, but cannot fetch if it may use no protocol.
+    // An older git ignores the variable above, but cannot fetch if it may use no protocol.
     GIT_ALLOW_PROTOCOL: '',
     GIT_NO_REPLACE_OBJECTS: '1',
     GIT_OPTIONAL_LOCKS: '0',

@@ -51,7 +51,9 @@ async function heldByAny<B extends Blob>(top: string, commits: string[], blobs: 
   );
 }
 
-/** Those that one of the commits holds at the same path. The likeliest commit comes first, and `:0` is the index. */
+/**
+ * The files that one of the commits holds at the same path. The likeliest commit comes first, and `:0` is the index.
+ */
 export async function heldBy<B extends Blob>(top: string, commits: string[], blobs: B[]): Promise<Set<B>> {
   const [likeliest, ...others] = new Set(commits);
   const held = new Set(likeliest ? await heldByAny(top, [likeliest], blobs) : []);
@@ -63,7 +65,7 @@ export async function heldBy<B extends Blob>(top: string, commits: string[], blo
   return held;
 }
 
-/** Those that a commit has a file for, whatever its bytes are. */
+/** The files that a commit has a file for, whatever its bytes are. */
 export async function listedBy<B extends { name: string }>(top: string, commit = '', files: B[]): Promise<Set<B>> {
   const found = commit
     ? await objectsNamed(

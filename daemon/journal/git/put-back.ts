@@ -37,7 +37,10 @@ async function subjectOf(top: string, commit: string): Promise<string> {
   return text.slice(text.indexOf('\n\n') + 2).split('\n')[0] || REASON;
 }
 
-/** Its files, with the `.git` among them, are back by now. What was staged in it comes back as not staged. */
+/**
+ * Links a removed worktree to its repository again, once its files are back. What was staged in it comes back as not
+ * staged.
+ */
 async function linkWorktree({ repository, name, path, branch, before }: RemovedWorktree, refs: Refs): Promise<void> {
   const folder = `${(await gitFoldersOf(repository)).common}/worktrees/${name}`;
   // Without its branch, or beside another checkout of it, the worktree would show changes that nobody made.
@@ -83,7 +86,7 @@ async function outcomeOf(change: RefChange, refs: Refs, contents: Contents, isDr
   if (change.kind === 'history' || change.before === undefined) return [];
   const state = stateOf(change, refs);
   if (state !== 'gone') return [{ change, state }];
-  // It only moved in this step, and has been deleted since.
+  // The ref only moved in this step, and something else has deleted it since.
   if (!isDeletion(change)) return [{ change, state: 'moved' }];
   const { repository, before, pack } = change;
   const hasPack = pack !== undefined && existsSync(contents.pathOf(pack));
@@ -108,7 +111,7 @@ export function mergeRefChanges(changes: RefChange[]): RefChange[] {
     const first = merged.get(nameOf(change));
     const after = 'after' in change ? change.after : undefined;
     const wasPassing = first && !('before' in first && first.before) && isDeletion(change) && !change.unshared;
-    // One that was moved and then deleted comes back as it last was.
+    // A ref that was moved and then deleted comes back as it last was.
     if (wasPassing) merged.delete(nameOf(change));
     else merged.set(nameOf(change), first && !isDeletion(change) ? ({ ...first, after } as RefChange) : change);
   }

@@ -8,7 +8,10 @@ import { isDeletion, readRefs, type Refs } from './refs.js';
 
 // The work that only a deleted branch, tag, stash or worktree held.
 
-/** A stash is no place to find a branch's commits again. */
+/**
+ * The refs that may hold a deleted branch's commits too. Stashes do not count, since nobody would look for a branch
+ * there.
+ */
 const ELSEWHERE = ['--not', '--exclude=refs/stash', '--all'];
 const MAX_COMPARED_BYTES = 25_000_000;
 
@@ -69,7 +72,7 @@ export async function unpack(top: string, pack: Buffer): Promise<void> {
   await gitBytes(top, ['unpack-objects', '-q'], pack);
 }
 
-/** Returns the hash, unless there is no room. */
+/** Stores a pack of git objects. Returns its hash, or undefined if there is no room. */
 export type KeepPack = (pack: Buffer) => string | undefined;
 
 async function weigh(change: RefChange, written: Set<string>, keep: KeepPack): Promise<void> {
@@ -85,7 +88,7 @@ async function weigh(change: RefChange, written: Set<string>, keep: KeepPack): P
       : await unsharedCommits(top, before);
   if (!unshared) return;
   change.unshared = unshared;
-  // Git may throw away at any time what no ref leads to.
+  // The commits are copied into the store, since git may at any time throw away what no ref leads to.
   change.pack = keep(await packOf(top, before));
 }
 

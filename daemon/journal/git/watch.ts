@@ -17,7 +17,10 @@ export type Inspect = (paths: string[]) => Promise<(Version | undefined)[]>;
 interface Known {
   refs: Refs;
   files: string[];
-  /** Of those files, just before git was asked. Absent if one was too young to trust. */
+  /**
+   * The sizes and times of the ref files just before git was asked. Absent if one had changed too recently to be
+   * trusted.
+   */
   stamp?: string;
 }
 
@@ -111,7 +114,7 @@ export class RefWatch {
     if (!gitFolder || !(await isRepository(top))) {
       this.known.take(top);
       if (old) this.stored?.set(top, undefined);
-      // A working tree that has gone whole was moved, or shows as its files.
+      // If the whole working tree has gone, it was moved, or its loss is already reported as deleted files.
       return old?.refs.head && folder ? historyGone : [];
     }
 

@@ -50,8 +50,8 @@ function allCommits(tree: Tree): string[] {
 }
 
 /**
- * Those of some deleted or emptied files that git took, as in a switch, a stash or a committed `git rm`: a commit or
- * stash holds what they were, and they are now as the commit that is checked out has them.
+ * The deleted or emptied files that ordinary git work accounts for, as in a switch, a stash or a committed `git rm`: a
+ * commit or stash holds their old bytes, and they now match the commit that is checked out.
  */
 export async function takenByGit(tree: Tree, changes: Change[]): Promise<Set<Change>> {
   const { top, refs } = tree;
@@ -62,7 +62,8 @@ export async function takenByGit(tree: Tree, changes: Change[]): Promise<Set<Cha
   const matchesHead = changesIn(await heldBy(top, refs.head ? [refs.head] : [], after));
 
   const isSafe = (blob: ChangedBlob): boolean => {
-    // Where the bytes were too many to read, it is enough that git moves no file with uncommitted changes.
+    // A file that was too large to read counts as git's work if it was tracked, since git moves no file with
+    // uncommitted changes.
     if (!blob.ids.length) return wasTracked.has(blob) && !blob.change.named;
     // An untracked file that the call deletes by name is not git's doing, whatever another branch holds.
     return held.has(blob) && (blob.change.named !== 'deleted' || wasTracked.has(blob) || hasNewStash(tree));
@@ -75,7 +76,7 @@ function hasNewStash({ changes = [] }: Tree): boolean {
   return changes.some((change) => change.kind === 'stash' && change.after);
 }
 
-/** Those of a removed worktree's files that the commit which it had checked out holds. */
+/** The files of a removed worktree that its checked-out commit holds. */
 export async function heldByCommit(
   tree: Tree,
   worktree: string,
@@ -86,15 +87,16 @@ export async function heldByCommit(
   return changesIn(await heldBy(tree.top, [commit], blobs));
 }
 
-/** `git commit` writes this file every time. */
+/** When a commit was last made, by the time of a file that `git commit` always writes. */
 async function lastCommittedAt(top: string): Promise<number> {
   const stats = await lstat(`${(await gitFoldersOf(top)).own}/COMMIT_EDITMSG`).catch(() => undefined);
   return stats?.ctimeMs ?? 0;
 }
 
 /**
- * Those of some rewritten files whose bytes were in no commit or stash, and that now match one. A file that is edited and
- * then committed also matches one, so a commit that was made after the write does not count.
+ * The rewritten files whose uncommitted changes were thrown away: their old bytes were in no commit or stash, and they
+ * now match one. A file that is edited and then committed also matches one, so a commit that was made after the write
+ * does not count.
  */
 export async function discardedAmong(tree: Tree, changes: Change[], hasUsedGit: boolean): Promise<Set<Change>> {
   const { top, refs } = tree;
@@ -118,8 +120,8 @@ export async function discardedAmong(tree: Tree, changes: Change[], hasUsedGit: 
 }
 
 /**
- * Those of some changes that came with a move to another commit: the file was as the one commit has it, and is as the
- * other does. A call that began at `since` may also have changed a file itself and then committed that.
+ * The changes that came from a move to another commit: the file matched the old commit, and now matches the new one. A
+ * call that began at `since` may also have changed a file itself and then committed that.
  */
 export async function checkedOut(tree: Tree, changes: Change[], since: number): Promise<Set<Change>> {
   const { top, refs } = tree;

@@ -11,7 +11,7 @@ import { withContent } from './plan.js';
 
 // Reading a copy of version 0.3.0 as a step. Its folder holds copy.json, files.json and the enciphered bytes end to end.
 
-/** Taken from a copy's time, it puts them all before the journal's own steps, which count from 1. */
+/** This is added to a copy's time to give its order, which puts old copies before the journal's own steps. */
 const FIRST_ORDER = -1e13;
 const NAMED = { deleted: 'deleted', discarded: 'discarded', replaced: 'written' } as const;
 
@@ -75,7 +75,7 @@ export type OldCopy =
   /** A later scar wrote it, or its list of files is damaged. */
   | { isUnknown: true };
 
-/** Its bytes are safely in the journal's contents once this returns. It throws if the disk fails or is full. */
+/** Reads one old copy, and puts its bytes safely into the journal's contents. Throws if the disk fails or is full. */
 export function readOldCopy({ folder, store }: { folder: string; store: string }): OldCopy {
   const stored = parsed<{ scar_copy_version?: number }>(textOf(`${folder}/copy.json`));
   if (!stored) return { isNone: true };

@@ -37,7 +37,7 @@ export interface Write {
   version?: Version;
   /** What is there now, which must be in the store first. */
   replaces?: Version;
-  /** That is newer work, and not what the call left. */
+  /** What is replaced is newer work, and not what the call left. */
   isForced?: boolean;
   /** The bytes are in place, and only the mode is not. */
   isModeOnly?: boolean;
@@ -63,7 +63,10 @@ export interface PlanOrder {
   endedAt: number;
 }
 
-/** The paths are real, so a link on the way to one has appeared since. `becomeFolders` are about to be replaced by folders. */
+/**
+ * What blocks the way to a path. The journal's paths are real, so any link on the way has appeared since.
+ * `becomeFolders` are about to be replaced by folders.
+ */
 export function obstacleAbove(path: string, becomeFolders = new Set<string>()): Obstacle | undefined {
   for (const folder of upFrom(dirname(path)).reverse()) {
     const stats = becomeFolders.has(folder) ? null : statOf(folder);
@@ -106,7 +109,10 @@ function isAsLeft(left: Version | undefined, now: Version): boolean {
   return hasSameContent(left, now);
 }
 
-/** Git's objects are never in the way, since each has a name of its own. */
+/**
+ * The files of a `.git` that an undo may replace. Objects are left out, since each has a unique name and is never in
+ * the way.
+ */
 function filesInGitFolder(folder: string): string[] {
   return (listing(folder) ?? []).flatMap((entry) => {
     if (entry.isDirectory()) return entry.name === 'objects' ? [] : filesInGitFolder(child(folder, entry.name));
@@ -132,7 +138,10 @@ function versionsUnder(top: string): Map<string, Version> | undefined {
   return found;
 }
 
-/** Such a write would change nothing that the unit holds, and could disturb a program that has it open. */
+/**
+ * Whether a write only restores a file that readers rewrite anyway. Skipping it avoids disturbing a program that has
+ * the file open.
+ */
 function isOnlyForReaders({ path, version, replaces, unit }: Write): boolean {
   if (path.endsWith('-shm') || (WRITTEN_BY_READERS.test(path) && replaces)) return true;
   return path === `${unit}-wal` && !version?.size && !replaces?.size;

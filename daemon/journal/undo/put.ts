@@ -21,7 +21,7 @@ export interface PutOrder {
   /** The hashes of the newer work among those, and the file that says where it was. Both must outlast a power cut. */
   saved: string[];
   record: string;
-  /** Its one number counts the writes that are done. It is shared with the thread that gave the order. */
+  /** Holds one number, the count of finished writes. It is shared with the thread that asked for the undo. */
   progress: Int32Array;
 }
 
@@ -57,7 +57,7 @@ function setAttributes(path: string, { kind, mode, uid, gid, mtime }: Version): 
 class Writer {
   readonly failed: UndoPlan['left'] = [];
   private readonly contents: Contents;
-  /** Where the first name of each file with several is. */
+  /** For each file with hard links, the first of its names that was put back. */
   private readonly firstNames = new Map<string, string>();
   private readonly folders: [path: string, version: Version][] = [];
 
@@ -76,7 +76,7 @@ class Writer {
       }
       const files = writes.filter(({ version, isModeOnly }) => !isModeOnly && version?.kind !== 'folder');
       files.forEach(requireUnchanged);
-      // A database must never meet the log of another version, so what is to go goes first.
+      // A database must never meet the log of another version, so the removals come first.
       for (const { path, version, replaces } of files.toReversed()) {
         if (replaces?.kind === 'folder') rmdirSync(onDisk(path));
         else if (!version) rmSync(onDisk(path), { force: true });
@@ -91,7 +91,7 @@ class Writer {
     }
   }
 
-  /** A folder gets its mode and time last, since filling it needs the one and changes the other. */
+  /** A folder's mode and time are set last: filling it needs write permission, and changes its time. */
   finishFolders(): void {
     for (const [path, version] of this.folders.reverse()) {
       try {
@@ -171,7 +171,8 @@ function putAll(order: PutOrder): UndoPlan['left'] {
 export function putFiles(order: PutOrder): UndoPlan['left'] {
   if (!supervisor?.beforeWork) return putAll(order);
 
-  // The main thread may drop a job at any look, which must not happen between two writes. So it is shown them all first.
+  // The main thread may drop a job at any look, which must not happen between two writes. So the supervisor is shown
+  // every path first.
   supervisor.beforeWork(order.saved.length ? Infinity : 0);
   for (const { path, version } of order.writes) {
     supervisor.beforeWork(WORK_A_FILE + (version?.size ?? 0) * WORK_A_BYTE);

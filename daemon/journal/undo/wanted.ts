@@ -35,7 +35,10 @@ function changesOfUnits(changes: Change[]): Map<string, Map<string, Change>[]> {
   return units;
 }
 
-/** The changes that came before something else changed their unit. Mixed with the later ones, they would corrupt it. */
+/**
+ * The changes to a database or `.git` that came before something else changed it. Mixed with later ones, they would
+ * corrupt it.
+ */
 function overtakenIn(changes: Change[]): Set<Change> {
   const overtaken = [...changesOfUnits(changes)].flatMap(([unit, all]) => {
     const isBreak = (later: Map<string, Change>, at: number): boolean => {
