@@ -45,7 +45,7 @@ async function endCall(
     const step = await ended;
     // Until a step is judged, its losses would be the first to be evicted.
     const judge = async (own: Step): Promise<void> =>
-      judgeStep(await servicesFor(services, record.origin.home), own, open);
+      judgeStep(await servicesFor(services, record.origin.home), own, open, ending.ran === true);
     if (step?.kind === 'call') await sidecar.journal.upkeep.withoutSweeps(() => judge(step), HOLD_MS);
     await sidecar.journal.upkeep.trim(settings);
     if (record.origin.kind === 'call') tellNews(services, record.origin);
@@ -145,8 +145,8 @@ function endUnreported(
 ): Promise<void> {
   const one = async (earlier: Promise<void>, call: FollowedCall): Promise<void> => {
     await earlier;
-    const card = cardOf(services.home.openCalls.get(call.record.key));
-    await endCall(services, call, { card, ...ending(call) }, Infinity);
+    const open = services.home.openCalls.get(call.record.key);
+    await endCall(services, call, { card: cardOf(open), ...ending(call) }, Infinity, open);
   };
   // The newest is the likeliest to have done what several could have.
   return withinTime(calls.toReversed().reduce(one, Promise.resolve()), ms);

@@ -14,6 +14,8 @@ export interface ChangedFile {
   path: string;
   /** When the chat last wrote it, in Unix milliseconds, if it was the chat's own. */
   scratchSince?: number;
+  /** Programs make and remove such files as they run, so only a rule that spells out its name or ending covers it. */
+  isPassing?: boolean;
 }
 
 /** A rule names the file itself, or covers it through a folder or a pattern. */
@@ -30,12 +32,15 @@ function testsOf(scar: Scar, match: FileMatch, near: string[], input: GuardInput
       const matches = matcherOf(match, real);
       // A worktree that lies inside this one has its own top.
       const inner = sites.filter(({ path }) => path !== site.path && isWithin(path, site.path));
-      return ({ path }) =>
-        matches(path) && !inner.some((other) => isWithin(path, other.path)) ? 'with others' : undefined;
+      return ({ path, isPassing }) => {
+        if (isPassing && match.patterns.every((each) => each.endsWith('*'))) return undefined;
+        return matches(path) && !inner.some((other) => isWithin(path, other.path)) ? 'with others' : undefined;
+      };
     }
     const names = [real, disk.real(site.path, false)];
-    return ({ path, scratchSince = -Infinity }) => {
+    return ({ path, isPassing, scratchSince = -Infinity }) => {
       if (names.some((name) => isWithin(name, path) && isWithin(path, name))) return 'by its name';
+      if (isPassing) return undefined;
       // The agent may go on working at a file that it has added since the person protected the folder.
       return isWithin(path, real) && scratchSince < Date.parse(scar.recordedAt) ? 'with others' : undefined;
     };

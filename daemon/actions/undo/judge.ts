@@ -45,15 +45,20 @@ function markLosses({ sidecar }: Services, { id }: Step, changes: StepChanges): 
 
 /**
  * Marks the losses in a call's step, checks the protected files, and leaves the lines for the person. `open` is absent if
- * the call's end was not reported.
+ * the daemon has been restarted since the call began.
  */
-export async function judgeStep(services: Services, step: Step, open?: OpenCall): Promise<void> {
+export async function judgeStep(
+  services: Services,
+  step: Step,
+  open: OpenCall | undefined,
+  hasEnded: boolean,
+): Promise<void> {
   const { journal } = services.sidecar;
   const found = journal.steps.changesOf(step.id);
   const changes = await withLosses(services, step, found);
   if (changes.files.some(({ isLoss }) => isLoss) || found.refs.length) markLosses(services, step, changes);
 
-  const checking = open && checkProtected(services, step, changes, open);
+  const checking = open && checkProtected(services, step, changes, open, hasEnded);
   const { back = [], reported = [] } = (await checking?.catch((error) => services.sidecar.warnOfJournal(error))) ?? {};
   // A file that has had a line of its own is left out of the call's.
   const told = new Set<Change>([...back, ...reported]);

@@ -21,10 +21,9 @@ const CHECKING_MS = 30_000;
 const MAX_TYPED_PATHS = 3;
 
 /** A database counts as its main file, whichever of its files has changed. */
-function isAltered(change: Change): boolean {
-  const { path, before, after, database } = change;
+function isAltered({ path, before, after, database }: Change): boolean {
   if (!before || before.kind === 'folder') return false;
-  return path === database || (!isSame(before, after) && !isPassing(change));
+  return path === database || (!isSame(before, after) && !path.startsWith(`${database}-`));
 }
 
 function tell(services: Services, { host, chat }: Step, toPerson: string, toAgent: string): void {
@@ -32,14 +31,14 @@ function tell(services: Services, { host, chat }: Step, toPerson: string, toAgen
   leaveNotice(services, { host, chat, text: toAgent, for_agent: true });
 }
 
+const pathsOf = (changes: Change[]): string[] => changes.map(({ path }) => path);
 const beingProtected = (changes: Change[]): string => `which ${changes.length > 1 ? 'are' : 'is'} protected`;
 
 /** Returns those that are back. */
 async function putBack(services: Services, step: Step, { files }: StepChanges, gone: Change[]): Promise<Change[]> {
   const { home, host, command, project } = step;
-  const paths = gone.map(({ path }) => path);
   const { writes } = await restore(services, {
-    chosen: { steps: [step], files: changesAt(files, paths), refs: [] },
+    chosen: { steps: [step], files: changesAt(files, pathsOf(gone)), refs: [] },
     origin: {
       kind: 'undo',
       home,
@@ -50,15 +49,14 @@ async function putBack(services: Services, step: Step, { files }: StepChanges, g
       turn: '',
       label: 'scar put back what is protected',
     },
-    ...{ force: false, isDryRun: false, progress: newProgress() },
+    force: false,
+    isDryRun: false,
+    progress: newProgress(),
   });
   const back = gone.filter(({ path }) => filesAmong(writes).includes(path));
   if (!back.length) return back;
 
-  const names = filesInWords(
-    project,
-    back.map(({ path }) => path),
-  );
+  const names = filesInWords(project, pathsOf(back));
   const text = `While ${labelOf(step)} ran, something removed ${names}, ${beingProtected(back)}. scar has put ${back.length > 1 ? 'them' : 'it'} back.`;
   tell(services, step, text, `${text} Do not try that again. If it is needed, ask the person.`);
   noteInHistory(services, { surface: host }, 'undone', `${step.id}, the protected ${names}: ${labelOf(step)}`);
@@ -70,14 +68,7 @@ function report(services: Services, step: Step, { files }: StepChanges, altered:
   const deeds = Object.entries({
     changed: altered.filter(({ after }) => after),
     removed: altered.filter(({ after }) => !after),
-  }).flatMap(([verb, some]) =>
-    some.length
-      ? `${verb} ${filesInWords(
-          project,
-          some.map(({ path }) => path),
-        )}`
-      : [],
-  );
+  }).flatMap(([verb, some]) => (some.length ? `${verb} ${filesInWords(project, pathsOf(some))}` : []));
   const unkept = altered.flatMap(({ path, before }) =>
     before?.notKept ? { path, version: before, why: before.notKept } : [],
   );
@@ -88,9 +79,8 @@ function report(services: Services, step: Step, { files }: StepChanges, altered:
 
   // The rest of the call's work may well be wanted.
   const isPart = altered.length <= MAX_TYPED_PATHS && files.filter(isAltered).length > altered.length;
-  const typed = [command, 'undo', id, ...(isPart ? altered.map(({ path }) => oneLine(quoteIfNeeded(path))) : [])].join(
-    ' ',
-  );
+  const typedPaths = isPart ? pathsOf(altered).map((path) => oneLine(quoteIfNeeded(path))) : [];
+  const typed = [command, 'undo', id, ...typedPaths].join(' ');
   const canUndo = unkept.length < altered.length;
   const advice = `Tell the person, and leave ${altered.length > 1 ? 'them' : 'it'} alone.`;
   tell(
@@ -113,6 +103,7 @@ export async function checkProtected(
   step: Step,
   changes: StepChanges,
   open: OpenCall,
+  hasEnded: boolean,
 ): Promise<Checked> {
   const { call, isPermitted, letThroughAt } = open;
   const policy = policyFor(services, call.caller);
@@ -120,9 +111,10 @@ export async function checkProtected(
   const all = !isPermitted && scars.some(({ match }) => isOnFiles(match)) ? changes.files.filter(isAltered) : [];
   if (!all.length || pauseEnd(services.home, call.caller) !== undefined) return { back: [], reported: [] };
 
-  const files = all.map(({ path, before, isScratch }) => ({
-    path,
-    scratchSince: isScratch ? before?.ctime : undefined,
+  const files = all.map((change) => ({
+    path: change.path,
+    scratchSince: change.isScratch ? change.before?.ctime : undefined,
+    isPassing: isPassing(change),
   }));
   const protections = await services.workers.run({
     task: 'protections',
@@ -136,7 +128,8 @@ export async function checkProtected(
   const gone = all.filter(
     (change, at) => protections?.[at] === 'by its name' && !change.after && isKept(change.before) && !byGit.has(change),
   );
-  const back = gone.length ? await putBack(services, step, changes, gone) : [];
+  // With no reported end, the step may reach up to the person's next prompt, so scar only tells.
+  const back = gone.length && hasEnded ? await putBack(services, step, changes, gone) : [];
   const reported = found.filter((change) => !byGit.has(change) && !back.includes(change));
   if (reported.length) report(services, step, changes, reported);
   return { back, reported };
