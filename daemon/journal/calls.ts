@@ -157,7 +157,7 @@ export class Calls {
     if (offered.length) this.setWaiting(this.waiting.filter((each) => !own.has(each) && each.calls.length));
 
     const isUnsure = ending.ran === undefined || (ending.card !== undefined && ending.card.closedAt === undefined);
-    const doubtful = [...own].filter(({ isShared, subject }) => (isShared || isUnsure) && !call.fateOf(subject));
+    const doubtful = [...own].filter(({ isShared, subject }) => (isShared || isUnsure) && !call.names(subject));
     for (const change of doubtful.flatMap((each) => [...each.files, ...each.refs])) change.isShared = true;
     const { files, refs } = changesIn([...own]);
     const between = changesIn([...unclaimed, ...passedOver].sort((a, b) => a.order - b.order));

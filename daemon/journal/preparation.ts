@@ -57,7 +57,12 @@ export class Preparation {
       (versions.get(path)?.kind === 'folder' && !this.roots.holding(path)?.index?.isListed(path));
     const { origin, key, isNested, goesOn, making } = this.plan;
     return {
-      ...{ origin, key, isNested, goesOn, making, named: this.plan.named },
+      origin,
+      key,
+      isNested,
+      goesOn,
+      making,
+      named: this.plan.named,
       roots: this.used.map(({ path }) => path),
       targets: [...new Set([...byPath.keys(), ...versions.keys()])].map((path) => ({
         ...targetAt(path),

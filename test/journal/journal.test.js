@@ -198,6 +198,12 @@ t.test('overlapping calls', async (t) => {
   t.same(await project.end(other), { b: 'b?' });
   project.restart();
   t.same(await project.end(naming), { a: 'a', c: 'c' });
+
+  project.sh('mkdir d && echo e > d/e');
+  const ids = [await project.begin({ chat: 'b' }), await project.begin({ deletes: ['d/e'] })];
+  project.sh('rm -r d && touch d');
+  t.same(await project.end(ids[0]), {});
+  t.same(await project.end(ids[1]), { d: 'folder', 'd/e': 'e' }, 'a folder goes with the file that is named');
 });
 
 t.test('what the person does while a card is open', async (t) => {

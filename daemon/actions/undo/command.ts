@@ -81,14 +81,12 @@ async function takeBack(services: Services, caller: Caller, request: Request, pr
   const { chosen, words } = meant;
   const [force, isDryRun] = [options.includes('--force'), options.includes('--dry-run')];
   const origin: Origin = {
-    ...{
-      kind: 'undo',
-      home: services.home.path,
-      host: caller.hostName,
-      command: caller.scarCommand,
-      chat: '',
-      turn: '',
-    },
+    kind: 'undo',
+    home: services.home.path,
+    host: caller.hostName,
+    command: caller.scarCommand,
+    chat: '',
+    turn: '',
     project: chosen.steps.at(-1)?.project ?? caller.cwd,
     label: ['scar undo', ...words, ...(force ? ['--force'] : [])].join(' '),
   };

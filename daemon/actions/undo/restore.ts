@@ -110,7 +110,11 @@ async function restoreNow(services: Services, order: UndoOrder): Promise<Undone>
     const { writes, left, neverHad, made, step } = done;
     const written = new Set(writes.map(({ path }) => path));
     return {
-      ...{ writes, left, neverHad, made, isDryRun },
+      writes,
+      left,
+      neverHad,
+      made,
+      isDryRun,
       refs: await putRefsBack(mergeRefChanges(chosen.refs), journal.contents, isDryRun),
       partial: wanted.filter(({ path, isPartial }) => isPartial && written.has(path)).map(({ path }) => path),
       replacedIn: writes.some(({ replaces }) => replaces) ? step?.id : undefined,

@@ -63,7 +63,11 @@ export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: 
       const version = stats && versionOf(stats);
       if (!version) continue;
       files.set(path, {
-        ...{ path, fate, isMinor, isScratch, version },
+        path,
+        fate,
+        isMinor,
+        isScratch,
+        version,
         leftOut: isUnlisted ? 'too-many' : version.kind === 'folder' ? undefined : leftOut(path, size),
         mayBeAsked: !isMinor && mayBeAsked(path),
         isSpared: spared.has(invocation),
