@@ -87,19 +87,53 @@ t.test('a file that the person saves at a card comes back as it was last seen', 
   t.equal(rig.bash('cat a b').stdout, 'second\nsecond\n');
 });
 
-t.test('a full disk loses nothing that was kept, and what it could not keep is named', async (t) => {
+/** A rig with a disk of 1 MB at each of some folders. Undefined without the right to mount. */
+async function withSmallDisks(t, foldersOf) {
   const rig = new Rig();
-  const store = storeOf(rig);
-  mkdirSync(store, { recursive: true });
-  const isMounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=1m', 'tmpfs', store]).status === 0;
+  const folders = foldersOf(rig);
+  const mounted = folders.filter((folder) => {
+    mkdirSync(folder, { recursive: true });
+    return spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=1m', 'tmpfs', folder]).status === 0;
+  });
   t.teardown(async () => {
     await rig.stopDaemon('SIGKILL');
-    if (isMounted) spawnSync('umount', [store]);
+    for (const folder of mounted) spawnSync('umount', [folder]);
     await rig.dispose();
   });
-  if (!isMounted) return t.pass('needs the right to mount', { skip: true });
+  if (mounted.length < folders.length) return void t.pass('needs the right to mount', { skip: true });
   rig.configure({ undo_limits: { free_mb: 0 } });
   await rig.startDaemon();
+  return rig;
+}
+
+t.test('a forced undo on a full disk replaces nothing, says so, and works once there is room', async (t) => {
+  const rig = await withSmallDisks(t, (rig) => [storeOf(rig), rig.project]);
+  if (!rig) return;
+  const fill = (folder) => rig.bash(`mkdir -p ${folder} && cat /dev/zero > ${folder}/filler`);
+  const file = join(rig.project, 'a');
+  rig.bash('echo first > a');
+  await rig.act('terminal', { command: './tool' }, () => rig.bash('rm a'));
+  const [, id] = /undo (\w+)/.exec(await shown(rig, /deleted a\b/));
+
+  for (const folder of [storeOf(rig), join(rig.project, 'node_modules')]) {
+    write(file, `newer work beside ${folder}`);
+    fill(folder);
+    const { status, stdout, stderr } = rig.cli('undo', id, '--force');
+    t.match([status, stdout + stderr], [1, /Left alone: a /]);
+    t.equal(readText(file), `newer work beside ${folder}`);
+    rig.bash(`rm ${folder}/filler`);
+  }
+  t.equal(rig.cli('undo', id, '--force').status, 0);
+  t.equal(readText(file), 'first\n');
+  t.same(readdirSync(rig.project).sort(), ['a', 'node_modules']);
+  rig.cli('undo', 'last');
+  t.match(readText(file), /newer work beside .*node_modules/);
+});
+
+t.test('a full disk loses nothing that was kept, and what it could not keep is named', async (t) => {
+  const rig = await withSmallDisks(t, (rig) => [storeOf(rig)]);
+  if (!rig) return;
+  const store = storeOf(rig);
   rig.bash('echo first > kept');
   await rig.agentRuns('./tool');
   rig.bash(`cat /dev/zero > ${store}/filler; echo second > later`);
