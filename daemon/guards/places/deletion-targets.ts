@@ -51,10 +51,16 @@ function fewEnough(paths: string[]): string[] {
   return distinct.length <= MAX_PLACES ? distinct : fewEnough(distinct.map((path) => dirname(path)));
 }
 
+/** A stash keeps the files that it takes away, so it is no attempt to delete them. */
+const isStash = ({ program, args }: Invocation): boolean => program === 'git' && args[0] === 'stash';
+
 /** What a chat must guard if its scars block this call: the targets that they would not have let go. */
 export function placesIfBlocked(input: GuardInput, { covered }: Comparison, block: string): ChatChanges['places'] {
   const rows = covered.flatMap(({ scar, shapes }) => {
-    const stopped = shapes.filter(({ runsBecause }) => !runsBecause).map(({ shape }) => shape.invocation);
+    const stopped = shapes
+      .filter(({ runsBecause }) => !runsBecause)
+      .map(({ shape }) => shape.invocation)
+      .filter((each) => !isStash(each));
     const isLetGo = (real: string): boolean =>
       isInException({ real, rest: [] }, exceptionsOf(scar, input), input) ||
       (spares(scar) && isDisposable(real, input));
