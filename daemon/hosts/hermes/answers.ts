@@ -10,6 +10,7 @@ import { outcomeOf, type AnsweredCard } from '../../state/approval-log.js';
 import { SHELL_TOOL } from '../../state/scars/scar.js';
 import { CODE_TOOL, hermesCall, type Sender } from './actions.js';
 import { keyNamesMessagingChat, shownToAgent, shownToPerson } from './caller.js';
+import { hasPart } from './parts.js';
 
 type Approval = Params<'approval_response'>;
 
@@ -104,12 +105,15 @@ function rowFor(approval: Approval, choice: string): AnsweredCard {
 function isPersonThere({ unattended }: Caller, settings: Settings, { caller, surface }: Approval): boolean {
   if (!caller.plugin_host) return !unattended;
   // Every Hermes with a plugin host tells a messaging card's Deny from a timeout or an interrupt by itself.
-  return settings.reach === 'deep' && surface === 'gateway' && keyNamesMessagingChat(caller);
+  return (
+    hasPart(settings, 'keeps a Deny under a plugin host') && surface === 'gateway' && keyNamesMessagingChat(caller)
+  );
 }
 
 function isAboutCall(settings: Settings, { call, pattern_key: pattern }: Approval): boolean {
   const isPluginCard = pattern.startsWith(PLUGIN_CARD);
-  if (call?.tool === CODE_TOOL) return settings.reach === 'deep' && (isPluginCard || pattern === CODE_CARD);
+  if (call?.tool === CODE_TOOL)
+    return hasPart(settings, 'keeps a Deny of code') && (isPluginCard || pattern === CODE_CARD);
   return call?.tool === SHELL_TOOL && (call.by_id || !(isPluginCard || OTHER_CARDS.includes(pattern)));
 }
 

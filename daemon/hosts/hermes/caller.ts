@@ -9,6 +9,7 @@ import type { Caller, Messaging } from '../../engine/caller.js';
 import { chatKey } from '../../state/chats.js';
 import { jobNameOf } from './cron.js';
 import { learnOwner, personIn } from './owner.js';
+import { hasPart } from './parts.js';
 
 const LOCAL_SURFACES = ['cli', 'tui', 'desktop', 'acp', 'local'];
 const UNATTENDED_PLATFORMS = ['webhook', 'msgraph_webhook', 'api_server'];
@@ -91,7 +92,7 @@ function standingOf(
 ): { listed: boolean; isUnlisted: boolean } {
   const { platform, userId, trustedChat } = messaging;
   const isMessage = platform !== '' && ![...LOCAL_SURFACES, ...UNATTENDED_PLATFORMS].includes(platform);
-  if (settings.trusted_users.length || settings.reach === 'classic' || !isMessage) {
+  if (settings.trusted_users.length || !hasPart(settings, 'learns the owner') || !isMessage) {
     const listed = isListed(settings.trusted_users, platform, userId);
     return { listed, isUnlisted: settings.trusted_users.length > 0 && userId !== '' && !listed };
   }
@@ -132,7 +133,7 @@ export function hermesCaller(services: Services, caller: ReportedCaller, session
     audience,
     listed,
     owner: present && audience === 'direct',
-    outsider: settings.reach === 'deep' && audience !== 'direct',
+    outsider: hasPart(settings, 'tells outsiders less') && audience !== 'direct',
     scheduled: cron,
     job: cron ? sidecar.quietly('read the cron jobs', () => jobNameOf(home.path, sessionId)) : undefined,
     review,

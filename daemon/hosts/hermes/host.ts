@@ -15,6 +15,7 @@ import { actionsOf, hermesCall, noteLetThrough, type Sender } from './actions.js
 import { answerIn, replyToAnswer } from './answers.js';
 import { hermesCaller, shownToAgent, shownToPerson } from './caller.js';
 import { HERMES_INSTALLER } from './install/installer.js';
+import { hasPart } from './parts.js';
 import { HERMES_RULES } from './rules.js';
 
 export type Hook = 'pre_tool_call' | 'post_tool_call' | 'transform_tool_result' | 'pre_llm_call' | 'approval_response';
@@ -61,7 +62,11 @@ function eventIn({ hook, params }: Message, sender: Sender, settings: Settings):
   const maskedText = masked ? callText(actionsOf(sender, tool, masked)) : undefined;
   const call = hermesCall(sender, tool, args, { callId, turn, nested, masked: maskedText });
   if (tool === FORGET_TOOL) return { kind: 'forget', call, id: numberIn(args.id) ?? 0 };
-  return { kind: 'call', call, onLetThrough: () => settings.reach === 'deep' && noteLetThrough(sender, tool, args) };
+  return {
+    kind: 'call',
+    call,
+    onLetThrough: () => hasPart(settings, 'notes the calls let through') && noteLetThrough(sender, tool, args),
+  };
 }
 
 function encode(reply: Reply, { message, request: { caller }, services }: Exchange<Message>): object {

@@ -5,6 +5,7 @@ import { oneLine } from '../../common/text.js';
 import type { Messaging } from '../../engine/caller.js';
 import type { Home } from '../../state/home.js';
 import { homeChannels, isKnownDirect } from './home-channel.js';
+import { hasPart } from './parts.js';
 
 // Who owns the scars on a platform while trusted_users is empty. The home channel is read only until scar has a record
 // for that platform, because anybody who can talk to Hermes can move it with /sethome.
@@ -44,8 +45,9 @@ export function learnOwner(
 }
 
 /** For `status`. */
-export function ownersIn(home: string, notes: ScarNotes, { reach, trusted_users }: Settings): string[] {
-  if (reach === 'classic') return [];
+export function ownersIn(home: string, notes: ScarNotes, settings: Settings): string[] {
+  const { trusted_users } = settings;
+  if (!hasPart(settings, 'learns the owner')) return [];
   if (trusted_users.length) return [oneLine(`The owner is ${trusted_users.join(', ')} (trusted_users).`)];
   const awaited = Object.entries(homeChannels(home)).map(([platform, chat]): [string, Owner] => [
     platform,

@@ -11,6 +11,7 @@ import { faultIn } from '../../common/files.js';
 import { preview } from '../../common/redact.js';
 import { textIn, type Arguments } from '../../common/text.js';
 import { hermesCall, type Sender } from './actions.js';
+import { hasPart } from './parts.js';
 
 export function checkAsGiven(
   services: Services,
@@ -33,7 +34,7 @@ export async function runTool(
   masked?: Arguments,
 ): Promise<Outcome> {
   // Anybody may have made a cron job, and its report may go to a group.
-  const isJob = asker.caller.scheduled && services.settings.reach === 'deep';
+  const isJob = asker.caller.scheduled && hasPart(services.settings, 'tells outsiders less');
   const sender = isJob ? { ...asker, caller: { ...asker.caller, outsider: true } } : asker;
   const { caller } = sender;
   const given = <T>({ parameters }: { parameters: z.ZodType<T> }): T => {
