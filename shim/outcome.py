@@ -9,6 +9,7 @@ from .transport import Json
 OUTPUT_END = 8000
 COMMENT = re.compile(r'Reason given by the user: "(.{1,2000}?)"\.', re.S)
 REFUSED = ("blocked", "pending_approval")
+TERMINAL_REFUSAL = {"output", "exit_code", "error", "status"}
 
 
 def fields_of(result: Any) -> Json:
@@ -38,11 +39,17 @@ def comment_in(result: Any) -> str:
     return found[1] if found else ""
 
 
+def _was_refused(fields: Json) -> bool:
+    """The terminal tool reports some refusals, as of a server in the foreground, as an error with no other field."""
+    status = fields.get("status")
+    return status in REFUSED or (status in ("error", "disabled") and set(fields) == TERMINAL_REFUSAL)
+
+
 def outcome_of(result: Any, status: Any) -> Json:
     fields = fields_of(result)
     output = fields.get("output")
     return {
-        "ran": status != "blocked" and fields.get("status") not in REFUSED,
+        "ran": status != "blocked" and not _was_refused(fields),
         "exit_code": None if status == "cancelled" else _exit_code(fields),
         "output": _start_and_end(output) if isinstance(output, str) else "",
     }

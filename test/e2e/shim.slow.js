@@ -255,3 +255,17 @@ t.test('finds the daemon through the file that setup writes', async (t) => {
   rmSync(address);
   t.equal(await rig.as({ SCAR_SOCKET: '' }).verdict('rm a'), 'block');
 });
+
+t.test("the history leaves out a call that Hermes's terminal refused", async (t) => {
+  const rig = await Rig.start(t);
+  const refusal = { output: '', exit_code: -1, error: 'Run it in the background.', status: 'error' };
+  for (const [command, result] of [
+    ['docker compose down && docker compose up', refusal],
+    ['git reset --hard', { ...refusal, traceback: 'It may have run.' }],
+  ]) {
+    await rig.call('terminal', { command }, command);
+    const call = { tool_name: 'terminal', args: { command }, tool_call_id: command, ...rig.ids };
+    await rig.hook('post_tool_call', { ...call, result: JSON.stringify(result), status: 'error' });
+  }
+  t.match(await rig.slash('history'), /^Newest first:\n.* ran \(cli\): git reset --hard$/);
+});
