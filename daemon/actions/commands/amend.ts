@@ -10,7 +10,7 @@ import { isFresh, type Scar, type StoredScar } from '../../state/scars/scar.js';
 import { noteInHistory } from '../history.js';
 import { requireDuration } from '../pauses.js';
 import type { Services } from '../services.js';
-import { placesInWords, SPARED, withReceipt } from '../wording.js';
+import { placesFor, placesInWords, SPARED, withReceipt } from '../wording.js';
 
 // The owner's changes to one scar.
 
@@ -64,10 +64,10 @@ export function harden(services: Services, caller: Caller, id: string): Outcome 
 
 export function narrow(services: Services, caller: Caller, id: string): Outcome {
   const scar = scarNamed(services.home, id);
-  const places = placesInWords(scar.places, 10);
+  const places = placesInWords(placesFor(caller, scar.places), 10);
   if (!places || !isOnCommands(scar.match)) {
     const error = isOnCommands(scar.match)
-      ? `Scar #${scar.id} guards no place, so it would stop nothing.`
+      ? `Scar #${scar.id} has no file or name to guard, so it would stop nothing.`
       : `Scar #${scar.id} is only about its places already.`;
     throw new Refusal('bad_argument', error, `\nTo end it: ${caller.scarCommand} forget ${scar.id}`);
   }
@@ -88,7 +88,7 @@ export function spare(services: Services, caller: Caller, text: string): Outcome
   if (isFresh(scar)) {
     throw new Refusal(
       'bad_argument',
-      `Scar #${scar.id} is fresh, so it always spares scratch.`,
+      `Scar #${scar.id} only asks until you say Yes, so it always spares scratch.`,
       `\nTo make it last: ${caller.scarCommand} harden ${scar.id}`,
     );
   }
