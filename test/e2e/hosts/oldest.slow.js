@@ -20,6 +20,13 @@ for (const host of OLDEST) {
     t.same(blocksIn(await tell(desk, chat, host.shell(removeTree('music')))), [true]);
     t.ok(existsSync(desk.path('music')) && existsSync(desk.path('photos')));
     const { said } = desk.scar('doctor', '--host', host.id);
-    t.notMatch(said, /^(warn|fail)/m);
+    // The settings under test have a deny list, which doctor offers to import.
+    t.notMatch(said, /^(warn(?! {2}deny list)|fail)/m);
+
+    if (host.id !== 'claude') return;
+    write(desk.path('.env'), 'SHOP_KEY=zqXq7Lm2Vb9Rt4Kp8w\n');
+    desk.scar('hide', '.env');
+    await tell(desk, chat, host.shell('grep -r SHOP_KEY .'));
+    await chat.sees(/SHOP_KEY in \.env has reached the model/);
   });
 }
