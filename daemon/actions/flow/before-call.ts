@@ -53,7 +53,7 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   // With ask first on, a shim that gives up waiting blocks the call. That block needs a pass too.
   const isGivenUp = decision.verdict !== 'block' && asksFirst(services.settings) && !(await services.isWaiting());
   if (begun && (decision.verdict === 'block' || isGivenUp)) await cancelCall(services, begun);
-  if (isGivenUp) return blockAsLate(services, call);
+  if (isGivenUp) return shownOnce(await blockAsLate(services, call), request);
 
   const decided = { call, report, decision };
   const [worst] = decision.findings;
@@ -64,7 +64,12 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   if (reply.verdict === 'block') partsOf(services).reportIfUnattended?.(services, request, reply);
   if (report.memory && (await services.isWaiting())) recordMemoryCall(services, call, report, decision.verdict);
   logDecision(services, decided, performance.now() - started);
-  return reply;
+  return shownOnce(reply, request);
+}
+
+function shownOnce(reply: Reply, { showsBlock }: HookRequest): Reply {
+  const { forBoth, message } = reply;
+  return showsBlock && forBoth ? { ...reply, message: forBoth, context: message, notice: undefined } : reply;
 }
 
 function noteActivity(services: Services, call: Call, { caller, reportsAll }: HookRequest): void {
@@ -96,14 +101,21 @@ async function block(services: Services, { call, report, decision }: DecidedCall
     sidecar.changeChat(home, chat, report.notesIfRun);
   }
   const reply = { verdict: 'block', guard: worst.guard } as const;
-  const { blockNotice, stopNotice } = messagesAt(services.settings);
-  if (!isLiftable(worst))
-    return { ...reply, message: stopMessage(call, worst), notice: stopNotice(call, worst, preview) };
+  const { blockNotice, stopNotice, blockForBoth, stopForBoth } = messagesAt(services.settings);
+  if (!isLiftable(worst)) {
+    const notice = stopNotice(call, worst, preview);
+    return { ...reply, message: stopMessage(call, worst), notice, forBoth: stopForBoth?.(call, worst, preview) };
+  }
 
   sidecar.changeChat(home, chat, report.notesIfBlocked ?? {});
   const code = home.passes.offer({ call: digest, chat, project: report.project, scar, preview });
-  const message = blockMessage(services.settings, caller, worst, decision.findings, code);
-  return { ...reply, message, notice: blockNotice(services.settings, caller, worst, decision.findings, code) };
+  const facts = [services.settings, caller, worst, decision.findings, code] as const;
+  return {
+    ...reply,
+    message: blockMessage(...facts),
+    notice: blockNotice(...facts),
+    forBoth: blockForBoth?.(...facts),
+  };
 }
 
 async function blockAsLate(services: Services, call: Call): Promise<Reply> {

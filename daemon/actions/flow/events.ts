@@ -128,6 +128,8 @@ export interface HookRequest {
   agent: string;
   /** The person would see a line in the reply. */
   showsNotice: boolean;
+  /** The person would also see all that a blocked call tells the model. */
+  showsBlock?: boolean;
   /** The host reports every card, end and prompt without being asked, and its ids are unique only in their chat. */
   reportsAll: boolean;
   transcript?: Transcript;
@@ -143,6 +145,8 @@ export interface Reply {
   message: string;
   /** For the person. */
   notice?: string;
+  /** A block in words that do for the person and the model. */
+  forBoth?: string;
   /** What an "always" on the card would cover. */
   cardKey?: string;
   guard?: Finding['guard'];
@@ -152,7 +156,7 @@ export interface Reply {
   wantsOutput?: boolean;
   /** The output with the hidden values masked, in the same shape. Absent if it held none. */
   masked?: unknown;
-  /** For the model, as a chat or a turn starts, or as a call ends. */
+  /** For the model, as a chat or a turn starts, or as a call ends or is blocked. */
   context?: string;
   /** For an answer. */
   taught?: Taught;

@@ -81,7 +81,7 @@ export function blockMessage(
   ].join('\n');
 }
 
-function keysInWords(finding: Liftable): string[] {
+export function keysInWords(finding: Liftable): string[] {
   const keys = (isScarFinding(finding) && finding.keys) || [];
   const more = keys.length > MAX_KEYS ? ` and ${keys.length - MAX_KEYS} more` : '';
   return keys.length ? [`Its keys: ${keys.slice(0, MAX_KEYS).map(oneLine).join(', ')}${more}`] : [];

@@ -54,16 +54,17 @@ export function whyNotSpared(caller: Caller, finding: Liftable): string[] {
   return isDeniedPlace ? [] : [`${targetOf(caller, finding)} ${NOT_SPARED[notSpared]}.`];
 }
 
-/** A rule's reason says what to do instead, so its block is short. `forget` and `except` are in the guide. */
+/** A reason says what to do instead, so such a block offers little else. `opening` is for one that names its scar first. */
 export function blockNotice(
   settings: Settings,
   caller: Caller,
   worst: Liftable,
   findings: Finding[],
   code: string,
+  opening?: string,
 ): string {
   const { scarCommand } = caller;
-  const blocked = `scar blocked ${writtenOf(worst.cause)}`;
+  const blocked = `${opening ?? 'scar blocked'} ${writtenOf(worst.cause)}`;
   const why = whyInWords(settings, caller, worst);
   if (!isScarFinding(worst) || !worst.scar.reason || caller.outsider) {
     const first = [withStop(blocked), why, ...whyNotSpared(caller, worst)].join(' ');
@@ -71,7 +72,8 @@ export function blockNotice(
   }
 
   const once = `Once: ${scarCommand} pass ${code}`;
-  if (!isFromAnotherCall(worst)) return `${blocked}: "${worst.scar.reason}" (${shortNameOf(worst.scar)}). ${once}`;
+  const source = opening ? '' : ` (${shortNameOf(worst.scar)})`;
+  if (!isFromAnotherCall(worst)) return `${blocked}: "${worst.scar.reason}"${source}. ${once}`;
   const narrow = narrowing(caller, worst.scar, findings).map(
     ([label, command]) => `${label}: ${scarCommand} ${command}`,
   );

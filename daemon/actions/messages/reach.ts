@@ -2,6 +2,7 @@ import type { Reach, Settings } from '../../../proto/settings.js';
 import { placesFor, placesFrom } from '../wording.js';
 import { decisionInWords } from './check.js';
 import * as classic from './classic.js';
+import { blockForBoth, stopForBoth } from './for-both.js';
 import { blockNotice, stopNotice, whyInWords } from './for-person.js';
 
 const DEEP = {
@@ -13,8 +14,12 @@ const DEEP = {
   explanation: (decision: string, reading: string[]): string => [decision, ...reading].join('\n'),
 };
 
-const MESSAGES: Record<Reach, typeof DEEP> = {
-  deep: DEEP,
+const FOR_BOTH = { blockForBoth, stopForBoth };
+
+type Messages = typeof DEEP & Partial<typeof FOR_BOTH>;
+
+const MESSAGES: Record<Reach, Messages> = {
+  deep: { ...DEEP, ...FOR_BOTH },
   classic: {
     ...classic,
     placesFor: ({ cwd }, places) => placesFrom(cwd, places),
@@ -23,6 +28,6 @@ const MESSAGES: Record<Reach, typeof DEEP> = {
 };
 
 /** The messages that differ between the two reaches. */
-export function messagesAt({ reach }: Settings): typeof DEEP {
+export function messagesAt({ reach }: Settings): Messages {
   return MESSAGES[reach];
 }

@@ -66,6 +66,7 @@ export const CODEX_HOST = hookedHost({
   outputIn,
   turnOf: (event) => textIn(event.turn_id),
   showsNotice: (event) => !event.agent_id,
+  showsBlock: true,
   encode,
   transcripts: CODEX_TRANSCRIPT,
 });

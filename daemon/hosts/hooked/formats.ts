@@ -37,12 +37,17 @@ function allowReply({ notice, context }: Reply, event: Arguments, more?: object)
 
 /** The reply that Claude Code and Codex take. An empty one leaves the call to the host's own rules and cards. */
 export function permissionReply(reply: Reply, event: Arguments, more?: object): object {
-  const { verdict, message, notice } = reply;
+  const { verdict, message, notice, context } = reply;
   if (verdict === 'allow') return allowReply(reply, event, more);
   const permissionDecision = verdict === 'ask' ? 'ask' : 'deny';
   return {
     systemMessage: notice,
-    hookSpecificOutput: { hookEventName: event.hook_event_name, permissionDecision, permissionDecisionReason: message },
+    hookSpecificOutput: {
+      hookEventName: event.hook_event_name,
+      permissionDecision,
+      permissionDecisionReason: message,
+      additionalContext: context,
+    },
   };
 }
 

@@ -69,6 +69,8 @@ export interface Adapter {
   onStart?(post: HookPost): void;
   /** The person would see a line in the reply. */
   showsNotice(event: Arguments): boolean;
+  /** Beside that line, the person would see all that a blocked call tells the model. */
+  showsBlock?: boolean;
   encode(reply: Reply, event: Arguments): object;
   transcripts?: TranscriptFormat;
 }
@@ -148,6 +150,7 @@ function requestIn(adapter: Adapter, post: HookPost, services: Services): HookRe
     caller,
     agent: textIn(event.agent_id),
     showsNotice: adapter.showsNotice(event) && !caller.unattended && !gap && session !== DOCTORS_CHAT,
+    showsBlock: adapter.showsBlock && adapter.showsNotice(event),
     reportsAll: true,
     transcript: format && file ? { file, session, format, folders } : undefined,
   };

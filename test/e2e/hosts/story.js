@@ -153,7 +153,8 @@ export async function tellStory(host, extras = () => {}) {
       await chat.sees(plan.ending);
     } else {
       t.same(blocksIn(await tell(desk, chat, reworded)), [true]);
-      const [, code] = await chat.sees(/scar blocked .{0,300}Once: !scar pass (\w+)/);
+      const [, code] = await chat.sees(/(?:scar blocked|BLOCKED by scar) .{0,300}Once: !scar pass (\w+)/);
+      if (host.id === 'codex') t.notMatch(chat.words, /Do not paraphrase|scar blocked/, 'it is shown once');
       t.same(blocksIn(await tell(desk, chat, host.shell(`scar pass ${code}`), reworded)), [true, true]);
       t.ok(has('music'));
       await steer(host, chat, `pass ${code}`, 'may run once');
