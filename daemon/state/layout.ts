@@ -6,6 +6,8 @@ import type { MemoryTarget } from '../engine/call.js';
 /** Where the files of one home lie. The host that owns the home decides. */
 export interface Layout {
   home: string;
+  /** The name of the home in the log. */
+  profile: string;
   /** The folder of the ledger, the history and all that is kept beside them. */
   data: string;
   approvals: string;

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { onceEachFolder } from '../../common/memo.js';
 import type { Layout } from '../../state/layout.js';
 
@@ -25,11 +25,15 @@ export function hermesHome(): string {
 
 export const isHomeNamed = (): boolean => Boolean(process.env.HERMES_HOME);
 
+/** The homes that Hermes and scar use when no profile is chosen. */
+const DEFAULT_HOME = /\/(\.hermes|scar\/home)$/;
+
 /** Where things lie inside one Hermes home. */
 export const inHome = onceEachFolder((home): Readonly<HermesLayout> => {
   const data = join(home, 'plugin-data', 'scar');
   return {
     home,
+    profile: DEFAULT_HOME.test(home) ? 'default' : basename(home),
     data,
     config: join(home, 'config.yaml'),
     env: join(home, '.env'),
