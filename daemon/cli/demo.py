@@ -107,7 +107,7 @@ def main() -> None:
     print("\n2. Your team commits a rule in .scar.yaml, and the agent is told the reason.")
     Path(".scar.yaml").write_text(RULES)
     say("file", RULES)
-    hermes.tries("python3 -m pip install requests", True)
+    hermes.tries("pip3 install rich", True)
     print("\n3. A script damages the project. You see what it did, and take it back.")
     hermes.runs_faulty_script()
     hermes.typed("diff last cart.py")

@@ -54,6 +54,14 @@ t.test('the demo runs through the real shim and daemon', async (t) => {
     encoding: 'utf8',
   });
   t.equal(status, 0);
-  t.match(stdout, /Deny[^]*scar blocked python3[^]*use uv add[^]*scar blocked[^]*To undo[^]*Put back /);
-  t.ok(stdout.split('\n').length < 30);
+  t.match(stdout, /Deny[^]*scar blocked python3[^]*scar blocked pip3.*use uv add.*\.scar\.yaml:2/);
+  t.match(stdout, /To undo[^]*\+total = None[^]*Put back /);
+  t.ok(stdout.split('\n').length < 35);
+});
+
+t.test('the help has twelve everyday commands, and a heading for each of the others', async (t) => {
+  const { stdout } = spawnSync('env', [...WITHOUT_TAP, process.execPath, PROGRAM, '--help'], { encoding: 'utf8' });
+  const everyday = stdout.split('\n\n').find((part) => part.startsWith('Everyday commands:'));
+  t.equal(everyday.match(/^ {2}\w/gm).length, 12);
+  t.notMatch(stdout, 'Other commands:');
 });
