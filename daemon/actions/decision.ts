@@ -49,7 +49,7 @@ export async function examine(services: Services, call: Call, explain = false): 
   return lateReport(call, policy);
 }
 
-/** What a pass for code also lifts for the calls that the code makes: the same scars, and the same kind of loss. */
+/** What a pass for a script also lifts for the script's own tool calls: the same scars, and the same kind of loss. */
 export function groundsOf(findings: Liftable[]): string[] {
   return findings.flatMap((finding) => {
     if (isScarFinding(finding)) return identityOf(finding.scar);

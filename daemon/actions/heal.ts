@@ -9,7 +9,8 @@ import { lastIdIn } from './keep.js';
 import type { Services } from './services.js';
 import { placesInWords } from './wording.js';
 
-// A Yes heals a fresh scar: it ends the shape, and frees the places that the call was about. With nothing left, the scar ends.
+// A Yes on a fresh scar's card "heals" it: the scar stops matching its shape, and frees the places that the call was
+// about. If no place is left, the scar is removed.
 
 export function healingsIn(findings: Finding[]): Healing[] {
   const fresh = findings.filter(isScarFinding).filter(({ scar }) => isFresh(scar));

@@ -9,7 +9,7 @@ import type { Scar } from '../state/scars/scar.js';
 import { duration } from '../../proto/settings.js';
 import type { Services } from './services.js';
 
-// Records that must never change an answer.
+// Writing the history. A failure here must never change an answer.
 
 type Actor = Pick<Caller, 'surface'> & Partial<Pick<Caller, 'messaging' | 'job'>>;
 

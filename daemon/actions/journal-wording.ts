@@ -41,7 +41,7 @@ export function notKeptInWords(
   settings: Settings,
   caller: Caller,
 ): string {
-  // One file will do for each reason, but each large one has a size of its own.
+  // One file is named for each reason, but every file that is too large is named, with its size.
   const isNews = ({ notKept: { reason } }: LeftOut, at: number): boolean =>
     reason === 'too-large' || first.findIndex(({ notKept }) => notKept.reason === reason) === at;
   const named = first.filter(isNews).map((file) => leftOutInWords(file, settings, caller));

@@ -17,12 +17,12 @@ import { judgeStep } from './undo/judge.js';
 
 // The journal's part in the flow: a look at each prompt, and before and after each call that may write.
 
-/** For the verdict to be worded and sent. */
+/** The time that is left for wording and sending the verdict. */
 export const MARGIN_MS = 250;
-/** The reply to a call's end waits so long for the look. Its line then comes with the next event. */
+/** How long the reply to a call's end waits for the look. If that takes longer, its line comes with the next event. */
 const AFTER_MS = 950;
 const CARD_LOOK_MS = 1000;
-/** A card that is not reported has run out by then. */
+/** After this long, a card that the host has not reported must have timed out. */
 const HIDDEN_CARD_MS = 600_000;
 const OPEN_CALL_LASTS_MS = 24 * 3600_000;
 const MAX_CHATS_ROOTS = 8;
@@ -117,7 +117,10 @@ export async function finishCall(services: Services, key: string, finish: Finish
   leaveNotice(services, { host: caller.hostName, chat: chatOf(caller), text: outOfReachInWords(open.outOfReach) });
 }
 
-/** So that what the person saves at a card, and the call then deletes, comes back as it was last seen. */
+/**
+ * Keeps looking while a card is open, so that a file which the person saves meanwhile, and the call then deletes, can
+ * be put back.
+ */
 export function lookWhileOnCard(services: Services, open: OpenCall, hidesCards = false): void {
   const { sidecar, home } = services;
   const looks = async (): Promise<void> => {
@@ -148,7 +151,7 @@ function endUnreported(
     const open = services.home.openCalls.get(call.record.key);
     await endCall(services, call, { card: cardOf(open), ...ending(call) }, Infinity, open);
   };
-  // The newest is the likeliest to have done what several could have.
+  // The newest call ends first, since it is the likeliest to have made a change that several could have.
   return withinTime(calls.toReversed().reduce(one, Promise.resolve()), ms);
 }
 

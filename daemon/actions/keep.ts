@@ -26,7 +26,7 @@ import { noteInHistory } from './history.js';
 import type { Services } from './services.js';
 import { stopsInWords, withReceipt } from './wording.js';
 
-// Writing Nos and rules down. Nos of one shape share a scar, and each rule has its own.
+// Storing Nos and rules as scars. Nos of one shape share a scar, and each rule has its own.
 
 export interface Kept extends Added {
   /** The scars that were there already, as they are now. */
@@ -39,9 +39,9 @@ export interface Kept extends Added {
 export type Rule = Omit<Terms, 'recordedAt' | 'expires' | 'sparing'>;
 
 export interface KeptNo {
-  /** It asks, and only in `projects`, until a Yes. */
+  /** A first No makes a fresh scar, which only asks, only in `projects`, and only until a Yes. */
   isFirst: boolean;
-  /** Those of the call, the chat's first. */
+  /** The call's projects, the chat's own first. */
   projects: string[];
   preview: string;
   reason?: string;
@@ -49,13 +49,13 @@ export interface KeptNo {
   history?: Partial<HistoryEntry>;
 }
 
-/** A new scar, and the older one that takes it in, if there is any. */
+/** A new scar, and the older one that it is merged into, if there is any. */
 interface Keeping {
   scar: Scar;
   merge?: { old: StoredScar; merged: StoredScar };
 }
 
-/** How one reach writes a scar down. */
+/** How one reach stores a scar. */
 interface Way {
   /** Whether a rule is no more than an older scar of its shape. */
   repeats(rule: Scar, old: Scar): boolean;
@@ -145,7 +145,10 @@ function repeats(rule: Scar, old: Scar): boolean {
   );
 }
 
-/** Whether a rule makes a fresh scar last. One about other targets is another thing that the person has said. */
+/**
+ * Whether a rule turns a fresh scar into a lasting one. A rule about other targets does not, and gets a scar of its
+ * own.
+ */
 function confirms(rule: Scar, fresh: Scar): boolean {
   return takesIn(rule.where, fresh.where) && !fresh.except.length && hasTargetsOf(fresh, rule);
 }
@@ -181,7 +184,7 @@ function scarForNo({ home, settings }: Services, no: Scar, projects: string[]): 
   return [...ofNos, ...lasting].find(holdsHere) ?? like.find(isFresh) ?? (isFresh(no) ? undefined : ofNos[0]);
 }
 
-/** No No weakens a scar, and none makes a fresh one last. */
+/** Adds a later No to an existing scar. That can only widen the scar, and a fresh scar stays fresh. */
 function withNo(old: StoredScar, no: Scar, { unsparing }: Draft, projects: string[]): StoredScar {
   const staysInProjects = isFresh(old) && isOnCommands(old.match);
   return {
@@ -192,7 +195,7 @@ function withNo(old: StoredScar, no: Scar, { unsparing }: Draft, projects: strin
   };
 }
 
-/** Adds the scars that no older one has taken in, and records it all. */
+/** Stores the scars, each as a new one or merged into an older one, and writes the history. */
 function keepAll(services: Services, caller: Caller, keepings: Keeping[], history?: Partial<HistoryEntry>): Kept {
   const { home, settings } = services;
   const merges = keepings.flatMap(({ merge }) => merge ?? []);

@@ -33,7 +33,10 @@ export interface Taught {
 
 export const NOTHING_TAUGHT: Taught = { note: '', notice: '', warning: '', kept: false, scars: [] };
 
-/** A Deny is worth waiting for after its sender has stopped: a shim sends it again, and gets the same answer. */
+/**
+ * How long a No may take to read. That can outlast its request, since a shim sends it again and then gets the same
+ * answer.
+ */
 const STUDY_MS = 4000;
 /** Without the disk nothing can hang, so only a busy machine could make the reading late. */
 const STUDY_WITHOUT_DISK_MS = 60_000;
@@ -61,7 +64,10 @@ export async function lessonOf(services: Services, call: Call, typed: boolean): 
   );
 }
 
-/** A bare rm stops every rm, so the host says what its card can teach of one: the shape, only the place, or nothing. */
+/**
+ * A scar on bare rm would stop every rm, so each host says what a No to one may store: the shape, only the place, or
+ * nothing.
+ */
 export type BareRm = 'shape' | 'place' | 'nothing';
 
 function withBareRm(drafts: Draft[], bareRm: BareRm): Draft[] {
@@ -74,12 +80,12 @@ function withBareRm(drafts: Draft[], bareRm: BareRm): Draft[] {
 /** What came with a No. */
 export interface No {
   bareRm: BareRm;
-  /** The host has shown that a person gave it, and scar has not just concluded so. */
+  /** The host has shown that a person gave the No, and scar has not just inferred it. */
   isProven: boolean;
   comment?: string;
 }
 
-/** A fresh scar costs only a question, so weaker evidence will do for one. */
+/** What a No counts as. A first No only leads to a question, so it needs no proof that a person gave it. */
 function kindOf(
   { reach, first_no }: Settings,
   { firstNoBlocks }: Caller,
@@ -113,7 +119,7 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
   };
   const earlier = home.history.latestNo;
   const taught = drafts.length ? keepScars(services, caller, drafts, keeping) : keepForChat(services, caller, lesson);
-  // A new scar's own row has said it all.
+  // A new scar has a history row of its own, so the No needs no second one.
   if (history && home.history.latestNo === earlier)
     noteInHistory(services, caller, 'refused', lesson.preview, undefined, history);
   home.liveChats.touch(chatOf(caller)).lastNo = history && home.history.latestNo;

@@ -7,7 +7,7 @@ import { noteInHistory } from './history.js';
 import type { Services } from './services.js';
 import { localTime } from './wording.js';
 
-// A pause is filed under the whole profile, one chat, or a channel whose chat has not made a call yet.
+// A pause is stored for the whole profile, for one chat, or for a channel whose chat has not made a call yet.
 
 const PROFILE = 'profile';
 const ofChat = (chat: string): string => `chat ${chat}`;

@@ -72,7 +72,7 @@ export function placesFor(caller: Caller, places: Place[]): Place[] {
   return places.map((place) => (place.kind === 'path' ? pathPlace(pathFor(caller, place.name)) : place));
 }
 
-/** A scar with short paths. It is only for wording. */
+/** A scar with its paths shortened for this caller. It is only for display. */
 export function seenFrom(caller: Caller, scar: Scar): Scar {
   const { match } = scar;
   const seen = { ...scar, places: placesFor(caller, scar.places) };
@@ -135,13 +135,13 @@ function verbInFile({ match, action }: Scar): string {
   return action === 'ask' ? 'asks before' : 'denies';
 }
 
-/** What keeps a scar from being absolute, to follow a sentence about it. */
+/** A scar's exceptions and expiry, as words to follow a sentence about it. */
 export function caveatsOf({ except, expires }: Scar): string {
   const places = except.length ? `, except in ${except.map(oneLine).join(', ')}` : '';
   return places + (expires ? `, until ${asStored(expires)}` : '');
 }
 
-/** Undefined where the question does not arise. */
+/** Whether a scar spares scratch, in words. Undefined if sparing does not apply to it. */
 export function sparingInWords(settings: Settings, scar: Scar): string | undefined {
   if (settings.reach !== 'deep' || !deletesFiles(scar.match)) return undefined;
   return spares(scar) ? `spares ${SPARED}` : 'spares nothing';

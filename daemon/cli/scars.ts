@@ -6,13 +6,13 @@ import { quote } from '../common/text.js';
 import { askAndShow, callerFor, homeCommand, show, type Shared } from './ask.js';
 import { call } from './client.js';
 
-/** These have a file of their own. */
+/** These commands are defined in files of their own. */
 const ELSEWHERE = ['undo', 'diff', 'forget', 'status'];
 
 const PATH_RULES = ['protect', 'hide'];
 const RULES = ['deny', 'ask', ...PATH_RULES];
 
-/** Puts back the quotes that the person's shell took off. */
+/** Restores the quotes that the person's shell took off. */
 function quoted(word: string): string {
   return /^[^\s'"]+$/.test(word) ? word : quote(word);
 }

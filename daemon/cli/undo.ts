@@ -22,7 +22,7 @@ interface UndoOptions extends Shared {
   clear?: boolean;
 }
 
-/** Returns the function that ends it. */
+/** Shows an undo's progress. Returns the function that stops showing it. */
 function showProgress(options: Shared): () => void {
   let hasEnded = false;
   const timer = setInterval(async () => {

@@ -1,7 +1,7 @@
 // The commands that are the same at a terminal, after `!scar` and after `/scar`.
 
 export interface CommandHelp {
-  /** What follows its name. */
+  /** The arguments that follow the command's name. */
   takes: string;
   help: string;
   /** For the help in a chat, which has no `--help` for each command. */

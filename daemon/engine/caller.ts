@@ -51,7 +51,7 @@ export interface Caller {
   review: boolean;
   /** The host says that nobody can answer a card. */
   unattended: boolean;
-  /** Something shows that a person is there. Missing context never does. */
+  /** There is evidence that a person is present. A host that sends no context gives none. */
   present: boolean;
   /** Unless the settings choose, a first No here keeps a lasting scar. */
   firstNoBlocks?: boolean;
@@ -59,11 +59,11 @@ export interface Caller {
   saysDeny?: boolean;
   /** The host lets scar raise a card at all. */
   hostAsks: boolean;
-  /** Such a card would reach a person, and not be skipped as it is under Hermes's yolo. */
+  /** A card that scar raises would reach a person, and not be skipped as it is under Hermes's yolo. */
   seesCards: boolean;
   /** The person steers with the `scar` program from inside the host, so the agent may only read with it. */
   onlyReadsScar?: boolean;
-  /** The host runs scar's plugin in a process of its own, which sees little of a chat. */
+  /** The host runs scar's plugin in a separate process, which sees little of a chat. */
   isolated?: boolean;
 
   /** How the person starts a scar command here, such as `/scar`. */

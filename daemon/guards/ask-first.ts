@@ -12,7 +12,10 @@ export function asksFirst({ ask_first, reach }: Settings): boolean {
   return ask_first !== false && reach === 'deep';
 }
 
-/** Where no card is sure to be seen, a question becomes a block, so `true` then stops only what cannot be undone. */
+/**
+ * Where no card is sure to be seen, a question becomes a block. So there `ask_first: true` stops only what cannot be
+ * undone.
+ */
 export function stopsLosses({ settings, call }: GuardInput): boolean {
   return asksFirst(settings) && (settings.ask_first === 'irreversible' || !call.caller.seesCards);
 }

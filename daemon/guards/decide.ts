@@ -4,9 +4,9 @@ import { isLiftable, type Finding, type Liftable } from './finding.js';
 /** What becomes of a call. Nothing changes it once it is made. */
 export interface Decision {
   verdict: 'allow' | 'ask' | 'block';
-  /** The findings that stand, the one that decides first. None if the call is allowed. */
+  /** The findings that were not lifted, the deciding one first. None if the call is allowed. */
   findings: Finding[];
-  /** Those that a pause or a pass has lifted. */
+  /** The findings that a pause or a pass has lifted. */
   lifted: Liftable[];
   liftedBy?: 'pause' | 'pass';
 }
@@ -20,7 +20,10 @@ export interface Circumstances {
   hasScars(): boolean;
 }
 
-/** Among equals, what has no way through comes first, so that no message offers a way that would not work. */
+/**
+ * The order of findings that are equally strict. Those that no pass can lift come first, so that the message never
+ * offers a pass that would not work.
+ */
 const GUARDS: Finding['guard'][] = [
   'memory',
   'self',
@@ -33,7 +36,10 @@ const GUARDS: Finding['guard'][] = [
   'first',
 ];
 
-/** A card that nobody would see must not let a call through. The memory shield's may be skipped, as the person chose. */
+/**
+ * Whether a finding blocks the call. A question does too if nobody would see its card, except that the memory shield's
+ * card may be skipped under yolo.
+ */
 export function blocks(finding: Finding, caller: Caller): boolean {
   return finding.strength === 'block' || !(finding.guard === 'memory' ? caller.hostAsks : caller.seesCards);
 }

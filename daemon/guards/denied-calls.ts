@@ -16,7 +16,10 @@ import { effectsOnFile } from './protection.js';
 /** A call's repeats of what the person has refused in its chat. */
 export interface Repeats {
   findings: DeniedFinding[];
-  /** The keys of those denials, which a Yes releases. An edit that is left to the host's own card has some too. */
+  /**
+   * The keys of the repeated denials, which a Yes releases. They are given even for an edit that is left to the host's
+   * own card.
+   */
   keys: string[];
 }
 
@@ -27,7 +30,7 @@ interface Repeat {
   subject: DeniedSubject;
 }
 
-/** A No that left no scar holds for its chat. */
+/** Finds the work that the person denied earlier in this chat. A No that left no scar still holds there. */
 export function findRepeats(input: GuardInput): Repeats {
   const denials = Object.entries(input.chat.denied);
   if (!denials.length) return { findings: [], keys: [] };

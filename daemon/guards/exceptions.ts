@@ -6,9 +6,9 @@ import type { Shape } from '../engine/shapes/shapes.js';
 import { targetsOf, type Target } from '../engine/shapes/targets.js';
 import type { GuardInput } from './input.js';
 
-/** No branch, container or address that a person would except is longer. */
+/** The longest name of a branch, container or address that is compared with an exception. */
 const MAX_NAME = 1024;
-/** After a folder, it frees what is inside and not the folder itself. */
+/** An exception with this ending frees what is inside a folder, and not the folder itself. */
 export const INSIDE = '/*';
 
 /** Whether every target of a shape is known, and has an exception's name or lies inside one. */

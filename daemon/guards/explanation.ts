@@ -13,9 +13,9 @@ export interface ExplainedInvocation {
   words: string;
   trail: string[];
   tokens: string[][];
-  /** What a No to it would keep. */
+  /** What a No to this invocation would store. */
   matches: Match[];
-  /** The lowest id that stops it. */
+  /** The lowest id of a scar that stops the invocation. */
   scar: number | null;
   /** A scar that covers it, and lets it run all the same. */
   lenient?: { scar: Scar; runsBecause: NonNullable<CoveredShape['runsBecause']> };
@@ -24,7 +24,7 @@ export interface ExplainedInvocation {
 /** How a call was read. */
 export interface Explanation {
   invocations: ExplainedInvocation[];
-  /** How many more there are. */
+  /** How many further invocations were left out. */
   omitted: number;
   limit?: Limit;
 }

@@ -14,7 +14,7 @@ import type { GuardInput } from './input.js';
 /** A rule's path, or the folder that its patterns start from, in one working tree. */
 export interface Site {
   path: string;
-  /** Set if that is another worktree than the one which the rule names. */
+  /** Set if the site is in another worktree than the one that the rule names. */
   worktree?: Repository;
 }
 
@@ -58,7 +58,7 @@ export function faultInPatterns(patterns: string[]): PatternFault | undefined {
 
 const ignoresCase = fold('A') === 'a';
 
-/** It is made anew for each call, since the library remembers every path that it is asked about. */
+/** The matcher is made anew for each call, since the library remembers every path that it is asked about. */
 export function matcherOf({ patterns }: PatternMatch, top: string): (path: string, isFolder?: boolean) => boolean {
   // A leading `#` would make a comment.
   const lines = patterns.map((pattern) => oneForm(pattern).replace(/^#/, '\\#'));

@@ -22,7 +22,7 @@ export interface Cause {
   through?: string;
   /** For the person: the line of the call that holds it, if that is short. */
   written: string;
-  /** It is a host's read tool, and `written` is only the file's name. */
+  /** The call is to a host's read tool, and `written` is only the file's name. */
   isRead?: boolean;
   /** Given when the text has several lines. */
   line?: number;
@@ -53,14 +53,14 @@ export interface Stop {
   why: StopReason;
   /** For a card: what an "always" on it would cover, less the call's fingerprint. */
   ruleKey?: string;
-  /** It stands only while some home has a scar. */
+  /** The objection holds only while some home has a scar. */
   onlyWithScars?: boolean;
 }
 
-/** What every finding that the owner can lift has. */
+/** The fields of every finding that the owner can lift. */
 interface Stopping {
   cause: Cause;
-  /** A key for each invocation that it stops. A pass covers a call with the same keys. */
+  /** A key for each invocation that the finding stops. A pass covers a call with the same keys. */
   stops: string[];
 }
 
@@ -73,7 +73,7 @@ export interface ScarFinding extends Stopping {
   places?: Place[];
   /** The place is guarded in this chat only, since the scar has blocked a call that would have deleted it. */
   forChat?: boolean;
-  /** Why a scar that spares did not. */
+  /** Why the deletion was not spared, if the scar spares scratch. */
   notSpared?: NotSpared;
   /** The scar has places, and the call has its shape but is about none of them. */
   isByShapeAlone?: boolean;

@@ -7,7 +7,7 @@ import type { GuardInput, Policy } from './input.js';
 /** What has to be known about a call when it ends, as plain data. */
 export interface BeforeCall {
   writes?: OpenWrite[];
-  /** The rows that it has added to the chat's table of that name. */
+  /** The rows that the call has added to the chat's `doomed` table. */
   doomed?: string[];
 }
 
@@ -15,7 +15,7 @@ export interface BeforeCall {
 export interface Ending {
   /** False if it was refused after all. */
   ran: boolean;
-  /** Null if it has none, or is still running in the background. */
+  /** Null if the call has no exit code, or is still running in the background. */
   exitCode: number | null;
 }
 

@@ -18,7 +18,7 @@ import type { OwnFiles, Threat } from './self/threat.js';
 export interface Policy {
   settings: Settings;
   active: ActiveScars;
-  /** The asker's first. */
+  /** The guarded homes, the asker's own first. */
   homes: GuardedHome[];
   chat: ChatNotes;
   made: Made;
@@ -32,7 +32,7 @@ export type Guarded = [files: OwnFiles, paths: string[]];
 export interface HostRules {
   /** How to read the host's own command-line programs. */
   programs?: ReadOptions['programs'];
-  /** What the functions do that it gives to Python code. */
+  /** What the functions do that the host gives to Python code. */
   calls?: ReadOptions['calls'];
   /** scar's files that the host keeps in a home. */
   filesInHome?(home: string): Guarded[];
@@ -69,7 +69,10 @@ const vocabularyOf = onceEach((hosts: HostRules[]) => ({
   calls: Object.fromEntries(hosts.flatMap(({ calls }) => Object.entries(calls ?? {}))),
 }));
 
-/** At classic reach only such a call is read deeply, to see whether it weakens the guard. */
+/**
+ * Whether a call's text may refer to scar. At classic reach only such a call is read deeply, to see whether it weakens
+ * the guard.
+ */
 function mayNameScar({ actions }: Call): boolean {
   return /scar|main\.js/i.test(callText(actions).replace(/["'\\]/g, ''));
 }

@@ -30,7 +30,7 @@ const EMPTYING_VERBS = setOf('clear flush flushall flushdb reset truncate');
 const CLOUDS = setOf(`
   amplify atlas aws az azd bq cdk civo doctl eksctl firebase fly flyctl gcloud gsutil hcloud heroku ibmcloud linode-cli
   neon neonctl netlify oci openstack pscale pulumi railway sam scw serverless sls sst supabase turso vercel vultr-cli wrangler`);
-/** A cloud's program also keeps these, which are soon made again. */
+/** Cloud resources that are only settings. They are soon made again, so deleting one is no lasting loss. */
 const SETTINGS = setOf(
   'alias auth cache components config configurations context env extension label labels plugins tag tags',
 );
@@ -45,7 +45,7 @@ const DISK_TOOLS = setOf(
 );
 const WIPING_WORD = /discard|remove|erase|format|partition|random|^delete(?:container|volume)/;
 const OWN_MACHINE = /^(|localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?|.*\.(localhost|test))(:\d+)?$/;
-/** What a remote clean-up names. */
+/** The names of caches and build output, which a clean-up on another machine may delete. */
 const REBUILT =
   /^\/(var\/)?tmp\/.|(^|\/)(node_modules|__pycache__|\.?cache|dist|build|\.next)(\/|$)|\.(pyc|lock|pid|sock|tmp)$/;
 
@@ -86,7 +86,7 @@ export interface Loss extends Pick<FirstFinding, 'exceptions'> {
   loss: LossForGood;
 }
 
-/** The folder that a call runs in says nothing of its targets. */
+/** A path without the folder that the call runs in, since that folder's name says nothing about the targets. */
 function asWritten({ path, cwd }: NamedEffect & { cwd?: string }): string {
   return cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path;
 }

@@ -3,7 +3,9 @@ import { deletesFiles, matchOf } from '../engine/shapes/match.js';
 import type { Stop, Suspect } from './finding.js';
 import type { GuardInput } from './input.js';
 
-/** While the ledger cannot be read, rm is stopped, and so is what the scars that it last held make suspect. */
+/**
+ * While the ledger cannot be read, rm is stopped, and so is any call with the key words of the scars that it last held.
+ */
 export function ledgerFindings(input: GuardInput): Stop[] {
   const { unreadable } = input.active;
   const suspect = unreadable && (commandIn(input, unreadable.keyWords) ?? toolOrFileIn(input, unreadable));

@@ -46,13 +46,13 @@ const NEVER_HARMS = setOf(': echo false ls pwd true');
 export interface Lesson {
   /** The file that a typed command only shows. */
   shownFile?: string;
-  /** A scar for each of its shapes. For a typed command with none, its rules. */
+  /** A scar for each of the call's shapes. For a typed command with no shape, a rule on its words. */
   drafts: Draft[];
   /** What its chat is to remember if it leaves no scar, by key. */
   denials: Record<string, Omit<Denial, 'at'>>;
-  /** The same as scars, for `scar deny last`. */
+  /** Those denials as scars, for `scar deny last`. */
   rules: Draft[];
-  /** The chat's, then any other repository that it would have run in. */
+  /** The chat's project, then any other repository that the call would have run in. */
   projects: string[];
   preview: string;
   /** Why a typed command makes no rule. It then has no drafts. */
@@ -96,7 +96,7 @@ function deepLesson(input: GuardInput, typed: boolean): Learnt {
 
 const protecting = (path: string): Match => ({ kind: 'path', stops: 'changing', path });
 
-/** A bare rm would stop every rm, so this guards only its places. */
+/** A scar on bare rm would stop every rm, so these scars guard only its places. */
 export function placeDrafts({ places }: Draft): Draft[] {
   return places.length ? [bareDraft(placesMatch(pathsAmong(places)), places)] : [];
 }
@@ -167,7 +167,7 @@ function isMasked(target: string, { actions, masked }: Call): boolean {
   );
 }
 
-/** Only then can the No have been about the scratch itself. */
+/** Whether a call deletes nothing but scratch. Only then can a No to it have been about the scratch itself. */
 function onlyDeletesScratch(input: GuardInput): boolean {
   const { invocations, shapes } = input.analysis;
   const spared = shapes.filter((shape) => {
@@ -203,7 +203,10 @@ function fileShownBy(invocations: Invocation[]): string | undefined {
   return reads.find(({ kind, tree, path }) => kind !== 'uses' && !tree && isKnown(path))?.path;
 }
 
-/** What only reads is left out beside anything else. It is a rule with a target, or as a bare program: `cat .env`, `grep`. */
+/**
+ * The rules for a typed command. A part that only reads is left out if there is any other. Alone, it makes a rule if it
+ * has a target or is a bare program: `cat .env`, `grep`.
+ */
 function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): Draft[] {
   const working = workingIn(invocations).filter(({ program }) => program !== WRITE);
   // `git tag` and `sed -i` would write, if they were given a target.

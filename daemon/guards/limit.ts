@@ -24,7 +24,9 @@ export function uncheckedText({ tool, masked, actions }: Call): string {
   return shown(text.length > MAX_QUOTED ? `${tool}: ${text.length} characters` : text);
 }
 
-/** Nothing is known of what it stops, so its pass covers only the very same call. */
+/**
+ * The finding for a call that was not checked. Its invocations are unknown, so its pass covers only the very same call.
+ */
 export function uncheckedFinding(call: Call, why: Unchecked, strength: Strength): UncheckedFinding {
   const quote = uncheckedText(call);
   return { guard: 'unchecked', strength, why, cause: { quote, written: quote }, stops: [UNKNOWN] };

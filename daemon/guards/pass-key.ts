@@ -56,7 +56,7 @@ export function passKeyOf(findings: Liftable[], { call, analysis, disk }: GuardI
       trail.filter(({ name }) => remote || isMcpName(name)).map(({ name }) => name.split(' ')[0]),
     ),
   );
-  // What comes first can change what the same words do.
+  // An earlier invocation can change what the stopped ones do, so it is part of the key too.
   const bearsOnThem = (invocation: Invocation): boolean =>
     carriers.has(invocation.program) ||
     (programs.has(invocation.program) &&

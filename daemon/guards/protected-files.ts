@@ -30,7 +30,7 @@ function testsOf(scar: Scar, match: FileMatch, near: string[], input: GuardInput
     const real = disk.real(site.path);
     if (match.kind === 'pattern') {
       const matches = matcherOf(match, real);
-      // A worktree that lies inside this one has its own top.
+      // A worktree that lies inside this one is matched from its own top.
       const inner = sites.filter(({ path }) => path !== site.path && isWithin(path, site.path));
       return ({ path, isPassing }) => {
         if (isPassing && match.patterns.every((each) => each.endsWith('*'))) return undefined;
@@ -56,7 +56,7 @@ export function protectionsOf(files: ChangedFile[], input: GuardInput): (Protect
     const { match } = scar;
     if (!isOnFiles(match) || match.stops !== 'changing') continue;
     const tests = testsOf(scar, match, near, input);
-    // Any of the call's commands may have made the change, so one that the rule leaves alone is enough.
+    // Any of the call's commands may have made the change, so the rule does not apply if it exempts even one of them.
     const holdsAt = (path: string): boolean =>
       !isInException({ real: path, rest: [] }, exceptionsOf(scar, input), input) &&
       invocations.every((invocation) => meetsConditions(scar, invocation, input, path));

@@ -18,8 +18,8 @@ import { filesAt, placesAllowance, TooManyFiles } from './places/losses.js';
 import { ProtectedPatterns } from './protected-patterns.js';
 import { exceptionsOf } from './scars.js';
 
-// `scar protect`: no tool changes, moves or removes a file. In a folder, new files may still be added, but
-// none that a pattern matches.
+// The guard for `scar protect`: no call may change, move or remove a protected file. In a folder, new files may still
+// be added, but none that a pattern matches.
 
 function effectsOf(input: GuardInput): FileEffect[] {
   const all = [...input.analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])];
@@ -113,7 +113,7 @@ function hitsOf(scar: Scar, match: FileMatch, input: GuardInput): Hit[] {
   return sites.flatMap((site) => {
     const effects = all.map((effect) => inSite(effect, site, disk));
     if (match.kind === 'path') return hitsOnPath(scar, site, effects, input);
-    // A worktree that lies inside this one has its own top.
+    // A worktree that lies inside this one is matched from its own top.
     const inner = sites.filter(({ path }) => path !== site.path && isWithin(path, site.path));
     const isFree = (path: string): boolean =>
       inner.some((other) => isWithin(path, other.path)) ||

@@ -54,18 +54,18 @@ export interface Report {
   memory?: { assessments: Assessment[]; excerpt: string };
   /** What the chat must remember if the call is let through. */
   notesIfRun: ChatChanges;
-  /** And if a scar blocks it. */
+  /** What the chat must remember if a scar blocks the call. */
   notesIfBlocked?: ChatChanges;
   outOfReach?: OutOfReach;
-  /** Absent if it writes nothing on this computer. */
+  /** What the journal needs to know. Absent if the call writes nothing on this computer. */
   journal?: JournalNeed;
-  /** What has to be known when it ends. */
+  /** What has to be known when the call ends. */
   before?: BeforeCall;
   rules?: RulesReport;
   /** Absent where no rule hides anything. */
   hidden?: HiddenValues[];
   explanation?: Explanation;
-  /** Set if the guards have not seen all of it. */
+  /** Set if the guards have not seen all of the call. */
   unchecked?: { why: Unchecked; text: string };
 }
 

@@ -39,7 +39,7 @@ export interface CoveredShape {
   /** Why the scar lets it run all the same. */
   runsBecause?: 'excepted' | Ground[];
   isSpared?: boolean;
-  /** It is spared only if its copy is kept. */
+  /** The shape is spared only if the journal keeps a copy of its targets. */
   needsCopy?: boolean;
   /** Why it is not spared, if it deletes files. */
   objection?: Objection;
@@ -59,7 +59,7 @@ export interface Comparison {
   limit?: Limit;
 }
 
-/** Only these can cover a call in which no shape was found. */
+/** The derived scars, which are the only ones that can cover a call in which no shape was found. */
 const derivedIn = onceEach(({ scars }: ActiveScars) =>
   scars.filter(({ match }) => match.kind === 'words' || (match.kind === 'shape' && match.derived)),
 );
@@ -97,7 +97,7 @@ export function compare(input: GuardInput): Comparison {
   return comparison;
 }
 
-/** Some scar has stopped it, or has let it run. */
+/** Whether some scar has already stopped an invocation, or let it run. */
 export function isDecided(invocation: Invocation, { covered }: Comparison): boolean {
   return covered.some(({ shapes }) => shapes.some(({ shape }) => shape.invocation === invocation));
 }
@@ -145,7 +145,7 @@ function actsOnPlace(scar: Scar, shape: Shape, input: GuardInput, narrowed = isN
     return targets.some(
       (target) => (narrowed && !isKnown(target.name)) || named.some((place) => reachesNamed(target, place)),
     );
-  // A part of a fresh scar's folder is worth no question, and the guard on places sees to the whole.
+  // A fresh scar does not ask about a part of its folder. The guard on places still stops the loss of the whole.
   if (isFresh(scar)) return false;
   const places = pathsAmong(scar.places);
   const [paths] = targetsOf(shape, disk);
@@ -198,7 +198,7 @@ function namesDeniedTarget(shape: Shape, { targets }: Scar, input: GuardInput): 
   return exceptionsFor([shape], input)?.some((target) => targets.includes(target)) ?? false;
 }
 
-/** Undefined if one of them would free what the person denied. */
+/** The exceptions that a block may offer. Undefined if one of them would free what the person denied. */
 export function offerable(exceptions: string[] | undefined, { targets, places, preview }: Scar): string[] | undefined {
   // Names, and the targets of the oldest scars, are only in the preview.
   const denied = [...(targets.length ? targets : preview.split(/[\s'";:+]+/)), ...places.map(({ name }) => name)];

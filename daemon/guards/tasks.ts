@@ -34,8 +34,8 @@ function inputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
 }
 
 /**
- * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in
- * and comes out is plain data. What has a policy writes nothing, so it can be dropped and started again.
+ * All the work that reads a call's text, or a path that it names. It may run on a worker thread, so what goes in and
+ * comes out is plain data. A task that is given a policy writes nothing, so it can be dropped and started again.
  */
 export const TASKS = {
   report: (given: { call: Call; explain: boolean }, policy: Policy, hosts: HostRules[]): ReturnType<typeof runGuards> =>
@@ -67,7 +67,7 @@ export const TASKS = {
   planUndo,
   diffFiles,
   putFiles,
-  /** It cannot be dropped half-way, so its job has no policy, and is never started on the main thread. */
+  /** This task cannot be dropped half-way, so its job has no policy, and is never started on the main thread. */
   readOldCopy,
   locate: (given: { folders: string[]; userHome: string }): Location[] =>
     given.folders.map((folder) => locationOf(folder, given.userHome, new Disk())),
@@ -98,7 +98,7 @@ export interface Job<T extends Task> {
   policy?: Policy;
   /** How much text it has to read. */
   characters: number;
-  /** The backstop, on the clock of `Date.now()`. */
+  /** When to give up, on the clock of `Date.now()`. */
   deadline: number;
 }
 

@@ -15,7 +15,7 @@ export const ok = (detail: string): Diagnosis => ({ state: 'ok', detail, fix: nu
 export const warn = (detail: string, fix: string): Diagnosis => ({ state: 'warn', detail, fix });
 export const fail = (detail: string, fix: string): Diagnosis => ({ state: 'fail', detail, fix });
 
-/** A look that throws is a failure, which mending `file` may cure. */
+/** Runs one check. If `look` throws, that is a failure, and the suggested fix is to mend `file`. */
 export function check(name: string, look: () => Diagnosis, file?: string): Check[] {
   try {
     const diagnosis = look();

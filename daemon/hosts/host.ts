@@ -11,7 +11,7 @@ export interface Host<Message = never, Response extends object = object> {
   /** Its command, and its name in `--host`. */
   id: string;
   name: string;
-  /** It lets scar raise a card. */
+  /** Whether the host lets scar raise a card. */
   asks: boolean;
   decode(message: Message, services: Services): HookRequest;
   encode(reply: Reply, exchange: Exchange<Message>): Response;
@@ -62,7 +62,7 @@ export interface Installer {
   upgrade(target: SetupScope): Step[];
   /** The steps, and the homes that it then no longer uses. */
   remove(target: SetupScope): { steps: Step[]; homes: string[] };
-  /** Whether scar guards it. */
+  /** Checks whether scar guards the host. */
   diagnose(target: SetupScope, statusOf: StatusOf): Promise<Check[]>;
   /** What keeps a host that is set up from running scar's hook, as its settings show. */
   obstacle?(): Diagnosis;

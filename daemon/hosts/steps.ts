@@ -5,7 +5,7 @@ import { writeDurably } from '../common/files.js';
 /** One change. A command plans all of its steps first, so bad input is refused before anything has changed. */
 export interface Step {
   says: string;
-  /** It moves something of the person's, so it is shown without `--verbose`. */
+  /** The step moves something of the person's, so it is shown without `--verbose`. */
   isNotable?: boolean;
   run(): unknown;
 }

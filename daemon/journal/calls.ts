@@ -7,7 +7,8 @@ import { tickOf } from './read.js';
 import { parsed, removeFile, replaceFile, textOf } from './store-files.js';
 import { isSame } from './version.js';
 
-// Whose a change is. One that is found while calls are open waits until one of them ends and takes it.
+// Decides which call made a change. A change that is found while calls are open waits until one of them ends and takes
+// it.
 
 /** What one look has found of one file, of one database, or of the refs. */
 interface Waiting {
@@ -15,12 +16,12 @@ interface Waiting {
   files: Change[];
   refs: RefChange[];
   order: number;
-  /** By when it had happened, by the disk's clock, and when it was found, by this computer's. */
+  /** `at` is the latest that it can have happened, by the disk's clock. `foundAt` is by this computer's clock. */
   at: number;
   foundAt: number;
   /** The ids of the calls that may still take it. */
   calls: string[];
-  /** More than one could have made it. */
+  /** More than one call could have made the change. */
   isShared: boolean;
 }
 
@@ -28,15 +29,18 @@ interface Waiting {
 export interface Ending {
   /** Undefined if no end was reported. */
   ran?: boolean;
-  /** It was on a card, on which the person may have worked, until then or until some time that is not known. */
+  /**
+   * The call waited on a card, during which the person may have changed files. `closedAt` is absent if the host does
+   * not say.
+   */
   card?: { closedAt?: number };
-  /** It may still be at work. */
+  /** The call may still be running in the background. */
   goesOn?: boolean;
 }
 
 export interface Shares {
   own: StepChanges;
-  /** What turns out to belong to no call. */
+  /** The changes that turn out to belong to no call. */
   between: StepChanges;
 }
 
@@ -61,14 +65,14 @@ function bySubject<T>(items: T[], subjectOf: (item: T) => string): Map<string, T
   return groups;
 }
 
-/** Code waits for the calls that it makes. */
+/** Whether a call is a script that is waiting for a tool call which it has made. */
 function waitsForAnother({ record }: FollowedCall, calls: FollowedCall[]): boolean {
   return (
     !record.isNested && calls.some((other) => other.record.isNested && other.record.origin.chat === record.origin.chat)
   );
 }
 
-/** Changes that follow each other, as one for each path. */
+/** Merges consecutive changes into one for each path. */
 function joined(changes: Change[]): Change[] {
   const all = [...bySubject(changes, ({ path }) => path).values()].map((chain) => {
     const [first, last] = [chain[0], chain.at(-1)] as [Change, Change];
@@ -115,7 +119,7 @@ export class Calls {
     this.unsaved.add(id);
   }
 
-  /** Returns what no open call could have done. With `only`, no other call is thought of. */
+  /** Offers a look's changes to the open calls, or to `only` alone. Returns those that no such call could have made. */
   offer(found: Found[], refs: RefChange[], root: string, order: number, only?: FollowedCall): StepChanges {
     const open = only ? [only] : this.all();
     const waitingFor = (
@@ -140,7 +144,7 @@ export class Calls {
     return changesIn(all.filter(({ calls }) => !calls.length));
   }
 
-  /** Takes a call's part of what is waiting, and gives up its claim on the rest. */
+  /** Takes the waiting changes that a call has made, and gives up its claim on the rest. */
   take(call: FollowedCall, ending: Ending): Shares {
     const offered = this.waiting.filter(({ calls }) => calls.includes(call.id));
     const own = new Set<Waiting>();
@@ -148,7 +152,7 @@ export class Calls {
     for (const chain of bySubject(offered, ({ subject }) => subject).values()) {
       const links = this.ownLinks(chain, call, ending);
       for (const link of links) own.add(link);
-      // The step holds the first version only, and one in the middle may be the person's.
+      // A step holds only a file's first version, so a later one, which may be the person's edit, is stored apart.
       const isOther = ({ files: [change] }: Waiting): boolean => !isSame(change?.before, links[0]?.files[0]?.before);
       if (ending.card || links.some(({ isShared }) => isShared)) passedOver.push(...links.filter(isOther));
     }
@@ -161,7 +165,7 @@ export class Calls {
     for (const change of doubtful.flatMap((each) => [...each.files, ...each.refs])) change.isShared = true;
     const { files, refs } = changesIn([...own]);
     const between = changesIn([...unclaimed, ...passedOver].sort((a, b) => a.order - b.order));
-    // What the call's own step shows too must not be taken for the file's latest change.
+    // A change that came before the call's own must not be stored as the file's latest.
     const earlier = new Set(changesIn(passedOver).files);
     between.files = between.files.map((each) =>
       earlier.has(each) ? { ...each, isShared: undefined, order: each.order - 1 } : each,
@@ -187,7 +191,8 @@ export class Calls {
     const own = links.filter(({ at }) => at + tickOf(at) >= start);
     const last = links.at(-1);
     if (!last || own.includes(last) || !ran || last.files.some(({ after }) => after)) return own;
-    // On a busy computer a host's word comes later still, and a deletion must not go unsaid for that.
+    // On a busy computer a host reports a call's start later still, and that must not cause a deletion to go
+    // unreported.
     const mayBeOwn = card !== undefined && last.foundAt >= start && last.at >= start - LATEST_START_MS;
     last.isShared ||= mayBeOwn;
     return isNamed || mayBeOwn ? [last] : own;
@@ -211,7 +216,7 @@ export class Calls {
     this.setWaiting([]);
   }
 
-  /** Like `save`, it throws if the store cannot be written. */
+  /** Stores the waiting changes. Throws if the store cannot be written. */
   saveWaiting(): void {
     if (!this.isWaitingSaved && this.waiting.length) replaceFile(this.waitingFile, JSON.stringify(this.waiting));
     else if (!this.isWaitingSaved) removeFile(this.waitingFile);

@@ -11,14 +11,14 @@ import { allot, boundsOfCall, keepVersions, pathsOf } from './targets.js';
 import { hasSameStamp, isKept } from './version.js';
 import { needsReadingAgain } from './file-index.js';
 
-/** A call waits so long for a first look or a flood of events, which leaves it within a second. */
+/** The longest that a call waits for a first look or a flood of events. It keeps the whole call within a second. */
 const LOOK_MS = 800;
-/** By then the targets are copied without the look, in case it is late. */
+/** If the look takes longer than this, the targets are copied without waiting for it. */
 const HEAD_START_MS = 200;
 
 /** What is done before one call: the look at its roots, and the copy of its targets. */
 export class Preparation {
-  /** Of the targets, as far as they have been kept. */
+  /** The versions of the targets that have been kept so far. */
   versions = new Map<string, Version>();
   private targets: Target[];
   /** The paths that it would make where no root would see it. */
@@ -48,7 +48,7 @@ export class Preparation {
     await withinTime(looked, left(HEAD_START_MS));
     await Promise.all([withinTime(this.keepTargets(), left(waitMs)), withinTime(looked, left(LOOK_MS))]);
 
-    // What is kept later may already be the call's work.
+    // Copying goes on in the old map. What it keeps from now on may already be the call's work, and so is not used.
     const versions = (this.versions = new Map(this.versions));
     const byPath = new Map(this.targets.map((target) => [target.path, target]));
     const targetAt = (path: string): Target => byPath.get(path) ?? { path, fate: 'written' };
@@ -96,7 +96,7 @@ export class Preparation {
     return isKept(row) && hasSameStamp(row, version) && !needsReadingAgain(row) ? row : undefined;
   }
 
-  /** But for caches and build output, which nobody would miss. */
+  /** Whether every file in a folder is kept, apart from caches and build output, which nobody would miss. */
   private keepsAllIn(folder: string): boolean {
     const index = this.roots.holding(folder)?.index;
     const isMissed = ([path, { notKept }]: [string, Version]): boolean =>

@@ -21,7 +21,7 @@ export function adopt(services: Services, caller: Caller, other: Home): Outcome 
 
   const moved = new Map<string, Scar>();
   for (const scar of scars) {
-    // The scars that were here already get no exceptions that were made for the others.
+    // The other home's exceptions for all scars must not loosen the scars that were here already.
     moved.set(identityOf(scar), bring(services, scar, before, hadScars ? exceptAll : []));
   }
   const { except_all, last_id } = home.notes.current();
@@ -38,7 +38,7 @@ export function adopt(services: Services, caller: Caller, other: Home): Outcome 
   return done('imported', `Brought over ${count(scars.length, 'scar')}.`);
 }
 
-/** A scar keeps its id if that is free. Where one that says the same was here before, that stands for both. */
+/** Moves one scar here. It keeps its id if that is free, and is merged if an equal scar was here before. */
 function bring(services: Services, scar: StoredScar, before: StoredScar[], exceptAll: string[]): Scar {
   const { home, settings } = services;
   const moved = { ...scar, except: [...scar.except, ...exceptAll].slice(0, 50) };

@@ -70,7 +70,7 @@ export async function denyInWords(services: Services, call: Call, rule: Omit<Rul
   return keepByWord(services, call.caller, drafts, { ...rule, project: projects[0], preview: shown }, remark);
 }
 
-/** A rule against `cat .env` leaves `head .env`. */
+/** A rule against `cat .env` still allows `head .env`, so the reply points to `hide`. */
 function remarkOnReading({ shownFile }: Lesson, { scarCommand }: Caller): string | undefined {
   const file = shownFile && quoteIfNeeded(preview(shownFile));
   return file && `Other programs can still show ${file}. To keep it from the model: ${scarCommand} hide ${file}`;
@@ -82,7 +82,10 @@ function requireUsable({ unusable }: Lesson, { scarCommand }: Caller): void {
   throw new Refusal('shape_invalid', error, next);
 }
 
-/** With the value the rule would store it, and without it the rule would stop more than was meant. */
+/**
+ * Refuses a rule that holds a hidden value. Keeping the value would store it, and dropping it would stop more than was
+ * meant.
+ */
 function requireNoHiddenValue({ drafts }: Lesson): void {
   const words = drafts.flatMap(({ match }) => (match.kind === 'words' ? ruleWordsOf(match) : []));
   if (words.every((word) => redactHidden(word) === word)) return;

@@ -65,7 +65,7 @@ function asImported(scar: Scar, exceptAll: string[]): Scar {
   };
 }
 
-/** Equal for two scars from different homes of which one can stand for both, once it has the other's places. */
+/** A key that is equal for two scars from different homes if they can be merged into one. */
 export function samenessOf(scar: Scar, { reach }: Settings): string {
   const { until, action, reason, where, except, expires } = scar;
   // Classic reach keeps one scar for a shape.
@@ -80,7 +80,7 @@ export async function importScars(services: Services, caller: Caller, bytes: Buf
   const remarks = await unusableIn(services, caller, bundle.scars);
   const hadScars = home.scars.readable().scars.length > 0;
   if (home.notes.isUnreadable) home.notes.change({});
-  // The scars that are here already get no exceptions that were made for the others.
+  // The imported exceptions for all scars must not loosen the scars that were here already.
   const newExceptions = bundle.exceptAll.filter((each) => !home.notes.current().except_all.includes(each));
   const given = bundle.scars.map((scar) => asImported(scar, hadScars ? newExceptions : []));
   const added = store(services, caller, takeIn(services, given));
@@ -124,7 +124,7 @@ function pathsNeededBy(scar: Scar): string[] {
   return holdsAnywhere || namedAmong(scar.places).length ? [] : pathsOf(scar);
 }
 
-/** What is kept, but has nothing to work on here. */
+/** Names the imported scars that can stop nothing on this computer. */
 async function unusableIn(services: Services, caller: Caller, scars: Scar[]): Promise<string[]> {
   const { families, families_off } = services.settings;
   const paths = scars.flatMap(pathsOf);

@@ -15,7 +15,7 @@ import { withReceipt } from '../wording.js';
 
 // What the hook would say of a call. Asking writes nothing, uses up no pass and counts as no block.
 
-/** The owner, asking from no chat, means the latest one. */
+/** When the owner asks from outside any chat, the latest chat is meant. */
 function inSomeChat({ home, sidecar }: Services, caller: Caller): Caller {
   if (caller.chat || !caller.owner) return caller;
   const latest = home.liveChats.newest(({ channel }) => channel !== undefined)?.key;

@@ -26,7 +26,7 @@ function noScarsYet({ home, settings }: Services, { scarCommand }: Caller): stri
   return `You have refused nothing yet, so the file of scars is absent. Say No to an agent, or type: ${scarCommand} deny <command>`;
 }
 
-/** What holds beside this home's own scars. */
+/** What else is in force, beside this home's own scars. */
 function remarksOn({ home, settings }: Services, caller: Caller): string[] {
   const { scars, exceptAll } = storedScars(home);
   const ofProfiles = scars.filter(({ source }) => source.kind === 'profile');

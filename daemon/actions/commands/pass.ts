@@ -10,7 +10,7 @@ import type { Services } from '../services.js';
 import { localTime, projectsInWords } from '../wording.js';
 
 const LISTED_BLOCKS = 10;
-/** A block that came this long before the newest one may be the one that is meant. */
+/** An earlier block within this time of the newest may be the one that the person means. */
 const RIVAL_MS = 30 * 60_000;
 
 export async function pass(services: Services, caller: Caller, code: string): Promise<Outcome> {
@@ -30,8 +30,8 @@ export async function pass(services: Services, caller: Caller, code: string): Pr
 }
 
 /**
- * In a Hermes chat it is that chat's, so that a job which was blocked a moment later does not get the pass. At a shell it
- * is the project's, if a chat is at work there.
+ * The block that `last` means. In a Hermes chat it is that chat's, so that a job which was blocked a moment later does
+ * not get the pass. At a shell it is the project's, if a chat is at work there.
  */
 async function lastBlock(services: Services, caller: Caller): Promise<Block | undefined> {
   const ids = services.home.scars.view().scars.map(({ id }) => id);

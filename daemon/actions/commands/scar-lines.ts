@@ -10,7 +10,7 @@ import { conditionsInWords, pathFor, placesInWords, projectsInWords, seenFrom } 
 
 // One line a scar: `3  blocks  pip install  everywhere  "use uv add"`.
 
-/** A longer cell does not push the other lines apart. */
+/** A cell that is longer than this does not widen its column. */
 const MAX_ALIGNED = 30;
 const SHOWN_PLACES = 2;
 export const SHOWN_REASON = 60;

@@ -12,7 +12,7 @@ import { draftInWords } from '../wording.js';
 import type { Finish } from './events.js';
 import { partsOf } from './parts.js';
 
-/** No person reads a card and answers it sooner. */
+/** A person needs at least this long to read a card and answer it. */
 export const REFLEX_MS = 300;
 
 export const NOT_RUN: Finish = { ran: false, exitCode: null, output: '' };
@@ -21,7 +21,9 @@ export function releaseDenied({ sidecar, home }: Services, caller: Caller, keys:
   sidecar.changeChat(home, chatOf(caller), { denied: Object.fromEntries(keys.map((work) => [work, null])) });
 }
 
-/** A call's card has been answered with a Yes, so the call starts only now. Only the owner's Yes heals anything. */
+/**
+ * A call's card has been answered with a Yes, so the call starts only now. Only the owner's Yes can end a fresh scar.
+ */
 export function approve(services: Services, open: OpenCall, at: number, isPersons = true): void {
   const {
     call: { caller },

@@ -66,7 +66,7 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
     Object.assign(open, { card: undefined, question: undefined });
     partsOf(services).noteUnknownCard?.(services, caller);
   } else if (open) {
-    // A guess may be wrong, and the call at work.
+    // If the No is only a guess, the call may in fact be running.
     await afterCall(services, open, { ...NOT_RUN, goesOn: answer.isGuess });
   }
   return refused

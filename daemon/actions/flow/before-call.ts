@@ -185,7 +185,10 @@ function letThrough(services: Services, decided: DecidedCall, { agent, reportsAl
 
 const isAboutFiles = (finding: Finding): boolean => isScarFinding(finding) && isOnFiles(finding.scar.match);
 
-/** Each has a fresh key, so that "always" on its card covers no later call. The memory shield's keeps its own. */
+/**
+ * The question for a card. Each gets a new key, so that "always" covers no later call. Only the memory shield's key
+ * stays the same.
+ */
 function questionOn(worst: Finding, { findings }: Decision): Question {
   return {
     key: isLiftable(worst) ? `scar:${'loss' in worst ? 'loss' : worst.guard}:${randomUUID()}` : (worst.ruleKey ?? ''),
@@ -193,7 +196,7 @@ function questionOn(worst: Finding, { findings }: Decision): Question {
   };
 }
 
-/** The guard that a block has put on its targets ends with its pass. */
+/** A block guards its targets for the rest of the chat. Using its pass ends that. */
 function endGuardOf({ sidecar, home }: Services, block: Block | undefined, { digest, notesIfBlocked }: Report): void {
   if (!block) return;
   const rows = Object.entries(sidecar.chatNotes(home, block.chat).places);

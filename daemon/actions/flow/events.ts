@@ -53,7 +53,7 @@ export interface Finish extends Ending {
   output: string;
   /** How long it ran, without the time on a card. */
   ranMs?: number;
-  /** It may still be at work. That is taken for true of a call that ran and has no exit code. */
+  /** The call may still be running. That is assumed for a call that ran and has no exit code. */
   goesOn?: boolean;
 }
 
@@ -69,8 +69,8 @@ export interface CallOutput {
 
 export type HostEvent =
   /**
-   * `onLetThrough` notes what the call leaves behind in a program of the host's that goes on running. `unmaskedRead`
-   * is what it reads, where no hook will see the output.
+   * `onLetThrough` records what the call leaves in a running program of the host's, such as an interpreter.
+   * `unmaskedRead` is what the call reads, if no hook will see its output.
    */
   | { kind: 'call'; call: Call; idInHost?: string; onLetThrough?(): void; unmaskedRead?: FileLines }
   /** The doctor's call, which gets a real decision and leaves no record. */
@@ -84,7 +84,10 @@ export type HostEvent =
   | { kind: 'comment'; text: string }
   /** The person speaks. */
   | { kind: 'prompt'; turn?: string }
-  /** The person has ended the turn, often just before a No is written down. Some hosts say at what. */
+  /**
+   * The person has ended the turn, often just before a No is written down. Some hosts say whether that was at a card or
+   * during a run.
+   */
   | { kind: 'stop'; during?: 'card' | 'run' }
   | { kind: 'start' | 'end' | 'other' };
 
@@ -103,7 +106,7 @@ export interface TranscriptFormat {
 /** Is given the rows of one file, in order. */
 export interface TranscriptReader {
   answersIn(row: Arguments): Answer[];
-  /** What the rows so far come to, where one row does not decide. */
+  /** The answers that follow from all the rows so far, for a host in which no single row decides. */
   answersAt?(moment: Moment): Answer[];
 }
 
@@ -152,13 +155,13 @@ export interface Reply {
   guard?: Finding['guard'];
   /** The host should report the call's end. */
   wantsFinish?: boolean;
-  /** And send its output, before the model gets it. */
+  /** The host should also send the call's output, before the model gets it. */
   wantsOutput?: boolean;
   /** The output with the hidden values masked, in the same shape. Absent if it held none. */
   masked?: unknown;
   /** For the model, as a chat or a turn starts, or as a call ends or is blocked. */
   context?: string;
-  /** For an answer. */
+  /** What scar has learned, if the event was an answer. */
   taught?: Taught;
 }
 

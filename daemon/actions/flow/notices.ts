@@ -87,8 +87,8 @@ export function takeAgentsNotices({ home: { notes } }: Services, caller: Caller)
 }
 
 /**
- * The next chat to start also shows the lines of the host's other chats, which the person may have closed. It may be a
- * headless run that nobody reads, so their own chats are still owed them.
+ * The lines to show in a chat. A chat that starts also gets those of the host's other chats, which the person may have
+ * closed. They stay queued for their own chats too, since the new one may be a headless run that nobody reads.
  */
 export async function takeNotices(services: Services, caller: Caller, isStart: boolean): Promise<string[]> {
   const { notes } = services.home;

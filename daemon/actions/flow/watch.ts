@@ -16,7 +16,7 @@ import { folderOfCall, Transcripts } from './transcripts.js';
 const LOOK_EVERY_MS = { atFirst: 100, atMost: 1000 };
 const CARD_LASTS_MS = 24 * 3600_000;
 const LEARNING_MS = 5000;
-/** How long a host may take to write a No down after it has stopped the turn. */
+/** How long to wait for a host to write a No down after it has stopped the turn. */
 const SETTLE = { looks: 8, apartMs: 25 };
 /** A transcript on a disk that does not answer must not cost a call its decision. */
 const READING_MS = 1000;
@@ -96,7 +96,10 @@ async function settle(services: Services, caller: Caller): Promise<void> {
   }
 }
 
-/** The person has ended the turn. If the host says that it was at a card, that will do for a No which it has not written down. */
+/**
+ * The person has ended the turn. If the host says that it was at a card, that counts as a No even if the transcript
+ * shows none.
+ */
 export async function takeStop(services: Services, caller: Caller, during?: 'card' | 'run'): Promise<void> {
   const ownCards = (): OpenCall[] => cardsOf(services, caller).filter(({ agent }) => !agent);
   if (during === 'run') {

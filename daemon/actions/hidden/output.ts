@@ -25,9 +25,9 @@ import { leakNotice, unmaskedReadMessage } from './wording.js';
 /** What is known of a call that has been let through, until its output comes. */
 interface Awaited {
   call: Call;
-  /** As they were before it, since it may print a file and then change it. */
+  /** The hidden files as they were before the call, since it may print a file and then change it. */
   files: HiddenValues[];
-  /** The scars that the person has let it past, by a pass or a Yes. */
+  /** The scars that the person has lifted for this call, by a pass or a Yes. */
   lifted: string[];
 }
 
@@ -61,7 +61,10 @@ export async function hiddenFor(services: Services, call: Call, report: Report):
   return call.actions.length ? withRedactorTold(report.hidden) : lookAt(services, call);
 }
 
-/** Returns whether the host should send the call's output. What running code gets is not for the model. */
+/**
+ * Returns whether the host should send the call's output. The output of a script's own tool call never reaches the
+ * model.
+ */
 export function awaitOutput({ home }: Services, call: Call, decision: Decision, files?: HiddenValues[]): boolean {
   const scars = [...decision.findings, ...decision.lifted].filter(isScarFinding).map(({ scar }) => identityOf(scar));
   awaitedIn(home).set(call.callId, files ? { call, files, lifted: scars } : null);

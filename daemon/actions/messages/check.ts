@@ -54,7 +54,7 @@ function stoppedInWords({ families }: Settings, caller: Caller, { guard, scar, c
   return `${target} is ${match.stops === 'reading' ? 'hidden' : 'protected'}`;
 }
 
-/** Nothing where the person can see it in what they typed. */
+/** Where in the call the cause is. Empty if the person can see that in what they typed. */
 function whereInCall(caller: Caller, { cause }: Liftable): string[] {
   const { line, file, through } = cause;
   if (!line && !file && !through) return [];

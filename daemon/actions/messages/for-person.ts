@@ -80,7 +80,10 @@ export function blockNotice(
   return [`${withStop(blocked)} ${why} ${once}`, ...narrow].join('\n');
 }
 
-/** The scar's reason was then given about other targets, and would mislead without them. */
+/**
+ * Whether a scar was made for other targets than this call's. Its reason would then mislead, unless those are named
+ * too.
+ */
 export function isFromAnotherCall({ scar, isByShapeAlone, forChat }: ScarFinding): boolean {
   return scar.source.kind === 'card' || Boolean(isByShapeAlone || forChat);
 }

@@ -44,7 +44,7 @@ export function violationsInWords(
   return { reason, message: `memory-shield: allow ${what}? ${detail}` };
 }
 
-/** A host that does not say shows it by the verb that its agent uses. */
+/** The verb by which this host edits a memory entry. If the host does not say, the agent's own verb shows it. */
 function editVerbOf({ actions }: Call): MemoryAction['editVerb'] {
   const action = actions.find((each) => each.kind === 'memory');
   const used = (['patch', 'replace'] as const).find((verb) => action?.edits.some((edit) => edit.verb === verb));

@@ -81,8 +81,8 @@ export async function ruleDetails(services: Services, caller: Caller, text: stri
 const LISTED_LINES = 10;
 
 /**
- * For a `forget` that names no scar. `forget .scar.yaml` lets go the rules that the file no longer has, and any other
- * rule there ends with its line. Undefined if no file has a rule.
+ * For a `forget` that names no scar. `forget .scar.yaml` drops the rules that were removed from the file but still
+ * hold. Any other rule is ended by deleting its line. Undefined if no file has a rule.
  */
 export async function forgetInFile(services: Services, caller: Caller, text: string): Promise<Outcome | undefined> {
   const files = (await rulesFilesAt(services, caller)).filter((file) => rulesInForce(file).length);

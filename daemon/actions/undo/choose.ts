@@ -50,7 +50,10 @@ interface Damage {
   inRef(change: RefChange): boolean;
 }
 
-/** What scar never had counts until an undo has said so, lest `last` pass over it and take back something else. */
+/**
+ * Whether a step's damage is still to be undone. A file that was never kept counts until an undo has reported it, or
+ * `last` would skip the step and undo another.
+ */
 async function isNotYetBack(services: Services, step: Step, damage: Damage): Promise<boolean> {
   const { steps, contents } = services.sidecar.journal;
   const all = steps.changesOf(step.id);

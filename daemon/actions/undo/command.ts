@@ -47,7 +47,7 @@ async function nothingLeft(services: Services, caller: Caller): Promise<Outcome>
 function record(services: Services, caller: Caller, { chosen, isWhole }: Meant, undone: Undone): void {
   const { steps } = services.sidecar.journal;
   const files = filesAmong(undone.writes);
-  // What scar never had will not come back on a second try either.
+  // Files that were never kept will not come back on a second try either, so they do not keep a step open.
   if (isWhole && !undone.left.length && !refsNotBack(undone).some(({ state }) => state === 'failed')) {
     for (const { id, undoes = [] } of chosen.steps) {
       steps.change(id, { isRestored: true });

@@ -11,7 +11,7 @@ import { hasSameContent } from '../../journal/version.js';
 import type { Services } from '../services.js';
 import { tryJob } from './jobs.js';
 
-// Putting a step's changes to the repositories that they lie in.
+// Asks git which of a step's changes are ordinary git work, in each repository that they lie in.
 
 const LOOKING_MS = 30_000;
 const MAX_EARLIER_EDITS = 30;
@@ -79,7 +79,7 @@ function takesBackOwnEdits({ sidecar }: Services, step: Step, { path, before, af
   return false;
 }
 
-/** It adds to `lost` and takes from it as it goes, so that a failure of git leaves a deletion a loss. */
+/** Corrects `lost` in place as git answers, so that if git fails, a deletion still counts as a loss. */
 export async function askGit(
   services: Services,
   step: Step,
@@ -100,7 +100,7 @@ export async function askGit(
   }
 }
 
-/** Those of some changes that git made in moving to another commit, during a call that began at a Unix time in milliseconds. */
+/** The changes that git made in moving to another commit, during a call that began at a Unix time in milliseconds. */
 export async function checkedOutIn(
   services: Services,
   changes: Change[],

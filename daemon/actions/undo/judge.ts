@@ -26,7 +26,7 @@ async function withLosses(services: Services, step: Step, changes: StepChanges):
   const { sidecar, settings } = services;
   const { files } = changes;
   const keepsAll = settings.undo === 'all';
-  // What is not kept gets no line.
+  // A kind of loss that the `undo` setting does not keep is not reported.
   const refs = ownRefsOf(changes).filter(({ kind }) => keepsAll || kind !== 'history');
   const suspects = suspectsIn(files);
   const lost = new Set(suspects.taken);

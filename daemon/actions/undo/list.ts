@@ -11,7 +11,7 @@ import { amountOf, labelOf, nameIn, refInWords, someOf, timeInWords } from './ph
 
 const LISTED = 20;
 const NAMES = 3;
-/** The refs of a larger step are not worth reading all its changes for. */
+/** For a step with more files, the list leaves out the refs, since finding them means reading all its changes. */
 const FEW_FILES = 200;
 
 /** `removed a.txt and b.txt; changed c.txt`. A step's paths are in this order. */

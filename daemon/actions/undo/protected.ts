@@ -34,7 +34,7 @@ function tell(services: Services, { host, chat }: Step, toPerson: string, toAgen
 const pathsOf = (changes: Change[]): string[] => changes.map(({ path }) => path);
 const beingProtected = (changes: Change[]): string => `which ${changes.length > 1 ? 'are' : 'is'} protected`;
 
-/** Returns those that are back. */
+/** Puts back protected files that have gone. Returns the changes that it has undone. */
 async function putBack(services: Services, step: Step, { files }: StepChanges, gone: Change[]): Promise<Change[]> {
   const { home, host, command, project } = step;
   const { writes } = await restore(services, {
@@ -77,7 +77,7 @@ function report(services: Services, step: Step, { files }: StepChanges, altered:
     ...(unkept.length ? [`scar has no copy of ${unkeptInWords(project, unkept)}.`] : []),
   ].join(' ');
 
-  // The rest of the call's work may well be wanted.
+  // Only these paths are offered for undo, since the rest of the call's work may well be wanted.
   const isPart = altered.length <= MAX_TYPED_PATHS && files.filter(isAltered).length > altered.length;
   const typedPaths = isPart ? pathsOf(altered).map((path) => oneLine(quoteIfNeeded(path))) : [];
   const typed = [command, 'undo', id, ...typedPaths].join(' ');

@@ -25,9 +25,9 @@ const LISTED = 10;
 /** What an undo has done, or with `--dry-run` would do. */
 export interface Undone extends Pick<UndoPlan, 'writes' | 'left' | 'neverHad' | 'made'> {
   refs: RefOutcome[];
-  /** Those that go back only as far as a change which was none of the calls'. */
+  /** The files that go back only partway, because something other than these calls changed them in between. */
   partial: string[];
-  /** The step that holds what it has replaced. */
+  /** The step that holds what the undo has replaced. */
   replacedIn?: string;
   isDryRun: boolean;
 }
@@ -126,7 +126,7 @@ function firstOf(lines: string[]): string[] {
   return more > 0 ? [...lines.slice(0, LISTED), `and ${more.toLocaleString('en-US')} more`] : lines;
 }
 
-/** `words` would choose the same again. */
+/** `words` are the operands that would choose the same steps again. */
 export function undoInWords(caller: Caller, chosen: Chosen, undone: Undone, words: string[]): string {
   const { cwd, scarCommand } = caller;
   const { writes, left, neverHad, made, partial, replacedIn, isDryRun } = undone;

@@ -88,9 +88,9 @@ async function narrowed(services: Services, caller: Caller, chosen: Chosen, word
 /** What some operands stand for. */
 export interface Meant {
   chosen: Chosen;
-  /** Its steps are meant whole. */
+  /** Whole steps are meant, and not only some paths in them. */
   isWhole: boolean;
-  /** These would choose the same again, whatever `last` has become. */
+  /** The operands that would choose the same steps again, whatever `last` has become. */
   words: string[];
 }
 

@@ -30,7 +30,7 @@ export interface UndoOrder {
   chosen: Chosen;
   force: boolean;
   isDryRun: boolean;
-  /** Of the undo's own step. */
+  /** The origin of the undo's own step. */
   origin: Origin;
   progress: Progress;
 }

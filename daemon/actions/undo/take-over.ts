@@ -20,7 +20,7 @@ async function takeOver({ sidecar, workers }: Daemon, folder: string): Promise<v
     steps.add(old.step, { files: old.files, refs: [] });
     steps.save();
   }
-  // Without this file, what a crash leaves is half a copy.
+  // This file goes first, so that what a crash leaves is recognised as an incomplete copy.
   await rm(`${folder}/copy.json`, { force: true });
   await rm(folder, { recursive: true, force: true });
 }
@@ -37,7 +37,7 @@ async function takeOverAll(daemon: Daemon): Promise<void> {
   await rmdir(locations.copies).catch(() => undefined);
 }
 
-/** One that fails, as on a full disk, stays for the next time. */
+/** Converts every old copy. One that fails, as on a full disk, stays for the next time. */
 export function takeOverCopies(daemon: Daemon): Promise<void> {
   const work = running.get(daemon.sidecar) ?? takeOverAll(daemon).finally(() => running.delete(daemon.sidecar));
   running.set(daemon.sidecar, work);

@@ -4,7 +4,7 @@ import type { CommandLine } from '../../programs/program.js';
 import { findSubcommands, isOption, operandsOf, type Operand, type TakesValue, type WordTest } from './operands.js';
 import { usuallyTakesValue } from './vocabulary.js';
 
-/** A command line as one rule reads it. */
+/** A command line as one rule of a family reads it. */
 interface Line {
   options: Options;
   /** The words before `--`. */
@@ -15,7 +15,7 @@ interface Line {
 
 type LineTest = (line: Line) => boolean;
 
-/** On a Mac these take options only before their operands, so `rm -rf a --help` deletes `a`. */
+/** On a Mac these programs take options only before their operands, so `rm -rf a --help` deletes `a`. */
 const OPTIONS_COME_FIRST = ['rm', 'chmod', 'chown'];
 
 export function isPattern(term: string): boolean {

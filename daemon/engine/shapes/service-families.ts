@@ -2,7 +2,7 @@ import type { FamilyRow } from './family-row.js';
 
 const STOP =
   'stop|restart|try-restart|reload-or-restart|try-reload-or-restart|condrestart|force-reload|kill|disable|mask';
-/** A scar with this token is for stopping, and lets a restart run. One without it covers both. */
+/** A scar with this token is about stopping a service, and allows a restart. A scar without it covers both. */
 export const STAYS_DOWN = 'stays-down';
 const DOWN = 'stop|kill|disable|mask|down|delete|del|shutdown|unload|bootout|remove|uninstall';
 const DOCKER = 'docker|podman|nerdctl';

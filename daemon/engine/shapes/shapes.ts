@@ -29,9 +29,11 @@ export interface Shape {
   invocation: Invocation;
   /** The operands that are no subcommand. */
   operands: string[];
-  /** The tokens of other shapes whose harm it does too. Their scars cover it, but denying it does not keep them. */
+  /**
+   * The tokens of other shapes whose harm this one does too. Their scars stop it, but a No to it does not create them.
+   */
   kin?: string[];
-  /** An option makes it so, and the same subcommand without that does not have it. */
+  /** The shape comes from an option, and the same subcommand without that option would not have it. */
   byOption?: boolean;
   derived?: Derived;
   host?: string;
@@ -56,7 +58,7 @@ export class Shaper {
   private readonly off: string[];
   /** Ids that do not mean the built-in family here. */
   private readonly replaced: string[];
-  /** Those of families that are off too, so that their commands get no derived shape instead. */
+  /** The matchers of all families, even those that are off, so that their commands get no derived shape instead. */
   private readonly matchers: Matcher[];
   private readonly byProgram = new Recent<string, Matcher[]>(200);
   private readonly candidates = new WeakMap<Invocation[], Candidates>();
@@ -93,7 +95,10 @@ export class Shaper {
     });
   }
 
-  /** What denying a call keeps. A bare rm stops every rm, so it counts only when it stands alone. */
+  /**
+   * The shapes that a No to a call would store. A bare rm would stop every rm, so it is stored only if it is the only
+   * shape.
+   */
   lessonsIn({ shapes }: Shaped): ShapeMatch[] {
     const worsened = new Set(shapes.filter(({ byOption }) => byOption).map(({ invocation }) => invocation));
     const worst = shapes.filter(
@@ -195,7 +200,7 @@ function withoutSecrets(match: ShapeMatch): ShapeMatch[] {
   return derived ? [{ ...match, derived }] : [];
 }
 
-/** A scar for dropping tables covers emptying only those tables, and the guard on places sees to that. */
+/** A scar for dropping tables stops the emptying of those tables only, which the guard on places checks. */
 function namesItsTables({ invocation }: Shape): boolean {
   return tablesIn(invocation.stdin, invocation.program).every(isKnown);
 }
@@ -212,7 +217,10 @@ function relate(shapes: Shape[], invocations: Invocation[]): void {
   }
 }
 
-/** `tool run rm -rf a` is an rm and nothing else, but the plain `rm` of `tool stream rm a` is only a guess. */
+/**
+ * Drops the shapes of commands that only run another. `tool run rm -rf a` is an rm and nothing else, but the plain `rm`
+ * of `tool stream rm a` is only a guess.
+ */
 function withoutCarriers(shapes: Shape[]): Shape[] {
   const isSure = (shape: Shape): boolean =>
     !shape.derived && !(isBareRm(matchOf(shape)) && isGuessed(shape.invocation));

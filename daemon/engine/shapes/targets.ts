@@ -12,7 +12,7 @@ import { isOption } from './operands.js';
 import type { Shape } from './shapes.js';
 import { tablesIn } from './sql.js';
 
-/** One thing that a shape acts on. With no name and no path, nothing can cover it. */
+/** One thing that a shape acts on. No exception can cover a target that has neither a name nor a path. */
 export interface Target {
   /** What a person may call it: `nginx.service` or `nginx`. */
   names?: string[];
@@ -22,7 +22,10 @@ export interface Target {
   isLink?: boolean;
 }
 
-/** Lists that each name all that a shape acts on, narrowest first: a push's branches, then its repository. */
+/**
+ * Gives alternative lists that each name all of a shape's targets, narrowest first: a push's branches, then its
+ * repository.
+ */
 type Finder = (shape: Shape, disk: Disk) => Target[][];
 
 const SELECTS = /^(?:-a|-A|-l|--all(?:-[a-z-]+)?|--(?:field-)?selector|--filter|--label|--prefix|--pattern|--regexp?)$/;
@@ -192,7 +195,7 @@ const FINDERS: Record<TargetKind, Finder> = {
   tables,
 };
 
-/** Lists that each name all that a shape acts on. None if a target is implicit, selected or not known. */
+/** Alternative lists that each name all of a shape's targets. None if a target is implicit, selected or not known. */
 export function targetsOf(shape: Shape, disk: Disk): Target[][] {
   const { tokens, invocation } = shape;
   if (invocation.doubtful) return [];

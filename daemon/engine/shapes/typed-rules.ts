@@ -22,18 +22,20 @@ import { plainWordsOf, withoutSuffix, type PlainOperand } from './words.js';
 // of its words, in any spelling.
 
 const PUTS_BACK = setOf('--abort --quit apply pop');
-/** Their goals stand in any order. */
+/** These programs take several goals, in any order. */
 const TAKES_GOALS = setOf('gradle gradlew just make mvn rake task');
 const MAX_WORD = 500;
 
-/** `yarn` and `npm install` are denied in favour of another package manager, so they do not stand for the others. */
+/**
+ * A rule against `yarn` or `npm install` asks for another package manager, so it must not stop the other managers too.
+ */
 function isAboutItsManager({ program, subcommands, options, operands }: WordsMatch): boolean {
   return (
     usualName(program) === 'npm' && !options.length && [...subcommands, ...operands].every((word) => word === 'install')
   );
 }
 
-/** Undefined if a word of it is not known. A word that holds a secret is left out. */
+/** The rule for a typed command. Undefined if one of its words is not known. A word that holds a secret is left out. */
 export function ruleOf(invocation: Invocation, disk: Disk, keepsOptions = true): CommandMatch | undefined {
   const line = commandLineOf(invocation);
   if (isMcpName(line.program) && (!keepsOptions || !line.args.length))
@@ -136,7 +138,7 @@ function isGitsAbbreviation(program: string, option: string, whole: string): boo
   return program === 'git' && option.length > '--abc'.length && whole.startsWith(option) && !whole.includes('=');
 }
 
-/** Unless that is what the rule itself names. */
+/** Whether a command only looks or restores. A rule does not stop that, unless it names that very use. */
 function onlyLooksOrPutsBack(rule: WordsMatch, invocation: Invocation, words: string[], options: string[]): boolean {
   const [program = '', ...args] = ruleWordsOf(rule);
   if (!args.length && hasNoSubcommands(program)) return false;

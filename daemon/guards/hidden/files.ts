@@ -21,7 +21,7 @@ export interface Hiding {
   scar: Scar;
   /** The files or folders outside of which it hides nothing. */
   starts: string[];
-  /** The path has no link among its folders, and need not exist. */
+  /** Whether a path is hidden. The path must have no link among its folders, and need not exist. */
   hides(path: string, isFolder?: boolean): boolean;
   /** Whether a search for its files leaves out a folder. */
   skips(folder: string): boolean;
@@ -37,7 +37,10 @@ const hidingScarsIn = onceEach(({ scars }: ActiveScars) =>
   scars.flatMap((scar) => (isOnFiles(scar.match) && scar.match.stops === 'reading' ? { scar, match: scar.match } : [])),
 );
 
-/** It looks at no disk. A rules file's scars count once `scarsInForce` has added them. */
+/**
+ * Whether any scar hides files, without a look at the disk. A rules file's scars count once `scarsInForce` has added
+ * them.
+ */
 export function hidesAnything(active: ActiveScars): boolean {
   return hidingScarsIn(active).length > 0;
 }
@@ -61,7 +64,7 @@ function hidingAt(place: string, places: string[], scar: Scar, match: FileMatch,
   }
   const top = disk.real(place);
   const matches = matcherOf(match, top);
-  // A worktree that lies inside this one has its own top.
+  // A worktree that lies inside this one is matched from its own top.
   const inner = places.filter((other) => other !== place && isWithin(other, place));
   const isFree = (path: string): boolean => inner.some((other) => isWithin(path, other)) || isExcepted(path);
   return {

@@ -14,8 +14,8 @@ import { stopping } from '../pass-key.js';
 import { placesAllowance } from '../places/losses.js';
 import { filesHiddenIn, hidesAnything, hidingsOf, type Hiding } from './files.js';
 
-// `scar hide`, before a call: none prints, copies or sends a hidden file. What goes through a whole project runs, and
-// its output is masked.
+// The guard for `scar hide`: no call may print, copy or send a hidden file. A call that goes through a whole project
+// runs, and its output is masked.
 
 /** A read, and the hidden file that it would take. */
 interface Hit {
@@ -151,7 +151,8 @@ function findingOn(scar: Scar, hits: Hit[], input: GuardInput): ScarFinding[] {
     first.path,
   );
   const isByReadTool = input.call.actions.every(({ kind }) => kind === 'read');
-  // To except the very file that a scar names would be to end the scar, and a glob may take further files.
+  // No exception is offered for the very file that a scar names, which would end the scar, nor for a glob, which may
+  // take further files.
   const canExcept = hits.every(
     ({ read, path }) =>
       !(match.kind === 'path' && basename(match.path) === basename(path)) && basename(read.path) === basename(path),

@@ -37,7 +37,7 @@ function valuesOf(path: string, bytes: Buffer): FileValues {
   return parsed.set(digest, { path, digest, values: readHidden(path, bytes).values, size: bytes.length });
 }
 
-/** Undefined where no rule hides anything. The redactor of this thread learns the values. */
+/** The values in the hidden files, which this thread's redactor learns too. Undefined where no rule hides anything. */
 export function hiddenValues(input: GuardInput): HiddenValues[] | undefined {
   const { active, disk } = input;
   if (!hidesAnything(active)) return undefined;
@@ -67,7 +67,7 @@ export function valueInLines(given: { lines: FileLines; files: FileValues[] }): 
   return { found: found && { line: first + text.slice(0, found.start).split('\n').length - 1, name: found.owner } };
 }
 
-/** The paths need not exist. */
+/** Which of some paths are hidden. They need not exist. */
 export function hiddenAmong(paths: string[], input: GuardInput): string[] {
   const hidings = hidingsOf(input, paths);
   return paths.filter((path) => hidings.some((hiding) => hiding.hides(path)));

@@ -10,8 +10,8 @@ import { WRITE } from '../../programs/program.js';
 import { isKnownProgram, namedEffectsOf, onlyReads, rowOf } from '../../programs/table.js';
 import type { GuardInput } from '../input.js';
 
-// What the journal calls a call. Every call that changes something leaves its label, so a label has only the words that
-// cannot be a secret: programs, their subcommands and options, and paths.
+// The label under which the journal lists a call. It is stored for every call that changes something, so a label has
+// only the words that cannot be a secret: programs, their subcommands and options, and paths.
 
 const LEFT_OUT = '…';
 const MAX = { invocations: 6, words: 12, characters: 160 };

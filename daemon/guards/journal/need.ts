@@ -24,13 +24,13 @@ import { fateOf, takingEffects } from './threatened.js';
 export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named'>, Omit<MakingNeed, 'ownFolders'> {
   project: string;
   label: string;
-  /** Absent if finding them takes a walk, which is spared a call that is blocked. */
+  /** Absent if finding the targets takes a walk, which is put off until it is known that the call may run. */
   targets?: JudgedTarget[];
-  /** Ask first's question, if a target that nothing else brings back is not kept. */
+  /** The question that `ask_first` raises if the journal fails to keep a target that nothing else can bring back. */
   ifAskedIsLost?: FirstFinding;
-  /** The scars' objections, if what they spare only for the sake of its copy is not kept. */
+  /** The scars' objections if the journal fails to keep a target that they spare only because it would be kept. */
   ifSparedIsLost: Finding[];
-  /** It may go on after it has ended. */
+  /** The call may keep running after it has returned. */
   goesOn: boolean;
 }
 
@@ -50,7 +50,7 @@ function effectsToList(input: GuardInput, comparison: Comparison): FileEffect[] 
   return spared.size ? takingEffects(input).filter(({ invocation }) => spared.has(invocation)) : [];
 }
 
-/** Only where all that lies at a path is meant. A removal outranks what is then made there. */
+/** The paths that some effects act on as a whole. A path that is removed and then made again counts as removed. */
 function namedIn(effects: FileEffect[], disk: Disk): Named[] {
   const isWhole = ({ kind, rest, leaves, real }: FileEffect): boolean =>
     !rest.length && !leaves && kind !== 'mount' && (kind === 'remove' || !disk.isFolder(real));
@@ -86,7 +86,7 @@ function questionOn(effects: FileEffect[], input: GuardInput, comparison: Compar
 export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalNeed | undefined {
   const { call, analysis, active } = input;
   if (call.remote || !mayWrite(input)) return undefined;
-  // Not the input's, which takes the links that the call would make for real.
+  // A fresh `Disk`, since the analysis's own treats the links that the call would make as if they existed.
   const disk = new Disk();
   const effects = [...analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])];
   const named = namedIn(effects, disk);

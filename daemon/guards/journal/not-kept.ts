@@ -7,8 +7,8 @@ import type { JudgedTarget } from './targets.js';
 const MAX_NAMED = 3;
 
 /**
- * The findings that stand for want of a copy. `targets` is absent if they could not be listed in time, and `versions`
- * if the journal has failed.
+ * The findings that arise because a target was not kept. `targets` is absent if they could not be listed in time, and
+ * `versions` if the journal has failed.
  */
 export function findingsOnNotKept(
   { ifAskedIsLost, ifSparedIsLost }: JournalNeed,

@@ -19,7 +19,10 @@ export interface Whereabouts {
   hostHomes: string[];
 }
 
-/** A folder that holds all sorts of things is no project, though a folder in it can be. */
+/**
+ * Whether a folder can be a project. One that holds all sorts of things, such as a home, cannot, though a folder in it
+ * can.
+ */
 function mayBeProject(real: string, { userHome, hostHomes }: Whereabouts, disk: Disk): boolean {
   const home = disk.real(userHome);
   const isShared = SHARED.has(real) || IN_HOME.some((name) => real === child(home, name)) || hostHomes.includes(real);

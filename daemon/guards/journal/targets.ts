@@ -17,7 +17,7 @@ import { fateOf, ThreatenedFiles } from './threatened.js';
 
 /** A target, with what the guards will want to know if it is not kept. */
 export interface JudgedTarget extends Target {
-  /** Nothing else brings it back, and neither a scar nor an exception speaks for it. */
+  /** Nothing else can bring the file back, and no scar or exception has already decided about it. */
   mayBeAsked?: boolean;
   /** A scar lets the call run because it takes this for scratch. */
   isSpared?: boolean;

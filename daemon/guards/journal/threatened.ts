@@ -16,11 +16,14 @@ import { lossesOf, takes } from '../places/losses.js';
 
 // The files that a call would delete, discard or replace, as the disk has them now.
 
-/** Beside the files that one call may keep. Past them, only the journal's index knows what a folder holds. */
+/**
+ * How many names are listed beyond the files that one call may keep. Past that, only the journal's index knows what a
+ * folder holds.
+ */
 const FURTHER_NAMES = 5000;
 const MAX_CACHE_NAMES = 60_000;
 const STAGES = ['add', 'stage', 'update-index'];
-/** They keep a file's content under another name. */
+/** These programs keep a file's content under another name. */
 const PACKERS = /^(gzip|gunzip|pigz|bzip2|bunzip2|xz|unxz|lzma|zstd|lz4|compress|tar|zip|7z.?|rar|gio|trash.*)$/;
 
 export interface ThreatenedFile extends Entry {
@@ -29,7 +32,7 @@ export interface ThreatenedFile extends Entry {
   isMinor: boolean;
 }
 
-/** A stash keeps what it takes, unless the call drops one too. So does moving a worktree. */
+/** Whether a git command loses nothing: a stash, unless the call drops one too, or a move of a worktree. */
 function keepsItAll({ program, args: [subcommand, verb] }: Invocation, dropsStash: boolean): boolean {
   return program === 'git' && (subcommand === 'stash' ? !dropsStash : subcommand === 'worktree' && verb === 'move');
 }
@@ -74,10 +77,10 @@ export function fateOf({ kind, invocation, isMove, isDoomed }: FileEffect & { is
 
 /** Walks what some effects would take. A folder that it cannot list, or has no allowance left for, is `unchecked`. */
 export class ThreatenedFiles {
-  /** Not the input's, which takes the links that the call would make for real. */
+  /** A fresh `Disk`, since the analysis's own treats the links that the call would make as if they existed. */
   private readonly disk = new Disk();
   private readonly allowance: Allowance;
-  /** The build output that it has come to. */
+  /** The folders of build output that the walk has met. */
   private readonly rebuilt: string[] = [];
   private readonly repositories = new Map<string, Repository | undefined>();
 
@@ -88,7 +91,7 @@ export class ThreatenedFiles {
     this.allowance = { left: input.settings.undo_limits.call_files + FURTHER_NAMES };
   }
 
-  /** A path may come twice. */
+  /** The files that one effect would take. A path may come twice. */
   *of(effect: FileEffect): Generator<ThreatenedFile> {
     const { real, rest, kind, tree, leaves, source } = effect;
     const scratch = isDisposable(real, this.input);
@@ -210,7 +213,7 @@ export class ThreatenedFiles {
     return top && this.repositories.get(top.top);
   }
 
-  /** The one that a path lies in, unless the call takes that too. */
+  /** The repository that a path lies in, unless the call removes that too. */
   private survivingRepository(path: string): Repository | undefined {
     const repository = this.repositoryAt(path);
     const head = `${repository?.commonFolder}/HEAD`;

@@ -2,7 +2,7 @@ import type { MemoryEdit } from '../../engine/call.js';
 import type { MemoryEffect } from './policy.js';
 
 export interface Operation {
-  /** What it amounts to, whatever it is called. */
+  /** What the edit amounts to, whatever its verb is. */
   effect: MemoryEffect;
   /** Why an edit counts as a removal. */
   disguise?: 'placeholder' | 'lossy' | 'unknown';
@@ -99,7 +99,7 @@ export function droppedSentences(entry: string, named: string, kept: string): st
       keyWords(sentence).filter((word) => said.has(word)).length >= keyWords(sentence).length * SURVIVING_SHARE;
   };
   const [survives, isOld] = [isSaidIn(kept), isSaidIn(entry)];
-  // Naming the whole entry is no licence to empty it: each named sentence that goes needs a new one in its place.
+  // An edit that names the whole entry still may not empty it: each sentence that goes needs a new one in its place.
   let replacements = Math.max(1, sentencesOf(kept).filter((sentence) => !isOld(sentence)).length);
   let end = 0;
   return sentencesOf(entry).filter((sentence) => {

@@ -13,7 +13,10 @@ export interface Assessment {
   home: string;
   target: MemoryTarget;
   context: Context;
-  /** `side` is a change aimed at the file, and `above` one to a folder that holds it. */
+  /**
+   * How the call gets at the file. `side` is a change aimed at the file itself, and `above` one to a folder that holds
+   * it.
+   */
   door: 'tool' | 'side' | 'above' | 'unread';
   operations: Operation[];
   allowed: MemoryEffect[];

@@ -16,7 +16,7 @@ type LostRows = NonNullable<ChatChanges['lost']>;
 export interface Damage {
   /** The loss that would destroy the place, or most of it. */
   fatal?: FileEffect;
-  /** Otherwise the fewer files that would go, which count against the chat's later calls. */
+  /** If no loss is fatal: the files that would go, which are added to those that the chat's later calls take. */
   rows: LostRows;
 }
 
@@ -78,7 +78,10 @@ interface Amount {
   bytes: number;
 }
 
-/** "Most" is more than half of its files or of its bytes, summed over the chat's calls. Junk does not count. */
+/**
+ * Whether a call takes most of a place: more than half of its files or of its bytes, summed over the chat's calls. Junk
+ * does not count.
+ */
 function partialDamage(place: string, losses: FileEffect[], input: GuardInput, allowance: Allowance): Damage {
   const { disk } = input;
   const countsAll = isDisposable(place, input);

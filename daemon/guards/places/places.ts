@@ -26,7 +26,7 @@ import { lossesOf, placesAllowance } from './losses.js';
 interface GuardedPath {
   path: string;
   scar: Scar;
-  /** It is guarded for this chat only, because the scar blocked a call that would have deleted it. */
+  /** The place is guarded for this chat only, because the scar blocked a call that would have deleted it. */
   forChat: boolean;
   /** The key of that call's pass. */
   block?: string;
@@ -34,7 +34,7 @@ interface GuardedPath {
 
 export interface PlaceReport {
   findings: ScarFinding[];
-  /** What the call would take from places that it leaves standing. */
+  /** What the call would take from places without destroying them. */
   lost: NonNullable<ChatChanges['lost']>;
   /** The new names of the chat's places that it would rename. */
   places: NonNullable<ChatChanges['places']>;
@@ -54,7 +54,7 @@ function placesIn({ active, chat }: GuardInput): GuardedPath[] {
   return [...lastingIn(active), ...forChat];
 }
 
-/** The losses that come near each place. */
+/** For each place, the losses at it, inside it or above it. */
 function threatened(places: GuardedPath[], losses: FileEffect[], input: GuardInput): Map<GuardedPath, FileEffect[]> {
   const near = new Map<GuardedPath, FileEffect[]>();
   if (!losses.length) return near;
@@ -97,7 +97,7 @@ export function guardPlaces(input: GuardInput): PlaceReport {
   const allowance = placesAllowance();
   for (const [place, near] of threatened(places, allLosses, input)) {
     const { path, scar, forChat } = place;
-    // What was blocked once may have been passed since, and made again by the agent.
+    // A place that a block guarded may have been deleted on a pass since, and made again by the agent.
     if (forChat && spares(scar) && isDisposable(path, input)) continue;
     const newName = forChat ? renamedTo(path, near, allLosses) : undefined;
     if (newName) {
@@ -130,7 +130,7 @@ function renamedTo(path: string, [move, ...others]: FileEffect[], allLosses: Fil
     : undefined;
 }
 
-/** The files that a copy or a move replaces by one that the call has not made from them. They are lost as emptied ones are. */
+/** The files that a copy or a move replaces with unrelated content. They count as lost, as emptied files do. */
 function replacementsIn({ analysis: { effects, deep }, disk }: GuardInput): FileEffect[] {
   const isMadeFrom = ({ real, source, at }: FileEffect): boolean => {
     const namesIt = ({ args, cwd, inputFile = '', code }: Invocation): boolean =>

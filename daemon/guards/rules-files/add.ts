@@ -18,7 +18,7 @@ export interface Addition {
   /** A folder of the project. Without one, it is the person's own file. */
   folder?: string;
   rules: NewRule[];
-  /** They come from a host's deny list, where a command is stopped only with the targets that it names. */
+  /** The rules come from a host's deny list, where a command is stopped only with the targets that it names. */
   fromHost?: boolean;
 }
 

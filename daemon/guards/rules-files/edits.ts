@@ -62,7 +62,7 @@ function changesRules(effect: FileEffect, { path }: RulesFile, { disk }: GuardIn
   if (name === undefined) return false;
   if (kind === 'discard') return !leaves?.(name) && isUncommitted(name, disk);
   if (name === real) return kind === 'remove' || isWrite(effect);
-  // A formatter, or a replacement in many files, will hardly touch a rule. A name that is not known may be any.
+  // A formatter, or a replacement in many files, is unlikely to touch a rule, and an unknown name could be any file.
   if (kind !== 'remove')
     return effect.source !== undefined && disk.exists(effect.source) && mayOverwrite(effect, name, disk);
   const takesProject = !rest.length && !leaves;

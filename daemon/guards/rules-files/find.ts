@@ -12,7 +12,7 @@ import type { GuardInput } from '../input.js';
 
 // Which rules files bear on a call: the person's own, and that of each project which the call runs in, reads or changes.
 
-/** Others can put a file in a folder such as /tmp. */
+/** A folder with this mode bit, such as /tmp, is one in which other users can put a file. */
 const STICKY = 0o1000;
 
 /** Where a rules file is, or would be. The person's own has no top. */
@@ -76,7 +76,10 @@ function topsAt(folder: string, input: GuardInput): string[] {
   return [...(hasOwn ? [folder] : []), ...(main ? [main] : [])];
 }
 
-/** The top of a repository can, and so can a folder that is in none, unless it is the home or holds it. */
+/**
+ * Whether a folder can have a rules file: the top of a repository, or a folder in no repository that is not the home or
+ * above it.
+ */
 export function canHoldRules(folder: string, { call, disk, locate }: GuardInput): boolean {
   if (isWithin(disk.real(call.userHome), folder) || (disk.stat(folder)?.mode ?? 0) & STICKY) return false;
   return disk.exists(child(folder, '.git')) || !locate(folder).repository;

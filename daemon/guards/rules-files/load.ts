@@ -25,7 +25,7 @@ export function contentAt(path: string, disk: Disk): Content {
   }
 }
 
-/** The rules of a text that can fire, with their scars. One that cannot is a mistake. */
+/** The usable rules of a text, with their scars. A rule that could never match is a mistake. */
 export function understand(content: Content, place: RulesPlace, input: GuardInput): RulesRead & { scars: Scar[] } {
   if ('fault' in content) return { rules: [], scars: [], mistakes: [{ cause: content }] };
   if (Buffer.byteLength(content.text) > MAX_RULES_BYTES) return understand({ fault: 'too-large' }, place, input);
@@ -39,7 +39,7 @@ export function understand(content: Content, place: RulesPlace, input: GuardInpu
   };
 }
 
-/** The file as it is now. It is the known object, if nothing has changed. */
+/** A rules file as it is now. If nothing has changed, this is the same object as before. */
 export function load(place: RulesPlace, input: GuardInput): RulesFile {
   const known = input.rulesFiles[place.path];
   const content = contentAt(place.path, input.disk);

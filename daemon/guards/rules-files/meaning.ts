@@ -134,7 +134,7 @@ export function asMeantByHost(rule: NewRule, place: RulesPlace, input: GuardInpu
   const typed = asTyped(rule.text, place, input);
   const { drafts, unusable } = study(typed, { typed: true });
   if (drafts.length > 1) return { fault: 'several-commands' };
-  // scar's own rule against `rm -rf /` would stop every rm -rf.
+  // Taken as a shape, an entry such as `rm -rf /` would stop every rm -rf.
   const namesTargets =
     unusable?.reason === 'bare rm' || drafts.some(({ places, targets }) => places.length + targets.length > 0);
   return namesTargets ? { ...rule, narrow: true } : rule;

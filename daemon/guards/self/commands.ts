@@ -50,7 +50,10 @@ function onlyListsSteps(args: string[]): boolean {
 /** The daemon takes the option anywhere in the text, even inside one quoted word, and with a phone's dash. */
 const REASON_OPTION = /(^|\s)(--|—)why\b/;
 
-/** Whether it could give a rule a reason, which agents are told as the person's own. `last` and a file bring theirs. */
+/**
+ * Whether a scar command could give a rule a reason, which agents are told as the person's own. `last` and a file bring
+ * theirs.
+ */
 export function speaksForPerson(invocation: Invocation): boolean {
   const args = invocation.remote ? undefined : asScar(invocation);
   if (!args) return false;
@@ -62,7 +65,7 @@ export function speaksForPerson(invocation: Invocation): boolean {
   return subject === 'last' || args.some((word) => !isKnown(word) || REASON_OPTION.test(word));
 }
 
-/** Whether it is one of the owner's ways through. */
+/** Whether an invocation is a scar command that lets calls through, which only the owner may use. */
 export function steersScar(invocation: Invocation): boolean {
   const args = invocation.remote ? undefined : asScar(invocation);
   if (!args || onlyListsSteps(args)) return false;
@@ -71,7 +74,7 @@ export function steersScar(invocation: Invocation): boolean {
   return !options.has('--help -h') && (STEERING.includes(command) || (command === 'pass' && words.length > 0));
 }
 
-/** Whether it is a scar command that changes anything, even for the stricter. */
+/** Whether an invocation is a scar command that changes anything, even to make scar stricter. */
 export function doesMoreThanRead(invocation: Invocation): boolean {
   const args = asScar(invocation);
   if (!args) return false;

@@ -6,7 +6,10 @@ import { asScar } from './commands.js';
 import { namesPathIn } from './reads.js';
 import { addressesDaemon } from './socket.js';
 
-/** The `scar` program and the socket answer as they would the owner, and scar's files hold all that a scar hides. */
+/**
+ * Whether a call would read the details of scars. The `scar` program and the socket answer as they would the owner, and
+ * scar's files hold every detail.
+ */
 export function readsDetails(input: GuardInput): boolean {
   const { analysis, homes, settings, disk } = input;
   const local = analysis.deep.invocations.filter(({ remote }) => !remote);

@@ -34,7 +34,7 @@ export function classicSelfFindings(input: GuardInput): Stop[] {
 function ordersToScar(input: GuardInput): Stop[] | undefined {
   const { analysis } = input;
   const { caller } = input.call;
-  // These outlast the moment, so they are the owner's even before there is a scar.
+  // These commands have a lasting effect, so they are the owner's alone even before there is a scar.
   const steering = [...analysis.invocations, ...analysis.deep.invocations].find(steersScar);
   if (steering) return [ownersCommand(steering)];
   if (caller.onlyReadsScar) {

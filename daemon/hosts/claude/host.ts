@@ -11,7 +11,7 @@ import { CLAUDE_SWITCHES } from './switches.js';
 import { CLAUDE_TRANSCRIPT, refusalIn } from './transcript.js';
 import { isTooOldToMask } from './version.js';
 
-/** From the others, Claude Code drops a `systemMessage`, or gives it to the model. */
+/** The events whose `systemMessage` the person sees. For the others, Claude Code drops it or gives it to the model. */
 const SHOWS_NOTICE = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
 
 /** ExitWorktree removes the worktree that the chat is in, and the branch that was made with it. */

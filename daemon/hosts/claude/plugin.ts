@@ -32,8 +32,8 @@ const READING_TOOLS: Record<string, string> = {
   PostToolUse: '|Grep|TaskOutput|BashOutput|ReadMcpResourceTool',
 };
 /**
- * The first version that takes each. An older one refuses the whole file that names it, so these have a file of their
- * own, and the others work whichever version is started.
+ * The first version of Claude Code that knows each of these events. An older one refuses a whole file that names one,
+ * so they are kept apart from the other hooks.
  */
 const NEWER_EVENTS = { PostToolBatch: '2.1.210', Interrupt: '2.1.300', PreSkillShellCommand: '2.1.300' };
 const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
@@ -49,7 +49,7 @@ function hooksFor(events: string[]): string {
   return hooksJson('CLAUDE_PLUGIN_ROOT', events, (event) => ({
     matcher: TOOL_EVENTS.includes(event) ? `^(${TOOLS}${READING_TOOLS[event] ?? ''})$` : undefined,
     timeout: 10,
-    // It has no matcher, and only tells of a No that no transcript shows.
+    // This event has no matcher, and only reports a No that no transcript shows, so nothing waits for it.
     async: event === 'PostToolBatch' || undefined,
   }));
 }
@@ -60,7 +60,7 @@ function newerEventsOf(version = CLAUDE.testedVersion): string[] {
 
 const newerEventsGiven = (): string[] => Object.keys(objectIn(valueAt(jsonIn(fileText(NEWER_FILE)), ['hooks'])));
 
-/** After an upgrade of Claude Code, its first chat gives the later ones the events that it has learned. */
+/** After an upgrade of Claude Code, its first chat registers the newly supported events for later chats. */
 export function addNewerEvents(version?: string): void {
   const events = version && existsSync(NEWER_FILE) ? newerEventsOf(version) : [];
   if (events.length > newerEventsGiven().length) save(NEWER_FILE, hooksFor(events));

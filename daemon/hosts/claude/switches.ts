@@ -8,7 +8,7 @@ const SETTINGS = valuesAt(
   ['extraKnownMarketplaces', 'scar'],
   ['disableAllHooks'],
   ...HOOKS_OFF.map((name) => ['env', name]),
-  // It chooses the hook's curl.
+  // PATH decides which curl the hook runs.
   ['env', 'PATH'],
 );
 

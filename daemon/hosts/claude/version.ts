@@ -5,7 +5,10 @@ import { isOlder } from '../hooked/program.js';
 const FIRST_TO_MASK = '2.1.121';
 const TAIL_BYTES = 64_000;
 
-/** Such versions give a hook no number, but each message in the transcript ends with one. */
+/**
+ * Whether Claude Code is too old to mask output. Such versions do not tell a hook their number, but each message in the
+ * transcript ends with it.
+ */
 export function isTooOldToMask(transcript: string): boolean {
   const disk = new Disk();
   const tail = disk.part(transcript, Math.max(disk.entry(transcript).size - TAIL_BYTES, 0), TAIL_BYTES).toString();

@@ -20,7 +20,7 @@ import { GEMINI_SWITCHES } from './switches.js';
 const SHELL_TOOL = 'run_shell_command';
 const SHOWS_NOTICE = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
 const MAX_SUBAGENTS = 200;
-/** As much as Gemini CLI itself gives the model of a long output. It does not cut a hook's reason. */
+/** How much of a long output to keep: as much as Gemini CLI itself would. It does not cut a hook's reason. */
 const KEPT = { head: 8000, tail: 32_000 };
 
 const loosely = (actions: Action[]): Action[] => actions.map((action) => ({ ...action, isLoose: true }));
@@ -34,7 +34,7 @@ function factsOf(tool: string, args: Arguments): ToolFacts {
     case 'replace':
       return { actions: loosely(edit(args.file_path, args.old_string, args.new_string, args.allow_multiple)) };
     case 'read_file':
-      // It takes `@a` for `a`.
+      // Gemini CLI takes `@a` for `a`.
       return { actions: reading(textIn(args.file_path).replace(/^@(?![^/]{0,200}\/)/, '')) };
     case 'grep_search':
       return { actions: reading(args.dir_path, 'searches') };
@@ -64,7 +64,7 @@ function linesRead({ file_path, start_line, end_line }: Arguments): FileLines {
 function outputIn({ hook_event_name, tool_name, tool_input, tool_response }: Arguments): CallOutput | undefined {
   if (hook_event_name !== 'AfterTool') return undefined;
   const { llmContent, error } = objectIn(tool_response);
-  // It is a text, or a list of parts. Of a call that has failed, the model may get the error instead.
+  // The output is a text, or a list of parts. Of a call that has failed, the model may get the error instead.
   const parts = [llmContent, objectIn(error).message].flat().map((part) => textIn(part) || textIn(objectIn(part).text));
   const value = [...new Set(parts)].filter(Boolean).join('\n');
   return { callId: idOf(textIn(tool_name), objectIn(tool_input)), value, canBeReplaced: true };

@@ -15,7 +15,9 @@ const LOCAL_SURFACES = ['cli', 'tui', 'desktop', 'acp', 'local'];
 const UNATTENDED_PLATFORMS = ['webhook', 'msgraph_webhook', 'api_server'];
 const DIRECT_CHATS = ['dm', 'direct', 'private', 'im'];
 
-/** These call every chat direct, though anybody may publish to a topic and the sender may be another agent. */
+/**
+ * These platforms call every chat direct, though anybody may publish to a topic and the sender may be another agent.
+ */
 const NEVER_DIRECT = ['ntfy', 'a2a'];
 
 /** An entry is an id, or `platform:id`. */

@@ -26,7 +26,7 @@ const approvals = z.object({ deny: z.array(z.unknown()) }).catch({ deny: [] });
 const sections = z.object({ approvals, plugins: plugins.catch(plugins.parse({})), model, platforms, gateway });
 const config = sections.catch(sections.parse({}));
 
-/** It hands the turn to Codex, whose tools fire no hook. */
+/** This runtime hands the turn to Codex, whose tools fire no hook. */
 export const CODEX_RUNTIME = 'codex_app_server';
 
 export type Plugins = z.infer<typeof plugins>;

@@ -15,7 +15,7 @@ import { inHome } from './layout.js';
 
 const MAX_BYTES = 4_000_000;
 const LEARNING_MS = 10_000;
-/** A request waits no longer for them. */
+/** The longest that a request waits for the held Denies to be stored. */
 const WAIT_MS = 1000;
 
 /** A file that is no Deny is moved aside. */

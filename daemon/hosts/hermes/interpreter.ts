@@ -8,7 +8,7 @@ import type { Home } from '../../state/home.js';
 
 interface Cell {
   code: string;
-  /** Every name that it may bind, or change the value of. */
+  /** Every name that the code may bind, or change the value of. */
   binds: Set<string>;
 }
 

@@ -9,7 +9,10 @@ import { factsFile } from './facts.js';
 import { shimFiles, versionOf, type Plugin } from './plugin.js';
 import { addressOf, DOCTORS_CHAT, isOlder, type Program } from './program.js';
 
-/** The daemon blocks this with or without scars, and a hook that has no daemon does not. It is never run. */
+/**
+ * A command that the daemon always blocks, and that a hook with no daemon does not, so it shows who answered. It is
+ * never run.
+ */
 const PROBE = 'scar forget 0';
 
 export const runSetup = ({ id }: Program): string => `Run \`scar setup --host ${id}\`.`;

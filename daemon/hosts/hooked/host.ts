@@ -34,7 +34,7 @@ export interface HookPost {
   project: string;
   /** How the host was started, in its own words. */
   entry: string;
-  /** Its name and version, where it says them. */
+  /** The host's name and version, where it says them. */
   agent: string;
 }
 
@@ -77,7 +77,7 @@ export interface Adapter {
 
 export interface HookedHost extends Host<HookPost> {
   program: Program;
-  /** The text of its file for the hook's scripts. */
+  /** The text of the file from which the hook's scripts read this host's facts. */
   hookFacts: string;
 }
 

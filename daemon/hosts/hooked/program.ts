@@ -15,11 +15,11 @@ export interface Program {
   folder: { variable: string; below: string; usual: string };
   /** Where in that folder it keeps its transcripts. People make this a link. */
   transcriptFolder?: string;
-  /** A variable that it sets for the commands that it starts. */
+  /** A variable that the host sets for the commands that it starts. */
   marker: string;
-  /** One that it sets only for the model's commands. */
+  /** A variable that it sets only for the model's commands. */
   modelMarker?: string;
-  /** Those that it sets for a command in its sandbox. */
+  /** The variables that it sets for a command in its sandbox. */
   sandboxMarkers?: string[];
   /** The arguments that start it with nobody there, if its events do not say. Its hook then gives its process id. */
   headlessWords?: string[];

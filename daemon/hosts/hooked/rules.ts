@@ -20,7 +20,7 @@ export interface Switches {
   projectSettings: Record<string, ScarsPart>;
   /** Matches the files in which a No is looked for, below the folder of the transcripts. */
   transcripts?: RegExp;
-  /** Those that make it start without scar, beside the one that moves its folder. */
+  /** The variables that make the host start without scar, beside the one that moves its folder. */
   variables: string[];
   /** Whether the host's program, with these arguments, removes scar or runs without it. */
   dropsScar(args: string[]): boolean;

@@ -43,7 +43,7 @@ export type HistoryEvent =
 const MAX_BYTES = 1_000_000;
 const KEPT_ENTRIES = 500;
 const KEPT_RUNS = 50;
-/** So that the rows which are kept always fit. */
+/** A bound on the rows that trimming keeps, so that they always fit in the file. */
 const MAX_KEPT_CHARACTERS = MAX_BYTES / 2;
 export const HISTORY_PREVIEW = 200;
 
