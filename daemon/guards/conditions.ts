@@ -8,6 +8,8 @@ import { isOption } from '../engine/shapes/operands.js';
 import { plainWordsOf } from '../engine/shapes/words.js';
 import { Repository } from '../programs/git/repository.js';
 import { Options, splitWords } from '../programs/options.js';
+import type { CommandLine } from '../programs/program.js';
+import { rowOf } from '../programs/table.js';
 import type { Scar } from '../state/scars/scar.js';
 import type { GuardInput } from './input.js';
 
@@ -40,15 +42,26 @@ function splitAtValues(options: string[]): string[] {
   return options.flatMap((option) => option.split(/=(.*)/s, 2)).filter(Boolean);
 }
 
+/** `-pshop` is `-p shop`, where the program's `-p` takes a value. */
+function withValuesApart(line: CommandLine): CommandLine {
+  const valued = rowOf(line).options?.valued?.split(' ') ?? [];
+  const end = line.args.includes('--') ? line.args.indexOf('--') : line.args.length;
+  const args = line.args.flatMap((word, at) => {
+    const isJoined = at < end && word.length > 2 && valued.includes(word.slice(0, 2)) && !valued.includes(word);
+    return isJoined && !word.startsWith('--') ? [word.slice(0, 2), word.slice(2).replace(/^=/, '')] : word;
+  });
+  return { ...line, args };
+}
+
 function hasWords(invocation: Invocation, words: string, disk: Disk): boolean {
-  const line = commandLineOf(invocation);
+  const line = withValuesApart(commandLineOf(invocation));
   const { subcommands, options, operands } = plainWordsOf(line, invocation, disk);
   // What follows `--` is for another program, even if it looks like an option.
   const plain = [...operands.map(({ text }) => text), ...line.args].filter((word) => !isOption(word));
   const isOn = (option: string): boolean => !SWITCHED_OFF.test(option) || words.includes(option);
   const given = [...subcommands, ...splitAtValues(options.filter(isOn)), ...plain];
   const inUsualSpelling = (option: string): string[] =>
-    splitAtValues(plainWordsOf({ ...line, args: [...subcommands, option] }, invocation, disk).options);
+    splitAtValues(plainWordsOf(withValuesApart({ ...line, args: [...subcommands, option] }), invocation, disk).options);
   const wanted = splitWords(words).flatMap((word) => (isOption(word) ? inUsualSpelling(word) : word));
   const isGiven = (word: string): boolean =>
     given.some((each) => isKnown(each) && (each === word || matchesWildcard(word, each)));
