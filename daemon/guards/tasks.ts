@@ -27,6 +27,7 @@ import { protectionsOf, type ChangedFile, type Protection } from './protected-fi
 import { runGuards } from './report.js';
 import { planAddition, type Addition, type AdditionPlan } from './rules-files/add.js';
 import { rulesAfterCall, type RulesChange } from './rules-files/after-call.js';
+import { misplacedRules, type MisplacedRules } from './rules-files/misplaced.js';
 
 function inputFor(call: Call, policy: Policy, hosts: HostRules[]): GuardInput {
   const input = guardInputFor(call, policy, hosts);
@@ -79,8 +80,10 @@ export const TASKS = {
     hiddenValues({ ...input, ...scarsInForce(input) });
     return study(input, given);
   },
-  rulesFiles: (call: Call, policy: Policy, hosts: HostRules[]): RulesFile[] =>
-    inputFor(call, policy, hosts).filesInForce,
+  rulesFiles: (call: Call, policy: Policy, hosts: HostRules[]): { files: RulesFile[]; misplaced: MisplacedRules[] } => {
+    const input = inputFor(call, policy, hosts);
+    return { files: input.filesInForce, misplaced: misplacedRules(input) };
+  },
   rulesAfterCall: (given: { call: Call; watched: WatchedRules[] }, policy: Policy, hosts: HostRules[]): RulesChange[] =>
     rulesAfterCall(given.watched, guardInputFor(given.call, policy, hosts)),
   planRules: (given: { call: Call; addition: Addition }, policy: Policy, hosts: HostRules[]): AdditionPlan =>

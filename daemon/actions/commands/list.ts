@@ -10,7 +10,8 @@ import { noteOf } from '../../state/scars/stored.js';
 import { rowForOutsider, stopsForOutsider } from '../outsiders.js';
 import { pausesInWords } from '../pauses.js';
 import { ruleDetails, rulesFileInWords, rulesFileRow } from '../rules-files/commands.js';
-import { rulesFilesAt } from '../rules-files/known.js';
+import { lookForRules } from '../rules-files/known.js';
+import { misplacedNotice } from '../rules-files/wording.js';
 import type { Services } from '../services.js';
 import { seenFrom, stopsInWords, withReceipt } from '../wording.js';
 import { scarNamed } from './amend.js';
@@ -51,14 +52,16 @@ function rowOf(services: Services, caller: Caller, scar: Scar): object {
 
 export async function list(services: Services, caller: Caller, limit = Infinity): Promise<Outcome> {
   const { home, settings } = services;
-  const files = await rulesFilesAt(services, caller);
+  const { files, misplaced } = await lookForRules(services, caller);
+  const warnings = caller.outsider ? [] : misplaced.map(misplacedNotice);
+  const misplaced_rules = warnings.length ? warnings : undefined;
   const ofFiles = files.flatMap((file) => rulesFileInWords(file, caller));
   const rules_files = files.length && !caller.outsider ? files.map((file) => rulesFileRow(file, caller)) : undefined;
   const { state, scars } = home.scars.readable();
   const remarks = remarksOn(services, caller);
   if (state === 'absent') {
     const lines = ofFiles.length ? ofFiles : [noScarsYet(services, caller)];
-    return done(state, [...lines, ...remarks].join('\n'), { scars: [], rules_files });
+    return done(state, [...lines, ...remarks, ...warnings].join('\n'), { scars: [], rules_files, misplaced_rules });
   }
 
   const shown = scars.slice(-limit);
@@ -70,9 +73,10 @@ export async function list(services: Services, caller: Caller, limit = Infinity)
     settings.reach === 'classic'
       ? [heading, ...remarks, ...shown.map((scar) => detailsOf(services, caller, scar))]
       : [heading + more, ...remarks, ...scarLines(settings, caller, shown)];
-  return done(state, [...lines, ...ofFiles].join('\n'), {
+  return done(state, [...lines, ...ofFiles, ...warnings].join('\n'), {
     scars: shown.map((scar) => rowOf(services, caller, scar)),
     rules_files,
+    misplaced_rules,
     last: home.scars.last()?.id,
   });
 }

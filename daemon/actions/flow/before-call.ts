@@ -23,7 +23,7 @@ import { uncheckedNotice } from '../messages/for-person.js';
 import { messagesAt } from '../messages/reach.js';
 import { stopInWords, stopMessage } from '../messages/stops.js';
 import { takeWaitingPause } from '../pauses.js';
-import { tellMistakes } from '../rules-files/notices.js';
+import { tellMisplaced, tellMistakes } from '../rules-files/notices.js';
 import type { Services } from '../services.js';
 import { releaseDenied } from './after-call.js';
 import { ALLOW, type HookRequest, type Reply } from './events.js';
@@ -43,6 +43,7 @@ export async function beforeCall(services: Services, call: Call, request: HookRe
   const report = await examine(services, call);
   const hidden = await hiddenFor(services, call, report);
   tellMistakes(services, call.caller, report.rules?.mistaken ?? []);
+  tellMisplaced(services, call.caller, report.rules?.misplaced ?? []);
   const circumstances = circumstancesOf(services, call, report);
   let decision = decide(report.findings, circumstances);
   // What a call would destroy is saved only if it may run, and failing to save it is one more finding.

@@ -1,13 +1,17 @@
+import { onceEach } from '../../common/memo.js';
+import { Recent } from '../../common/recent.js';
 import { preview } from '../../common/redact.js';
 import { callText } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
+import type { MisplacedRules } from '../../guards/rules-files/misplaced.js';
 import { chatOf } from '../../state/chats.js';
+import type { Home } from '../../state/home.js';
 import type { OpenCall } from '../../state/open-calls.js';
 import { policyFor } from '../decision.js';
 import { leaveNotice, tellOwner } from '../flow/notices.js';
 import { noteInHistory } from '../history.js';
 import type { Services } from '../services.js';
-import { mistakeNotice, takenOutNotice } from './wording.js';
+import { misplacedNotice, mistakeNotice, takenOutNotice } from './wording.js';
 
 // What the person is told about a rules file, in the course of a chat.
 
@@ -25,6 +29,19 @@ export function tellMistakes(services: Services, caller: Caller, paths: string[]
     if (!mistake || file.told === file.version) continue;
     sidecar.noteRulesFiles(home, settings, [{ ...file, told: file.version }]);
     tell(services, caller, `scar: ${mistakeNotice(file.path, mistake, caller)}`);
+  }
+}
+
+const MAX_MISPLACED = 100;
+
+const toldMisplacedIn = onceEach<Home, Recent<string, true>>(() => new Recent(MAX_MISPLACED));
+
+/** Each file is told once while the daemon runs. */
+export function tellMisplaced(services: Services, caller: Caller, files: MisplacedRules[]): void {
+  const told = toldMisplacedIn(services.home);
+  for (const file of files.filter(({ path }) => !told.get(path))) {
+    told.set(file.path, true);
+    tell(services, caller, `scar: ${misplacedNotice(file)}`);
   }
 }
 

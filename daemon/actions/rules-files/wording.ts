@@ -6,6 +6,7 @@ import { isWithin } from '../../disk/paths.js';
 import type { Caller } from '../../engine/caller.js';
 import { ruleInWords } from '../../engine/rules-file/compare.js';
 import { MAX_RULES_BYTES, PROJECT_RULES, type Cause, type Fault, type Mistake } from '../../engine/rules-file/read.js';
+import type { MisplacedRules } from '../../guards/rules-files/misplaced.js';
 import type { WeakenedFile, Weakening } from '../../guards/rules-files/weakening.js';
 import { unusableInWords } from '../unusable-rule.js';
 
@@ -98,4 +99,12 @@ export function weakenedInWords(
     : weakeningInWords(weakening, fileInWords(path, caller));
   const rule = 'An agent may add rules there, and may not remove or loosen one.';
   return { reason, message: `BLOCKED by scar: this call did not run, because ${reason}\n${rule} ${advice}` };
+}
+
+export function misplacedNotice({ path, rightPath, isTaken }: MisplacedRules): string {
+  const isMisnamed = dirname(path) === dirname(rightPath);
+  const read = isMisnamed ? basename(rightPath) : `the ${PROJECT_RULES} at the top of a repository`;
+  const start = `The rules in ${oneLine(path)} do not hold: scar reads only ${read}.`;
+  if (isTaken || !isMisnamed) return `${start} Move them into ${oneLine(rightPath)}`;
+  return `${start} To rename it: mv ${[path, rightPath].map((each) => quoteIfNeeded(oneLine(each))).join(' ')}`;
 }

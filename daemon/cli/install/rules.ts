@@ -24,9 +24,14 @@ export async function rulesChecks(home: string): Promise<Check[]> {
 async function mistakeChecks(home: string): Promise<Check[]> {
   const listing = await ask('scar', ['list'], { home });
   const files = (listing.rules_files ?? []) as { file: string; rules: unknown[]; mistake?: string }[];
-  return files.flatMap(({ file, rules, mistake }) =>
+  const misplaced = (listing.misplaced_rules ?? []) as string[];
+  const ofFiles = files.flatMap(({ file, rules, mistake }) =>
     check('rules', () => (mistake ? warn(oneLine(mistake), `Correct ${file}.`) : ok(`${rules.length} in ${file}`))),
   );
+  return [
+    ...ofFiles,
+    ...misplaced.flatMap((notice) => check('rules', () => warn('A rules file is not read.', notice))),
+  ];
 }
 
 async function denyListChecks(home: string): Promise<Check[]> {

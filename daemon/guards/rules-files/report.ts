@@ -4,6 +4,7 @@ import type { RulesFile } from '../../state/rules-files.js';
 import type { GuardInput } from '../input.js';
 import { watchedRules } from './after-call.js';
 import { weakeningsIn } from './edits.js';
+import { misplacedRules, type MisplacedRules } from './misplaced.js';
 import type { WeakenedFile } from './weakening.js';
 
 /** The part of the guards' report that is about rules files. */
@@ -12,6 +13,7 @@ export interface RulesReport {
   changed: RulesFile[];
   /** The paths of those that have a mistake. */
   mistaken: string[];
+  misplaced: MisplacedRules[];
   weakened: WeakenedFile[];
   /** Absent if the call only reads. */
   watched?: WatchedRules[];
@@ -23,6 +25,7 @@ export function rulesReportOf(input: GuardInput): RulesReport {
   return {
     changed: filesInForce.filter((file) => file !== rulesFiles[file.path]),
     mistaken: filesInForce.filter(({ mistakes }) => mistakes.length).map(({ path }) => path),
+    misplaced: misplacedRules(input),
     weakened: weakeningsIn(input),
     watched: isWatched ? watchedRules(input) : undefined,
   };
