@@ -24,6 +24,8 @@ export interface Cause {
   written: string;
   /** The call is to a host's read tool, and `written` is only the file's name. */
   isRead?: boolean;
+  /** The file that a host's edit tool would change. */
+  edited?: string;
   /** Given when the text has several lines. */
   line?: number;
   /** The agent's script that holds it. */

@@ -3,11 +3,11 @@ import { setOf } from '../common/lists.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import type { Disk } from '../disk/disk.js';
 import { pathIn } from '../disk/paths.js';
-import { callText } from '../engine/call.js';
+import { callText, editsFile } from '../engine/call.js';
 import { foldersOf, type Invocation } from '../engine/invocation.js';
 import { isMcpName } from '../programs/mcp.js';
 import { namedEffectsOf, onlyReads, optionsOf } from '../programs/table.js';
-import { causeFrom, type Liftable } from './finding.js';
+import { causeFrom, shown, type Liftable } from './finding.js';
 import type { GuardInput } from './input.js';
 
 // A pass covers a call whose stopped invocations are the same: program, options, resolved targets, folder and machine.
@@ -22,7 +22,11 @@ export function stopping(
   invocations: [Invocation, ...Invocation[]],
   target?: string,
 ): Pick<Liftable, 'cause' | 'stops'> {
-  const cause = causeFrom(invocations[0], callText(input.call.actions), target);
+  const [first] = invocations;
+  const { actions } = input.call;
+  const isEdit = actions.length > 0 && actions.every(editsFile);
+  const edited = isEdit ? shown(pathIn(first.cwd, first.args.at(-1) ?? '')) : undefined;
+  const cause = { ...causeFrom(first, callText(actions), target), edited };
   return { cause, stops: [...new Set(invocations)].map((invocation) => keyOfInvocation(invocation, input.disk)) };
 }
 

@@ -8,7 +8,7 @@ import { nameOf } from '../../state/scars/receipt.js';
 import { isFresh, namedAmong, pathsAmong, projectsOf } from '../../state/scars/scar.js';
 import { pathFor } from '../wording.js';
 import { messagesAt } from './reach.js';
-import { noInWords, quoteOf } from './reasons.js';
+import { noInWords, quoteOf, writtenOf } from './reasons.js';
 
 /** The question on a card. It repeats the call, since Hermes shows only the tool's name beside it. */
 export function cardMessage(
@@ -21,12 +21,13 @@ export function cardMessage(
   const { cause } = worst;
   const isHidden = cause.file !== undefined || call.endsWith('…');
   const subject = isHidden ? `${call} (which runs ${quoteOf(cause)})` : call;
+  const question = cause.edited || cause.isRead ? `Allow ${writtenOf(caller, cause)}` : `Run ${subject}`;
   const signed = isScarFinding(worst) && worst.scar.source.kind !== 'file' ? nameOf(worst.scar) : 'scar';
   const why = messagesAt(settings).whyInWords(settings, caller, worst);
   const sentence = worst.guard === 'place' || worst.guard === 'scar' ? why : why.charAt(0).toLowerCase() + why.slice(1);
   const ending =
     worst.guard === 'first' && worst.pattern && !worst.loss ? ` ${noInWords(settings, caller)} keeps a scar.` : '';
-  return `Run ${subject}? ${signed}: ${sentence}${ending}${whatYesEnds(settings, caller, findings)}`;
+  return `${question}? ${signed}: ${sentence}${ending}${whatYesEnds(settings, caller, findings)}`;
 }
 
 function whatYesEnds({ families }: Settings, caller: Caller, findings: Finding[]): string {

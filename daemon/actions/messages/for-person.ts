@@ -6,6 +6,7 @@ import type { Caller } from '../../engine/caller.js';
 import { blocks } from '../../guards/decide.js';
 import {
   isScarFinding,
+  shown,
   type Finding,
   type Liftable,
   type ScarFinding,
@@ -23,6 +24,7 @@ import { canNarrow, exceptAll, offeredExceptions, type Spelling } from './ways.j
 // What the person is shown when a call is blocked.
 
 const CALL_LENGTH = 80;
+const REASON_LENGTH = 160;
 
 /** `scar #3`, or `.scar.yaml:4`. */
 export function shortNameOf(scar: Scar): string {
@@ -64,7 +66,7 @@ export function blockNotice(
   opening?: string,
 ): string {
   const { scarCommand } = caller;
-  const blocked = `${opening ?? 'scar blocked'} ${writtenOf(worst.cause)}`;
+  const blocked = `${opening ?? 'scar blocked'} ${writtenOf(caller, worst.cause)}`;
   const why = whyInWords(settings, caller, worst);
   if (!isScarFinding(worst) || !worst.scar.reason || caller.outsider) {
     const first = [withStop(blocked), why, ...whyNotSpared(caller, worst)].join(' ');
@@ -73,7 +75,7 @@ export function blockNotice(
 
   const once = `Once: ${scarCommand} pass ${code}`;
   const source = opening ? '' : ` (${shortNameOf(worst.scar)})`;
-  if (!isFromAnotherCall(worst)) return `${blocked}: "${worst.scar.reason}"${source}. ${once}`;
+  if (!isFromAnotherCall(worst)) return `${blocked}: "${cut(worst.scar.reason, REASON_LENGTH)}"${source}. ${once}`;
   const narrow = narrowing(caller, worst.scar, findings).map(
     ([label, command]) => `${label}: ${scarCommand} ${command}`,
   );
@@ -130,9 +132,15 @@ export function waysThrough(
 export function stopNotice(call: Call, stop: Stop, preview: string): string {
   const { reason, message, forPerson = reason } = stopInWords(call, stop);
   if (stop.strength === 'ask') return `scar blocked a call, because ${call.caller.hostName} cannot ask you: ${message}`;
-  const isMemoryEdit = call.actions.some(({ kind }) => kind === 'memory');
-  const what = isMemoryEdit ? 'a memory edit' : cut(preview, CALL_LENGTH) || `this ${call.tool} call`;
-  return `scar blocked ${what}: ${forPerson}`;
+  return `scar blocked ${callInWords(call, preview)}: ${forPerson}`;
+}
+
+function callInWords({ tool, actions: [action], caller }: Call, preview: string): string {
+  if (action?.kind === 'memory') return 'a memory edit';
+  if (action?.kind === 'patch') return 'a patch';
+  if (action?.kind !== 'read' && action?.kind !== 'write' && action?.kind !== 'edit')
+    return cut(preview, CALL_LENGTH) || `this ${tool} call`;
+  return `${action.kind === 'read' ? 'a read of' : 'a change to'} ${shown(pathFor(caller, action.path), CALL_LENGTH)}`;
 }
 
 /** For a call that is let through without a check. */

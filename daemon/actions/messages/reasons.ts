@@ -5,6 +5,7 @@ import { inPlainWords } from '../../engine/shapes/match.js';
 import type { Cause, DeniedSubject, FirstFinding, LossForGood, Unchecked } from '../../guards/finding.js';
 import type { Ground, NotSpared } from '../../scratch/sparing.js';
 import { notKeptInWords } from '../journal-wording.js';
+import { pathFor } from '../wording.js';
 
 // The phrases for the guards' reasons. The model, the person and a card get the same ones.
 
@@ -86,7 +87,8 @@ export function quoteOf({ quote, through }: Cause): string {
 }
 
 /** The call as the person knows it. */
-export function writtenOf({ written, isRead }: Cause): string {
+export function writtenOf(caller: Caller, { written, isRead, edited }: Cause): string {
+  if (edited) return `a change to ${pathFor(caller, edited)}`;
   return isRead ? `a read of ${written}` : written;
 }
 
