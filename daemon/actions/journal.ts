@@ -4,7 +4,7 @@ import { withinTime } from '../common/time.js';
 import type { Caller } from '../engine/caller.js';
 import type { FollowedCall } from '../journal/followed-call.js';
 import type { Journal } from '../journal/journal.js';
-import type { Plan } from '../journal/plan.js';
+import type { CallPlan } from '../journal/plan.js';
 import { HOLD_MS } from '../journal/upkeep.js';
 import { chatOf } from '../state/chats.js';
 import type { OpenCall } from '../state/open-calls.js';
@@ -68,7 +68,7 @@ function tellNews(services: Services, to: { host: string; chat: string; command:
 /** Undefined if the journal has failed. */
 export async function beginCall(
   services: Services,
-  plan: Plan,
+  plan: CallPlan,
 ): Promise<Awaited<ReturnType<Journal['begin']>> | undefined> {
   const { sidecar, home, settings } = services;
   const { origin, key, roots } = plan;

@@ -15,9 +15,9 @@ import {
   scarOfRule,
   takesIn,
   withTargets,
-  type Draft,
+  type ScarDraft,
   type Scar,
-  type Source,
+  type ScarSource,
   type StoredScar,
   type Terms,
 } from '../state/scars/scar.js';
@@ -36,7 +36,7 @@ export interface Kept extends Added {
 }
 
 /** What the person's command says. The rest of its terms follow from the clock and the settings. */
-export type Rule = Omit<Terms, 'recordedAt' | 'expires' | 'sparing'>;
+export type TypedTerms = Omit<Terms, 'recordedAt' | 'expires' | 'sparing'>;
 
 export interface KeptNo {
   /** A first No makes a fresh scar, which only asks, only in `projects`, and only until a Yes. */
@@ -50,24 +50,24 @@ export interface KeptNo {
 }
 
 /** A new scar, and the older one that it is merged into, if there is any. */
-interface Keeping {
+interface ScarToStore {
   scar: Scar;
   merge?: { old: StoredScar; merged: StoredScar };
 }
 
 /** How one reach stores a scar. */
-interface Way {
+interface StorageRules {
   /** Whether a rule is no more than an older scar of its shape. */
   repeats(rule: Scar, old: Scar): boolean;
   /** Whether a No may add to a scar. */
   takesNos(scar: Scar): boolean;
   /** Leaves out what this reach does not record of a rule. */
-  recorded(rule: Rule): Rule;
-  cardOf(caller: Caller): Source;
+  recorded(rule: TypedTerms): TypedTerms;
+  cardOf(caller: Caller): ScarSource;
 }
 
 /** Classic reach keeps one lasting scar for a shape, and neither its project nor whose turn it was. */
-const WAYS: Record<Reach, Way> = {
+const STORAGE_RULES: Record<Reach, StorageRules> = {
   classic: {
     repeats: () => true,
     takesNos: (scar) => !isFresh(scar),
@@ -77,19 +77,19 @@ const WAYS: Record<Reach, Way> = {
   deep: { repeats, takesNos: () => true, recorded: (rule) => rule, cardOf: cardWithSender },
 };
 
-function cardOf({ sharesScars, hostName }: Caller): Source & { kind: 'card' } {
+function cardOf({ sharesScars, hostName }: Caller): ScarSource & { kind: 'card' } {
   return { kind: 'card', host: sharesScars ? hostName : undefined };
 }
 
-function cardWithSender(caller: Caller): Source {
+function cardWithSender(caller: Caller): ScarSource {
   const turnOf = cut(oneLine(senderOf(caller)), 100) || undefined;
   return { ...cardOf(caller), turnOf, byGuest: (caller.outsider && caller.messaging.platform !== '') || undefined };
 }
 
-function termsNow({ settings }: Services, { utcOffset }: Caller, rule: Rule): Terms {
+function termsNow({ settings }: Services, { utcOffset }: Caller, rule: TypedTerms): Terms {
   const now = inZone(utcOffset);
   return {
-    ...WAYS[settings.reach].recorded(rule),
+    ...STORAGE_RULES[settings.reach].recorded(rule),
     recordedAt: stamp(now),
     expires: settings.lifetime ? stamp(now.plus({ seconds: secondsIn(settings.lifetime) })) : undefined,
     sparing: settings.spare,
@@ -101,13 +101,13 @@ function scarsLike(home: Home, scar: Scar): StoredScar[] {
   return home.scars.view().scars.filter((each) => coverageOf(each) === coverage);
 }
 
-export function keepRule(services: Services, caller: Caller, drafts: Draft[], rule: Rule): Kept {
+export function keepRule(services: Services, caller: Caller, drafts: ScarDraft[], rule: TypedTerms): Kept {
   const { home, settings } = services;
   const terms = termsNow(services, caller, rule);
-  const keepings = drafts.map((draft): Keeping => {
+  const keepings = drafts.map((draft): ScarToStore => {
     const scar = scarOfRule(draft, terms);
     const like = scarsLike(home, scar);
-    const same = like.find((old) => !isFresh(old) && WAYS[settings.reach].repeats(scar, old));
+    const same = like.find((old) => !isFresh(old) && STORAGE_RULES[settings.reach].repeats(scar, old));
     const fresh = like.find((old) => isFresh(old) && confirms(scar, old));
     if (same) {
       const merged = { ...same, where: scar.where, reason: scar.reason ?? same.reason };
@@ -153,17 +153,17 @@ function confirms(rule: Scar, fresh: Scar): boolean {
   return takesIn(rule.where, fresh.where) && !fresh.except.length && hasTargetsOf(fresh, rule);
 }
 
-export function keepNo(services: Services, caller: Caller, drafts: Draft[], no: KeptNo): Kept {
+export function keepNo(services: Services, caller: Caller, drafts: ScarDraft[], no: KeptNo): Kept {
   const { isFirst, projects, preview, reason } = no;
   const terms = termsNow(services, caller, {
     action: isFirst ? 'ask' : 'block',
     where: isFirst ? { projects } : 'everywhere',
-    source: WAYS[services.settings.reach].cardOf(caller),
+    source: STORAGE_RULES[services.settings.reach].cardOf(caller),
     project: projects[0],
     preview,
     reason,
   });
-  const keepings = drafts.map((draft): Keeping => {
+  const keepings = drafts.map((draft): ScarToStore => {
     const lasting = scarOfRule({ ...draft, unsparing: draft.unsparing && !isFirst }, terms);
     const scar: Scar = isFirst ? { ...lasting, until: 'a yes' } : lasting;
     const old = scarForNo(services, scar, projects);
@@ -176,7 +176,7 @@ export function keepNo(services: Services, caller: Caller, drafts: Draft[], no: 
 
 /** The scar that a No adds to: one that lasts and holds here, else that of the earlier Nos of its shape. */
 function scarForNo({ home, settings }: Services, no: Scar, projects: string[]): StoredScar | undefined {
-  const like = scarsLike(home, no).filter(WAYS[settings.reach].takesNos);
+  const like = scarsLike(home, no).filter(STORAGE_RULES[settings.reach].takesNos);
   const holdsHere = ({ where }: Scar): boolean =>
     where === 'everywhere' || projectsOf(where).some((project) => projects.includes(project));
   const lasting = like.filter((scar) => !isFresh(scar));
@@ -185,7 +185,7 @@ function scarForNo({ home, settings }: Services, no: Scar, projects: string[]): 
 }
 
 /** Adds a later No to an existing scar. That can only widen the scar, and a fresh scar stays fresh. */
-function withNo(old: StoredScar, no: Scar, { unsparing }: Draft, projects: string[]): StoredScar {
+function withNo(old: StoredScar, no: Scar, { unsparing }: ScarDraft, projects: string[]): StoredScar {
   const staysInProjects = isFresh(old) && isOnCommands(old.match);
   return {
     ...withTargets(old, no),
@@ -196,7 +196,7 @@ function withNo(old: StoredScar, no: Scar, { unsparing }: Draft, projects: strin
 }
 
 /** Stores the scars, each as a new one or merged into an older one, and writes the history. */
-function keepAll(services: Services, caller: Caller, keepings: Keeping[], history?: Partial<HistoryEntry>): Kept {
+function keepAll(services: Services, caller: Caller, keepings: ScarToStore[], history?: Partial<HistoryEntry>): Kept {
   const { home, settings } = services;
   const merges = keepings.flatMap(({ merge }) => merge ?? []);
   const unmerged = keepings.filter(({ merge }) => !merge).map(({ scar }) => scar);

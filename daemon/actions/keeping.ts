@@ -1,11 +1,11 @@
 import type { Version } from '../../proto/journal.js';
 import type { Call } from '../engine/call.js';
 import type { Finding } from '../guards/finding.js';
-import type { JournalNeed } from '../guards/journal/need.js';
+import type { JournalRequest } from '../guards/journal/need.js';
 import { findingsOnNotKept } from '../guards/journal/not-kept.js';
 import type { JudgedTarget } from '../guards/journal/targets.js';
 import type { Report } from '../guards/report.js';
-import type { Plan } from '../journal/plan.js';
+import type { CallPlan } from '../journal/plan.js';
 import { chatOf, NAMELESS_CHAT } from '../state/chats.js';
 import type { OpenCall } from '../state/open-calls.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
@@ -16,8 +16,12 @@ import { quietly, type Services } from './services.js';
 
 const MAX_OUTPUT = 100_000;
 
-async function targetsFor(services: Services, call: Call, need: JournalNeed): Promise<JudgedTarget[] | undefined> {
-  if (need.targets) return need.targets;
+async function targetsFor(
+  services: Services,
+  call: Call,
+  request: JournalRequest,
+): Promise<JudgedTarget[] | undefined> {
+  if (request.targets) return request.targets;
   const job = {
     task: 'targets',
     input: inItsTurn(services, call),
@@ -28,12 +32,12 @@ async function targetsFor(services: Services, call: Call, need: JournalNeed): Pr
   return quietly(services, services.workers.run(job));
 }
 
-function planFor(services: Services, call: Call, need: JournalNeed, targets: JudgedTarget[] = []): Plan {
+function planFor(services: Services, call: Call, request: JournalRequest, targets: JudgedTarget[] = []): CallPlan {
   const { caller, callId: key, nested: isNested } = call;
-  const { project, label, roots, guarded, named, missing, ownFiles } = need;
+  const { project, label, roots, guarded, named, missing, ownFiles } = request;
   const chat = chatOf(caller);
   // Calls that name no chat may be anybody's, so they make no scratch.
-  const making = chat === NAMELESS_CHAT ? undefined : need.making;
+  const making = chat === NAMELESS_CHAT ? undefined : request.making;
   const turn = making ? inItsTurn(services, call).turn : '';
   const who = { home: services.home.path, host: caller.hostName, command: caller.scarCommand, chat, turn };
   const toBeMade = missing.map((path) => ({ path, fate: 'written' }) as const);
@@ -45,7 +49,7 @@ function planFor(services: Services, call: Call, need: JournalNeed, targets: Jud
   return {
     origin: { kind: 'call', ...who, project, label },
     ...{ key, isNested, roots, guarded, named, making },
-    goesOn: need.goesOn,
+    goesOn: request.goesOn,
     targets: [...targets, ...toBeMade, ...own],
   };
 }
@@ -54,12 +58,12 @@ function planFor(services: Services, call: Call, need: JournalNeed, targets: Jud
 export async function keepBefore(
   services: Services,
   call: Call,
-  { journal: need }: Report,
+  { journal: request }: Report,
 ): Promise<{ id?: string; findings?: Finding[] }> {
-  if (!need) return {};
-  const targets = await targetsFor(services, call, need);
-  const begun = await beginCall(services, planFor(services, call, need, targets));
-  return { id: begun?.id, findings: findingsOnNotKept(need, targets, begun?.versions) };
+  if (!request) return {};
+  const targets = await targetsFor(services, call, request);
+  const begun = await beginCall(services, planFor(services, call, request, targets));
+  return { id: begun?.id, findings: findingsOnNotKept(request, targets, begun?.versions) };
 }
 
 /** Tells the journal, before it looks after a call, of the new paths outside its roots that the call has printed. */
@@ -77,11 +81,15 @@ export async function notePrinted(services: Services, open: OpenCall, output: st
 }
 
 /** The same findings for a check, which keeps nothing. */
-export async function findingsIfKeptNow(services: Services, call: Call, { journal: need }: Report): Promise<Finding[]> {
-  if (!need || !findingsOnNotKept(need).length) return [];
-  const targets = await targetsFor(services, call, need);
-  const foreseen = services.sidecar.journal.foresee(planFor(services, call, need, targets), services.settings);
+export async function findingsIfKeptNow(
+  services: Services,
+  call: Call,
+  { journal: request }: Report,
+): Promise<Finding[]> {
+  if (!request || !findingsOnNotKept(request).length) return [];
+  const targets = await targetsFor(services, call, request);
+  const foreseen = services.sidecar.journal.foresee(planFor(services, call, request, targets), services.settings);
   const asRead = (version: Version): Version =>
     version.notKept?.reason === 'not-yet' ? { ...version, notKept: undefined } : version;
-  return findingsOnNotKept(need, targets, new Map([...foreseen].map(([path, each]) => [path, asRead(each)])));
+  return findingsOnNotKept(request, targets, new Map([...foreseen].map(([path, each]) => [path, asRead(each)])));
 }

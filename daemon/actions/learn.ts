@@ -6,7 +6,7 @@ import type { Caller } from '../engine/caller.js';
 import { isBareRm, keyOf } from '../engine/shapes/match.js';
 import { placeDrafts, type Lesson } from '../guards/lesson.js';
 import { chatOf } from '../state/chats.js';
-import { isFresh, type Draft, MAX_REASON } from '../state/scars/scar.js';
+import { isFresh, type ScarDraft, MAX_REASON } from '../state/scars/scar.js';
 import { matchIn, storedDraftOf } from '../state/scars/stored.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
@@ -70,7 +70,7 @@ export async function lessonOf(services: Services, call: Call, typed: boolean): 
  */
 export type BareRm = 'shape' | 'place' | 'nothing';
 
-function withBareRm(drafts: Draft[], bareRm: BareRm): Draft[] {
+function withBareRm(drafts: ScarDraft[], bareRm: BareRm): ScarDraft[] {
   return drafts.flatMap((draft) => {
     if (!isBareRm(draft.match) || bareRm === 'shape') return draft;
     return bareRm === 'place' ? placeDrafts(draft) : [];
@@ -147,7 +147,7 @@ export function learnComment({ home, sidecar }: Services, caller: Caller, text: 
   sidecar.quietly('mend the history', () => home.history.mend(no, { ...no, comment: reason }));
 }
 
-function keepScars(services: Services, caller: Caller, drafts: Draft[], keeping: KeptNo): Taught {
+function keepScars(services: Services, caller: Caller, drafts: ScarDraft[], keeping: KeptNo): Taught {
   const { settings } = services;
   const { kept, existing, widened, refused } = keepNo(services, caller, drafts, keeping);
   logOf(services).info({ verdict: 'denied', scars: kept.map(({ id }) => id) }, 'card');

@@ -7,7 +7,7 @@ import type { Services } from './services.js';
 
 // Which project a command of the person's is about.
 
-export interface Whereabouts {
+export interface CurrentProject {
   project: string;
   /** The folder that its patterns start from. */
   top: string;
@@ -17,7 +17,7 @@ export interface Whereabouts {
   hasChat: boolean;
 }
 
-export async function whereTyped(services: Services, caller: Caller): Promise<Whereabouts> {
+export async function whereTyped(services: Services, caller: Caller): Promise<CurrentProject> {
   const { cwd, userHome, remote } = caller;
   const folders = [cwd, ...new Set(services.home.liveChats.all().flatMap(({ workspace }) => workspace ?? []))];
   const [here = { real: cwd }, ...chats]: Location[] = remote

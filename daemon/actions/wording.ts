@@ -17,7 +17,7 @@ import {
   pathsAmong,
   projectsOf,
   spares,
-  type Draft,
+  type ScarDraft,
   type Place,
   type Scar,
 } from '../state/scars/scar.js';
@@ -107,7 +107,7 @@ function matchInWords({ families }: Settings, scar: Scar): string {
 }
 
 /** One choice of `deny last`, and a row of the history. */
-export function draftInWords({ families }: Settings, { match, places }: Draft): string {
+export function draftInWords({ families }: Settings, { match, places }: ScarDraft): string {
   const targets = placesInWords(places);
   if (match.kind === 'places') return `deleting ${targets}`;
   return preview(inPlainWords(match, families) + (targets && ` on ${targets}`));

@@ -81,7 +81,7 @@ function lossKindOf(shape: Shape, input: GuardInput): LossKind | undefined {
 }
 
 /** One invocation that cannot be undone. */
-export interface Loss extends Pick<FirstFinding, 'exceptions'> {
+export interface IrreversibleLoss extends Pick<FirstFinding, 'exceptions'> {
   invocation: Invocation;
   loss: LossForGood;
 }
@@ -107,7 +107,7 @@ function remoteNames({ path }: NamedEffect): string[] {
   return known.reverse().map((folder) => `remote:${folder}`);
 }
 
-function remoteLosses({ analysis, active }: GuardInput): Loss[] {
+function remoteLosses({ analysis, active }: GuardInput): IrreversibleLoss[] {
   const isCovered = (name: string): boolean => active.exceptAll.some((exception) => coversName(exception, name));
   return analysis.deep.invocations.flatMap((invocation) => {
     const targets = invocation.remote ? namedEffectsOf(invocation).filter(deletes).map(remoteNames) : [];
@@ -117,7 +117,7 @@ function remoteLosses({ analysis, active }: GuardInput): Loss[] {
   });
 }
 
-function unplacedLosses(input: GuardInput): Loss[] {
+function unplacedLosses(input: GuardInput): IrreversibleLoss[] {
   const isUnplaced = (effect: FileEffect): boolean =>
     (effect.real === '/' && !effect.rest.every(isKnown)) ||
     (isWhollyUnknown(effect) && !lossesOf(input, [effect]).length);
@@ -133,7 +133,7 @@ export function deletionOutOfReach(input: GuardInput): 'remote' | 'unplaced' | u
 }
 
 /** The losses in a local SQLite file. They are asked about only if the journal cannot keep that file. */
-export function databaseLosses(input: GuardInput): (Loss & { file: string })[] {
+export function databaseLosses(input: GuardInput): (IrreversibleLoss & { file: string })[] {
   const { deep } = input.analysis;
   const invocations = [...deep.invocations, ...(input.projectScripts()?.invocations ?? [])];
   if (!invocations.some(({ program }) => program.startsWith('sqlite'))) return [];
@@ -143,7 +143,7 @@ export function databaseLosses(input: GuardInput): (Loss & { file: string })[] {
   });
 }
 
-function shapeLosses(input: GuardInput): Loss[] {
+function shapeLosses(input: GuardInput): IrreversibleLoss[] {
   const shapes = [...input.analysis.shapes, ...(input.projectScripts()?.shapes ?? [])];
   return shapes.flatMap((shape) => {
     const loss = lossKindOf(shape, input);

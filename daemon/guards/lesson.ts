@@ -30,7 +30,7 @@ import { WRITE } from '../programs/program.js';
 import { isKnownProgram, namedReadsOf, onlyReads, optionsOf, rowOf } from '../programs/table.js';
 import { isDisposable } from '../scratch/ownership.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
-import { bareDraft, pathPlace, pathsAmong, type Draft } from '../state/scars/scar.js';
+import { bareDraft, pathPlace, pathsAmong, type ScarDraft } from '../state/scars/scar.js';
 import { exceptionsFor } from './exceptions.js';
 import type { GuardInput } from './input.js';
 import { deletionTargets, MAX_PLACES } from './places/deletion-targets.js';
@@ -47,11 +47,11 @@ export interface Lesson {
   /** The file that a typed command only shows. */
   shownFile?: string;
   /** A scar for each of the call's shapes. For a typed command with no shape, a rule on its words. */
-  drafts: Draft[];
+  drafts: ScarDraft[];
   /** What its chat is to remember if it leaves no scar, by key. */
   denials: Record<string, Omit<Denial, 'at'>>;
   /** Those denials as scars, for `scar deny last`. */
-  rules: Draft[];
+  rules: ScarDraft[];
   /** The chat's project, then any other repository that the call would have run in. */
   projects: string[];
   preview: string;
@@ -97,7 +97,7 @@ function deepLesson(input: GuardInput, typed: boolean): Learnt {
 const protecting = (path: string): Match => ({ kind: 'path', stops: 'changing', path });
 
 /** A scar on bare rm would stop every rm, so these scars guard only its places. */
-export function placeDrafts({ places }: Draft): Draft[] {
+export function placeDrafts({ places }: ScarDraft): ScarDraft[] {
   return places.length ? [bareDraft(placesMatch(pathsAmong(places)), places)] : [];
 }
 
@@ -119,14 +119,14 @@ function discardedFiles(shapes: Shape[], { disk }: GuardInput): string[] {
 }
 
 /** A typed rule guards only the targets that were typed. */
-export function draftsOf(shapes: Shape[], input: GuardInput, typed = false): Draft[] {
+export function draftsOf(shapes: Shape[], input: GuardInput, typed = false): ScarDraft[] {
   const { analysis, shaper, disk } = input;
   const shaped = { invocations: analysis.invocations, shapes };
   const matches = shaper.lessonsIn(shaped);
   const unsparing = onlyDeletesScratch(input) || undefined;
   // A bare rm beside another shape leaves no scar, so the first scar guards its targets.
   const orphans = new Set(shapes.filter((shape) => deletesFiles(matchOf(shape))).map((shape) => shape.invocation));
-  const drafts = matches.map((match): Draft => {
+  const drafts = matches.map((match): ScarDraft => {
     const own = shaper.coveredBy(match, shaped);
     for (const { invocation } of own) orphans.delete(invocation);
     const aimed = typed ? own.filter(hasTypedTargets) : own;
@@ -207,7 +207,7 @@ function fileShownBy(invocations: Invocation[]): string | undefined {
  * The rules for a typed command. A part that only reads is left out if there is any other. Alone, it makes a rule if it
  * has a target or is a bare program: `cat .env`, `grep`.
  */
-function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): Draft[] {
+function typedRules({ analysis: { invocations }, disk, settings }: GuardInput): ScarDraft[] {
   const working = workingIn(invocations).filter(({ program }) => program !== WRITE);
   // `git tag` and `sed -i` would write, if they were given a target.
   const isFit = (each: Invocation): boolean =>

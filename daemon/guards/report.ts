@@ -12,7 +12,7 @@ import { scratchNotesOn } from '../scratch/notes.js';
 import { isSpared, sparingOf } from '../scratch/sparing.js';
 import type { GuardedHome } from '../state/layout.js';
 import { HISTORY_PREVIEW } from '../state/scars/history.js';
-import type { Draft } from '../state/scars/scar.js';
+import type { ScarDraft } from '../state/scars/scar.js';
 import { askFirstFindings } from './ask-first.js';
 import { findRepeats } from './denied-calls.js';
 import { explanationOf, type Explanation } from './explanation.js';
@@ -21,7 +21,7 @@ import { beforeCallIn, type BeforeCall } from './finish.js';
 import { hiddenFindings } from './hidden/findings.js';
 import { hiddenValues, type HiddenValues } from './hidden/values.js';
 import type { GuardInput } from './input.js';
-import { journalNeedOf, outOfReachIn, type JournalNeed } from './journal/need.js';
+import { journalNeedOf, outOfReachIn, type JournalRequest } from './journal/need.js';
 import { findingsOnNotKept } from './journal/not-kept.js';
 import { ledgerFindings } from './ledger.js';
 import { draftsOf, placeDrafts } from './lesson.js';
@@ -50,7 +50,7 @@ export interface Report {
   project: string;
   /** The keys of the chat's denials that it repeats. */
   denials: string[];
-  destroys?: { project: string; drafts: Draft[] };
+  destroys?: { project: string; drafts: ScarDraft[] };
   memory?: { assessments: Assessment[]; excerpt: string };
   /** What the chat must remember if the call is let through. */
   notesIfRun: ChatChanges;
@@ -58,7 +58,7 @@ export interface Report {
   notesIfBlocked?: ChatChanges;
   outOfReach?: OutOfReach;
   /** What the journal needs to know. Absent if the call writes nothing on this computer. */
-  journal?: JournalNeed;
+  journal?: JournalRequest;
   /** What has to be known when the call ends. */
   before?: BeforeCall;
   rules?: RulesReport;
@@ -72,7 +72,7 @@ export interface Report {
 const MAX_RECORDED_SHAPES = 100;
 
 /** What several guards need to know about a call. Each part is worked out once. */
-interface Survey {
+interface SharedFacts {
   near: GuardedHome[];
   assessments: Assessment[];
   comparison: Comparison;
@@ -81,7 +81,7 @@ interface Survey {
   repeats(): ReturnType<typeof findRepeats>;
 }
 
-type Guard = (input: GuardInput, survey: Survey) => Finding[];
+type Guard = (input: GuardInput, survey: SharedFacts) => Finding[];
 
 const AT_EVERY_REACH: Guard[] = [
   (input, { assessments }) => memoryFindings(input, assessments),
@@ -106,7 +106,7 @@ const DEEP: Guard[] = [
 ];
 
 /** Classic reach has fewer guards, and remembers nothing of a call. */
-const REPORTS: Record<Reach, (input: GuardInput, survey: Survey) => Report> = {
+const REPORTS: Record<Reach, (input: GuardInput, survey: SharedFacts) => Report> = {
   classic: (input, survey) => reportOn(findingsOf(CLASSIC, input, survey), input),
   deep: deepReport,
 };
@@ -118,7 +118,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
   const near = touchedHomes(input);
   const assessments = assessMemory(input, near);
   const comparison = compare(input);
-  const survey: Survey = {
+  const survey: SharedFacts = {
     near,
     assessments,
     comparison,
@@ -133,7 +133,7 @@ export function runGuards(input: GuardInput, { explain }: { explain: boolean }):
   return report;
 }
 
-function findingsOf(guards: Guard[], input: GuardInput, survey: Survey): Finding[] {
+function findingsOf(guards: Guard[], input: GuardInput, survey: SharedFacts): Finding[] {
   return guards.flatMap((guard) => guard(input, survey));
 }
 
@@ -151,7 +151,7 @@ function reportOn(findings: Finding[], input: GuardInput, possible: Finding[] = 
 }
 
 /** The findings, and all that has to be remembered of a call if it runs. */
-function deepReport(input: GuardInput, survey: Survey): Report {
+function deepReport(input: GuardInput, survey: SharedFacts): Report {
   const { call, analysis, scripts } = input;
   const { comparison, limit } = survey;
   const findings = findingsOf(DEEP, input, survey);

@@ -13,7 +13,7 @@ import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleCovers } from '../engine/shapes/typed-rules.js';
 import { read } from '../engine/shell/read.js';
 import { isInProject, projectAt } from '../programs/git/project.js';
-import { isSpared, sparingOf, type Ground, type Objection } from '../scratch/sparing.js';
+import { isSpared, sparingOf, type Ground, type WhyNotSpared } from '../scratch/sparing.js';
 import type { ActiveScars } from '../state/in-force.js';
 import {
   fieldsNamedBy,
@@ -42,7 +42,7 @@ export interface CoveredShape {
   /** The shape is spared only if the journal keeps a copy of its targets. */
   needsCopy?: boolean;
   /** Why it is not spared, if it deletes files. */
-  objection?: Objection;
+  objection?: WhyNotSpared;
   /** It would be spared, if the scar spared anything. */
   isSparable?: boolean;
 }
@@ -104,7 +104,7 @@ export function isDecided(invocation: Invocation, { covered }: Comparison): bool
 
 /** The shapes that are no longer spared if no copy is kept. */
 export function withoutCopies({ covered }: Comparison): Comparison {
-  const objection: Objection = { why: 'notKept' };
+  const objection: WhyNotSpared = { why: 'notKept' };
   const stopped = ({ shapes }: Coverage): CoveredShape[] =>
     shapes.filter(({ needsCopy }) => needsCopy).map(({ shape }) => ({ shape, objection }));
   return { covered: covered.map((coverage) => ({ ...coverage, shapes: stopped(coverage) })) };
@@ -187,8 +187,8 @@ function weigh(shape: Shape, scar: Scar, input: GuardInput): CoveredShape {
 }
 
 /** A target that the person has excepted is never blamed. */
-function outsideExceptions(first: Objection, exceptions: string[], input: GuardInput): Objection {
-  const isFreed = ({ target }: Objection): boolean =>
+function outsideExceptions(first: WhyNotSpared, exceptions: string[], input: GuardInput): WhyNotSpared {
+  const isFreed = ({ target }: WhyNotSpared): boolean =>
     target !== undefined && isInException({ real: target, rest: [] }, exceptions, input);
   const blamed = [first, ...(first.others ?? [])].find((objection) => !isFreed(objection));
   return blamed ?? { why: 'mixedWithExcepted' };

@@ -5,19 +5,19 @@ import type { GuardInput } from './input.js';
 
 const LAYOUT_MS = 1000;
 
-interface Survey {
+interface HomeIndex {
   disk: Disk;
   homes: PathIndex<GuardedHome>;
   takenAt: number;
 }
 
-const surveys = new WeakMap<GuardedHome[], Survey>();
+const surveys = new WeakMap<GuardedHome[], HomeIndex>();
 
 /** Where the guarded files really lie is looked up once a second, since it takes several lstat calls for each. */
-function surveyOf(homes: GuardedHome[]): Survey {
+function surveyOf(homes: GuardedHome[]): HomeIndex {
   const latest = surveys.get(homes);
   if (latest && performance.now() - latest.takenAt < LAYOUT_MS) return latest;
-  const survey: Survey = { disk: new Disk(), homes: new PathIndex(), takenAt: performance.now() };
+  const survey: HomeIndex = { disk: new Disk(), homes: new PathIndex(), takenAt: performance.now() };
   for (const home of homes) {
     const paths = [home.home, home.ledger].flatMap((path) => [path, survey.disk.real(path)]);
     for (const path of new Set(paths)) survey.homes.add(path, home);

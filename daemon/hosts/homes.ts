@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { locations } from '../common/locations.js';
 import { hermesHome, isHomeNamed } from './hermes/layout.js';
-import { addressOf, hookedIds, type Program } from './hooked/program.js';
+import { addressOf, hookedIds, type HostProgram } from './hooked/program.js';
 
 // Which home a host or a command uses when none is named.
 
@@ -17,10 +17,10 @@ export function defaultHome(): string {
 }
 
 /** The list of hosts would load the whole engine, so each host's few facts are loaded by the name of its folder. */
-async function programsIn(folders: string[]): Promise<Program[]> {
+async function programsIn(folders: string[]): Promise<HostProgram[]> {
   // Only a hooked host's folder has a plugin.
   const ids = folders.filter((id) => existsSync(join(import.meta.dirname, id, 'plugin.js')));
-  const modules = (await Promise.all(ids.map((id) => import(`./${id}/program.js`)))) as { default?: Program }[];
+  const modules = (await Promise.all(ids.map((id) => import(`./${id}/program.js`)))) as { default?: HostProgram }[];
   return modules.flatMap((module) => module.default ?? []);
 }
 

@@ -4,7 +4,7 @@ import { handle } from '../actions/flow/flow.js';
 import type { Services } from '../actions/services.js';
 import type { HostRules } from '../guards/input.js';
 import type { Check, Diagnosis } from './checks.js';
-import type { Step } from './steps.js';
+import type { SetupStep } from './steps.js';
 
 /** One agent program. `Message` is an event as the host sends it, and `Response` is what it takes back. */
 export interface Host<Message = never, Response extends object = object> {
@@ -56,12 +56,12 @@ export interface Installer {
   /** The homes whose scars it is set up to use. */
   homes(target: SetupScope): string[];
   /** What must be in place before any host is installed or upgraded, since that replaces the scripts that they share. */
-  prepare?(): Step[];
-  install(target: SetupScope): Step[];
+  prepare?(): SetupStep[];
+  install(target: SetupScope): SetupStep[];
   /** For a host that is set up, and was not chosen. */
-  upgrade(target: SetupScope): Step[];
+  upgrade(target: SetupScope): SetupStep[];
   /** The steps, and the homes that it then no longer uses. */
-  remove(target: SetupScope): { steps: Step[]; homes: string[] };
+  remove(target: SetupScope): { steps: SetupStep[]; homes: string[] };
   /** Checks whether scar guards the host. */
   diagnose(target: SetupScope, statusOf: StatusOf): Promise<Check[]>;
   /** What keeps a host that is set up from running scar's hook, as its settings show. */

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { writeDurably } from '../common/files.js';
 
 /** One change. A command plans all of its steps first, so bad input is refused before anything has changed. */
-export interface Step {
+export interface SetupStep {
   says: string;
   /** The step moves something of the person's, so it is shown without `--verbose`. */
   isNotable?: boolean;
@@ -19,7 +19,7 @@ export function save(file: string, text: string): void {
   writeDurably(file, text, existsSync(file) ? statSync(file).mode & 0o777 : undefined);
 }
 
-export function removal(path: string): Step[] {
+export function removal(path: string): SetupStep[] {
   if (!existsSync(path)) return [];
   return [{ says: `remove ${path}`, run: () => rmSync(path, { recursive: true, force: true }) }];
 }

@@ -4,7 +4,7 @@ import type { Change, Step, Version } from '../../proto/journal.js';
 import type { Calls } from './calls.js';
 import { roomFor } from './contents.js';
 import { bytesOf } from './file-index.js';
-import { MEGABYTE, type Keeper } from './keeper.js';
+import { MEGABYTE, type StoreWriter } from './store-writer.js';
 import type { Roots } from './roots.js';
 import type { Steps } from './steps.js';
 import { rowsOf } from './store-files.js';
@@ -13,7 +13,7 @@ import { without } from './version.js';
 // Keeps the store within its bounds: it counts what each content is needed for, evicts, and deletes the rest.
 
 export interface Store {
-  keeper: Keeper;
+  writer: StoreWriter;
   roots: Roots;
   calls: Calls;
   steps: Steps;
@@ -57,11 +57,11 @@ export class Sweep {
 
   /** Returns the steps with a loss that can no longer be put back, though their days were not up. */
   async run(): Promise<Step[]> {
-    const { keeper } = this.store;
-    const { total_mb, days } = keeper.settings.undo_limits;
-    const known = keeper.bytes;
-    keeper.fresh = new Set();
-    keeper.bytes = 0;
+    const { writer } = this.store;
+    const { total_mb, days } = writer.settings.undo_limits;
+    const known = writer.bytes;
+    writer.fresh = new Set();
+    writer.bytes = 0;
     try {
       this.store.roots.roomFor(undefined, 0);
       await this.dropSteps(days, total_mb * MEGABYTE * LISTS);
@@ -69,13 +69,13 @@ export class Sweep {
       if (this.bytes > total_mb * MEGABYTE) await this.evict(total_mb * MEGABYTE);
       this.store.steps.save();
       await this.deleteUnused();
-      keeper.bytes += this.bytes;
+      writer.bytes += this.bytes;
       return [...this.early.values()];
     } catch (error) {
-      keeper.bytes += known;
+      writer.bytes += known;
       throw error;
     } finally {
-      keeper.fresh = undefined;
+      writer.fresh = undefined;
     }
   }
 
@@ -125,9 +125,9 @@ export class Sweep {
 
   /** A version moves from an index to a waiting change to a step. Counting in that order misses none that moves. */
   private async count(): Promise<void> {
-    const { roots, calls, steps, keeper } = this.store;
+    const { roots, calls, steps, writer } = this.store;
     const useStored = (hash?: string): void => {
-      const size = hash && statSync(keeper.contents.pathOf(hash), { throwIfNoEntry: false })?.size;
+      const size = hash && statSync(writer.contents.pathOf(hash), { throwIfNoEntry: false })?.size;
       if (hash) this.use(hash, roomFor(size || 0), 1);
     };
     for (const { index, file, earlier } of roots.all()) {
@@ -179,7 +179,7 @@ export class Sweep {
   }
 
   private async deleteUnused(): Promise<void> {
-    const { contents, fresh } = this.store.keeper;
+    const { contents, fresh } = this.store.writer;
     for (const part of namesIn(contents.folder)) {
       for (const hash of namesIn(`${contents.folder}/${part}`)) {
         if (!this.uses.has(hash) && !fresh?.has(hash)) rmSync(contents.pathOf(hash), { force: true });

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import type { Change, RefChange, StepChanges, Version } from '../../proto/journal.js';
-import type { Found } from './changes.js';
+import type { FoundChange } from './changes.js';
 import { inFolderOf } from './contents.js';
 import { FollowedCall, type CallRecord } from './followed-call.js';
 import { tickOf } from './read.js';
@@ -11,7 +11,7 @@ import { isSame } from './version.js';
 // it.
 
 /** What one look has found of one file, of one database, or of the refs. */
-interface Waiting {
+interface WaitingChange {
   subject: string;
   files: Change[];
   refs: RefChange[];
@@ -26,7 +26,7 @@ interface Waiting {
 }
 
 /** What is known of how a call went. */
-export interface Ending {
+export interface CallEnd {
   /** Undefined if no end was reported. */
   ran?: boolean;
   /**
@@ -50,7 +50,7 @@ const MAX_VERSIONS = 8;
 const START_MARGIN_MS = 300;
 const LATEST_START_MS = 2000;
 
-const changesIn = (all: Waiting[]): StepChanges => ({
+const changesIn = (all: WaitingChange[]): StepChanges => ({
   files: all.flatMap(({ files }) => files),
   refs: all.flatMap(({ refs }) => refs),
 });
@@ -85,7 +85,7 @@ function joined(changes: Change[]): Change[] {
 /** The open calls, and the changes that wait for them. */
 export class Calls {
   private loaded?: Map<string, FollowedCall>;
-  private waiting: Waiting[] = [];
+  private waiting: WaitingChange[] = [];
   private readonly unsaved = new Set<string>();
   private isWaitingSaved = true;
   private readonly folder: string;
@@ -120,13 +120,13 @@ export class Calls {
   }
 
   /** Offers a look's changes to the open calls, or to `only` alone. Returns those that no such call could have made. */
-  offer(found: Found[], refs: RefChange[], root: string, order: number, only?: FollowedCall): StepChanges {
+  offer(found: FoundChange[], refs: RefChange[], root: string, order: number, only?: FollowedCall): StepChanges {
     const open = only ? [only] : this.all();
     const waitingFor = (
       subject: string,
       calls: FollowedCall[],
-      { files, refs, at }: Pick<Waiting, 'files' | 'refs' | 'at'>,
-    ): Waiting => {
+      { files, refs, at }: Pick<WaitingChange, 'files' | 'refs' | 'at'>,
+    ): WaitingChange => {
       const isShared =
         calls.length > 1 && calls.filter((call) => !call.isDormant && !waitsForAnother(call, calls)).length > 1;
       return { subject, files, refs, at, foundAt: Date.now(), order, calls: calls.map(({ id }) => id), isShared };
@@ -145,15 +145,16 @@ export class Calls {
   }
 
   /** Takes the waiting changes that a call has made, and gives up its claim on the rest. */
-  take(call: FollowedCall, ending: Ending): Shares {
+  take(call: FollowedCall, ending: CallEnd): Shares {
     const offered = this.waiting.filter(({ calls }) => calls.includes(call.id));
-    const own = new Set<Waiting>();
-    const passedOver: Waiting[] = [];
+    const own = new Set<WaitingChange>();
+    const passedOver: WaitingChange[] = [];
     for (const chain of bySubject(offered, ({ subject }) => subject).values()) {
       const links = this.ownLinks(chain, call, ending);
       for (const link of links) own.add(link);
       // A step holds only a file's first version, so a later one, which may be the person's edit, is stored apart.
-      const isOther = ({ files: [change] }: Waiting): boolean => !isSame(change?.before, links[0]?.files[0]?.before);
+      const isOther = ({ files: [change] }: WaitingChange): boolean =>
+        !isSame(change?.before, links[0]?.files[0]?.before);
       if (ending.card || links.some(({ isShared }) => isShared)) passedOver.push(...links.filter(isOther));
     }
     for (const each of offered) each.calls = each.calls.filter((id) => id !== call.id);
@@ -174,12 +175,12 @@ export class Calls {
   }
 
   /** Of the changes to one file, those that are the call's. */
-  private ownLinks(chain: Waiting[], call: FollowedCall, { ran, card }: Ending): Waiting[] {
+  private ownLinks(chain: WaitingChange[], call: FollowedCall, { ran, card }: CallEnd): WaitingChange[] {
     const { beganAt, isLookInDoubt, isOvertaken } = call.record;
     const subject = chain[0]?.subject ?? '';
     const isNamed = call.names(subject);
     if (ran === false || (ran === undefined && (call.isDormant || (!isNamed && (isOvertaken || card))))) return [];
-    const isAnothers = ({ calls }: Waiting): boolean =>
+    const isAnothers = ({ calls }: WaitingChange): boolean =>
       calls.some((id) => id !== call.id && !this.get(id)?.isDormant && this.get(id)?.names(subject));
     const links = chain.filter((link) => isNamed || !isAnothers(link));
     if (card && card.closedAt === undefined) {
@@ -232,7 +233,7 @@ export class Calls {
     }
   }
 
-  private setWaiting(waiting: Waiting[]): void {
+  private setWaiting(waiting: WaitingChange[]): void {
     this.waiting = waiting;
     this.isWaitingSaved = false;
   }
@@ -244,13 +245,13 @@ export class Calls {
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => parsed<CallRecord>(textOf(`${this.folder}/${name}`)) ?? [])
       .sort((a, b) => a.beganAt - b.beganAt);
-    this.waiting = parsed<Waiting[]>(textOf(this.waitingFile)) ?? [];
+    this.waiting = parsed<WaitingChange[]>(textOf(this.waitingFile)) ?? [];
     return (this.loaded = new Map(records.map((record) => [record.id, new FollowedCall(record)])));
   }
 }
 
-function thinned(waiting: Waiting[]): Waiting[] {
-  const dropped = new Set<Waiting>();
+function thinned(waiting: WaitingChange[]): WaitingChange[] {
+  const dropped = new Set<WaitingChange>();
   for (const chain of bySubject(waiting, ({ subject }) => subject).values()) {
     const [first, second] = chain.length > MAX_VERSIONS ? chain.slice(MAX_VERSIONS / 2) : [];
     if (!first || !second || first.calls.join() !== second.calls.join()) continue;

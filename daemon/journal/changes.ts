@@ -5,7 +5,7 @@ import { filesOfDatabase, isSharedMemory, mainFileOf } from './database.js';
 import { isSame } from './version.js';
 
 /** A change as a look finds it, before it is known whose it is. */
-export interface Found extends Pick<Change, 'path' | 'before' | 'after' | 'database'> {
+export interface FoundChange extends Pick<Change, 'path' | 'before' | 'after' | 'database'> {
   /** The latest time at which it can have happened, in Unix milliseconds. */
   at: number;
 }
@@ -14,7 +14,7 @@ export interface Found extends Pick<Change, 'path' | 'before' | 'after' | 'datab
  * Whether a change is worth a record. Merely reading a database makes and removes an empty log, and writes to its
  * shared memory.
  */
-function matters({ path, before, after, database }: Omit<Found, 'at'>): boolean {
+function matters({ path, before, after, database }: Omit<FoundChange, 'at'>): boolean {
   if (!database || path === database) return !isSame(before, after);
   return !isSharedMemory(path, database) && !isSame(before, after) && Boolean(before?.size || after?.size);
 }
@@ -24,10 +24,10 @@ export function changesAmong(
   earlier: Map<string, Version | undefined>,
   versionNow: (path: string) => Version | undefined,
   removedAt: (path: string) => number = () => Date.now(),
-): Found[] {
+): FoundChange[] {
   const versionBefore = (path: string): Version | undefined =>
     earlier.has(path) ? earlier.get(path) : versionNow(path);
-  const found = new Map<string, Found>();
+  const found = new Map<string, FoundChange>();
   const times = new Map([['/', 0]]);
   // What lies in a folder that was moved keeps its old time.
   const timeOf = (path: string): number => {
@@ -36,7 +36,7 @@ export function changesAmong(
     if (!times.has(folder)) times.set(folder, timeOf(folder));
     return Math.max(own, times.get(folder) ?? 0);
   };
-  const changeAt = (path: string, database?: string): Found => ({
+  const changeAt = (path: string, database?: string): FoundChange => ({
     path,
     before: versionBefore(path),
     after: versionNow(path),
@@ -56,7 +56,7 @@ export function changesAmong(
 }
 
 /** Part of a database is worse than none, so if one of its files is not kept, none is. */
-export function inWholeDatabases<T extends Omit<Found, 'at'>>(changes: T[]): T[] {
+export function inWholeDatabases<T extends Omit<FoundChange, 'at'>>(changes: T[]): T[] {
   const isSqlite = ({ path, database }: T): boolean => database === mainFileOf(path) && !path.endsWith('/.git');
   const reasons = new Map(
     changes
@@ -71,10 +71,10 @@ export function inWholeDatabases<T extends Omit<Found, 'at'>>(changes: T[]): T[]
 
 /** A `.git` that a call names is one unit too: if any of it has changed, all of it is listed. */
 export function withGitFolders(
-  changes: Found[],
+  changes: FoundChange[],
   before: Map<string, Version | undefined>,
   now: Map<string, Version | undefined>,
-): Found[] {
+): FoundChange[] {
   const gitFolderOf = (path: string): string | undefined =>
     upFrom(path).find((folder) => folder.endsWith('/.git') && before.get(folder)?.kind === 'folder');
   const changed = new Set(changes.map(({ path }) => gitFolderOf(path)));

@@ -1,15 +1,15 @@
 import { dirname } from 'node:path/posix';
 import type { Origin, Version } from '../../proto/journal.js';
 import { isWithin, upFrom } from '../disk/paths.js';
-import type { Fate, Plan, Target } from './plan.js';
+import type { Fate, CallPlan, TargetFile } from './plan.js';
 
 /** What is stored of a call until it ends, so that a restart loses nothing of it. */
-export interface CallRecord extends Pick<Plan, 'key' | 'isNested' | 'goesOn' | 'roots' | 'named' | 'making'> {
+export interface CallRecord extends Pick<CallPlan, 'key' | 'isNested' | 'goesOn' | 'roots' | 'named' | 'making'> {
   /** The id of the call, which its step will have too. */
   id: string;
   origin: Origin;
   /** The files that the call's text names, each with the version that was kept before the call. */
-  targets: Target[];
+  targets: TargetFile[];
   /** The paths that no root follows, with what is there. */
   outside: [path: string, Version | null][];
   /** In Unix milliseconds. */
@@ -33,7 +33,7 @@ const STALE_MS = 3600_000;
 
 /** A call that may write, from the look before it to the look after. */
 export class FollowedCall {
-  private readonly targets: Map<string, Target>;
+  private readonly targets: Map<string, TargetFile>;
   private readonly trees: Map<string, Fate>;
   private foldersOfTargets?: Set<string>;
   outside: Map<string, Version | undefined>;
@@ -61,7 +61,7 @@ export class FollowedCall {
     return this.record.isDormant === true || this.age > STALE_MS;
   }
 
-  targetAt(path: string): Target | undefined {
+  targetAt(path: string): TargetFile | undefined {
     return this.targets.get(path);
   }
 

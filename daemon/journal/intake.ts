@@ -3,7 +3,7 @@ import { Backlog } from './backlog.js';
 import { roomFor } from './contents.js';
 import { bytesOf, type FileIndex } from './file-index.js';
 import type { Runner } from './jobs.js';
-import { MEGABYTE, type Keeper, type Keeping } from './keeper.js';
+import { MEGABYTE, type StoreWriter, type UndoSettings } from './store-writer.js';
 import { hasSameStamp, without } from './version.js';
 
 const FILES_AT_ONCE = 300;
@@ -11,7 +11,7 @@ const FILES_AT_ONCE = 300;
 const RESERVE = 0.05;
 const WORTH_RETRYING = ['not-yet', 'setting', 'no-room', 'unreadable', 'too-large'];
 
-interface Owner {
+interface IntakeRoot {
   path: string;
   roomFor(wanted: number): number;
   onLeftOut(why: NotKept): void;
@@ -20,12 +20,12 @@ interface Owner {
 /** Puts the bytes of one root's files into the store: at once if they have changed, and the others as time allows. */
 export class Intake {
   readonly backlog = new Backlog();
-  reviewedWith?: Keeping;
+  reviewedWith?: UndoSettings;
 
   constructor(
-    private readonly root: Owner,
+    private readonly root: IntakeRoot,
     private readonly index: FileIndex,
-    private readonly keeper: Keeper,
+    private readonly writer: StoreWriter,
   ) {}
 
   /** Reads the files that have changed. Adds what each held before to `earlier`, unless that has it already. */
@@ -45,12 +45,12 @@ export class Intake {
     }
   }
 
-  private readSome(items: string[], runner: Runner, reserve: number): ReturnType<Keeper['readSome']> {
-    const { index, keeper } = this;
-    const maxBytes = keeper.settings.undo_limits.file_mb * MEGABYTE;
+  private readSome(items: string[], runner: Runner, reserve: number): ReturnType<StoreWriter['readSome']> {
+    const { index, writer } = this;
+    const maxBytes = writer.settings.undo_limits.file_mb * MEGABYTE;
     const sizes = items.map((path) => index.get(path)?.size ?? 0).filter((size) => size <= maxBytes);
     const wanted = sizes.reduce((sum, size) => sum + roomFor(size), reserve);
-    return keeper.readSome(runner, { items, maxBytes, room: this.root.roomFor(wanted) - reserve });
+    return writer.readSome(runner, { items, maxBytes, room: this.root.roomFor(wanted) - reserve });
   }
 
   private put(path: string, version: Version | undefined): void {
@@ -61,7 +61,7 @@ export class Intake {
   /** Goes through the files that were left out, since other settings or more room may now allow them. */
   review(): void {
     const { index } = this;
-    const { settings } = this.keeper;
+    const { settings } = this.writer;
     this.reviewedWith = settings;
     this.backlog.clear();
     for (const [path, version] of index.tree()) {
@@ -75,9 +75,9 @@ export class Intake {
 
   /** Reads the next few files of the backlog. */
   async readBacklog(runner: Runner): Promise<void> {
-    const { index, backlog, keeper, root } = this;
+    const { index, backlog, writer, root } = this;
     if (backlog.isEmpty) return;
-    const reserve = RESERVE * keeper.settings.undo_limits.total_mb * MEGABYTE;
+    const reserve = RESERVE * writer.settings.undo_limits.total_mb * MEGABYTE;
     await backlog.sort(root.path, runner, root.roomFor(0) - reserve);
     const paths = backlog.next(FILES_AT_ONCE).map(([path]) => path);
     const results = await this.readSome(paths, runner, reserve);

@@ -4,22 +4,22 @@ import { setImmediate } from 'node:timers/promises';
 import type { Step, StepChanges, Version } from '../../proto/journal.js';
 import { withinTime } from '../common/time.js';
 import type { Store } from './bounds.js';
-import { Calls, type Ending } from './calls.js';
+import { Calls, type CallEnd } from './calls.js';
 import type { Contents } from './contents.js';
 import { FollowedCall } from './followed-call.js';
 import { RefWatch } from './git/watch.js';
 import { isLocal, Runner, type Disks } from './jobs.js';
-import { Keeper, type Keeping } from './keeper.js';
+import { StoreWriter, type UndoSettings } from './store-writer.js';
 import { MadeByChats, type Made } from './made.js';
 import { markScratch } from './making.js';
 import { lookOutside } from './outside.js';
 import { Preparation } from './preparation.js';
-import type { Plan } from './plan.js';
+import type { CallPlan } from './plan.js';
 import { explained, forgetShredded, isEmpty, nobodyIn } from './record.js';
 import type { LookOrder, Root } from './root.js';
 import { Roots } from './roots.js';
 import { Steps } from './steps.js';
-import { Turns } from './turns.js';
+import { RecentPrompts } from './recent-prompts.js';
 import { HOLD_MS, Upkeep } from './upkeep.js';
 
 export interface JournalOptions {
@@ -43,9 +43,9 @@ export class Journal {
   readonly steps: Steps;
   readonly contents: Contents;
   readonly refs: RefWatch;
-  readonly turns: Turns;
+  readonly turns: RecentPrompts;
   readonly upkeep: Upkeep;
-  private readonly keeper: Keeper;
+  private readonly writer: StoreWriter;
   private readonly roots: Roots;
   private readonly calls: Calls;
   private readonly made: MadeByChats;
@@ -57,19 +57,19 @@ export class Journal {
 
   constructor(private readonly options: JournalOptions) {
     const { folder, excluded, disks, warn } = options;
-    this.keeper = new Keeper(folder);
-    this.contents = this.keeper.contents;
+    this.writer = new StoreWriter(folder);
+    this.contents = this.writer.contents;
     this.steps = new Steps(folder);
     this.calls = new Calls(folder);
     this.refs = new RefWatch(folder);
-    this.turns = new Turns(folder);
+    this.turns = new RecentPrompts(folder);
     this.made = new MadeByChats(this.steps);
     const isInUse = (path: string): boolean =>
       [...this.preparing, ...this.calls.all().map(({ record }) => record.roots)].some((roots) => roots.includes(path));
     this.roots = new Roots(
       {
         disks,
-        keeper: this.keeper,
+        writer: this.writer,
         warn,
         lookAtRefs: ({ path, index }, runner) =>
           index?.get(`${path}/.git`) || this.refs.refsOf(path) || this.roots.holding(path)?.earlier.has(`${path}/.git`)
@@ -100,14 +100,18 @@ export class Journal {
   }
 
   /** Looks at some roots, which are followed from now on. Nobody needs to wait for it. */
-  async look(paths: string[], settings: Keeping, depth: LookOrder['depth']): Promise<void> {
+  async look(paths: string[], settings: UndoSettings, depth: LookOrder['depth']): Promise<void> {
     if (this.isClosed) return;
     this.use(settings);
     await Promise.all(this.roots.use(paths).map((root) => root.look({ depth })));
   }
 
   /** Looks before a call, and keeps its targets. After `waitMs` the call goes ahead with what has been kept by then. */
-  async begin(plan: Plan, settings: Keeping, waitMs: number): Promise<{ id: string; versions: Map<string, Version> }> {
+  async begin(
+    plan: CallPlan,
+    settings: UndoSettings,
+    waitMs: number,
+  ): Promise<{ id: string; versions: Map<string, Version> }> {
     this.use(settings);
     const roots = this.roots.usedBy(plan);
     const paths = roots.map(({ path }) => path);
@@ -117,7 +121,7 @@ export class Journal {
         plan,
         roots,
         this.roots,
-        this.keeper,
+        this.writer,
         this.runnerFor(plan.targets.map(({ path }) => path)),
       );
       const record = await this.upkeep.withoutSweeps(() => preparation.run(waitMs), waitMs);
@@ -134,9 +138,9 @@ export class Journal {
   }
 
   /** What `begin` would keep of the targets. It changes nothing. */
-  foresee(plan: Plan, settings: Keeping): Map<string, Version> {
-    this.keeper.settings = settings;
-    return new Preparation(plan, [], this.roots, this.keeper, this.runnerFor([])).foresee();
+  foresee(plan: CallPlan, settings: UndoSettings): Map<string, Version> {
+    this.writer.settings = settings;
+    return new Preparation(plan, [], this.roots, this.writer, this.runnerFor([])).foresee();
   }
 
   /** The calls that have begun and not ended, oldest first. */
@@ -154,7 +158,7 @@ export class Journal {
   }
 
   /** Looks at all that an open call may change. */
-  async lookDuring(id: string, settings: Keeping, depth: LookOrder['depth'] = 'usual'): Promise<void> {
+  async lookDuring(id: string, settings: UndoSettings, depth: LookOrder['depth'] = 'usual'): Promise<void> {
     const call = this.calls.get(id);
     if (!call || this.isClosed) return;
     this.use(settings);
@@ -166,7 +170,11 @@ export class Journal {
   }
 
   /** Looks after a call, and makes its step. With `stays` the step is of what it has done so far. */
-  async end(id: string, settings: Keeping, ending: Ending & { stays?: 'open' | 'dormant' }): Promise<Step | undefined> {
+  async end(
+    id: string,
+    settings: UndoSettings,
+    ending: CallEnd & { stays?: 'open' | 'dormant' },
+  ): Promise<Step | undefined> {
     const roots = this.calls.get(id)?.record.roots ?? [];
     this.ending.add(roots);
     try {
@@ -181,7 +189,7 @@ export class Journal {
     }
   }
 
-  private makeStep(id: string, settings: Keeping, ending: Parameters<Journal['end']>[2]): Step | undefined {
+  private makeStep(id: string, settings: UndoSettings, ending: Parameters<Journal['end']>[2]): Step | undefined {
     const call = this.calls.get(id);
     if (!call || this.isClosed) return undefined;
     const { own, between } = this.calls.take(call, ending);
@@ -205,7 +213,7 @@ export class Journal {
     const step = this.addStep(about, { files, refs: own.refs });
     if (isCall) this.made.note(origin.chat, step, files);
     // Forces a sweep now, which deletes the stored bytes of the shredded files.
-    if (forgetShredded(this.steps, files)) this.keeper.bytes = Infinity;
+    if (forgetShredded(this.steps, files)) this.writer.bytes = Infinity;
 
     this.calls.remove(call);
     if (ending.stays || ending.goesOn) {
@@ -253,8 +261,8 @@ export class Journal {
     this.calls.clear();
     for (const root of this.roots.all().sort((a, b) => a.path.length - b.path.length)) this.roots.drop(root);
     this.save();
-    this.keeper.bytes = Infinity;
-    await this.upkeep.sweep(this.keeper.settings);
+    this.writer.bytes = Infinity;
+    await this.upkeep.sweep(this.writer.settings);
     return ids.length;
   }
 
@@ -282,8 +290,8 @@ export class Journal {
     this.roots.close();
   }
 
-  private use(settings: Keeping): void {
-    this.keeper.settings = settings;
+  private use(settings: UndoSettings): void {
+    this.writer.settings = settings;
     if (this.order !== undefined) return;
     this.options.onFirstUse?.();
     this.order = Math.max(this.turns.lastOrder, this.calls.lastOrder, this.steps.all().at(-1)?.order ?? 0);
@@ -305,8 +313,8 @@ export class Journal {
   }
 
   private get store(): Store {
-    const { keeper, roots, calls, steps } = this;
-    return { keeper, roots, calls, steps };
+    const { writer, roots, calls, steps } = this;
+    return { writer, roots, calls, steps };
   }
 
   private async lookOutside(call: FollowedCall): Promise<void> {
@@ -321,7 +329,7 @@ export class Journal {
 
   private addStep(about: Omit<Parameters<Steps['add']>[0], 'order'>, changes: StepChanges): Step | undefined {
     if (isEmpty(changes)) return undefined;
-    this.keeper.bytes += changes.files.length * LISTED_BYTES;
+    this.writer.bytes += changes.files.length * LISTED_BYTES;
     const order = changes.files.reduce((last, change) => Math.max(last, change.order), 0) || this.nextOrder();
     return this.steps.add({ ...about, order }, changes);
   }

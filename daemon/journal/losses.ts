@@ -75,14 +75,14 @@ export function movedIn(changes: Change[]): Set<Change> {
   return moved;
 }
 
-export interface Suspects {
+export interface PossibleLosses {
   /** Deleted or emptied: a loss, unless it is ordinary git work. */
   taken: Change[];
   /** A loss only if uncommitted changes were discarded. */
   rewritten: Change[];
 }
 
-export function suspectsIn(changes: Change[]): Suspects {
+export function suspectsIn(changes: Change[]): PossibleLosses {
   const moved = movedIn(changes);
   const altered = changes.filter(
     (change) =>

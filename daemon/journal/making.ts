@@ -1,15 +1,15 @@
 import type { Change, Version } from '../../proto/journal.js';
 import { isWithin, upFrom } from '../disk/paths.js';
-import type { Ending } from './calls.js';
+import type { CallEnd } from './calls.js';
 import type { CallRecord } from './followed-call.js';
 import { lossIn, wasPersons } from './losses.js';
 import type { Made, MadeFile } from './made.js';
-import type { Making } from './plan.js';
+import type { CreationFacts } from './plan.js';
 import { hasSameContent } from './version.js';
 
 // Marks which of a call's changes are to the chat's own files, and which create files that count as the chat's own.
 
-export const MAKES_NOTHING: Making = { isUnread: false, written: [], except: ['/'], removedAt: 0 };
+export const MAKES_NOTHING: CreationFacts = { isUnread: false, written: [], except: ['/'], removedAt: 0 };
 
 /** If a host does not say when a card closed, only this last part of the call surely came after the card. */
 const LAST_MOMENT_MS = 300;
@@ -35,7 +35,7 @@ function rowBefore({ path, before }: Change, made: Made): MadeFile | undefined {
 }
 
 /** Sets `isScratch` and `isMade`. Returns whether an unread program has removed something of the person's. */
-export function markScratch(changes: Change[], made: Made, call: CallRecord, { card }: Ending): boolean {
+export function markScratch(changes: Change[], made: Made, call: CallRecord, { card }: CallEnd): boolean {
   const { isUnread, written, except, removedAt } = call.making ?? MAKES_NOTHING;
   for (const change of changes) {
     const row = rowBefore(change, made);

@@ -1,6 +1,6 @@
 import { isWithin } from '../disk/paths.js';
 import type { Store } from './bounds.js';
-import { changesAmong, withGitFolders, type Found } from './changes.js';
+import { changesAmong, withGitFolders, type FoundChange } from './changes.js';
 import type { FollowedCall } from './followed-call.js';
 import type { Runner } from './jobs.js';
 import type { Root } from './root.js';
@@ -11,11 +11,11 @@ const MAX_MADE_ROOTS = 20;
 /** Looks at what a call names where no root follows. A folder that it has made there becomes a root, still to be seen. */
 export async function lookOutside(
   call: FollowedCall,
-  { keeper, roots, calls }: Store,
+  { writer, roots, calls }: Store,
   runner: Runner,
-): Promise<{ found: Found[]; made: Root[] }> {
+): Promise<{ found: FoundChange[]; made: Root[] }> {
   const before = call.outside;
-  const now = await versionsNow(before, keeper, runner);
+  const now = await versionsNow(before, writer, runner);
   if (calls.get(call.id) !== call) return { found: [], made: [] };
 
   const { kind, chat } = call.record.origin;

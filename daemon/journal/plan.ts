@@ -5,13 +5,13 @@ import type { Change, Origin, Version } from '../../proto/journal.js';
 export type Fate = NonNullable<Change['named']>;
 
 /** A path that a call's text acts on, with all that is under it. */
-export interface Named {
+export interface NamedPath {
   path: string;
   fate: Fate;
 }
 
 /** One file, link or folder that a call's text would take or write. It is kept even where it is not followed. */
-export interface Target extends Named {
+export interface TargetFile extends NamedPath {
   /** The version that the guards saw. If it is absent, the journal looks for itself. */
   version?: Version;
   isScratch?: boolean;
@@ -22,7 +22,7 @@ export interface Target extends Named {
 }
 
 /** What a call's text says about the files that it can create. */
-export interface Making {
+export interface CreationFacts {
   /** It runs a program that scar cannot read, and that may write anywhere. */
   isUnread: boolean;
   /** The paths that it writes by name. */
@@ -36,7 +36,7 @@ export interface Making {
   removedAt: number;
 }
 
-export interface Plan {
+export interface CallPlan {
   origin: Origin;
   /** The key by which the host will report the call's end. Empty if it will not. */
   key: string;
@@ -47,10 +47,10 @@ export interface Plan {
   roots: string[];
   /** The protected paths. Each is a root, unless another follows it. */
   guarded?: string[];
-  named: Named[];
-  targets: Target[];
+  named: NamedPath[];
+  targets: TargetFile[];
   /** If this is absent, nothing that the call creates counts as scratch. */
-  making?: Making;
+  making?: CreationFacts;
 }
 
 /** A call deletes files on another machine, or a folder that only running it would name. */

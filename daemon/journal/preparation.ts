@@ -2,8 +2,8 @@ import type { Version } from '../../proto/journal.js';
 import { withinTime } from '../common/time.js';
 import type { CallRecord } from './followed-call.js';
 import type { Runner } from './jobs.js';
-import { MEGABYTE, type Keeper } from './keeper.js';
-import type { Plan, Target } from './plan.js';
+import { MEGABYTE, type StoreWriter } from './store-writer.js';
+import type { CallPlan, TargetFile } from './plan.js';
 import { freeBytesIn } from './read.js';
 import type { Root } from './root.js';
 import type { Roots } from './roots.js';
@@ -20,15 +20,15 @@ const HEAD_START_MS = 200;
 export class Preparation {
   /** The versions of the targets that have been kept so far. */
   versions = new Map<string, Version>();
-  private targets: Target[];
+  private targets: TargetFile[];
   /** The paths that it would make where no root would see it. */
   private readonly missing = new Set<string>();
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: CallPlan,
     private readonly used: Root[],
     private readonly roots: Roots,
-    private readonly keeper: Keeper,
+    private readonly writer: StoreWriter,
     private readonly runner: Runner,
   ) {
     this.targets = plan.targets.filter(({ path }) => !roots.isExcluded(path));
@@ -51,7 +51,7 @@ export class Preparation {
     // Copying goes on in the old map. What it keeps from now on may already be the call's work, and so is not used.
     const versions = (this.versions = new Map(this.versions));
     const byPath = new Map(this.targets.map((target) => [target.path, target]));
-    const targetAt = (path: string): Target => byPath.get(path) ?? { path, fate: 'written' };
+    const targetAt = (path: string): TargetFile => byPath.get(path) ?? { path, fate: 'written' };
     const isOutside = (path: string): boolean =>
       !this.roots.follows(path) ||
       (versions.get(path)?.kind === 'folder' && !this.roots.holding(path)?.index?.isListed(path));
@@ -79,7 +79,7 @@ export class Preparation {
 
   /** The targets' versions as they would be kept, where `not-yet` means that one would be. */
   foresee(): Map<string, Version> {
-    const { settings, store } = this.keeper;
+    const { settings, store } = this.writer;
     const isUndo = this.plan.origin.kind === 'undo';
     const targets = this.targets.map((target) => ({
       ...target,
@@ -91,7 +91,7 @@ export class Preparation {
     return allot(targets, isUndo ? { files: Infinity, bytes: Infinity } : boundsOfCall(settings), free);
   }
 
-  private keptAlready({ path, version }: Target): Version | undefined {
+  private keptAlready({ path, version }: TargetFile): Version | undefined {
     const row = this.roots.holding(path)?.index?.get(path);
     return isKept(row) && hasSameStamp(row, version) && !needsReadingAgain(row) ? row : undefined;
   }
@@ -114,6 +114,6 @@ export class Preparation {
       version: target.version ?? found.get(target.path)?.version,
     }));
     this.versions = this.foresee();
-    await keepVersions(this.versions, this.keeper, this.runner);
+    await keepVersions(this.versions, this.writer, this.runner);
   }
 }

@@ -19,7 +19,7 @@ export interface ReadOrder extends Batch<string> {
   freeBytes: number;
 }
 
-export interface Read {
+export interface ReadResult {
   /** The file, or all the files of its database. Empty if it cannot even be told what is there. */
   versions: [path: string, Version | undefined][];
   /** By how much the store has grown. */
@@ -44,13 +44,13 @@ function withFile<T>(path: string, work: (file: number) => T): T {
 }
 
 /** Thrown for a file that is left out. */
-class LeftOut extends Error {
+class NotKeptError extends Error {
   constructor(readonly notKept: NotKept) {
     super(notKept.reason);
   }
 }
 
-class Reader {
+class FileReader {
   private readonly contents: Contents;
   private room: number;
   private free: number;
@@ -65,7 +65,7 @@ class Reader {
   }
 
   /** Reads one file or database. Undefined if that is too much work for the main thread. */
-  read(path: string): Read | undefined {
+  read(path: string): ReadResult | undefined {
     if (this.done.has(path)) return { versions: [], added: 0 };
     this.added = 0;
     try {
@@ -124,7 +124,7 @@ class Reader {
         withFile(path, (file) => hashOf(chunksOf(file, version.size))) !== version.hash;
       return paths.length > 1 && doubtful.some(differs) ? { reason: 'still-changing' } : undefined;
     } catch (error) {
-      return error instanceof LeftOut ? error.notKept : { reason: 'unreadable', code: codeOf(error) };
+      return error instanceof NotKeptError ? error.notKept : { reason: 'unreadable', code: codeOf(error) };
     }
   }
 
@@ -136,7 +136,7 @@ class Reader {
     version.hash = digest;
     if (this.contents.has(digest, size)) return;
 
-    if (roomFor(size) > this.free) throw new LeftOut({ reason: 'no-room' });
+    if (roomFor(size) > this.free) throw new NotKeptError({ reason: 'no-room' });
     if (whole) storing(() => this.contents.addWhole(digest, whole));
     else version.hash = withFile(path, (file) => storing(() => this.contents.add(chunksOf(file, size))));
     this.free -= roomFor(size);
@@ -148,7 +148,7 @@ function storing<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw (error as NodeJS.ErrnoException).syscall === 'read' ? error : new LeftOut({ reason: 'no-room' });
+    throw (error as NodeJS.ErrnoException).syscall === 'read' ? error : new NotKeptError({ reason: 'no-room' });
   }
 }
 
@@ -171,7 +171,7 @@ export function freeBytesIn(store: string): number {
   }
 }
 
-export function read(order: ReadOrder): Read[] {
-  const reader = new Reader(order);
+export function read(order: ReadOrder): ReadResult[] {
+  const reader = new FileReader(order);
   return inTime(order, (path) => reader.read(path));
 }

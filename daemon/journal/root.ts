@@ -4,26 +4,26 @@ import type { NotKept, RefChange, Version } from '../../proto/journal.js';
 import { Recent } from '../common/recent.js';
 import { withinTime } from '../common/time.js';
 import { isWithin, upFrom } from '../disk/paths.js';
-import { changesAmong, type Found } from './changes.js';
+import { changesAmong, type FoundChange } from './changes.js';
 import { FileIndex } from './file-index.js';
 import { Intake } from './intake.js';
 import { isLocal, Runner, type Disks } from './jobs.js';
-import type { Keeper } from './keeper.js';
+import type { StoreWriter } from './store-writer.js';
 import { without } from './version.js';
 import { Walk } from './walk.js';
 import { Watcher } from './watcher.js';
 
 /** What a root needs from the journal. All roots share it. */
-export interface Surroundings {
+export interface RootServices {
   disks: Disks;
-  keeper: Keeper;
+  writer: StoreWriter;
   /** How many more bytes a root may keep, after other roots have been dropped to make room for `wanted`. */
   roomFor(root: Root, wanted: number): number;
   /** The paths under a root that it leaves to another root, or to none. */
   edgesOf(root: Root): Set<string>;
   lookAtRefs(root: Root, runner: Runner): Promise<RefChange[]>;
   /** Is told each look's changes, before the index forgets what was there. */
-  onLook(root: Root, files: Found[], refs: RefChange[]): void;
+  onLook(root: Root, files: FoundChange[], refs: RefChange[]): void;
   onLeftOut(root: Root, why: NotKept): void;
   save(root: Root): void;
   warn(error: unknown): void;
@@ -88,7 +88,7 @@ export class Root {
   constructor(
     readonly path: string,
     readonly file: string,
-    private readonly around: Surroundings,
+    private readonly around: RootServices,
   ) {}
 
   get isBusy(): boolean {
@@ -170,7 +170,7 @@ export class Root {
     return (this.intake ??= new Intake(
       { path, roomFor, onLeftOut: (why) => around.onLeftOut(this, why) },
       index,
-      around.keeper,
+      around.writer,
     ));
   }
 
@@ -206,15 +206,15 @@ export class Root {
   }
 
   private async lookNow({ depth, named = [] }: LookOrder, runner: Runner, leaving?: string): Promise<boolean> {
-    const { keeper, disks } = this.around;
+    const { writer, disks } = this.around;
     const index = await this.loaded();
     const intake = this.intakeFor(index);
-    if (depth === 'whole' || intake.reviewedWith !== keeper.settings) intake.review();
+    if (depth === 'whole' || intake.reviewedWith !== writer.settings) intake.review();
     if (disks.canWatch && runner.isOnLocalDisk) this.watcher ??= new Watcher();
     const touched = await this.watcher?.take();
     const edges = this.around.edgesOf(this);
     if (leaving) edges.delete(leaving);
-    const unread = keeper.settings.undo === 'all' ? 'not-yet' : 'setting';
+    const unread = writer.settings.undo === 'all' ? 'not-yet' : 'setting';
     const walk = new Walk(
       { path: this.path, index, watcher: this.watcher, edges, earlier: this.earlier, unread },
       runner,
@@ -252,7 +252,7 @@ export class Root {
 
   private async report(walk: Walk, index: FileIndex, runner: Runner): Promise<void> {
     const intake = this.intakeFor(index);
-    const keeps = this.around.keeper.settings.undo === 'all';
+    const keeps = this.around.writer.settings.undo === 'all';
     for (const path of walk.discovered) {
       const version = index.get(path);
       if (version && keeps) intake.backlog.add(path, version);
@@ -281,7 +281,7 @@ export class Root {
       return true;
     };
     while (this.hasBacklog) {
-      await withinTime(Promise.allSettled(this.around.keeper.urgent), GIVE_WAY_MS);
+      await withinTime(Promise.allSettled(this.around.writer.urgent), GIVE_WAY_MS);
       if (!(await this.inTurn(readSome, runner))) return;
     }
   }

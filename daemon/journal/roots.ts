@@ -3,9 +3,9 @@ import { dirname } from 'node:path/posix';
 import { digestOf } from '../common/digest.js';
 import { isWithin, upFrom } from '../disk/paths.js';
 import { hasNameOfOutput } from './build-output.js';
-import { MEGABYTE } from './keeper.js';
-import type { Plan } from './plan.js';
-import { Root, type Surroundings } from './root.js';
+import { MEGABYTE } from './store-writer.js';
+import type { CallPlan } from './plan.js';
+import { Root, type RootServices } from './root.js';
 import { parsed, replaceFile, textOf } from './store-files.js';
 import { hasUnfollowedName } from './unfollowed.js';
 
@@ -35,15 +35,15 @@ export class Roots {
   private loaded?: Map<string, { root: Root; row: RootRow }>;
   private isSaved = true;
   private readonly file: string;
-  private readonly around: Surroundings;
+  private readonly around: RootServices;
 
   constructor(
-    given: Omit<Surroundings, 'roomFor' | 'edgesOf'>,
+    given: Omit<RootServices, 'roomFor' | 'edgesOf'>,
     /** The journal's own folder and scar's other files, which are never followed. */
     private readonly excluded: string[],
     private readonly isInUse: (path: string) => boolean,
   ) {
-    this.file = `${given.keeper.store}/roots.json`;
+    this.file = `${given.writer.store}/roots.json`;
     this.around = {
       ...given,
       roomFor: (root, wanted) => this.roomFor(root, wanted),
@@ -103,7 +103,7 @@ export class Roots {
   }
 
   /** A call's own roots, those of the protected paths and of what its chat has made, and any that it names a path in. */
-  usedBy({ origin, roots, guarded = [], named, targets }: Plan): Root[] {
+  usedBy({ origin, roots, guarded = [], named, targets }: CallPlan): Root[] {
     const isFollowedWith = (path: string): boolean =>
       roots.some(
         (root) =>
@@ -174,7 +174,7 @@ export class Roots {
   /** Drops the least used roots until the current versions are within their half of the store, less `wanted`. */
   roomFor(asker: Root | undefined, wanted: number): number {
     const bytesOf = (root: Root): number => root.index?.bytes ?? this.rowOf(root)?.bytes ?? 0;
-    const half = (this.around.keeper.settings.undo_limits.total_mb * MEGABYTE) / 2;
+    const half = (this.around.writer.settings.undo_limits.total_mb * MEGABYTE) / 2;
     let room = this.all().reduce((left, root) => left - bytesOf(root), half);
     for (const root of this.all()) {
       if (room >= wanted || root === asker) break;
@@ -196,7 +196,7 @@ export class Roots {
   }
 
   private rootAt(path: string): Root {
-    return new Root(path, `${this.around.keeper.store}/indexes/${digestOf(path)}.jsonl`, this.around);
+    return new Root(path, `${this.around.writer.store}/indexes/${digestOf(path)}.jsonl`, this.around);
   }
 
   private remotePoints(): string[] {

@@ -2,8 +2,8 @@ import type { NotKept, Version } from '../../proto/journal.js';
 import { roomFor } from './contents.js';
 import { filesOfDatabase } from './database.js';
 import type { Runner } from './jobs.js';
-import { MEGABYTE, type Keeper, type Keeping } from './keeper.js';
-import type { Target } from './plan.js';
+import { MEGABYTE, type StoreWriter, type UndoSettings } from './store-writer.js';
+import type { TargetFile } from './plan.js';
 import { hasSameStamp, isKept, without } from './version.js';
 
 // The copies of what a call names as its target, where no root has its bytes.
@@ -15,7 +15,7 @@ export interface Bounds {
   bytes: number;
 }
 
-export function boundsOfCall({ undo_limits: { call_files, call_mb, total_mb } }: Keeping): Bounds {
+export function boundsOfCall({ undo_limits: { call_files, call_mb, total_mb } }: UndoSettings): Bounds {
   return { files: call_files, bytes: Math.min(call_mb, total_mb) * MEGABYTE };
 }
 
@@ -23,8 +23,8 @@ export function boundsOfCall({ undo_limits: { call_files, call_mb, total_mb } }:
  * Decides which targets to keep. A file that fits the bounds is marked `not-yet`, and any other gets the reason why it
  * does not.
  */
-export function allot(targets: Target[], bounds: Bounds, free: number): Map<string, Version> {
-  const rank = ({ isMinor, isScratch }: Target): number => Number(isMinor === true) + Number(isScratch === true);
+export function allot(targets: TargetFile[], bounds: Bounds, free: number): Map<string, Version> {
+  const rank = ({ isMinor, isScratch }: TargetFile): number => Number(isMinor === true) + Number(isScratch === true);
   const sorted = targets.toSorted((a, b) => rank(a) - rank(b) || (a.version?.size ?? 0) - (b.version?.size ?? 0));
   const left = { ...bounds, free };
   const reasonFor = ({ size }: Version): Exclude<NotKept['reason'], 'unreadable'> => {
@@ -46,17 +46,17 @@ export function allot(targets: Target[], bounds: Bounds, free: number): Map<stri
 }
 
 /** Reads the versions that are `not-yet`, in their order, and replaces each in the map as it goes. */
-export function keepVersions(versions: Map<string, Version>, keeper: Keeper, runner: Runner): Promise<void> {
-  const reading: Promise<void> = readVersions(versions, keeper, runner).finally(() => keeper.urgent.delete(reading));
-  keeper.urgent.add(reading);
+export function keepVersions(versions: Map<string, Version>, writer: StoreWriter, runner: Runner): Promise<void> {
+  const reading: Promise<void> = readVersions(versions, writer, runner).finally(() => writer.urgent.delete(reading));
+  writer.urgent.add(reading);
   return reading;
 }
 
-async function readVersions(versions: Map<string, Version>, keeper: Keeper, runner: Runner): Promise<void> {
+async function readVersions(versions: Map<string, Version>, writer: StoreWriter, runner: Runner): Promise<void> {
   const paths = [...versions].flatMap(([path, { notKept }]) => (notKept?.reason === 'not-yet' ? path : []));
   for (let done = 0; done < paths.length;) {
     const items = paths.slice(done, done + FILES_AT_ONCE);
-    const results = await keeper.readSome(runner, { items, maxBytes: Infinity, room: Infinity });
+    const results = await writer.readSome(runner, { items, maxBytes: Infinity, room: Infinity });
     done += results.length;
     for (const [path, version] of results.flat()) {
       if (version) versions.set(path, version);
@@ -71,23 +71,23 @@ async function readVersions(versions: Map<string, Version>, keeper: Keeper, runn
  */
 export async function versionsNow(
   before: Map<string, Version | undefined>,
-  keeper: Keeper,
+  writer: StoreWriter,
   runner: Runner,
 ): Promise<Map<string, Version | undefined>> {
   const paths = [...before.keys()];
   const results = await runner.inspect(paths);
-  const maxBytes = boundsOfCall(keeper.settings).bytes;
+  const maxBytes = boundsOfCall(writer.settings).bytes;
   const changed = new Map<string, Version>();
   const now = new Map(before);
   for (const [at, path] of paths.entries()) {
     const [old, { version, isKnown } = {}] = [before.get(path), results[at]];
     if (!isKnown || (hasSameStamp(old, version) && !old?.isYoung)) continue;
-    const isWanted = old ? isKept(old) : keeper.settings.undo === 'all';
+    const isWanted = old ? isKept(old) : writer.settings.undo === 'all';
     const reason = !isWanted ? 'setting' : (version?.size ?? 0) > maxBytes ? 'too-large' : 'not-yet';
     if (version?.kind === 'file') changed.set(path, without(version, reason));
     now.set(path, version?.kind === 'file' ? undefined : version);
   }
-  await keepVersions(changed, keeper, runner);
+  await keepVersions(changed, writer, runner);
   return new Map([...now, ...changed]);
 }
 

@@ -1,6 +1,6 @@
 import type { NotKept, Step } from '../../proto/journal.js';
 import { MAX_STEPS, Sweep, type Store } from './bounds.js';
-import { MEGABYTE, type Keeping } from './keeper.js';
+import { MEGABYTE, type UndoSettings } from './store-writer.js';
 import { freeBytesIn } from './read.js';
 import type { Root } from './root.js';
 
@@ -29,18 +29,18 @@ export class Upkeep {
   }
 
   /** Sweeps the store if it may be past a bound. */
-  async trim(settings: Keeping): Promise<void> {
-    const { keeper, roots, steps } = this.store;
+  async trim(settings: UndoSettings): Promise<void> {
+    const { writer, roots, steps } = this.store;
     if (this.isClosed()) return;
     roots.trim(settings.undo_limits.days);
-    if (keeper.bytes > settings.undo_limits.total_mb * MEGABYTE || steps.count > MAX_STEPS) await this.sweep(settings);
+    if (writer.bytes > settings.undo_limits.total_mb * MEGABYTE || steps.count > MAX_STEPS) await this.sweep(settings);
   }
 
   /** Drops what has run out, evicts what is past the bounds, and deletes the bytes that nothing needs. */
-  async sweep(settings: Keeping): Promise<void> {
-    const { keeper, roots, calls } = this.store;
+  async sweep(settings: UndoSettings): Promise<void> {
+    const { writer, roots, calls } = this.store;
     if (this.isClosed()) return;
-    keeper.settings = settings;
+    writer.settings = settings;
     const isHeld = [...this.holds].some(({ until }) => until > performance.now());
     // An undo may be reading what would be evicted.
     if (isHeld || calls.all().some((call) => call.isUndoing && !call.isDormant)) return;
@@ -64,10 +64,10 @@ export class Upkeep {
   }
 
   noteLeftOut(root: Root, why: NotKept): void {
-    const { keeper, roots } = this.store;
+    const { writer, roots } = this.store;
     if (why.reason !== 'too-many' && why.reason !== 'no-room') return;
-    const { free_mb, file_mb } = keeper.settings.undo_limits;
-    const isDiskFull = why.reason === 'no-room' && freeBytesIn(keeper.store) < (free_mb + file_mb) * MEGABYTE;
+    const { free_mb, file_mb } = writer.settings.undo_limits;
+    const isDiskFull = why.reason === 'no-room' && freeBytesIn(writer.store) < (free_mb + file_mb) * MEGABYTE;
     const reason = isDiskFull ? 'disk-full' : why.reason;
     const told = roots.rowOf(root)?.told ?? [];
     if (told.includes(reason)) return;

@@ -9,7 +9,7 @@ import { hasSameStamp, without } from './version.js';
 import type { Watcher } from './watcher.js';
 
 /** What a walk needs of its root. */
-export interface Ground {
+export interface WalkedRoot {
   path: string;
   index: FileIndex;
   watcher?: Watcher;
@@ -21,7 +21,7 @@ export interface Ground {
   unread: 'not-yet' | 'setting';
 }
 
-interface Stop {
+interface PendingFolder {
   folder: string;
   /** The names to look at. If absent, all that are in the folder. Folders among these names are walked in full. */
   names?: string[];
@@ -39,11 +39,11 @@ interface Stop {
   changedAt?: number;
 }
 
-const STOPS_AT_ONCE = 200;
+const FOLDERS_AT_ONCE = 200;
 
 /** Brings the names in an index up to date. It reads no file. */
 export class Walk {
-  private readonly stops: Stop[] = [];
+  private readonly queue: PendingFolder[] = [];
   /** The files that have changed, or may have. */
   readonly changed = new Set<string>();
   /** The files that this walk sees for the first time, but that were there before. */
@@ -54,74 +54,74 @@ export class Walk {
   readonly leftOut = new Map<string, NotKept>();
 
   constructor(
-    private readonly ground: Ground,
+    private readonly root: WalkedRoot,
     private readonly runner: Runner,
   ) {}
 
   /** `isNew` says that the root was not there before. */
-  addRoot(stop: Pick<Stop, 'isDeep' | 'isNew' | 'mayBeReplaced'>): void {
-    this.stops.push({ folder: dirname(this.ground.path), names: [basename(this.ground.path)], ...stop });
+  addRoot(pending: Pick<PendingFolder, 'isDeep' | 'isNew' | 'mayBeReplaced'>): void {
+    this.queue.push({ folder: dirname(this.root.path), names: [basename(this.root.path)], ...pending });
   }
 
   addFolder(folder: string, names?: string[]): void {
-    if (this.ground.index.isListed(folder)) this.stops.push({ folder, names, isDeep: !!names, mayBeReplaced: !!names });
+    if (this.root.index.isListed(folder)) this.queue.push({ folder, names, isDeep: !!names, mayBeReplaced: !!names });
   }
 
   async run(): Promise<void> {
     // A folder may have become a link, so what holds it comes first.
-    this.stops.sort((a, b) => a.folder.length - b.folder.length);
-    while (this.stops.length) {
-      const stops = this.stops.slice(0, STOPS_AT_ONCE);
-      const listings = await this.runner.some('survey', { items: stops.map((stop) => this.visitFor(stop)) });
-      for (const [at, stop] of this.stops.splice(0, listings.length).entries())
-        this.take(stop, listings[at] as Listing);
+    this.queue.sort((a, b) => a.folder.length - b.folder.length);
+    while (this.queue.length) {
+      const batch = this.queue.slice(0, FOLDERS_AT_ONCE);
+      const listings = await this.runner.some('survey', { items: batch.map((pending) => this.visitFor(pending)) });
+      for (const [at, pending] of this.queue.splice(0, listings.length).entries())
+        this.take(pending, listings[at] as Listing);
     }
   }
 
-  private visitFor(stop: Stop): Visit {
-    const { path, index, watcher, edges } = this.ground;
-    const { folder, names } = stop;
-    if (!names && !stop.isWatched) watcher?.add(folder, stop.mayBeReplaced === true);
-    stop.isWatched = true;
+  private visitFor(pending: PendingFolder): Visit {
+    const { path, index, watcher, edges } = this.root;
+    const { folder, names } = pending;
+    if (!names && !pending.isWatched) watcher?.add(folder, pending.mayBeReplaced === true);
+    pending.isWatched = true;
     const avoided = [...edges].filter((edge) => dirname(edge) === folder).map((edge) => basename(edge));
-    stop.avoided = avoided;
+    pending.avoided = avoided;
     const isUndecided = !names && folder !== path && !index.isListed(folder);
     return { folder, names, avoided, isUndecided, digest: index.digests.get(folder) };
   }
 
-  private take(stop: Stop, listing: Listing): void {
-    const { path, index } = this.ground;
-    const { folder, names } = stop;
+  private take(pending: PendingFolder, listing: Listing): void {
+    const { path, index } = this.root;
+    const { folder, names } = pending;
     const row = index.get(folder);
     const holdsRoot = folder === dirname(path);
     if (!holdsRoot && row?.kind !== 'folder') return;
 
-    if ('isGone' in listing) return this.remove(folder, stop);
+    if ('isGone' in listing) return this.remove(folder, pending);
     if ('notKept' in listing) return this.leaveOut(folder, listing.notKept);
     if ('isUnchanged' in listing) {
       for (const [name, version] of index.namesIn(folder)) {
-        if (version.kind === 'folder') this.update(child(folder, name), version, stop, false);
+        if (version.kind === 'folder') this.update(child(folder, name), version, pending, false);
       }
       return;
     }
 
-    stop.changedAt = listing.changedAt;
-    const isFirst = holdsRoot ? stop.isNew !== true : row?.notKept !== undefined && !stop.isNew;
+    pending.changedAt = listing.changedAt;
+    const isFirst = holdsRoot ? pending.isNew !== true : row?.notKept !== undefined && !pending.isNew;
     if (row?.notKept && index.names + listing.entries.length > MAX_NAMES) {
       return this.leaveOut(folder, { reason: 'too-many' });
     }
     if (row?.notKept) index.set(folder, { ...row, notKept: undefined });
     const listed = new Set(listing.entries.map(([name]) => name));
-    const isMissing = (name: string): boolean => !listed.has(name) && !stop.avoided?.includes(name);
+    const isMissing = (name: string): boolean => !listed.has(name) && !pending.avoided?.includes(name);
     const missing = names ? [] : [...index.namesIn(folder).keys()].filter(isMissing);
-    for (const name of missing) this.remove(child(folder, name), stop);
-    for (const [name, version] of listing.entries) this.update(child(folder, name), version, stop, isFirst);
+    for (const name of missing) this.remove(child(folder, name), pending);
+    for (const [name, version] of listing.entries) this.update(child(folder, name), version, pending, isFirst);
     if (listing.digest) index.digests.set(folder, listing.digest);
   }
 
   /** A folder that was listed before keeps its names, since they may well still be there. */
   private leaveOut(folder: string, notKept: NotKept): void {
-    const { index, watcher } = this.ground;
+    const { index, watcher } = this.root;
     const row = index.get(folder);
     this.leftOut.set(folder, notKept);
     if (!row?.notKept) return;
@@ -129,13 +129,13 @@ export class Walk {
     watcher?.remove(folder);
   }
 
-  private update(path: string, now: Version | undefined, stop: Stop, isFirst: boolean): void {
-    const { index, unread } = this.ground;
-    if (!now || (index.get(path)?.kind ?? now.kind) !== now.kind) this.remove(path, stop);
+  private update(path: string, now: Version | undefined, pending: PendingFolder, isFirst: boolean): void {
+    const { index, unread } = this.root;
+    if (!now || (index.get(path)?.kind ?? now.kind) !== now.kind) this.remove(path, pending);
     if (!now) return;
     const old = index.get(path);
-    const isDiscovery = isFirst && !old && !this.ground.earlier.has(path);
-    if (now.kind === 'folder') return this.updateFolder(path, now, stop, isDiscovery);
+    const isDiscovery = isFirst && !old && !this.root.earlier.has(path);
+    if (now.kind === 'folder') return this.updateFolder(path, now, pending, isDiscovery);
     if (hasSameStamp(old, now) && !needsReadingAgain(old)) return;
 
     if (!isDiscovery) this.remember(path);
@@ -145,25 +145,25 @@ export class Walk {
     else this.changed.add(path);
   }
 
-  private updateFolder(path: string, now: Version, stop: Stop, isDiscovery: boolean): void {
-    const { index } = this.ground;
+  private updateFolder(path: string, now: Version, pending: PendingFolder, isDiscovery: boolean): void {
+    const { index } = this.root;
     const old = index.get(path);
     if (!isDiscovery && (old?.mode !== now.mode || old.inode !== now.inode)) this.remember(path);
-    const isUnfollowed = path !== this.ground.path && hasUnfollowedName(path);
+    const isUnfollowed = path !== this.root.path && hasUnfollowedName(path);
     const isSame = hasSameStamp(old, now);
     const notKept: NotKept | undefined = old ? old.notKept : { reason: isUnfollowed ? 'not-followed' : 'not-yet' };
     if (!isSame) index.set(path, { ...now, notKept });
-    if (isUnfollowed || (notKept?.reason === 'not-followed' && (isSame || stop.names))) return;
+    if (isUnfollowed || (notKept?.reason === 'not-followed' && (isSame || pending.names))) return;
     if (notKept?.reason === 'too-many' && isSame) return;
 
-    const mayBeReplaced = stop.mayBeReplaced === true || old?.inode !== now.inode;
-    if (stop.isDeep || mayBeReplaced || notKept?.reason === 'not-yet' || (notKept && !isSame)) {
-      this.stops.push({ folder: path, isDeep: true, isNew: !old && !isDiscovery, mayBeReplaced });
+    const mayBeReplaced = pending.mayBeReplaced === true || old?.inode !== now.inode;
+    if (pending.isDeep || mayBeReplaced || notKept?.reason === 'not-yet' || (notKept && !isSame)) {
+      this.queue.push({ folder: path, isDeep: true, isNew: !old && !isDiscovery, mayBeReplaced });
     }
   }
 
-  private remove(top: string, { folder, changedAt = Date.now() }: Stop): void {
-    const { index, watcher } = this.ground;
+  private remove(top: string, { folder, changedAt = Date.now() }: PendingFolder): void {
+    const { index, watcher } = this.root;
     for (const [path, { kind }] of [...index.tree(top)]) {
       this.remember(path);
       index.set(path, undefined);
@@ -176,7 +176,7 @@ export class Walk {
   }
 
   private remember(path: string): void {
-    const { index, earlier } = this.ground;
+    const { index, earlier } = this.root;
     if (!earlier.has(path)) earlier.set(path, index.get(path));
   }
 }

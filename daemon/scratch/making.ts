@@ -3,7 +3,7 @@ import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { Disk } from '../disk/disk.js';
 import { isWithin, MAX_PATH, upFrom } from '../disk/paths.js';
 import { isSince } from '../journal/making.js';
-import type { Making } from '../journal/plan.js';
+import type { CreationFacts } from '../journal/plan.js';
 import { writesOf } from '../programs/table.js';
 import { temporaryFolders } from './made.js';
 import { ownershipIn, type AnalysedCall, type Ownership } from './ownership.js';
@@ -17,7 +17,7 @@ const MAX_NAMES = 30_000;
 const NO_FILES = /^\/(proc|sys|dev(?!\/shm\/))\//;
 
 export interface MakingNeed {
-  making: Making;
+  making: CreationFacts;
   /** The topmost missing names on the way to the paths that it names. */
   missing: string[];
   /** The chat's own files that it names. */

@@ -8,7 +8,7 @@ import type { Call } from '../engine/call.js';
 import type { Made } from '../journal/made.js';
 import { Caches } from './caches.js';
 import { Scratch, type Doubt } from './made.js';
-import { Plan, type Removal, type Transfer } from './plan.js';
+import { CertainEffects, type Removal, type Transfer } from './plan.js';
 
 /** The names that one call's questions may look at. */
 const MAX_NAMES = 60_000;
@@ -47,7 +47,7 @@ export class Ownership {
   /** A fresh `Disk`, since the analysis's own treats the links that the call would make as if they existed. */
   readonly disk = new Disk();
   readonly allowance: Allowance = { left: MAX_NAMES };
-  readonly plan: Plan;
+  readonly plan: CertainEffects;
   readonly scratch: Scratch;
   readonly caches: Caches;
   private readonly owners = new Map<string, Owner>();
@@ -57,7 +57,7 @@ export class Ownership {
   constructor({ call, chat, made, analysis, settings }: AnalysedCall) {
     const { disk, allowance } = this;
     const folders = [call.workspace, call.cwd].filter(isKnown).map((folder) => disk.real(folder));
-    this.plan = new Plan(analysis.effects, disk, allowance);
+    this.plan = new CertainEffects(analysis.effects, disk, allowance);
     this.scratch = new Scratch(call, chat, made, disk, settings.undo !== 'off');
     this.caches = new Caches(folders, made.removals, disk, allowance);
   }

@@ -29,7 +29,7 @@ export interface Removal {
 }
 
 /** A call's effects as sparing needs them: where one is in doubt, it is not known at all. */
-export class Plan {
+export class CertainEffects {
   /** The real paths that are written or made. */
   readonly writes: { path: string; effect: FileEffect }[] = [];
   readonly transfers: Transfer[] = [];
@@ -72,7 +72,7 @@ export class Plan {
   }
 
   /** The writes that make a path which is not there yet: at it, inside it, or at a new folder that holds it. */
-  writesMaking(path: string): Plan['writes'] {
+  writesMaking(path: string): CertainEffects['writes'] {
     const top = this.topmostMissing(path);
     if (top === undefined) return [];
     return this.writes.filter(

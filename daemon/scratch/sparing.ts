@@ -9,7 +9,7 @@ import { Repository } from '../programs/git/repository.js';
 import { isBuildOutput } from '../journal/build-output.js';
 import type { Doubt } from './made.js';
 import { isExpendable, ownershipIn, reachOf, type AnalysedCall, type Ownership } from './ownership.js';
-import type { Plan, Removal, Transfer } from './plan.js';
+import type { CertainEffects, Removal, Transfer } from './plan.js';
 
 /** Why a target may go. */
 export type Ground =
@@ -32,14 +32,14 @@ export type NotSpared =
   | 'unknownFolder';
 
 /** Why a deletion is not spared. */
-export interface Objection {
+export interface WhyNotSpared {
   /** Absolute. Absent if no one target is to blame. */
   target?: string;
   why: NotSpared;
   /** The target is the agent's own, and only another part of the call keeps it from being spared. */
   isIndirect?: boolean;
   /** The objections to its other targets. */
-  others?: Objection[];
+  others?: WhyNotSpared[];
 }
 
 export interface Spared {
@@ -50,7 +50,7 @@ export interface Spared {
   needsCopy: boolean;
 }
 
-export type Sparing = Spared | Objection;
+export type Sparing = Spared | WhyNotSpared;
 
 const byShape = new WeakMap<Shape, Sparing>();
 
@@ -95,7 +95,7 @@ function decide(invocation: Invocation, input: AnalysedCall): Sparing {
 }
 
 /** A folder from the script's own mktemp is new at every run, and holds only what that run puts there. */
-function staysInTemporary(removals: Removal[], { invocations, transfers }: Plan): boolean {
+function staysInTemporary(removals: Removal[], { invocations, transfers }: CertainEffects): boolean {
   const isInside = (path: string): boolean => invocations.some(({ makes }) => makes && isInTemporary(path, makes));
   const movesIn = ({ by, source = '', landings }: Transfer): boolean =>
     by === 'move' && !isInside(source) && (landings?.some(isInside) ?? true);
@@ -114,7 +114,7 @@ class Deletion {
     private readonly ownership: Ownership,
   ) {}
 
-  results(): (Ground | Objection)[] {
+  results(): (Ground | WhyNotSpared)[] {
     const {
       effect: { path, cwd, invocation },
       expansion,
@@ -127,7 +127,7 @@ class Deletion {
     return objection ? [...results, objection] : results;
   }
 
-  private ofExisting(target: string): Ground | Objection {
+  private ofExisting(target: string): Ground | WhyNotSpared {
     const standing = this.ownership.ownerOf(target);
     if (!isExpendable(standing)) return { target, why: standing };
     const mayHoldCopy = standing === 'scratch' || this.isWrittenInto(target);
@@ -136,7 +136,7 @@ class Deletion {
     return mayHoldCopy ? this.unlessOnlyCopy(isEarlier ? 'earlier' : standing, target) : standing;
   }
 
-  private ofMissing({ base, isGlob }: Expansion): Ground | Objection {
+  private ofMissing({ base, isGlob }: Expansion): Ground | WhyNotSpared {
     const { plan, scratch } = this.ownership;
     const target = isGlob ? this.removal.effect.path : base;
     const writes = plan.writesMaking(base);
@@ -164,7 +164,7 @@ class Deletion {
   }
 
   /** What the call's other parts may have put at the target by the time that it is deleted. */
-  private objectionFromCall(expansion: Expansion): Objection | undefined {
+  private objectionFromCall(expansion: Expansion): WhyNotSpared | undefined {
     const { path } = this.removal.effect;
     const { ownership } = this;
     // The disk cannot say where `..` leads from a link that is not there yet.
@@ -175,11 +175,11 @@ class Deletion {
     return ownership.receivesTheirs(expansion.base) ? { target: path, why: 'moved' } : undefined;
   }
 
-  private unlessOnlyCopy(ground: Ground, target: string): Ground | Objection {
+  private unlessOnlyCopy(ground: Ground, target: string): Ground | WhyNotSpared {
     return this.followsLoss() ? this.onlyCopy(target) : ground;
   }
 
-  private onlyCopy(target: string): Objection {
+  private onlyCopy(target: string): WhyNotSpared {
     return { target, why: 'copy', isIndirect: true };
   }
 

@@ -34,7 +34,7 @@ export default function work({ task, input, parts, stuck }: Order): WorkerReply 
     if (!value) return 'send the values';
     policy[name] = values.set(serial, value);
   }
-  const guide = new Guide(stuck);
+  const guide = new StuckPathAvoider(stuck);
   try {
     const output = supervised(guide, () => perform(task, input, policy));
     return guide.metStuckPath ? {} : { output };
@@ -45,7 +45,7 @@ export default function work({ task, input, parts, stuck }: Order): WorkerReply 
 }
 
 /** Keeps this thread away from the paths at which others are stuck. */
-class Guide implements Supervisor {
+class StuckPathAvoider implements Supervisor {
   metStuckPath = false;
 
   constructor(private readonly stuck: string[]) {}

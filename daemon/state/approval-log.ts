@@ -23,8 +23,8 @@ const row = z.object({
   wait_s: z.number().min(0).nullable().catch(null),
 });
 
-export type Row = z.infer<typeof row>;
-export type AnsweredCard = Omit<Row, 'outcome'>;
+export type ApprovalRow = z.infer<typeof row>;
+export type AnsweredCard = Omit<ApprovalRow, 'outcome'>;
 
 const MAX_BYTES = 2_000_000;
 const KEPT_ROWS = 5000;
@@ -41,18 +41,18 @@ export function outcomeOf(choice: string): ApprovalOutcome {
 
 /** The one owner of approvals.jsonl. No row holds a command. */
 export class ApprovalLog {
-  private readonly file: JsonLines<Row>;
+  private readonly file: JsonLines<ApprovalRow>;
 
   constructor(folder: string) {
     this.file = new JsonLines(join(folder, 'approvals.jsonl'), row);
   }
 
-  rows(): Row[] {
+  rows(): ApprovalRow[] {
     return this.file.rows();
   }
 
   add({ ts, session_id, surface, pattern, choice, decided_by, coalesced, wait_s }: AnsweredCard): void {
-    const stored: Row = {
+    const stored: ApprovalRow = {
       ts,
       session_id: cut(session_id, 200, ''),
       surface: cut(surface || 'unknown', 80, ''),

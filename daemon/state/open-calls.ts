@@ -5,7 +5,7 @@ import type { OutOfReach } from '../journal/plan.js';
 import { mcpProgram } from '../programs/mcp.js';
 import { chatOf } from './chats.js';
 import type { HistoryEntry } from './scars/history.js';
-import type { Draft, Place } from './scars/scar.js';
+import type { ScarDraft, Place } from './scars/scar.js';
 
 const MAX_CHARACTERS = 8_000_000;
 /** The weight of a call in the cache, on top of its text. It limits the open calls to 400. */
@@ -79,7 +79,7 @@ export interface OpenCall {
   /** The keys of the chat's denials that a Yes on its card releases. */
   denials?: string[];
   /** What the history records if the call runs, for `scar deny last`. */
-  destroys?: { project: string; drafts: Draft[] };
+  destroys?: { project: string; drafts: ScarDraft[] };
   outOfReach?: OutOfReach;
   /** The line of the history which says that it ran. */
   ranEntry?: HistoryEntry;

@@ -1,6 +1,6 @@
 import { count } from '../../common/text.js';
 import { secondsIn } from '../../common/time.js';
-import type { Row } from '../../state/approval-log.js';
+import type { ApprovalRow } from '../../state/approval-log.js';
 
 const GROUPINGS = { patterns: 'pattern', surfaces: 'surface', days: 'day' } as const;
 const SPAN = /^(?!0+[hd])\d{1,4}[hd]$/;
@@ -10,7 +10,7 @@ export type Grouping = (typeof GROUPINGS)[keyof typeof GROUPINGS];
 export interface Query {
   title: string;
   view: Grouping | 'recent';
-  select(rows: Row[], now: number): Row[];
+  select(rows: ApprovalRow[], now: number): ApprovalRow[];
 }
 
 const isGrouping = (word: string): word is keyof typeof GROUPINGS => Object.hasOwn(GROUPINGS, word);
@@ -31,7 +31,7 @@ export function parseQuery(words: string[]): Query {
   };
 }
 
-function latestSession(rows: Row[]): Row[] {
+function latestSession(rows: ApprovalRow[]): ApprovalRow[] {
   const latest = rows.findLast(({ session_id }) => session_id)?.session_id;
   return rows.filter(({ session_id }) => session_id === latest);
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../../common/text.js';
 import { inZone } from '../../common/time.js';
-import type { Row } from '../../state/approval-log.js';
+import type { ApprovalRow } from '../../state/approval-log.js';
 import type { Grouping, Query } from './query.js';
 
 export interface Group {
@@ -12,19 +12,24 @@ export interface Group {
   median_wait_s: number | null;
 }
 
-export interface Report {
+export interface ApprovalReport {
   heading: string;
   /** Empty when nothing was recorded. */
   table: string;
   footer: string;
   /** The table's figures, for --json and --csv. */
-  rows: Group[] | Row[];
+  rows: Group[] | ApprovalRow[];
   days: Group[];
 }
 
 const RECENT_ROWS = 10;
 
-export function report(all: Row[], { title, view, select }: Query, now: number, utcOffset?: number): Report {
+export function report(
+  all: ApprovalRow[],
+  { title, view, select }: Query,
+  now: number,
+  utcOffset?: number,
+): ApprovalReport {
   // A coalesced row repeats the answer that another prompt got.
   const rows = select(all, now).filter(({ coalesced }) => !coalesced);
   const days = groups(rows, 'day', utcOffset);
@@ -60,16 +65,16 @@ export function report(all: Row[], { title, view, select }: Query, now: number, 
 }
 
 /** A plugin that makes a fresh rule key for every call would otherwise fill the table with groups of one. */
-function patternOf({ pattern }: Row): string {
+function patternOf({ pattern }: ApprovalRow): string {
   const plugin = /^plugin_rule:[^:/]+/.exec(pattern)?.[0];
   return plugin?.replace(/(?<!:)[-_.][0-9a-f-]{8,64}$/, '') ?? pattern;
 }
 
-function groups(rows: Row[], by: Grouping, utcOffset?: number): Group[] {
-  const day = ({ ts }: Row): string =>
+function groups(rows: ApprovalRow[], by: Grouping, utcOffset?: number): Group[] {
+  const day = ({ ts }: ApprovalRow): string =>
     (ts === null ? 'unknown' : inZone(utcOffset, ts * 1000).toISODate()) ?? 'unknown';
-  const nameOf = { pattern: patternOf, surface: (row: Row) => row.surface, day }[by];
-  const members = new Map<string, Row[]>();
+  const nameOf = { pattern: patternOf, surface: (row: ApprovalRow) => row.surface, day }[by];
+  const members = new Map<string, ApprovalRow[]>();
   for (const row of rows) {
     const name = nameOf(row);
     if (!members.get(name)?.push(row)) members.set(name, [row]);
@@ -82,8 +87,8 @@ function groups(rows: Row[], by: Grouping, utcOffset?: number): Group[] {
     .sort(by === 'day' ? newestFirst : (a, b) => b.asked - a.asked || byName(a, b));
 }
 
-function summarize(name: string, rows: Row[]): Group {
-  const ended = (outcome: string): Row[] => rows.filter((row) => row.outcome === outcome);
+function summarize(name: string, rows: ApprovalRow[]): Group {
+  const ended = (outcome: string): ApprovalRow[] => rows.filter((row) => row.outcome === outcome);
   const [approved, denied] = [ended('approved'), ended('denied')];
   const waits = [...approved, ...denied]
     .flatMap((row) => (row.decided_by ? [] : (row.wait_s ?? [])))

@@ -5,11 +5,11 @@ import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { ruleWordsOf } from '../../engine/shapes/match.js';
 import type { Lesson } from '../../guards/lesson.js';
-import type { Draft, StoredScar } from '../../state/scars/scar.js';
+import type { ScarDraft, StoredScar } from '../../state/scars/scar.js';
 import { draftIn } from '../../state/scars/stored.js';
 import { shellCall } from '../calls.js';
 import { jobsAgainstScars } from '../jobs.js';
-import { keepRule, requireStored, type Rule } from '../keep.js';
+import { keepRule, requireStored, type TypedTerms } from '../keep.js';
 import { lessonOf } from '../learn.js';
 import { LIMITS } from '../messages/reasons.js';
 import { whereTyped } from '../projects.js';
@@ -18,7 +18,7 @@ import type { Services } from '../services.js';
 import { unusableInWords } from '../unusable-rule.js';
 import { draftInWords, withReceipt } from '../wording.js';
 import { keptInWords } from './kept.js';
-import { requireDeepReach, wishIn, type Wish } from './rule-options.js';
+import { requireDeepReach, typedRuleIn, type TypedRule } from './rule-options.js';
 
 // The person's rules about commands: `deny` and `ask`, each with a command or `last`.
 
@@ -29,9 +29,9 @@ export const ask = ruleCommand('ask');
 
 function ruleCommand(verb: Verb) {
   return async (services: Services, caller: Caller, text: string, masked: string): Promise<Outcome> => {
-    const wish = wishIn(verb, text, caller);
-    const shown = masked === text ? wish : wishIn(verb, masked, caller);
-    const { subject, onlyHere, isShared, branch, unless } = wish;
+    const typedRule = typedRuleIn(verb, text, caller);
+    const shown = masked === text ? typedRule : typedRuleIn(verb, masked, caller);
+    const { subject, onlyHere, isShared, branch, unless } = typedRule;
     const deepOnly = {
       ask: verb === 'ask',
       '--here': onlyHere,
@@ -50,15 +50,18 @@ function ruleCommand(verb: Verb) {
     if (meansLast) return ruleFromLast(services, caller, verb, choice, shown);
     const where = onlyHere ? { projects: [(await whereTyped(services, caller)).project] } : 'everywhere';
     const call = shellCall(services.home, caller, subject, shown.subject);
-    return denyInWords(services, call, { ...termsOf(verb, wish), reason: shown.reason, where });
+    return denyInWords(services, call, { ...termsOf(verb, typedRule), reason: shown.reason, where });
   };
 }
 
-function termsOf(verb: Verb, { branch, unless }: Wish): Pick<Rule, 'action' | 'source' | 'branch' | 'unless'> {
+function termsOf(
+  verb: Verb,
+  { branch, unless }: TypedRule,
+): Pick<TypedTerms, 'action' | 'source' | 'branch' | 'unless'> {
   return { action: verb === 'ask' ? 'ask' : 'block', source: { kind: 'typed' }, branch, unless };
 }
 
-export async function denyInWords(services: Services, call: Call, rule: Omit<Rule, 'preview'>): Promise<Outcome> {
+export async function denyInWords(services: Services, call: Call, rule: Omit<TypedTerms, 'preview'>): Promise<Outcome> {
   services.home.ledger.readable();
   const lesson = await lessonOf(services, call, true);
   requireUsable(lesson, call.caller);
@@ -96,8 +99,8 @@ function requireNoHiddenValue({ drafts }: Lesson): void {
 export async function keepByWord(
   services: Services,
   caller: Caller,
-  drafts: Draft[],
-  rule: Rule,
+  drafts: ScarDraft[],
+  rule: TypedTerms,
   remark?: string,
 ): Promise<Outcome> {
   const { settings } = services;
@@ -129,7 +132,7 @@ async function ruleFromLast(
   caller: Caller,
   verb: Verb,
   choice: string,
-  wish: Wish,
+  typedRule: TypedRule,
 ): Promise<Outcome> {
   const { home, settings } = services;
   const { scarCommand } = caller;
@@ -161,11 +164,11 @@ async function ruleFromLast(
     last.event === 'ran' || last.drafts.length > 1
       ? drafts.map((draft) => draftInWords(settings, draft)).join('; ')
       : last.preview;
-  const rule: Rule = {
-    ...termsOf(verb, wish),
+  const rule: TypedTerms = {
+    ...termsOf(verb, typedRule),
     project: last.project,
-    where: wish.onlyHere ? { projects: [last.project] } : 'everywhere',
-    reason: wish.reason ?? last.comment,
+    where: typedRule.onlyHere ? { projects: [last.project] } : 'everywhere',
+    reason: typedRule.reason ?? last.comment,
     preview: shown,
   };
   return keepByWord(services, caller, drafts, rule);

@@ -7,12 +7,12 @@ import type { Caller } from '../../engine/caller.js';
 import { filesInWords, isOnFiles, type FileUse } from '../../engine/shapes/match.js';
 import { faultInPatterns, type PatternFault } from '../../guards/file-matches.js';
 import { splitWords } from '../../programs/options.js';
-import { bareDraft, isPattern, useStoppedBy, type Draft } from '../../state/scars/scar.js';
+import { bareDraft, isPattern, useStoppedBy, type ScarDraft } from '../../state/scars/scar.js';
 import { lookAtDisk, whereTyped } from '../projects.js';
 import { rulesOfFiles, share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
 import { keepByWord } from './deny.js';
-import { requireDeepReach, wishIn } from './rule-options.js';
+import { requireDeepReach, typedRuleIn } from './rule-options.js';
 
 export const PATTERN_FAULTS: Record<PatternFault, string> = {
   'too many': 'A rule holds at most 50 patterns',
@@ -37,7 +37,7 @@ async function keepOnFiles(
 ): Promise<Outcome> {
   requireDeepReach(services, caller, verb);
   services.home.ledger.readable();
-  const { subject, isShared, reason, branch } = wishIn(verb, text, caller);
+  const { subject, isShared, reason, branch } = typedRuleIn(verb, text, caller);
   const { project, top } = await whereTyped(services, caller);
   const drafts = await fileDrafts(services, caller, { subject, top, stops: useStoppedBy(verb) });
   if (isShared) {
@@ -65,7 +65,7 @@ async function fileDrafts(
   services: Services,
   caller: Caller,
   { subject, top, stops }: { subject: string; top: string; stops: FileUse },
-): Promise<Draft[]> {
+): Promise<ScarDraft[]> {
   const pathOf = (word: string): string => resolve(caller.cwd, withUserHome(word, caller.userHome));
   const existing = async (word: string): Promise<string | undefined> => {
     const { path, kind } = await lookAtDisk(services, caller, 'inspectPath', pathOf(word));
@@ -81,7 +81,7 @@ async function fileDrafts(
   if (caller.remote) throw missing(subject);
   const words = (await existing(subject)) ? [subject] : splitWords(subject.replace(/[“”]/g, '"'));
 
-  const drafts: Draft[] = [];
+  const drafts: ScarDraft[] = [];
   const patternsByTop = new Map<string, string[]>();
   for (const word of new Set(words)) {
     const path = word === '' ? undefined : await existing(word);

@@ -9,7 +9,7 @@ import type { Services } from '../services.js';
 // The options of `deny`, `ask`, `protect` and `hide`.
 
 /** What the person has typed after the verb. */
-export interface Wish {
+export interface TypedRule {
   /** The command or the paths. */
   subject: string;
   onlyHere: boolean;
@@ -39,7 +39,7 @@ function mayTakeBranch(command: string): boolean {
 }
 
 /** Takes scar's own options out from before the subject, or after it. */
-export function wishIn(verb: RuleKind, text: string, { scarCommand }: Caller): Wish {
+export function typedRuleIn(verb: RuleKind, text: string, { scarCommand }: Caller): TypedRule {
   const { about } = RULE_KINDS[verb];
   const values = new Map<string, string>();
   const words = [...text.matchAll(WORD)];
@@ -58,7 +58,7 @@ export function wishIn(verb: RuleKind, text: string, { scarCommand }: Caller): W
   }
   subject = (subject + text.slice(from)).trim();
   const [reason, branch, unless] = ['why', 'branch', 'unless'].map((name) => values.get(name));
-  const wish = {
+  const typedRule = {
     subject,
     onlyHere: values.has('here'),
     isShared: values.has('shared'),
@@ -66,12 +66,12 @@ export function wishIn(verb: RuleKind, text: string, { scarCommand }: Caller): W
     branch,
     unless,
   };
-  const fault = faultIn(verb, wish);
+  const fault = faultIn(verb, typedRule);
   if (fault) throw new Refusal('bad_argument', fault, `Use: ${scarCommand} ${verb} ${USAGE[about]}`);
-  return wish;
+  return typedRule;
 }
 
-function faultIn(verb: RuleKind, { subject, reason, branch, unless }: Wish): string | undefined {
+function faultIn(verb: RuleKind, { subject, reason, branch, unless }: TypedRule): string | undefined {
   if ([subject, reason, branch, unless].includes('')) return 'Something is missing.';
   if (branch !== undefined && !BRANCH.test(branch)) return `${preview(branch, 80)} is not the name of a branch.`;
   if (unless === undefined) return undefined;

@@ -133,10 +133,10 @@ export function latestTurnAmong(services: Services, steps: Step[]): Step[] {
   );
 }
 
-type History = { step: Step; files: Change[] }[];
+type PathHistory = { step: Step; files: Change[] }[];
 
 /** Each step that has changed something at or under a path, with those changes. Newest first. */
-export async function historyOf(services: Services, path: string): Promise<History> {
+export async function historyOf(services: Services, path: string): Promise<PathHistory> {
   const found = [];
   for (const step of stepsOfHome(services)) {
     const files = changesAt(services.sidecar.journal.steps.changesOf(step.id).files, [path]);
@@ -148,7 +148,7 @@ export async function historyOf(services: Services, path: string): Promise<Histo
 }
 
 /** If an undo was the last to change a file, this leaves out the file's changes since the oldest one that it took back. */
-function withoutUndone(history: History): History {
+function withoutUndone(history: PathHistory): PathHistory {
   const undoneSteps = new Map<string, string[]>();
   const firstWanted = new Map<string, number>();
   for (const [at, { step, files }] of history.entries()) {

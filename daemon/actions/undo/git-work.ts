@@ -5,8 +5,15 @@ import { isWithin } from '../../disk/paths.js';
 import type { Task, TaskInput, TaskOutput } from '../../guards/tasks.js';
 import { GitFailure, unlessGitFails } from '../../journal/git/ask.js';
 import { RefWatch } from '../../journal/git/watch.js';
-import { checkedOut, discardedAmong, heldByCommit, takenByGit, type IdsOf, type Tree } from '../../journal/git/work.js';
-import type { Suspects } from '../../journal/losses.js';
+import {
+  checkedOut,
+  discardedAmong,
+  heldByCommit,
+  takenByGit,
+  type IdsOf,
+  type TreeInStep,
+} from '../../journal/git/work.js';
+import type { PossibleLosses } from '../../journal/losses.js';
 import { hasSameContent } from '../../journal/version.js';
 import type { Services } from '../services.js';
 import { tryJob } from './jobs.js';
@@ -24,7 +31,7 @@ async function run<T extends Task>(services: Services, task: T, input: TaskInput
   return output;
 }
 
-async function treeAt(services: Services, top: string, refs: RefChange[]): Promise<Tree | undefined> {
+async function treeAt(services: Services, top: string, refs: RefChange[]): Promise<TreeInStep | undefined> {
   const idsOf: IdsOf = async (versions, sample) =>
     versions.length ? run(services, 'blobIds', { store: locations.journal, sample, versions }) : [];
   const followed = services.sidecar.journal.refs.refsOf(top);
@@ -39,7 +46,7 @@ async function* treesOf(
   services: Services,
   changes: Change[],
   refs: RefChange[],
-): AsyncGenerator<{ tree: Tree; isInTree(change: Change): boolean }> {
+): AsyncGenerator<{ tree: TreeInStep; isInTree(change: Change): boolean }> {
   const folders = [...new Set(changes.map(({ path }) => dirname(path)))];
   const found = folders.length ? await run(services, 'topsOf', folders) : [];
   const tops = new Map(found.map((top, at) => [folders[at], top]));
@@ -83,7 +90,7 @@ function takesBackOwnEdits({ sidecar }: Services, step: Step, { path, before, af
 export async function askGit(
   services: Services,
   step: Step,
-  suspects: Suspects,
+  suspects: PossibleLosses,
   refs: RefChange[],
   lost: Set<Change>,
 ): Promise<void> {

@@ -14,7 +14,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { locations } from '../../common/locations.js';
 import { quoteIfNeeded } from '../../common/text.js';
 import { check, warn, type Check, type Diagnosis } from '../../hosts/checks.js';
-import type { Step } from '../../hosts/steps.js';
+import type { SetupStep } from '../../hosts/steps.js';
 
 // Every message says to type `scar`, so it must be on PATH.
 
@@ -31,7 +31,7 @@ function scarOnPath(): string | undefined {
   return folders.map((folder) => join(folder, 'scar')).find((path) => path.startsWith('/') && existsSync(path));
 }
 
-export function linkProgram(): Step[] {
+export function linkProgram(): SetupStep[] {
   const isDue = hasLink() ? readlinkSync(link) !== program : !scarOnPath() && !linkStats();
   const run = (): void => {
     // The package may be another user's, as after `sudo npm install`.
@@ -43,7 +43,7 @@ export function linkProgram(): Step[] {
   return isDue ? [{ says: `link ${link} to ${program}`, run }] : [];
 }
 
-export function unlinkProgram(): Step[] {
+export function unlinkProgram(): SetupStep[] {
   return hasLink() ? [{ says: `remove ${link}`, run: () => rmSync(link) }] : [];
 }
 

@@ -3,7 +3,7 @@ import { objectIn, printable } from '../../common/text.js';
 import { passed, type Check } from '../../hosts/checks.js';
 import { jsonIn } from '../../hosts/hooked/settings.js';
 import type { Host } from '../../hosts/host.js';
-import { fileText, save, type Step } from '../../hosts/steps.js';
+import { fileText, save, type SetupStep } from '../../hosts/steps.js';
 import { ask } from '../ask.js';
 import { CliError, EXIT } from '../exit.js';
 import { isTerminal, saysYes } from '../question.js';
@@ -27,7 +27,7 @@ const THINGS_TO_TRY = `Three things to try:
 3. See the files that can be put back:
    scar undo`;
 
-function installService(): Step[] {
+function installService(): SetupStep[] {
   const manager = availableManager();
   const running = manager.isInstalled() ? manager : background;
   const files = Object.entries(manager.files());
@@ -44,7 +44,7 @@ function installService(): Step[] {
   ];
 }
 
-function setting(key: string, value: string): Step {
+function setting(key: string, value: string): SetupStep {
   return {
     says: `set ${key} to ${value}`,
     async run() {
@@ -61,7 +61,7 @@ function isUndoUnchosen(): boolean {
 }
 
 /** A No is stored too, so that an upgrade does not ask again. */
-async function askAboutUndo({ dryRun }: SetupOptions): Promise<Step[]> {
+async function askAboutUndo({ dryRun }: SetupOptions): Promise<SetupStep[]> {
   if (dryRun || !isTerminal() || !isUndoUnchosen()) return [];
   const { ask_first } = objectIn(jsonIn(fileText(locations.settings)));
 

@@ -4,7 +4,7 @@ import { inWords } from '../../../proto/outcome.js';
 import { check, warn, type Check } from '../../hosts/checks.js';
 import { hermesHome, inHome, rootOf } from '../../hosts/hermes/layout.js';
 import { OWN_HOME } from '../../hosts/homes.js';
-import type { Step } from '../../hosts/steps.js';
+import type { SetupStep } from '../../hosts/steps.js';
 import { callerFor } from '../ask.js';
 import { call } from '../client.js';
 import { CliError } from '../exit.js';
@@ -22,7 +22,7 @@ export function sharedHome(comingHome?: string): string {
 }
 
 /** What goes before and after the hosts are pointed at `shared`, once Hermes has come. */
-export function bringTogether(shared: string): { before: Step[]; after: Step[] } {
+export function bringTogether(shared: string): { before: SetupStep[]; after: SetupStep[] } {
   if (shared === OWN_HOME || !existsSync(OWN_HOME)) return { before: [], after: [] };
   let copy = `${OWN_HOME}-before-hermes`;
   while (existsSync(copy)) copy += '-newer';

@@ -7,14 +7,14 @@ import { isHooked } from '../../hosts/hooked/host.js';
 import { SHIMS } from '../../hosts/hooked/program.js';
 import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/hosts.js';
-import { removal, type Step } from '../../hosts/steps.js';
+import { removal, type SetupStep } from '../../hosts/steps.js';
 import { isTerminal, saysYes } from '../question.js';
 import { hostsNamed, installedHosts, targetOf, withHosts, type SetupOptions } from './choice.js';
 import { background, services, stopDaemon } from './managers.js';
 import { unlinkProgram } from './path.js';
 import { perform } from './perform.js';
 
-function removeService(): Step[] {
+function removeService(): SetupStep[] {
   const manager = services.find((service) => service.isInstalled() && service.isReachable());
   const stop = { says: 'stop the daemon, if one runs', run: () => stopDaemon(manager ?? background) };
   return manager ? [stop, { says: `remove ${manager.name}`, run: () => manager.remove() }] : [stop];

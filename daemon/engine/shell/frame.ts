@@ -8,7 +8,17 @@ import { MAX_SHELLS, MAX_WRAPPERS, type Limit } from '../limits.js';
 import { changed, type State } from './frame-state.js';
 import { globsMatchHidden, noteGlobOption } from './hidden-names.js';
 import { PATH_COST, Reader, type Input, type StartingPoint } from './reader.js';
-import { CWD, IN_DOUBT, newlinesIn, Scope, Source, TRUNK, type Binding, type Origin, type Position } from './scope.js';
+import {
+  CWD,
+  IN_DOUBT,
+  newlinesIn,
+  Scope,
+  Source,
+  TRUNK,
+  type Binding,
+  type TextOrigin,
+  type Position,
+} from './scope.js';
 
 /** Reads what a program does with its arguments. Returns what it prints, or undefined if that is unknown. */
 export type Handler = (args: string[], frame: Frame, program: string) => string | undefined;
@@ -82,7 +92,7 @@ export class Frame {
     return this.state.source;
   }
 
-  get origin(): Origin {
+  get origin(): TextOrigin {
     return this.source.originAt(this.state.position);
   }
 
@@ -200,7 +210,7 @@ export class Frame {
    * Notes where a text was written, in case it is run later. `typed` is its spelling there, if expansion has changed
    * it.
    */
-  noteOrigin(text: string, origin: Origin, typed = text): void {
+  noteOrigin(text: string, origin: TextOrigin, typed = text): void {
     const sameLines = typed === text || newlinesIn(typed).length === newlinesIn(text).length;
     if (sameLines) this.reader.origins.set(text.trimEnd(), origin);
   }

@@ -6,7 +6,7 @@ import { namedEffectsOf } from '../../programs/table.js';
 import type { Surroundings } from '../code/effect.js';
 import type { AgentFile, Invocation, Reading } from '../invocation.js';
 import { Budget } from '../limits.js';
-import { TRUNK, type Origin } from './scope.js';
+import { TRUNK, type TextOrigin } from './scope.js';
 
 export const PATH_COST = 4;
 
@@ -66,7 +66,7 @@ export class Reader {
   /** What runs on text written to a `>(...)`. */
   readonly sinks = new Map<string, (input: Input) => void>();
   /** Where each heredoc, quoted text of several lines or file was written, in case it is run. */
-  readonly origins = new Map<string, Origin>();
+  readonly origins = new Map<string, TextOrigin>();
   /** For each folder that the shell was taken to be in after a `cd` that failed: where it really was. */
   readonly mistakenFolders = new Map<string, string[]>();
   /** The invocations that have not been asked for their effects yet, each with the folders that it really runs in. */

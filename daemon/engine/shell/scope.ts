@@ -73,7 +73,7 @@ export class Scope {
 }
 
 /** Where a text starts: in the call's own text, or in one of the agent's files. */
-export interface Origin {
+export interface TextOrigin {
   line: number;
   file?: string;
 }
@@ -85,7 +85,7 @@ export class Source {
   /** Text that was put together at run time is given as '', so that all of it counts as written at its origin. */
   constructor(
     private readonly text: string,
-    private readonly origin: Origin,
+    private readonly origin: TextOrigin,
   ) {}
 
   /** For a rewriting of the part that starts at a position. */
@@ -93,7 +93,7 @@ export class Source {
     return new Source(this.text && text, this.originAt(position));
   }
 
-  originAt(position: number): Origin {
+  originAt(position: number): TextOrigin {
     const newlines = (this.newlines ??= newlinesIn(this.text));
     let low = 0;
     let high = newlines.length;

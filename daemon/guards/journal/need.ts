@@ -2,7 +2,7 @@ import { dirname } from 'node:path/posix';
 import { Disk } from '../../disk/disk.js';
 import { isWithin, upFrom } from '../../disk/paths.js';
 import type { FileEffect } from '../../engine/effects.js';
-import type { Named, OutOfReach, Plan } from '../../journal/plan.js';
+import type { NamedPath, OutOfReach, CallPlan } from '../../journal/plan.js';
 import { projectAt } from '../../programs/git/project.js';
 import { onlyReads } from '../../programs/table.js';
 import { makingOf, type MakingNeed } from '../../scratch/making.js';
@@ -21,7 +21,7 @@ import { sparedIn, isTaken, targetsOf, type JudgedTarget } from './targets.js';
 import { fateOf, takingEffects } from './threatened.js';
 
 /** What the journal has to know of a call that may write. */
-export interface JournalNeed extends Pick<Plan, 'roots' | 'guarded' | 'named'>, Omit<MakingNeed, 'ownFolders'> {
+export interface JournalRequest extends Pick<CallPlan, 'roots' | 'guarded' | 'named'>, Omit<MakingNeed, 'ownFolders'> {
   project: string;
   label: string;
   /** Absent if finding the targets takes a walk, which is put off until it is known that the call may run. */
@@ -51,7 +51,7 @@ function effectsToList(input: GuardInput, comparison: Comparison): FileEffect[] 
 }
 
 /** The paths that some effects act on as a whole. A path that is removed and then made again counts as removed. */
-function namedIn(effects: FileEffect[], disk: Disk): Named[] {
+function namedIn(effects: FileEffect[], disk: Disk): NamedPath[] {
   const isWhole = ({ kind, rest, leaves, real }: FileEffect): boolean =>
     !rest.length && !leaves && kind !== 'mount' && (kind === 'remove' || !disk.isFolder(real));
   const named = effects.filter(isWhole).map((effect) => ({ path: effect.real, fate: fateOf(effect) }));
@@ -83,7 +83,7 @@ function questionOn(effects: FileEffect[], input: GuardInput, comparison: Compar
   );
 }
 
-export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalNeed | undefined {
+export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalRequest | undefined {
   const { call, analysis, active } = input;
   if (call.remote || !mayWrite(input)) return undefined;
   // A fresh `Disk`, since the analysis's own treats the links that the call would make as if they existed.
@@ -91,7 +91,7 @@ export function journalNeedOf(input: GuardInput, comparison: Comparison): Journa
   const effects = [...analysis.effects.all, ...(input.projectScripts()?.effects.all ?? [])];
   const named = namedIn(effects, disk);
   const made = named.filter(({ path, fate }) => fate === 'written' && !disk.exists(path));
-  const topmost = ({ path }: Named): string => upFrom(path).find((each) => disk.exists(dirname(each))) ?? path;
+  const topmost = ({ path }: NamedPath): string => upFrom(path).find((each) => disk.exists(dirname(each))) ?? path;
   const listed = effectsToList(input, comparison);
   const isOneFile = ({ real, rest, kind }: FileEffect): boolean =>
     kind !== 'discard' && !rest.length && !disk.isFolder(real);

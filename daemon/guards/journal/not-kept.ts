@@ -1,7 +1,7 @@
 import type { Version } from '../../../proto/journal.js';
 import { exceptionsForSpots } from '../exceptions.js';
 import type { Finding, LeftOut } from '../finding.js';
-import type { JournalNeed } from './need.js';
+import type { JournalRequest } from './need.js';
 import type { JudgedTarget } from './targets.js';
 
 const MAX_NAMED = 3;
@@ -11,7 +11,7 @@ const MAX_NAMED = 3;
  * `versions` if the journal has failed.
  */
 export function findingsOnNotKept(
-  { ifAskedIsLost, ifSparedIsLost }: JournalNeed,
+  { ifAskedIsLost, ifSparedIsLost }: JournalRequest,
   targets?: JudgedTarget[],
   versions?: ReadonlyMap<string, Version>,
 ): Finding[] {

@@ -14,7 +14,7 @@ const IN_HOME = ['Desktop', 'Documents', 'Downloads', 'Library'];
 const MAX_FOLDERS = 16;
 
 /** Whose folders they are, and where the hosts keep their own files. */
-export interface Whereabouts {
+export interface KnownHomes {
   userHome: string;
   hostHomes: string[];
 }
@@ -23,20 +23,20 @@ export interface Whereabouts {
  * Whether a folder can be a project. One that holds all sorts of things, such as a home, cannot, though a folder in it
  * can.
  */
-function mayBeProject(real: string, { userHome, hostHomes }: Whereabouts, disk: Disk): boolean {
+function mayBeProject(real: string, { userHome, hostHomes }: KnownHomes, disk: Disk): boolean {
   const home = disk.real(userHome);
   const isShared = SHARED.has(real) || IN_HOME.some((name) => real === child(home, name)) || hostHomes.includes(real);
   return !isShared && !isWithin(home, real);
 }
 
 /** The top of the working tree that a folder lies in. */
-function repositoryAround(folder: string, where: Whereabouts, disk: Disk): string | undefined {
+function repositoryAround(folder: string, where: KnownHomes, disk: Disk): string | undefined {
   const top = upFrom(disk.real(folder)).find((each) => disk.exists(child(each, '.git')));
   return top !== undefined && mayBeProject(top, where, disk) ? top : undefined;
 }
 
 /** The root for a chat that works in a folder, if it has one. */
-export function rootOfChat(folder: string, where: Whereabouts, disk: Disk): string | undefined {
+export function rootOfChat(folder: string, where: KnownHomes, disk: Disk): string | undefined {
   if (!isKnown(folder) || !disk.isFolder(folder)) return undefined;
   const real = disk.real(folder);
   return repositoryAround(real, where, disk) ?? (mayBeProject(real, where, disk) ? real : undefined);

@@ -2,8 +2,8 @@ import { Disk } from '../../disk/disk.js';
 import { isWithin } from '../../disk/paths.js';
 import type { FileEffect } from '../../engine/effects.js';
 import type { Invocation } from '../../engine/invocation.js';
-import { MEGABYTE } from '../../journal/keeper.js';
-import type { Fate, Target } from '../../journal/plan.js';
+import { MEGABYTE } from '../../journal/store-writer.js';
+import type { Fate, TargetFile } from '../../journal/plan.js';
 import { versionOf } from '../../journal/version.js';
 import { isSpared, sparingOf } from '../../scratch/sparing.js';
 import { isInException } from '../exceptions.js';
@@ -16,7 +16,7 @@ import { fateOf, ThreatenedFiles } from './threatened.js';
 // The files that the journal is to keep for a call because its text names them.
 
 /** A target, with what the guards will want to know if it is not kept. */
-export interface JudgedTarget extends Target {
+export interface JudgedTarget extends TargetFile {
   /** Nothing else can bring the file back, and no scar or exception has already decided about it. */
   mayBeAsked?: boolean;
   /** A scar lets the call run because it takes this for scratch. */
@@ -50,7 +50,7 @@ export function targetsOf(input: GuardInput, effects: FileEffect[], comparison: 
       isTaken(fate) &&
       !isDecided(invocation, comparison) &&
       !isInException({ real: path, rest: [] }, input.active.exceptAll, input);
-    const leftOut = (path: string, size: number): Target['leftOut'] => {
+    const leftOut = (path: string, size: number): TargetFile['leftOut'] => {
       if (shredded.some((each) => isWithin(path, each))) return 'shredded';
       if (!isWanted) return 'setting';
       // A log that is only added to is not worth a large copy at each line.

@@ -22,7 +22,7 @@ export interface Addition {
   fromHost?: boolean;
 }
 
-export type Fate = { rule: NewRule } & (
+export type RuleOutcome = { rule: NewRule } & (
   { is: 'added' | 'there already' | 'repeated' } | { is: 'unusable'; why: Cause }
 );
 
@@ -30,7 +30,7 @@ export type AdditionPlan =
   | { is: 'no project' }
   /** The file has a mistake, or would have one with these rules. */
   | { is: 'mistaken' | 'too much'; path: string; mistake: Mistake }
-  | { is: 'ready'; path: string; text: string; mode?: number; fates: Fate[] };
+  | { is: 'ready'; path: string; text: string; mode?: number; fates: RuleOutcome[] };
 
 export function planAddition({ folder, rules, fromHost }: Addition, input: GuardInput): AdditionPlan {
   const { disk } = input;
@@ -48,7 +48,7 @@ export function planAddition({ folder, rules, fromHost }: Addition, input: Guard
 
   const below = top === undefined || folder === undefined ? '' : relative(top, disk.real(folder));
   const added: NewRule[] = [];
-  const fates = rules.map((given): Fate => {
+  const fates = rules.map((given): RuleOutcome => {
     const placed = fromHost ? inFolder(given, below) : given;
     const near = fromHost || !isPattern(given.text) || disk.exists(given.text) ? fromTop(placed, place, input) : given;
     const rule = fromHost && !('fault' in near) ? asMeantByHost(near, place, input) : near;
@@ -85,7 +85,7 @@ function fromTop(rule: NewRule, { top }: RulesPlace, { call, disk }: GuardInput)
   return isWithin(real, top) ? { ...rule, text: relative(top, real) || '.' } : OUTSIDE;
 }
 
-function fateOf(rule: NewRule, present: NewRule[], place: RulesPlace, input: GuardInput): Fate {
+function fateOf(rule: NewRule, present: NewRule[], place: RulesPlace, input: GuardInput): RuleOutcome {
   if (present.some((old) => covers(old, rule) && (!rule.why || old.why === rule.why)))
     return { rule, is: 'there already' };
   const holdsSecret = [rule.text, rule.unless ?? ''].some((text) => redact(text) !== text);

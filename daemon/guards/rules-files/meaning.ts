@@ -22,7 +22,7 @@ import {
   scarOfRule,
   SHELL_TOOL,
   useStoppedBy,
-  type Draft,
+  type ScarDraft,
   type Place,
   type Scar,
   type Terms,
@@ -67,7 +67,7 @@ function draftsOfPath(
   { kind, text, except = [] }: Rule,
   { top }: RulesPlace,
   { call, disk }: GuardInput,
-): Draft[] | Fault {
+): ScarDraft[] | Fault {
   const path = withUserHome(text, call.userHome);
   const stops = useStoppedBy(kind);
   const isFromRoot = path !== text || (top === undefined && isAbsolute(path));
@@ -110,7 +110,7 @@ function asTyped(text: string, { top = UNKNOWN }: RulesPlace, input: GuardInput)
   return guardInputFor(call, input, input.hosts);
 }
 
-function draftsOfCommand({ text, narrow, unless }: NewRule, place: RulesPlace, input: GuardInput): Draft[] | Cause {
+function draftsOfCommand({ text, narrow, unless }: NewRule, place: RulesPlace, input: GuardInput): ScarDraft[] | Cause {
   if (unless && splitWords(unless).every((word) => splitWords(text).includes(word))) return { fault: 'always-unless' };
   const typed = asTyped(text, place, input);
   const { shapes } = typed.analysis;
@@ -121,7 +121,7 @@ function draftsOfCommand({ text, narrow, unless }: NewRule, place: RulesPlace, i
 }
 
 /** A deleted path is a place whether it is there yet or not. A project's rule guards only the paths inside it. */
-function withOwnPlaces(draft: Draft, { top }: RulesPlace): Draft {
+function withOwnPlaces(draft: ScarDraft, { top }: RulesPlace): ScarDraft {
   const named = deletesFiles(draft.match) ? draft.targets.map(pathPlace) : [];
   const places = distinctBy([...draft.places, ...named], keyOfPlace);
   const isInside = ({ kind, name }: Place): boolean => top === undefined || (kind === 'path' && isWithin(name, top));

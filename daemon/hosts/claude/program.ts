@@ -1,6 +1,6 @@
-import type { Program } from '../hooked/program.js';
+import type { HostProgram } from '../hooked/program.js';
 
-export const CLAUDE: Program = {
+export const CLAUDE: HostProgram = {
   id: 'claude',
   name: 'Claude Code',
   testedVersion: '2.1.358',

@@ -1,6 +1,6 @@
-import type { Program } from '../hooked/program.js';
+import type { HostProgram } from '../hooked/program.js';
 
-export const CODEX: Program = {
+export const CODEX: HostProgram = {
   id: 'codex',
   name: 'Codex',
   testedVersion: '0.177.3',

@@ -1,6 +1,6 @@
-import type { Program } from '../hooked/program.js';
+import type { HostProgram } from '../hooked/program.js';
 
-export const GEMINI: Program = {
+export const GEMINI: HostProgram = {
   id: 'gemini',
   name: 'Gemini CLI',
   testedVersion: '0.72.0',

@@ -7,7 +7,7 @@ import { OWN_HOME } from '../homes.js';
 import { fileText, firstLine, isOnPath } from '../steps.js';
 import { factsFile } from './facts.js';
 import { shimFiles, versionOf, type Plugin } from './plugin.js';
-import { addressOf, DOCTORS_CHAT, isOlder, type Program } from './program.js';
+import { addressOf, DOCTORS_CHAT, isOlder, type HostProgram } from './program.js';
 
 /**
  * A command that the daemon always blocks, and that a hook with no daemon does not, so it shows who answered. It is
@@ -15,7 +15,7 @@ import { addressOf, DOCTORS_CHAT, isOlder, type Program } from './program.js';
  */
 const PROBE = 'scar forget 0';
 
-export const runSetup = ({ id }: Program): string => `Run \`scar setup --host ${id}\`.`;
+export const runSetup = ({ id }: HostProgram): string => `Run \`scar setup --host ${id}\`.`;
 
 function installed(plugin: Plugin, facts: string): Diagnosis {
   const { program } = plugin;
@@ -40,7 +40,7 @@ function hook({ program }: Plugin, said: string): Diagnosis {
   return fail(`A real call through the hook was not judged: ${cause || 'the hook said nothing'}`, runSetup(program));
 }
 
-function version(program: Program): Diagnosis {
+function version(program: HostProgram): Diagnosis {
   const { id, name, testedVersion, oldestVersion } = program;
   if (!isOnPath(id)) return warn(`\`${id}\` is not on PATH, so its version is not known.`, `Install ${name}.`);
   const found = versionOf(program);

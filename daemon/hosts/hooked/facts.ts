@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Reply } from '../../actions/flow/events.js';
 import { quote, type Arguments } from '../../common/text.js';
-import { filesOf, type Program } from './program.js';
+import { filesOf, type HostProgram } from './program.js';
 
 // The scripts in shim/hosts/ know no host. Setup writes each host's facts to a file, which they source.
 
@@ -17,11 +17,11 @@ export interface HookFacts {
   ownToolsWithUnderscore?: string[];
 }
 
-export const factsFile = (program: Program): string => join(filesOf(program), 'facts.sh');
+export const factsFile = (program: HostProgram): string => join(filesOf(program), 'facts.sh');
 
 /** `encode` is the host's own, so that the hook answers in the same form as the daemon. */
 export function factsText(
-  program: Program,
+  program: HostProgram,
   { variables, events, shellTools, ownToolsWithUnderscore }: HookFacts,
   encode: (reply: Reply, event: Arguments) => object,
 ): string {

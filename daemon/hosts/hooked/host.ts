@@ -19,7 +19,7 @@ import type { Host } from '../host.js';
 import { factsText, type HookFacts } from './facts.js';
 import { installerFor } from './installer.js';
 import type { Plugin } from './plugin.js';
-import { DOCTORS_CHAT, folderOf, type Program } from './program.js';
+import { DOCTORS_CHAT, folderOf, type HostProgram } from './program.js';
 import { rulesFor, type Switches } from './rules.js';
 
 // A "hooked" host runs scar as a shell hook, and has no home of its own. Every host but Hermes is one.
@@ -48,7 +48,7 @@ export type ToolFacts = Pick<Call, 'actions' | 'cwdIsGuess'> & { folder?: unknow
 
 /** All that differs between the hooked hosts. */
 export interface Adapter {
-  program: Program;
+  program: HostProgram;
   plugin: Plugin;
   switches: Switches;
   hook: HookFacts;
@@ -76,7 +76,7 @@ export interface Adapter {
 }
 
 export interface HookedHost extends Host<HookPost> {
-  program: Program;
+  program: HostProgram;
   /** The text of the file from which the hook's scripts read this host's facts. */
   hookFacts: string;
 }
@@ -156,7 +156,7 @@ function requestIn(adapter: Adapter, post: HookPost, services: Services): HookRe
   };
 }
 
-function wasStartedHeadless({ headlessWords }: Program, { entry }: HookPost): boolean {
+function wasStartedHeadless({ headlessWords }: HostProgram, { entry }: HookPost): boolean {
   if (!headlessWords || !/^\d{1,9}$/.test(entry)) return false;
   return commandOfProcess(Number(entry))
     .split(/[\s=]/)

@@ -5,11 +5,11 @@ import { quoteIfNeeded } from '../../common/text.js';
 import { inHome } from '../hermes/layout.js';
 import { OWN_HOME } from '../homes.js';
 import type { Installer, SetupScope } from '../host.js';
-import { fileText, isOnPath, removal, save, type Step } from '../steps.js';
+import { fileText, isOnPath, removal, save, type SetupStep } from '../steps.js';
 import { pluginChecks } from './checks.js';
 import { factsFile } from './facts.js';
 import { hostFolder, runHost, shimFiles, type Plugin } from './plugin.js';
-import { addressFile, addressOf, addressText, filesOf, type Program } from './program.js';
+import { addressFile, addressOf, addressText, filesOf, type HostProgram } from './program.js';
 
 /** `facts` is the text of the host's file for the hook's scripts. */
 export function installerFor(plugin: Plugin, facts: string): Installer {
@@ -32,13 +32,13 @@ export function installerFor(plugin: Plugin, facts: string): Installer {
 }
 
 /** A host keeps the profile that it was given, so that an upgrade does not move it. */
-function homeFor(program: Program, { sharedHome }: SetupScope): string {
+function homeFor(program: HostProgram, { sharedHome }: SetupScope): string {
   const given = addressOf(program)?.home;
   return given && given !== OWN_HOME && existsSync(given) ? given : sharedHome;
 }
 
 /** Gives a host this version's shim, the socket and a home. */
-function connect(program: Program, home: string): Step[] {
+function connect(program: HostProgram, home: string): SetupStep[] {
   const makeHome = { says: `make ${home}`, run: () => mkdirSync(home, { recursive: true, mode: 0o700 }) };
   return [
     ...writeFiles(shimFiles()),
@@ -52,26 +52,26 @@ function isFound({ program, commands }: Plugin): boolean {
 }
 
 /** Each file is replaced in one step, so a chat that is running never sees half of one. */
-export function writeFiles(files: Record<string, string>): Step[] {
+export function writeFiles(files: Record<string, string>): SetupStep[] {
   return Object.entries(files)
     .filter(([file, text]) => fileText(file) !== text)
     .map(([file, text]) => ({ says: `write ${file}`, run: () => save(file, text) }));
 }
 
-function pointAt(program: Program, home: string): Step[] {
+function pointAt(program: HostProgram, home: string): SetupStep[] {
   const text = addressText({ socket: locations.socket, home, keyWords: join(inHome(home).data, 'key-words.txt') });
   if (fileText(addressFile(program)) === text) return [];
   return [{ says: `give ${program.name} the scars of ${home}`, run: () => save(addressFile(program), text) }];
 }
 
-function hostSteps(program: Program, commands: string[][]): Step[] {
+function hostSteps(program: HostProgram, commands: string[][]): SetupStep[] {
   return commands.map((args) => ({
     says: `run ${[program.id, ...args].map(quoteIfNeeded).join(' ')}`,
     run: () => runHost(program, args),
   }));
 }
 
-function installPlugin(plugin: Plugin): Step[] {
+function installPlugin(plugin: Plugin): SetupStep[] {
   const { program, commands } = plugin;
   const writes = writeFiles(plugin.files());
   if (!commands || (commands.isListed() && !writes.length)) return writes;
@@ -82,13 +82,13 @@ function installPlugin(plugin: Plugin): Step[] {
 }
 
 /** For a host that was not chosen: a plugin that the person has disabled or deleted there stays so. */
-function upgradePlugin(plugin: Plugin): Step[] {
+function upgradePlugin(plugin: Plugin): SetupStep[] {
   const present = Object.entries(plugin.files()).filter(([file]) => existsSync(file));
   return writeFiles(Object.fromEntries(present));
 }
 
 /** A host's own program leaves some of scar's entries behind, and one that has gone leaves them all. */
-function removePlugin(plugin: Plugin): Step[] {
+function removePlugin(plugin: Plugin): SetupStep[] {
   const { program, commands } = plugin;
   const unlisting = commands && isFound(plugin) ? hostSteps(program, commands.remove()) : [];
   return [

@@ -6,8 +6,8 @@ import { onceEach } from '../../common/memo.js';
 import { oneLine, quote } from '../../common/text.js';
 import { upFrom } from '../../disk/paths.js';
 import { fail, type Diagnosis } from '../checks.js';
-import { fileText, type Step } from '../steps.js';
-import { folderOf, LAUNCHER, SHIM_SOURCES, SHIMS, type Program } from './program.js';
+import { fileText, type SetupStep } from '../steps.js';
+import { folderOf, LAUNCHER, SHIM_SOURCES, SHIMS, type HostProgram } from './program.js';
 
 /** The host's own program is run away from any project and its settings. */
 const HOST_RUN = { cwd: '/', input: '', encoding: 'utf8', timeout: 60_000 } as const;
@@ -17,13 +17,13 @@ export const PLUGIN = { name: 'scar', version: '1.0.0', description: 'Stops the 
 
 /** What it takes to put scar into one hooked host, and to see that it is there. */
 export interface Plugin {
-  program: Program;
+  program: HostProgram;
   /** The text of each file that setup writes, by path. */
   files(): Record<string, string>;
   /** What `uninstall` removes in the host's own folder. */
   inHost(): string[];
   /** What takes scar's entries out of the host's settings. */
-  tidySettings?(): Step[];
+  tidySettings?(): SetupStep[];
   /** Arguments for the host's own program, where it keeps a list of its plugins. */
   commands?: { isListed(): boolean; add(): string[][]; remove(): string[][] };
   /** The reason, in the host's settings that apply in this folder, why it would not run the hook. */
@@ -34,11 +34,11 @@ export interface Plugin {
   tryHook(command: string, session: string): string | Promise<string>;
 }
 
-export const hostFolder = (program: Program): string => folderOf(program, homedir(), process.env);
+export const hostFolder = (program: HostProgram): string => folderOf(program, homedir(), process.env);
 
 export const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export function launcherFor({ id }: Program): string {
+export function launcherFor({ id }: HostProgram): string {
   const missing = { systemMessage: 'scar is not guarding this chat, because its hook is missing. Run: scar setup' };
   return [
     '# Written by `scar setup`. The hook itself lies outside the plugin, so that an upgrade changes nothing here.',
@@ -63,7 +63,7 @@ export function hooksJson(root: string, events: string[], entryFor: (event: stri
   return asJson({ hooks: Object.fromEntries(hooks) as object });
 }
 
-export function hookFiles(program: Program, folder: string, hooks: string): Record<string, string> {
+export function hookFiles(program: HostProgram, folder: string, hooks: string): Record<string, string> {
   return { [join(folder, LAUNCHER)]: launcherFor(program), [join(folder, 'hooks', 'hooks.json')]: hooks };
 }
 
@@ -89,7 +89,7 @@ export function tryLauncher(folder: string, event: object): string {
   return stdout + stderr;
 }
 
-export function runHost({ id }: Program, args: string[]): string {
+export function runHost({ id }: HostProgram, args: string[]): string {
   const { status, stdout, stderr, error } = spawnSync(id, args, HOST_RUN);
   if (status === 0) return stdout;
   throw new Error(error?.message ?? oneLine(`${stderr} ${stdout}`));
@@ -99,7 +99,7 @@ const VERSION_NUMBER = /\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,40}/;
 
 /** Undefined if the host's program is not on PATH, or does not say. */
 export const versionOf = onceEach(
-  (program: Program): string | undefined =>
+  (program: HostProgram): string | undefined =>
     VERSION_NUMBER.exec(spawnSync(program.id, ['--version'], HOST_RUN).stdout ?? '')?.[0],
 );
 

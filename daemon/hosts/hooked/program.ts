@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { locations } from '../../common/locations.js';
 
 /** The facts about one hooked host that the daemon, the guards and the `scar` program all need. */
-export interface Program {
+export interface HostProgram {
   /** Its command, and its name in `--host`, in the hook's route and in scar's data folder. */
   id: string;
   name: string;
@@ -25,7 +25,7 @@ export interface Program {
   headlessWords?: string[];
 }
 
-export function folderOf({ folder }: Program, userHome: string, variables: NodeJS.Dict<string>): string {
+export function folderOf({ folder }: HostProgram, userHome: string, variables: NodeJS.Dict<string>): string {
   const moved = variables[folder.variable];
   return moved ? resolve(userHome, moved, folder.below) : join(userHome, folder.usual);
 }
@@ -53,12 +53,12 @@ export interface HookAddress {
   keyWords: string;
 }
 
-export const filesOf = ({ id }: Pick<Program, 'id'>): string => join(SHIMS, id);
+export const filesOf = ({ id }: Pick<HostProgram, 'id'>): string => join(SHIMS, id);
 
-export const addressFile = (program: Pick<Program, 'id'>): string => join(filesOf(program), 'address');
+export const addressFile = (program: Pick<HostProgram, 'id'>): string => join(filesOf(program), 'address');
 
 /** Undefined unless the host has been set up. */
-export function addressOf(program: Pick<Program, 'id'>): HookAddress | undefined {
+export function addressOf(program: Pick<HostProgram, 'id'>): HookAddress | undefined {
   if (!existsSync(addressFile(program))) return undefined;
   const [socket, home, keyWords] = readFileSync(addressFile(program), 'utf8').split('\n');
   return socket && home && keyWords ? { socket, home, keyWords } : undefined;

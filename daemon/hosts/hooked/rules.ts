@@ -5,7 +5,7 @@ import type { Invocation } from '../../engine/invocation.js';
 import type { GuardInput, HostRules } from '../../guards/input.js';
 import type { Threat } from '../../guards/self/threat.js';
 import { recentDisk } from '../../guards/touched-homes.js';
-import { addressFile, folderOf, LAUNCHER, type Program } from './program.js';
+import { addressFile, folderOf, LAUNCHER, type HostProgram } from './program.js';
 import { jsonIn, valueAt } from './settings.js';
 
 /** The part of a settings file that concerns scar, as text to compare. The rest is the agent's to edit. */
@@ -37,7 +37,7 @@ export function valuesAt(...paths: string[][]): ScarsPart {
   };
 }
 
-export function rulesFor(program: Program, switches: Switches): HostRules {
+export function rulesFor(program: HostProgram, switches: Switches): HostRules {
   const address = addressFile(program);
   return {
     threatIn(input) {
@@ -66,7 +66,7 @@ function runsHook({ program, args }: Invocation): boolean {
   return isHook(program) || (SHELLS.test(program) && args.some(isHook));
 }
 
-function fileThreat(program: Program, switches: Switches, input: GuardInput): Threat | undefined {
+function fileThreat(program: HostProgram, switches: Switches, input: GuardInput): Threat | undefined {
   const { call, analysis } = input;
   const disk = recentDisk(input);
   const { variable } = program.folder;

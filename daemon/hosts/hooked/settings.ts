@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
-import { fileText, save, type Step } from '../steps.js';
+import { fileText, save, type SetupStep } from '../steps.js';
 
 // Reading and tidying the JSON settings of a host, which may hold comments.
 
@@ -32,7 +32,7 @@ export function withoutEntries(text: string, ...entries: string[][]): string {
 }
 
 /** The file is read only when the step runs, since the host's own program changes it first. */
-export function tidying(file: string, withoutScar: (text: string) => string): Step[] {
+export function tidying(file: string, withoutScar: (text: string) => string): SetupStep[] {
   const run = (): void => {
     const text = fileText(file);
     if (withoutScar(text) !== text) save(file, withoutScar(text));

@@ -1,6 +1,6 @@
-import type { Program } from '../hooked/program.js';
+import type { HostProgram } from '../hooked/program.js';
 
-export const OPENCODE: Program = {
+export const OPENCODE: HostProgram = {
   id: 'opencode',
   name: 'OpenCode',
   testedVersion: '1.19.5',

@@ -13,7 +13,7 @@ const FEW_FILES = 20;
 export type IdsOf = (versions: { path: string; version: Version }[], sample?: string) => Promise<string[][]>;
 
 /** A working tree, and what one step did to its refs. */
-export interface Tree {
+export interface TreeInStep {
   top: string;
   refs: Refs;
   /** Absent if the repository is not followed, so that its earlier commits are not known. */
@@ -24,7 +24,7 @@ export interface Tree {
 type ChangedBlob = Blob & { change: Change };
 
 async function blobsOf(
-  { top, refs, idsOf }: Tree,
+  { top, refs, idsOf }: TreeInStep,
   changes: Change[],
   side: 'before' | 'after',
 ): Promise<ChangedBlob[]> {
@@ -38,12 +38,12 @@ async function blobsOf(
 
 const changesIn = (blobs: Iterable<ChangedBlob>): Set<Change> => new Set([...blobs].map(({ change }) => change));
 
-function commitsBefore({ refs, changes }: Tree): string[] {
+function commitsBefore({ refs, changes }: TreeInStep): string[] {
   return changes ? commitsIn(refsBefore(refs, changes)) : [];
 }
 
 /** The commits and stashes from before the step and from after it, with those that it made or moved early on. */
-function allCommits(tree: Tree): string[] {
+function allCommits(tree: TreeInStep): string[] {
   const [earlierHead, ...earlier] = commitsBefore(tree);
   const made = (tree.changes ?? []).flatMap((change) => (change.kind === 'branch' && change.after) || []);
   return [...(earlierHead ? [earlierHead] : []), ...made, ...commitsIn(tree.refs), ...earlier];
@@ -53,7 +53,7 @@ function allCommits(tree: Tree): string[] {
  * The deleted or emptied files that ordinary git work accounts for, as in a switch, a stash or a committed `git rm`: a
  * commit or stash holds their old bytes, and they now match the commit that is checked out.
  */
-export async function takenByGit(tree: Tree, changes: Change[]): Promise<Set<Change>> {
+export async function takenByGit(tree: TreeInStep, changes: Change[]): Promise<Set<Change>> {
   const { top, refs } = tree;
   const [before, after] = [await blobsOf(tree, changes, 'before'), await blobsOf(tree, changes, 'after')];
   const oldHead = tree.changes && refsBefore(refs, tree.changes).head;
@@ -72,13 +72,13 @@ export async function takenByGit(tree: Tree, changes: Change[]): Promise<Set<Cha
   return changesIn(before.filter((blob) => isSafe(blob) && isAsCheckedOut(blob)));
 }
 
-function hasNewStash({ changes = [] }: Tree): boolean {
+function hasNewStash({ changes = [] }: TreeInStep): boolean {
   return changes.some((change) => change.kind === 'stash' && change.after);
 }
 
 /** The files of a removed worktree that its checked-out commit holds. */
 export async function heldByCommit(
-  tree: Tree,
+  tree: TreeInStep,
   worktree: string,
   commit: string,
   changes: Change[],
@@ -98,7 +98,7 @@ async function lastCommittedAt(top: string): Promise<number> {
  * now match one. A file that is edited and then committed also matches one, so a commit that was made after the write
  * does not count.
  */
-export async function discardedAmong(tree: Tree, changes: Change[], hasUsedGit: boolean): Promise<Set<Change>> {
+export async function discardedAmong(tree: TreeInStep, changes: Change[], hasUsedGit: boolean): Promise<Set<Change>> {
   const { top, refs } = tree;
   const after = (await blobsOf(tree, changes, 'after')).filter(({ ids }) => ids.length);
   const head = refs.head ? [refs.head] : [];
@@ -123,7 +123,7 @@ export async function discardedAmong(tree: Tree, changes: Change[], hasUsedGit: 
  * The changes that came from a move to another commit: the file matched the old commit, and now matches the new one. A
  * call that began at `since` may also have changed a file itself and then committed that.
  */
-export async function checkedOut(tree: Tree, changes: Change[], since: number): Promise<Set<Change>> {
+export async function checkedOut(tree: TreeInStep, changes: Change[], since: number): Promise<Set<Change>> {
   const { top, refs } = tree;
   const move = tree.changes?.find(({ kind }) => kind === 'head');
   if (move?.kind !== 'head' || !refs.head) return new Set();

@@ -13,10 +13,10 @@ export const MAX_REASON = 300;
 export type Place = { kind: 'path'; name: string } | NamedPlace;
 
 /** Where a scar's match holds. Its places are guarded wherever a call comes from. */
-export type Scope = 'everywhere' | 'its places' | { projects: string[] };
+export type ScarScope = 'everywhere' | 'its places' | { projects: string[] };
 
 /** The source of a scar that came from a No on a card. */
-interface Card {
+interface CardSource {
   kind: 'card';
   host?: string;
   /** In whose turn it was given, as `platform:id`. */
@@ -25,8 +25,8 @@ interface Card {
   byGuest?: boolean;
 }
 
-export type Source =
-  | Card
+export type ScarSource =
+  | CardSource
   | { kind: 'typed' | 'agent' | 'imported' }
   | { kind: 'file'; file: string; line: number }
   | { kind: 'profile'; home: string; id: number };
@@ -39,7 +39,7 @@ export interface Scar {
   places: Place[];
   /** The paths that were denied, whether they existed or not. No block offers an exception for one. */
   targets: string[];
-  where: Scope;
+  where: ScarScope;
   /** The scar holds only on this branch, or on those that this glob matches. */
   branch?: string;
   /** The scar lets a command run that has all of these words. */
@@ -51,7 +51,7 @@ export interface Scar {
   /** Whether the scar lets scratch be deleted. A fresh scar always does. */
   sparing: boolean;
   reason?: string;
-  source: Source;
+  source: ScarSource;
   recordedAt: string;
   /** The project in which it was made. */
   project?: string;
@@ -64,7 +64,7 @@ export interface Scar {
 export type StoredScar = Scar & { id: number };
 
 /** The part of a scar that comes from the call or the command that is refused. */
-export interface Draft extends Pick<Scar, 'match' | 'places' | 'targets'> {
+export interface ScarDraft extends Pick<Scar, 'match' | 'places' | 'targets'> {
   /** The denied call deleted only scratch, so the person meant scratch too, and the scar must not spare it. */
   unsparing?: boolean;
 }
@@ -74,7 +74,7 @@ export type Terms = Pick<Scar, 'action' | 'where' | 'source' | 'recordedAt' | 'p
   Partial<Pick<Scar, 'branch' | 'unless' | 'expires' | 'sparing' | 'reason' | 'project'>>;
 
 /** The scar for a typed rule, or for one in a file. */
-export function scarOfRule({ match, places, targets, unsparing }: Draft, terms: Terms): Scar {
+export function scarOfRule({ match, places, targets, unsparing }: ScarDraft, terms: Terms): Scar {
   return {
     ...terms,
     match,
@@ -88,7 +88,7 @@ export function scarOfRule({ match, places, targets, unsparing }: Draft, terms: 
   };
 }
 
-export function bareDraft(match: Match, places: Place[] = []): Draft {
+export function bareDraft(match: Match, places: Place[] = []): ScarDraft {
   return { match, places, targets: [] };
 }
 
@@ -102,7 +102,7 @@ export function useStoppedBy(kind: RuleKind): FileUse {
 }
 
 /** A word with no wildcard is a path below `top`. The patterns stay together, since a `!` undoes those before it. */
-export function pathDrafts(words: string[], top: string | undefined, stops: FileUse): Draft[] {
+export function pathDrafts(words: string[], top: string | undefined, stops: FileUse): ScarDraft[] {
   const patterns = words.filter(isPattern);
   const paths = words.filter((word) => !isPattern(word)).map((word) => join(top ?? '', word).replace(/(?<=.)\/$/, ''));
   return [
@@ -138,18 +138,18 @@ export function guardsOnlyPlaces({ match, where }: Scar): boolean {
 }
 
 /** The projects in a scope. There are none if the scar holds everywhere, or on its places alone. */
-export function projectsOf(where: Scope): string[] {
+export function projectsOf(where: ScarScope): string[] {
   return typeof where === 'object' ? where.projects : [];
 }
 
 /** The scope that takes in both. */
-export function bothScopes(one: Scope, other: Scope): Scope {
+export function bothScopes(one: ScarScope, other: ScarScope): ScarScope {
   if (one === 'everywhere' || other === 'everywhere') return 'everywhere';
   const projects = [...new Set([...projectsOf(one), ...projectsOf(other)])];
   return projects.length ? { projects } : 'its places';
 }
 
-export function takesIn(outer: Scope, inner: Scope): boolean {
+export function takesIn(outer: ScarScope, inner: ScarScope): boolean {
   if (outer === 'everywhere' || inner === 'everywhere') return outer === 'everywhere';
   return projectsOf(inner).every((project) => projectsOf(outer).includes(project));
 }

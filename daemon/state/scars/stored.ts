@@ -10,10 +10,10 @@ import {
   projectsOf,
   SHELL_KEY,
   SHELL_TOOL,
-  type Draft,
+  type ScarDraft,
   type Place,
   type Scar,
-  type Scope,
+  type ScarScope,
 } from './scar.js';
 
 // A scar is stored as a row of the ledger and a note beside it. Each version of the ledger only adds keys to the one
@@ -54,7 +54,7 @@ export function noteKeyOf(row: Row): string {
   return `${row.id} ${row.recorded_at} ${key}`;
 }
 
-function scopeIn({ projects }: NewRow): Scope {
+function scopeIn({ projects }: NewRow): ScarScope {
   if (!projects) return 'everywhere';
   return projects.length ? { projects } : 'its places';
 }
@@ -132,10 +132,10 @@ export function noteOf(scar: Scar): ScarNote {
   };
 }
 
-export function draftIn({ pattern, places, named, targets, unsparing }: StoredDraft): Draft {
+export function draftIn({ pattern, places, named, targets, unsparing }: StoredDraft): ScarDraft {
   return { match: matchIn(pattern), places: [...places.map(pathPlace), ...named], targets, unsparing };
 }
 
-export function storedDraftOf({ match, places, targets, unsparing }: Draft): StoredDraft {
+export function storedDraftOf({ match, places, targets, unsparing }: ScarDraft): StoredDraft {
   return { pattern: storedMatch(match), places: pathsAmong(places), named: namedAmong(places), targets, unsparing };
 }

@@ -5,7 +5,7 @@ import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { locations } from '../../../common/locations.js';
 import { SHIM_SOURCES } from '../../hooked/program.js';
-import { fileText, firstLine, save, type Step } from '../../steps.js';
+import { fileText, firstLine, save, type SetupStep } from '../../steps.js';
 import { hermesHome, inHome, rootOf } from '../layout.js';
 import { withScar } from './config-edit.js';
 
@@ -62,7 +62,7 @@ export function allHomes(home: string): string[] {
 
 export const otherHomes = (home: string): string[] => allHomes(home).filter(hasShim);
 
-function configSteps(home: string, enabled: boolean): Step[] {
+function configSteps(home: string, enabled: boolean): SetupStep[] {
   const { config } = inHome(home);
   const verb = enabled ? 'enable' : 'disable';
   try {
@@ -76,7 +76,7 @@ function configSteps(home: string, enabled: boolean): Step[] {
 }
 
 /** The copy lies outside plugins/, where Hermes would load it. */
-function keepOriginal(plugin: string, home: string, index: number): Step {
+function keepOriginal(plugin: string, home: string, index: number): SetupStep {
   let copy = join(inHome(home).data, index ? `${ORIGINAL}-${basename(plugin)}` : ORIGINAL);
   while (existsSync(copy)) copy += '-newer';
   return {
@@ -90,7 +90,7 @@ function keepOriginal(plugin: string, home: string, index: number): Step {
   };
 }
 
-function copyShim(home: string): Step {
+function copyShim(home: string): SetupStep {
   const { shim } = inHome(home);
   return {
     says: `install the shim in ${shim}`,
@@ -105,15 +105,15 @@ function copyShim(home: string): Step {
 }
 
 /** A profile that calls another daemon keeps the shim that it has. */
-export function upgradeShim(home: string): Step[] {
+export function upgradeShim(home: string): SetupStep[] {
   const isOurs = fileText(inHome(home).address).includes(JSON.stringify(locations.socket));
   return hasShim(home) && isOurs ? [copyShim(home)] : [];
 }
 
-export function installShim(home: string): Step[] {
+export function installShim(home: string): SetupStep[] {
   const paths = inHome(home);
   const known = addressIn(home);
-  const tellAddress: Step = {
+  const tellAddress: SetupStep = {
     says: `write the socket's path to ${paths.address}`,
     run: () => save(paths.address, `${JSON.stringify({ ...known, socket: locations.socket })}\n`),
   };
@@ -125,7 +125,7 @@ export function installShim(home: string): Step[] {
   ];
 }
 
-export function removeShim(home: string): Step[] {
+export function removeShim(home: string): SetupStep[] {
   if (!hasShim(home)) return [];
   const paths = inHome(home);
   const handWritten = fileText(paths.address).includes('"port"');

@@ -5,7 +5,7 @@ const MAX_PROJECTS = 200;
 /**
  * For each project, where the person's last two prompts fall among the steps: the `order` of the latest step at each.
  */
-export class Turns {
+export class RecentPrompts {
   private orders?: Map<string, number[]>;
   private readonly file: string;
 

@@ -2,20 +2,20 @@ import type { Version } from '../../proto/journal.js';
 import { settings as defaults, type Settings } from '../../proto/settings.js';
 import { Contents } from './contents.js';
 import type { Runner } from './jobs.js';
-import type { Read, ReadOrder } from './read.js';
+import type { ReadResult, ReadOrder } from './read.js';
 import { without } from './version.js';
 
 export const MEGABYTE = 1_000_000;
 
 const ATTEMPTS = 3;
 
-export type Keeping = Pick<Settings, 'undo' | 'undo_limits'>;
+export type UndoSettings = Pick<Settings, 'undo' | 'undo_limits'>;
 
 /** The main thread's side of putting files into the store. */
-export class Keeper {
+export class StoreWriter {
   readonly contents: Contents;
   /** The settings of the latest request. */
-  settings: Keeping = defaults.parse({});
+  settings: UndoSettings = defaults.parse({});
   /** What the contents take up, or a little more. Unknown until the store has been swept. */
   bytes = Infinity;
   /** While the store is swept: the hashes that have come into use since it began. */
@@ -29,7 +29,10 @@ export class Keeper {
   }
 
   /** Reads the first of some files, and one at least. Returns the versions that each has led to. */
-  async readSome(runner: Runner, order: Pick<ReadOrder, 'items' | 'maxBytes' | 'room'>): Promise<Read['versions'][]> {
+  async readSome(
+    runner: Runner,
+    order: Pick<ReadOrder, 'items' | 'maxBytes' | 'room'>,
+  ): Promise<ReadResult['versions'][]> {
     const freeBytes = this.settings.undo_limits.free_mb * MEGABYTE;
     for (let attempt = 1; ; attempt++) {
       const results = await runner.some('read', { ...order, store: this.store, freeBytes });
