@@ -255,6 +255,6 @@ t.test('limits', async (t) => {
     script: 'echo "sh a; sh a; sh a; sh a; sh a; sh a" > a; sh a',
   };
   for (const [name, command] of Object.entries(hostile)) {
-    t.match(limitOf(command), /expands|to read$|deep$/, `${name} are refused with a cause`);
+    t.match(limitOf(command), /^too-(expanded|nested|many-shells)$/, `${name} are refused with a cause`);
   }
 });
