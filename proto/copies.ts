@@ -41,4 +41,3 @@ export const copiedFiles = z.object({ key: z.string().length(64), files: z.array
 
 export type Copy = z.infer<typeof copy>;
 export type CopiedFile = z.infer<typeof copiedFile>;
-export type CopiedFiles = z.infer<typeof copiedFiles>;

@@ -72,8 +72,8 @@ export const row = scarV5.extend({
 });
 
 export const ledgerV2 = z.strictObject({ scar_ledger_version: z.literal(2), scars: z.array(scarV2).max(200) });
-export const ledgerV3 = z.strictObject({ scar_ledger_version: z.literal(3), scars: z.array(scarV3) });
-export const ledgerV4 = z.strictObject({ scar_ledger_version: z.literal(4), scars: z.array(scarV4) });
+const ledgerV3 = z.strictObject({ scar_ledger_version: z.literal(3), scars: z.array(scarV3) });
+const ledgerV4 = z.strictObject({ scar_ledger_version: z.literal(4), scars: z.array(scarV4) });
 const ledgerV5 = z.strictObject({ scar_ledger_version: z.literal(5), scars: z.array(scarV5) });
 const ledgerV6 = z.strictObject({ scar_ledger_version: z.literal(6), scars: z.array(row) });
 export const ledger = z.discriminatedUnion('scar_ledger_version', [ledgerV2, ledgerV3, ledgerV4, ledgerV5, ledgerV6]);

@@ -54,7 +54,6 @@ export const settings = z.strictObject({
 
 export type Settings = z.infer<typeof settings>;
 export type ShieldSettings = z.infer<typeof shieldSettings>;
-export type UndoLimits = Settings['undo_limits'];
 export type Level = z.infer<typeof level>;
 export type Reach = Settings['reach'];
 

@@ -6,7 +6,7 @@ import { isFixed, UNKNOWN } from '../common/unknown.js';
 export const MAX_PATH = 4096;
 
 /** A Mac's disk ignores case, and whether `é` is one character or a letter and an accent. */
-const IS_MAC = process.platform === 'darwin';
+export const IS_MAC = process.platform === 'darwin';
 export const oneForm = (path: string): string => (IS_MAC ? path.normalize('NFC') : path);
 export const fold = (path: string): string => (IS_MAC ? oneForm(path).toLowerCase() : path);
 export const hasTwoForms = (name: string): boolean => IS_MAC && name.normalize('NFC') !== name.normalize('NFD');

@@ -3,9 +3,8 @@ import type { Change, RefChange, StepChanges, Version } from '../../proto/journa
 import type { FoundChange } from './changes.js';
 import { inFolderOf } from './contents.js';
 import { FollowedCall, type CallRecord } from './followed-call.js';
-import { tickOf } from './read.js';
 import { parsed, removeFile, replaceFile, textOf } from './store-files.js';
-import { isSame } from './version.js';
+import { isSame, tickOf } from './version.js';
 
 // Decides which call made a change. A change that is found while calls are open waits until one of them ends and takes
 // it.

@@ -3,7 +3,7 @@ import { read } from './read.js';
 import { inspect, survey, tracked, type Batch } from './survey.js';
 
 /** All the journal's work on the person's disks. */
-export const JOBS = { survey, inspect, tracked, read };
+const JOBS = { survey, inspect, tracked, read };
 
 export type JobName = keyof typeof JOBS;
 type Order<J extends JobName> = Omit<Parameters<(typeof JOBS)[J]>[0], 'ms' | 'isHurried'>;

@@ -48,7 +48,7 @@ function marksOf(path: string, { kind, inode, mtime, size, hash, target }: Versi
 }
 
 /** The removed files that the step has put at another path. Each arrival accounts for one. */
-export function movedIn(changes: Change[]): Set<Change> {
+function movedIn(changes: Change[]): Set<Change> {
   const arrivals = new Map<string, Change[]>();
   for (const change of changes) {
     if (!change.after || hasSameContent(change.before, change.after)) continue;

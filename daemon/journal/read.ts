@@ -5,7 +5,7 @@ import { onDisk } from '../disk/names.js';
 import { CHUNK_BYTES, chunksOf, Contents, hashOf, inFolderOf, roomFor } from './contents.js';
 import { DATABASE_HEADER, filesOfDatabase, isSharedMemory, mainFileOf, SMALLEST_PAGE } from './database.js';
 import { codeOf, inTime, versionAt, type Batch } from './survey.js';
-import { hasSameStamp, isOnlyInCloud } from './version.js';
+import { hasSameStamp, isOnlyInCloud, tickOf } from './version.js';
 
 // The job that puts files into the store. It may run on any thread.
 
@@ -29,12 +29,8 @@ export interface ReadResult {
 /** Without O_NONBLOCK, a pipe that has taken a file's place would hang. */
 const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const ATTEMPTS = 3;
-/** Two writes within one tick of a disk's clock can leave the same times. Some disks count in whole seconds. */
-const TICK_MS = { fine: 20, coarse: 2000 };
 
-export const tickOf = (time: number): number => (time % 1000 ? TICK_MS.fine : TICK_MS.coarse);
-
-function withFile<T>(path: string, work: (file: number) => T): T {
+export function withFile<T>(path: string, work: (file: number) => T): T {
   const file = openSync(onDisk(path), READ);
   try {
     return work(file);

@@ -1,11 +1,9 @@
-import { randomInt } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { step as stepRow, type Change, type Origin, type Step, type StepChanges } from '../../proto/journal.js';
+import { randomCode } from '../common/random-code.js';
 import { appendRows, linesOf, parsed, replaceFile, rowsOf, textOf } from './store-files.js';
 import { isKept } from './version.js';
 
-/** The characters of a step's id. None is easily mistaken for another. */
-const ID_CHARACTERS = 'abcdefghjkmnpqrstuvwxyz23456789';
 const LISTED_PATHS = 5;
 
 type Counts = Pick<Step, 'made' | 'changed' | 'removed' | 'kept' | 'bytes' | 'paths'>;
@@ -59,7 +57,7 @@ export class Steps {
 
   /** With a letter first, an id is never taken for a scar's number. */
   newId(): string {
-    const id = `c${Array.from({ length: 5 }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join('')}`;
+    const id = `c${randomCode(5)}`;
     return this.get(id) ? this.newId() : id;
   }
 

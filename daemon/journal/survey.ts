@@ -4,7 +4,7 @@ import type { NotKept, Version } from '../../proto/journal.js';
 import { Disk } from '../disk/disk.js';
 import { linkTarget } from '../disk/look.js';
 import { nameOfBytes, onDisk } from '../disk/names.js';
-import { child } from '../disk/paths.js';
+import { child, IS_MAC } from '../disk/paths.js';
 import { Repository } from '../programs/git/repository.js';
 import { hasNameOfOutput } from './build-output.js';
 import { isRebuilt } from './unfollowed.js';
@@ -44,7 +44,6 @@ const HURRIED = { folderBytes: 32_768, names: 1000 };
 /** The most names that a project may have. */
 export const MAX_NAMES = 100_000;
 
-const IS_MAC = process.platform === 'darwin';
 const SYNCED = /\/(Desktop|Documents|Library\/Mobile Documents|Library\/CloudStorage)\//;
 
 export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? 'an error';

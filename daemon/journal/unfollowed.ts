@@ -10,7 +10,7 @@ const NAMES = setOf(`
   .git .hg .jj .svn .nox .pnpm-store .terraform .tox __pycache__ bower_components node_modules site-packages`);
 /** All that a Python environment has at its top. Some people keep their code there too. */
 const ENVIRONMENT = setOf('.gitignore .lock CACHEDIR.TAG bin etc include lib lib64 man pyvenv.cfg share');
-const TAG = 'CACHEDIR.TAG';
+export const TAG = 'CACHEDIR.TAG';
 const SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 const MAX_TAG_BYTES = 65_536;
 
@@ -18,10 +18,15 @@ export function hasUnfollowedName(folder: string): boolean {
   return NAMES.has(basename(folder));
 }
 
-/** `names` are those in the folder. */
+/** Whether a folder has the standard file by which a program marks its cache. */
+export function hasCacheTag(folder: string, disk: Disk): boolean {
+  return disk.text(child(folder, TAG), MAX_TAG_BYTES)?.startsWith(SIGNATURE) === true;
+}
+
+/** Whether a program can make a folder's content again. `names` are those in the folder. */
 export function isRebuilt(folder: string, names: string[]): boolean {
   const disk = new Disk();
   if (names.includes('pyvenv.cfg')) return names.every((name) => ENVIRONMENT.has(name));
-  if (names.includes(TAG) && disk.text(child(folder, TAG), MAX_TAG_BYTES)?.startsWith(SIGNATURE)) return true;
+  if (names.includes(TAG) && hasCacheTag(folder, disk)) return true;
   return !names.includes('.git') && isBuildOutput(folder, disk);
 }

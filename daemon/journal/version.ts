@@ -14,6 +14,11 @@ export function versionOf(stats: Stats): Version | undefined {
   return version;
 }
 
+const TICK_MS = { fine: 20, coarse: 2000 };
+
+/** Two writes within one tick of a disk's clock can leave the same times. Some disks count in whole seconds. */
+export const tickOf = (time: number): number => (time % 1000 ? TICK_MS.fine : TICK_MS.coarse);
+
 /** ctime catches a write whose mtime was put back, as by `cp -p`. */
 export function hasSameStamp(a: Stamp | undefined, b: Stamp | undefined): boolean {
   if (!a || !b) return a === b;

@@ -72,7 +72,7 @@ function arrivalsOf(use: Parsed, typed: string, target: string): NamedEffect[] {
 }
 
 /** The effects of a command line that has sources and then a target. */
-export function transfersOf(use: Parsed): NamedEffect[] {
+function transfersOf(use: Parsed): NamedEffect[] {
   const { program, options } = use;
   if (program === 'rsync' && options.has('-n --dry-run')) return [];
   const sources = [...options.operands];

@@ -4,14 +4,12 @@ import { child, isWithin, upFrom } from '../disk/paths.js';
 import { isBuildOutput, outputsBeside } from '../journal/build-output.js';
 import type { Made } from '../journal/made.js';
 import { isSince } from '../journal/making.js';
+import { hasCacheTag, TAG } from '../journal/unfollowed.js';
 
-export const TAG = 'CACHEDIR.TAG';
 export const MANIFEST = 'package.json';
 export const PACKAGES = 'node_modules';
 export const BYTECODE = '__pycache__';
 
-const SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
-const MAX_TAG_BYTES = 65_536;
 /** A proven cache may be any size, so only its top is searched for files that do not belong there. */
 const SEARCHED_NAMES = 3000;
 
@@ -46,8 +44,7 @@ export class Caches {
   }
 
   private isTagged(folder: string): boolean {
-    const tag = this.disk.entry(child(folder, TAG));
-    return tag.kind === 'file' && this.disk.text(tag.path, MAX_TAG_BYTES)?.startsWith(SIGNATURE) === true;
+    return this.disk.entry(child(folder, TAG)).kind === 'file' && hasCacheTag(folder, this.disk);
   }
 
   /** When packages were last installed in a cache, in Unix milliseconds. Undefined if it holds none. */

@@ -7,7 +7,8 @@ import type { Call } from '../engine/call.js';
 import { hashOf } from '../journal/contents.js';
 import type { Made, MadeFile } from '../journal/made.js';
 import { hasSameStamp, versionOf } from '../journal/version.js';
-import { foldersProvenBy, TAG } from './caches.js';
+import { TAG } from '../journal/unfollowed.js';
+import { foldersProvenBy } from './caches.js';
 
 /** Why a path is not the chat's scratch. */
 export type Doubt = 'theirs' | 'theirsOrCopy' | 'handedOver' | 'changed' | 'unchecked' | 'moved' | 'copy' | 'proof';

@@ -62,15 +62,6 @@ export class CertainEffects {
     return this.invocations.some((invocation) => !invocation.remote && writesOf(invocation) === files);
   }
 
-  /** Whether it keeps a file's content under another name and removes the original, as `gzip` does. */
-  get repacks(): boolean {
-    return this.removals.some(({ effect: { invocation }, expansion }) => {
-      if (invocation.program !== 'rm' && invocation.program !== 'rmdir') return true;
-      const base = expansion?.base ?? '/';
-      return this.transfers.some(({ source = base }) => isWithin(source, base) || isWithin(base, source));
-    });
-  }
-
   /** The writes that make a path which is not there yet: at it, inside it, or at a new folder that holds it. */
   writesMaking(path: string): CertainEffects['writes'] {
     const top = this.topmostMissing(path);

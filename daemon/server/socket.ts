@@ -23,7 +23,7 @@ export async function listenOnSocket(server: Server): Promise<void> {
   await listenOnPath(server);
 }
 
-export async function listenOnPath(server: Server): Promise<void> {
+async function listenOnPath(server: Server): Promise<void> {
   const path = locations.socket;
   const problem = socketProblem();
   if (problem) throw new Error(`${problem} Set SCAR_SOCKET to a shorter one.`);

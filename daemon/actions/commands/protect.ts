@@ -14,7 +14,7 @@ import type { Services } from '../services.js';
 import { keepByWord } from './deny.js';
 import { requireDeepReach, typedRuleIn } from './rule-options.js';
 
-export const PATTERN_FAULTS: Record<PatternFault, string> = {
+const PATTERN_FAULTS: Record<PatternFault, string> = {
   'too many': 'A rule holds at most 50 patterns',
   'too long': 'A pattern has at most 500 characters, and `**` at most three times',
   'leaves the top': "A pattern starts at the project's top, and cannot have `..`",

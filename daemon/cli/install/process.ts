@@ -20,7 +20,7 @@ export async function waitUntil(done: () => boolean | Promise<boolean>, timeoutM
   return true;
 }
 
-export async function answeringPid(): Promise<number | undefined> {
+async function answeringPid(): Promise<number | undefined> {
   // The daemon to start or stop is the one on this machine's socket, not one behind a port.
   delete process.env.SCAR_PORT;
   try {

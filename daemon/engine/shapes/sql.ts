@@ -72,7 +72,7 @@ const MAX_DEPTH = 16;
 const TOKEN = /[\w.'%\uFFFF]+|[<>=!]+|\S/g;
 
 /** Whether a WHERE condition holds for every row: `1=1`, `true`, `id = id`, `a = 5 OR 'x' = 'x'`. */
-export function isAlwaysTrue(condition: string): boolean {
+function isAlwaysTrue(condition: string): boolean {
   return holds(condition.match(TOKEN) ?? [], 0) === true;
 }
 

@@ -71,7 +71,7 @@ export function isPlaceholder(text: string): boolean {
   return plain === '' || PLACEHOLDERS.has(plain) || onlySaysGone;
 }
 
-export function isStub(entry: string): boolean {
+function isStub(entry: string): boolean {
   return isPlaceholder(entry) || [...normalized(entry).replaceAll(' ', '')].length < 3;
 }
 
@@ -91,7 +91,7 @@ function sentencesOf(text: string): string[] {
 }
 
 /** The sentences of an entry that an edit drops unasked. `named` points at those to change, and `kept` is what is left. */
-export function droppedSentences(entry: string, named: string, kept: string): string[] {
+function droppedSentences(entry: string, named: string, kept: string): string[] {
   const from = entry.indexOf(named);
   const isSaidIn = (text: string): ((sentence: string) => boolean) => {
     const said = new Set(keyWords(text));

@@ -47,7 +47,7 @@ export interface CodexConfig {
   hooks: Record<string, unknown>[];
 }
 
-export const FEATURES = ['hooks', 'codex_hooks', 'plugins'];
+const FEATURES = ['hooks', 'codex_hooks', 'plugins'];
 
 /** Throws if the text is not TOML. */
 export function configIn(text: string): CodexConfig {

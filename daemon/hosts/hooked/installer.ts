@@ -52,7 +52,7 @@ function isFound({ program, commands }: Plugin): boolean {
 }
 
 /** Each file is replaced in one step, so a chat that is running never sees half of one. */
-export function writeFiles(files: Record<string, string>): SetupStep[] {
+function writeFiles(files: Record<string, string>): SetupStep[] {
   return Object.entries(files)
     .filter(([file, text]) => fileText(file) !== text)
     .map(([file, text]) => ({ says: `write ${file}`, run: () => save(file, text) }));

@@ -18,7 +18,7 @@ export interface Blob {
 }
 
 /** A stash keeps the working tree, the index and the untracked files in three commits. */
-export const partsOfStash = (stash: string): string[] => [stash, `${stash}^2`, `${stash}^3`];
+const partsOfStash = (stash: string): string[] => [stash, `${stash}^2`, `${stash}^3`];
 
 export function commitsIn({ head, stashes, branches }: Pick<Refs, 'head' | 'stashes' | 'branches'>): string[] {
   const ancestors = Array.from({ length: SEARCHED.ancestors }, (_, back) => `${head}~${back + 1}`);

@@ -4,12 +4,11 @@ import type { RefChange } from '../../../proto/refs.js';
 import { digestOf } from '../../common/digest.js';
 import { Recent } from '../../common/recent.js';
 import { parsed, replaceFile, textOf } from '../store-files.js';
+import { tickOf } from '../version.js';
 import { objectsNamed, unlessGitFails } from './ask.js';
 import { isRepository, readRefs, refFilesOf, type Refs } from './refs.js';
 
 const MAX_REPOSITORIES = 200;
-/** A file may change twice within one tick of its disk's clock. A disk that shows whole seconds may tick every two. */
-const TICK_MS = { fine: 20, coarse: 2000 };
 
 /** An lstat of each path, which is safe on a mount that does not answer. */
 export type Inspect = (paths: string[]) => Promise<(Version | undefined)[]>;
@@ -27,7 +26,7 @@ interface Known {
 async function stampOf(files: string[], inspect: Inspect): Promise<string | undefined> {
   const now = Date.now();
   const all = await inspect(files);
-  const isYoung = (ctime: number): boolean => Math.abs(now - ctime) < TICK_MS[ctime % 1000 ? 'fine' : 'coarse'];
+  const isYoung = (ctime: number): boolean => Math.abs(now - ctime) < tickOf(ctime);
   if (all.some((each) => each && isYoung(each.ctime))) return undefined;
   return all.map((each) => each && `${each.inode} ${each.size} ${each.ctime}`).join();
 }

@@ -1,19 +1,16 @@
-import { closeSync, constants, openSync } from 'node:fs';
 import { basename, dirname } from 'node:path/posix';
 import type { NotKept, Version } from '../../../proto/journal.js';
 import { linkTarget, listing, statOf } from '../../disk/look.js';
-import { onDisk } from '../../disk/names.js';
 import { child, isWithin, upFrom } from '../../disk/paths.js';
 import { supervisor } from '../../disk/supervisor.js';
 import { chunksOf, Contents, hashOf } from '../contents.js';
 import { filesOfDatabase } from '../database.js';
+import { withFile } from '../read.js';
 import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
 import { isUndoDraft, type Wanted } from './wanted.js';
 
 // What an undo would do at each path, as the disk is now. Nothing is written here.
 
-/** Without O_NONBLOCK, a pipe that has taken a file's place would hang. */
-const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 /** Reading a database or a repository rewrites these, so they show no newer work. */
 const WRITTEN_BY_READERS = /-shm$|\/\.git\/(index|FETCH_HEAD)$/;
 /** Setting a time rounds it. */
@@ -81,12 +78,7 @@ function hashOnDisk(path: string, size: number): string | undefined {
   supervisor?.beforeLook(path, true);
   supervisor?.beforeWork?.(size * WORK_A_BYTE);
   try {
-    const file = openSync(onDisk(path), READ);
-    try {
-      return hashOf(chunksOf(file, size));
-    } finally {
-      closeSync(file);
-    }
+    return withFile(path, (file) => hashOf(chunksOf(file, size)));
   } catch {
     return undefined;
   } finally {

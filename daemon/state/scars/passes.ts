@@ -1,12 +1,10 @@
-import { randomInt } from 'node:crypto';
+import { randomCode } from '../../common/random-code.js';
 import { Recent } from '../../common/recent.js';
 import type { Scar } from './scar.js';
 
 export const PASS_MINUTES = 10;
 const REMEMBERED_BLOCKS = 50;
 const CODE_LENGTH = 6;
-/** No characters that are easily mistaken for one another. */
-const ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
 
 export interface Block {
   code: string;
@@ -28,8 +26,6 @@ interface PassedCode {
   until: number;
 }
 
-export const newCode = (): string =>
-  Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 const passEnd = (): number => Date.now() + PASS_MINUTES * 60_000;
 
 /** The recent blocks of one home, and the passes given for them. A restart forgets both. */
@@ -40,7 +36,7 @@ export class Passes {
 
   /** Notes a block and returns its code, which stays the same while the call does. */
   offer(block: Pick<Block, 'call' | 'chat' | 'project' | 'scar' | 'preview'>): string {
-    const code = this.blocks.get(block.call)?.code ?? newCode();
+    const code = this.blocks.get(block.call)?.code ?? randomCode(CODE_LENGTH);
     this.blocks.set(block.call, { ...block, code, at: Date.now(), passUntil: 0 });
     return code;
   }

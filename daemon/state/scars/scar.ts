@@ -124,7 +124,7 @@ export function spares(scar: Scar): boolean {
   return scar.sparing || isFresh(scar);
 }
 
-export function hasConditions({ branch, unless }: Scar): boolean {
+function hasConditions({ branch, unless }: Scar): boolean {
   return branch !== undefined || unless !== undefined;
 }
 

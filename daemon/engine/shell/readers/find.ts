@@ -105,7 +105,7 @@ interface Group {
 }
 
 /** What find's expression has chosen so far. Tests other than names only narrow it, so it errs towards more files. */
-export class Selection {
+class Selection {
   filtered = false;
   /** It tests for a type other than plain files, so it may leave those. */
   testsOtherType = false;

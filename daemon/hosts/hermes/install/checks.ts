@@ -108,7 +108,7 @@ function jobWarning(line: string): Diagnosis {
   return warn(line.slice(0, fixAt), line.slice(fixAt + 1));
 }
 
-export function shimChecks(home: string, status?: Status): Check[] {
+function shimChecks(home: string, status?: Status): Check[] {
   return [
     ...check('shim', () => shim(home, status)),
     ...check('enabled', () => enabled(home), inHome(home).config),
