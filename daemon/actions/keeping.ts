@@ -1,7 +1,7 @@
 import type { Version } from '../../proto/journal.js';
 import type { Call } from '../engine/call.js';
 import type { Finding } from '../guards/finding.js';
-import type { JournalRequest } from '../guards/journal/need.js';
+import type { JournalRequest } from '../guards/journal/request.js';
 import { findingsOnNotKept } from '../guards/journal/not-kept.js';
 import type { JudgedTarget } from '../guards/journal/targets.js';
 import type { Report } from '../guards/report.js';

@@ -76,20 +76,20 @@ const REPLACE =
  */
 export function writeDurably(name: string, data: string | Buffer, mode = 0o600): void {
   const path = statOf(name) ? realpathSync(name) : name;
-  const draft = `${path}.tmp`;
+  const temporary = `${path}.tmp`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    const file = openSync(draft, REPLACE, mode);
+    const file = openSync(temporary, REPLACE, mode);
     try {
       writeFileSync(file, data);
       fsyncSync(file);
     } finally {
       closeSync(file);
     }
-    chmodSync(draft, mode);
-    renameSync(draft, path);
+    chmodSync(temporary, mode);
+    renameSync(temporary, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
     throw error;
   }
   const folder = openSync(dirname(path), 'r');

@@ -21,7 +21,7 @@ import { beforeCallIn, type BeforeCall } from './finish.js';
 import { hiddenFindings } from './hidden/findings.js';
 import { hiddenValues, type HiddenValues } from './hidden/values.js';
 import type { GuardInput } from './input.js';
-import { journalNeedOf, outOfReachIn, type JournalRequest } from './journal/need.js';
+import { journalRequestOf, outOfReachIn, type JournalRequest } from './journal/request.js';
 import { findingsOnNotKept } from './journal/not-kept.js';
 import { ledgerFindings } from './ledger.js';
 import { draftsOf, placeDrafts } from './lesson.js';
@@ -156,7 +156,7 @@ function deepReport(input: GuardInput, survey: SharedFacts): Report {
   const { comparison, limit } = survey;
   const findings = findingsOf(DEEP, input, survey);
   const writes = textsWrittenBy(analysis.deep, analysis.effects);
-  const journal = journalNeedOf(input, comparison);
+  const journal = journalRequestOf(input, comparison);
   const scratchNotes = journal && scratchNotesOn(input);
   const report = reportOn(findings, input, journal ? findingsOnNotKept(journal) : []);
   const rules = rulesReportOf(input);

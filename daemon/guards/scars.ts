@@ -13,7 +13,7 @@ import { targetsOf } from '../engine/shapes/targets.js';
 import { ruleCovers } from '../engine/shapes/typed-rules.js';
 import { read } from '../engine/shell/read.js';
 import { isInProject, projectAt } from '../programs/git/project.js';
-import { isSpared, sparingOf, type Ground, type WhyNotSpared } from '../scratch/sparing.js';
+import { isSpared, sparingOf, type SparedBecause, type WhyNotSpared } from '../scratch/sparing.js';
 import type { ActiveScars } from '../state/in-force.js';
 import {
   fieldsNamedBy,
@@ -37,7 +37,7 @@ import { happensIn } from './rules-files/scope.js';
 export interface CoveredShape {
   shape: Shape;
   /** Why the scar lets it run all the same. */
-  runsBecause?: 'excepted' | Ground[];
+  runsBecause?: 'excepted' | SparedBecause[];
   isSpared?: boolean;
   /** The shape is spared only if the journal keeps a copy of its targets. */
   needsCopy?: boolean;

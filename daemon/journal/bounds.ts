@@ -186,10 +186,10 @@ export class Sweep {
         await this.pause();
       }
     }
-    for (const draft of namesIn(contents.drafts).map((name) => `${contents.drafts}/${name}`)) {
-      const written = statSync(draft, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    for (const temporary of namesIn(contents.temporaryFolder).map((name) => `${contents.temporaryFolder}/${name}`)) {
+      const written = statSync(temporary, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       // A temporary file that is older than this process was left by kill -9.
-      if (written < Math.max(performance.timeOrigin, Date.now() - DRAFT_LASTS_MS)) rmSync(draft, { force: true });
+      if (written < Math.max(performance.timeOrigin, Date.now() - DRAFT_LASTS_MS)) rmSync(temporary, { force: true });
     }
   }
 }

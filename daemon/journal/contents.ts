@@ -40,11 +40,11 @@ export function hashOf(chunks: Iterable<Buffer>): string {
 export class Contents {
   readonly folder: string;
   /** Where a file is written until it is whole. */
-  readonly drafts: string;
+  readonly temporaryFolder: string;
 
   constructor(store: string) {
     this.folder = `${store}/contents`;
-    this.drafts = `${store}/drafts`;
+    this.temporaryFolder = `${store}/drafts`;
   }
 
   pathOf(hash: string): string {
@@ -59,9 +59,9 @@ export class Contents {
   /** Returns the hash. If it throws, as on a full disk, or is killed, the contents are as they were. */
   add(chunks: Iterable<Buffer>): string {
     const key = randomBytes(KEY_BYTES);
-    const draft = `${this.drafts}/${randomUUID()}`;
+    const temporary = `${this.temporaryFolder}/${randomUUID()}`;
     const [cipher, hash] = [cipherFor(key), createHash('sha256')];
-    const file = inFolderOf(draft, () => openSync(draft, 'wx', 0o600));
+    const file = inFolderOf(temporary, () => openSync(temporary, 'wx', 0o600));
     try {
       writeFileSync(file, key);
       for (const chunk of chunks) {
@@ -70,10 +70,10 @@ export class Contents {
       }
       const digest = hash.digest('hex');
       const path = this.pathOf(digest);
-      inFolderOf(path, () => renameSync(draft, path));
+      inFolderOf(path, () => renameSync(temporary, path));
       return digest;
     } catch (error) {
-      rmSync(draft, { force: true });
+      rmSync(temporary, { force: true });
       throw error;
     } finally {
       closeSync(file);

@@ -11,7 +11,7 @@ import { RefWatch } from './git/watch.js';
 import { isLocal, Runner, type Disks } from './jobs.js';
 import { StoreWriter, type UndoSettings } from './store-writer.js';
 import { MadeByChats, type Made } from './made.js';
-import { markScratch } from './making.js';
+import { markScratch } from './mark-scratch.js';
 import { lookOutside } from './outside.js';
 import { Preparation } from './preparation.js';
 import type { CallPlan } from './plan.js';

@@ -7,12 +7,12 @@ import { inFolderOf } from './contents.js';
  * A new file is written in place, with no temporary file: if it is cut short it does not parse, and counts as missing.
  */
 export function replaceFile(path: string, text: string): void {
-  const draft = existsSync(path) ? `${path}.new` : path;
+  const temporary = existsSync(path) ? `${path}.new` : path;
   try {
-    inFolderOf(path, () => writeFileSync(draft, text, { mode: 0o600 }));
-    if (draft !== path) renameSync(draft, path);
+    inFolderOf(path, () => writeFileSync(temporary, text, { mode: 0o600 }));
+    if (temporary !== path) renameSync(temporary, path);
   } catch (error) {
-    removeFile(draft);
+    removeFile(temporary);
     throw error;
   }
 }

@@ -9,7 +9,7 @@ import { Repository } from '../programs/git/repository.js';
 import { hasNameOfOutput } from './build-output.js';
 import { isRebuilt } from './unfollowed.js';
 import { versionOf } from './version.js';
-import { isUndoDraft } from './undo/wanted.js';
+import { isUndoTemporary } from './undo/wanted.js';
 
 // The jobs that ask the disk about names. They take and give plain data, and may run on any thread.
 
@@ -102,7 +102,7 @@ function list({ folder, names, digest, isUndecided, avoided = [] }: Visit, isHur
   if (isUndecided && isRebuilt(folder, all)) return { notKept: { reason: 'not-followed' } };
   if (all.length > MAX_NAMES) return { notKept: { reason: 'too-many' } };
 
-  const asked = all.filter((name) => !avoided.includes(name) && !isUndoDraft(name));
+  const asked = all.filter((name) => !avoided.includes(name) && !isUndoTemporary(name));
   const entries = asked.map((name): [string, Version | undefined] => [name, versionAt(child(folder, name))]);
   const found = names ? undefined : digestOf(entries);
   if (found && found === digest) return { isUnchanged: true };

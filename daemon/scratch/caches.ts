@@ -3,7 +3,7 @@ import type { Allowance, Disk, Entry } from '../disk/disk.js';
 import { child, isWithin, upFrom } from '../disk/paths.js';
 import { isBuildOutput, outputsBeside } from '../journal/build-output.js';
 import type { Made } from '../journal/made.js';
-import { isSince } from '../journal/making.js';
+import { isSince } from '../journal/mark-scratch.js';
 import { hasCacheTag, TAG } from '../journal/unfollowed.js';
 
 export const MANIFEST = 'package.json';

@@ -8,7 +8,7 @@ import type { Call } from '../engine/call.js';
 import type { Made } from '../journal/made.js';
 import { Caches } from './caches.js';
 import { Scratch, type Doubt } from './made.js';
-import { CertainEffects, type Removal, type Transfer } from './plan.js';
+import { CertainEffects, type Removal, type Transfer } from './certain-effects.js';
 
 /** The names that one call's questions may look at. */
 const MAX_NAMES = 60_000;

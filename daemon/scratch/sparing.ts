@@ -9,10 +9,10 @@ import { Repository } from '../programs/git/repository.js';
 import { isBuildOutput } from '../journal/build-output.js';
 import type { Doubt } from './made.js';
 import { isExpendable, ownershipIn, reachOf, type AnalysedCall, type Ownership } from './ownership.js';
-import type { CertainEffects, Removal, Transfer } from './plan.js';
+import type { CertainEffects, Removal, Transfer } from './certain-effects.js';
 
 /** Why a target may go. */
-export type Ground =
+export type SparedBecause =
   'scratch' | 'fresh' | 'cache' | 'earlier' | 'unbuilt' | 'insideScratch' | 'madeLater' | 'besideScratch';
 
 /** Why a target may not go: a doubt about whose it is, or something about the call that deletes it. */
@@ -43,7 +43,7 @@ export interface WhyNotSpared {
 }
 
 export interface Spared {
-  grounds: Ground[];
+  grounds: SparedBecause[];
   /** Every target is there already. */
   exists: boolean;
   /** The deletion is spared only if the journal keeps a copy of the targets. */
@@ -114,7 +114,7 @@ class Deletion {
     private readonly ownership: Ownership,
   ) {}
 
-  results(): (Ground | WhyNotSpared)[] {
+  results(): (SparedBecause | WhyNotSpared)[] {
     const {
       effect: { path, cwd, invocation },
       expansion,
@@ -127,7 +127,7 @@ class Deletion {
     return objection ? [...results, objection] : results;
   }
 
-  private ofExisting(target: string): Ground | WhyNotSpared {
+  private ofExisting(target: string): SparedBecause | WhyNotSpared {
     const standing = this.ownership.ownerOf(target);
     if (!isExpendable(standing)) return { target, why: standing };
     const mayHoldCopy = standing === 'scratch' || this.isWrittenInto(target);
@@ -136,7 +136,7 @@ class Deletion {
     return mayHoldCopy ? this.unlessOnlyCopy(isEarlier ? 'earlier' : standing, target) : standing;
   }
 
-  private ofMissing({ base, isGlob }: Expansion): Ground | WhyNotSpared {
+  private ofMissing({ base, isGlob }: Expansion): SparedBecause | WhyNotSpared {
     const { plan, scratch } = this.ownership;
     const target = isGlob ? this.removal.effect.path : base;
     const writes = plan.writesMaking(base);
@@ -175,7 +175,7 @@ class Deletion {
     return ownership.receivesTheirs(expansion.base) ? { target: path, why: 'moved' } : undefined;
   }
 
-  private unlessOnlyCopy(ground: Ground, target: string): Ground | WhyNotSpared {
+  private unlessOnlyCopy(ground: SparedBecause, target: string): SparedBecause | WhyNotSpared {
     return this.followsLoss() ? this.onlyCopy(target) : ground;
   }
 

@@ -3,7 +3,7 @@ import type { Caller } from '../../engine/caller.js';
 import { MAX_CHARACTERS, MAX_EXPANDED, MAX_SHELLS, MAX_WRAPPERS, type Limit } from '../../engine/limits.js';
 import { inPlainWords } from '../../engine/shapes/match.js';
 import type { Cause, DeniedSubject, FirstFinding, LossForGood, Unchecked } from '../../guards/finding.js';
-import type { Ground, NotSpared } from '../../scratch/sparing.js';
+import type { SparedBecause, NotSpared } from '../../scratch/sparing.js';
 import { notKeptInWords } from '../journal-wording.js';
 import { pathFor } from '../wording.js';
 
@@ -60,7 +60,7 @@ export const NOT_SPARED: Record<NotSpared, string> = {
 };
 
 /** As in "every target is a proven cache". */
-export const GROUNDS: Record<Ground, string> = {
+export const GROUNDS: Record<SparedBecause, string> = {
   scratch: "the agent's own scratch",
   fresh: 'made earlier in the same call',
   cache: 'a proven cache or build output',

@@ -5,7 +5,13 @@ import { count, inList, oneLine, quoteIfNeeded } from '../../common/text.js';
 import { isWithin } from '../../disk/paths.js';
 import type { Caller } from '../../engine/caller.js';
 import { ruleInWords } from '../../engine/rules-file/compare.js';
-import { MAX_RULES_BYTES, PROJECT_RULES, type Cause, type Fault, type Mistake } from '../../engine/rules-file/read.js';
+import {
+  MAX_RULES_BYTES,
+  PROJECT_RULES,
+  type MistakeCause,
+  type Fault,
+  type Mistake,
+} from '../../engine/rules-file/read.js';
 import type { MisplacedRules } from '../../guards/rules-files/misplaced.js';
 import type { WeakenedFile, Weakening } from '../../guards/rules-files/weakening.js';
 import { unusableInWords } from '../unusable-rule.js';
@@ -35,7 +41,7 @@ export function fileInWords(path: string, { cwd }: Pick<Caller, 'cwd'>): string 
 export const shownRule = (rule: NewRule): string => preview(ruleInWords(rule), 200);
 
 /** It ends with a full stop, or with a rule to copy. */
-export function causeOfMistake(cause: Cause): string {
+export function causeOfMistake(cause: MistakeCause): string {
   if (typeof cause === 'string') return `${preview(cause, 300)}.`;
   if ('fault' in cause) return `${FAULTS[cause.fault]}.`;
   if (cause.reason === 'no shape' && !cause.limit) return 'that is not a command as an agent would run it.';

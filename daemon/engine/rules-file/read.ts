@@ -25,12 +25,12 @@ export interface Fault {
 }
 
 /** A string is the parser's hint about the file's syntax. */
-export type Cause = string | Fault | UnusableRule;
+export type MistakeCause = string | Fault | UnusableRule;
 
 export interface Mistake {
   /** Absent if it is about the whole file. */
   line?: number;
-  cause: Cause;
+  cause: MistakeCause;
 }
 
 /** The rules beside a mistake are still read, so that a fresh clone of a broken file is not left with none. */

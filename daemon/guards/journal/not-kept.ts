@@ -1,7 +1,7 @@
 import type { Version } from '../../../proto/journal.js';
 import { exceptionsForSpots } from '../exceptions.js';
 import type { Finding, LeftOut } from '../finding.js';
-import type { JournalRequest } from './need.js';
+import type { JournalRequest } from './request.js';
 import type { JudgedTarget } from './targets.js';
 
 const MAX_NAMED = 3;

@@ -4,7 +4,7 @@ import { redact } from '../../common/redact.js';
 import { withUserHome } from '../../common/text.js';
 import { isWithin } from '../../disk/paths.js';
 import { covers } from '../../engine/rules-file/compare.js';
-import type { Cause, Fault, Mistake } from '../../engine/rules-file/read.js';
+import type { MistakeCause, Fault, Mistake } from '../../engine/rules-file/read.js';
 import { withRules } from '../../engine/rules-file/write.js';
 import { isPattern } from '../../state/scars/scar.js';
 import type { GuardInput } from '../input.js';
@@ -23,7 +23,7 @@ export interface Addition {
 }
 
 export type RuleOutcome = { rule: NewRule } & (
-  { is: 'added' | 'there already' | 'repeated' } | { is: 'unusable'; why: Cause }
+  { is: 'added' | 'there already' | 'repeated' } | { is: 'unusable'; why: MistakeCause }
 );
 
 export type AdditionPlan =
@@ -89,7 +89,7 @@ function fateOf(rule: NewRule, present: NewRule[], place: RulesPlace, input: Gua
   if (present.some((old) => covers(old, rule) && (!rule.why || old.why === rule.why)))
     return { rule, is: 'there already' };
   const holdsSecret = [rule.text, rule.unless ?? ''].some((text) => redact(text) !== text);
-  const why: Cause | undefined = holdsSecret
+  const why: MistakeCause | undefined = holdsSecret
     ? { fault: 'secret' }
     : meaningOf({ ...rule, line: 0 }, place, input).fault;
   return why ? { rule, is: 'unusable', why } : { rule, is: 'added' };

@@ -7,7 +7,7 @@ import { UNKNOWN } from '../../common/unknown.js';
 import { isWithin } from '../../disk/paths.js';
 import type { Call } from '../../engine/call.js';
 import { actionOf } from '../../engine/rules-file/compare.js';
-import type { Cause, Fault } from '../../engine/rules-file/read.js';
+import type { MistakeCause, Fault } from '../../engine/rules-file/read.js';
 import { deletesFiles } from '../../engine/shapes/match.js';
 import { ruleOf } from '../../engine/shapes/typed-rules.js';
 import { projectAt } from '../../programs/git/project.js';
@@ -41,7 +41,7 @@ export const OUTSIDE: Fault = { fault: 'path-out-of-project' };
 /** A rule that could never fire has no scars, and a fault. */
 export interface Meaning {
   scars: Scar[];
-  fault?: Cause;
+  fault?: MistakeCause;
 }
 
 export function meaningOf(rule: Rule, place: RulesPlace, input: GuardInput): Meaning {
@@ -110,7 +110,11 @@ function asTyped(text: string, { top = UNKNOWN }: RulesPlace, input: GuardInput)
   return guardInputFor(call, input, input.hosts);
 }
 
-function draftsOfCommand({ text, narrow, unless }: NewRule, place: RulesPlace, input: GuardInput): ScarDraft[] | Cause {
+function draftsOfCommand(
+  { text, narrow, unless }: NewRule,
+  place: RulesPlace,
+  input: GuardInput,
+): ScarDraft[] | MistakeCause {
   if (unless && splitWords(unless).every((word) => splitWords(text).includes(word))) return { fault: 'always-unless' };
   const typed = asTyped(text, place, input);
   const { shapes } = typed.analysis;

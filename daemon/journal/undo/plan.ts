@@ -7,7 +7,7 @@ import { chunksOf, Contents, hashOf } from '../contents.js';
 import { filesOfDatabase } from '../database.js';
 import { withFile } from '../read.js';
 import { hasSameContent, hasSameStamp, versionOf } from '../version.js';
-import { isUndoDraft, type Wanted } from './wanted.js';
+import { isUndoTemporary, type Wanted } from './wanted.js';
 
 // What an undo would do at each path, as the disk is now. Nothing is written here.
 
@@ -108,7 +108,7 @@ function isAsLeft(left: Version | undefined, now: Version): boolean {
 function filesInGitFolder(folder: string): string[] {
   return (listing(folder) ?? []).flatMap((entry) => {
     if (entry.isDirectory()) return entry.name === 'objects' ? [] : filesInGitFolder(child(folder, entry.name));
-    return isUndoDraft(entry.name) ? [] : child(folder, entry.name);
+    return isUndoTemporary(entry.name) ? [] : child(folder, entry.name);
   });
 }
 

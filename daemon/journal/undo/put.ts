@@ -10,7 +10,7 @@ import { supervised, supervisor } from '../../disk/supervisor.js';
 import { Contents, flushFile } from '../contents.js';
 import { hasSameStamp, versionOf } from '../version.js';
 import { obstacleAbove, WORK_A_BYTE, WORK_A_FILE, type Obstacle, type UndoPlan, type Write } from './plan.js';
-import { UNDO_DRAFT } from './wanted.js';
+import { UNDO_TEMPORARY } from './wanted.js';
 
 // Putting files back. Each is written beside its place and then renamed, which replaces a link and never follows it.
 
@@ -67,11 +67,11 @@ class Writer {
 
   /** Nothing is replaced until all of them are written beside their places, so a full disk leaves a unit as it was. */
   putTogether(name: string, writes: Write[]): void {
-    const drafts = new Map<Write, string>();
+    const temporaryFolder = new Map<Write, string>();
     try {
       for (const write of writes) {
         requireUnchanged(write);
-        this.prepare(write, drafts);
+        this.prepare(write, temporaryFolder);
         Atomics.add(this.order.progress, 0, 1);
       }
       const files = writes.filter(({ version, isModeOnly }) => !isModeOnly && version?.kind !== 'folder');
@@ -81,13 +81,13 @@ class Writer {
         if (replaces?.kind === 'folder') rmdirSync(onDisk(path));
         else if (!version) rmSync(onDisk(path), { force: true });
       }
-      for (const [{ path, version }, draft] of drafts) {
-        renameSync(onDisk(draft), onDisk(path));
+      for (const [{ path, version }, temporary] of temporaryFolder) {
+        renameSync(onDisk(temporary), onDisk(path));
         if (version?.links) this.firstNames.set(`${version.inode} ${version.hash}`, path);
       }
     } catch (error) {
       this.failed.push({ path: name, obstacle: obstacleIn(error) });
-      for (const draft of drafts.values()) removeDraft(draft);
+      for (const temporary of temporaryFolder.values()) removeDraft(temporary);
     }
   }
 
@@ -103,7 +103,7 @@ class Writer {
     }
   }
 
-  private prepare(write: Write, drafts: Map<Write, string>): void {
+  private prepare(write: Write, temporaryFolder: Map<Write, string>): void {
     const { path, version, isModeOnly } = write;
     if (!version) return;
     mkdirSync(onDisk(dirname(path)), { recursive: true });
@@ -117,33 +117,33 @@ class Writer {
       this.folders.push([path, version]);
     } else if (isModeOnly) chmodSync(onDisk(path), version.mode);
     else {
-      const draft = child(dirname(path), `${UNDO_DRAFT}${drafts.size || ''}`);
-      drafts.set(write, draft);
-      this.writeDraft(draft, version);
+      const temporary = child(dirname(path), `${UNDO_TEMPORARY}${temporaryFolder.size || ''}`);
+      temporaryFolder.set(write, temporary);
+      this.writeDraft(temporary, version);
     }
   }
 
-  private writeDraft(draft: string, version: Version): void {
+  private writeDraft(temporary: string, version: Version): void {
     const { kind, target = '', hash = '', inode, links } = version;
     const sameFile = links && this.firstNames.get(`${inode} ${hash}`);
-    rmSync(onDisk(draft), { force: true });
-    if (kind === 'link') symlinkSync(onDisk(target), onDisk(draft));
-    else if (sameFile) linkSync(onDisk(sameFile), onDisk(draft));
+    rmSync(onDisk(temporary), { force: true });
+    if (kind === 'link') symlinkSync(onDisk(target), onDisk(temporary));
+    else if (sameFile) linkSync(onDisk(sameFile), onDisk(temporary));
     else {
-      const file = openSync(onDisk(draft), 'wx', 0o600);
+      const file = openSync(onDisk(temporary), 'wx', 0o600);
       try {
         for (const chunk of this.contents.read(hash)) writeFileSync(file, chunk);
       } finally {
         closeSync(file);
       }
     }
-    setAttributes(draft, version);
+    setAttributes(temporary, version);
   }
 }
 
-function removeDraft(draft: string): void {
+function removeDraft(temporary: string): void {
   try {
-    rmSync(onDisk(draft), { force: true });
+    rmSync(onDisk(temporary), { force: true });
   } catch {
     // The fault that kept it from being written has been reported.
   }

@@ -5,9 +5,9 @@ import { isSharedMemory } from '../database.js';
 import { isSame } from '../version.js';
 
 /** How the name of a file starts while an undo writes it. */
-export const UNDO_DRAFT = '.scar-undo';
+export const UNDO_TEMPORARY = '.scar-undo';
 
-export const isUndoDraft = (name: string): boolean => /^\.scar-undo\d{0,9}$/.test(name);
+export const isUndoTemporary = (name: string): boolean => /^\.scar-undo\d{0,9}$/.test(name);
 
 /** What an undo is to do at one path. */
 export interface Wanted {

@@ -5,7 +5,7 @@ import type { FileEffect } from '../../engine/effects.js';
 import type { NamedPath, OutOfReach, CallPlan } from '../../journal/plan.js';
 import { projectAt } from '../../programs/git/project.js';
 import { onlyReads } from '../../programs/table.js';
-import { makingOf, type MakingNeed } from '../../scratch/making.js';
+import { makingOf, type MakingNeed } from '../../scratch/new-paths.js';
 import { isDisposable } from '../../scratch/ownership.js';
 import { stopsLosses } from '../ask-first.js';
 import { exceptionsForSpots, isInException } from '../exceptions.js';
@@ -83,7 +83,7 @@ function questionOn(effects: FileEffect[], input: GuardInput, comparison: Compar
   );
 }
 
-export function journalNeedOf(input: GuardInput, comparison: Comparison): JournalRequest | undefined {
+export function journalRequestOf(input: GuardInput, comparison: Comparison): JournalRequest | undefined {
   const { call, analysis, active } = input;
   if (call.remote || !mayWrite(input)) return undefined;
   // A fresh `Disk`, since the analysis's own treats the links that the call would make as if they existed.

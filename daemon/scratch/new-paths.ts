@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path/posix';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import { Disk } from '../disk/disk.js';
 import { isWithin, MAX_PATH, upFrom } from '../disk/paths.js';
-import { isSince } from '../journal/making.js';
+import { isSince } from '../journal/mark-scratch.js';
 import type { CreationFacts } from '../journal/plan.js';
 import { writesOf } from '../programs/table.js';
 import { temporaryFolders } from './made.js';
