@@ -192,7 +192,6 @@ export function lookAhead(services: Services, caller: Caller): void {
 export async function lookNow(services: Services, caller: Caller, folder = caller.cwd): Promise<void> {
   const { sidecar, settings } = services;
   const { journal } = sidecar;
-  if (settings.reach !== 'deep') return;
   const look = async (): Promise<void> => {
     const followed = (await rootsAt(services, caller, folder)).filter((root) => journal.isFollowed(root));
     await journal.look(followed, settings, 'usual');

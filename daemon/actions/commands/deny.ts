@@ -17,7 +17,7 @@ import { share } from '../rules-files/add.js';
 import type { Services } from '../services.js';
 import { unusableInWords } from '../unusable-rule.js';
 import { draftInWords, withReceipt } from '../wording.js';
-import { keptInWords } from './kept.js';
+import { repliesAt } from './reach.js';
 import { requireDeepReach, typedRuleIn, type TypedRule } from './rule-options.js';
 
 // The person's rules about commands: `deny` and `ask`, each with a command or `last`.
@@ -109,7 +109,7 @@ export async function keepByWord(
   const isNew = (scar: StoredScar): boolean => added.kept.includes(scar) || added.widened.includes(scar);
   const all = [...added.existing, ...added.kept];
   const lines = [
-    ...all.map((scar) => keptInWords(settings, caller, { scar, isNew: isNew(scar), typed: rule.preview })),
+    ...all.map((scar) => repliesAt(settings).kept(settings, caller, { scar, isNew: isNew(scar), typed: rule.preview })),
     ...added.widened.map(({ id }) => `Scar #${id} was there already, and now stops more than it did.`),
     ...(caller.outsider
       ? []

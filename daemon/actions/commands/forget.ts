@@ -5,15 +5,16 @@ import { cut } from '../../common/text.js';
 import type { Call } from '../../engine/call.js';
 import type { Caller } from '../../engine/caller.js';
 import { describe } from '../../engine/shapes/match.js';
-import { asStored, identityOf, receipt } from '../../state/scars/receipt.js';
+import { asStored, identityOf } from '../../state/scars/receipt.js';
 import type { StoredScar } from '../../state/scars/scar.js';
 import { ALLOW, type Reply } from '../flow/events.js';
 import { noteInHistory } from '../history.js';
 import { lastIdIn } from '../keep.js';
 import { forgetInFile } from '../rules-files/commands.js';
 import { requireOwner, requirePerson, type Services } from '../services.js';
-import { seenFrom, stopsInWords, withReceipt } from '../wording.js';
+import { withReceipt } from '../wording.js';
 import { scarNamed } from './amend.js';
+import { repliesAt } from './reach.js';
 
 /** A card in a terminal of 100 columns by 24 rows. */
 const CARD = { lines: 7, columns: 63 };
@@ -23,10 +24,7 @@ export function forget(services: Services, caller: Caller, scar: StoredScar): Ou
   home.scars.remove(scar, lastIdIn(services));
   for (const each of [home, ...home.otherProfiles()]) sidecar.keepWatch(each, settings);
   noteInHistory(services, caller, 'forgotten', scar.preview, scar);
-  const message =
-    settings.reach === 'classic'
-      ? `Forgot ${receipt(scar)}. It no longer ${stopsInWords(settings, scar)}.`
-      : `Forgot scar #${scar.id}. It no longer ${stopsInWords(settings, seenFrom(caller, scar))}.`;
+  const message = repliesAt(settings).forgotten(settings, caller, scar);
   return done('forgotten', message, { forgotten: withReceipt(scar) });
 }
 

@@ -12,7 +12,7 @@ import {
   type WordsMatch,
 } from '../../engine/shapes/match.js';
 import { isMcpName } from '../../programs/mcp.js';
-import { guardsOnlyPlaces, type StoredScar } from '../../state/scars/scar.js';
+import { guardsOnlyPlaces, type Scar, type StoredScar } from '../../state/scars/scar.js';
 import { caveatsOf, placesInWords, seenFrom, stopsInWords } from '../wording.js';
 
 // The reply to a typed rule.
@@ -26,22 +26,31 @@ export interface Kept {
   typed: string;
 }
 
-export function keptInWords(settings: Settings, caller: Caller, { scar, isNew, typed }: Kept): string {
-  const seen = settings.reach === 'classic' ? scar : seenFrom(caller, scar);
-  const lines = [
-    `${isNew ? 'Kept' : 'Already kept as'} scar #${scar.id}: it ${stopsInWords(settings, seen)}${caveatsOf(seen)}.`,
-  ];
+export function keptInWords(settings: Settings, caller: Caller, { scar, isNew }: Kept): string {
+  const seen = seenFrom(caller, scar);
   const places = !guardsOnlyPlaces(scar) && placesInWords(seen.places);
   const stillRuns = nearMiss(scar.match);
-  if (settings.reach === 'classic') {
-    lines.push(`Stopped: ${cut(typed, MAX_TYPED)}`, `Still runs: ${classicNearMiss(settings, scar.match)}`);
-  } else {
-    if (places) lines.push(`It also guards ${places}`);
-    if (isOnFiles(scar.match)) lines.push(stillAllowedOn(scar.match));
-    if (stillRuns) lines.push(`Still runs: ${preview(stillRuns)}`);
-  }
-  if (scar.reason) lines.push(`Agents are told: ${scar.reason}`);
-  return lines.join('\n');
+  return replyOn(settings, seen, isNew, [
+    places && `It also guards ${places}`,
+    isOnFiles(scar.match) && stillAllowedOn(scar.match),
+    stillRuns && `Still runs: ${preview(stillRuns)}`,
+  ]);
+}
+
+export function classicKeptInWords(settings: Settings, { scar, isNew, typed }: Kept): string {
+  return replyOn(settings, scar, isNew, [
+    `Stopped: ${cut(typed, MAX_TYPED)}`,
+    `Still runs: ${classicNearMiss(settings, scar.match)}`,
+  ]);
+}
+
+function replyOn(settings: Settings, scar: Scar, isNew: boolean, details: (string | false | undefined)[]): string {
+  const lines = [
+    `${isNew ? 'Kept' : 'Already kept as'} scar #${scar.id}: it ${stopsInWords(settings, scar)}${caveatsOf(scar)}.`,
+    ...details,
+    scar.reason && `Agents are told: ${scar.reason}`,
+  ];
+  return lines.filter(Boolean).join('\n');
 }
 
 function stillAllowedOn({ kind, stops }: FileMatch): string {

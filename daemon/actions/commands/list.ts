@@ -2,7 +2,6 @@ import { done, type Outcome } from '../../../proto/outcome.js';
 import { count, oneLine } from '../../common/text.js';
 import { inZone, stamp } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
-import type { Home } from '../../state/home.js';
 import { storedScars } from '../../state/in-force.js';
 import { nameOf } from '../../state/scars/receipt.js';
 import type { Scar } from '../../state/scars/scar.js';
@@ -15,17 +14,8 @@ import { misplacedNotice } from '../rules-files/wording.js';
 import type { Services } from '../services.js';
 import { seenFrom, stopsInWords, withReceipt } from '../wording.js';
 import { scarNamed } from './amend.js';
-import { detailsOf, stopsOf } from './scar-details.js';
-import { scarLines } from './scar-lines.js';
-
-export function absent(home: Home): string {
-  return `The ledger file is absent (${home.ledger.path}): nothing has been denied here yet. Say No to a command on an agent's card, or make a rule with \`scar deny\`.`;
-}
-
-function noScarsYet({ home, settings }: Services, { scarCommand }: Caller): string {
-  if (settings.reach === 'classic') return absent(home);
-  return `You have refused nothing yet, so the file of scars is absent. Say No to an agent, or type: ${scarCommand} deny <command>`;
-}
+import { repliesAt } from './reach.js';
+import { stopsOf } from './scar-details.js';
 
 /** What else is in force, beside this home's own scars. */
 function remarksOn({ home, settings }: Services, caller: Caller): string[] {
@@ -59,8 +49,9 @@ export async function list(services: Services, caller: Caller, limit = Infinity)
   const rules_files = files.length && !caller.outsider ? files.map((file) => rulesFileRow(file, caller)) : undefined;
   const { state, scars } = home.scars.readable();
   const remarks = remarksOn(services, caller);
+  const replies = repliesAt(settings);
   if (state === 'absent') {
-    const lines = ofFiles.length ? ofFiles : [noScarsYet(services, caller)];
+    const lines = ofFiles.length ? ofFiles : [replies.noScarsYet(services, caller)];
     return done(state, [...lines, ...remarks, ...warnings].join('\n'), { scars: [], rules_files, misplaced_rules });
   }
 
@@ -68,11 +59,8 @@ export async function list(services: Services, caller: Caller, limit = Infinity)
   const part = shown.length < scars.length ? `, the newest ${shown.length} shown` : '';
   const full = scars.length >= settings.max_scars ? ' The ledger is full: no further deny is kept.' : '';
   const heading = `${count(scars.length, 'scar')}${part}.${full}`;
-  const more = shown[0] ? ` For all about one: ${caller.scarCommand} list ${shown[0].id}` : '';
-  const lines =
-    settings.reach === 'classic'
-      ? [heading, ...remarks, ...shown.map((scar) => detailsOf(services, caller, scar))]
-      : [heading + more, ...remarks, ...scarLines(settings, caller, shown)];
+  const hint = shown[0] ? replies.listHint(caller, shown[0]) : '';
+  const lines = [heading + hint, ...remarks, ...replies.list(services, caller, shown)];
   return done(state, [...lines, ...ofFiles, ...warnings].join('\n'), {
     scars: shown.map((scar) => rowOf(services, caller, scar)),
     rules_files,
@@ -86,5 +74,6 @@ export async function listOne(services: Services, caller: Caller, name: string):
   const ofRule = await ruleDetails(services, caller, name);
   if (ofRule) return ofRule;
   const scar = scarNamed(services.home, name);
-  return done('read', detailsOf(services, caller, scar), { scars: [rowOf(services, caller, scar)] });
+  const details = repliesAt(services.settings).details(services, caller, scar);
+  return done('read', details, { scars: [rowOf(services, caller, scar)] });
 }

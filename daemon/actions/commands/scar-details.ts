@@ -33,29 +33,44 @@ function placesForChat({ sidecar, home }: Services, caller: Caller, scar: Scar):
   return placesInWords(places, LISTED_PLACES);
 }
 
+type Fact = string | false | null | undefined;
+
 export function detailsOf(services: Services, caller: Caller, scar: Scar): string {
-  const { settings } = services;
-  if (caller.outsider) return `${receipt(scar)}\n  It ${stopsForOutsider(settings, scar)}.`;
-  const isClassic = settings.reach === 'classic';
-  const seen = isClassic ? scar : seenFrom(caller, scar);
-  const places = !isClassic && !guardsOnlyPlaces(scar) && placesInWords(seen.places, LISTED_PLACES);
-  const forChat = !isClassic && placesForChat(services, caller, scar);
-  const exceptions = isClassic ? scar.except : scar.except.map((place) => pathFor(caller, place));
-  const { stops, lastAt } = stopsOf(services, scar);
-  const facts = [
+  const seen = seenFrom(caller, scar);
+  const places = !guardsOnlyPlaces(scar) && placesInWords(seen.places, LISTED_PLACES);
+  const forChat = placesForChat(services, caller, scar);
+  return entryOn(services, caller, scar, seen, [
     places && `guards ${places}`,
     forChat && `in this chat also guards ${forChat}`,
-    sparingInWords(settings, scar),
-    scar.except.length > 0 && `except in ${exceptions.map(oneLine).join(', ')}`,
+    sparingInWords(services.settings, scar),
+    ...termsOf({ ...scar, except: scar.except.map((place) => pathFor(caller, place)) }),
+  ]);
+}
+
+export function classicDetailsOf(services: Services, caller: Caller, scar: Scar): string {
+  return entryOn(services, caller, scar, scar, [...termsOf(scar), !isWhole(scar) && 'ignored at classic reach']);
+}
+
+function termsOf(scar: Scar): Fact[] {
+  return [
+    scar.except.length > 0 && `except in ${scar.except.map(oneLine).join(', ')}`,
     isFresh(scar) && 'asks until you say Yes',
     scar.expires && `expires ${asStored(scar.expires)}`,
-    isClassic && !isWhole(scar) && 'ignored at classic reach',
-    lastAt ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, lastAt)}` : 'has stopped no call yet',
   ];
+}
+
+/** `seen` is the scar with its paths as they are to be shown. An outsider is told none of the facts. */
+function entryOn(services: Services, caller: Caller, scar: Scar, seen: Scar, facts: Fact[]): string {
+  const { settings } = services;
+  if (caller.outsider) return `${receipt(scar)}\n  It ${stopsForOutsider(settings, scar)}.`;
+  const { stops, lastAt } = stopsOf(services, scar);
+  const record = lastAt
+    ? `stopped ${count(stops, 'call')}, last on ${localTime(caller, lastAt)}`
+    : 'has stopped no call yet';
   return [
     receipt(scar),
     `It ${stopsInWords(settings, seen)}.`,
     `Why: ${originInWords(seen, scar.preview)}`,
-    facts.filter(Boolean).join('; '),
+    [...facts, record].filter(Boolean).join('; '),
   ].join('\n  ');
 }

@@ -1,5 +1,5 @@
 import type { Reach } from '../../../proto/settings.js';
-import { endTurn, finishCall, lookAhead, lookWhileOnCard, noteUnknownCard } from '../journal.js';
+import { endTurn, finishCall, lookAhead, lookNow, lookWhileOnCard, noteUnknownCard } from '../journal.js';
 import { hintForAgent } from '../messages/for-model.js';
 import type { Services } from '../services.js';
 import { noteTurn } from '../undo/choose.js';
@@ -8,6 +8,7 @@ import { ledgerNotice, reportIfUnattended } from './notices.js';
 /** What the flow does besides judging calls and learning from cards: it keeps the journal, and speaks unasked. */
 const DEEP = {
   lookAhead,
+  lookNow,
   noteTurn,
   endTurn,
   lookWhileOnCard,

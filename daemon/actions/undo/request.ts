@@ -7,7 +7,7 @@ import { withinTime } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import { changesAt } from '../../journal/undo/wanted.js';
 import { splitWords } from '../../programs/options.js';
-import { lookNow } from '../journal.js';
+import { partsOf } from '../flow/parts.js';
 import { lookAtDisk } from '../projects.js';
 import type { Services } from '../services.js';
 import { chosenFrom, latestTurnAmong, latestVersionOf, stepsHere, stepsOfHome, type Chosen } from './choose.js';
@@ -46,7 +46,7 @@ export function requestIn(text: string, known: string[], usage: string): Request
 /** Brings the journal up to date, so that a command sees what has happened until now. */
 export async function catchUp(services: Services, caller: Caller): Promise<void> {
   await withinTime(takeOverCopies(services), TAKING_OVER_MS);
-  await lookNow(services, caller);
+  await partsOf(services).lookNow?.(services, caller);
 }
 
 export function notFound(services: Services, caller: Caller, error: string): Refusal {
