@@ -25,7 +25,7 @@ const TARGET = 0.9;
 /** The share of the store that the lists of changes may take. */
 const LISTS = 0.2;
 const SLICE_MS = 5;
-const DRAFT_LASTS_MS = 3600_000;
+const TEMPORARY_LASTS_MS = 3600_000;
 
 /** The kinds of change in the order in which their bytes are evicted. Within a kind, the oldest goes first. */
 const EVICTION_ORDER: ((change: Change, step: Step) => boolean)[] = [
@@ -189,7 +189,8 @@ export class Sweep {
     for (const temporary of namesIn(contents.temporaryFolder).map((name) => `${contents.temporaryFolder}/${name}`)) {
       const written = statSync(temporary, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       // A temporary file that is older than this process was left by kill -9.
-      if (written < Math.max(performance.timeOrigin, Date.now() - DRAFT_LASTS_MS)) rmSync(temporary, { force: true });
+      if (written < Math.max(performance.timeOrigin, Date.now() - TEMPORARY_LASTS_MS))
+        rmSync(temporary, { force: true });
     }
   }
 }

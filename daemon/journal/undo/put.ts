@@ -67,11 +67,11 @@ class Writer {
 
   /** Nothing is replaced until all of them are written beside their places, so a full disk leaves a unit as it was. */
   putTogether(name: string, writes: Write[]): void {
-    const temporaryFolder = new Map<Write, string>();
+    const temporaries = new Map<Write, string>();
     try {
       for (const write of writes) {
         requireUnchanged(write);
-        this.prepare(write, temporaryFolder);
+        this.prepare(write, temporaries);
         Atomics.add(this.order.progress, 0, 1);
       }
       const files = writes.filter(({ version, isModeOnly }) => !isModeOnly && version?.kind !== 'folder');
@@ -81,13 +81,13 @@ class Writer {
         if (replaces?.kind === 'folder') rmdirSync(onDisk(path));
         else if (!version) rmSync(onDisk(path), { force: true });
       }
-      for (const [{ path, version }, temporary] of temporaryFolder) {
+      for (const [{ path, version }, temporary] of temporaries) {
         renameSync(onDisk(temporary), onDisk(path));
         if (version?.links) this.firstNames.set(`${version.inode} ${version.hash}`, path);
       }
     } catch (error) {
       this.failed.push({ path: name, obstacle: obstacleIn(error) });
-      for (const temporary of temporaryFolder.values()) removeDraft(temporary);
+      for (const temporary of temporaries.values()) removeTemporary(temporary);
     }
   }
 
@@ -103,7 +103,7 @@ class Writer {
     }
   }
 
-  private prepare(write: Write, temporaryFolder: Map<Write, string>): void {
+  private prepare(write: Write, temporaries: Map<Write, string>): void {
     const { path, version, isModeOnly } = write;
     if (!version) return;
     mkdirSync(onDisk(dirname(path)), { recursive: true });
@@ -117,13 +117,13 @@ class Writer {
       this.folders.push([path, version]);
     } else if (isModeOnly) chmodSync(onDisk(path), version.mode);
     else {
-      const temporary = child(dirname(path), `${UNDO_TEMPORARY}${temporaryFolder.size || ''}`);
-      temporaryFolder.set(write, temporary);
-      this.writeDraft(temporary, version);
+      const temporary = child(dirname(path), `${UNDO_TEMPORARY}${temporaries.size || ''}`);
+      temporaries.set(write, temporary);
+      this.writeTemporary(temporary, version);
     }
   }
 
-  private writeDraft(temporary: string, version: Version): void {
+  private writeTemporary(temporary: string, version: Version): void {
     const { kind, target = '', hash = '', inode, links } = version;
     const sameFile = links && this.firstNames.get(`${inode} ${hash}`);
     rmSync(onDisk(temporary), { force: true });
@@ -141,7 +141,7 @@ class Writer {
   }
 }
 
-function removeDraft(temporary: string): void {
+function removeTemporary(temporary: string): void {
   try {
     rmSync(onDisk(temporary), { force: true });
   } catch {
