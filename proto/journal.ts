@@ -23,7 +23,7 @@ const notKept = z.discriminatedUnion('reason', [
       /** `undo` was not `all`. */
       'setting',
       'shredded',
-      /** It was kept, and has made room for something newer. */
+      /** The bytes were kept, and have since been deleted to make room for newer ones. */
       'evicted',
     ]),
   }),

@@ -25,7 +25,7 @@ async function demo(): Promise<void> {
   const daemon = spawn(process.execPath, [locations.program, 'serve'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const ended = once(daemon, 'exit');
   try {
-    // Its first log line says that it is listening.
+    // The daemon's first log line says that it is listening.
     await Promise.race([once(daemon.stdout.resume(), 'data'), ended]);
     if (daemon.exitCode !== null) throw new CliError('The demo daemon did not start.');
     // A version manager's python3 needs the real HOME to start, so the script moves into the scratch one itself.

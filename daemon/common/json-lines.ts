@@ -7,7 +7,7 @@ const MAX_BYTES = 32_000_000;
 /** Without O_NONBLOCK, opening a pipe or a device may wait for ever. */
 const APPEND = constants.O_RDWR | constants.O_CREAT | constants.O_APPEND | constants.O_NONBLOCK;
 
-/** Its message names the file and the cause, and holds nothing that is in the file. */
+/** A file that cannot be used. The message names the file and the cause, and holds nothing that is in the file. */
 export class UnusableFile extends Error {}
 
 /** A log with one JSON object a line. A line that does not parse is skipped, never fatal. */

@@ -155,7 +155,7 @@ export class Disk {
     return this.bytes(path, maxBytes)?.toString();
   }
 
-  /** Whether it is a file that `text` will not load. */
+  /** Whether a path is a file that is too large for `text` to load. */
   isLargeFile(path: string): boolean {
     const found = statBehind(path);
     return found !== undefined && found.isFile() && found.size > MAX_TEXT_BYTES;

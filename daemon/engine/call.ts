@@ -38,7 +38,7 @@ export interface ScriptAction {
 /** Makes, changes or starts a scheduled job. Only the host's rules can find the scripts behind it. */
 export interface JobAction {
   kind: 'job';
-  /** Its id or name; empty for a new one. */
+  /** The job's id or name; empty for a new one. */
   job: string;
   /** The scripts as the call names them. If there are none, the job keeps those that it has. */
   scripts: string[];

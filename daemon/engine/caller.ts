@@ -55,7 +55,7 @@ export interface Caller {
   present: boolean;
   /** Unless the settings choose, a first No here keeps a lasting scar. */
   firstNoBlocks?: boolean;
-  /** Its cards say Deny, where other hosts' say No. */
+  /** The host's cards say Deny, where other hosts' say No. */
   saysDeny?: boolean;
   /** The host lets scar raise a card at all. */
   hostAsks: boolean;
@@ -75,7 +75,7 @@ export interface Caller {
   cwd: string;
   /** The environment that its commands are known to have, beside the usual. */
   variables: Record<string, string>;
-  /** Its commands run in a container or on another machine. */
+  /** The agent's commands run in a container or on another machine. */
   remote: boolean;
   /** Minutes east of UTC. */
   utcOffset?: number;

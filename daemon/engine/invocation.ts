@@ -26,9 +26,9 @@ export interface Invocation extends Use {
   /** Where else it may run: after a `cd` that fails, or one in another arm of an `if`. */
   otherFolders?: string[];
   stdin: string;
-  /** It runs on another machine or in a container, where this machine's paths mean nothing. */
+  /** The program runs on another machine or in a container, where this machine's paths mean nothing. */
   remote: boolean;
-  /** Its words or folder are one possibility among several. */
+  /** The program's words or folder are one possibility among several. */
   doubtful: boolean;
   /** Where it is written, from 1: in the call's own text, or in `file`. */
   line: number;
@@ -39,17 +39,17 @@ export interface Invocation extends Use {
    * does.
    */
   branches: readonly number[];
-  /** It may run after the call has ended (`at`, a crontab, `&`), or it runs as its shell exits (`trap`). */
+  /** The program may run after the call has ended (`at`, a crontab, `&`), or it runs as its shell exits (`trap`). */
   when?: 'later' | 'exit';
-  /** It is in a loop whose turns are not known. */
+  /** The program is in a loop whose turns are not known. */
   repeats?: boolean;
   /** The names that its globs match are split at blanks, as by `xargs` or an unquoted `$name`. */
   splitsNames?: boolean;
-  /** Its globs match the names that start with a dot too. */
+  /** The program's globs match the names that start with a dot too. */
   matchesHidden?: boolean;
   /** How many of the invocations before it feed its input through a pipe. */
   pipedAfter?: number;
-  /** What it prints goes to /dev/null, or into a variable. */
+  /** What the program prints goes to /dev/null, or into a variable. */
   isSilenced?: boolean;
   /** For an MCP tool: the words of its own name. */
   toolWords?: string[];

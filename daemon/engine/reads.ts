@@ -20,7 +20,7 @@ import { interpreterFor } from './shell/readers/interpreters.js';
 
 // All that a call would read on this machine: by a program, by inline code, by an MCP tool or by the host's own.
 
-/** Its path is absolute, if its folder is known. It may hold globs. */
+/** A file that a call would read. The path is absolute if its folder is known, and may hold globs. */
 export interface FileRead extends NamedRead {
   invocation: Invocation;
 }

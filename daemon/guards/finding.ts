@@ -117,7 +117,7 @@ export interface LeftOut {
 export interface FirstFinding extends Stopping {
   guard: 'first';
   strength: 'ask';
-  /** What it asks about: a shape, or a loss that cannot be undone. */
+  /** What the question is about: a shape, or a loss that cannot be undone. */
   pattern?: Match;
   loss?: LossForGood;
   /** For a loss of files: the largest that are not kept, how many such there are, and how many others are kept. */

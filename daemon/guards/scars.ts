@@ -43,7 +43,7 @@ export interface CoveredShape {
   needsCopy?: boolean;
   /** Why it is not spared, if it deletes files. */
   objection?: WhyNotSpared;
-  /** It would be spared, if the scar spared anything. */
+  /** The shape would be spared, if the scar spared anything. */
   isSparable?: boolean;
 }
 

@@ -8,7 +8,7 @@ import type { SetupStep } from './steps.js';
 
 /** One agent program. `Message` is an event as the host sends it, and `Response` is what it takes back. */
 export interface Host<Message = never, Response extends object = object> {
-  /** Its command, and its name in `--host`. */
+  /** The host's command, and its name in `--host`. */
   id: string;
   name: string;
   /** Whether the host lets scar raise a card. */

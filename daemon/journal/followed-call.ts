@@ -24,7 +24,7 @@ export interface CallRecord extends Pick<CallPlan, 'key' | 'isNested' | 'goesOn'
   isOvertaken?: boolean;
   /** The person has spoken since the call began. It is given no more changes unless its end is reported after all. */
   isDormant?: boolean;
-  /** It has ended, but may still be at work on what it names. */
+  /** The call has returned, but may still be changing the paths that it names. */
   isInBackground?: boolean;
 }
 

@@ -15,7 +15,7 @@ const PACKAGE_LOCKS = setOf(
 );
 const MAX_LOCK_BYTES = 1000;
 
-/** Whether it is a file that programs make and remove as they run. */
+/** Whether a change is to a file that programs make and remove as they run. */
 export function isPassing({ path, before, database }: Change): boolean {
   const name = basename(path);
   if (PASSING.test(name) || (database !== undefined && path.startsWith(`${database}-`))) return true;

@@ -17,7 +17,7 @@ export interface TargetFile extends NamedPath {
   isScratch?: boolean;
   /** A commit has it, a program can make it again, or the call may well not mean it. Such targets are copied last. */
   isMinor?: boolean;
-  /** It is not to be kept. `too-many` is for a folder whose files could not all be listed. */
+  /** Why the target is not to be kept. `too-many` is for a folder whose files could not all be listed. */
   leftOut?: 'setting' | 'shredded' | 'too-large' | 'too-many';
 }
 

@@ -38,7 +38,7 @@ export function isSame(a: Version | undefined, b: Version | undefined): boolean 
   return hasSameContent(a, b) && a?.mode === b?.mode;
 }
 
-/** Whether it can be put back. */
+/** Whether a version can be put back. */
 export function isKept(version: Version | undefined): version is Version {
   return version !== undefined && !version.notKept;
 }

@@ -31,7 +31,7 @@ interface PendingFolder {
    * All that the folder holds has come since the last look. Otherwise the files of a newly listed folder count as old.
    */
   isNew?: boolean;
-  /** It may be another folder than the one that is watched under its name. */
+  /** The folder may have been replaced since a watch was put on its name. */
   mayBeReplaced?: boolean;
   isWatched?: boolean;
   avoided?: string[];

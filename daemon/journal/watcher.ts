@@ -27,7 +27,7 @@ export class Watcher {
   private readonly handles = new Map<string, FSWatcher>();
   private touched = new Map<string, Set<string>>();
   private names = 0;
-  /** It has watched every folder since the last walk. */
+  /** Every folder has been watched since the last walk. */
   private isWhole = false;
   /** The system has no watches left for this root. */
   hasRunOut = false;

@@ -48,9 +48,9 @@ export interface GitPick {
   from?: string;
   /** The commit that it moves to, whose files replace untracked ones of the same name. */
   movesTo?: string;
-  /** It removes the `new files` as well. */
+  /** The command removes the `new files` as well. */
   dropsNewFiles?: boolean;
-  /** Whether it discards the changes in submodules. Without it, git's settings say. */
+  /** Whether the command discards the changes in submodules. Without it, git's settings say. */
   submodules?: 'too' | 'alone';
   pathspecs?: string[];
 }

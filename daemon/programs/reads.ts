@@ -57,7 +57,7 @@ const jq: Reads = ({ args }) => {
   return readsOf(options.has('-i --inplace') ? 'uses' : 'shows', files);
 };
 
-/** Its filter may be left out, as in `yq secrets.yaml`. */
+/** yq's filter may be left out, as in `yq secrets.yaml`. */
 const yq: Reads = (use) =>
   /^[^\s|]{1,500}\.(?:ya?ml|json|toml)$/.test(use.args.at(-1) ?? '') && use.options.operands.length === 1
     ? readsOf('shows', use.options.operands)
@@ -178,7 +178,7 @@ const inQuotedCalls: Reads = ({ args }) => {
   );
 };
 
-/** It names a file by its path or as `COMMIT:PATH`. */
+/** git names a file by its path or as `COMMIT:PATH`. */
 function fromGit(shows: (use: Parsed) => boolean): Reads {
   return (use) => {
     const { operands } = new Options(use.args.slice(1), { valued: '-S -G -L -n --grep --author --format' });

@@ -16,7 +16,7 @@ const LOADS = /^[ \t]{0,40}\.(?:import|restore) /m;
 const SAVES_TO = /^[ \t]{0,40}\.(?:backup|clone|once|output|save) (?:main )?["']?([^\s"'|-][^\n"']{0,4096})/gm;
 const OPENS = /(?:^[ \t]{0,40}\.open |\battach (?:database )?(?=['"]))["']?([^\s"';-][^\n"';]{0,4096})/gim;
 
-/** Its operands: the database, and then any SQL. Its options have one dash, however long they are. */
+/** sqlite3's operands: the database, and then any SQL. Its options have one dash, however long they are. */
 export function sqliteOperands(args: string[]): string[] {
   return args.filter((word, at) => !word.startsWith('-') && !VALUED.test(args[at - 1] ?? ''));
 }

@@ -6,7 +6,7 @@ export interface Wrapper extends OptionSpec {
   command: string;
   /** Operands between those and the command that it runs, such as a host. */
   skips?: number;
-  /** Its own operands, however many, end at `--`. */
+  /** The wrapper's own operands, however many, end at `--`. */
   afterDashes?: boolean;
   /** Options whose value is a file to take as its input. */
   input?: string;
@@ -18,7 +18,7 @@ export interface Wrapper extends OptionSpec {
   chdir?: string;
   /** Options whose value is a shell script. */
   script?: string;
-  /** It joins the command's words and gives them to a shell: always, or with one of these options. */
+  /** The wrapper joins the command's words and gives them to a shell: always, or with one of these options. */
   joins?: true | string;
   /** Given no command it starts a shell on its input: always, or with one of these options. */
   shell?: true | string;
@@ -26,12 +26,12 @@ export interface Wrapper extends OptionSpec {
   later?: true | string;
   /** The command may start in some other folder: always, or with one of these options. */
   elsewhere?: true | string;
-  /** It takes NAME=value words before the command. */
+  /** The wrapper takes NAME=value words before the command. */
   assigns?: boolean;
-  /** It is part of the shell, so `command cd` moves the shell itself. */
+  /** The wrapper is part of the shell, so `command cd` moves the shell itself. */
   builtin?: boolean;
   remote?: boolean;
-  /** Its last subcommand is the program's name, as in `pnpm rimraf`. The example is then complete. */
+  /** The wrapper's last subcommand is the program's name, as in `pnpm rimraf`. The example is then complete. */
   named?: boolean;
   /** The tests put a command in place of CMD, and expect it to be read. */
   example: string;

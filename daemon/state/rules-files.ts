@@ -54,7 +54,7 @@ export class KnownRulesFiles {
     return Object.values(this.current(settings)).some((file) => rulesInForce(file).length);
   }
 
-  /** It is in force at once, even if this throws because it cannot be stored. */
+  /** Replaces a file's rules. They are in force at once, even if this throws because they cannot be stored. */
   change(given: RulesFile, settings: Settings): void {
     const file = given.scars ? { ...given, suspects: suspectsIn(given.scars, given, settings) } : given;
     const { [file.path]: old, ...others } = this.known(settings);

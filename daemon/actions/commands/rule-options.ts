@@ -13,7 +13,7 @@ export interface TypedRule {
   /** The command or the paths. */
   subject: string;
   onlyHere: boolean;
-  /** It goes into the project's rules file. */
+  /** The rule goes into the project's rules file. */
   isShared: boolean;
   reason?: string;
   branch?: string;

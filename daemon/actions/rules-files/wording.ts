@@ -40,7 +40,7 @@ export function fileInWords(path: string, { cwd }: Pick<Caller, 'cwd'>): string 
 
 export const shownRule = (rule: NewRule): string => preview(ruleInWords(rule), 200);
 
-/** It ends with a full stop, or with a rule to copy. */
+/** What is wrong, in words that end with a full stop, or with a rule to copy. */
 export function causeOfMistake(cause: MistakeCause): string {
   if (typeof cause === 'string') return `${preview(cause, 300)}.`;
   if ('fault' in cause) return `${FAULTS[cause.fault]}.`;

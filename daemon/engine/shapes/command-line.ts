@@ -78,7 +78,7 @@ const PACKAGE_MANAGERS = new Set(
   scoop snap uv winget yarn yum zypper`.split(/\s+/),
 );
 const PACKAGE_GROUPS = ['component', 'global', 'pip', 'plugin', 'python', 'target', 'tool', 'toolchain', 'workspace'];
-/** These change a registry, and not what is installed. */
+/** These subcommands change a registry, and not what is installed. */
 const REGISTRY_GROUPS = ['access', 'owner', 'team', 'token', 'yank'];
 const REMOVES_PACKAGE = /^(?:--)?(?:autoremove|del|delete|erase|prune|purge|remove|rm|uninstall|unlink)$/;
 

@@ -27,7 +27,7 @@ type Finder = (shape: Shape, disk: Disk) => NamedPlace[];
 /** Stands for all that there is within something, as in `docker compose down`. */
 const EVERY = '*';
 const SELECTS = '-a -A -l --all --selector --filter';
-/** These say where a resource is, and not which. */
+/** These options say where a resource is, and not which. */
 const SCOPE_OPTION = /^--(?:project|org|organization|account|owner|repo|region|workspace|team|database)(?:-id|-name)?=/;
 
 function places(kind: Kind, names: (string | undefined)[], within?: string): NamedPlace[] {

@@ -6,7 +6,7 @@ export interface Operand {
   text: string;
   /** Its place among the arguments. */
   at: number;
-  /** It follows an option that no table knows, and may be its value. */
+  /** The word follows an option that no table knows, and may be its value. */
   mayBeValue: boolean;
 }
 

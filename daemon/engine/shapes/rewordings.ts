@@ -43,7 +43,7 @@ export function rewordingsOf(invocation: Invocation, disk: Disk): CommandLine[] 
       .values('-t --type')
       .map((type) => ({ program: `mkfs.${type}`, args }));
   if (MAKES_FILESYSTEM.test(program)) return [{ program: 'mkfs', args }];
-  // These hand their work to a program for each kind of file system.
+  // These programs hand their work to a program for each kind of file system.
   const [, general] = /^(fsck|mount|umount)[._]/.exec(program) ?? [];
   return general ? [{ program: general, args }] : [];
 }

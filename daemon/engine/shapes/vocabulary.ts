@@ -2,13 +2,13 @@ import { setOf } from '../../common/lists.js';
 
 // What the words of a command line mean, in programs that no table knows.
 
-/** These destroy wherever they stand: as a subcommand, in an option, or in a program's name. */
+/** These verbs destroy wherever they stand: as a subcommand, in an option, or in a program's name. */
 const DESTROYS = setOf(`
   clean cleanup clear decommission deinit del delete deprovision deregister destroy discard drop erase evict expire
   expunge flush forget invalidate kill nuke obliterate prune purge rb remove reset revoke rm rmi rmr shred teardown
   terminate truncate undefine undeploy uninstall unlink unpublish unregister unset unsubscribe wipe yank zap zeroize`);
 
-/** These take something out of service as a subcommand. In an option they only tune a run: `--disable-cache`. */
+/** These verbs take something out of service as a subcommand. In an option they only tune a run: `--disable-cache`. */
 const DISRUPTS = setOf(`
   abandon abort archive break cancel cordon deactivate deallocate deletion deprecate destruction detach disable
   disassociate down downgrade drain empty force gc halt invalidation leave overwrite poweroff reboot recreate reduce
@@ -35,10 +35,10 @@ const ACTS = setOf(`
   install login merge mkdir move mv new open publish pull push put rebase rename replace scale send set start switch
   sync test upgrade upload write`);
 
-/** These act too, unless a subcommand follows: `npm run deploy`, `velero restore delete`. */
+/** These verbs act too, unless a subcommand follows: `npm run deploy`, `velero restore delete`. */
 const MAY_ACT = setOf('backup close deploy migrate package release restart restore run up update');
 
-/** These name a thing too, as in `logs purge` and `appservice plan delete`. */
+/** These verbs name a thing too, as in `logs purge` and `appservice plan delete`. */
 const ALSO_NOUNS = setOf('build history import log logs plan query upload version');
 const USUAL_VALUES = setOf('info new read search sync test write');
 const PLAINEST_VERBS = setOf('clear delete destroy flush prune purge remove rm');
@@ -164,7 +164,7 @@ export function meaningOf(word: string): string {
   return DELETE_SYNONYMS.has(lower) ? 'delete' : lower;
 }
 
-/** These run the same scripts, and publish to the same registry. */
+/** These package managers run the same scripts, and publish to the same registry. */
 const NODE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
 
 export function programsLike(program: string): string[] {

@@ -15,9 +15,9 @@ import { usuallyTakesValue, usualName } from './vocabulary.js';
 export interface PlainOperand {
   /** Without a leading `./` or a trailing slash. For a push, the branch that it goes to. */
   text: string;
-  /** It follows an option that no table knows, and may be its value. */
+  /** The word follows an option that no table knows, and may be its value. */
   mayBeValue: boolean;
-  /** It is a git remote. */
+  /** The word is a git remote, and so not a target. */
   isNoTarget?: boolean;
 }
 

@@ -15,7 +15,7 @@ export interface StartingPoint {
   reach: Reach;
   cwd: string;
   variables: Record<string, string>;
-  /** It starts in a container or on another machine. */
+  /** The call starts in a container or on another machine. */
   remote?: boolean;
   /** Set for the second reading, which goes zsh's way wherever that may be the shell. */
   asZsh?: boolean;

@@ -28,7 +28,7 @@ export interface Hiding {
 }
 
 export interface HiddenFile {
-  /** It may be a link. */
+  /** The path may be a link. */
   path: string;
   scar: Scar;
 }

@@ -18,7 +18,7 @@ const MAX_CELLS = 200;
 const MAX_EARLIER = 60_000;
 const NAME = /[\p{L}\p{N}_]+/gu;
 const BINDING_WORDS = ['import', 'def', 'class', 'as', 'for', 'global'];
-/** These change what any later code does. */
+/** These statements change what any later code does. */
 const ALWAYS_MATTERS = /chdir|import \*|environ/;
 
 const sizeOf = (cells: Cell[]): number => cells.reduce((size, { code }) => size + code.length, 0);

@@ -4,14 +4,14 @@ import { locations } from '../../common/locations.js';
 
 /** The facts about one hooked host that the daemon, the guards and the `scar` program all need. */
 export interface HostProgram {
-  /** Its command, and its name in `--host`, in the hook's route and in scar's data folder. */
+  /** The host's command, and its name in `--host`, in the hook's route and in scar's data folder. */
   id: string;
   name: string;
   /** The version that `npm run test:hosts` drives. */
   testedVersion: string;
   /** The oldest in which a block and a No have been seen to work. */
   oldestVersion: string;
-  /** Its own folder is `below` the one that `variable` names, or else `usual`, in the user's home. */
+  /** The host's own folder is `below` the one that `variable` names, or else `usual`, in the user's home. */
   folder: { variable: string; below: string; usual: string };
   /** Where in that folder it keeps its transcripts. People make this a link. */
   transcriptFolder?: string;

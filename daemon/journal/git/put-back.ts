@@ -11,7 +11,7 @@ import { unpack } from './unshared.js';
 
 export type RefOutcome = { change: RefChange } & (
   | { state: 'put-back' | 'in-place' }
-  /** It exists, and points elsewhere. */
+  /** The ref exists, and points elsewhere. */
   | { state: 'moved' }
   /** Git has since thrown its commits away. */
   | { state: 'pruned' }

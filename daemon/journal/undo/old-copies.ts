@@ -58,7 +58,7 @@ function changeOf(file: CopiedFile, before: Version, { state }: Copy, order: num
     inode: 0,
   };
   if (!left && (state === 'open' || fate !== 'deleted')) {
-    // Its call reported no end, so the copy holds all that the call might have taken, and not what it left.
+    // The copy's call reported no end, so the copy holds all that the call might have taken, and not what it left.
     const stats = statOf(path);
     const now = stats ? versionOf(stats) : undefined;
     if (state === 'open' && now && hasSameContent(before, withContent(path, now, [before]))) return [];
@@ -70,7 +70,7 @@ function changeOf(file: CopiedFile, before: Version, { state }: Copy, order: num
 
 export type OldCopy =
   | { step: NewStep & { id: string }; files: Change[] }
-  /** It is half a copy, which a crash has left. */
+  /** The folder holds only part of a copy, which a crash has left. */
   | { isNone: true }
   /** A later scar wrote it, or its list of files is damaged. */
   | { isUnknown: true };

@@ -107,7 +107,7 @@ interface Group {
 /** What find's expression has chosen so far. Tests other than names only narrow it, so it errs towards more files. */
 class Selection {
   filtered = false;
-  /** It tests for a type other than plain files, so it may leave those. */
+  /** The expression tests for a type other than plain files, so it may leave those. */
   testsOtherType = false;
   maxDepth = Infinity;
   pickerAt?: (start: string) => (entry: Entry) => boolean;
