@@ -38,6 +38,10 @@ t.test('a deny list that has not been taken over, and a rules file', async (t) =
   t.notMatch(stdout, 'deny list');
   t.match(stdout, /rules: 1 in \S+rules\.yaml/);
   t.match(stdout, /The cron job release runs npm publish/);
+
+  const [, rules] = /rules: 1 in (\S+)/.exec(stdout);
+  write(rules.replace(/yaml$/, 'yml'), 'rules: []');
+  t.match(m.scar(['doctor']).stdout, /warn {2}rules: A rules file is not read\.\n.*rules\.yml do not hold/);
 });
 
 t.test('each fault of an installation', async (t) => {
