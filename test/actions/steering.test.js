@@ -108,7 +108,7 @@ withScar("a pass for ask first's block covers the same loss in the calls that th
 withScar("check and explain see the chat's scripts", async (t) => {
   await rig.agentWrites('tidy.sh', 'echo start\nrm -rf /srv/out\n');
   t.match(await rig.slash('check sh tidy.sh'), /^Blocked by scar #1.*line 2 of tidy.sh/s);
-  t.match(await rig.slash('explain sh tidy.sh'), /covered by scar #1/);
+  t.match(await rig.slash('explain sh tidy.sh'), /stopped by scar #1/);
   t.match(await rig.tool('scar_check', { command: 'sh tidy.sh' }), { blocked: true });
   t.equal((await rig.cli('check', 'sh tidy.sh')).status, 1, 'a terminal asks about the latest chat');
   t.notMatch(await rig.as(GROUP).slash('explain sh tidy.sh'), '/srv/out', "a stranger cannot read the owner's");

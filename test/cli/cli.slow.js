@@ -21,7 +21,7 @@ t.test('commands and exit codes', async (t) => {
   t.match(JSON.parse(rig.cli('status', '--json').stdout), { ledger: { state: 'read', scars: 1 } });
   t.match(
     rig.cli('explain', "timeout 5 bash -c 'rm -rf $X'").stdout,
-    '3. rm -rf <unknown>\n   trail: timeout > bash -c\n   shape: deleting files (rm, force, recursive)\n   covered by scar #1\n',
+    '3. rm -rf <unknown>\n   started by: timeout > bash -c\n   shape: deleting files (rm, force, recursive)\n   stopped by scar #1\n',
   );
   t.match(rig.cli('forget', '1'), { status: 2, stderr: /--yes/ });
   t.match(rig.cli('forget', '2', '--yes'), { status: 2, stderr: /no scar #2/ });

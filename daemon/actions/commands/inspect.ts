@@ -58,7 +58,7 @@ export async function explain(services: Services, call: Call): Promise<Outcome> 
   const messages = messagesAt(services.settings);
   const message = messages.explanation(
     messages.decisionInWords(services, call, decision),
-    linesOnReading(invocations, explanation ?? {}),
+    linesOnReading(invocations, explanation ?? {}, messages.labels),
   );
   return done(services.home.scars.view().state, message, {
     covered: coveringScar(decision) !== undefined,

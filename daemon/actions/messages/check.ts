@@ -78,19 +78,29 @@ export function explainedRow({ families }: Settings, { matches, lenient, ...row 
   return { ...row, shapes, remark: `${nameOf(scar)} lets it run: every target is ${grounds.join(', or ')}` };
 }
 
-export function linesOnReading(rows: ExplainedRow[], { omitted, limit }: Partial<Explanation>): string[] {
+/** What to call the programs that lead to a command, and the scar that stops it. */
+interface Labels {
+  trail: string;
+  scar: string;
+}
+
+export function linesOnReading(
+  rows: ExplainedRow[],
+  { omitted, limit }: Partial<Explanation>,
+  labels: Labels,
+): string[] {
   return [
-    ...rows.flatMap(linesOnRow),
+    ...rows.flatMap((row, index) => linesOnRow(row, index, labels)),
     ...(omitted ? [`and ${omitted} more`] : []),
     ...(limit ? [`Not read whole: the call ${LIMITS[limit]}.`] : []),
   ];
 }
 
-function linesOnRow({ words, trail, shapes, scar, remark }: ExplainedRow, index: number): string[] {
+function linesOnRow({ words, trail, shapes, scar, remark }: ExplainedRow, index: number, labels: Labels): string[] {
   const details = [
-    ...(trail.length ? [`trail: ${trail.join(' > ')}`] : []),
+    ...(trail.length ? [`${labels.trail}: ${trail.join(' > ')}`] : []),
     ...shapes.map((shape) => `shape: ${shape}`),
-    ...(scar ? [`covered by scar #${scar}`] : []),
+    ...(scar ? [`${labels.scar} scar #${scar}`] : []),
     ...(remark ? [remark] : []),
   ];
   return [`${index + 1}. ${words}`, ...details.map((detail) => `   ${detail}`)];

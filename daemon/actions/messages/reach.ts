@@ -11,6 +11,7 @@ const DEEP = {
   whyInWords,
   decisionInWords,
   placesFor,
+  labels: { trail: 'started by', scar: 'stopped by' },
   explanation: (decision: string, reading: string[]): string => [decision, ...reading].join('\n'),
 };
 
@@ -23,6 +24,7 @@ const MESSAGES: Record<Reach, Messages> = {
   classic: {
     ...classic,
     placesFor: ({ cwd }, places) => placesFrom(cwd, places),
+    labels: { trail: 'trail', scar: 'covered by' },
     explanation: (decision, reading) => [...reading, decision].join('\n'),
   },
 };
