@@ -14,6 +14,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { dirname } from 'node:path/posix';
+import { UNKNOWN } from '../common/unknown.js';
 import { nameOfBytes, onDisk } from './names.js';
 import { supervisor } from './supervisor.js';
 
@@ -36,7 +37,8 @@ function look<T>(path: string, opens: boolean, ask: () => T): T | undefined {
 
 /** The stats of a name, without following a link. Null if it is missing, and undefined if that cannot be told. */
 export function statOf(path: string): Stats | null | undefined {
-  if (STREAM.test(path)) return null;
+  // A folder that only running the call would name has no place on the disk, and asking would cost a worker.
+  if (STREAM.test(path) || path.startsWith(UNKNOWN)) return null;
   const seen = supervisor?.seen;
   if (seen?.has(path)) return seen.get(path) as Stats | null | undefined;
   const isInMissingFolder = seen?.get(dirname(path)) === null;

@@ -1,5 +1,8 @@
 // The main thread does a short job itself, and must never set foot on a mount that could keep it waiting.
 import t from 'tap';
+import { UNKNOWN } from '../../dist/daemon/common/unknown.js';
+import { statOf } from '../../dist/daemon/disk/look.js';
+import { supervised } from '../../dist/daemon/disk/supervisor.js';
 import { foreignPoints, mountsIn } from '../../dist/daemon/server/mounts.js';
 
 const row = (device, point, type) => `30 1 ${device} / ${point} rw,relatime shared:1 - ${type} source rw`;
@@ -18,4 +21,11 @@ t.test('every other mount is, also inside the home', async (t) => {
 
 t.test('an automounter that holds the home does not vouch for its other points', async (t) => {
   t.same(foreignIn(ROOT_DISK, row('0:40', '/home', 'autofs'), row('0:40', '/net', 'autofs')), ['/net']);
+});
+
+t.test('a folder that is not known is not looked up, so its call stays on the main thread', async (t) => {
+  const looked = [];
+  const found = supervised({ beforeLook: (path) => looked.push(path) }, () => [statOf(`${UNKNOWN}/a`), statOf('/')]);
+  t.equal(found[0], null);
+  t.same(looked, ['/']);
 });
