@@ -6,7 +6,8 @@ import type { Caller } from '../engine/caller.js';
 import { isBareRm, keyOf } from '../engine/shapes/match.js';
 import { placeDrafts, type Lesson } from '../guards/lesson.js';
 import { chatOf } from '../state/chats.js';
-import { isFresh, type ScarDraft, MAX_REASON } from '../state/scars/scar.js';
+import { identityOf } from '../state/scars/receipt.js';
+import { isFresh, isNarrowed, type ScarDraft, MAX_REASON } from '../state/scars/scar.js';
 import { matchIn, storedDraftOf } from '../state/scars/stored.js';
 import { charactersIn, inItsTurn, policyFor } from './decision.js';
 import { noteInHistory } from './history.js';
@@ -83,6 +84,8 @@ export interface No {
   /** The host has shown that a person gave the No, and scar has not just inferred it. */
   isProven: boolean;
   comment?: string;
+  /** The identities of the fresh scars that raised the card. */
+  askedBy?: string[];
 }
 
 /** What a No counts as. A first No only leads to a question, so it needs no proof that a person gave it. */
@@ -96,6 +99,11 @@ function kindOf(
   return blocks && isProven ? 'no' : 'first no';
 }
 
+/** After a No to `mv photos /tmp` on the card of the scar that guards `photos`, `deny last` means that scar. */
+function scarsThatAsked({ home }: Services, { askedBy = [] }: No): ScarDraft[] {
+  return home.scars.view().scars.filter((scar) => askedBy.includes(identityOf(scar)) && !isNarrowed(scar));
+}
+
 /** A person said No on a card. */
 export async function learnFromNo(services: Services, call: Call, no: No): Promise<Taught> {
   const { caller } = call;
@@ -106,9 +114,10 @@ export async function learnFromNo(services: Services, call: Call, no: No): Promi
   const drafts = withBareRm(lesson.drafts, by === 'first no' && no.bareRm === 'shape' ? 'place' : no.bareRm);
   // Agents are told a comment as the owner's reason, and in a group anybody may have written it.
   const comment = no.comment?.trim() && !caller.outsider ? preview(no.comment, MAX_REASON) : undefined;
+  const forDenyLast = [drafts, scarsThatAsked(services, no), lesson.rules].find(({ length }) => length) ?? [];
   const history =
     settings.reach === 'deep'
-      ? { project: lesson.projects[0], drafts: (drafts.length ? drafts : lesson.rules).map(storedDraftOf), comment }
+      ? { project: lesson.projects[0], drafts: forDenyLast.map(storedDraftOf), comment }
       : undefined;
   const keeping = {
     isFirst: by === 'first no',

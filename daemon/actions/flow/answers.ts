@@ -62,6 +62,7 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
     await afterCall(services, other, NOT_RUN);
   }
   const refused = answer.said === 'no' ? refusedCall(caller, answer, open) : undefined;
+  const askedBy = open?.question?.healings.map(({ scar }) => scar);
   if (open && answer.card?.goesOn) {
     Object.assign(open, { card: undefined, question: undefined });
     partsOf(services).noteUnknownCard?.(services, caller);
@@ -73,7 +74,7 @@ async function closeCard(services: Services, caller: Caller, answer: Answer, age
     ? learnFromNo(
         services,
         { ...refused, caller },
-        { bareRm: answer.card?.bareRm ?? 'place', isProven: !answer.isGuess, comment: answer.comment },
+        { bareRm: answer.card?.bareRm ?? 'place', isProven: !answer.isGuess, comment: answer.comment, askedBy },
       )
     : NOTHING_TAUGHT;
 }
