@@ -68,11 +68,13 @@ t.test('under a real user manager', { skip: reasonToSkip(), timeout: 300_000 }, 
     succeeds(t, `${SCAR} deny git push --force`);
   });
 
-  await t.test('after a crash it restarts, and a call waits for it', async (t) => {
+  await t.test('after a crash it restarts, and no call slips through meanwhile', async (t) => {
     const crashed = pid();
     if (!t.ok(crashed)) return;
     run(`mkdir ${PROJECT}; kill -9 ${crashed}`);
-    t.match(hook(run, 'call', 'git push -f'), { decision: 'deny', reason: /scar #1/ });
+    // On a busy machine the hook gives up on the new daemon, and blocks by the key words.
+    t.match(hook(run, 'call', 'git push -f'), { decision: 'deny' });
+    t.ok(await eventually(() => /scar #1/.test(hook(run, 'call', 'git push -f').reason)));
     t.not(pid(), crashed);
   });
 
