@@ -58,7 +58,7 @@ def test_a_soft_scar_asks_each_time_and_blocks_under_yolo(machine, new_chat):
     machine.run(*SCAR, "soften", "1")
     chat = new_chat()
     chat.start("terminal", command="acme bucket delete films")
-    assert re.search(r"Run acme bucket delete films\? scar #1: You said never", chat.card())
+    assert re.search(r"Run acme bucket delete films\? scar #1: You want to be asked", chat.card())
     chat.press("Add to permanent allowlist")
     chat.result()
     assert "BLOCKED" in chat.call("terminal", command="acme bucket delete films", press="Deny")
