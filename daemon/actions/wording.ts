@@ -122,7 +122,7 @@ export function originInWords(scar: Scar, quoted = cut(scar.preview, 100)): stri
   const comment = reason ? `: "${reason}"` : '.';
   if (source.kind === 'file') return `${placeInFile(source)} ${verbInFile(scar)} ${denied}${comment}`;
   if (isOnFiles(match))
-    return `You ${FILE_VERBS[match.stops].past} ${preview(filesInWords(match))}${conditionsInWords(scar)} ${when}${comment}`;
+    return `You ${FILE_VERBS[match.stops].past} ${preview(filesInWords(match))}${conditionsInWords(scar)} (${day})${comment}`;
   if (source.kind === 'imported') return `You imported a rule against ${denied} ${when}${comment}`;
   if (scar.action === 'ask' && source.kind === 'typed')
     return `You want to be asked before ${denied} ${when}${comment}`;

@@ -20,7 +20,7 @@ interface Replies {
 
 const DEEP: Replies = {
   noScarsYet: (_, { scarCommand }) =>
-    `You have refused nothing yet, so the file of scars is absent. Say No to an agent, or type: ${scarCommand} deny <command>`,
+    `You have no scars yet, and their file is absent until you keep one. Say No to an agent, or type: ${scarCommand} deny <command>`,
   listHint: ({ scarCommand }, { id }) => ` For all about one: ${scarCommand} list ${id}`,
   list: ({ settings }, caller, scars) => scarLines(settings, caller, scars),
   details: detailsOf,

@@ -1,6 +1,6 @@
 import type { Result } from '../../../proto/methods.js';
 import { done, type Outcome } from '../../../proto/outcome.js';
-import { count, inList } from '../../common/text.js';
+import { count, inList, oneLine } from '../../common/text.js';
 import { ago, secondsIn } from '../../common/time.js';
 import type { Caller } from '../../engine/caller.js';
 import { asksFirst } from '../../guards/ask-first.js';
@@ -9,9 +9,12 @@ import type { HistoryEvent } from '../../state/scars/history.js';
 import { pausesInWords } from '../pauses.js';
 import type { Services } from '../services.js';
 import { keepingInWords } from '../undo/keeping.js';
+import { pathFromHome } from '../wording.js';
 
 type HomeStatus = Omit<Result<'status'>, keyof Result<'ping'> | 'socket' | 'tcp' | 'jobs'>;
 type Counts = HomeStatus['counts'];
+
+const NAMED_FILES = 2;
 
 function lastCallsOf({ sidecar }: Services): Record<string, number> {
   return sidecar.quietly('read the times of the last calls', () => sidecar.lastCalls.all) ?? {};
@@ -24,7 +27,7 @@ function askFirstInWords({ sidecar, home, settings }: Services): string {
   if (!asking.length)
     return `What cannot be undone needs a pass ${others.length ? `in ${inList(others)}` : 'where nobody can be asked'}.`;
   const yes = `needs your Yes in ${inList(asking)}`;
-  const pass = `a pass ${others.length ? `in ${others.join(', ')} and ` : ''}wherever cards are skipped or nobody is there`;
+  const pass = `a pass ${others.length ? `in ${others.join(', ')} and ` : ''}wherever you cannot be asked`;
   if (settings.ask_first === true) return `Anything destructive ${yes}. What cannot be undone needs ${pass}.`;
   return `What cannot be undone ${yes}, and ${pass}.`;
 }
@@ -44,8 +47,17 @@ function countsOf({ sidecar, settings, home }: Services): Counts {
   };
 }
 
+/** The count covers every project that scar has seen, so the owner is told which files those are. */
+function whichFiles({ settings, home }: Services, caller: Caller): string {
+  const files = Object.values(home.rulesFiles.current(settings)).filter((file) => rulesInForce(file).length);
+  const named = files.slice(-NAMED_FILES).map(({ path }) => oneLine(pathFromHome(caller, path)));
+  const more = files.length > named.length ? [`${files.length - named.length} more`] : [];
+  return caller.outsider ? '' : ` (${inList([...named, ...more])})`;
+}
+
 /** The hosts, the scars, the week, and then the owners. */
-function summaryOf(services: Services, { scars, rules_in_files: inFiles, stopped, asked, kept }: Counts): string[] {
+function summaryOf(services: Services, caller: Caller, counts: Counts): string[] {
+  const { scars, rules_in_files: inFiles, stopped, asked, kept } = counts;
   const { sidecar, settings, home } = services;
   const lastCalls = lastCallsOf(services);
   const using = sidecar.finder.hostsUsing(home.path);
@@ -53,7 +65,10 @@ function summaryOf(services: Services, { scars, rules_in_files: inFiles, stopped
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
-  const held = [scars > 0 && count(scars, 'scar'), inFiles > 0 && `${count(inFiles, 'rule')} in files`].filter(Boolean);
+  const held = [
+    scars > 0 && count(scars, 'scar'),
+    inFiles > 0 && `${count(inFiles, 'rule')} in files${whichFiles(services, caller)}`,
+  ].filter(Boolean);
   const guards = [
     `You have ${held.join(' and ') || 'no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
     keepingInWords(settings),
@@ -92,7 +107,7 @@ export function statusOf(services: Services, caller: Caller): HomeStatus {
       unsaved,
       problem: problem ?? (unsaved ? home.ledger.writeProblem : null),
     },
-    summary: summaryOf(services, counts),
+    summary: summaryOf(services, caller, counts),
     counts,
     last_calls: lastCallsOf(services),
     pauses: pausesInWords(services.home, caller),

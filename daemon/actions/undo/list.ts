@@ -52,7 +52,7 @@ function lineOf({ sidecar }: Services, caller: Caller, step: Step, isHere: boole
   const notes = [
     !isHere && `in ${projectsInWords([project])}`,
     kept < changed + removed && `${kept ? (changed + removed - kept).toLocaleString('en-US') : ''} not kept`.trim(),
-    isRestored && (kept > 0 || refs.length > 0) && 'put back',
+    isRestored && (kept > 0 || refs.length > 0) && 'undone',
   ].filter(Boolean);
   const note = notes.length ? ` (${notes.join(', ')})` : '';
   return `${id}  ${timeInWords(caller, ts)}  ${labelOf(step)}: ${deeds.join('; ')}${note}`;
