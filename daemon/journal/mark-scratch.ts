@@ -9,7 +9,7 @@ import { hasSameContent } from './version.js';
 
 // Marks which of a call's changes are to the chat's own files, and which create files that count as the chat's own.
 
-const MAKES_NOTHING: CreationFacts = { isUnread: false, written: [], except: ['/'], removedAt: 0 };
+const MAKES_NOTHING: CreationFacts = { isUnread: false, written: [], visited: [], except: ['/'], removedAt: 0 };
 
 /** If a host does not say when a card closed, only this last part of the call surely came after the card. */
 const LAST_MOMENT_MS = 300;

@@ -27,6 +27,8 @@ export interface CreationFacts {
   isUnread: boolean;
   /** The paths that it writes by name. */
   written: string[];
+  /** Every path that it names, and the folders that it runs in. */
+  visited: string[];
   /** What appears under these paths may be the person's, as when git brings it back. */
   except: string[];
   /**

@@ -1,9 +1,10 @@
 import type { Version } from '../../proto/journal.js';
 import { withinTime } from '../common/time.js';
+import { isWithin } from '../disk/paths.js';
 import type { CallRecord } from './followed-call.js';
 import type { Runner } from './jobs.js';
 import { MEGABYTE, type StoreWriter } from './store-writer.js';
-import type { CallPlan, TargetFile } from './plan.js';
+import type { CallPlan, CreationFacts, TargetFile } from './plan.js';
 import { freeBytesIn } from './read.js';
 import type { Root } from './root.js';
 import type { Roots } from './roots.js';
@@ -55,13 +56,13 @@ export class Preparation {
     const isOutside = (path: string): boolean =>
       !this.roots.follows(path) ||
       (versions.get(path)?.kind === 'folder' && !this.roots.holding(path)?.index?.isListed(path));
-    const { origin, key, isNested, goesOn, making } = this.plan;
+    const { origin, key, isNested, goesOn } = this.plan;
     return {
       origin,
       key,
       isNested,
       goesOn,
-      making,
+      making: this.creationFacts(),
       named: this.plan.named,
       roots: this.used.map(({ path }) => path),
       targets: [...new Set([...byPath.keys(), ...versions.keys()])].map((path) => ({
@@ -89,6 +90,16 @@ export class Preparation {
     const needsRoom = targets.some(({ version }) => version?.kind === 'file' && !version.hash);
     const free = needsRoom ? freeBytesIn(store) - settings.undo_limits.free_mb * MEGABYTE : 0;
     return allot(targets, isUndo ? { files: Infinity, bytes: Infinity } : boundsOfCall(settings), free);
+  }
+
+  /** What appears in a folder that the chat made outside its project may be the person's, unless this call goes there. */
+  private creationFacts(): CreationFacts | undefined {
+    const { making, origin } = this.plan;
+    if (!making) return undefined;
+    const isVisited = (folder: string): boolean =>
+      making.visited.some((path) => isWithin(path, folder) || isWithin(folder, path));
+    const others = this.roots.madeBy(origin.chat).flatMap(({ path }) => (isVisited(path) ? [] : path));
+    return { ...making, except: [...making.except, ...others] };
   }
 
   private keptAlready({ path, version }: TargetFile): Version | undefined {

@@ -51,7 +51,7 @@ export function makingOf(input: AnalysedCall): MakingNeed {
   const cwd = isKnown(call.cwd) ? disk.real(call.cwd) : '/';
   const except = plan.mayWrite('old work') ? ['/'] : foreignMoves.flatMap(({ landings = ['/'] }) => landings);
   return {
-    making: { isUnread, written, except, removedAt: scratch.removedAt },
+    making: { isUnread, written, visited: [...named, ...folders], except, removedAt: scratch.removedAt },
     missing: [...new Set(named.flatMap((path) => plan.topmostMissing(path) ?? []))],
     ownFiles: named.filter((path) => made.files.get(path)?.kind === 'file' && ownership.ownerOf(path) === 'scratch'),
     ownFolders: [...new Set([...named, ...folders].flatMap((path) => scratch.outlastingFolderAround(path) ?? []))],

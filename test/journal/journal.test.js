@@ -178,7 +178,7 @@ t.test('what a chat has made', async (t) => {
   const project = new Project(t);
   const made = () => [...project.journal.madeBy('a').files.keys()].map((path) => relative(project.folder, path)).sort();
   project.sh('echo mine > mine');
-  const making = { isUnread: true, written: [], except: [], removedAt: 0 };
+  const making = { isUnread: true, written: [], visited: [], except: [], removedAt: 0 };
   await project.call('echo 1 > a && echo 2 > b && mv mine moved', { making });
   project.sh('echo mine > b');
   await project.call('echo 3 | tee a b', { making });

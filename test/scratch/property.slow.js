@@ -173,6 +173,8 @@ class World {
       this.log.push('a card opens');
       this.personActs();
       await sleep(FILE_TIME_TICK);
+      // The daemon looks each second while a card is open.
+      await this.journal.lookDuring(id, this.settings, 'quick');
     }
     const card = waited ? { closedAt: Date.now() } : undefined;
     this.log.push(`agent${isUnread ? ', unread' : ''}: ${command}`);
@@ -184,6 +186,8 @@ class World {
   /** docs/reference/sparing.md lists what cannot be told from the call's own work. The person does anything else. */
   personActsMeanwhile(isUnread, command) {
     if (isUnread) return this.personActs(this.outside);
+    // scar does not work out which file gzip writes, so it counts as a program that may write anywhere.
+    if (/\bgzip /.test(command)) return undefined;
     const [own, work] = this.operation(PERSONS, 'person');
     const pathsIn = (text) => text.split(/[ ;]/).filter((word) => word.startsWith('/'));
     const isNamed = (path) => pathsIn(command).some((named) => `${path}/`.startsWith(`${named}/`));
