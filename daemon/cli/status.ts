@@ -47,11 +47,12 @@ export function register(program: Command): void {
       if (options.json) return printJson(status);
 
       const unguarded = hostsNotSetUp(targetOf({}));
+      const warnings = obstacles();
       const lines = [
-        // A daemon from before an upgrade gives no summary.
-        ...(status.summary ?? []),
-        ...(options.verbose || !status.summary ? detailsOf(status) : []),
-        ...obstacles(),
+        // The daemon cannot see that a host does not run its hook.
+        ...status.summary.map((line) => (warnings.length ? line.replace(/^Guarding /, 'Set up in ') : line)),
+        ...(options.verbose ? detailsOf(status) : []),
+        ...warnings,
         ...unguarded.map(({ id, name }) => `${name} is installed, but not guarded. Type: scar setup --host ${id}`),
         ...(status.pauses ?? []),
         ...(status.limits ?? []),

@@ -65,12 +65,9 @@ function summaryOf(services: Services, caller: Caller, counts: Counts): string[]
     const at = lastCalls[name];
     return `${name} (${at === undefined ? 'no call yet' : `last call ${ago(at)}`})`;
   });
-  const held = [
-    scars > 0 && count(scars, 'scar'),
-    inFiles > 0 && `${count(inFiles, 'rule')} in files${whichFiles(services, caller)}`,
-  ].filter(Boolean);
   const guards = [
-    `You have ${held.join(' and ') || 'no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
+    `You have ${scars ? count(scars, 'scar') : 'no scars yet'}${settings.reach === 'classic' ? ', at classic reach' : ''}.`,
+    inFiles > 0 && `In all projects, scar knows of ${count(inFiles, 'rule')} in files${whichFiles(services, caller)}.`,
     keepingInWords(settings),
     asksFirst(settings) && askFirstInWords(services),
     // Only Hermes has a memory to shield.
