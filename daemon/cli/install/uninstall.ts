@@ -66,6 +66,7 @@ export async function uninstall(given: SetupOptions): Promise<void> {
     locations.settings,
     locations.log,
   ].filter((path) => existsSync(path));
+  const outermost = kept.filter((path) => !kept.some((other) => path.startsWith(`${other}/`)));
   const stranded = left.length ? [] : services.filter((service) => service.isInstalled());
   const lines = [
     ...removed.map(({ name, installer }) => `${name}: scar is removed. ${installer.restart}`),
@@ -75,8 +76,9 @@ export async function uninstall(given: SetupOptions): Promise<void> {
           `scar was not set up in ${options.host.includes('all') ? 'any agent' : inList(chosen.map(({ name }) => name))}.`,
         ]),
     ...chosen.flatMap(({ installer }) => installer.notesAfterRemoval?.(target) ?? []),
+    ...(left.length || stranded.length ? [] : ['The daemon is stopped.']),
     ...stranded.map(({ name }) => `scar is still installed as ${name}. Run this again from a login session.`),
-    ...(kept.length ? [`Your scars, settings and logs are kept: ${inList(kept)}`] : []),
+    ...(kept.length ? [`Your scars, settings and logs are kept: ${inList(outermost)}`] : []),
     ...(left.length ? [stays] : []),
   ];
   console.log(printable(lines.join('\n')));
