@@ -55,5 +55,5 @@ export async function set(services: Services, caller: Caller, text: string): Pro
   } catch (error) {
     throw new Refusal('bad_argument', `${settingsFile.path}: ${causeOf(error)}.`, 'Nothing changed.', { field: key });
   }
-  return changed(services, caller, `${key} is now ${JSON.stringify(value)}, for every profile.`);
+  return changed(services, caller, `${key} is now ${JSON.stringify(value)}, in every host and Hermes profile.`);
 }

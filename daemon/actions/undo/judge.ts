@@ -71,5 +71,10 @@ export async function judgeStep(
   leaveNotice(services, { host: step.host, chat: step.chat, text });
   const kept = rest.files.filter(({ isLoss, before }) => isLoss && isKept(before)).length;
   if (kept)
-    noteInHistory(services, { surface: step.host }, 'copied', `${step.id}, ${amountOf(kept, 'file')}: ${step.label}`);
+    noteInHistory(
+      services,
+      { surface: step.host },
+      'copied',
+      `${step.id}, ${amountOf(kept, 'lost file')}: ${step.label}`,
+    );
 }

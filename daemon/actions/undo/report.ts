@@ -144,7 +144,7 @@ export function undoInWords(caller: Caller, chosen: Chosen, undone: Undone, word
     ...lostHistories(chosen).map((change) => `scar has no copy of ${refInWords(cwd, change)}.`),
     unseen.length > 0 && unseenInWords(cwd, [...new Set(unseen)]),
     made.length > 0 && `What was newly made stays: ${filesInWords(cwd, made, LISTED)}.`,
-    replacedIn && `What was there is kept. To take this undo back: ${scarCommand} undo ${replacedIn}`,
+    replacedIn && `What this replaced is kept. To take this undo back: ${scarCommand} undo ${replacedIn}`,
     left.some(({ obstacle }) => obstacle.reason === 'changed') &&
       `To replace what has changed, and keep a copy of it: ${again} --force`,
   ];
