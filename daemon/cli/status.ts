@@ -8,7 +8,7 @@ import { call } from './client.js';
 import { EXIT } from './exit.js';
 import { hostsNotSetUp, installedHosts, targetOf } from './install/choice.js';
 
-function problemsIn({ ledger, settings, tcp, problems = [] }: Result<'status'>): string[] {
+function problemsIn({ ledger, settings, tcp, problems }: Result<'status'>): string[] {
   return [
     settings.problem && `${settings.problem}. The last good settings are in force.`,
     ledger.problem,
@@ -54,8 +54,8 @@ export function register(program: Command): void {
         ...(options.verbose ? detailsOf(status) : []),
         ...warnings,
         ...unguarded.map(({ id, name }) => `${name} is installed, but not guarded. Type: scar setup --host ${id}`),
-        ...(status.pauses ?? []),
-        ...(status.limits ?? []),
+        ...status.pauses,
+        ...status.limits,
         ...problems.map((problem) => `Problem: ${problem}`),
       ];
       console.log(printable(lines.join('\n')));
