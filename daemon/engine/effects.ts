@@ -102,12 +102,13 @@ export class Effects {
 
   private reaches({ real, rest, tree, source }: FileEffect, guarded: string): boolean {
     if (isWithin(real, guarded)) return true;
-    if (!isWithin(guarded, real)) return false;
+    const first = rest.find(Boolean);
+    const goesDown = first === undefined ? tree : first === '**';
+    if (!goesDown || !isWithin(guarded, real)) return false;
     const below = guarded.slice(real.length).split('/').filter(Boolean);
-    const [first, ...others] = rest.filter(Boolean);
-    if (first === undefined) return tree && (source === undefined || this.disk.exists(`${source}/${below.join('/')}`));
-    const leaf = others.at(-1) ?? '*';
-    if (first !== '**' || !isKnown(leaf)) return false;
+    if (first === undefined) return source === undefined || this.disk.exists(`${source}/${below.join('/')}`);
+    const leaf = rest.filter(Boolean).slice(1).at(-1) ?? '*';
+    if (!isKnown(leaf)) return false;
     return (tree ? below : below.slice(-1)).some((name) => matchesWildcard(leaf, name));
   }
 

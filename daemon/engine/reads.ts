@@ -1,5 +1,4 @@
 import { setOf } from '../common/lists.js';
-import { onceEach } from '../common/memo.js';
 import { withUserHome } from '../common/text.js';
 import { isKnown, UNKNOWN } from '../common/unknown.js';
 import type { Disk } from '../disk/disk.js';
@@ -32,8 +31,16 @@ const LOADS_WORDS = setOf('. declare env eval export local readonly source types
 /** How far a read is followed, to what takes its output. */
 const MAX_STEPS = 12;
 
+const knownReads = new WeakMap<Analysis, FileRead[]>();
+
 /** The reads that a call's words name. Those inside inline code are left out, since they cost a second parse. */
-export const namedReadsIn = onceEach(({ call, analysis, disk }: ReadingCall): FileRead[] => {
+export function namedReadsIn(input: ReadingCall): FileRead[] {
+  const reads = knownReads.get(input.analysis) ?? findNamedReads(input);
+  knownReads.set(input.analysis, reads);
+  return reads;
+}
+
+function findNamedReads({ call, analysis, disk }: ReadingCall): FileRead[] {
   if (call.remote) return [];
   const { invocations } = analysis.deep;
   const ofPrograms = invocations.flatMap((invocation, at) => {
@@ -42,7 +49,7 @@ export const namedReadsIn = onceEach(({ call, analysis, disk }: ReadingCall): Fi
     return placed(isUnseen ? named.map(asUse) : named, invocation, disk);
   });
   return [...ofPrograms, ...call.actions.flatMap((action) => readsOfTool(action, call, invocations, disk))];
-});
+}
 
 export function readsIn(input: ReadingCall): FileRead[] {
   const { call, analysis, disk } = input;
@@ -62,7 +69,7 @@ function placed(reads: NamedRead[], invocation: Invocation, disk: Disk): FileRea
   );
 }
 
-const substitutionsIn = onceEach(({ trail }: Invocation) => trail.filter(({ kind }) => kind === 'substitution').length);
+const substitutionsIn = ({ trail }: Invocation): number => trail.filter(({ kind }) => kind === 'substitution').length;
 
 /** Whether what the first invocation prints ends in variables, in /dev/null or in a program such as `wc`. */
 function outputIsKept([first, ...later]: Invocation[]): boolean {

@@ -28,10 +28,10 @@ export function commandThreat(invocations: Invocation[], owner: boolean): Threat
 export function asScar({ program, args, cwd }: Invocation): string[] | undefined {
   if (program === 'scar' || program === 'scar-sidecar') return args;
   if (program === 'main.js' && cwd.startsWith(locations.root)) return args;
+  if (!['node', 'npm', 'pnpm', 'yarn', 'bun'].includes(program)) return undefined;
   const [first = '', ...others] = new Options(args, {}, 0).rest;
   const isProgram = programName(first) === 'scar' || /(^|\/)dist\/daemon\/cli\/main\.js$/.test(first);
-  if (program === 'node' && isProgram) return others;
-  if (!['npm', 'pnpm', 'yarn', 'bun'].includes(program)) return undefined;
+  if (program === 'node') return isProgram ? others : undefined;
   if (/^(uninstall|un|remove|rm|r|unlink)$/.test(first) && others.includes('scar-sidecar')) return ['uninstall'];
   return first === 'run' && others[0] === 'setup' && cwd === locations.root ? others : undefined;
 }
