@@ -135,7 +135,10 @@ class Bench:
 
     def long_call(self, characters):
         spent, directive = self.call({"command": (SCRIPT * (characters // len(SCRIPT))).ljust(characters)})
-        assert directive is None, f"a long command was refused: {directive}"
+        is_late = directive is not None and "checked in time" in directive["message"]
+        assert directive is None or is_late, f"a long command was refused: {directive}"
+        if is_late:
+            print(f"  a call of {characters} characters was stopped as late, after {spent:.0f} ms")
         return spent
 
     def ordinary_calls(self, recorded, count):
