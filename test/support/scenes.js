@@ -6,6 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { callOf, HermesChat, HookedChat } from './chats.js';
 import { FILE_TIME_TICK, meets, readText, write } from './helpers.js';
 
+/** These run many real programs, so they are left to the slow suite. */
+export const SLOW_SCENES = ['copies.txt', 'journal-git.txt', 'journal-undo.txt', 'rules-file-edits.txt'];
+
 export function scenesIn(file) {
   return `\n${readText(file)}`
     .split('\n## ')
